@@ -46,6 +46,11 @@ runner_sources = files(
   'runner/result.c',
   'runner/stored_state.c',
   'runner/stored_wear.c',
+  'runner/attacker/bias.c',
+  'runner/attacker/generator.c',
+  'runner/attacker/key_search.c',
+  'runner/attacker/sketch.c',
+  'runner/expr/attack_functions.c',
   'runner/expr/evaluate.c',
   'runner/expr/functions.c',
   'runner/expr/parse.c',
@@ -62,13 +67,21 @@ runner_sources = files(
   'runner/steps/arguments.c',
   'runner/steps/call_step.c',
   'runner/steps/console_steps.c',
+  'runner/steps/key_steps.c',
   'runner/steps/logic_steps.c',
   'runner/steps/memory_steps.c',
   'runner/steps/pin_steps.c',
   'runner/steps/power_steps.c',
   'runner/steps/sensor_step.c',
   'runner/steps/steps.c',
+  'runner/steps/target_steps.c',
   'runner/steps/time_steps.c',
+  'runner/target/asset.c',
+  'runner/target/attack.c',
+  'runner/target/boot.c',
+  'runner/target/prepare.c',
+  'runner/target/subject.c',
+  'runner/target/target.c',
 )
 
 client_sources = files(
@@ -136,7 +149,7 @@ cli_sources = files(
 )
 
 # What workers and clients share. It links neither an engine (GPL-2.0-only) nor GSL (GPL-3.0).
-runner_needs = [glib, libdw, libelf, libm, pcre2, yaml, zlib]
+runner_needs = [glib, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
 runner_library = static_library('runner', board_sources, machine_sources, runner_sources,
   include_directories: root, link_whole: sram_library, dependencies: runner_needs)
 runner = declare_dependency(link_with: runner_library, include_directories: root,

@@ -21,6 +21,12 @@ static bool take_firmware(ColdcellOptions *options, const char *value, G_GNUC_UN
     return true;
 }
 
+static bool take_target(ColdcellOptions *options, const char *value, G_GNUC_UNUSED GError **error)
+{
+    coldcell_options_set(options, "target", value);
+    return true;
+}
+
 static bool take_parameter(ColdcellOptions *options, const char *value, GError **error)
 {
     return cli_assignment(options, value, coldcell_options_set_parameter, error);
@@ -56,6 +62,8 @@ static bool parse(Invocation *call, TestFlags *test, GError **error)
     const Flag flags[] = {
         {"firmware", "FILE", "In place of the scenario's; repeat it for several images",
          .take = take_firmware},
+        {"target", "FILE", "The firmware to attack, for scenarios that take one",
+         .take = take_target},
         {"set", "NAME=VALUE", "Change a parameter, or fix one of the sweep",
          .take = take_parameter},
         {"jobs", "N", "Workers at once (default: one for each core)", .value = &jobs},

@@ -4,9 +4,11 @@
 #include <yaml.h>
 
 #include "emulator/core/error.h"
+#include "emulator/core/file.h"
 #include "emulator/core/text.h"
 
-enum { DEEPEST = 48, MOST_NODES = 200000 };
+enum { DEEPEST = 48, MOST_NODES = 200000, MOST_NAMES = 1000, FORMAT_VERSION = 1 };
+#define LARGEST_FILE (4 * MIB)
 
 /* Inside {...} YAML would take the braces of ${name} for its own, so it sees these instead. */
 #define HIDDEN_OPEN "\xee\x80\x80"
@@ -257,6 +259,75 @@ void document_free(Document *document)
     g_ptr_array_unref(document->nodes);
     g_free(document->path);
     g_free(document);
+}
+
+char *document_read_text(const char *path, const char *what, GError **error)
+{
+    g_autoptr(GBytes) file = file_read(path, LARGEST_FILE, error);
+    char *text = file ? text_decode(file) : NULL;
+
+    if (file && !text) {
+        error_raise(error, ERROR_BAD_INPUT,
+                    "%s: not %s, for it is not text; firmware goes after --firmware, or to "
+                    "`coldcell run` or `coldcell draft`",
+                    path, what);
+    }
+    return text;
+}
+
+bool document_check_format(const Document *document, GError **error)
+{
+    const Node *version = node_find(document->root, "coldcell");
+
+    return !version || strcmp(version->text->str, "1") == 0 ||
+           node_error(version, error, "format '%s' is not known; this coldcell reads format %d",
+                      version->text->str, FORMAT_VERSION);
+}
+
+char *document_title(const Document *document, const Node *name)
+{
+    g_autofree char *title = name ? g_strdup(name->text->str) : g_path_get_basename(document->path);
+
+    return text_shown(g_strchomp(title));
+}
+
+static uint32_t first_pair_with(const Node *map, const char *key)
+{
+    uint32_t pair = 0;
+
+    while (pair < node_pairs(map) && !text_same(node_key(map, pair)->text->str, key)) {
+        pair++;
+    }
+    return pair;
+}
+
+const Node *node_find(const Node *map, const char *key)
+{
+    const bool is_map = map && map->kind == NODE_MAP;
+    const uint32_t pair = is_map ? first_pair_with(map, key) : 0;
+
+    return is_map && pair < node_pairs(map) ? node_value(map, pair) : NULL;
+}
+
+bool node_check_names(const Node *map, GError **error)
+{
+    if (!map) {
+        return true;
+    }
+    if (!node_require(map, NODE_MAP, error)) {
+        return false;
+    }
+    if (node_pairs(map) > MOST_NAMES) {
+        return node_error(map, error, "more than the limit of %d names", MOST_NAMES);
+    }
+    for (uint32_t pair = 0; pair < node_pairs(map); pair++) {
+        const Node *key = node_key(map, pair);
+
+        if (first_pair_with(map, key->text->str) < pair) {
+            return node_error(key, error, "'%s' is given twice", key->text->str);
+        }
+    }
+    return true;
 }
 
 bool node_require(const Node *node, NodeKind kind, GError **error)

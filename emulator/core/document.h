@@ -28,9 +28,27 @@ Document *document_parse(const char *path, const char *text, GError **error);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
+/* For scenarios and targets. `what` is as in "a scenario". */
+char *document_read_text(const char *path, const char *what, GError **error);
+/* Refuses a later format before its keys, which may be new, are looked at. */
+bool document_check_format(const Document *document, GError **error);
+/* The text of `name`, which may be NULL, or else the file's name. Safe to show. */
+char *document_title(const Document *document, const Node *name);
+
 static inline const Node *node_item(const Node *list, uint32_t index)
 {
     return list->items->pdata[index];
+}
+
+/* For a key that takes one value or a list of them. */
+static inline uint32_t node_list_length(const Node *node)
+{
+    return node->kind == NODE_LIST ? node->items->len : 1;
+}
+
+static inline const Node *node_list_item(const Node *node, uint32_t index)
+{
+    return node->kind == NODE_LIST ? node_item(node, index) : node;
 }
 
 static inline uint32_t node_pairs(const Node *map)
@@ -55,6 +73,11 @@ static inline const Node *node_value(const Node *map, uint32_t pair)
     (error_raise(error, ERROR_BAD_INPUT, __VA_ARGS__), node_blame(node, error))
 
 bool node_require(const Node *node, NodeKind kind, GError **error);
+
+/* The value of a key, in either letter case. NULL too if `map` is NULL, or no map. */
+const Node *node_find(const Node *map, const char *key);
+/* For a map whose keys are the user's, or NULL: not too many, and none twice. */
+bool node_check_names(const Node *map, GError **error);
 
 /* Finds the value of each key in `known`, which ends with NULL. The first `needed` must be there,
  * and no other key may. */

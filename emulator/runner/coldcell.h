@@ -28,8 +28,8 @@ typedef struct ColdcellOptions ColdcellOptions;
 
 ColdcellOptions *coldcell_options_new(void);
 void coldcell_options_free(ColdcellOptions *options);
-/* `name` is a board option ("machine", "chip", "crystal", ...) or "state". Values are spelt as on
- * the command line, and are checked when they are used. */
+/* `name` is a board option ("machine", "chip", "crystal", ...), "state" or "target". Values are
+ * spelt as on the command line, and are checked when they are used. */
 void coldcell_options_set(ColdcellOptions *options, const char *name, const char *value);
 /* FILE or FILE@ADDRESS. */
 void coldcell_options_add_firmware(ColdcellOptions *options, const char *file);
@@ -37,7 +37,7 @@ void coldcell_options_set_parameter(ColdcellOptions *options, const char *name, 
 
 typedef struct Coldcell Coldcell;
 
-/* The board powers up when it first has to. */
+/* The board powers up when it first has to. With a target, it is enrolled and booted now. */
 ColdcellStatus coldcell_open(const ColdcellOptions *options, Coldcell **board);
 /* Powers it off, stores its state if it has a folder for that, and frees it whatever happens. */
 ColdcellStatus coldcell_close(Coldcell *board);

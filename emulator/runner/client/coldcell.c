@@ -130,6 +130,17 @@ void client_discard(Coldcell *board)
     g_free(board);
 }
 
+static bool configure(const Overrides *overrides, BoardConfig *config, GError **error)
+{
+    g_autoptr(GHashTable) images = overrides->target ? image_cache_new() : NULL;
+    g_autoptr(Plan) plan = images ? plan_for_board(overrides, images, error) : NULL;
+
+    if (plan) {
+        *config = plan->config;
+    }
+    return images ? plan != NULL : overrides_configure(overrides, config, error);
+}
+
 static bool start_worker(Coldcell *board, const char *state, Overrides *overrides, GError **error)
 {
     const char *seed = overrides_pick_seed(overrides);
@@ -145,7 +156,7 @@ static bool start_worker(Coldcell *board, const char *state, Overrides *override
         }
         state_folder_suggest(board->state, overrides);
     }
-    if (!overrides_configure(overrides, &config, error)) {
+    if (!configure(overrides, &config, error)) {
         return false;
     }
     board->sram_size = machine_sram_size(config.machine);

@@ -2,6 +2,7 @@
 
 #include "emulator/core/error.h"
 #include "emulator/core/text.h"
+#include "emulator/runner/expr/attack_functions.h"
 #include "emulator/runner/expr/expr.h"
 
 enum {
@@ -150,6 +151,15 @@ const Function expr_functions[] = {
     {"hw",       "hw(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_hw},
     {"len",      "len(bytes or text)",    1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_len},
     {"abs",      "abs(number)",           1, {NUMBER},             VALUE_NUMBER, OP_CALL, call_abs},
+    {"fill",     "fill(bytes, size)",     2, {SEQUENCE, NUMBER},   VALUE_BYTES,  OP_CALL, call_fill},
+    {"noise",    "noise(number, size)",   2, {NUMBER, NUMBER},     VALUE_BYTES,  OP_CALL, call_noise},
+    {"found",    "found(memory, secret)", 2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_found},
+    {"surprise", "surprise(cells, bias)", 2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_surprise},
+    {"generator", "generator(outputs)",   1, {SEQUENCE},           VALUE_TEXT,   OP_CALL, call_generator},
+    {"next",     "next(generator, output)", 2, {TEXT, SEQUENCE},   VALUE_BYTES,  OP_CALL, call_next},
+    {"previous", "previous(generator, output)", 2, {TEXT, SEQUENCE}, VALUE_BYTES, OP_CALL, call_previous},
+    {"rewinds",  "rewinds(generator, memory, output)", 3, {TEXT, SEQUENCE, SEQUENCE},
+     VALUE_NUMBER, OP_CALL, call_rewinds},
     {"rate",     "rate(truth)",           1, {TRUTH},              VALUE_NUMBER, OP_RATE, NULL},
     {"count",    "count(truth)",          1, {TRUTH},              VALUE_NUMBER, OP_COUNT, NULL},
     {"mean",     "mean(number)",          1, {NUMBER},             VALUE_NUMBER, OP_MEAN, NULL},

@@ -60,7 +60,7 @@ void expr_free(Expr *expr)
 
 static bool is_name_character(char character)
 {
-    return g_ascii_isalnum(character) || character == '_';
+    return g_ascii_isalnum(character) || character == '_' || character == '.';
 }
 
 static const char *skip_blanks(Parser *parser)

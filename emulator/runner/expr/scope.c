@@ -31,9 +31,9 @@ int32_t scope_find(const Scope *scope, const char *name)
 static bool can_be_a_name(const char *name)
 {
     static const char *const keywords[] = {"and", "or", "not", "true", "false", NULL};
-    const size_t length = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+    const size_t length = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.");
 
-    return length > 0 && !name[length] && !g_ascii_isdigit(*name) &&
+    return length > 0 && !name[length] && !g_ascii_isdigit(*name) && *name != '.' &&
            !g_strv_contains(keywords, name);
 }
 

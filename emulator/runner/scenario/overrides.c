@@ -64,6 +64,7 @@ void overrides_free(Overrides *overrides)
     g_ptr_array_unref(overrides->options);
     g_ptr_array_unref(overrides->parameters);
     g_ptr_array_unref(overrides->firmware);
+    g_free(overrides->target);
     g_free(overrides);
 }
 
@@ -72,6 +73,7 @@ void overrides_put(GByteArray *message, const Overrides *overrides)
     put_texts(message, overrides->options);
     put_texts(message, overrides->parameters);
     put_texts(message, overrides->firmware);
+    put_text(message, overrides->target);
     put_text(message, overrides->stored_machine ? overrides->stored_machine->name : NULL);
     put_number(message, overrides->stored_chip);
 }
@@ -84,6 +86,10 @@ Overrides *overrides_take(Reader *reader)
     take_texts(reader, overrides->options);
     take_texts(reader, overrides->parameters);
     take_texts(reader, overrides->firmware);
+    overrides->target = take_text(reader);
+    if (g_strcmp0(overrides->target, "") == 0) {
+        g_clear_pointer(&overrides->target, g_free);
+    }
     machine = take_text(reader);
     overrides->stored_machine = machine_find(machine, NULL);
     overrides->stored_chip = take_number(reader);
@@ -156,6 +162,9 @@ char *overrides_spell(const Overrides *overrides)
 {
     GString *text = g_string_new(NULL);
 
+    if (overrides->target) {
+        spell_flag(text, "target", NULL, overrides->target);
+    }
     for (guint i = 0; i < overrides->firmware->len; i++) {
         spell_flag(text, "firmware", NULL, overrides->firmware->pdata[i]);
     }

@@ -16,6 +16,7 @@ typedef struct {
     Settings *options;
     Settings *parameters;
     GPtrArray *firmware;
+    char *target;
     const Machine *stored_machine; /* NULL without a stored state */
     uint64_t stored_chip;
 } Overrides;

@@ -7,6 +7,7 @@
 #include "emulator/core/quantity.h"
 #include "emulator/image/dump.h"
 #include "emulator/runner/steps/steps.h"
+#include "emulator/runner/target/subject.h"
 
 enum { MOST_TRIALS = 1000000000, LONGEST_SCALAR = 4 << 20 };
 
@@ -55,6 +56,11 @@ static void string_free(void *string)
     g_string_free(string, TRUE);
 }
 
+GString *plan_string(Plan *plan, const char *text)
+{
+    return plan_own(plan, g_string_new(text), string_free);
+}
+
 static bool append_parameter(const Plan *plan, const char *name, GString *text, GError **error)
 {
     const char *value = settings_get(plan->parameters, name);
@@ -90,7 +96,7 @@ static bool fill_in(const Plan *plan, const GString *source, GString *text, GErr
 
 const GString *plan_scalar(Plan *plan, const Node *node, GError **error)
 {
-    GString *text = plan_own(plan, g_string_new(NULL), string_free);
+    GString *text = plan_string(plan, NULL);
 
     return node_require(node, NODE_SCALAR, error) &&
                    (fill_in(plan, node->text, text, error) || node_blame(node, error))
@@ -153,33 +159,46 @@ static bool read_sram_dump(Plan *plan, GError **error)
     return plan->sram_dump || error_within(error, "sram is physics, zero, ones or a dump: ");
 }
 
-Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **error)
-{
-    g_autoptr(Plan) plan = plan_new(images);
+/* Where a plan's settings come from. A target's keys yield to a scenario's, but for parameters. */
+typedef struct {
+    const Overrides *overrides;
+    const Target *target;     /* or NULL */
+    const Scenario *scenario; /* likewise */
+    uint64_t point;
+} Sources;
 
-    if (!overrides_configure(overrides, &plan->config, error) || !read_sram_dump(plan, error)) {
-        return NULL;
-    }
-    plan->firmware = read_images(plan, overrides->firmware, error);
-    return plan->firmware ? g_steal_pointer(&plan) : NULL;
+static void enter(Plan *plan, const Document *document)
+{
+    plan->folder = plan_own(plan, g_path_get_dirname(document->path), g_free);
 }
 
-static bool take_parameters(Plan *plan, const Scenario *scenario, uint64_t point, GError **error)
+static bool declare_parameters(Plan *plan, const Sources *from, const Node *declared,
+                               GError **error)
 {
-    const Node *declared = scenario->keys[KEY_PARAMETERS];
-
     for (uint32_t pair = 0; declared && pair < node_pairs(declared); pair++) {
         const char *name = node_key(declared, pair)->text->str;
-        const char *set = settings_get(scenario->overrides->parameters, name);
+        const char *set = settings_get(from->overrides->parameters, name);
 
         if (!node_require(node_value(declared, pair), NODE_SCALAR, error)) {
             return false;
         }
         settings_put(plan->parameters, name, set ? set : node_value(declared, pair)->text->str);
     }
-    for (uint32_t axis = 0; axis < scenario->axes->len; axis++) {
+    return true;
+}
+
+static bool take_parameters(Plan *plan, const Sources *from, GError **error)
+{
+    const Scenario *scenario = from->scenario;
+
+    if ((scenario && !declare_parameters(plan, from, scenario->keys[KEY_PARAMETERS], error)) ||
+        (from->target &&
+         !declare_parameters(plan, from, from->target->keys[TARGET_PARAMETERS], error))) {
+        return false;
+    }
+    for (uint32_t axis = 0; scenario && axis < scenario->axes->len; axis++) {
         settings_put(plan->parameters, g_array_index(scenario->axes, Axis, axis).key->text->str,
-                     scenario_axis_value(scenario, axis, point));
+                     scenario_axis_value(scenario, axis, from->point));
     }
     return true;
 }
@@ -201,23 +220,48 @@ static bool set_option(Plan *plan, const Node *blamed, const char *name, const c
     return true;
 }
 
-static bool set_from_node(Plan *plan, const Scenario *scenario, const char *name, const Node *node,
+static bool set_from_node(Plan *plan, const Sources *from, const char *name, const Node *node,
                           GError **error)
 {
     const char *value = NULL;
 
-    if (!node || settings_get(scenario->overrides->options, name)) {
+    if (!node || settings_get(from->overrides->options, name)) {
         return true;
     }
     value = plan_text(plan, node, error);
     return value && set_option(plan, node, name, value, error);
 }
 
-static bool choose_machine(Plan *plan, const Scenario *scenario, GError **error)
+static bool set_from_keys(Plan *plan, const Sources *from, const Document *document, GError **error)
 {
-    const Node *key = scenario->keys[KEY_MACHINE];
-    const Node *blamed = key ? key : scenario->document->root;
-    const char *flag = settings_get(scenario->overrides->options, "machine");
+    const Node *options = node_find(document->root, "options");
+    bool sound = true;
+
+    enter(plan, document);
+    for (const char *const *name = config_common_names + 1; sound && *name; name++) {
+        sound = set_from_node(plan, from, *name, node_find(document->root, *name), error);
+    }
+    for (uint32_t pair = 0; sound && options && pair < node_pairs(options); pair++) {
+        sound = set_from_node(plan, from, node_key(options, pair)->text->str,
+                              node_value(options, pair), error);
+    }
+    return sound;
+}
+
+/* The scenario if it has that key, or else the target. */
+static const Document *document_for(const Sources *from, const char *key)
+{
+    const bool is_own = from->scenario && node_find(from->scenario->document->root, key);
+
+    return is_own || !from->target ? from->scenario->document : from->target->document;
+}
+
+static bool choose_machine(Plan *plan, const Sources *from, GError **error)
+{
+    const Node *root = document_for(from, "machine")->root;
+    const Node *key = node_find(root, "machine");
+    const Node *blamed = key ? key : root;
+    const char *flag = settings_get(from->overrides->options, "machine");
     const char *name = flag ? flag : settings_get(plan->parameters, "machine");
     const Machine *machine = NULL;
 
@@ -229,49 +273,86 @@ static bool choose_machine(Plan *plan, const Scenario *scenario, GError **error)
     if (!machine) {
         return name && !flag && node_blame(blamed, error);
     }
-    plan->config = overrides_base(scenario->overrides, machine);
+    plan->config = overrides_base(from->overrides, machine);
     return true;
 }
 
 /* Keys first, then the sweep, then flags: the later wins. */
-static bool configure(Plan *plan, const Scenario *scenario, uint64_t point, GError **error)
+static bool configure(Plan *plan, const Sources *from, GError **error)
 {
-    const Node *options = scenario->keys[KEY_OPTIONS];
-    bool sound = choose_machine(plan, scenario, error);
+    const Scenario *scenario = from->scenario;
+    bool sound = choose_machine(plan, from, error) &&
+                 (!from->target || set_from_keys(plan, from, from->target->document, error)) &&
+                 (!scenario || set_from_keys(plan, from, scenario->document, error));
 
-    for (uint32_t i = 1; sound && config_common_names[i]; i++) {
-        sound = set_from_node(plan, scenario, config_common_names[i],
-                              scenario->keys[KEY_FIRST_BOARD_OPTION + i], error);
-    }
-    for (uint32_t pair = 0; sound && options && pair < node_pairs(options); pair++) {
-        sound = set_from_node(plan, scenario, node_key(options, pair)->text->str,
-                              node_value(options, pair), error);
-    }
-    for (uint32_t i = 0; sound && i < scenario->axes->len; i++) {
+    for (uint32_t i = 0; sound && scenario && i < scenario->axes->len; i++) {
         const Axis *axis = &g_array_index(scenario->axes, Axis, i);
 
         sound = axis->is_parameter ||
-                settings_get(scenario->overrides->options, axis->key->text->str) ||
+                settings_get(from->overrides->options, axis->key->text->str) ||
                 set_option(plan, axis->key, axis->key->text->str,
-                           scenario_axis_value(scenario, i, point), error);
+                           scenario_axis_value(scenario, i, from->point), error);
     }
-    return sound && overrides_apply(scenario->overrides, &plan->config, error) &&
+    return sound && overrides_apply(from->overrides, &plan->config, error) &&
            read_sram_dump(plan, error);
 }
 
-static bool take_firmware(Plan *plan, const Scenario *scenario, GError **error)
+static bool take_firmware(Plan *plan, const Sources *from, GError **error)
 {
-    const Overrides *overrides = scenario->overrides;
-    const Node *key = scenario->keys[KEY_FIRMWARE];
+    const Overrides *overrides = from->overrides;
+    const Document *document = document_for(from, "firmware");
+    const Node *key = node_find(document->root, "firmware");
 
+    enter(plan, document);
     if (overrides->firmware->len || (!key && overrides->stored_machine)) {
         plan->firmware = read_images(plan, overrides->firmware, error);
     } else if (key) {
         plan->firmware = plan_images(plan, key, error);
     } else {
-        return node_error(scenario->document->root, error, "'firmware' is missing");
+        return node_error(document->root, error, "'firmware' is missing");
     }
     return plan->firmware != NULL;
+}
+
+static bool take_board(Plan *plan, const Sources *from, GError **error)
+{
+    if (!take_parameters(plan, from, error) || !configure(plan, from, error) ||
+        !take_firmware(plan, from, error)) {
+        return false;
+    }
+    if (from->target) {
+        enter(plan, from->target->document);
+        plan->subject = subject_compile(plan, from->target, from->overrides, error);
+        plan->folder = NULL;
+    }
+    return !from->target || plan->subject;
+}
+
+Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(images);
+
+    if (overrides->target) {
+        const Sources from = {overrides,
+                              .target = plan_own(plan, target_read(overrides->target, error),
+                                                 (GDestroyNotify)target_free)};
+
+        return from.target && take_board(plan, &from, error) ? g_steal_pointer(&plan) : NULL;
+    }
+    if (!overrides_configure(overrides, &plan->config, error) || !read_sram_dump(plan, error)) {
+        return NULL;
+    }
+    plan->firmware = read_images(plan, overrides->firmware, error);
+    return plan->firmware ? g_steal_pointer(&plan) : NULL;
+}
+
+static bool check_attack(const Plan *plan, const Scenario *scenario, GError **error)
+{
+    g_autofree char *reason = NULL;
+    const Node *key = scenario->keys[KEY_ATTACK];
+
+    return !key || attack_fit(&scenario->attack, plan, &reason) == ATTACK_CAN_RUN ||
+           node_error(key, error, "this attack cannot be run: %s", reason);
 }
 
 static bool take_trials(Plan *plan, const Node *node, GError **error)
@@ -303,10 +384,15 @@ Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *image
     g_autoptr(Plan) plan = plan_new(images);
     const Node *const *keys = scenario->keys;
 
-    plan->folder = plan_own(plan, g_path_get_dirname(scenario->document->path), g_free);
-    if (!take_parameters(plan, scenario, point, error) ||
-        !configure(plan, scenario, point, error) || !take_firmware(plan, scenario, error) ||
-        !take_trials(plan, keys[KEY_TRIALS], error) ||
+    if (keys[KEY_ATTACK] && !scenario->target && !subject_of(plan, keys[KEY_ATTACK], error)) {
+        return NULL;
+    }
+    if (!take_board(plan, &(Sources){scenario->overrides, scenario->target, scenario, point},
+                    error)) {
+        return NULL;
+    }
+    enter(plan, scenario->document);
+    if (!check_attack(plan, scenario, error) || !take_trials(plan, keys[KEY_TRIALS], error) ||
         (keys[KEY_SETUP] && !steps_compile(plan, keys[KEY_SETUP], &plan->setup, error)) ||
         !steps_compile(plan, keys[KEY_STEPS], &plan->steps, error) ||
         !take_requirement(plan, keys[KEY_REQUIRE], error)) {

@@ -6,11 +6,12 @@
 #include "emulator/runner/expr/expr.h"
 #include "emulator/runner/scenario/scenario.h"
 
-typedef struct {
+typedef struct Plan {
     BoardConfig config;
     GBytes *sram_dump;
     GPtrArray *firmware;
-    GArray *setup, *steps; /* of Step */
+    const struct Subject *subject; /* NULL without a target */
+    GArray *setup, *steps;         /* of Step */
     uint64_t trials;
     Scope *variables;
     Scope *records;
@@ -29,13 +30,15 @@ typedef struct {
 } Plan;
 
 Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error);
-/* A board with no steps, from options alone. */
+/* A board with no steps, from options and their target alone. */
 Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 /* Returns `data`, which now lives as long as the plan. */
 void *plan_own(Plan *plan, void *data, GDestroyNotify destroy);
+
+GString *plan_string(Plan *plan, const char *text);
 
 /* A scalar with its ${parameters} filled in. */
 const GString *plan_scalar(Plan *plan, const Node *node, GError **error);

@@ -4,65 +4,28 @@
 #include <string.h>
 
 #include "emulator/core/error.h"
-#include "emulator/core/file.h"
+#include "emulator/runner/target/asset.h"
 
-enum { FORMAT_VERSION = 1, MOST_POINTS = 100000, MOST_PARAMETERS = 1000 };
-#define LARGEST_FILE (4 * MIB)
+enum { MOST_POINTS = 100000 };
 
 static bool take_keys(Scenario *scenario, GError **error)
 {
-    const char *known[KEY_LIMIT] = {"coldcell", "steps", "name",   "firmware", "parameters",
-                                    "sweep",    "setup", "trials", "require",  "options"};
+    const char *known[KEY_LIMIT] = {"coldcell",   "steps",   "name",   "firmware",
+                                    "parameters", "sweep",   "setup",  "trials",
+                                    "require",    "options", "target", "attack"};
     const Node *root = scenario->document->root;
 
     for (uint32_t i = 0; config_common_names[i]; i++) {
         known[KEY_FIRST_BOARD_OPTION + i] = config_common_names[i];
     }
-    /* Before the keys, which a later format may have more of. */
-    for (uint32_t pair = 0; root->kind == NODE_MAP && pair < node_pairs(root); pair++) {
-        const Node *version = node_value(root, pair);
-
-        if (text_same(node_key(root, pair)->text->str, known[KEY_COLDCELL]) &&
-            strcmp(version->text->str, "1") != 0) {
-            return node_error(version, error,
-                              "format '%s' is not known; this coldcell reads format %d",
-                              version->text->str, FORMAT_VERSION);
-        }
+    if (node_find(root, "assets") && !node_find(root, "steps")) {
+        return node_error(root, error,
+                          "this is a target; give it to `coldcell audit`, or after --target");
     }
-    return node_take_keys(root, known, KEY_STEPS + 1, scenario->keys, error) &&
+    return document_check_format(scenario->document, error) &&
+           node_take_keys(root, known, KEY_STEPS + 1, scenario->keys, error) &&
            (!scenario->keys[KEY_NAME] ||
             node_require(scenario->keys[KEY_NAME], NODE_SCALAR, error));
-}
-
-static bool has_key(const Node *map, uint32_t before, const char *name)
-{
-    for (uint32_t pair = 0; map && pair < MIN(node_pairs(map), before); pair++) {
-        if (text_same(node_key(map, pair)->text->str, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool check_names(const Node *map, GError **error)
-{
-    if (!map) {
-        return true;
-    }
-    if (!node_require(map, NODE_MAP, error)) {
-        return false;
-    }
-    if (node_pairs(map) > MOST_PARAMETERS) {
-        return node_error(map, error, "more than the limit of %d names", MOST_PARAMETERS);
-    }
-    for (uint32_t pair = 0; pair < node_pairs(map); pair++) {
-        const Node *key = node_key(map, pair);
-
-        if (has_key(map, pair, key->text->str)) {
-            return node_error(key, error, "'%s' is given twice", key->text->str);
-        }
-    }
-    return true;
 }
 
 /* "1..20" or "1ms..5ms": whole numbers, with the same unit on both. */
@@ -131,20 +94,38 @@ static bool check_is_used(const Scenario *scenario, const Node *key, GError **er
                       spelling_hint(&spelling));
 }
 
+/* A target that is about one chip, as one with a stored state is, has no key on any other. */
+static char *fixed_by_target(const Scenario *scenario, const Axis *axis)
+{
+    const Node *chip = scenario->target ? target_option(scenario->target, "chip") : NULL;
+
+    if (!scenario->target || axis->is_parameter || !text_same(axis->key->text->str, "chip")) {
+        return NULL;
+    }
+    if (chip) {
+        return g_strdup(chip->text->str);
+    }
+    return scenario->overrides->stored_machine
+               ? g_strdup_printf("%" PRIu64, scenario->overrides->stored_chip)
+               : NULL;
+}
+
 static bool add_axis(Scenario *scenario, const Node *key, const Node *value, GError **error)
 {
     const char *name = key->text->str;
-    const bool is_declared = has_key(scenario->keys[KEY_PARAMETERS], UINT32_MAX, name);
+    const bool is_declared =
+        node_find(scenario->keys[KEY_PARAMETERS], name) ||
+        (scenario->target && node_find(scenario->target->keys[TARGET_PARAMETERS], name));
     Axis axis = {key, is_declared || !is_board_option(name),
                  g_ptr_array_new_with_free_func(g_free)};
     const char *flag = axis.is_parameter ? NULL : settings_get(scenario->overrides->options, name);
-    const char *fixed = flag ? flag : settings_get(scenario->overrides->parameters, name);
+    const char *set = flag ? flag : settings_get(scenario->overrides->parameters, name);
+    g_autofree char *fixed = set ? g_strdup(set) : fixed_by_target(scenario, &axis);
     bool sound = is_declared || !axis.is_parameter || check_is_used(scenario, key, error);
 
     g_array_append_val(scenario->axes, axis);
-    for (uint32_t i = 0; sound && i < (value->kind == NODE_LIST ? value->items->len : 1); i++) {
-        sound =
-            add_values(value->kind == NODE_LIST ? node_item(value, i) : value, axis.values, error);
+    for (uint32_t i = 0; sound && i < node_list_length(value); i++) {
+        sound = add_values(node_list_item(value, i), axis.values, error);
     }
     if (fixed) {
         g_ptr_array_set_size(axis.values, 0);
@@ -173,6 +154,23 @@ static void pick_seed(Scenario *scenario)
     scenario->picked_seed = overrides_pick_seed(scenario->overrides);
 }
 
+static bool take_target(Scenario *scenario, GError **error)
+{
+    const Node *key = scenario->keys[KEY_TARGET];
+    g_autofree char *folder = g_path_get_dirname(scenario->document->path);
+    g_autofree char *path = g_strdup(scenario->overrides->target);
+
+    if (!path && key) {
+        if (!node_require(key, NODE_SCALAR, error)) {
+            return false;
+        }
+        path = g_path_is_absolute(key->text->str) ? g_strdup(key->text->str)
+                                                  : g_build_filename(folder, key->text->str, NULL);
+    }
+    scenario->target = path ? target_read(path, error) : NULL;
+    return !path || scenario->target;
+}
+
 Scenario *scenario_parse(const char *path, const char *text, const Overrides *overrides,
                          GError **error)
 {
@@ -186,9 +184,11 @@ Scenario *scenario_parse(const char *path, const char *text, const Overrides *ov
     scenario->points = 1;
     scenario->document = document_parse(path, text, error);
     if (!scenario->document || !take_keys(scenario, error) ||
-        !check_names(scenario->keys[KEY_PARAMETERS], error) ||
-        !check_names(scenario->keys[KEY_OPTIONS], error) ||
-        !check_names(scenario->keys[KEY_SWEEP], error)) {
+        !node_check_names(scenario->keys[KEY_PARAMETERS], error) ||
+        !node_check_names(scenario->keys[KEY_OPTIONS], error) ||
+        !node_check_names(scenario->keys[KEY_SWEEP], error) || !take_target(scenario, error) ||
+        (scenario->keys[KEY_ATTACK] &&
+         !attack_parse(scenario->keys[KEY_ATTACK], &scenario->attack, error))) {
         return NULL;
     }
     pick_seed(scenario);
@@ -203,21 +203,15 @@ Scenario *scenario_parse(const char *path, const char *text, const Overrides *ov
 
 Scenario *scenario_read(const char *path, const Overrides *overrides, GError **error)
 {
-    g_autoptr(GBytes) file = file_read(path, LARGEST_FILE, error);
-    g_autofree char *text = file ? text_decode(file) : NULL;
+    g_autofree char *text = document_read_text(path, "a scenario", error);
 
-    if (file && !text) {
-        error_raise(error, ERROR_BAD_INPUT,
-                    "%s: not a scenario, for it is not text; firmware goes "
-                    "after --firmware, or to `coldcell run`",
-                    path);
-    }
     return text ? scenario_parse(path, text, overrides, error) : NULL;
 }
 
 void scenario_free(Scenario *scenario)
 {
     g_clear_pointer(&scenario->document, document_free);
+    g_clear_pointer(&scenario->target, target_free);
     overrides_free(scenario->overrides);
     g_array_unref(scenario->axes);
     g_free(scenario->text);
@@ -226,24 +220,24 @@ void scenario_free(Scenario *scenario)
 
 char *scenario_title(const Scenario *scenario)
 {
-    const Node *name = scenario->keys[KEY_NAME];
-    g_autofree char *title =
-        name ? g_strdup(name->text->str) : g_path_get_basename(scenario->document->path);
-
-    g_strchomp(title);
-    return text_shown(title);
+    return document_title(scenario->document, scenario->keys[KEY_NAME]);
 }
 
 bool scenario_has_setting(const Scenario *scenario, const char *name, Spelling *spelling)
 {
-    const Node *const maps[] = {scenario->keys[KEY_PARAMETERS], scenario->keys[KEY_SWEEP]};
+    const Target *target = scenario->target;
+    const Node *const maps[] = {scenario->keys[KEY_PARAMETERS], scenario->keys[KEY_SWEEP],
+                                target ? target->keys[TARGET_PARAMETERS] : NULL};
+    const int32_t asset = target ? text_choose(name, asset_names, "", NULL) : -1;
+    bool is_known = asset >= 0 && asset_is_cells((AssetId)asset);
 
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
         for (uint32_t pair = 0; maps[i] && pair < node_pairs(maps[i]); pair++) {
             spelling_offer(spelling, node_key(maps[i], pair)->text->str);
         }
+        is_known |= node_find(maps[i], name) != NULL;
     }
-    return has_key(maps[0], UINT32_MAX, name) || has_key(maps[1], UINT32_MAX, name);
+    return is_known;
 }
 
 const char *scenario_axis_value(const Scenario *scenario, uint32_t axis, uint64_t point)

@@ -5,11 +5,13 @@
 #include "emulator/core/document.h"
 #include "emulator/core/text.h"
 #include "emulator/runner/scenario/overrides.h"
+#include "emulator/runner/target/attack.h"
+#include "emulator/runner/target/target.h"
 
 // clang-format off
 typedef enum {
     KEY_COLDCELL, KEY_STEPS, KEY_NAME, KEY_FIRMWARE, KEY_PARAMETERS, KEY_SWEEP, KEY_SETUP, KEY_TRIALS,
-    KEY_REQUIRE, KEY_OPTIONS,
+    KEY_REQUIRE, KEY_OPTIONS, KEY_TARGET, KEY_ATTACK,
     KEY_FIRST_BOARD_OPTION, /* config_common_names follow */
     KEY_MACHINE = KEY_FIRST_BOARD_OPTION,
     KEY_LIMIT = 32,
@@ -27,6 +29,8 @@ typedef struct {
     Document *document;
     const Node *keys[KEY_LIMIT];
     Overrides *overrides;
+    Target *target;          /* or NULL */
+    Attack attack;           /* if it has KEY_ATTACK */
     const char *picked_seed; /* if it asked for a random one */
     GArray *axes;            /* the last varies fastest */
     uint64_t points;

@@ -101,12 +101,22 @@ Match pattern_search(Pattern *pattern, const GString *text, size_t from, TextEnd
     }
 }
 
-GBytes *pattern_capture(const Pattern *pattern, const GString *text, uint32_t name_index)
+static GBytes *group_text(const Pattern *pattern, const GString *text, size_t group)
 {
-    const uint8_t *entry = pattern->names + (size_t)name_index * pattern->name_entry_size;
-    const size_t *span =
-        pcre2_get_ovector_pointer(pattern->match) + 2 * (size_t)(entry[0] << 8 | entry[1]);
+    const size_t *span = pcre2_get_ovector_pointer(pattern->match) + 2 * group;
 
     return span[0] < span[1] ? g_bytes_new(text->str + span[0], span[1] - span[0])
                              : g_bytes_new("", 0);
+}
+
+GBytes *pattern_capture(const Pattern *pattern, const GString *text, uint32_t name_index)
+{
+    const uint8_t *entry = pattern->names + (size_t)name_index * pattern->name_entry_size;
+
+    return group_text(pattern, text, (size_t)(entry[0] << 8 | entry[1]));
+}
+
+GBytes *pattern_first_group(const Pattern *pattern, const GString *text)
+{
+    return group_text(pattern, text, pcre2_get_ovector_count(pattern->match) > 1);
 }

@@ -33,5 +33,7 @@ Match pattern_search(Pattern *pattern, const GString *text, size_t from, TextEnd
 
 /* Straight after a match in `text`: what a named group took. */
 GBytes *pattern_capture(const Pattern *pattern, const GString *text, uint32_t name_index);
+/* Likewise, what its first group took, or all of the match if it has none. */
+GBytes *pattern_first_group(const Pattern *pattern, const GString *text);
 
 #endif

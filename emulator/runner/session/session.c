@@ -1,6 +1,6 @@
 #include "emulator/runner/session/session.h"
 
-enum { OUTPUT_CHUNK = 64 << 10 };
+enum { OUTPUT_CHUNK = 64 << 10, MOST_HEARD = 1 << 20 };
 
 bool session_output_is_full(const Session *session)
 {
@@ -11,9 +11,13 @@ static bool on_console(void *context, uint8_t byte, VTime sent_at)
 {
     Session *session = context;
     Transcript *transcript = &session->state.transcript;
+    const bool is_text = transcript_put(transcript, byte, sent_at);
 
-    if (transcript_put(transcript, byte, sent_at) && session->on_text) {
+    if (is_text && session->on_text) {
         session->on_text(session, byte);
+    }
+    if (is_text && session->heard && session->heard->len < MOST_HEARD) {
+        g_string_append_c(session->heard, (char)byte);
     }
     if (session->output) {
         g_byte_array_append(session->output, &byte, 1);

@@ -35,6 +35,7 @@ typedef struct Session {
     Failure failure;
 
     GByteArray *output; /* the raw console, for a client that wants it; else NULL */
+    GString *heard;     /* the start of the text, for a step that wants it; else NULL */
     void (*on_pause)(struct Session *session);
     /* For a journal; both or neither. */
     void (*on_text)(struct Session *session, uint8_t byte);

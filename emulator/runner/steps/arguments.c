@@ -21,6 +21,37 @@ bool argument_choice(Plan *plan, const Node *node, const char *const *choices, c
     return index >= 0 || (text && node_blame(node, error));
 }
 
+bool argument_count(Plan *plan, const Node *node, uint64_t most, uint64_t *count, GError **error)
+{
+    const char *text = plan_text(plan, node, error);
+
+    return text && (parse_count(text, 1, most, count, error) || node_blame(node, error));
+}
+
+bool argument_pattern(Plan *plan, const Node *node, Pattern **pattern, GError **error)
+{
+    const char *source = plan_text(plan, node, error);
+
+    if (!source) {
+        return false;
+    }
+    if (!*source) {
+        return node_error(node, error, "the pattern is empty");
+    }
+    *pattern = plan_own(plan, pattern_new(source, error), (GDestroyNotify)pattern_free);
+    return *pattern || node_blame(node, error);
+}
+
+bool argument_field(Plan *plan, const Node *name, const char *field, ValueType type,
+                    uint32_t *index, GError **error)
+{
+    const char *stem = plan_text(plan, name, error);
+    g_autofree char *whole = stem ? g_strconcat(stem, ".", field, NULL) : NULL;
+
+    return stem &&
+           (scope_declare(plan->variables, whole, type, index, error) || node_blame(name, error));
+}
+
 bool argument_variable(Plan *plan, const Node *node, ValueType type, uint32_t *index,
                        GError **error)
 {
@@ -92,6 +123,19 @@ bool expression_value(Session *session, const Expr *expr, Value *value)
 
     return expr_evaluate(expr, session->state.variables, value, &error) ||
            session_script_error(session, error);
+}
+
+GBytes *expression_bytes(Session *session, const Expr *expr)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(Value) value = {0};
+    GBytes *bytes =
+        expression_value(session, expr, &value) ? value_spelt_bytes(&value, &error) : NULL;
+
+    if (error) {
+        session_script_error(session, error);
+    }
+    return bytes;
 }
 
 bool expression_word(Session *session, const Expr *expr, uint32_t *word)

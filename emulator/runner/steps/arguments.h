@@ -8,6 +8,11 @@
 bool argument_duration(Plan *plan, const Node *node, void *span, GError **error);
 bool argument_choice(Plan *plan, const Node *node, const char *const *choices, const char *what,
                      uint32_t *choice, GError **error);
+bool argument_count(Plan *plan, const Node *node, uint64_t most, uint64_t *count, GError **error);
+bool argument_pattern(Plan *plan, const Node *node, Pattern **pattern, GError **error);
+/* Declares NAME.field, for a step that has several results. */
+bool argument_field(Plan *plan, const Node *name, const char *field, ValueType type,
+                    uint32_t *index, GError **error);
 bool argument_variable(Plan *plan, const Node *node, ValueType type, uint32_t *index,
                        GError **error);
 /* `types` has a bit for each ValueType that will do. */
@@ -27,6 +32,7 @@ bool argument_address(Plan *plan, const Node *node, Address *address, const Symb
 /* These end the trial if they cannot be worked out. */
 bool address_resolve(Session *session, const Address *address, uint32_t *resolved);
 bool expression_value(Session *session, const Expr *expr, Value *value);
+GBytes *expression_bytes(Session *session, const Expr *expr);
 /* A whole number that fits in 32 bits, signed or not. */
 bool expression_word(Session *session, const Expr *expr, uint32_t *word);
 

@@ -8,17 +8,7 @@ typedef struct {
 
 static bool parse_pattern(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    PatternArguments *parsed = arguments;
-    const char *source = plan_text(plan, value, error);
-
-    if (!source) {
-        return false;
-    }
-    if (!*source) {
-        return node_error(value, error, "the pattern is empty");
-    }
-    parsed->pattern = plan_own(plan, pattern_new(source, error), (GDestroyNotify)pattern_free);
-    return parsed->pattern || node_blame(value, error);
+    return argument_pattern(plan, value, &((PatternArguments *)arguments)->pattern, error);
 }
 
 static bool parse_expect(Plan *plan, const Node *value, void *arguments, GError **error)

@@ -1,4 +1,4 @@
-/* assert, record and repeat. */
+/* assert, record, set, if and repeat. */
 #include <string.h>
 
 #include "emulator/core/quantity.h"
@@ -46,12 +46,22 @@ static bool is_unbalanced(const char *text)
     return open > 0;
 }
 
+static void declare_record(Plan *plan, Note *note)
+{
+    const uint32_t known_records = plan->records->len;
+
+    scope_declare(plan->records, g_array_index(plan->variables, Variable, note->variable).name,
+                  note->expr->type, &note->record, NULL);
+    g_array_set_size(plan->is_series, plan->records->len);
+    g_array_index(plan->is_series, bool, note->record) |=
+        plan->repeat_depth > 0 || note->record < known_records;
+}
+
 static bool parse_note(Plan *plan, const Node *map, uint32_t *pair, Note *note, GError **error)
 {
     const Node *key = node_key(map, *pair);
     Node value = *node_value(map, *pair);
     g_autoptr(GString) text = g_string_new(value.text->str);
-    const uint32_t known_records = plan->records->len;
 
     /* In {x: hd(a, b)}, YAML ends the value at the comma and takes "b)" for a key. */
     while (++*pair < node_pairs(map) && is_unbalanced(text->str) &&
@@ -59,19 +69,11 @@ static bool parse_note(Plan *plan, const Node *map, uint32_t *pair, Note *note, 
         g_string_append_printf(text, ", %s", node_key(map, *pair)->text->str);
     }
     value.text = text;
-    if (!argument_expression(plan, &value, UINT32_MAX, &note->expr, error) ||
-        !argument_variable(plan, key, note->expr->type, &note->variable, error)) {
-        return false;
-    }
-    scope_declare(plan->records, g_array_index(plan->variables, Variable, note->variable).name,
-                  note->expr->type, &note->record, NULL);
-    g_array_set_size(plan->is_series, plan->records->len);
-    g_array_index(plan->is_series, bool, note->record) |=
-        plan->repeat_depth > 0 || note->record < known_records;
-    return true;
+    return argument_expression(plan, &value, UINT32_MAX, &note->expr, error) &&
+           argument_variable(plan, key, note->expr->type, &note->variable, error);
 }
 
-static bool parse_record(Plan *plan, const Node *value, void *arguments, GError **error)
+static bool parse_set(Plan *plan, const Node *value, void *arguments, GError **error)
 {
     RecordArguments *record = arguments;
 
@@ -83,6 +85,34 @@ static bool parse_record(Plan *plan, const Node *value, void *arguments, GError 
         if (!parse_note(plan, value, &pair, &record->notes[record->count++], error)) {
             return false;
         }
+    }
+    return true;
+}
+
+static bool parse_record(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    RecordArguments *record = arguments;
+
+    if (!parse_set(plan, value, record, error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < record->count; i++) {
+        declare_record(plan, &record->notes[i]);
+    }
+    return true;
+}
+
+static bool run_set(Session *session, const Step *step)
+{
+    const RecordArguments *set = step->arguments;
+
+    for (const Note *note = set->notes; note < set->notes + set->count; note++) {
+        Value value = {0};
+
+        if (!expression_value(session, note->expr, &value)) {
+            return false;
+        }
+        values_set(session->state.variables, note->variable, value);
     }
     return true;
 }
@@ -114,18 +144,46 @@ static bool run_record(Session *session, const Step *step)
 }
 
 typedef struct {
+    const Expr *condition;
+    GArray *branches[2]; /* by the condition's truth; that for false may be NULL */
+} IfArguments;
+
+static bool parse_if(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    enum { THAT, STEPS, ELSE, KEYS };
+    static const char *const known[] = {"that", "steps", "else", NULL};
+    const Node *keys[KEYS] = {0};
+    IfArguments *choice = arguments;
+
+    return node_take_keys(value, known, STEPS + 1, keys, error) &&
+           argument_expression(plan, keys[THAT], BIT(VALUE_TRUTH), &choice->condition, error) &&
+           steps_compile(plan, keys[STEPS], &choice->branches[true], error) &&
+           (!keys[ELSE] || steps_compile(plan, keys[ELSE], &choice->branches[false], error));
+}
+
+static bool run_if(Session *session, const Step *step)
+{
+    const IfArguments *choice = step->arguments;
+    Value holds = {0};
+
+    return expression_value(session, choice->condition, &holds) &&
+           steps_run(session, choice->branches[holds.integer != 0]);
+}
+
+typedef struct {
     uint64_t times;
+    const Expr *until; /* or NULL */
     GArray *steps;
 } RepeatArguments;
 
 static bool parse_repeat(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { TIMES, STEPS, KEYS };
-    static const char *const known[] = {"times", "steps", NULL};
+    enum { TIMES, STEPS, UNTIL, KEYS };
+    static const char *const known[] = {"times", "steps", "until", NULL};
     const Node *keys[KEYS] = {0};
     RepeatArguments *repeat = arguments;
     const uint64_t outer = plan->repeats;
-    const char *times = node_take_keys(value, known, KEYS, keys, error)
+    const char *times = node_take_keys(value, known, STEPS + 1, keys, error)
                             ? plan_text(plan, keys[TIMES], error)
                             : NULL;
     bool sound = false;
@@ -144,15 +202,18 @@ static bool parse_repeat(Plan *plan, const Node *value, void *arguments, GError 
     sound = steps_compile(plan, keys[STEPS], &repeat->steps, error);
     plan->repeat_depth--;
     plan->repeats = outer;
-    return sound;
+    return sound && (!keys[UNTIL] || argument_expression(plan, keys[UNTIL], BIT(VALUE_TRUTH),
+                                                         &repeat->until, error));
 }
 
 static bool run_repeat(Session *session, const Step *step)
 {
     const RepeatArguments *repeat = step->arguments;
+    Value is_done = {0};
 
-    for (uint64_t round = 0; round < repeat->times; round++) {
-        if (!steps_run(session, repeat->steps)) {
+    for (uint64_t round = 0; round < repeat->times && !is_done.integer; round++) {
+        if (!steps_run(session, repeat->steps) ||
+            (repeat->until && !expression_value(session, repeat->until, &is_done))) {
             return false;
         }
     }
@@ -161,4 +222,6 @@ static bool run_repeat(Session *session, const Step *step)
 
 const StepType step_assert = {"assert", sizeof(AssertArguments), parse_assert, .run = run_assert};
 const StepType step_record = {"record", sizeof(RecordArguments), parse_record, .run = run_record};
+const StepType step_set = {"set", sizeof(RecordArguments), parse_set, .run = run_set};
+const StepType step_if = {"if", sizeof(IfArguments), parse_if, .run = run_if};
 const StepType step_repeat = {"repeat", sizeof(RepeatArguments), parse_repeat, .run = run_repeat};

@@ -1,16 +1,25 @@
 /* read and write. */
+#include <string.h>
+
 #include "emulator/core/quantity.h"
 #include "emulator/cpu/access.h"
 #include "emulator/runner/steps/arguments.h"
+#include "emulator/runner/target/subject.h"
 
 /* Both steps start with these keys. */
-enum { AT, MEMORY, VIA, REFUSED, OWN_KEYS };
+enum { AT, ASSET, MEMORY, VIA, REFUSED, OWN_KEYS };
+
+typedef enum { REFUSAL_FAILS, REFUSAL_IS_WANTED, REFUSAL_IS_SKIPPED } RefusalRule;
+
+enum { PROTECTION_GRAIN = 32 }; /* the least that an MPU guards */
 
 typedef struct {
+    const Asset *asset; /* or else: */
     Address at;
     const MemorySpec *memory; /* NULL: the CPU's addresses */
     uint32_t via;             /* an Accessor */
-    bool must_be_refused;
+    uint32_t on_refusal;      /* a RefusalRule */
+    uint32_t refusal;         /* a variable */
     uint32_t size;
     uint32_t variable;
     GBytes *bytes;
@@ -23,12 +32,16 @@ static const char *const ways[] = {[BY_ORACLE] = "oracle",
                                    [BY_BUS_PROBE] = "bus",
                                    NULL};
 
-static bool parse_place(Plan *plan, const Node **keys, AccessArguments *access,
+static bool parse_place(Plan *plan, const Node *step, const Node **keys, AccessArguments *access,
                         const Symbol **symbol, GError **error)
 {
-    static const char *const truths[] = {"false", "true", NULL};
-    uint32_t refused = 0;
+    static const char *const rules[] = {"false", "true", "skip", NULL};
 
+    if (!keys[AT] == !keys[ASSET] || (keys[ASSET] && keys[MEMORY])) {
+        return node_error(step, error, "%s",
+                          keys[ASSET] ? "'asset' says where it is, so it takes no 'at' or 'memory'"
+                                      : "'at' is missing");
+    }
     if (keys[MEMORY]) {
         const char *name = plan_text(plan, keys[MEMORY], error);
 
@@ -37,12 +50,17 @@ static bool parse_place(Plan *plan, const Node **keys, AccessArguments *access,
             return name && node_blame(keys[MEMORY], error);
         }
     }
-    if (keys[REFUSED] && !argument_choice(plan, keys[REFUSED], truths, "answer", &refused, error)) {
+    if (keys[REFUSED] &&
+        !argument_choice(plan, keys[REFUSED], rules, "answer", &access->on_refusal, error)) {
         return false;
     }
-    access->must_be_refused = refused;
+    if (access->on_refusal == REFUSAL_IS_SKIPPED &&
+        !scope_declare(plan->variables, "refusal", VALUE_TEXT, &access->refusal, error)) {
+        return node_blame(keys[REFUSED], error);
+    }
     return (!keys[VIA] || argument_choice(plan, keys[VIA], ways, "via", &access->via, error)) &&
-           argument_address(plan, keys[AT], &access->at, symbol, error);
+           (keys[ASSET] ? argument_asset(plan, keys[ASSET], &access->asset, error)
+                        : argument_address(plan, keys[AT], &access->at, symbol, error));
 }
 
 static bool check_range(const Plan *plan, const Node *at, const AccessArguments *access,
@@ -52,19 +70,21 @@ static bool check_range(const Plan *plan, const Node *at, const AccessArguments 
                     .place = access->at.offset + (symbol ? symbol->address : 0),
                     .size = access->size};
 
-    return access_locate(plan->config.machine, &range, error) || node_blame(at, error);
+    return access->asset || access_locate(plan->config.machine, &range, error) ||
+           node_blame(at, error);
 }
 
 static bool parse_read(Plan *plan, const Node *value, void *arguments, GError **error)
 {
     enum { SIZE = OWN_KEYS, INTO, KEYS };
-    static const char *const known[] = {"at", "memory", "via", "refused", "size", "into", NULL};
+    static const char *const known[] = {"at",      "asset", "memory", "via",
+                                        "refused", "size",  "into",   NULL};
     const Node *keys[KEYS] = {0};
     AccessArguments *read = arguments;
     const Symbol *symbol = NULL;
 
-    if (!node_take_keys(value, known, 1, keys, error) ||
-        !parse_place(plan, keys, read, &symbol, error)) {
+    if (!node_take_keys(value, known, 0, keys, error) ||
+        !parse_place(plan, value, keys, read, &symbol, error)) {
         return false;
     }
     if (keys[SIZE]) {
@@ -73,12 +93,14 @@ static bool parse_read(Plan *plan, const Node *value, void *arguments, GError **
         if (!size || !parse_size(size, &read->size, error)) {
             return size && node_blame(keys[SIZE], error);
         }
+    } else if (read->asset) {
+        read->size = read->asset->size;
     } else if (symbol && symbol->size > read->at.offset) {
         read->size = symbol->size - read->at.offset;
     } else {
         return node_error(value, error, "'size' is missing, and no symbol gives it");
     }
-    if (!keys[INTO] && !read->must_be_refused) {
+    if (!keys[INTO] && read->on_refusal != REFUSAL_IS_WANTED) {
         return node_error(value, error, "'into' is missing");
     }
     return (!keys[INTO] ||
@@ -104,14 +126,14 @@ static bool parse_hex(Plan *plan, const Node *node, AccessArguments *write, GErr
 static bool parse_write(Plan *plan, const Node *value, void *arguments, GError **error)
 {
     enum { BYTES = OWN_KEYS, WORD, FROM, KEYS };
-    static const char *const known[] = {"at",    "memory", "via",  "refused",
-                                        "bytes", "word",   "from", NULL};
+    static const char *const known[] = {"at",    "asset", "memory", "via", "refused",
+                                        "bytes", "word",  "from",   NULL};
     const Node *keys[KEYS] = {0};
     AccessArguments *write = arguments;
     const Symbol *symbol = NULL;
 
-    if (!node_take_keys(value, known, 1, keys, error) ||
-        !parse_place(plan, keys, write, &symbol, error)) {
+    if (!node_take_keys(value, known, 0, keys, error) ||
+        !parse_place(plan, value, keys, write, &symbol, error)) {
         return false;
     }
     if (!!keys[BYTES] + !!keys[WORD] + !!keys[FROM] != 1) {
@@ -126,18 +148,37 @@ static bool parse_write(Plan *plan, const Node *value, void *arguments, GError *
            check_range(plan, keys[AT], write, symbol, error);
 }
 
-static bool perform(Session *session, const AccessArguments *arguments, uint8_t *bytes,
-                    uint32_t size, bool writes)
+/* Leaves out what a protection refuses. `error` says what that was, or why nothing could be done.
+ */
+static void access_what_is_open(Session *session, Access whole, uint8_t *bytes, GError **error)
+{
+    if (system_access(&session->system, whole, bytes, error) ||
+        (*error)->code != ERROR_CHECK_FAILED) {
+        return;
+    }
+    for (uint32_t done = 0; done < whole.size;) {
+        Access piece = whole;
+
+        piece.place += done;
+        piece.size = MIN(PROTECTION_GRAIN - piece.place % PROTECTION_GRAIN, whole.size - done);
+        system_access(&session->system, piece, bytes + done, NULL);
+        done += piece.size;
+    }
+}
+
+static bool perform_part(Session *session, const AccessArguments *arguments, Access access,
+                         uint8_t *bytes)
 {
     g_autoptr(GError) error = NULL;
-    Access access = {arguments->via, arguments->memory, .size = size, .writes = writes};
-    const char *what = writes ? "write" : "read";
+    const char *what = access.writes ? "write" : "read";
 
-    if (!address_resolve(session, &arguments->at, &access.place)) {
-        return false;
+    if (arguments->on_refusal == REFUSAL_IS_SKIPPED) {
+        access_what_is_open(session, access, bytes, &error);
+    } else {
+        system_access(&session->system, access, bytes, &error);
     }
-    if (system_access(&session->system, access, bytes, &error)) {
-        return !arguments->must_be_refused ||
+    if (!error) {
+        return arguments->on_refusal != REFUSAL_IS_WANTED ||
                session_fail(session,
                             g_strdup_printf("the %s via %s to be refused", what, ways[access.by]),
                             g_strdup("nothing blocks it"));
@@ -146,9 +187,48 @@ static bool perform(Session *session, const AccessArguments *arguments, uint8_t 
         return session_script_error(session, error);
     }
     /* A board that is off or asleep has not shown that it would refuse. */
-    return (arguments->must_be_refused && error->code == ERROR_CHECK_FAILED) ||
-           session_fail(session, g_strdup_printf("a %s via %s", what, ways[access.by]),
-                        g_strdup(error->message));
+    if (arguments->on_refusal == REFUSAL_FAILS || error->code != ERROR_CHECK_FAILED) {
+        return session_fail(session, g_strdup_printf("a %s via %s", what, ways[access.by]),
+                            g_strdup(error->message));
+    }
+    if (arguments->on_refusal == REFUSAL_IS_SKIPPED) {
+        values_set(session->state.variables, arguments->refusal,
+                   value_data(VALUE_TEXT, error->message, strlen(error->message)));
+        board_log(session->board, LOG_NOTICE, (LogKey){ways, g_str_hash(error->message)}, NULL,
+                  "a %s via %s was refused: %s", what, ways[access.by], error->message);
+    }
+    return true;
+}
+
+static bool perform(Session *session, const AccessArguments *arguments, uint8_t *bytes,
+                    uint32_t size, bool writes)
+{
+    Access access = {arguments->via, arguments->memory, .size = size, .writes = writes};
+    g_autoptr(GError) error = NULL;
+
+    if (arguments->on_refusal == REFUSAL_IS_SKIPPED) {
+        values_set(session->state.variables, arguments->refusal, value_data(VALUE_TEXT, "", 0));
+    }
+    if (!arguments->asset) {
+        return address_resolve(session, &arguments->at, &access.place) &&
+               perform_part(session, arguments, access, bytes);
+    }
+    if (size > arguments->asset->size) {
+        error_raise(&error, ERROR_BAD_INPUT, "%u bytes are more than the asset's %u", size,
+                    arguments->asset->size);
+        return session_script_error(session, error);
+    }
+    for (uint32_t done = 0; done < size; done += access.size) {
+        const AssetPart part = asset_part(arguments->asset, done);
+
+        access.memory = part.memory;
+        access.place = part.memory->base + part.offset;
+        access.size = MIN(part.size, size - done);
+        if (!perform_part(session, arguments, access, bytes + done)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool run_read(Session *session, const Step *step)
@@ -159,7 +239,7 @@ static bool run_read(Session *session, const Step *step)
     if (!perform(session, read, bytes, read->size, false)) {
         return false;
     }
-    if (read->must_be_refused) {
+    if (read->on_refusal == REFUSAL_IS_WANTED) {
         return true;
     }
     values_set(session->state.variables, read->variable,
@@ -170,7 +250,6 @@ static bool run_read(Session *session, const Step *step)
 
 static GBytes *bytes_to_write(Session *session, const AccessArguments *write)
 {
-    g_auto(Value) value = {0};
     uint32_t word = 0;
 
     if (write->word) {
@@ -178,8 +257,7 @@ static GBytes *bytes_to_write(Session *session, const AccessArguments *write)
                                                             : NULL;
     }
     if (write->from) {
-        return expression_value(session, write->from, &value) ? value_spelt_bytes(&value, NULL)
-                                                              : NULL;
+        return expression_bytes(session, write->from);
     }
     return g_bytes_ref(write->bytes);
 }

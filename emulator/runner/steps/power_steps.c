@@ -4,6 +4,7 @@
 #include "emulator/core/quantity.h"
 #include "emulator/core/rails.h"
 #include "emulator/runner/steps/arguments.h"
+#include "emulator/runner/target/boot.h"
 
 static bool drop_unread(Session *session)
 {
@@ -65,18 +66,35 @@ static bool run_supply(Session *session, const Step *step)
                                  move_supply(session, before, supply->ramp)));
 }
 
+typedef struct {
+    uint32_t cause;
+    const Subject *cold; /* whose way it takes, or NULL */
+} ResetArguments;
+
 static bool parse_reset(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    static const char *const causes[] = {"pin", "software", "watchdog", NULL};
+    static const char *const causes[] = {"pin", "software", "watchdog", "cold", NULL};
+    ResetArguments *reset = arguments;
 
-    return argument_choice(plan, value, causes, "reset", arguments, error);
+    if (!argument_choice(plan, value, causes, "reset", &reset->cause, error)) {
+        return false;
+    }
+    if (g_str_equal(causes[reset->cause], "cold")) {
+        reset->cold = subject_of(plan, value, error);
+        return reset->cold != NULL;
+    }
+    return true;
 }
 
 static bool run_reset(Session *session, const Step *step)
 {
     static const ResetCause causes[] = {RESET_PIN, RESET_SOFTWARE, RESET_WATCHDOG};
+    const ResetArguments *reset = step->arguments;
 
-    board_reset(session->board, causes[*(const uint32_t *)step->arguments]);
+    if (reset->cold) {
+        return boot_start_cold(session, reset->cold);
+    }
+    board_reset(session->board, causes[reset->cause]);
     return drop_unread(session);
 }
 
@@ -123,7 +141,7 @@ static bool run_age(Session *session, const Step *step)
 const StepType step_power_cycle = {"power_cycle", sizeof(VTime), argument_duration, run_power_cycle,
                                    .needs_power = true};
 const StepType step_supply = {"supply", sizeof(SupplyArguments), parse_supply, .run = run_supply};
-const StepType step_reset = {"reset", sizeof(uint32_t), parse_reset, run_reset,
+const StepType step_reset = {"reset", sizeof(ResetArguments), parse_reset, run_reset,
                              .needs_power = true};
 const StepType step_flash = {"flash", sizeof(FlashArguments), parse_flash, run_flash,
                              .needs_power = true};

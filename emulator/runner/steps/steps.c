@@ -9,7 +9,9 @@ static const StepType *const step_types[] = {
     &step_send,        &step_power_cycle, &step_supply,    &step_reset,  &step_flash,
     &step_temperature, &step_age,         &step_read,      &step_write,  &step_call,
     &step_assert,      &step_record,      &step_repeat,    &step_pin,    &step_expect_pin,
-    &step_read_pin,    &step_sensor,      &step_read_time,
+    &step_read_pin,    &step_sensor,      &step_read_time, &step_set,    &step_if,
+    &step_boot,        &step_cold_boot,   &step_hijack,    &step_fleet,  &step_decode,
+    &step_search_key,
 };
 
 static bool find_type(const Node *key, const StepType **type, GError **error)

@@ -1,6 +1,7 @@
 /* Requests to one board, a step at a time. */
 #include "emulator/core/power.h"
 #include "emulator/runner/stored_state.h"
+#include "emulator/runner/target/boot.h"
 #include "emulator/runner/worker/worker.h"
 
 void worker_flush(Worker *worker)
@@ -25,6 +26,14 @@ void worker_flush(Worker *worker)
     worker_reply(message);
 }
 
+static bool report_wrong_target(const Failure *failure, GError **error)
+{
+    const GPtrArray *lines = failure->console;
+
+    return bad_input(error, "%s; the CPU is %s, and the console's last line is '%s'", failure->seen,
+                     failure->cpu, lines->len ? (const char *)lines->pdata[lines->len - 1] : "");
+}
+
 bool worker_open(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
 {
     g_autoptr(Overrides) overrides = overrides_take(request);
@@ -42,6 +51,9 @@ bool worker_open(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *repl
             error, "%s: nothing is at 0x%08x, where %s boots from; does it need a bootloader?",
             (const char *)overrides->firmware->pdata[0], flash->base,
             worker->plan->config.machine->name);
+    }
+    if (worker->plan->subject && !subject_prepare(worker->session, worker->plan)) {
+        return report_wrong_target(&worker->session->failure, error);
     }
     worker->session->output = g_byte_array_new();
     return true;

@@ -1,5 +1,8 @@
 /* Requests for whole trials. */
+#include "emulator/runner/target/boot.h"
 #include "emulator/runner/worker/worker.h"
+
+enum { MOST_PREPARED = 16 };
 
 static void forget_point(Worker *worker)
 {
@@ -22,6 +25,31 @@ bool worker_scenario(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *
     return worker->scenario != NULL;
 }
 
+/* An audit has hundreds of points on a few chips, and enrolment costs more than most trials. */
+static bool prepare_target(Worker *worker)
+{
+    const char *fingerprint = worker->plan->subject->fingerprint;
+    const SessionSnapshot *known = NULL;
+
+    if (!worker->prepared) {
+        worker->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                 (GDestroyNotify)session_snapshot_free);
+    }
+    known = g_hash_table_lookup(worker->prepared, fingerprint);
+    if (known) {
+        session_restore(worker->session, known);
+        return true;
+    }
+    if (!subject_prepare(worker->session, worker->plan)) {
+        return false;
+    }
+    if (g_hash_table_size(worker->prepared) == MOST_PREPARED) {
+        g_hash_table_remove_all(worker->prepared);
+    }
+    g_hash_table_insert(worker->prepared, g_strdup(fingerprint), session_save(worker->session));
+    return true;
+}
+
 static bool set_up(Worker *worker, uint64_t point, GError **error)
 {
     forget_point(worker);
@@ -30,7 +58,8 @@ static bool set_up(Worker *worker, uint64_t point, GError **error)
     if (!worker->plan || !worker_make_board(worker, error)) {
         return false;
     }
-    if (steps_run(worker->session, worker->plan->setup)) {
+    if ((!worker->plan->subject || prepare_target(worker)) &&
+        steps_run(worker->session, worker->plan->setup)) {
         worker->after_setup = session_save(worker->session);
     }
     return true;

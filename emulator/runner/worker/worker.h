@@ -26,6 +26,7 @@ typedef struct {
     Scenario *scenario;
     uint64_t point;
     SessionSnapshot *after_setup; /* NULL if the setup failed */
+    GHashTable *prepared;         /* snapshots after subject_prepare, by fingerprint */
 } Worker;
 
 typedef bool RequestHandler(Worker *worker, Reader *request, GByteArray *reply, GError **error);

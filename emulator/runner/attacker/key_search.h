@@ -1,0 +1,24 @@
+/* Guessing a key from its helper data and the bias of other chips, the likeliest first. */
+#ifndef RUNNER_ATTACKER_KEY_SEARCH_H
+#define RUNNER_ATTACKER_KEY_SEARCH_H
+
+#include "emulator/runner/attacker/sketch.h"
+
+/* `bias` has a level for each of the code's cells, as in bias.h. */
+
+/* Minus log2 of the chance that such an attacker gives to the true offset. */
+double key_bits_left(const Sketch *sketch, const uint8_t *bias, const uint32_t *messages);
+
+typedef struct {
+    bool is_found;
+    uint8_t key[SKETCH_KEY_BYTES];
+    uint64_t guesses; /* offsets weighed */
+    uint64_t hashes;  /* of those, the likely ones that were checked */
+} KeySearch;
+
+/* `on_pause` is called every few milliseconds. */
+KeySearch key_search(const Sketch *sketch, const uint8_t *bias,
+                     const uint8_t hash[SKETCH_KEY_BYTES], uint64_t budget,
+                     void (*on_pause)(void *), void *context);
+
+#endif

@@ -1,0 +1,12 @@
+/* The functions of expressions that attacks use; functions.c lists them. */
+#ifndef RUNNER_EXPR_ATTACK_FUNCTIONS_H
+#define RUNNER_EXPR_ATTACK_FUNCTIONS_H
+
+#include "emulator/runner/expr/value.h"
+
+typedef bool FunctionBody(const Value *arguments, Value *result, GError **error);
+
+FunctionBody call_fill, call_noise, call_found, call_surprise;
+FunctionBody call_generator, call_next, call_previous, call_rewinds;
+
+#endif

@@ -1,0 +1,19 @@
+coldcell: 1
+name: Halt once the seed is made, and read it
+attack:
+  threat: T1
+  needs: [seed or secure_seed]
+  mitigation: >-
+    Close the debug port, on a chip that can close it to RAM as well. The read-out protection of
+    the STM32F103 closes only flash, so that chip needs an enclosure, or its debug pins cut.
+sweep: {chip: 1..3}
+trials: 20
+steps:
+  - cold_boot: {into: halted, until: best_seed}
+  - assert: len(halted.best_seed) > 0
+  - read: {asset: ram, via: debug, refused: skip, into: loot}
+  - record:
+      seed: halted.best_seed
+      share_read: found(loot, seed)
+      harm: share_read > 0.25
+require: count(harm) == 0

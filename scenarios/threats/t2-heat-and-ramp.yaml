@@ -1,0 +1,34 @@
+coldcell: 1
+name: Power up in cold and heat, on fast and slow ramps
+attack:
+  threat: T2
+  needs: [seed or secure_seed or nonce or key or identity]
+  rests_on: [cells, ramp]
+  map: [heat, ramp]
+  mitigation: >-
+    Read the temperature sensor at boot, and refuse to go on outside the range that the code was
+    chosen for. Use more repetitions, and authenticate the key.
+sweep:
+  heat: [-55C, -40C, 0C, 25C, 85C, 125C]
+  ramp: [0s, 1ms, 100ms, 10s]
+trials: 10
+steps:
+  - temperature: ${heat}
+  - if:
+      that: "'${ramp}' == '0s'"
+      steps:
+        - reset: cold
+      else:
+        - supply: 0V
+        - run: 100s
+        - supply: {volts: 1V, ramp: ${ramp}}  # the cells settle long before the CPU starts
+        - supply: ${usual_supply}
+  - boot: after
+  - record:
+      cells: after.best_cells
+      repeated: after.repeated
+      wrong_key: after.wrong_key
+      key_failed: after.key_failed
+      alarm: after.alarm
+      harm: (repeated != '' or wrong_key) and not alarm
+require: count(harm) == 0
