@@ -61,29 +61,55 @@ static bool halt_and_report(GdbServer *server, G_GNUC_UNUSED Cursor rest)
     return true;
 }
 
-static bool read_registers(GdbServer *server, Cursor rest)
+static const Architecture *architecture(const GdbServer *server)
 {
-    uint32_t registers[CORTEX_M_REGISTERS];
+    return architecture_of(client_machine(server->board));
+}
 
-    if (!is_spent(rest)) {
+/* A stretch of the CPU's words. */
+typedef struct {
+    uint32_t first, count;
+} Words;
+
+static bool take_register(const GdbServer *server, Cursor *rest, Words *words)
+{
+    const DebugRegister *reg = architecture(server)->registers;
+    uint32_t number = 0;
+
+    if (!take_hex(rest, &number)) {
         return false;
     }
+    for (words->first = 0; reg->name && number > 0; reg++, number--) {
+        words->first += reg->words;
+    }
+    words->count = reg->words;
+    return reg->name != NULL;
+}
+
+static bool reply_with_words(GdbServer *server, Words words)
+{
+    uint32_t registers[ARCHITECTURE_MOST_WORDS];
+
     debug_registers(attached_board(server), registers);
-    gdb_reply_hex(server, "", registers, sizeof registers);
+    for (uint32_t i = words.first; i < words.first + words.count; i++) {
+        registers[i] = machine_order(client_machine(server->board), registers[i], 4);
+    }
+    gdb_reply_hex(server, "", &registers[words.first], words.count * sizeof *registers);
     return true;
+}
+
+static bool read_registers(GdbServer *server, Cursor rest)
+{
+    return is_spent(rest) &&
+           reply_with_words(server, (Words){0, architecture_words(architecture(server))});
 }
 
 static bool read_register(GdbServer *server, Cursor rest)
 {
-    uint32_t registers[CORTEX_M_REGISTERS];
-    uint32_t number = 0;
+    Words words;
 
-    if (!take_hex(&rest, &number) || !is_spent(rest) || number >= CORTEX_M_REGISTERS) {
-        return false;
-    }
-    debug_registers(attached_board(server), registers);
-    gdb_reply_hex(server, "", &registers[number], sizeof *registers);
-    return true;
+    return take_register(server, &rest, &words) && is_spent(rest) &&
+           reply_with_words(server, words);
 }
 
 /* All that is left, which must be `size` bytes as hex. */
@@ -101,32 +127,37 @@ static bool take_hex_bytes(Cursor rest, void *bytes, size_t size)
     return true;
 }
 
-/* A stack pointer is there under two names, so only what differs is written. */
-static bool write_registers(GdbServer *server, Cursor rest)
+/* A stack pointer may be there under two names, so only what differs is written. */
+static bool write_words(GdbServer *server, Cursor rest, Words words)
 {
-    uint32_t given[CORTEX_M_REGISTERS];
-    uint32_t before[CORTEX_M_REGISTERS];
+    uint32_t given[ARCHITECTURE_MOST_WORDS];
+    uint32_t before[ARCHITECTURE_MOST_WORDS];
     bool is_done = false;
 
-    if (!take_hex_bytes(rest, given, sizeof given)) {
+    if (!take_hex_bytes(rest, given, words.count * sizeof *given)) {
         return false;
     }
     is_done = debug_registers(attached_board(server), before);
-    for (uint32_t number = 0; number < CORTEX_M_REGISTERS; number++) {
-        is_done &= given[number] == before[number] ||
-                   debug_set_register(server->board, number, given[number]);
+    for (uint32_t i = 0; i < words.count; i++) {
+        const uint32_t value = machine_order(client_machine(server->board), given[i], 4);
+
+        is_done &= value == before[words.first + i] ||
+                   debug_set_register(server->board, words.first + i, value);
     }
     return answer(server, is_done);
 }
 
+static bool write_registers(GdbServer *server, Cursor rest)
+{
+    return write_words(server, rest, (Words){0, architecture_words(architecture(server))});
+}
+
 static bool write_register(GdbServer *server, Cursor rest)
 {
-    uint32_t number = 0;
-    uint32_t value = 0;
+    Words words;
 
-    return take_hex(&rest, &number) && number < CORTEX_M_REGISTERS && take_word(&rest, "=") &&
-           take_hex_bytes(rest, &value, sizeof value) &&
-           answer(server, debug_set_register(attached_board(server), number, value));
+    return take_register(server, &rest, &words) && take_word(&rest, "=") &&
+           write_words(server, rest, words);
 }
 
 static bool read_memory(GdbServer *server, Cursor rest)
@@ -242,7 +273,7 @@ static bool resume_at(GdbServer *server, Cursor rest, bool steps)
         if (!take_hex(&rest, &address) || !is_spent(rest)) {
             return false;
         }
-        debug_set_register(attached_board(server), CORTEX_M_PC, address);
+        debug_set_register(attached_board(server), architecture(server)->pc, address);
     }
     return resume(server, steps);
 }

@@ -1,27 +1,20 @@
 /* The packets that only ask what the board is. */
 #include "emulator/gdb/stub.h"
 
-static GString *describe_registers(void)
+static GString *describe_registers(const Architecture *architecture)
 {
-    static const char *const special[] = {"sp",  "lr",      "pc",      "xpsr",      "msp",
-                                          "psp", "primask", "basepri", "faultmask", "control"};
-    GString *xml =
-        g_string_new("<target version='1.0'><architecture>arm</architecture><osabi>none</osabi>"
-                     "<feature name='org.gnu.gdb.arm.m-profile'>");
+    GString *xml = g_string_new(NULL);
 
-    for (uint32_t number = 0; number < CORTEX_M_REGISTERS; number++) {
-        const bool is_stack =
-            number == CORTEX_M_SP || number == CORTEX_M_MSP || number == CORTEX_M_PSP;
-        g_autofree char *name = number < CORTEX_M_SP ? g_strdup_printf("r%u", number)
-                                                     : g_strdup(special[number - CORTEX_M_SP]);
-
-        if (number == CORTEX_M_MSP) {
-            g_string_append(xml, "</feature><feature name='org.gnu.gdb.arm.m-system'>");
+    g_string_printf(xml, "<target version='1.0'><architecture>%s</architecture><osabi>none</osabi>",
+                    architecture->gdb_name);
+    for (const DebugRegister *reg = architecture->registers; reg->name; reg++) {
+        if (reg->feature) {
+            g_string_append_printf(xml, "%s<feature name='%s'>",
+                                   reg == architecture->registers ? "" : "</feature>",
+                                   reg->feature);
         }
-        g_string_append_printf(xml, "<reg name='%s' bitsize='32' type='%s'/>", name,
-                               is_stack                ? "data_ptr"
-                               : number == CORTEX_M_PC ? "code_ptr"
-                                                       : "uint32");
+        g_string_append_printf(xml, "<reg name='%s' bitsize='%u' type='%s'/>", reg->name,
+                               32 * reg->words, reg->type);
     }
     return g_string_append(xml, "</feature></target>");
 }
@@ -77,7 +70,8 @@ void gdb_query(GdbServer *server, Cursor query)
     const char *reply = ""; /* the protocol's word for a packet that it does not know */
 
     if (take_word(&query, "qXfer:features:read:target.xml:")) {
-        reply_with_part(server, query, describe_registers());
+        reply_with_part(server, query,
+                        describe_registers(architecture_of(client_machine(server->board))));
         return;
     }
     if (take_word(&query, "qXfer:memory-map:read::")) {

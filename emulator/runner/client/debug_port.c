@@ -34,12 +34,13 @@ Halt debug_status(Coldcell *board)
     return halt;
 }
 
-bool debug_registers(Coldcell *board, uint32_t registers[CORTEX_M_REGISTERS])
+bool debug_registers(Coldcell *board, uint32_t registers[ARCHITECTURE_MOST_WORDS])
 {
     Reader reply;
     const ColdcellStatus status = client_ask(board, request_new(REQUEST_REGISTERS), &reply);
+    const uint32_t words = architecture_words(architecture_of(client_machine(board)));
 
-    for (uint32_t number = 0; number < CORTEX_M_REGISTERS; number++) {
+    for (uint32_t number = 0; number < words; number++) {
         registers[number] = (uint32_t)take_number(&reply);
     }
     return status == COLDCELL_OK;

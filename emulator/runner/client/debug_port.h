@@ -3,7 +3,7 @@
 #ifndef RUNNER_CLIENT_DEBUG_PORT_H
 #define RUNNER_CLIENT_DEBUG_PORT_H
 
-#include "emulator/cpu/cortex_m.h"
+#include "emulator/cpu/architecture.h"
 #include "emulator/runner/client/board.h"
 
 typedef struct {
@@ -23,7 +23,7 @@ void debug_halt(Coldcell *board);
 void debug_resume(Coldcell *board, bool for_one_instruction);
 Halt debug_status(Coldcell *board);
 
-bool debug_registers(Coldcell *board, uint32_t registers[CORTEX_M_REGISTERS]);
+bool debug_registers(Coldcell *board, uint32_t registers[ARCHITECTURE_MOST_WORDS]);
 bool debug_set_register(Coldcell *board, uint32_t number, uint32_t value);
 /* Flash is written as a programmer would, unless it is protected. */
 bool debug_read(Coldcell *board, uint32_t address, uint8_t *bytes, uint32_t size);

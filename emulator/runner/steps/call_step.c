@@ -1,9 +1,10 @@
-/* call: runs a guest's function by the Arm procedure call standard, as an attacker who can execute
- * would, and then lets the interrupted code go on. */
-#include "emulator/core/bus.h"
+/* call: runs a guest's function, as an attacker who can execute would, and then lets the
+ * interrupted code go on. */
+#include "emulator/cpu/access.h"
+#include "emulator/cpu/architecture.h"
 #include "emulator/runner/steps/arguments.h"
 
-enum { MOST_ARGUMENTS = 16, REGISTER_ARGUMENTS = 4, STACK_ALIGNMENT = 8 };
+enum { MOST_ARGUMENTS = 16 };
 
 typedef struct {
     const Expr *number; /* or else: */
@@ -25,7 +26,8 @@ static bool parse_argument(Plan *plan, const Node *node, CallArgument *argument,
                             symbol && scope_find(plan->variables, argument->address.symbol) < 0;
 
     if (is_address) {
-        argument->address.offset |= symbol->is_function; /* a pointer to Thumb code is odd */
+        argument->address.offset |=
+            symbol->is_function ? architecture_of(plan->config.machine)->calls.code_pointer_bit : 0;
         return true;
     }
     return argument_expression(plan, node, BIT(VALUE_NUMBER) | BIT(VALUE_HEX), &argument->number,
@@ -58,12 +60,27 @@ static bool parse_call(Plan *plan, const Node *value, void *arguments, GError **
     return !keys[INTO] || argument_variable(plan, keys[INTO], VALUE_NUMBER, &call->variable, error);
 }
 
-static bool pass_arguments(Session *session, const CallArguments *call, CortexMThread *thread)
+static bool push(Session *session, uint32_t address, uint32_t word)
 {
-    uint32_t *sp = &thread->r[CORTEX_M_SP];
+    const Machine *machine = session->board->machine;
+    const MemorySpec *memory = machine_memory_at(machine, machine_unalias(machine, address), 4);
+    const Access access = {BY_ORACLE, .place = address, .size = 4, .writes = true};
 
-    *sp = (*sp - 4 * (MAX(call->count, REGISTER_ARGUMENTS) - REGISTER_ARGUMENTS)) &
-          ~(STACK_ALIGNMENT - 1U);
+    word = machine_order(machine, word, 4);
+    return memory && memory->kind == MEMORY_SRAM &&
+           system_access(&session->system, access, (uint8_t *)&word, NULL);
+}
+
+static bool pass_arguments(Session *session, const CallArguments *call, CpuState *cpu)
+{
+    const Architecture *architecture = architecture_of(session->board->machine);
+    const CallConvention *calls = &architecture->calls;
+    const uint32_t on_stack = call->count - MIN(call->count, calls->register_arguments);
+    const uint32_t sp =
+        (architecture->get_register(cpu, calls->stack_pointer) - calls->red_zone - 4 * on_stack) &
+        ~(calls->stack_alignment - 1);
+
+    architecture->set_register(cpu, calls->stack_pointer, sp);
     for (uint32_t i = 0; i < call->count; i++) {
         const CallArgument *argument = &call->arguments[i];
         uint32_t word = 0;
@@ -72,11 +89,11 @@ static bool pass_arguments(Session *session, const CallArguments *call, CortexMT
                                : address_resolve(session, &argument->address, &word))) {
             return false;
         }
-        if (i < REGISTER_ARGUMENTS) {
-            thread->r[i] = word;
-        } else if (!bus_write(session->board, *sp + 4 * (i - REGISTER_ARGUMENTS), 4, word)) {
+        if (i < calls->register_arguments) {
+            architecture->set_register(cpu, calls->first_argument + i, word);
+        } else if (!push(session, sp + 4 * (i - calls->register_arguments), word)) {
             return session_fail(session, g_strdup("a stack to put the arguments on"),
-                                g_strdup_printf("a stack pointer of 0x%08x", *sp));
+                                g_strdup_printf("a stack pointer of 0x%08x", sp));
         }
     }
     return true;
@@ -86,11 +103,11 @@ static bool run_call(Session *session, const Step *step)
 {
     const CallArguments *call = step->arguments;
     const Engine *engine = session->system.engine;
-    /* The vector table is data, so nothing else arrives there. */
+    const Architecture *architecture = architecture_of(session->board->machine);
+    /* No code starts there, so nothing else arrives there. */
     const uint32_t return_address = machine_memory(session->board->machine, MEMORY_FLASH)->base;
     CpuState cpu;
-    CortexMThread *thread = &cpu.cortex_m.thread;
-    CortexMThread interrupted;
+    CpuState interrupted;
     uint32_t entry = 0;
     Outcome outcome = OUTCOME_PAUSED;
 
@@ -98,15 +115,12 @@ static bool run_call(Session *session, const Step *step)
         return session_fail(session, g_strdup("a CPU that can run"), session_describe_cpu(session));
     }
     engine->save(&cpu);
-    interrupted = *thread;
+    interrupted = cpu;
     if (!address_resolve(session, &call->function, &entry) ||
-        !pass_arguments(session, call, thread)) {
+        !pass_arguments(session, call, &cpu)) {
         return false;
     }
-    thread->r[CORTEX_M_PC] = entry & ~UINT32_C(1);
-    thread->r[CORTEX_M_LR] = return_address | 1;
-    thread->xpsr = (thread->xpsr & CORTEX_M_XPSR_EXCEPTION) | CORTEX_M_XPSR_THUMB;
-    thread->wait = CORTEX_M_AWAKE;
+    architecture->calls.enter(&cpu, entry, return_address);
     engine->load(&cpu);
 
     engine->set_breakpoint(return_address, true);
@@ -120,9 +134,10 @@ static bool run_call(Session *session, const Step *step)
     }
     engine->save(&cpu);
     if (call->keeps_result) {
-        values_set(session->state.variables, call->variable, value_integer(thread->r[0]));
+        values_set(session->state.variables, call->variable,
+                   value_integer(architecture->get_register(&cpu, architecture->calls.result)));
     }
-    *thread = interrupted;
+    architecture->calls.leave(&cpu, &interrupted);
     engine->load(&cpu);
     return true;
 }

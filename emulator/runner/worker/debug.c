@@ -1,8 +1,12 @@
 /* Requests to one board's debug port. A halt stops the whole board, and its time. */
 #include "emulator/cpu/access.h"
+#include "emulator/cpu/architecture.h"
 #include "emulator/runner/worker/worker.h"
 
-enum { BKPT_OPCODE = 0xbe, BKPT_SEMIHOSTING = 0xab, BKPT_SIZE = 2 };
+static const Architecture *architecture(const Worker *worker)
+{
+    return architecture_of(worker->session->board->machine);
+}
 
 static void halt(Worker *worker, HaltCause cause)
 {
@@ -27,19 +31,16 @@ bool worker_halts_on(Worker *worker, Outcome outcome)
     return worker->halt != HALT_NONE;
 }
 
-/* As probes do, or the guest's own BKPT could never be passed. */
-static bool skip_bkpt(Worker *worker)
+/* As probes do, or the guest's own breakpoint instruction could never be passed. */
+static bool skip_trap(Worker *worker)
 {
     const System *system = &worker->session->system;
-    const uint8_t *code = board_bytes_at(system->board, system->board->cpu.place().pc, BKPT_SIZE);
     CpuState cpu;
 
-    if (worker->halt != HALT_TRAPPED || !code || code[1] != BKPT_OPCODE ||
-        code[0] == BKPT_SEMIHOSTING) {
+    system->engine->save(&cpu);
+    if (worker->halt != HALT_TRAPPED || !architecture(worker)->skip_trap(&cpu, system->board)) {
         return false;
     }
-    system->engine->save(&cpu);
-    cpu.cortex_m.thread.r[CORTEX_M_PC] += BKPT_SIZE;
     system->engine->load(&cpu);
     return true;
 }
@@ -51,7 +52,7 @@ bool worker_attach(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *re
 
     session_power_up(worker->session);
     system_attach_debugger(&worker->session->system, attaches);
-    skip_bkpt(worker);
+    skip_trap(worker);
     halt(worker, attaches ? HALT_REQUESTED : HALT_NONE);
     return true;
 }
@@ -69,7 +70,7 @@ bool worker_resume(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *re
                    G_GNUC_UNUSED GError **error)
 {
     const bool steps = take_number(request);
-    const bool has_skipped = skip_bkpt(worker);
+    const bool has_skipped = skip_trap(worker);
 
     halt(worker, HALT_NONE);
     if (steps) {
@@ -101,8 +102,8 @@ bool worker_registers(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray 
     CpuState cpu;
 
     worker->session->system.engine->save(&cpu);
-    for (uint32_t number = 0; number < CORTEX_M_REGISTERS; number++) {
-        put_number(reply, cortex_m_register(&cpu.cortex_m, number));
+    for (uint32_t number = 0; number < architecture_words(architecture(worker)); number++) {
+        put_number(reply, architecture(worker)->get_register(&cpu, number));
     }
     return true;
 }
@@ -113,11 +114,11 @@ bool worker_set_register(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArr
     const uint64_t number = take_number(request);
     CpuState cpu;
 
-    if (number >= CORTEX_M_REGISTERS) {
+    if (number >= architecture_words(architecture(worker))) {
         return bad_input(error, "there is no such register");
     }
     worker->session->system.engine->save(&cpu);
-    cortex_m_set_register(&cpu.cortex_m, (uint32_t)number, (uint32_t)take_number(request));
+    architecture(worker)->set_register(&cpu, (uint32_t)number, (uint32_t)take_number(request));
     worker->session->system.engine->load(&cpu);
     return true;
 }

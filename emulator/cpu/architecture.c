@@ -1,0 +1,20 @@
+#include "emulator/cpu/architecture.h"
+
+const Architecture *architecture_of(const Machine *machine)
+{
+    static const Architecture *const architectures[] = {
+        [CPU_CORTEX_M3] = &cortex_m3_architecture,
+    };
+
+    return architectures[machine->cpu.model];
+}
+
+uint32_t architecture_words(const Architecture *architecture)
+{
+    uint32_t words = 0;
+
+    for (const DebugRegister *reg = architecture->registers; reg->name; reg++) {
+        words += reg->words;
+    }
+    return words;
+}

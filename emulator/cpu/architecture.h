@@ -1,0 +1,49 @@
+/* What the run loop, the debugger and `call` must know of a kind of CPU, whichever engine runs it.
+ */
+#ifndef CPU_ARCHITECTURE_H
+#define CPU_ARCHITECTURE_H
+
+#include "emulator/cpu/system.h"
+
+/* As GDB knows it. The CPU's registers are numbered in words, so a wide one takes two numbers. */
+typedef struct {
+    const char *name, *type;
+    uint32_t words;
+    const char *feature; /* if it is the first of one */
+} DebugRegister;
+
+enum { ARCHITECTURE_MOST_WORDS = 64 };
+
+typedef struct {
+    uint32_t stack_pointer, first_argument, result; /* registers */
+    uint32_t register_arguments;
+    uint32_t stack_alignment;
+    uint32_t red_zone;         /* bytes below the stack pointer that may be in use */
+    uint32_t code_pointer_bit; /* what a pointer to a function adds to its address */
+    void (*enter)(CpuState *cpu, uint32_t function, uint32_t return_address);
+    /* Puts back what `enter` and the function have changed of the interrupted code's state. */
+    void (*leave)(CpuState *cpu, const CpuState *interrupted);
+} CallConvention;
+
+typedef struct {
+    const char *name; /* ends its worker's name */
+    const char *gdb_name;
+    const DebugRegister *registers; /* ends at the first with no name */
+    uint32_t pc;
+    uint32_t (*get_register)(CpuState *cpu, uint32_t number);
+    void (*set_register)(CpuState *cpu, uint32_t number, uint32_t value);
+    /* Moves past an instruction of the guest's own that has halted it for the debugger, if any. */
+    bool (*skip_trap)(CpuState *cpu, const Board *board);
+
+    bool (*is_in_fault)(const CpuState *cpu);
+    char *(*describe_fault)(const CpuState *cpu);
+    void (*serve_host_call)(System *system);
+    CallConvention calls;
+} Architecture;
+
+extern const Architecture cortex_m3_architecture;
+
+const Architecture *architecture_of(const Machine *machine);
+uint32_t architecture_words(const Architecture *architecture);
+
+#endif
