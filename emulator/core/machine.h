@@ -12,6 +12,7 @@ typedef struct {
     uint32_t interrupts;
     uint32_t priority_bits;
     bool has_mpu;
+    bool is_big_endian;
     /* Average cycles of an instruction, in sixteenths, and what each flash wait state adds. */
     uint32_t sixteenths_per_instruction;
     uint32_t sixteenths_per_wait_state;
@@ -143,5 +144,12 @@ const MemorySpec *machine_memory_at(const Machine *machine, uint32_t address, ui
 bool machine_has_register(const Machine *machine, uint32_t address);
 /* The address itself, unless it lies in an alias. */
 uint32_t machine_unalias(const Machine *machine, uint32_t address);
+
+/* Between a value of `size` bytes, and one whose bytes on this host are those in the guest's
+ * memory. */
+static inline uint32_t machine_order(const Machine *machine, uint32_t value, uint32_t size)
+{
+    return machine->cpu.is_big_endian ? GUINT32_SWAP_LE_BE(value) >> (32 - 8 * size) : value;
+}
 
 #endif

@@ -129,7 +129,9 @@ static bool access_registers(System *system, const Access *access, uint8_t *byte
     for (uint32_t done = 0; answered && done < access->size; done += size) {
         unit.address = access->place + done;
         memcpy(&unit.value, bytes + done, size);
+        unit.value = machine_order(system->board->machine, unit.value, size);
         answered = access_register(system, access, &unit);
+        unit.value = machine_order(system->board->machine, unit.value, size);
         memcpy(bytes + done, &unit.value, size);
     }
     system->board->accessor = BY_SOFTWARE;

@@ -3,7 +3,7 @@
 #include "emulator/core/bus.h"
 #include "emulator/core/events.h"
 #include "emulator/core/power.h"
-#include "emulator/cpu/semihosting.h"
+#include "emulator/cpu/architecture.h"
 
 /* A slice is short enough to notice soon that the CPU has parked. Work is counted in instructions,
  * and a turn of the loop costs about as much as a few hundred. */
@@ -71,7 +71,7 @@ static void on_fault(void *context, CodePlace place)
 
     if (!board_has_logged(system->board, key)) {
         system->engine->save(&cpu);
-        description = cortex_m_describe_fault(&cpu.cortex_m);
+        description = architecture_of(system->board->machine)->describe_fault(&cpu);
         board_log(system->board, LOG_FAULT, key, &place, "%s", description);
     }
 }
@@ -108,7 +108,7 @@ bool system_is_stuck_in_fault(const System *system)
 
     system->engine->save(&cpu);
     return activity_of(system) == CPU_PARKED && !board_is_watched(system->board) &&
-           cortex_m_is_fault(cpu.cortex_m.thread.xpsr & CORTEX_M_XPSR_EXCEPTION);
+           architecture_of(system->board->machine)->is_in_fault(&cpu);
 }
 
 /* Carries out what the last instruction or timer asked for. */
@@ -149,7 +149,7 @@ static EngineResult run_slice(System *system, VTime end, uint64_t longest)
     if (result.stop == ENGINE_RESET_REQUEST) {
         device_request_reset(&system->board->devices[0], RESET_SOFTWARE);
     } else if (result.stop == ENGINE_HOST_CALL) {
-        semihosting_call(system);
+        architecture_of(system->board->machine)->serve_host_call(system);
     }
     return result;
 }

@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 #include "emulator/core/error.h"
+#include "emulator/cpu/architecture.h"
 
 static char *find_worker(const BoardConfig *config, GError **error)
 {
-    static const char *const architectures[] = {[CPU_CORTEX_M3] = "arm"};
     g_autofree char *name = g_strdup_printf("coldcell-worker-%s-%s", config->engine,
-                                            architectures[config->machine->cpu.model]);
+                                            architecture_of(config->machine)->name);
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *beside_program = program ? g_path_get_dirname(program) : NULL;
     const char *chosen = g_getenv("COLDCELL_WORKERS");

@@ -253,8 +253,11 @@ static GBytes *bytes_to_write(Session *session, const AccessArguments *write)
     uint32_t word = 0;
 
     if (write->word) {
-        return expression_word(session, write->word, &word) ? g_bytes_new(&word, sizeof word)
-                                                            : NULL;
+        if (!expression_word(session, write->word, &word)) {
+            return NULL;
+        }
+        word = machine_order(session->board->machine, word, sizeof word);
+        return g_bytes_new(&word, sizeof word);
     }
     if (write->from) {
         return expression_bytes(session, write->from);
