@@ -6,11 +6,12 @@
 #include "machines/m3/m3.h"
 #include "machines/m3/unmodelled.h"
 #include "machines/parts/at86rf231.h"
+#include "machines/parts/atecc/atecc608a.h"
 #include "machines/parts/regulator.h"
 #include "machines/parts/sensors.h"
 #include "machines/parts/spi_nor.h"
 
-enum { SRAM_BYTES, FLASH_BYTES, OPTION_BYTES, NOR_BYTES, NOR_STATUS };
+enum { SRAM_BYTES, FLASH_BYTES, OPTION_BYTES, NOR_BYTES, NOR_STATUS, ATECC_BYTES };
 
 static const uint8_t factory_options[16] = {0xa5, 0x5a, 0xff, 0, 0xff, 0, 0xff, 0,
                                             0xff, 0,    0xff, 0, 0xff, 0, 0xff, 0};
@@ -24,7 +25,7 @@ enum {
     WWDG, CRC, DMA1, DMA2, EXTI, AFIO, GPIOA, GPIOB, GPIOC, GPIOD, GPIOE, GPIOF, GPIOG,
     USART1, USART2, USART3, UART4, UART5, SPI1, SPI2, SPI3, I2C1, I2C2,
     TIM1, TIM2, TIM3, TIM4, TIM5, TIM6, TIM7, TIM8, ADC1, ADC2, ADC3,
-    RADIO, LIGHT, PRESSURE, GYROSCOPE, ACCELEROMETER, MAGNETOMETER, REGULATOR,
+    RADIO, LIGHT, PRESSURE, GYROSCOPE, ACCELEROMETER, MAGNETOMETER, REGULATOR, I2C_BUS, ATECC,
 };
 // clang-format on
 
@@ -36,6 +37,7 @@ static const MemorySpec memories[] = {
                       .factory = factory_options, .controller = FLASH},
     [NOR_BYTES] = {"nor", MEMORY_EXTERNAL, .size = 16 << 20},
     [NOR_STATUS] = {"nor_status", MEMORY_EXTERNAL, .size = 1, .factory = factory_nor_status},
+    ATECC_MEMORIES(ATECC_BYTES, ATECC),
 };
 
 // clang-format off
@@ -96,6 +98,8 @@ static const DeviceSpec devices[] = {
     [ACCELEROMETER] = {"LSM303DLHC_A", &lsm303dlhc_accelerometer, 0, 0, 0x19},
     [MAGNETOMETER]  = {"LSM303DLHC_M", &lsm303dlhc_magnetometer,  0, 0, 0x1e},
     [REGULATOR]     = {"REGULATOR",    &software_regulator,       0, 0, M3_OPTION_REGULATOR},
+    [I2C_BUS]       = {"I2C_BUS",      &i2c_bus,                  0, 0, 0},
+    ATECC_DEVICES(ATECC, ATECC_BYTES, M3_OPTION_ATECC),
 
     {"USB",       &unmodelled_usb,  0x40005c00, 0x800,  0},
     {"CAN",       &unmodelled_can,  0x40006400, 0x400,  0},
@@ -275,12 +279,16 @@ static const Wire wires[] = {
     {GPIOC, PORT_OUT_PIN + 1, RADIO, RADIO_IN_RESET},
     {RADIO, RADIO_OUT_IRQ, GPIOC, GPIO_IN_PART + 4},
 
-    {I2C1, SERIAL_OUT_BUS, LIGHT, SENSOR_IN_BUS},
-    {I2C1, SERIAL_OUT_BUS, PRESSURE, SENSOR_IN_BUS},
-    {I2C1, SERIAL_OUT_BUS, GYROSCOPE, SENSOR_IN_BUS},
-    {I2C1, SERIAL_OUT_BUS, ACCELEROMETER, SENSOR_IN_BUS},
-    {I2C1, SERIAL_OUT_BUS, MAGNETOMETER, SENSOR_IN_BUS},
-    {I2C1, SERIAL_OUT_BUS, REGULATOR, REGULATOR_IN_BUS},
+    {I2C1, SERIAL_OUT_BUS, I2C_BUS, I2C_BUS_IN_MASTER},
+    {I2C1, I2C_OUT_BIT_TIME, I2C_BUS, I2C_BUS_IN_BIT_TIME},
+    {GPIOB, PORT_OUT_PIN + 7, I2C_BUS, I2C_BUS_IN_SDA},
+    ATECC_WIRES(I2C_BUS, ATECC),
+    {I2C_BUS, I2C_BUS_OUT_PARTS, LIGHT, SENSOR_IN_BUS},
+    {I2C_BUS, I2C_BUS_OUT_PARTS, PRESSURE, SENSOR_IN_BUS},
+    {I2C_BUS, I2C_BUS_OUT_PARTS, GYROSCOPE, SENSOR_IN_BUS},
+    {I2C_BUS, I2C_BUS_OUT_PARTS, ACCELEROMETER, SENSOR_IN_BUS},
+    {I2C_BUS, I2C_BUS_OUT_PARTS, MAGNETOMETER, SENSOR_IN_BUS},
+    {I2C_BUS, I2C_BUS_OUT_PARTS, REGULATOR, REGULATOR_IN_BUS},
     {GYROSCOPE, SENSOR_OUT_READY, GPIOC, GPIO_IN_PART + 0},
     {ACCELEROMETER, SENSOR_OUT_READY, GPIOB, GPIO_IN_PART + 12},
     {MAGNETOMETER, SENSOR_OUT_READY, GPIOB, GPIO_IN_PART + 2},
@@ -387,17 +395,18 @@ const Machine m3_machine = {
     .options =
         {
             [OPTION_CONSOLE] = {"console", "usart1", "usart1 to usart5, rtt, swo or semihosting",
-                                parse_console},
+                                .parse = parse_console},
             [M3_OPTION_CRYSTAL] = {"crystal", "16MHz",
                                    "the main crystal; most other F103 boards have 8MHz",
-                                   parse_crystal},
+                                   .parse = parse_crystal},
             [M3_OPTION_FLASH] = {"flash", "512KiB",
                                  "the size that the chip reports; up to 128KiB, pages are 1KiB",
-                                 parse_flash},
+                                 .parse = parse_flash},
             [M3_OPTION_REGULATOR] =
                 {"regulator", "fixed",
                  "software adds one that firmware can dip; the real board has none",
-                 parse_regulator},
+                 .parse = parse_regulator},
+            [M3_OPTION_ATECC] = ATECC_OPTION("none"),
         },
     .ports = {{"PA", GPIOA},
               {"PB", GPIOB},

@@ -49,6 +49,7 @@ static void begin(Device *dev, Doing doing)
 
     i2c->doing = doing;
     i2c->bit_time = device_input(dev, IN_CLOCK) * units * MAX(ccr & 0xfff, 1);
+    device_output(dev, I2C_OUT_BIT_TIME, i2c->bit_time);
     device_schedule(
         dev, 0, device_now(dev) + i2c->bit_time * (doing == STARTING || doing == STOPPING ? 1 : 9));
 }
@@ -155,8 +156,6 @@ static void i2c_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
         words[SR2] |= i2c->shifted & 1 ? 0 : SR2_TRA;
     } else if ((i2c->shifted & 0xf8) == TEN_BIT_HEADER) {
         device_not_modelled(dev, "10-bit addresses");
-    } else {
-        device_notice(dev, "no part answers at address 0x%02x", i2c->shifted >> 1);
     }
     i2c->ack_of_next = words[CR1] & CR1_ACK;
     i2c->doing = NOTHING;

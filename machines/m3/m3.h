@@ -6,7 +6,12 @@
 
 extern const Machine m3_machine;
 
-enum { M3_OPTION_CRYSTAL = OPTION_CONSOLE + 1, M3_OPTION_FLASH, M3_OPTION_REGULATOR };
+enum {
+    M3_OPTION_CRYSTAL = OPTION_CONSOLE + 1,
+    M3_OPTION_FLASH,
+    M3_OPTION_REGULATOR,
+    M3_OPTION_ATECC
+};
 
 /* Chips with up to this much flash have smaller pages, and another ID. */
 enum { MEDIUM_DENSITY_FLASH = 128 << 10 };
@@ -105,7 +110,7 @@ extern const DeviceType stm32_spi;
 
 extern const DeviceType stm32_i2c;
 enum { I2C_IN_DMA_LEFT = IN_FIRST, I2C_INPUTS };
-enum { I2C_OUT_ERROR_IRQ = SERIAL_OUTPUTS, I2C_OUTPUTS };
+enum { I2C_OUT_ERROR_IRQ = SERIAL_OUTPUTS, I2C_OUT_BIT_TIME, I2C_OUTPUTS };
 
 /* Its variant is a TimerKind. Its pads are the bits of one line each way: those that are high come
  * in, and those that it drives go out. */

@@ -1,20 +1,8 @@
-/* An I2C bus, a byte at a time. A frame for device_exchange is one of these, or'ed with its byte.
- */
+/* What the masters and parts of an I2C bus share. */
 #ifndef MACHINES_PARTS_I2C_H
 #define MACHINES_PARTS_I2C_H
 
-#include "emulator/core/device.h"
-
-typedef enum {
-    I2C_ADDRESS = 0x100, /* the byte after a start */
-    I2C_WRITE = 0x200,
-    I2C_READ = 0x300,      /* the answer is the byte, and the master acknowledges it */
-    I2C_READ_LAST = 0x400, /* or does not */
-    I2C_STOP = 0x500,
-} I2cFrame;
-
-/* The answer that takes an address or a written byte. */
-enum { I2C_ACK = 0 };
+#include "emulator/core/i2c_bus.h"
 
 /* For a master's waveform. Each draws what has just ended, and has SCL and SDA as its signals. */
 #define I2C_SIGNALS "SCL SDA"

@@ -8,7 +8,7 @@
 
 #include "machines/parts/i2c.h"
 
-enum { ADDRESS = 0x60, MV_PER_COUNT = 20 };
+enum { MV_PER_COUNT = 20 };
 enum { LEVEL, MILLISECONDS, COMMAND_BYTES };
 
 #define EDGE_TIME (10 * VTIME_US)
@@ -38,11 +38,12 @@ static void start_dip(Device *dev)
 static uint8_t regulator_exchange(Device *dev, uint32_t frame)
 {
     Regulator *regulator = device_state(dev);
-    const I2cFrame kind = frame & ~UINT32_C(0xff);
+    const I2cFrame kind = i2c_frame_kind(frame);
     const bool has_dipped = regulator->has_dipped;
 
     if (kind == I2C_ADDRESS) {
-        regulator->is_selected = device_option(dev, dev->variant) && (frame & 0xff) >> 1 == ADDRESS;
+        regulator->is_selected =
+            device_option(dev, dev->variant) && (frame & 0xff) >> 1 == REGULATOR_ADDRESS;
         regulator->is_read_from = frame & 1;
         regulator->received = 0;
     } else if (kind == I2C_STOP) {

@@ -6,5 +6,6 @@
 /* Its variant is the index of the option that fits it to the board. */
 extern const DeviceType software_regulator;
 enum { REGULATOR_IN_BUS = IN_FIRST };
+enum { REGULATOR_ADDRESS = 0x4a };
 
 #endif

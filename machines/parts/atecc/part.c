@@ -1,0 +1,335 @@
+/* The ATECC608A as the bus sees it: sleep, wake, the watchdog, and packets in and out. */
+#include "emulator/core/log.h"
+#include "emulator/core/memory.h"
+#include "emulator/core/packet.h"
+#include "emulator/core/quantity.h"
+#include "machines/parts/atecc/command.h"
+#include "machines/parts/atecc/provision.h"
+
+/* The data sheet's tWLO, tWHI, tWATCHDOG and least supply. That the chip forgets all its RAM just
+ * below that supply is assumed, as is how soon it turns a packet down. */
+#define WAKE_LOW_TIME (60 * VTIME_US)
+#define WAKE_TIME (1500 * VTIME_US)
+#define WATCHDOG_TIME (1300 * VTIME_MS)
+#define LONG_WATCHDOG_TIME (13 * VTIME_SECOND)
+#define REJECTION_TIME (100 * VTIME_US)
+enum { LEAST_SUPPLY_MV = 2000 };
+
+enum { WORD_RESET, WORD_SLEEP, WORD_IDLE, WORD_COMMAND };
+enum { SHORTEST_COMMAND = HEADER_SIZE + PACKET_OVERHEAD, LONGEST_COMMAND = 155 };
+
+typedef enum { UNPOWERED, ASLEEP, IDLE, AWAKE } Alertness;
+typedef enum { UNSELECTED, CALLED_AT_0, WANTS_WORD, TAKES_COMMAND, READ_FROM } Phase;
+
+typedef struct {
+    Alertness alertness;
+    Phase phase;
+    uint8_t address;
+    bool watchdog_has_bitten, is_executing;
+    VTime ready_at, sleeps_at;
+    uint8_t input[LONGEST_COMMAND];
+    uint8_t output[LONGEST_RESULT + PACKET_OVERHEAD];
+    uint32_t received, sent;
+    AteccRam ram;
+    AteccLatches latches;
+} Atecc;
+
+G_STATIC_ASSERT(sizeof(AteccEeprom) <= ATECC_MEMORY_SIZE);
+
+static Memory *memory_of(const Device *dev)
+{
+    return device_memory(dev, dev->variant >> 8 & 0xff);
+}
+
+static const AteccEeprom *eeprom_of(const Device *dev)
+{
+    return (const AteccEeprom *)memory_of(dev)->bytes;
+}
+
+static void set_answer(Atecc *chip, const uint8_t *bytes, uint32_t size)
+{
+    packet_wrap(chip->output, bytes, size);
+    chip->received = chip->sent = 0;
+}
+
+/* Each different refusal is logged once. */
+static void answer_status(Device *dev, const char *name, AteccStatus status, const char *reason)
+{
+    set_answer(device_state(dev), &(uint8_t){status}, 1);
+    if (status != STATUS_SUCCESS) {
+        const uint64_t detail = (uint64_t)g_str_hash(name) << 32 | g_str_hash(reason);
+
+        board_log(dev->board, LOG_NOTICE, (LogKey){dev, detail}, NULL, "%s: %s %s (0x%02x): %s",
+                  dev->name, name, status == STATUS_MISCOMPARE ? "failed" : "refused", status,
+                  reason);
+    }
+}
+
+/* A command takes effect all at once, as its time ends. */
+static void execute(Device *dev)
+{
+    enum { USE_LOCK_ON = 0xa };
+    Atecc *chip = device_state(dev);
+    const CommandType *type = atecc_command_type(chip->input[1]);
+    AteccEeprom eeprom = *eeprom_of(dev);
+    Command command = {
+        .eeprom = &eeprom,
+        .ram = &chip->ram,
+        .latches = &chip->latches,
+        .random.key = device_noise(dev),
+        .header = chip->input + 1,
+        .mode = chip->input[2],
+        .param2 = (uint16_t)(chip->input[3] | chip->input[4] << 8),
+        .data = chip->input + 1 + HEADER_SIZE,
+        .size = chip->input[0] - (uint32_t)SHORTEST_COMMAND,
+    };
+
+    chip->is_executing = false;
+    atecc_serial(&eeprom, command.serial);
+    if (config_is_locked(&eeprom) && (eeprom.config[CONFIG_USE_LOCK] & 15) == USE_LOCK_ON) {
+        device_not_modelled(dev, "the transport lock (UseLock); the chip acts as if it were open");
+    }
+    if (command.mode & ~type->mode_bits) {
+        command_fail(&command, STATUS_PARSE_ERROR, "bits 0x%02x of its mode must be 0",
+                     command.mode & ~type->mode_bits);
+    } else {
+        type->run(&command);
+    }
+    if (memcmp(&eeprom, eeprom_of(dev), sizeof eeprom) != 0) {
+        memory_write(memory_of(dev), 0, &eeprom, sizeof eeprom);
+    }
+    if (command.not_modelled) {
+        board_log(dev->board, LOG_NOT_MODELLED, (LogKey){command.not_modelled, 0}, NULL, "%s: %s",
+                  dev->name, command.not_modelled);
+    }
+    if (command.result_size) {
+        set_answer(chip, command.result, command.result_size);
+    } else {
+        answer_status(dev, type->name, command.status, command.reason);
+    }
+}
+
+static void start_command(Device *dev)
+{
+    Atecc *chip = device_state(dev);
+    const uint32_t count = chip->input[0];
+    const CommandType *type = atecc_command_type(chip->input[1]);
+    const VTime done_at =
+        device_now(dev) + (type ? atecc_command_ms(type, eeprom_of(dev)) * VTIME_MS : 0);
+
+    chip->ready_at = device_now(dev) + REJECTION_TIME;
+    if (count < SHORTEST_COMMAND || count > LONGEST_COMMAND) {
+        answer_status(dev, "a packet", STATUS_CRC_ERROR, "its count is not from 7 to 155");
+    } else if (!packet_is_intact(chip->input)) {
+        answer_status(dev, "a packet", STATUS_CRC_ERROR, "its CRC is wrong");
+    } else if (!type) {
+        answer_status(dev, "a packet", STATUS_PARSE_ERROR, "no command has its opcode");
+    } else if (done_at >= chip->sleeps_at) {
+        answer_status(dev, type->name, STATUS_WATCHDOG_NEAR,
+                      "the watchdog would end it; idle and wake the chip first");
+    } else {
+        chip->is_executing = true;
+        chip->ready_at = done_at;
+        device_schedule(dev, 0, done_at);
+    }
+}
+
+static void fall_asleep(Atecc *chip)
+{
+    *chip = (Atecc){.alertness = ASLEEP, .address = chip->address, .latches = chip->latches};
+}
+
+/* The watchdog needs no timer: nobody can tell until the bus next moves. */
+static void heed_watchdog(Device *dev)
+{
+    Atecc *chip = device_state(dev);
+
+    if (chip->alertness == AWAKE && device_now(dev) >= chip->sleeps_at) {
+        fall_asleep(chip);
+        chip->watchdog_has_bitten = true;
+    }
+}
+
+static void atecc_input(Device *dev, uint32_t line, uint64_t low_for)
+{
+    Atecc *chip = device_state(dev);
+
+    if (line != ATECC_IN_SDA_WAS_LOW || low_for <= WAKE_LOW_TIME || chip->alertness == UNPOWERED) {
+        return;
+    }
+    heed_watchdog(dev);
+    if (chip->alertness == AWAKE) {
+        return;
+    }
+    if (chip->alertness == ASLEEP) {
+        chip->address = atecc_address(eeprom_of(dev));
+    }
+    chip->alertness = AWAKE;
+    chip->phase = UNSELECTED;
+    chip->watchdog_has_bitten = false;
+    chip->ready_at = device_now(dev) + WAKE_TIME;
+    chip->sleeps_at =
+        device_now(dev) + (eeprom_of(dev)->config[CONFIG_CHIP_MODE] & CHIP_MODE_LONG_WATCHDOG
+                               ? LONG_WATCHDOG_TIME
+                               : WATCHDOG_TIME);
+    set_answer(chip, &(uint8_t){STATUS_AWAKE}, 1);
+}
+
+static bool has_whole_packet(const Atecc *chip)
+{
+    return chip->received > 0 && chip->received >= MIN(chip->input[0], LONGEST_COMMAND);
+}
+
+static void end_transfer(Device *dev)
+{
+    Atecc *chip = device_state(dev);
+
+    if (chip->phase == TAKES_COMMAND && has_whole_packet(chip)) {
+        start_command(dev);
+    } else if (chip->phase == CALLED_AT_0) {
+        device_notice(dev,
+                      "address 0 did not wake it: SDA must be low for over %s, so the bus "
+                      "must run at about 100kHz",
+                      format_duration(WAKE_LOW_TIME).text);
+    }
+    chip->phase = UNSELECTED;
+}
+
+static uint8_t take_address(Device *dev, uint8_t byte)
+{
+    Atecc *chip = device_state(dev);
+
+    if (byte == 0 && chip->alertness != AWAKE) {
+        chip->phase = CALLED_AT_0;
+    }
+    if (byte >> 1 != chip->address || byte == 0) {
+        return BUS_QUIET;
+    }
+    if (chip->watchdog_has_bitten) {
+        device_notice(dev, "it does not answer: its watchdog has put it to sleep");
+    } else if (chip->alertness != AWAKE) {
+        device_notice(dev, "it does not answer: it has not been woken");
+    }
+    if (chip->alertness != AWAKE || device_now(dev) < chip->ready_at) {
+        return I2C_NOT_NOW;
+    }
+    chip->phase = byte & 1 ? READ_FROM : WANTS_WORD;
+    return I2C_ACK;
+}
+
+static uint8_t take_word_address(Device *dev, uint8_t word)
+{
+    Atecc *chip = device_state(dev);
+
+    chip->phase = word == WORD_COMMAND ? TAKES_COMMAND : UNSELECTED;
+    if (word == WORD_RESET) {
+        chip->received = chip->sent = 0;
+    } else if (word == WORD_SLEEP) {
+        fall_asleep(chip);
+    } else if (word == WORD_IDLE) {
+        chip->alertness = IDLE;
+    } else if (word != WORD_COMMAND) {
+        device_notice(dev, "a write must start with 0 (reset), 1 (sleep), 2 (idle) or 3 (command)");
+        return BUS_QUIET;
+    }
+    return I2C_ACK;
+}
+
+static uint8_t atecc_exchange(Device *dev, uint32_t frame)
+{
+    Atecc *chip = device_state(dev);
+    const I2cFrame kind = i2c_frame_kind(frame);
+
+    if (chip->alertness == UNPOWERED) {
+        return BUS_QUIET;
+    }
+    heed_watchdog(dev);
+    if (kind == I2C_ADDRESS || kind == I2C_STOP) {
+        end_transfer(dev);
+        return kind == I2C_ADDRESS ? take_address(dev, (uint8_t)frame) : BUS_QUIET;
+    }
+    if (kind == I2C_WRITE && chip->phase == WANTS_WORD) {
+        return take_word_address(dev, (uint8_t)frame);
+    }
+    if (kind == I2C_WRITE && chip->phase == TAKES_COMMAND && !has_whole_packet(chip)) {
+        chip->input[chip->received++] = (uint8_t)frame;
+        return I2C_ACK;
+    }
+    if (kind == I2C_WRITE || chip->phase != READ_FROM) {
+        return BUS_QUIET;
+    }
+    /* A read abandons a command that is half sent. */
+    chip->sent = chip->received ? chip->output[0] : chip->sent;
+    chip->received = 0;
+    chip->phase = kind == I2C_READ ? READ_FROM : UNSELECTED;
+    return chip->sent < chip->output[0] ? chip->output[chip->sent++] : BUS_QUIET;
+}
+
+static void atecc_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
+{
+    execute(dev);
+}
+
+static void atecc_finish(Device *dev)
+{
+    if (((const Atecc *)device_state(dev))->is_executing) {
+        execute(dev);
+    }
+}
+
+static const char *atecc_admit(G_GNUC_UNUSED Device *dev, G_GNUC_UNUSED const MemoryAccess *access)
+{
+    return "the secure element's own rules, and only its commands reach it";
+}
+
+static void fill_socket(Device *dev)
+{
+    const AteccFitting *fitting = (const void *)(uintptr_t)device_option(dev, dev->variant >> 16);
+    const uint32_t socket = dev->variant & 0xff;
+    const AteccProvision *provision = &fitting->chips[socket];
+    AteccEeprom eeprom;
+
+    if (socket >= fitting->count) {
+        return;
+    }
+    if (eeprom_of(dev)->is_absent) {
+        atecc_manufacture(provision, device_chip(dev), socket, &eeprom);
+        memory_write(memory_of(dev), 0, &eeprom, sizeof eeprom);
+    } else if (memcmp(eeprom_of(dev)->origin, provision->eeprom.origin, sizeof eeprom.origin) !=
+               0) {
+        device_notice(dev, "the stored chip stays as it is; it was not provisioned as the option "
+                           "'atecc' now says");
+    }
+}
+
+static void atecc_environment(Device *dev)
+{
+    Atecc *chip = device_state(dev);
+    const bool has_supply = device_supply_mv(dev) >= LEAST_SUPPLY_MV;
+
+    if (!has_supply && chip->alertness != UNPOWERED) {
+        *chip = (Atecc){0};
+        device_schedule(dev, 0, VTIME_NEVER);
+    } else if (has_supply && chip->alertness == UNPOWERED) {
+        fill_socket(dev);
+        if (!eeprom_of(dev)->is_absent) {
+            chip->alertness = ASLEEP;
+            chip->address = atecc_address(eeprom_of(dev));
+        }
+    }
+}
+
+const DeviceType atecc608a = {
+    .summary = "ATECC608A secure elements, as the option atecc fits them: all 22 commands",
+    .not_modelled = "the single-wire interface, transport keys and lock, KDF's AEAD modes, torn "
+                    "writes, defects",
+    .state_size = sizeof(Atecc),
+    .inputs = ATECC_INPUTS,
+    .timers = 1,
+    .timer = atecc_timer,
+    .input = atecc_input,
+    .environment = atecc_environment,
+    .exchange = atecc_exchange,
+    .admit = atecc_admit,
+    .finish = atecc_finish,
+};
