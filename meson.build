@@ -16,7 +16,8 @@ gsl = dependency('gsl', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 libdw = dependency('libdw', include_type: 'system')
 libelf = dependency('libelf', include_type: 'system')
-nettle = dependency('nettle', include_type: 'system')
+nettle = [dependency('hogweed', include_type: 'system'), dependency('nettle', include_type: 'system'),
+          dependency('gmp', include_type: 'system')]
 pcre2 = dependency('libpcre2-8', include_type: 'system')
 plplot = dependency('plplot', include_type: 'system')
 yaml = dependency('yaml-0.1', include_type: 'system')

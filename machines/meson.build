@@ -37,3 +37,4 @@ machine_sources = files(
   'parts/sensor_chip.c',
   'parts/spi_nor.c',
 )
+subdir('parts/atecc')

@@ -18,6 +18,7 @@ typedef enum {
     RANDOM_CELL_RAMP = 32,
     RANDOM_PAST_USE = 33,
     RANDOM_CLONE = 34,
+    RANDOM_SECURE_ELEMENT = 48,
 } RandomPurpose;
 
 /* Output `index` of the SplitMix64 stream that starts at `key`. */

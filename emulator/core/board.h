@@ -26,6 +26,7 @@ typedef enum {
     HAPPENED_CONSOLE = 1 << 4, /* the listener asked to stop */
     HAPPENED_SPIN = 1 << 5,    /* the guest waits on a register that cannot answer */
     HAPPENED_PIN = 1 << 6,     /* any pin has changed */
+    HAPPENED_I2C_STOP = 1 << 15,
 } Happening;
 
 typedef struct {

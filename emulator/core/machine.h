@@ -91,6 +91,8 @@ typedef struct {
     const char *initial;
     const char *help;
     bool (*parse)(const char *text, uint64_t *value, GError **error);
+    /* For an option that names files, in a scenario in `folder`; else NULL. */
+    bool (*parse_beside)(const char *folder, const char *text, uint64_t *value, GError **error);
 } MachineOption;
 
 /* Every machine's first option is its console: the number of a serial port, or one of these. */

@@ -11,7 +11,7 @@ enum {
 };
 
 enum {
-    REGULATOR = 0x60,
+    REGULATOR = 0x4a,
     SCL_PIN = 6,
     SDA_PIN = 7,
     BUS_MHZ = 8,

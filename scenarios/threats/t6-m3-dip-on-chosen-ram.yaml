@@ -27,7 +27,7 @@ steps:
             - write: {at: 0x40005400, word: 0x101, via: software}       # start
             - run: 50us
             - read: {at: 0x40005414, size: 4, via: software, into: flags}
-            - write: {at: 0x40005410, word: 0xc0, via: software}        # its address
+            - write: {at: 0x40005410, word: 0x94, via: software}        # its address
             - run: 200us
             - read: {at: 0x40005414, size: 8, via: software, into: flags}
             - write: {at: 0x40005410, word: 50, via: software}          # times 20 mV

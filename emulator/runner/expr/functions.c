@@ -1,6 +1,8 @@
 #include <math.h>
+#include <string.h>
 
 #include "emulator/core/error.h"
+#include "emulator/core/packet.h"
 #include "emulator/core/text.h"
 #include "emulator/runner/expr/attack_functions.h"
 #include "emulator/runner/expr/expr.h"
@@ -138,6 +140,35 @@ static bool call_abs(const Value *arguments, Value *result, G_GNUC_UNUSED GError
     return true;
 }
 
+static bool call_contains(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) whole = NULL;
+    g_autoptr(GBytes) part = NULL;
+
+    if (!values_as_bytes(arguments, &whole, &part, error)) {
+        return false;
+    }
+    *result = value_truth(g_bytes_get_size(part) == 0 ||
+                          (g_bytes_get_size(whole) > 0 &&
+                           memmem(g_bytes_get_data(whole, NULL), g_bytes_get_size(whole),
+                                  g_bytes_get_data(part, NULL), g_bytes_get_size(part))));
+    return true;
+}
+
+static bool call_packet(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) body = value_spelt_bytes(&arguments[0], error);
+    uint8_t packet[UINT8_MAX];
+    const size_t size = body ? g_bytes_get_size(body) : 0;
+
+    if (size == 0 || size > sizeof packet - PACKET_OVERHEAD) {
+        return body && bad_input(error, "it takes 1 to 252 bytes, not %zu", size);
+    }
+    *result =
+        value_data(VALUE_BYTES, packet, packet_wrap(packet, g_bytes_get_data(body, NULL), size));
+    return true;
+}
+
 // clang-format off
 const Function expr_functions[] = {
     {"int", "int(text, number or truth), or int(text, base)", 1, {TRUTH | NUMBER | TEXT | HEX, NUMBER},
@@ -160,6 +191,8 @@ const Function expr_functions[] = {
     {"previous", "previous(generator, output)", 2, {TEXT, SEQUENCE}, VALUE_BYTES, OP_CALL, call_previous},
     {"rewinds",  "rewinds(generator, memory, output)", 3, {TEXT, SEQUENCE, SEQUENCE},
      VALUE_NUMBER, OP_CALL, call_rewinds},
+    {"contains", "contains(bytes, bytes)", 2, {SEQUENCE, SEQUENCE}, VALUE_TRUTH, OP_CALL, call_contains},
+    {"atecc_packet", "atecc_packet(bytes)", 1, {SEQUENCE},         VALUE_BYTES,  OP_CALL, call_packet},
     {"rate",     "rate(truth)",           1, {TRUTH},              VALUE_NUMBER, OP_RATE, NULL},
     {"count",    "count(truth)",          1, {TRUTH},              VALUE_NUMBER, OP_COUNT, NULL},
     {"mean",     "mean(number)",          1, {NUMBER},             VALUE_NUMBER, OP_MEAN, NULL},

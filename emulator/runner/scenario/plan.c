@@ -209,6 +209,14 @@ static bool set_option(Plan *plan, const Node *blamed, const char *name, const c
     g_autofree char *profile =
         text_same(name, "profile") && profile_is_path(value) ? beside_scenario(plan, value) : NULL;
 
+    for (uint32_t i = 0; plan->config.machine->options[i].name; i++) {
+        const MachineOption *option = &plan->config.machine->options[i];
+
+        if (option->parse_beside && text_same(name, option->name)) {
+            return option->parse_beside(plan->folder, value, &plan->config.options[i], error) ||
+                   node_blame(blamed, error);
+        }
+    }
     if (!config_set(&plan->config, name, profile ? profile : value, error)) {
         return node_blame(blamed, error);
     }

@@ -31,6 +31,8 @@ extern const StepType step_run, step_run_to, step_wait_for, step_expect, step_ne
     step_read_pin, step_sensor, step_read_time;
 extern const StepType step_set, step_if, step_boot, step_cold_boot, step_hijack, step_fleet,
     step_decode, step_search_key;
+extern const StepType step_i2c_record, step_i2c_change, step_i2c_drop, step_i2c_release,
+    step_i2c_replay;
 
 /* A list of steps. The plan owns the result. */
 bool steps_compile(Plan *plan, const Node *list, GArray **steps, GError **error);
