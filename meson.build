@@ -31,7 +31,8 @@ subdir('guest')
 # Here, so that they land at the top of the build folder.
 worker = executable('coldcell-worker-qemu-arm', worker_sources,
   dependencies: [runner, qemu_arm_engine])
-coldcell = executable('coldcell', cli_sources, puf_portable, dependencies: [report])
+coldcell = executable('coldcell', cli_sources, puf_portable, dependencies: [report],
+  c_args: '-DTHREATS_FOLDER="@0@"'.format(meson.project_source_root() / 'scenarios/threats'))
 
 import('pkgconfig').generate(coldcell_library,
   extra_cflags: '-I' + meson.project_source_root() / 'emulator/runner',

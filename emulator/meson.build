@@ -91,6 +91,12 @@ runner_sources = files(
 )
 
 client_sources = files(
+  'runner/audit/audit.c',
+  'runner/audit/draft.c',
+  'runner/audit/findings.c',
+  'runner/audit/probe.c',
+  'runner/audit/survey.c',
+  'runner/audit/workbench.c',
   'runner/client/campaign.c',
   'runner/client/coldcell.c',
   'runner/client/debug_port.c',
@@ -104,14 +110,19 @@ client_sources = files(
 )
 
 report_sources = files(
+  'report/audit_files.c',
+  'report/audit_page.c',
+  'report/audit_words.c',
   'report/csv.c',
   'report/describe.c',
   'report/html.c',
   'report/json.c',
+  'report/json_values.c',
   'report/junit.c',
   'report/page.c',
   'report/plot.c',
   'report/progress.c',
+  'report/report.c',
   'report/sram_analysis.c',
   'report/sram_fit.c',
   'report/sram_json.c',
@@ -131,8 +142,11 @@ worker_sources = files(
 )
 
 cli_sources = files(
+  'cli/audit.c',
+  'cli/campaign_flags.c',
   'cli/cli.c',
   'cli/console.c',
+  'cli/draft.c',
   'cli/machines.c',
   'cli/main.c',
   'cli/recording.c',

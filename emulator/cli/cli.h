@@ -18,7 +18,8 @@ typedef struct {
 
 typedef ColdcellStatus Command(Invocation *call, GError **error);
 
-Command command_run, command_test, command_sram_dump, command_sram_enrol, command_machines;
+Command command_run, command_test, command_audit, command_draft, command_sram_dump,
+    command_sram_enrol, command_machines;
 Command command_sram_analyze, command_sram_fit, command_sram_reproduce, command_sram_profiles;
 
 /* All flags take text, which the command parses; a flag with no `argument` gives "" if present. */

@@ -94,6 +94,11 @@ const Symbol *symbols_find(const Symbols *symbols, const char *name)
     return g_hash_table_lookup(symbols->by_name, name);
 }
 
+const GArray *symbols_all(const Symbols *symbols)
+{
+    return symbols->all;
+}
+
 void symbols_offer(const Symbols *symbols, Spelling *spelling)
 {
     for (guint i = 0; i < symbols->all->len; i++) {

@@ -25,6 +25,8 @@ void symbols_free(Symbols *symbols);
 struct Elf *symbols_elf(const Symbols *symbols);
 
 const Symbol *symbols_find(const Symbols *symbols, const char *name);
+/* Of Symbol, in the file's order. */
+const GArray *symbols_all(const Symbols *symbols);
 void symbols_offer(const Symbols *symbols, Spelling *spelling);
 
 /* The function that holds the address, or NULL. */

@@ -88,7 +88,7 @@ char *describe_requirement(const Point *point)
                            point->evidence);
 }
 
-static char *replay_command(const Report *report, const Scenario *scenario, uint64_t number)
+char *describe_replay(const Report *report, const Scenario *scenario, uint64_t number)
 {
     const StateFolder *state = report->campaign->state;
     g_autoptr(Overrides) overrides = overrides_copy(scenario->overrides);
@@ -118,7 +118,7 @@ char *describe_failure(const Report *report, const Point *point, uint64_t number
     const Scenario *scenario = point->run->scenario;
     const Failure *failure = &result->failure;
     g_autofree char *path = text_shown(scenario->document->path);
-    g_autofree char *replay = replay_command(report, scenario, number);
+    g_autofree char *replay = describe_replay(report, scenario, number);
     g_autofree char *where = describe_point(point);
     GString *text = g_string_new(NULL);
 

@@ -1,13 +1,9 @@
 /* docs/reports.md has the fields. The outer lists are written by hand, so that trials can stream.
  */
-#include <jansson.h>
 #include <string.h>
 
+#include "emulator/report/json_values.h"
 #include "emulator/report/report.h"
-
-enum { FORMAT_VERSION = 1 };
-/* Twelve digits hide any last-bit difference between maths libraries. */
-#define STYLE (JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12))
 
 typedef struct {
     Report report;
@@ -18,7 +14,7 @@ typedef struct {
 static void open_list(Json *json, json_t *head, const char *name, const char *indent)
 {
     (void)fprintf(json->report.out, "%s%s{", json->list_is_empty ? "" : ",", indent);
-    json_dumpf(head, json->report.out, STYLE | JSON_EMBED);
+    json_dumpf(head, json->report.out, JSON_STYLE | JSON_EMBED);
     (void)fprintf(json->report.out, ", \"%s\": [", name);
     json->list_is_empty = true;
     json_decref(head);
@@ -27,48 +23,10 @@ static void open_list(Json *json, json_t *head, const char *name, const char *in
 static void close_list(Json *json, json_t *tail, const char *indent)
 {
     (void)fprintf(json->report.out, "%s], ", indent);
-    json_dumpf(tail, json->report.out, STYLE | JSON_EMBED);
+    json_dumpf(tail, json->report.out, JSON_STYLE | JSON_EMBED);
     (void)fputc('}', json->report.out);
     json->list_is_empty = false;
     json_decref(tail);
-}
-
-static json_t *json_text(const char *text, size_t size)
-{
-    json_t *exact = json_stringn(text, size);
-    g_autofree char *escaped = exact ? NULL : text_printable(text, size);
-
-    return exact ? exact : json_string(escaped);
-}
-
-static json_t *json_lines(const GPtrArray *lines)
-{
-    json_t *array = json_array();
-
-    for (guint i = 0; i < lines->len; i++) {
-        json_array_append_new(array, json_string(lines->pdata[i]));
-    }
-    return array;
-}
-
-static json_t *json_value(const Value *value)
-{
-    g_autofree char *spelt = NULL;
-    size_t size = 0;
-
-    if (value->type == VALUE_TRUTH) {
-        return json_boolean(value->integer);
-    }
-    if (value->type == VALUE_TEXT) {
-        const char *chars = value_chars(value, &size);
-
-        return json_text(chars, size);
-    }
-    if (value->type == VALUE_NUMBER && ABS(value->integer) <= INT64_MAX) {
-        return value->is_real ? json_real(value->real) : json_integer((json_int_t)value->integer);
-    }
-    spelt = value_spell(value);
-    return json_string(spelt);
 }
 
 static json_t *json_counts(const Counts *counts)
@@ -82,7 +40,7 @@ static json_t *json_counts(const Counts *counts)
 static void begin(Report *report)
 {
     const Selection *selection = &report->campaign->selection;
-    json_t *head = json_pack("{s:i}", "coldcell", FORMAT_VERSION);
+    json_t *head = json_pack("{s:i}", "coldcell", JSON_FORMAT_VERSION);
 
     if (selection->shards > 1) {
         json_object_set_new(
@@ -171,7 +129,7 @@ static void trial_ends(Observer *self, const Point *point, uint64_t number,
                                       "console", json_lines(failure->console)));
     }
     (void)fputs(json->list_is_empty ? "\n   " : ",\n   ", json->report.out);
-    json_dumpf(trial, json->report.out, STYLE);
+    json_dumpf(trial, json->report.out, JSON_STYLE);
     json->list_is_empty = false;
     json_decref(trial);
 }

@@ -1,13 +1,17 @@
 #include "emulator/report/page.h"
 
+#include <math.h>
+
 #include "emulator/core/text.h"
 
-enum { TEXT_WIDTH = 100, MOST_COLUMNS = 16 };
+enum { TEXT_WIDTH = 100, MOST_COLUMNS = 64 };
 
 struct Page {
     FILE *out;
     PageKind kind;
-    GPtrArray *rows; /* of the open table, each a GStrv */
+    GPtrArray *rows;    /* of the open table, each a GStrv */
+    GHashTable *shades; /* 0xRRGGBB, by row times MOST_COLUMNS plus column */
+    char *caption;
     bool is_in_figures;
 };
 
@@ -15,7 +19,12 @@ static const char style[] =
     "body{font:16px/1.5 system-ui,sans-serif;color:#1c2530;background:#fff;max-width:68rem;"
     "margin:2rem auto;padding:0 1rem;overflow-wrap:break-word}"
     "h1{font-size:1.7rem}h2{font-size:1.2rem;margin-top:2.2rem;border-bottom:1px solid #d5dbe1}"
-    "p{max-width:50rem}pre{background:#f1f4f7;padding:.6rem .8rem;overflow:auto}"
+    "h3{font-size:1rem;margin:1.6rem 0 .3rem}"
+    "p{max-width:50rem;margin:.6rem 0}"
+    "pre{background:#f1f4f7;padding:.6rem .8rem;white-space:pre-wrap;font-size:.85rem}"
+    ".map{display:inline-block;vertical-align:top;max-width:100%;margin:.5rem 2rem .5rem 0;"
+    "font-size:.85rem}.map td,.map th{padding:.2rem .5rem}"
+    "caption{text-align:left;color:#44505c}"
     ".warning{background:#fff6e0;border-left:4px solid #e69f00;padding:.4rem .8rem;margin:.5rem 0}"
     ".table{overflow:auto;max-height:32rem;margin:1rem 0}"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}"
@@ -71,6 +80,9 @@ static void put_text_table(Page *page, char **head)
 {
     glong widths[MOST_COLUMNS] = {0};
 
+    if (page->caption) {
+        put_wrapped(page, "  ", page->caption);
+    }
     for (guint row = 0; row < page->rows->len; row++) {
         for (guint column = 0; head[column]; column++) {
             widths[column] = MAX(widths[column], g_utf8_strlen(cell_at(page, row, column), -1));
@@ -93,15 +105,22 @@ static void put_text_table(Page *page, char **head)
 
 static void put_html_table(Page *page, char **head)
 {
-    static const char *const opens[2][2] = {{"<th>", "<th class=\"right\">"},
-                                            {"<td>", "<td class=\"right\">"}};
-
-    (void)fputs("<div class=\"table\"><table>\n", page->out);
+    (void)fprintf(page->out, "<div class=\"table%s\"><table>\n", page->caption ? " map" : "");
+    if (page->caption) {
+        put_element(page, "<caption>", page->caption, "</caption>\n");
+    }
     for (guint row = 0; row < page->rows->len; row++) {
         (void)fputs("<tr>", page->out);
         for (guint column = 0; head[column]; column++) {
-            put_element(page, opens[row > 0][*head[column] == '>'], cell_at(page, row, column),
-                        row ? "</td>" : "</th>");
+            const guint shade = GPOINTER_TO_UINT(
+                g_hash_table_lookup(page->shades, GUINT_TO_POINTER(row * MOST_COLUMNS + column)));
+
+            (void)fprintf(page->out, "<t%c%s", row ? 'd' : 'h',
+                          *head[column] == '>' ? " class=\"right\"" : "");
+            if (shade) {
+                (void)fprintf(page->out, " style=\"background:#%06x\"", shade);
+            }
+            put_element(page, ">", cell_at(page, row, column), row ? "</td>" : "</th>");
         }
         (void)fputs("</tr>\n", page->out);
     }
@@ -113,6 +132,8 @@ void page_end_table(Page *page)
     if (page->rows->len) {
         (page->kind == PAGE_HTML ? put_html_table : put_text_table)(page, page->rows->pdata[0]);
         g_ptr_array_set_size(page->rows, 0);
+        g_hash_table_remove_all(page->shades);
+        g_clear_pointer(&page->caption, g_free);
     }
 }
 
@@ -138,7 +159,8 @@ Page *page_open(FILE *out, PageKind kind, const char *title)
 {
     Page *page = g_new0(Page, 1);
 
-    *page = (Page){out, kind, .rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    *page = (Page){out, kind, .rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+                   .shades = g_hash_table_new(NULL, NULL)};
     if (kind == PAGE_HTML) {
         (void)fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                     "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n",
@@ -156,12 +178,45 @@ void page_close(Page *page)
     end_figures(page);
     (void)fputs(page->kind == PAGE_HTML ? "</body></html>\n" : "", page->out);
     g_ptr_array_unref(page->rows);
+    g_hash_table_unref(page->shades);
+    g_free(page->caption);
     g_free(page);
 }
 
 void page_heading(Page *page, const char *heading)
 {
     put_block(page, "<h2>", "</h2>\n", "\n", heading);
+}
+
+void page_subheading(Page *page, const char *heading)
+{
+    put_block(page, "<h3>", "</h3>\n", "\n  ", heading);
+}
+
+/* From blue through cream to orange, which are told apart with any colour vision. */
+void page_shade(Page *page, uint32_t column, double badness)
+{
+    static const uint8_t stops[3][3] = {{0xd3, 0xe8, 0xf7}, {0xfd, 0xf3, 0xd0}, {0xf5, 0xa2, 0x6b}};
+    const double along = 2 * CLAMP(badness, 0, 1);
+    const size_t stop = along > 1;
+    guint rgb = 0;
+
+    if (isnan(badness) || column >= MOST_COLUMNS) {
+        return;
+    }
+    for (size_t i = 0; i < 3; i++) {
+        rgb = rgb << 8 | (guint)lround(stops[stop][i] + (along - (double)stop) *
+                                                            (stops[stop + 1][i] - stops[stop][i]));
+    }
+    g_hash_table_insert(page->shades,
+                        GUINT_TO_POINTER((page->rows->len - 1) * MOST_COLUMNS + column),
+                        GUINT_TO_POINTER(rgb));
+}
+
+void page_caption_table(Page *page, const char *caption)
+{
+    page_end_table(page);
+    page->caption = g_strdup(caption);
 }
 
 #define FORMATTED(text, format)                                                                    \

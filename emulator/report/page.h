@@ -15,6 +15,7 @@ Page *page_open(FILE *out, PageKind kind, const char *title);
 void page_close(Page *page);
 
 void page_heading(Page *page, const char *heading);
+void page_subheading(Page *page, const char *heading);
 void page_paragraph(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void page_warning(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -22,6 +23,11 @@ void page_warning(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
  * starts with '>' aligns its column to the right. */
 void page_row(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void page_end_table(Page *page);
+
+/* Colours a cell of the latest row in HTML: 0 is good and 1 is bad. NAN leaves it plain. */
+void page_shade(Page *page, uint32_t column, double badness);
+/* A table with a caption. Such tables share a line where there is room. */
+void page_caption_table(Page *page, const char *caption);
 
 /* Lines that keep their breaks and spaces. */
 void page_listing(Page *page, const char *lines);

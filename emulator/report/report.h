@@ -21,6 +21,10 @@ typedef Report *ReportMaker(void);
 
 ReportMaker report_terminal, report_progress, report_json, report_junit, report_csv, report_html;
 
+void report_begin(Report *report, const Campaign *campaign, const char *program, FILE *out);
+/* Ends it if the campaign ran to its end, and frees it. */
+void report_finish(Report *report, bool is_whole);
+
 /* "passed", "failed", "error" or "undecided". */
 const char *counts_word(const Counts *counts);
 const char *trial_word(TrialStatus status);
@@ -31,6 +35,7 @@ char *describe_campaign(const Campaign *campaign);
 /* "chip=3 cut=1ms", or "" with no sweep. All of these are safe to show. */
 char *describe_point(const Point *point);
 char *describe_requirement(const Point *point);
+char *describe_replay(const Report *report, const Scenario *scenario, uint64_t number);
 /* Several lines, each after `indent`, ending with the command that replays the trial. */
 char *describe_failure(const Report *report, const Point *point, uint64_t number,
                        const TrialResult *result, const char *indent);

@@ -110,7 +110,12 @@ static void scenario_ends(Observer *self, const ScenarioRun *run)
 static void end(Report *report)
 {
     g_autofree char *verdict = describe_campaign(report->campaign);
+    const guint unfit = report->campaign->unfit->len;
 
+    if (unfit) {
+        (void)fprintf(report->out, "%u attack%s passed over, for want of a target that suits\n",
+                      unfit, unfit == 1 ? " was" : "s were");
+    }
     (void)fprintf(report->out, "%s\n", verdict);
 }
 

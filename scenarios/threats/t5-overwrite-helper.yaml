@@ -4,8 +4,8 @@ attack:
   threat: T5
   needs: [helper, key or identity]
   mitigation: >-
-    Store a tag over the helper data and the key, and give out no key that fails it; or write-
-    protect the helper data.
+    Store a tag over the helper data and the key, and give out no key that fails it; or
+    write-protect the helper data.
 sweep: {bytes: [1, 4, 4096], chip: 1..2}
 trials: 10
 steps:

@@ -3,6 +3,7 @@ name: Fill RAM with a chosen pattern, and reset
 attack:
   threat: T5
   needs: [seed or secure_seed or nonce]
+  assumes: On the M3, firmware can clear the standby flag while PWR's clock is off.
   mitigation: >-
     Ask the hardware why it was reset, and trust RAM only after a loss of power. Mix a second
     source of entropy into the seeds.

@@ -6,6 +6,8 @@
 #include "emulator/runner/coldcell.h"
 
 const Machine *client_machine(const Coldcell *board);
+/* A board whose stored state, if it has one, is read and never written. */
+ColdcellStatus client_open_copy(const ColdcellOptions *options, Coldcell **board);
 /* Frees it, if there is one, and stores nothing. */
 void client_discard(Coldcell *board);
 

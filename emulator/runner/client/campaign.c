@@ -18,7 +18,8 @@ static bool is_yaml(const char *name)
     return dot && (text_same(dot, ".yaml") || text_same(dot, ".yml"));
 }
 
-/* In the same order on every file system. Hidden files and linked folders are passed over. */
+/* In the same order on every file system. Hidden files, linked folders and targets are passed over.
+ */
 static void find_in_folder(const char *folder, GPtrArray *files)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
@@ -37,7 +38,7 @@ static void find_in_folder(const char *folder, GPtrArray *files)
 
         if (is_folder && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
             find_in_folder(path, files);
-        } else if (!is_folder && is_yaml(path)) {
+        } else if (!is_folder && is_yaml(path) && !file_is_target(path)) {
             g_ptr_array_add(files, g_strdup(path));
         }
     }
@@ -66,6 +67,7 @@ static void run_free(void *data)
 
     scenario_free(run->scenario);
     g_free(run->title);
+    g_free(run->unfit_reason);
     g_ptr_array_unref(run->record_names);
     g_ptr_array_unref(run->log);
     g_free(run);
@@ -89,16 +91,35 @@ static bool check_points(const Campaign *campaign, ScenarioRun *run, GError **er
         run->selected += point->count;
         point_free(point);
     }
-    return campaign->selection.trial < number ||
+    return campaign->selection.trial < number || campaign->selection.skips_unfit_attacks ||
            bad_input(error, "%s: there is no trial %" PRIu64 "; they are numbered 1 to %" PRIu64,
                      run->scenario->document->path, campaign->selection.trial, number - 1);
 }
 
-static bool add_scenario(Campaign *campaign, const char *path, const Overrides *overrides,
-                         GError **error)
+static bool check_fit(const Campaign *campaign, ScenarioRun *run, GError **error)
+{
+    const Scenario *scenario = run->scenario;
+    g_autoptr(Overrides) overrides = overrides_copy(scenario->overrides);
+    g_autoptr(Plan) plan = NULL;
+
+    if (!scenario->target) {
+        run->fit = ATTACK_LACKS;
+        run->unfit_reason = g_strdup("there is no --target");
+        return true;
+    }
+    g_free(overrides->target);
+    overrides->target = g_strdup(scenario->target->document->path);
+    plan = plan_for_board(overrides, campaign->images, error);
+    run->fit = plan ? attack_fit(&scenario->attack, plan, &run->unfit_reason) : ATTACK_CAN_RUN;
+    return plan != NULL;
+}
+
+static bool add_scenario(Campaign *campaign, const char *path, bool may_be_unfit,
+                         const Overrides *overrides, GError **error)
 {
     Scenario *scenario = scenario_read(path, overrides, error);
     ScenarioRun *run = NULL;
+    bool is_sound = true;
 
     if (!scenario) {
         return false;
@@ -108,8 +129,9 @@ static bool add_scenario(Campaign *campaign, const char *path, const Overrides *
     run->title = scenario_title(scenario);
     run->record_names = g_ptr_array_new_with_free_func(g_free);
     run->log = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(campaign->runs, run);
-    return check_points(campaign, run, error);
+    is_sound = !may_be_unfit || !scenario->keys[KEY_ATTACK] || check_fit(campaign, run, error);
+    g_ptr_array_add(run->fit == ATTACK_CAN_RUN ? campaign->runs : campaign->unfit, run);
+    return is_sound && (run->fit != ATTACK_CAN_RUN || check_points(campaign, run, error));
 }
 
 static bool check_parameters(const Campaign *campaign, const Settings *parameters, GError **error)
@@ -118,8 +140,10 @@ static bool check_parameters(const Campaign *campaign, const Settings *parameter
         Spelling spelling = {.wrong = parameters->pdata[i]};
         bool is_known = false;
 
-        for (guint j = 0; j < campaign->runs->len; j++) {
-            const ScenarioRun *run = campaign->runs->pdata[j];
+        for (guint j = 0; j < campaign->runs->len + campaign->unfit->len; j++) {
+            const ScenarioRun *run = j < campaign->runs->len
+                                         ? campaign->runs->pdata[j]
+                                         : campaign->unfit->pdata[j - campaign->runs->len];
 
             is_known |= scenario_has_setting(run->scenario, spelling.wrong, &spelling);
         }
@@ -140,6 +164,7 @@ Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *opti
     bool sound = true;
 
     campaign->runs = g_ptr_array_new_with_free_func(run_free);
+    campaign->unfit = g_ptr_array_new_with_free_func(run_free);
     campaign->selection = *selection;
     campaign->images = image_cache_new();
     if (options->state) {
@@ -151,7 +176,14 @@ Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *opti
     }
     sound = find_files(paths, files, error);
     for (guint i = 0; sound && i < files->len; i++) {
-        sound = add_scenario(campaign, files->pdata[i], overrides, error);
+        sound =
+            add_scenario(campaign, files->pdata[i],
+                         selection->skips_unfit_attacks || !g_strv_contains(paths, files->pdata[i]),
+                         overrides, error);
+    }
+    if (sound && campaign->runs->len == 0 && !selection->skips_unfit_attacks) {
+        sound = bad_input(error, "%s has only attacks, and none can be run: %s", paths[0],
+                          ((const ScenarioRun *)campaign->unfit->pdata[0])->unfit_reason);
     }
     return sound && check_parameters(campaign, overrides->parameters, error)
                ? g_steal_pointer(&campaign)
@@ -161,6 +193,7 @@ Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *opti
 void campaign_free(Campaign *campaign)
 {
     g_ptr_array_unref(campaign->runs);
+    g_ptr_array_unref(campaign->unfit);
     g_clear_pointer(&campaign->state, state_folder_free);
     g_hash_table_unref(campaign->images);
     g_free(campaign);

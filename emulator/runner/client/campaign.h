@@ -16,6 +16,7 @@ typedef struct {
     uint64_t shard, shards;
     uint64_t trial;
     uint64_t cap;
+    bool skips_unfit_attacks; /* even those named one by one, and not just by their folder */
 } Selection;
 
 typedef struct {
@@ -34,6 +35,8 @@ typedef struct {
     GPtrArray *record_names;
     Counts counts;
     GPtrArray *log; /* each line once */
+    AttackFit fit;
+    char *unfit_reason;
 } ScenarioRun;
 
 typedef struct {
@@ -61,6 +64,7 @@ typedef struct Observer {
 
 typedef struct {
     GPtrArray *runs;
+    GPtrArray *unfit; /* runs too: attacks that do not suit their target */
     Selection selection;
     StateFolder *state;
     ImageCache *images;

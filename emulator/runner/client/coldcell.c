@@ -16,6 +16,7 @@ struct Coldcell {
     void *console_context, *log_context, *poll_context;
     GPtrArray *early_log; /* from before there was a callback */
     bool was_nudged;
+    bool is_a_copy;
 };
 
 static _Thread_local char latest_error[2048];
@@ -150,7 +151,8 @@ static bool start_worker(Coldcell *board, const char *state, Overrides *override
         g_ptr_array_add(board->early_log, g_strconcat("note: the seed is ", seed, NULL));
     }
     if (state) {
-        board->state = state_folder_open(state, STATE_TO_WRITE, error);
+        board->state =
+            state_folder_open(state, board->is_a_copy ? STATE_TO_READ : STATE_TO_WRITE, error);
         if (!board->state) {
             return false;
         }
@@ -186,23 +188,34 @@ static ColdcellStatus open_board(Coldcell *board, const ColdcellOptions *options
     board->sram = sram == MAP_FAILED ? NULL : sram;
     if (!board->sram) {
         error_raise(&error, ERROR_CANNOT_RUN, "the board's SRAM cannot be mapped");
-    } else if (board->state) {
+    } else if (board->state && !board->is_a_copy) {
         state_folder_claim(board->state, &error);
     }
     return status_of(error);
 }
 
-ColdcellStatus coldcell_open(const ColdcellOptions *options, Coldcell **board)
+static ColdcellStatus new_board(const ColdcellOptions *options, bool is_a_copy, Coldcell **board)
 {
     ColdcellStatus status = COLDCELL_OK;
 
     *board = g_new0(Coldcell, 1);
     (*board)->early_log = g_ptr_array_new_with_free_func(g_free);
+    (*board)->is_a_copy = is_a_copy;
     status = open_board(*board, options);
     if (status != COLDCELL_OK) {
         g_clear_pointer(board, client_discard);
     }
     return status;
+}
+
+ColdcellStatus coldcell_open(const ColdcellOptions *options, Coldcell **board)
+{
+    return new_board(options, false, board);
+}
+
+ColdcellStatus client_open_copy(const ColdcellOptions *options, Coldcell **board)
+{
+    return new_board(options, true, board);
 }
 
 ColdcellStatus coldcell_close(Coldcell *board)

@@ -216,7 +216,18 @@ AssetPart asset_part(const Asset *asset, uint32_t done)
     return part;
 }
 
-GBytes *asset_peek(const Asset *asset, Board *board)
+GBytes *asset_peek(const Asset *asset, System *system)
+{
+    uint8_t *bytes = g_malloc0(asset->size);
+
+    system_access(system,
+                  (Access){BY_ORACLE, asset->memory, asset->memory->base + asset->offset,
+                           .size = asset->size},
+                  bytes, NULL);
+    return g_bytes_new_take(bytes, asset->size);
+}
+
+GBytes *asset_cells(const Asset *asset, Board *board)
 {
     uint8_t *bytes = g_malloc(asset->size);
 

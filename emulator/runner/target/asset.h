@@ -53,8 +53,9 @@ typedef struct {
 } AssetPart;
 
 AssetPart asset_part(const Asset *asset, uint32_t done);
-/* As the experimenter sees it. */
-GBytes *asset_peek(const Asset *asset, Board *board);
+/* What the memory's cells hold, and what the firmware would read there. */
+GBytes *asset_cells(const Asset *asset, Board *board);
+GBytes *asset_peek(const Asset *asset, System *system);
 /* The last match in a boot's text, or all of them joined; empty if there is none. */
 GBytes *asset_hear(const Asset *asset, const GString *text, bool takes_all, GError **error);
 

@@ -89,7 +89,7 @@ static void see_start(BootWatch *watch)
         const Asset *asset = &watch->subject->assets[id];
 
         keep(watch, id,
-             asset->memory && is_seen_at_start(id) ? asset_peek(asset, watch->session->board)
+             asset->memory && is_seen_at_start(id) ? asset_cells(asset, watch->session->board)
                                                    : NULL);
     }
     set_breakpoints(watch, true);
@@ -105,7 +105,7 @@ static bool see_moment(BootWatch *watch)
         const Asset *asset = &watch->subject->assets[id];
 
         if (asset->has_moment && asset->moment == pc) {
-            keep(watch, id, asset_peek(asset, watch->session->board));
+            keep(watch, id, asset_peek(asset, &watch->session->system));
         }
     }
     set_breakpoints(watch, true);
@@ -158,7 +158,7 @@ static bool see_end(BootWatch *watch)
         if (asset->pattern) {
             keep(watch, id, asset_hear(asset, watch->session->heard, id == ASSET_NONCE, &error));
         } else if (asset->memory && !asset->has_moment && !is_seen_at_start(id)) {
-            keep(watch, id, asset_peek(asset, watch->session->board));
+            keep(watch, id, asset_peek(asset, &watch->session->system));
         }
         if (error) {
             return node_blame(asset->node, &error) || session_script_error(watch->session, error);

@@ -1,0 +1,26 @@
+/* The flags that `test` and `audit` share. */
+#ifndef CLI_CAMPAIGN_FLAGS_H
+#define CLI_CAMPAIGN_FLAGS_H
+
+#include "emulator/cli/cli.h"
+#include "emulator/runner/client/campaign.h"
+
+typedef enum { FILE_JSON, FILE_JUNIT, FILE_CSV, FILE_HTML, FILE_REPORTS } FileReport;
+
+typedef struct {
+    Selection selection;
+    uint64_t jobs;
+    const char *paths[FILE_REPORTS];
+} CampaignFlags;
+
+/* As cli_parse, with the command's `own` flags too. */
+bool campaign_flags_parse(Invocation *call, const Usage *usage, const Flag *own,
+                          CampaignFlags *flags, GError **error);
+
+/* `terminal` is stdout, unless a report has taken that. */
+bool report_files_open(OutputFile files[FILE_REPORTS], const CampaignFlags *flags, FILE **terminal,
+                       GError **error);
+/* Puts them in place if they are whole, and else leaves what was there. */
+void report_files_close(OutputFile files[FILE_REPORTS], bool are_whole, GError **error);
+
+#endif

@@ -1,0 +1,165 @@
+/* The audit for a program to read: JSON and JUnit. docs/audit.md has the fields. */
+#include <math.h>
+#include <string.h>
+
+#include "emulator/report/audit.h"
+#include "emulator/report/json_values.h"
+
+static json_t *json_words(const char *text)
+{
+    return json_text(text, strlen(text));
+}
+
+static json_t *json_texts(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+
+    for (guint i = 0; i < texts->len; i++) {
+        json_array_append_new(array, json_words(texts->pdata[i]));
+    }
+    return array;
+}
+
+static json_t *json_evidence(const AttackResult *attack)
+{
+    const GPtrArray *names = attack->run->record_names;
+    json_t *records = json_object();
+
+    for (guint index = 0; index < names->len; index++) {
+        const uint32_t count = records_count(attack->evidence, index);
+
+        if (count) {
+            json_object_set_new(records, names->pdata[index],
+                                json_value(records_get(attack->evidence, index, count - 1)));
+        }
+    }
+    return records;
+}
+
+static json_t *json_map(const AttackResult *attack)
+{
+    json_t *cells = json_array();
+
+    for (guint i = 0; i < attack->map->len; i++) {
+        const MapCell *cell = &g_array_index(attack->map, MapCell, i);
+
+        json_array_append_new(
+            cells, json_pack("{s:I, s:I, s:I, s:o}", "trials", (json_int_t)cell->trials, "harmed",
+                             (json_int_t)cell->harmed, "key_failures",
+                             (json_int_t)cell->key_failures, "entropy",
+                             cell->trials && !isnan(cell->entropy) ? json_real(cell->entropy)
+                                                                   : json_null()));
+    }
+    return json_pack("{s:{s:o, s:o}, s:{s:o, s:o}, s:o}", "rows", "name",
+                     json_words(attack->rows->key->text->str), "values",
+                     json_texts(attack->rows->values), "columns", "name",
+                     json_words(attack->columns->key->text->str), "values",
+                     json_texts(attack->columns->values), "cells", cells);
+}
+
+static json_t *json_attack(const AttackResult *attack)
+{
+    g_autofree char *file = attack_file(attack);
+
+    return json_pack("{s:s, s:s, s:s, s:s*, s:I, s:I, s:o*, s:o*, s:o*, s:o, s:o*, s:o}", "name",
+                     attack->run->title, "file", file, "verdict", finding_word(attack->finding),
+                     "reason", attack->reason, "trials", (json_int_t)attack->trials, "harmed",
+                     (json_int_t)attack->harmed, "bound",
+                     attack->finding == FINDING_RESISTED ? json_real(attack_bound(attack)) : NULL,
+                     "trial", attack->witness ? json_integer((json_int_t)attack->witness) : NULL,
+                     "evidence", attack->evidence ? json_evidence(attack) : NULL, "mitigation",
+                     json_words(attack->run->scenario->attack.mitigation), "map",
+                     attack->map ? json_map(attack) : NULL, "log", json_lines(attack->run->log));
+}
+
+static json_t *json_threat(const Audit *audit, uint32_t threat)
+{
+    const ThreatFacts *facts = &threat_facts[threat];
+    g_autofree char *why = describe_threat(audit, threat);
+    g_autoptr(GPtrArray) assumptions = g_ptr_array_new();
+    g_autoptr(GPtrArray) constants = assumed_constants(audit->board->config.profile,
+                                                       threat_rests_on(audit, threat, assumptions));
+    json_t *attacks = json_array();
+
+    g_ptr_array_extend(assumptions, constants, NULL, NULL);
+    for (guint i = 0; i < audit->attacks->len; i++) {
+        const AttackResult *attack = audit->attacks->pdata[i];
+
+        if (attack->run->scenario->attack.threat == threat) {
+            json_array_append_new(attacks, json_attack(attack));
+        }
+    }
+    return json_pack("{s:s, s:s, s:b, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o}", "id",
+                     threat_ids[threat], "verdict", finding_word(audit_verdict(audit, threat)),
+                     "accepted", audit->board->subject->target->accepts[threat], "why", why,
+                     "title", facts->title, "assets", facts->assets, "attacker", facts->attacker,
+                     "surface", facts->surface, "stride", facts->stride, "mitigation",
+                     facts->mitigation, "assumed", json_texts(assumptions), "attacks", attacks);
+}
+
+void audit_write_json(const Audit *audit, G_GNUC_UNUSED const char *program, FILE *out)
+{
+    const BoardConfig *config = &audit->board->config;
+    g_autofree char *name = target_title(audit->board->subject->target);
+    json_t *threats = json_array();
+    json_t *root = json_pack("{s:i, s:s, s:s, s:s, s:o, s:o, s:o}", "coldcell", JSON_FORMAT_VERSION,
+                             "target", name, "status", audit_passes(audit) ? "passed" : "failed",
+                             "machine", config->machine->name, "seed",
+                             json_value(&(Value){.type = VALUE_NUMBER, .integer = config->seed}),
+                             "found_cells", json_lines(audit->found_cells), "threats", threats);
+
+    for (uint32_t threat = 0; threat < THREATS; threat++) {
+        json_array_append_new(threats, json_threat(audit, threat));
+    }
+    json_dumpf(root, out, JSON_STYLE | JSON_INDENT(1));
+    (void)fputc('\n', out);
+    json_decref(root);
+}
+
+static char *describe_open_attacks(const Audit *audit, const char *program, uint32_t threat)
+{
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < audit->attacks->len; i++) {
+        const AttackResult *attack = audit->attacks->pdata[i];
+        g_autofree char *outcome = describe_attack(attack);
+        g_autofree char *replay = describe_attack_replay(audit, program, attack);
+
+        if (attack->run->scenario->attack.threat == threat && attack->finding > FINDING_RESISTED) {
+            g_string_append_printf(text, "%s: %s\n%s%s", attack->run->title, outcome,
+                                   attack->witness ? replay : "", attack->witness ? "\n" : "");
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* A test case for each threat. One that is accepted is skipped. */
+void audit_write_junit(const Audit *audit, const char *program, FILE *out)
+{
+    const Target *target = audit->board->subject->target;
+    g_autofree char *title = target_title(target);
+    g_autofree char *name = g_markup_escape_text(title, -1);
+    g_autoptr(GString) cases = g_string_new(NULL);
+    uint32_t open[2] = {0};
+
+    for (uint32_t threat = 0; threat < THREATS; threat++) {
+        const Finding verdict = audit_verdict(audit, threat);
+        const char *element = target->accepts[threat] ? "skipped" : "failure";
+        g_autofree char *why = describe_threat(audit, threat);
+        g_autofree char *attacks = describe_open_attacks(audit, program, threat);
+        g_autofree char *body =
+            g_markup_printf_escaped("<%s message=\"%s: %s\">%s</%s>", element,
+                                    finding_word(verdict), why, attacks, element);
+
+        open[target->accepts[threat]] += verdict != FINDING_RESISTED;
+        g_string_append_printf(cases,
+                               "    <testcase classname=\"%s\" name=\"%s %s\">%s</testcase>\n",
+                               name, threat_ids[threat], threat_facts[threat].title,
+                               verdict == FINDING_RESISTED ? "" : body);
+    }
+    (void)fprintf(out,
+                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"coldcell\">\n"
+                  "  <testsuite name=\"%s\" tests=\"%d\" failures=\"%u\" errors=\"0\" "
+                  "skipped=\"%u\">\n%s  </testsuite>\n</testsuites>\n",
+                  name, THREATS, open[false], open[true], cases->str);
+}

@@ -1,0 +1,296 @@
+/* The audit for a person to read. A page has the verdicts first, and a terminal has them last. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "emulator/report/audit.h"
+
+typedef struct {
+    const Audit *audit;
+    const char *program;
+    Page *page;
+} Writing;
+
+static bool is_accepted(const Audit *audit, uint32_t threat)
+{
+    return audit->board->subject->target->accepts[threat] &&
+           audit_verdict(audit, threat) != FINDING_RESISTED;
+}
+
+static char *describe_verdict(const Audit *audit, uint32_t threat)
+{
+    return g_strconcat(finding_word(audit_verdict(audit, threat)),
+                       is_accepted(audit, threat) ? " (accepted)" : "", NULL);
+}
+
+static void put_outcome(const Writing *to)
+{
+    g_autoptr(GString) open = g_string_new(NULL);
+
+    for (uint32_t threat = 0; threat < THREATS; threat++) {
+        if (audit_verdict(to->audit, threat) != FINDING_RESISTED &&
+            !is_accepted(to->audit, threat)) {
+            g_string_append_printf(open, " %s", threat_ids[threat]);
+        }
+    }
+    page_paragraph(to->page, "%s%s.",
+                   open->len ? "Failed; open:" : "Passed: each threat is resisted or accepted",
+                   open->str);
+}
+
+static void put_verdicts(const Writing *to, bool is_brief)
+{
+    static const double badness[] = {NAN, 0, 0.5, 1};
+
+    page_row(to->page, "%s", is_brief ? "Threat\tVerdict" : "Threat\tVerdict\tWhy");
+    for (uint32_t threat = 0; threat < THREATS; threat++) {
+        g_autofree char *verdict = describe_verdict(to->audit, threat);
+        g_autofree char *why = describe_threat(to->audit, threat);
+
+        page_row(to->page, "%s %s\t%s\t%s", threat_ids[threat], threat_facts[threat].title, verdict,
+                 why);
+        page_shade(to->page, 1, badness[audit_verdict(to->audit, threat)]);
+    }
+    put_outcome(to);
+}
+
+static void put_setting(const Writing *to)
+{
+    const BoardConfig *config = &to->audit->board->config;
+    g_autofree char *cells = g_strjoinv(", ", (char **)to->audit->found_cells->pdata);
+
+    page_paragraph(to->page, "Machine %s, SRAM profile %s, seed %" PRIu64 ".",
+                   config->machine->name, config->profile->name, config->seed);
+    if (*cells) {
+        page_paragraph(to->page, "Found by probing, as the target does not name them: %s.", cells);
+    }
+}
+
+typedef enum { MAP_ENTROPY, MAP_KEY_FAILURES, MAP_HARM, MAPS } MapKind;
+
+static double map_value(const AttackResult *attack, MapKind kind, guint index)
+{
+    const MapCell *cell = &g_array_index(attack->map, MapCell, index);
+
+    if (cell->trials == 0) {
+        return NAN;
+    }
+    return kind == MAP_ENTROPY
+               ? cell->entropy
+               : 100 * (double)(kind == MAP_HARM ? cell->harmed : cell->key_failures) /
+                     (double)cell->trials;
+}
+
+static void put_map(Page *page, const AttackResult *attack, MapKind kind)
+{
+    static const char *const captions[MAPS] = {
+        "Min-entropy of the seed's cells, in bits (a low estimate)",
+        "Boots with a wrong key or none, in %", "Boots with harm and no alarm, in %"};
+    const GPtrArray *columns = attack->columns->values;
+    g_autoptr(GString) line = g_string_new(NULL);
+    double most = NAN;
+
+    for (guint i = 0; i < attack->map->len; i++) {
+        most = fmax(most, map_value(attack, kind, i));
+    }
+    if (isnan(most) || (kind == MAP_HARM && most == 0)) {
+        return;
+    }
+    page_caption_table(page, captions[kind]);
+    g_string_printf(line, "%s \\ %s", attack->rows->key->text->str,
+                    attack->columns->key->text->str);
+    for (guint column = 0; column < columns->len; column++) {
+        g_string_append_printf(line, "\t>%s", (const char *)columns->pdata[column]);
+    }
+    page_row(page, "%s", line->str);
+    for (guint row = 0; row < attack->rows->values->len; row++) {
+        g_string_assign(line, attack->rows->values->pdata[row]);
+        for (guint column = 0; column < columns->len; column++) {
+            const double value = map_value(attack, kind, row * columns->len + column);
+
+            g_string_append_printf(line, isnan(value) ? "\t-" : "\t%.0f", value);
+        }
+        page_row(page, "%s", line->str);
+        for (guint column = 0; column < columns->len; column++) {
+            const double value = map_value(attack, kind, row * columns->len + column);
+
+            page_shade(page, column + 1,
+                       kind == MAP_ENTROPY ? 1 - value / fmax(most, 1)
+                                           : (value > 0 ? 0.5 : 0) + value / 200);
+        }
+    }
+}
+
+static char *describe_evidence(const AttackResult *attack)
+{
+    const Scenario *scenario = attack->run->scenario;
+    const GPtrArray *names = attack->run->record_names;
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "Evidence, from trial %" PRIu64, attack->witness);
+    for (guint axis = 0; axis < scenario->axes->len; axis++) {
+        g_string_append_printf(text, ", %s %s",
+                               g_array_index(scenario->axes, Axis, axis).key->text->str,
+                               scenario_axis_value(scenario, axis, attack->witness_point));
+    }
+    for (guint index = 0, shown = 0; index < names->len; index++) {
+        const uint32_t count = records_count(attack->evidence, index);
+        g_autofree char *value =
+            count ? value_show(records_get(attack->evidence, index, count - 1)) : NULL;
+
+        if (value && *value &&
+            !g_strv_contains((const char *[]){"harm", "cells", NULL}, names->pdata[index])) {
+            g_string_append_printf(text, "%s %s = %s", shown++ ? ";" : ":",
+                                   (const char *)names->pdata[index], value);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_figures(const AttackResult *attack)
+{
+    const GPtrArray *names = attack->run->record_names;
+    GString *text = g_string_new(NULL);
+
+    for (guint index = 0; index < names->len; index++) {
+        const Summary *summary = &attack->summaries[index];
+
+        if (summary->count == 0 || g_str_equal(names->pdata[index], "harm")) {
+            continue;
+        }
+        g_string_append_printf(text, "%s %s ", text->len ? ";" : "",
+                               (const char *)names->pdata[index]);
+        if (attack->is_truth[index]) {
+            g_string_append_printf(text, "in %.0f of %" PRIu64, summary->sum, summary->count);
+        } else {
+            g_string_append_printf(text, summary->least < summary->most ? "%.4g to %.4g" : "%.4g",
+                                   summary->least, summary->most);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void put_attack(const Writing *to, const AttackResult *attack)
+{
+    const ScenarioRun *run = attack->run;
+    const Asset *assets = to->audit->board->subject->assets;
+    g_autofree char *title = g_strdup_printf("%s: %s", run->title, finding_word(attack->finding));
+    g_autofree char *file = attack_file(attack);
+    g_autofree char *outcome = describe_attack(attack);
+    g_autofree char *figures = describe_figures(attack);
+
+    page_subheading(to->page, title);
+    page_paragraph(to->page, "%s: %s.%s%s%s", file, outcome, *figures ? " Seen:" : "", figures,
+                   *figures ? "." : "");
+    if (attack->evidence) {
+        g_autofree char *evidence = describe_evidence(attack);
+
+        page_paragraph(to->page, "%s.", evidence);
+        (page_has_figures(to->page) ? page_warning : page_paragraph)(
+            to->page, "To stop it: %s", run->scenario->attack.mitigation);
+    }
+    if (attack->witness) {
+        g_autofree char *replay = describe_attack_replay(to->audit, to->program, attack);
+        g_autofree char *line = g_strconcat(page_has_figures(to->page) ? "" : "  $ ", replay, NULL);
+
+        page_listing(to->page, line);
+    }
+    for (MapKind kind = 0; attack->map && kind < MAPS; kind++) {
+        if (kind != MAP_KEY_FAILURES || assets[ASSET_KEY].node || assets[ASSET_IDENTITY].node) {
+            put_map(to->page, attack, kind);
+        }
+    }
+}
+
+static void add_new_lines(GPtrArray *lines, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++) {
+        if (!g_ptr_array_find_with_equal_func(lines, more->pdata[i], g_str_equal, NULL)) {
+            g_ptr_array_add(lines, more->pdata[i]);
+        }
+    }
+}
+
+static void put_lines(Page *page, const char *heading, const GPtrArray *lines)
+{
+    if (lines->len) {
+        page_subheading(page, heading);
+    }
+    for (guint i = 0; i < lines->len; i++) {
+        page_paragraph(page, "%s", (const char *)lines->pdata[i]);
+    }
+}
+
+static void put_threat(const Writing *to, uint32_t threat)
+{
+    const ThreatFacts *facts = &threat_facts[threat];
+    g_autofree char *verdict = describe_verdict(to->audit, threat);
+    g_autofree char *heading =
+        g_strdup_printf("%s %s: %s", threat_ids[threat], facts->title, verdict);
+    g_autoptr(GPtrArray) log = g_ptr_array_new();
+    g_autoptr(GPtrArray) assumptions = g_ptr_array_new();
+    g_autoptr(GPtrArray) constants = assumed_constants(
+        to->audit->board->config.profile, threat_rests_on(to->audit, threat, assumptions));
+
+    page_heading(to->page, heading);
+    page_row(to->page, "Assets\tAttacker\tSurface\tSTRIDE");
+    page_row(to->page, "%s\t%s\t%s\t%s", facts->assets, facts->attacker, facts->surface,
+             facts->stride);
+    page_paragraph(to->page, "Mitigations: %s.", facts->mitigation);
+    for (guint i = 0; i < to->audit->attacks->len; i++) {
+        const AttackResult *attack = to->audit->attacks->pdata[i];
+
+        if (attack->run->scenario->attack.threat == threat) {
+            put_attack(to, attack);
+            add_new_lines(log, attack->run->log);
+        }
+    }
+    add_new_lines(assumptions, constants);
+    put_lines(to->page, "This verdict rests on what is assumed", assumptions);
+    put_lines(to->page, "The board's log", log);
+}
+
+static Writing begin(const Audit *audit, const char *program, FILE *out, PageKind kind)
+{
+    g_autofree char *name = target_title(audit->board->subject->target);
+    g_autofree char *title = g_strconcat("Audit: ", name, NULL);
+
+    return (Writing){audit, program, page_open(out, kind, title)};
+}
+
+static void put_threats(const Writing *to)
+{
+    put_setting(to);
+    for (uint32_t threat = 0; threat < THREATS; threat++) {
+        put_threat(to, threat);
+    }
+}
+
+void audit_write_html(const Audit *audit, const char *program, FILE *out)
+{
+    const Writing to = begin(audit, program, out, PAGE_HTML);
+
+    put_verdicts(&to, false);
+    page_paragraph(to.page,
+                   "STRIDE's letters stand for spoofing, tampering, repudiation, "
+                   "information disclosure, denial of service and elevation of privilege.");
+    put_threats(&to);
+    page_close(to.page);
+}
+
+void audit_write_text(const Audit *audit, const char *program, FILE *out)
+{
+    const Writing to = begin(audit, program, out, PAGE_TEXT);
+
+    put_threats(&to);
+    page_heading(to.page, "Verdicts");
+    put_verdicts(&to, false);
+    page_close(to.page);
+}
+
+void audit_write_brief(const Audit *audit, const char *program, FILE *out)
+{
+    const Writing to = begin(audit, program, out, PAGE_TEXT);
+
+    put_verdicts(&to, true);
+    page_close(to.page);
+}

@@ -1,0 +1,69 @@
+/* Every attack against one target, and what they come to for each threat. */
+#ifndef RUNNER_AUDIT_AUDIT_H
+#define RUNNER_AUDIT_AUDIT_H
+
+#include "emulator/runner/client/campaign.h"
+#include "emulator/runner/target/subject.h"
+
+/* Of a threat's attacks, the last of these that any has is its verdict. */
+typedef enum {
+    FINDING_NO_OBJECT, /* of an attack only: the firmware has no such thing */
+    FINDING_RESISTED,
+    FINDING_NOT_TESTED,
+    FINDING_VULNERABLE,
+} Finding;
+
+/* One point of an attack that has a map. */
+typedef struct {
+    uint64_t trials, harmed, key_failures;
+    double entropy; /* bits in the recorded `cells`; NAN without */
+} MapCell;
+
+typedef struct {
+    const ScenarioRun *run;
+    Finding finding;
+    char *reason; /* unless it is vulnerable or resisted */
+    uint64_t trials, harmed, broken;
+    Summary *summaries; /* for each record that is a number or a truth, and else empty */
+    bool *is_truth;
+
+    /* The first trial that did harm, or else the first that broke; 0 if there is none. */
+    uint64_t witness;
+    uint64_t witness_point;
+    Records *evidence;
+
+    GArray *map; /* of MapCell, a row at a time; or NULL */
+    const Axis *rows, *columns;
+} AttackResult;
+
+typedef struct {
+    Observer observer;
+    ColdcellOptions *options; /* with the cells that were found */
+    ImageCache *images;
+    Plan *board;
+    Campaign *campaign;
+    GPtrArray *attacks;     /* of AttackResult, by threat */
+    GPtrArray *found_cells; /* in words */
+
+    /* The point in progress. */
+    AttackResult *current;
+    GArray *ones; /* for each bit of `cells` */
+    uint64_t cell_samples;
+} Audit;
+
+/* Boots the target once, so that a wrong one is refused before any attack, and finds the cells that
+ * it does not name. `threats` are scenario files and folders. */
+Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
+                     const Selection *selection, GError **error);
+void audit_free(Audit *audit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
+
+/* The rest are for after a campaign_run that had the audit as an observer. */
+
+Finding audit_verdict(const Audit *audit, uint32_t threat);
+/* Whether every threat is resisted or accepted. */
+bool audit_passes(const Audit *audit);
+/* One-sided at 95 %, on the chance of harm in a trial like those that were run. */
+double attack_bound(const AttackResult *attack);
+
+#endif
