@@ -7,7 +7,7 @@ puf_portable = files('puf/extractor.c', 'puf/golay.c', 'puf/helper.c', 'puf/sha2
 puf_library = puf_portable + files('puf/key.c', 'puf/puf.c', 'puf/random.c')
 guest_inputs = files('board.h', 'demos/device.h', 'm3/m3.h', 'm3/m3.ld', 'm3/stm32f103.h',
                      'puf/bytes.h', 'puf/extractor.h', 'puf/golay.h', 'puf/helper.h', 'puf/key.h',
-                     'puf/puf.h', 'puf/random.h', 'puf/sha256.h')
+                     'puf/puf.h', 'puf/random.h', 'puf/sha256.h', 'supply.h')
 
 # There is no C library, so loops must not become calls to memcpy.
 m3_flags = [
@@ -26,7 +26,7 @@ foreach build : ['weak', 'hardened']
 endforeach
 
 foreach name, sources : demos
-  custom_target(output: 'm3-@0@.elf'.format(name), input: [sources, m3_support, puf_library],
+  custom_target(output: 'm3-@0@.elf'.format(name), input: [sources, m3_support, 'm3/supply.c', puf_library],
     depend_files: guest_inputs, command: [arm_gcc, m3_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
     build_by_default: true)
 endforeach

@@ -1,4 +1,7 @@
 subdir('guests')
+custom_target(output: 'audited.elf', input: ['guests/audited.c', m3_support, puf_portable],
+  depend_files: guest_inputs, command: [arm_gcc, m3_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
+  build_by_default: true)
 
 cmocka = dependency('cmocka', include_type: 'system')
 folders = ['-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
@@ -9,17 +12,18 @@ support = static_library('test_support', 'support/bare_board.c', 'support/progra
   c_args: folders, dependencies: [cmocka, jansson, runner, sram_analysis])
 
 suites = {
-  'unit': ['aging', 'analysis', 'dumps', 'profiles', 'retention',
+  'unit': ['aging', 'analysis', 'attacker', 'dumps', 'profiles', 'retention',
            'expressions', 'images', 'nor', 'peripherals', 'power', 'sram', 'transcript',
            'adc', 'chaos', 'dma', 'extractor', 'flash', 'i2c', 'radio', 'supervisors', 'svd', 'timers'],
   'board': ['real_dumps', 'sram_commands', 'wear',
             'bad_input', 'determinism', 'library', 'paper', 'run', 'scenarios', 'state',
-            'console', 'gdb', 'puf', 'recording'],
+            'console', 'gdb', 'puf', 'recording',
+            'audit', 'mitigations', 'targets'],
 }
 foreach suite, names : suites
   foreach name : names
     test(name,
-      executable(suite + '-' + name, suite / name + '.c', name == 'extractor' ? puf_portable : [],
+      executable(suite + '-' + name, suite / name + '.c', name in ['attacker', 'extractor'] ? puf_portable : [],
         c_args: folders, link_with: support,
         dependencies: [cmocka, jansson, libcoldcell, sram_analysis]),
       suite: suite, timeout: 600,
@@ -31,6 +35,6 @@ foreach suite, names : suites
 endforeach
 
 executable('bench', 'bench/bench.c', 'bench/process.c', 'bench/sampler.c', 'bench/analysis.c',
-  'bench/conditions.c', c_args: folders, dependencies: [gsl, runner])
+  'bench/audit.c', 'bench/conditions.c', c_args: folders, dependencies: [gsl, runner])
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',
   dependencies: [runner, sram_analysis])

@@ -3,6 +3,7 @@
 #include "guest/puf/bytes.h"
 #include "guest/puf/key.h"
 #include "guest/puf/random.h"
+#include "guest/supply.h"
 
 #define MARKER UINT32_C(0xc01dce11)
 enum { DEK_START = 7919 };
@@ -121,10 +122,20 @@ __attribute__((noinline)) static void wipe_stack(void)
     bytes_wipe(used, sizeof used);
 }
 
+__attribute__((weak)) void board_watch_supply(__attribute__((unused)) void (*on_fall)(void)) {}
+
+static void set_marker(void)
+{
+    puf_marker = MARKER;
+}
+
 void puf_start(const PufConfig *config, PufKeyUser *use_key)
 {
     const bool wipes = config->defences & PUF_WIPE;
 
+    if (config->defences & PUF_WATCH_SUPPLY) {
+        board_watch_supply(set_marker);
+    }
     random_seed(puf_seed, puf_secure_seed);
     if (puf_status.key == PUF_KEY_READY && use_key) {
         use_key(puf_key);

@@ -20,9 +20,10 @@ typedef enum {
     PUF_DEBIAS = 1 << 6,            /* the helper data leaks nothing of the cells' bias */
     PUF_AUTHENTICATE = 1 << 7,      /* changed helper data, or a wrong key, gives no key */
     PUF_CHECK_REGULATOR = 1 << 8,   /* software must not have dipped the supply */
+    PUF_WATCH_SUPPLY = 1 << 9,      /* a falling supply puts the marker back, so a dip looks warm */
 
     PUF_PAPER = PUF_CHECK_RESET_CAUSE | PUF_WIPE,
-    PUF_HARDENED = 0x1ff,
+    PUF_HARDENED = 0x3ff,
 } PufDefence;
 
 typedef struct {

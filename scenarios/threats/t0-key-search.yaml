@@ -7,7 +7,7 @@ attack:
   mitigation: >-
     Leave more entropy than can be searched: an offset of 24 bytes from the secure seed, and
     debiasing.
-parameters: {guesses: 268435456}
+parameters: {guesses: 0x100000000}
 sweep: {chip: 1..2}
 setup:
   - fleet: {asset: key_cells, chips: 500, into: bias}
@@ -32,6 +32,8 @@ steps:
             guesses: search.guesses
             hashes: search.hashes
             harm: key == truth.key
+        # A key within reach of a larger budget has not resisted.
+        - assert: harm or truth.bits_left > 64
       else:
         - record: {harm: stolen == first.helper}
 require: count(harm) == 0

@@ -122,6 +122,7 @@ int main(void)
     bench_compute("hash");
     bench_compute("sort");
     bench_waiting();
+    bench_audit();
     bench_sampler();
     bench_conditions();
     bench_analysis();

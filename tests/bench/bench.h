@@ -32,6 +32,7 @@ SramBank *bench_chip(uint64_t chip);
 /* With its first power-up. */
 double time_new_chip(void);
 
+void bench_audit(void);
 void bench_sampler(void);
 void bench_conditions(void);
 void bench_analysis(void);

@@ -45,3 +45,12 @@ TEST(the_papers_code_takes_the_10_to_20_ms_that_it_measured)
 
     assert_in_range(figure(points, "0/trials/0/records/key_ms"), 10, 19);
 }
+
+TEST(more_repetitions_leave_less_of_the_offsets_192_bits)
+{
+    json_t *points = points_of("entropy-left", "--chip 1");
+
+    assert_between(figure(points, "0/trials/0/records/bits_left"), 165, 195);
+    assert_between(figure(points, "1/trials/0/records/bits_left"), 110, 175);
+    assert_between(figure(points, "2/trials/0/records/bits_left"), 45, 125);
+}

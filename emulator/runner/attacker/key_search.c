@@ -163,16 +163,17 @@ static int32_t make_parts(Search *search)
 {
     int32_t least = 0;
 
+    /* A seed's last byte goes first, so that the innermost loop is a long one. */
     search->part_count = search->generator ? 3 : sketch_words(&search->sketch->code);
     for (uint32_t index = search->part_count; index-- > 0;) {
-        const bool is_byte = search->generator && index == 2;
+        const bool is_byte = search->generator && index == 0;
+        const uint32_t word = search->generator ? index - 1 : index;
         Part *part = &search->parts[index];
 
         part->count = is_byte ? LAST_SEED_BYTES : SKETCH_MESSAGES;
         for (uint32_t value = 0; value < part->count; value++) {
-            part->choices[value] = (Choice){is_byte ? cost_of_last_byte(search, value)
-                                                    : search->costs->of[index][value],
-                                            value};
+            part->choices[value] = (Choice){
+                is_byte ? cost_of_last_byte(search, value) : search->costs->of[word][value], value};
         }
         qsort(part->choices, part->count, sizeof(Choice), by_cost);
         part->least_of_later = least;
@@ -186,7 +187,7 @@ static int32_t expand_seed(const Search *search, uint32_t *messages)
 {
     const SketchCode *code = &search->sketch->code;
     uint32_t state =
-        golay_join(code->layout, search->chosen[0], search->chosen[1]) | search->chosen[2] << 24;
+        golay_join(code->layout, search->chosen[1], search->chosen[2]) | search->chosen[0] << 24;
     uint64_t waiting = state;
     uint32_t waiting_bits = SEED_BITS;
     int32_t cost = -cost_fixed_by_seed(code);

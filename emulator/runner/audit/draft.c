@@ -97,7 +97,7 @@ static void try_variable(Draft *draft, const Symbol *symbol, Moment moment)
     free_values(values);
 }
 
-static void find_variables(Draft *draft)
+static void find_variables(Draft *draft, const char *part_of_name)
 {
     const GPtrArray *images = draft->plan->firmware;
 
@@ -106,7 +106,11 @@ static void find_variables(Draft *draft)
             const Symbols *symbols = ((const Image *)images->pdata[i])->symbols;
 
             for (guint j = 0; symbols && j < symbols_all(symbols)->len; j++) {
-                try_variable(draft, &g_array_index(symbols_all(symbols), Symbol, j), moment);
+                const Symbol *symbol = &g_array_index(symbols_all(symbols), Symbol, j);
+
+                if (strcasestr(symbol->name, part_of_name)) {
+                    try_variable(draft, symbol, moment);
+                }
             }
         }
     }
@@ -389,7 +393,8 @@ char *draft_target(const ColdcellOptions *options, const char *enroller, const c
         put_firmware(enrolment, "  - flash: ", &draft, NULL);
     }
     if (plan && survey_boots(&draft.survey, options, enroller ? enrolment->str : NULL, error)) {
-        find_variables(&draft);
+        find_variables(&draft, "puf");
+        find_variables(&draft, "");
         find_numbers(&draft);
         find_helper(&draft);
         text = find_cells(&draft, error) ? spell(&draft, folder) : NULL;

@@ -135,6 +135,7 @@ static bool watch_boot(BootSurvey *survey, Workbench *bench, uint32_t boot, GErr
 {
     g_autofree char *ready = NULL;
     uint64_t start = 0;
+    ColdcellStop stop = COLDCELL_STOP_TIME;
 
     if (!start_cold(survey, bench, error) || coldcell_save(bench->board, &start) != COLDCELL_OK) {
         return false;
@@ -152,6 +153,7 @@ static bool watch_boot(BootSurvey *survey, Workbench *bench, uint32_t boot, GErr
         survey->ram[boot][MOMENT_MAIN] = g_bytes_new(bench->ram, bench->ram_size);
     }
     coldcell_restore(bench->board, start);
+    coldcell_run(bench->board, 1, 0, NULL, &stop); /* the boot before may have left text unread */
     if (!workbench_step(bench, error, "expect: %s", ready)) {
         return error_within(error, "the firmware's boots do not end alike: ");
     }

@@ -1,0 +1,17 @@
+/* Targets and attacks, for tests of the audit. */
+#ifndef TESTS_SUPPORT_TARGETS_H
+#define TESTS_SUPPORT_TARGETS_H
+
+#include "tests/support/program.h"
+
+#define THREATS_AT "'" SOURCE_FOLDER "/scenarios/threats/'"
+#define GUESTS " --set 'guests=" BUILD_FOLDER "/guest'"
+#define DEMO_TARGET(name) "'" SOURCE_FOLDER "/scenarios/targets/" name ".yaml'" GUESTS
+
+/* For tests/guests/audited.c. Its assets start at line 8. */
+#define AUDITED(quirks, assets)                                                                    \
+    "coldcell: 1\nmachine: m3\nfirmware: " BUILD_FOLDER "/tests/audited.elf\n"                     \
+    "cold_boot: [write: {at: quirks, word: " quirks "}, power_cycle: 1s]\n"                        \
+    "ready: '^up$'\nalarm: stale\nassets:\n" assets
+
+#endif
