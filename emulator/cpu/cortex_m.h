@@ -33,12 +33,28 @@ typedef struct {
 } CortexMThread;
 
 typedef struct {
+    uint32_t s[32];
+    uint32_t fpscr, cpacr, fpccr, fpcar, fpdscr;
+} CortexMFpu;
+
+enum { CORTEX_M_MPU_REGIONS = 8, CORTEX_M_CONTROL_FPU_ACTIVE = 1 << 2 };
+
+typedef struct {
+    uint32_t control, selected;
+    struct {
+        uint32_t base, attributes; /* RBAR's address, and RASR */
+    } regions[CORTEX_M_MPU_REGIONS];
+} CortexMMpu;
+
+typedef struct {
     CortexMThread thread;
     uint32_t other_sp, control, primask, faultmask, basepri;
     uint64_t exclusive_address, exclusive_value;
     uint32_t vtor, prigroup, scr, ccr, cfsr, hfsr, dfsr, mmfar, bfar;
     CortexMException exceptions[CORTEX_M_FIRST_IRQ + CPU_MAX_INTERRUPTS];
     bool event;
+    CortexMFpu fpu; /* these two are all 0 in a CPU that lacks them */
+    CortexMMpu mpu;
 } CortexMState;
 
 /* A debugger's numbers: r0 to r15, and then these. */
@@ -50,12 +66,21 @@ enum {
     CORTEX_M_BASEPRI,
     CORTEX_M_FAULTMASK,
     CORTEX_M_CONTROL,
+    CORTEX_M_S0,
+    CORTEX_M_FPSCR = CORTEX_M_S0 + 32,
     CORTEX_M_REGISTERS,
 };
 
 uint32_t cortex_m_register(CortexMState *cpu, uint32_t number);
 /* Bits that a debugger cannot change stay as they are. */
 void cortex_m_set_register(CortexMState *cpu, uint32_t number, uint32_t value);
+
+/* After a call from outside, puts back the registers of the code that it interrupted. */
+void cortex_m_resume_thread(CortexMState *cpu, const CortexMState *interrupted);
+
+/* Whether a load or store with thread mode's privilege would fault, for the MPU or the private bus.
+ */
+bool cortex_m_forbids(const CortexMState *cpu, uint32_t address, uint32_t size, bool writes);
 
 bool cortex_m_is_fault(uint32_t exception);
 

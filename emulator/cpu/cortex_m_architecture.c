@@ -17,6 +17,16 @@ enum { BKPT_OPCODE = 0xbe, BKPT_SEMIHOSTING = 0xab, BKPT_SIZE = 2 };
 
 static const DebugRegister m3_registers[] = {CORE_REGISTERS, {0}};
 
+// clang-format off
+#define DOUBLE(name) {name, "ieee_double", 2, NULL}
+static const DebugRegister m4f_registers[] = {
+    CORE_REGISTERS, {"d0", "ieee_double", 2, "org.gnu.gdb.arm.vfp"}, DOUBLE("d1"), DOUBLE("d2"),
+    DOUBLE("d3"), DOUBLE("d4"), DOUBLE("d5"), DOUBLE("d6"), DOUBLE("d7"), DOUBLE("d8"), DOUBLE("d9"),
+    DOUBLE("d10"), DOUBLE("d11"), DOUBLE("d12"), DOUBLE("d13"), DOUBLE("d14"), DOUBLE("d15"),
+    WORD("fpscr"), {0},
+};
+// clang-format on
+
 static uint32_t get_register(CpuState *cpu, uint32_t number)
 {
     return cortex_m_register(&cpu->cortex_m, number);
@@ -49,6 +59,11 @@ static char *describe_fault(const CpuState *cpu)
     return cortex_m_describe_fault(&cpu->cortex_m);
 }
 
+static bool forbids(const CpuState *cpu, uint32_t address, uint32_t size, bool writes)
+{
+    return cortex_m_forbids(&cpu->cortex_m, address, size, writes);
+}
+
 static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address)
 {
     CortexMThread *thread = &cpu->cortex_m.thread;
@@ -61,24 +76,28 @@ static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address
 
 static void leave_call(CpuState *cpu, const CpuState *interrupted)
 {
-    cpu->cortex_m.thread = interrupted->cortex_m.thread;
+    cortex_m_resume_thread(&cpu->cortex_m, &interrupted->cortex_m);
 }
 
-const Architecture cortex_m3_architecture = {
-    .name = "arm",
-    .gdb_name = "arm",
-    .registers = m3_registers,
-    .pc = CORTEX_M_PC,
-    .get_register = get_register,
-    .set_register = set_register,
-    .skip_trap = skip_bkpt,
-    .is_in_fault = is_in_fault,
-    .describe_fault = describe_fault,
-    .serve_host_call = semihosting_call,
-    .calls = {.stack_pointer = CORTEX_M_SP,
-              .register_arguments = 4,
-              .stack_alignment = 8,
-              .code_pointer_bit = 1,
-              .enter = enter_call,
-              .leave = leave_call},
-};
+// clang-format off
+#define CORTEX_M \
+    .name = "arm", \
+    .gdb_name = "arm", \
+    .pc = CORTEX_M_PC, \
+    .get_register = get_register, \
+    .set_register = set_register, \
+    .skip_trap = skip_bkpt, \
+    .is_in_fault = is_in_fault, \
+    .describe_fault = describe_fault, \
+    .serve_host_call = semihosting_call, \
+    .calls = {.stack_pointer = CORTEX_M_SP, \
+              .register_arguments = 4, \
+              .stack_alignment = 8, \
+              .code_pointer_bit = 1, \
+              .enter = enter_call, \
+              .leave = leave_call}
+// clang-format on
+
+const Architecture cortex_m3_architecture = {CORTEX_M, .registers = m3_registers};
+const Architecture cortex_m4f_architecture = {CORTEX_M, .registers = m4f_registers,
+                                              .forbids = forbids};

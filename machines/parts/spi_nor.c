@@ -1,4 +1,5 @@
-/* Micron N25Q128A serial NOR flash, on a one-bit bus. */
+/* Serial NOR flashes: Micron's N25Q128A and Macronix's MX25R6435F. A frame is a byte, however many
+ * lines carry it. */
 #include "machines/parts/spi_nor.h"
 
 #include <string.h>
@@ -13,17 +14,31 @@ enum {
     READ_STATUS = 0x05,
     WRITE_ENABLE = 0x06,
     FAST_READ = 0x0b,
+    READ_CONFIGURATION = 0x15,
     SUBSECTOR_ERASE = 0x20,
+    READ_SECURITY = 0x2b,
+    QUAD_PROGRAM = 0x38,
+    DUAL_READ = 0x3b,
     CLEAR_FLAGS = 0x50,
+    HALF_SECTOR_ERASE = 0x52,
+    READ_PARAMETERS = 0x5a,
+    BULK_ERASE_ALTERNATE = 0x60,
+    RESET_ENABLE = 0x66,
+    QUAD_READ = 0x6b,
     READ_FLAGS = 0x70,
+    RESET = 0x99,
     READ_ID_ALTERNATE = 0x9e,
     READ_ID = 0x9f,
-    WAKE = 0xab, /* it has no deep power-down to wake from */
+    WAKE = 0xab,
+    DEEP_POWER_DOWN = 0xb9,
+    DUAL_IO_READ = 0xbb,
     BULK_ERASE = 0xc7,
     SECTOR_ERASE = 0xd8,
+    QUAD_IO_READ = 0xeb,
     IGNORED = 0x100,
 };
-enum { STATUS_BUSY = 1, STATUS_WRITE_ENABLED = 2, STATUS_BOTTOM = 0x20, STATUS_LOCKED = 0x80 };
+enum { STATUS_BUSY = 1, STATUS_WRITE_ENABLED = 2, STATUS_LOCKED = 0x80 };
+enum { STATUS_BOTTOM = 0x20, STATUS_QUAD = 0x40 }; /* Micron's, and Macronix's */
 enum {
     FLAG_PROTECTED = 2,
     FLAG_PROGRAM_FAILED = 0x10,
@@ -32,25 +47,69 @@ enum {
 };
 enum { PAGE = 256, SUBSECTOR = 4 << 10, SECTOR = 64 << 10, ADDRESS_BYTES = 3 };
 
-/* The datasheet's typical times. */
-#define PROGRAM_8_BYTES_TIME (15 * VTIME_US)
-#define WRITE_STATUS_TIME (1300 * VTIME_US)
-#define SUBSECTOR_ERASE_TIME (250 * VTIME_MS)
-#define SECTOR_ERASE_TIME (700 * VTIME_MS)
-#define BULK_ERASE_TIME (170 * VTIME_SECOND)
+/* The times are the datasheets' typical ones. */
+typedef struct {
+    uint8_t identity[4];
+    uint8_t commands[32]; /* ends with 0 */
+    VTime program_8_bytes, write_status;
+    VTime erase_subsector, erase_half_sector, erase_sector, erase_all;
+} NorModel;
+
+#define COMMON_COMMANDS                                                                            \
+    WRITE_STATUS, PAGE_PROGRAM, READ, WRITE_DISABLE, READ_STATUS, WRITE_ENABLE, FAST_READ,         \
+        SUBSECTOR_ERASE, READ_ID, WAKE, BULK_ERASE, SECTOR_ERASE
+
+static const NorModel micron = {
+    .identity = {0x20, 0xba, 0x18, 0x10},
+    .commands = {COMMON_COMMANDS, CLEAR_FLAGS, READ_FLAGS, READ_ID_ALTERNATE},
+    .program_8_bytes = 15 * VTIME_US,
+    .write_status = 1300 * VTIME_US,
+    .erase_subsector = 250 * VTIME_MS,
+    .erase_sector = 700 * VTIME_MS,
+    .erase_all = 170 * VTIME_SECOND,
+};
+
+/* In the low-power mode that it starts in. */
+static const NorModel macronix = {
+    .identity = {0xc2, 0x28, 0x17},
+    .commands = {COMMON_COMMANDS, READ_CONFIGURATION, READ_SECURITY, QUAD_PROGRAM, DUAL_READ,
+                 HALF_SECTOR_ERASE, READ_PARAMETERS, BULK_ERASE_ALTERNATE, RESET_ENABLE, QUAD_READ,
+                 RESET, DEEP_POWER_DOWN, DUAL_IO_READ, QUAD_IO_READ},
+    .program_8_bytes = 100 * VTIME_US,
+    .write_status = 10 * VTIME_MS,
+    .erase_subsector = 58 * VTIME_MS,
+    .erase_half_sector = 400 * VTIME_MS,
+    .erase_sector = 800 * VTIME_MS,
+    .erase_all = 120 * VTIME_SECOND,
+};
+
+/* Macronix's JESD216 header, with the basic table alone. */
+static const uint32_t parameters[] = {
+    0x50444653, 0xff000106, 0x10010600, 0xff000010, 0xfff120e5, 0x03ffffff, 0x6b08eb44,
+    0xbb043b08, 0xffffffee, 0xff00ffff, 0xff00ffff, 0x520f200c, 0xff00d810, 0x00f57223,
+    0xcc04ed82, 0x44688344, 0xb030b030, 0x5cd5c4f7, 0xff29be00, 0xffffd0f0,
+};
 
 typedef struct {
     uint32_t command;
     uint32_t received; /* bytes since it was selected */
     uint32_t address;
     bool write_enabled;
+    bool reset_enabled, is_powered_down;
     uint8_t flags;
+    uint8_t configuration[2];
+    uint8_t dummy_bytes;
     uint8_t data[PAGE];
 
     uint32_t busy_with; /* a command, or 0 */
     uint32_t busy_start, busy_size;
     VTime busy_since, busy_for;
 } SpiNor;
+
+static const NorModel *model_of(const Device *dev)
+{
+    return dev->type == &mx25r64 ? &macronix : &micron;
+}
 
 static Memory *array_of(const Device *dev)
 {
@@ -65,11 +124,12 @@ static Memory *status_of(const Device *dev)
 static bool is_protected(const Device *dev, uint32_t start, uint32_t size)
 {
     const uint32_t status = status_of(dev)->bytes[0];
-    const uint32_t level = (status >> 2 & 7) | (status >> 3 & 8);
+    const bool is_micron = model_of(dev) == &micron;
+    const uint32_t level = is_micron ? (status >> 2 & 7) | (status >> 3 & 8) : status >> 2 & 15;
     const uint32_t all = array_of(dev)->spec->size;
     const uint32_t covered = level ? MIN((uint32_t)SECTOR << (level - 1), all) : 0;
 
-    return status & STATUS_BOTTOM ? start < covered : start + size > all - covered;
+    return is_micron && status & STATUS_BOTTOM ? start < covered : start + size > all - covered;
 }
 
 static void begin(Device *dev, VTime duration)
@@ -120,7 +180,9 @@ static void complete(Device *dev)
 static void begin_write(Device *dev)
 {
     const SpiNor *nor = device_state(dev);
+    const NorModel *model = model_of(dev);
     const uint32_t header = 1 + ADDRESS_BYTES;
+    const uint32_t longest_status = model == &macronix ? 2 + sizeof nor->configuration : 2;
     const bool status_is_locked = status_of(dev)->bytes[0] & STATUS_LOCKED &&
                                   device_input(dev, NOR_IN_WRITE_PROTECT) == PIN_LOW;
 
@@ -128,24 +190,44 @@ static void begin_write(Device *dev)
         device_misused(dev, "command 0x%02x is ignored without WRITE ENABLE", nor->command);
     } else if (nor->command == PAGE_PROGRAM && nor->received > header) {
         begin_on_array(dev, PAGE,
-                       (MIN(nor->received - header, PAGE) + 7) / 8 * PROGRAM_8_BYTES_TIME);
+                       (MIN(nor->received - header, PAGE) + 7) / 8 * model->program_8_bytes);
     } else if (nor->command == SUBSECTOR_ERASE && nor->received == header) {
-        begin_on_array(dev, SUBSECTOR, SUBSECTOR_ERASE_TIME);
+        begin_on_array(dev, SUBSECTOR, model->erase_subsector);
+    } else if (nor->command == HALF_SECTOR_ERASE && nor->received == header) {
+        begin_on_array(dev, SECTOR / 2, model->erase_half_sector);
     } else if (nor->command == SECTOR_ERASE && nor->received == header) {
-        begin_on_array(dev, SECTOR, SECTOR_ERASE_TIME);
+        begin_on_array(dev, SECTOR, model->erase_sector);
     } else if (nor->command == BULK_ERASE && nor->received == 1) {
-        begin_on_array(dev, array_of(dev)->spec->size, BULK_ERASE_TIME);
-    } else if (nor->command != WRITE_STATUS || nor->received != 2) {
+        begin_on_array(dev, array_of(dev)->spec->size, model->erase_all);
+    } else if (nor->command != WRITE_STATUS || nor->received < 2 ||
+               nor->received > longest_status) {
         device_misused(dev, "command 0x%02x is ignored: it has the wrong length", nor->command);
     } else if (!status_is_locked) {
-        begin(dev, WRITE_STATUS_TIME);
+        begin(dev, model->write_status);
     }
+}
+
+static void nor_reset(Device *dev, G_GNUC_UNUSED Reset reset)
+{
+    SpiNor *nor = device_state(dev);
+
+    if (nor->busy_with) {
+        device_notice(dev, "a power cut has left a write or an erase half done");
+        end_write(dev, device_now(dev) - nor->busy_since);
+    }
+    *nor = (SpiNor){0};
+    device_schedule(dev, 0, VTIME_NEVER);
 }
 
 static void on_deselect(Device *dev)
 {
     SpiNor *nor = device_state(dev);
 
+    if (nor->command == RESET && nor->reset_enabled) {
+        nor_reset(dev, (Reset){0});
+    }
+    nor->reset_enabled = nor->command == RESET_ENABLE;
+    nor->is_powered_down = nor->command == DEEP_POWER_DOWN;
     switch (nor->command) {
     case WRITE_ENABLE:
     case WRITE_DISABLE:
@@ -157,6 +239,7 @@ static void on_deselect(Device *dev)
     case WRITE_STATUS:
     case PAGE_PROGRAM:
     case SUBSECTOR_ERASE:
+    case HALF_SECTOR_ERASE:
     case SECTOR_ERASE:
     case BULK_ERASE:
         begin_write(dev);
@@ -166,23 +249,47 @@ static void on_deselect(Device *dev)
     }
 }
 
+/* The one that does the same on one line. */
+static uint32_t plain_command(uint8_t command)
+{
+    switch (command) {
+    case FAST_READ:
+    case DUAL_READ:
+    case DUAL_IO_READ:
+    case QUAD_READ:
+    case QUAD_IO_READ:
+        return READ;
+    case QUAD_PROGRAM:
+        return PAGE_PROGRAM;
+    case BULK_ERASE_ALTERNATE:
+        return BULK_ERASE;
+    default:
+        return command;
+    }
+}
+
 static void take_command(Device *dev, uint8_t command)
 {
-    static const uint8_t modelled[] = {
-        WRITE_STATUS, PAGE_PROGRAM,    READ,        WRITE_DISABLE, READ_STATUS,       WRITE_ENABLE,
-        FAST_READ,    SUBSECTOR_ERASE, CLEAR_FLAGS, READ_FLAGS,    READ_ID_ALTERNATE, READ_ID,
-        BULK_ERASE,   SECTOR_ERASE,    WAKE,
-    };
+    static const uint8_t while_busy[] = {READ_STATUS,   READ_FLAGS,   READ_CONFIGURATION,
+                                         READ_SECURITY, RESET_ENABLE, RESET};
+    const NorModel *model = model_of(dev);
     SpiNor *nor = device_state(dev);
 
     nor->command = IGNORED;
     nor->address = 0;
-    if (!memchr(modelled, command, sizeof modelled)) {
+    nor->dummy_bytes = command == QUAD_IO_READ ? 3 : command != READ;
+    if (nor->is_powered_down) {
+        return; /* being selected wakes it */
+    }
+    if (!command || !memchr(model->commands, command, sizeof model->commands)) {
         device_not_modelled(dev, "command 0x%02x", command);
-    } else if (nor->busy_with && command != READ_STATUS && command != READ_FLAGS) {
+    } else if (nor->busy_with && !memchr(while_busy, command, sizeof while_busy)) {
         device_misused(dev, "command 0x%02x is ignored while it is busy", command);
+    } else if ((command == QUAD_READ || command == QUAD_IO_READ || command == QUAD_PROGRAM) &&
+               !(status_of(dev)->bytes[0] & STATUS_QUAD)) {
+        device_misused(dev, "command 0x%02x is ignored until the status's QE bit is set", command);
     } else {
-        nor->command = command;
+        nor->command = plain_command(command);
     }
     if (nor->command == PAGE_PROGRAM) {
         memset(nor->data, MEMORY_ERASED, sizeof nor->data);
@@ -193,21 +300,26 @@ static uint8_t take_addressed_byte(Device *dev, uint32_t position, uint8_t byte)
 {
     SpiNor *nor = device_state(dev);
     const Memory *array = array_of(dev);
-    const uint32_t first_data = 1 + ADDRESS_BYTES + (nor->command == FAST_READ);
+    const uint32_t first_data =
+        1 + ADDRESS_BYTES + (nor->command == PAGE_PROGRAM ? 0U : nor->dummy_bytes);
+    const uint32_t address = nor->address + position - first_data;
 
     if (position <= ADDRESS_BYTES) {
         nor->address = nor->address << 8 | byte;
     } else if (nor->command == PAGE_PROGRAM) {
-        nor->data[(nor->address + position - first_data) % PAGE] = byte;
-    } else if ((nor->command == READ || nor->command == FAST_READ) && position >= first_data) {
-        return array->bytes[(nor->address + position - first_data) % array->spec->size];
+        nor->data[address % PAGE] = byte;
+    } else if (nor->command == READ && position >= first_data) {
+        return array->bytes[address % array->spec->size];
+    } else if (nor->command == READ_PARAMETERS && position >= first_data &&
+               address < sizeof parameters) {
+        return (uint8_t)(parameters[address / 4] >> address % 4 * 8);
     }
     return BUS_QUIET;
 }
 
 static uint8_t nor_exchange(Device *dev, uint32_t frame)
 {
-    static const uint8_t identity[] = {0x20, 0xba, 0x18, 0x10};
+    const NorModel *model = model_of(dev);
     SpiNor *nor = device_state(dev);
     const uint32_t position = nor->received;
     const uint8_t byte = (uint8_t)frame;
@@ -227,9 +339,17 @@ static uint8_t nor_exchange(Device *dev, uint32_t frame)
         return nor->flags | (nor->busy_with ? 0 : FLAG_READY);
     case READ_ID:
     case READ_ID_ALTERNATE:
-        return position <= sizeof identity ? identity[position - 1] : 0;
+        return position <= sizeof model->identity ? model->identity[position - 1] : 0;
+    case READ_CONFIGURATION:
+        return nor->configuration[(position - 1) % sizeof nor->configuration];
+    case READ_SECURITY:
+        return (nor->flags & (FLAG_PROGRAM_FAILED | FLAG_ERASE_FAILED)) << 1;
     case WRITE_STATUS:
-        nor->data[0] = byte;
+        if (position == 1) {
+            nor->data[0] = byte;
+        } else if (nor->write_enabled) {
+            nor->configuration[position % sizeof nor->configuration] = byte;
+        }
         return BUS_QUIET;
     default:
         return take_addressed_byte(dev, position, byte);
@@ -251,29 +371,20 @@ static void nor_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
     complete(dev);
 }
 
-static void nor_reset(Device *dev, G_GNUC_UNUSED Reset reset)
-{
-    SpiNor *nor = device_state(dev);
-
-    if (nor->busy_with) {
-        device_notice(dev, "a power cut has left a write or an erase half done");
-        end_write(dev, device_now(dev) - nor->busy_since);
-    }
-    *nor = (SpiNor){0};
-    device_schedule(dev, 0, VTIME_NEVER);
-}
+#define SPI_NOR                                                                                    \
+    .state_size = sizeof(SpiNor), .inputs = NOR_INPUTS, .timers = 1, .domains = DOMAIN_PARTS,      \
+    .clears_itself = true, .reset = nor_reset, .timer = nor_timer, .input = nor_input,             \
+    .exchange = nor_exchange, .finish = complete
 
 const DeviceType n25q128 = {
+    SPI_NOR,
     .summary = "N25Q128 NOR flash: read, program, erase, status, block protection, torn writes",
     .not_modelled = "dual and quad modes, suspend, OTP, configuration and lock registers",
-    .state_size = sizeof(SpiNor),
-    .inputs = NOR_INPUTS,
-    .timers = 1,
-    .domains = DOMAIN_PARTS,
-    .clears_itself = true,
-    .reset = nor_reset,
-    .timer = nor_timer,
-    .input = nor_input,
-    .exchange = nor_exchange,
-    .finish = complete,
+};
+
+const DeviceType mx25r64 = {
+    SPI_NOR,
+    .summary =
+        "MX25R64 NOR flash: one to four lines, block protection, SFDP, power-down, torn writes",
+    .not_modelled = "suspend, OTP, what the configuration register selects",
 };

@@ -7,6 +7,7 @@
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
 #include "qemu/memalign.h"
+#include "sram_model/keyed_random.h"
 
 #define PRIVATE_BUS_SIZE UINT32_C(0x100000)
 #define SYSTEM_CONTROL UINT32_C(0xe000e000)
@@ -158,7 +159,10 @@ static CPUState *create_cpu(const CpuSpec *spec)
     static const struct {
         const char *type;
         uint32_t id;
-    } models[] = {[CPU_CORTEX_M3] = {ARM_CPU_TYPE_NAME("cortex-m3"), 0x411fc231 /* r1p1 */}};
+    } models[] = {
+        [CPU_CORTEX_M3] = {ARM_CPU_TYPE_NAME("cortex-m3"), 0x411fc231 /* r1p1 */},
+        [CPU_CORTEX_M4F] = {ARM_CPU_TYPE_NAME("cortex-m4"), 0x410fc241 /* r0p1 */},
+    };
     DeviceState *nvic = qdev_new(TYPE_NVIC);
 
     /* Left to the heap, its place within a page moves guests' speed by a tenth. */
@@ -185,7 +189,8 @@ static bool is_in_nvic(uint32_t offset)
 {
     return (offset >= 0x004 && offset < 0x008) || (offset >= 0x100 && offset < 0x5f0) ||
            (offset >= 0xd00 && offset < 0xd78) || (offset >= 0xd88 && offset < MPU_END) ||
-           (offset >= 0xf00 && offset < 0xf04) || (offset >= 0xfe0 && offset < 0x1000);
+           (offset >= 0xf00 && offset < 0xf04) || (offset >= 0xf34 && offset < 0xf4c) ||
+           (offset >= 0xfe0 && offset < 0x1000);
 }
 
 static bool access_private_bus(EngineAccess *access, bool is_write, bool user)
@@ -216,9 +221,14 @@ static bool access_private_bus(EngineAccess *access, bool is_write, bool user)
 
 static bool access_bus(EngineAccess *access, bool is_write, bool user)
 {
-    return access->address - CPU_PRIVATE_BUS < PRIVATE_BUS_SIZE
-               ? access_private_bus(access, is_write, user)
-               : qemu_host_access(access, is_write);
+    const bool answered = access->address - CPU_PRIVATE_BUS < PRIVATE_BUS_SIZE
+                              ? access_private_bus(access, is_write, user)
+                              : qemu_host_access(access, is_write);
+
+    if (is_write && qemu_flash_holes_have_moved(board)) {
+        qemu_stop(ENGINE_BUDGET);
+    }
+    return answered;
 }
 
 static bool access_own_register(EngineAccess *access, bool is_write, bool *requests_reset)
@@ -242,6 +252,10 @@ static void loop_state(uint32_t words[QEMU_LOOP_WORDS])
     words[17] = env->CF;
     words[18] = env->VF;
     words[19] = (uint32_t)env->exclusive_addr;
+    /* A loop can move the FPU's registers about without calling out. */
+    for (uint32_t i = 0; i < 16 && env->v7m.control[M_REG_S] & CORTEX_M_CONTROL_FPU_ACTIVE; i++) {
+        words[19] = (uint32_t)(random_subkey(words[19], *aa32_vfp_dreg(&arm.cpu->env, i)));
+    }
 }
 
 static void start(const Board *our_board, const EngineHost *host)
@@ -307,6 +321,7 @@ static CpuActivity activity(void)
 static EngineResult run(uint64_t budget)
 {
     qemu_map_flash(!flash_is_barred());
+    qemu_move_flash_holes(board);
     return is_parked() ? (EngineResult){.retired = budget} : qemu_run(budget);
 }
 

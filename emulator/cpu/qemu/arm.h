@@ -16,4 +16,8 @@ typedef struct {
 void qemu_arm_save(const QemuArm *arm, CortexMState *state);
 void qemu_arm_load(QemuArm *arm, const CortexMState *state);
 
+/* Accesses to the holes in flash go to the host, and no code runs from there. */
+bool qemu_flash_holes_have_moved(const Board *board);
+void qemu_move_flash_holes(const Board *board);
+
 #endif
