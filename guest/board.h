@@ -32,12 +32,16 @@ bool board_noise(uint8_t *bytes, size_t size);
 /* A few KiB of non-volatile memory, which reflashing leaves alone. */
 void board_store_read(uint32_t offset, void *bytes, size_t size);
 void board_store_replace(const void *bytes, size_t size);
-/* From the next reset on, flash is closed to debuggers and its code to writes. */
+/* From the next reset on, flash is closed to debuggers, and on the M3 its code to writes. */
 void board_protect_flash(void);
+/* Until the next reset, the program can use only its stack, .data, .bss, the console and
+ * board_standby. On a board with no MPU this does nothing. */
+void board_confine(void);
 
 /* Sleeps with SRAM powered. */
 void board_stop(uint32_t milliseconds);
-/* Takes SRAM's power away; the program starts anew when it wakes. */
+/* Takes SRAM's power away; the program starts anew when it wakes. The nRF52840 cannot time
+ * this, and waits for a button. */
 _Noreturn void board_standby(uint32_t milliseconds);
 _Noreturn void board_reset(void);
 

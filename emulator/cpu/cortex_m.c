@@ -89,11 +89,7 @@ void cortex_m_set_register(CortexMState *cpu, uint32_t number, uint32_t value)
 
 void cortex_m_resume_thread(CortexMState *cpu, const CortexMState *interrupted)
 {
-    const bool has_changed_stacks = (cpu->control ^ interrupted->control) & CONTROL_PROCESS_STACK;
-    const uint32_t sp = cpu->thread.r[CORTEX_M_SP];
-
     cpu->thread = interrupted->thread;
-    cpu->thread.r[CORTEX_M_SP] = has_changed_stacks ? sp : cpu->thread.r[CORTEX_M_SP];
     memcpy(cpu->fpu.s, interrupted->fpu.s, sizeof cpu->fpu.s);
     cpu->fpu.fpscr = interrupted->fpu.fpscr;
 }

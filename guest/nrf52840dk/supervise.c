@@ -67,6 +67,7 @@ void board_confine(void)
     __asm__ volatile("mov r0, sp\n msr psp, r0\n msr control, %0\n isb\n"
                      "msr msp, %1\n msr control, %2\n dsb\n isb"
                      :
-                     : "r"(UNPRIVILEGED_ON_PSP - 1), "r"(guarded_stack_top), "r"(UNPRIVILEGED_ON_PSP)
+                     : "r"(UNPRIVILEGED_ON_PSP - 1), "r"(guarded_stack_top),
+                       "r"(UNPRIVILEGED_ON_PSP)
                      : "r0", "memory");
 }

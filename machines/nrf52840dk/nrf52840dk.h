@@ -3,9 +3,7 @@
 #ifndef MACHINES_NRF52840DK_H
 #define MACHINES_NRF52840DK_H
 
-#include "emulator/core/machine.h"
-
-extern const Machine nrf52840dk_machine;
+#include "machines/nrf52840dk/board.h"
 
 enum {
     NRF_OPTION_REVISION = OPTION_CONSOLE + 1,

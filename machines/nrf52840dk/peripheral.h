@@ -10,11 +10,11 @@ enum { FIRST_REGISTER = 0x400, REGISTERS_END = 0xa00, ENABLE = 0x500 };
 
 #define TASK(offset) BIT((offset) / 4)
 #define EVENT(offset) BIT(((offset)-FIRST_EVENT) / 4)
-#define PSEL_WRITABLE UINT32_C(0x8000003f)
+/* Drivers read back whichever they have written: a bare pin number, or all ones. */
 #define PSEL_DISCONNECTED UINT32_MAX
 #define PSEL_REGISTERS(offset, count)                                                              \
     {                                                                                              \
-        offset, PSEL_WRITABLE, PSEL_DISCONNECTED, count, 4                                         \
+        offset, UINT32_MAX, PSEL_DISCONNECTED, count, 4                                         \
     }
 
 #define PCLK_PERIOD (VTIME_SECOND / 16000000)

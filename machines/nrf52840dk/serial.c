@@ -84,7 +84,7 @@ static VTime bit_time(const Device *dev)
     return (PCLK_PERIOD << 20) / MAX(frequency >> 12, 1);
 }
 
-void serial_begin(Device *dev, SerialDoing doing, uint32_t bits)
+void nrf_serial_begin(Device *dev, SerialDoing doing, uint32_t bits)
 {
     NrfSerial *serial = device_state(dev);
 

@@ -80,7 +80,7 @@ typedef struct {
 SerialBuffer serial_open_buffer(Device *dev, uint32_t pointer);
 uint8_t serial_take_byte(Device *dev, SerialBuffer *buffer);
 void serial_put_byte(Device *dev, SerialBuffer *buffer, uint8_t byte);
-void serial_begin(Device *dev, SerialDoing doing, uint32_t bits);
+void nrf_serial_begin(Device *dev, SerialDoing doing, uint32_t bits);
 
 /* For each: a task, the end of what it was doing, and the start of whatever comes next. */
 void nrf_spi_task(Device *dev, uint32_t task);

@@ -152,11 +152,11 @@ static void go_on_with_dma(Device *dev)
     } else if (!serial->is_started || serial->wants_suspend) {
         return;
     } else if (is_spent(&serial->sent) && is_spent(&serial->received)) {
-        serial_begin(dev, STOPPING, 1); /* both are empty */
+        nrf_serial_begin(dev, STOPPING, 1); /* both are empty */
     } else {
         serial->shifted = is_spent(&serial->sent) ? (uint8_t)nrf_get(dev, ORC)
                                                   : serial_take_byte(dev, &serial->sent);
-        serial_begin(dev, SENDING, 8);
+        nrf_serial_begin(dev, SENDING, 8);
     }
 }
 
@@ -169,6 +169,6 @@ void nrf_spi_go_on(Device *dev)
     } else if (serial->has_byte_to_send && !serial->holds_other) {
         serial->has_byte_to_send = false;
         serial->shifted = (uint8_t)nrf_get(dev, TXD);
-        serial_begin(dev, SENDING, 8);
+        nrf_serial_begin(dev, SENDING, 8);
     }
 }

@@ -4,6 +4,7 @@
 #include "machines/nrf52840dk/peripheral.h"
 
 enum { START = 0x0, STOP = 0x4, DATARDY = 0x100, TEMP = 0x508, A0 = 0x520, B0 = 0x540, T0 = 0x560 };
+enum { OFFSET = 0x504 }; /* undocumented, and cleared by Nordic's driver */
 enum { STEPS_PER_KELVIN = 4 };
 
 #define MEASURING_TIME (36 * VTIME_US) /* the specification's, typical */
@@ -23,6 +24,7 @@ enum { STEPS_PER_KELVIN = 4 };
 // clang-format off
 static const NrfRegister registers[] = {
     {.offset = TEMP},
+    {.offset = OFFSET},
     SLOPE(0, 0x326), SLOPE(1, 0x348), SLOPE(2, 0x3aa), SLOPE(3, 0x40e), SLOPE(4, 0x4bd), SLOPE(5, 0x5a3),
     INTERCEPT(0, 0x3fef), INTERCEPT(1, 0x3fbe), INTERCEPT(2, 0x3fbe), INTERCEPT(3, 0x12),
     INTERCEPT(4, 0x124), INTERCEPT(5, 0x27c),

@@ -43,7 +43,7 @@ static void start(Device *dev)
     serial->holds_bus = true;
     serial->reads = serial->wants_to_read;
     serial->shifted = (uint8_t)(nrf_get(dev, ADDRESS) << 1 | serial->reads);
-    serial_begin(dev, STARTING, 1);
+    nrf_serial_begin(dev, STARTING, 1);
     if (uses_dma(dev) && serial->reads) {
         serial->received = serial_open_buffer(dev, RXD_PTR);
         nrf_event(dev, RXSTARTED);
@@ -72,7 +72,7 @@ static void begin_byte(Device *dev)
 {
     NrfSerial *serial = device_state(dev);
 
-    serial_begin(dev, serial->reads ? RECEIVING : SENDING, BITS_OF_A_BYTE);
+    nrf_serial_begin(dev, serial->reads ? RECEIVING : SENDING, BITS_OF_A_BYTE);
     if (!uses_dma(dev)) {
         serial->shifted = (uint8_t)nrf_get(dev, TXD);
         serial->has_byte_to_send &= serial->reads;
@@ -96,11 +96,11 @@ void nrf_twi_go_on(Device *dev)
     }
     if (serial->shifted_is_address) {
         serial->shifted_is_address = false;
-        serial_begin(dev, ADDRESSING, BITS_OF_A_BYTE);
+        nrf_serial_begin(dev, ADDRESSING, BITS_OF_A_BYTE);
     } else if (serial->wants_stop) {
         serial->wants_stop = serial->wants_suspend = serial->is_suspended = false;
         serial->wants_start = false;
-        serial_begin(dev, STOPPING, 1);
+        nrf_serial_begin(dev, STOPPING, 1);
     } else if (serial->wants_suspend && serial->holds_bus) {
         serial->is_suspended = true;
         nrf_event(dev, SUSPENDED);

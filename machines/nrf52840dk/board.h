@@ -1,0 +1,8 @@
+#ifndef MACHINES_NRF52840DK_BOARD_H
+#define MACHINES_NRF52840DK_BOARD_H
+
+#include "emulator/core/machine.h"
+
+extern const Machine nrf52840dk_machine;
+
+#endif

@@ -1,0 +1,25 @@
+coldcell: 1
+name: The hardened demo device on the nRF52840 DK
+machine: nrf52840dk
+options: {wake_timer: 1s}
+parameters: {guests: ../../build/guest}
+firmware: ${guests}/nrf52840dk-hardened.elf
+enrol:
+  - flash: ${guests}/nrf52840dk-hardened-enrol.elf
+  - power_cycle: 1s
+  - expect: '^enrolled$'
+cold_boot: wake
+ready: '^ready$'
+alarm: '^alarm;'
+assets:
+  seed: {at: puf_seed, when: main}
+  secure_seed: {at: puf_secure_seed, when: main}
+  key: {at: puf_key, when: main}
+  identity: {console: 'identity;(\w+)'}
+  nonce: {console: 'nonce;(\w+)'}
+  marker: puf_marker
+  helper: {memory: nor, at: 0, size: 1364}
+  seed_cells: puf_seed_cells
+  secure_cells: puf_secure_cells
+  key_cells: puf_key_cells
+code: {offset: 24, repetitions: 5, generator: sha256, debiased: true}
