@@ -72,6 +72,7 @@ runner_sources = files(
   'runner/steps/arguments.c',
   'runner/steps/call_step.c',
   'runner/steps/console_steps.c',
+  'runner/steps/erase_step.c',
   'runner/steps/i2c_steps.c',
   'runner/steps/key_steps.c',
   'runner/steps/logic_steps.c',

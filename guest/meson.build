@@ -10,12 +10,15 @@ guest_inputs = files('board.h', 'demos/device.h', 'm3/m3.h', 'm3/m3.ld', 'm3/stm
                      'puf/puf.h', 'puf/random.h', 'puf/sha256.h', 'supply.h')
 
 # There is no C library, so loops must not become calls to memcpy.
-m3_flags = [
-  '-mcpu=cortex-m3', '-mthumb', '-std=c11', '-O2', '-g', '-ffreestanding', '-nostdlib',
+guest_flags = [
+  '-mthumb', '-std=c11', '-O2', '-g', '-ffreestanding', '-nostdlib',
   '-fno-tree-loop-distribute-patterns', '-Wall', '-Wextra', '-Wconversion',
   get_option('werror') ? '-Werror' : '-Wno-error',
-  '-I', meson.project_source_root(), '-T', meson.current_source_dir() / 'm3/m3.ld',
+  '-I', meson.project_source_root(),
 ]
+m3_flags = ['-mcpu=cortex-m3', guest_flags, '-T', meson.current_source_dir() / 'm3/m3.ld']
+
+subdir('nrf52840dk')
 
 demos = {'seeds': files('demos/seeds.c')}
 foreach build : ['weak', 'hardened']
@@ -28,5 +31,8 @@ endforeach
 foreach name, sources : demos
   custom_target(output: 'm3-@0@.elf'.format(name), input: [sources, m3_support, 'm3/supply.c', puf_library],
     depend_files: guest_inputs, command: [arm_gcc, m3_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
+    build_by_default: true)
+  custom_target(output: 'nrf52840dk-@0@.elf'.format(name), input: [sources, nrf_support, puf_library],
+    depend_files: nrf_inputs, command: [arm_gcc, nrf_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
     build_by_default: true)
 endforeach

@@ -1,5 +1,6 @@
 #include "emulator/core/machine.h"
 
 #include "machines/m3/m3.h"
+#include "machines/nrf52840dk/board.h"
 
-const Machine *const machines[] = {&m3_machine, NULL};
+const Machine *const machines[] = {&m3_machine, &nrf52840dk_machine, NULL};

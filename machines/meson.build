@@ -38,3 +38,6 @@ machine_sources = files(
   'parts/spi_nor.c',
 )
 subdir('parts/atecc')
+
+subdir('nrf52840dk')
+machine_sources += nrf52840dk_sources

@@ -51,6 +51,15 @@ typedef struct {
     VTime typical_age; /* of the option `age`, as far as it is in it */
 } SramRail;
 
+enum { SRAM_SECTIONS = 64 };
+
+/* Of the one SRAM that has sections, a bit for each. */
+typedef struct {
+    uint64_t off, kept_in_standby;
+    uint64_t dark;                /* without power, apart from the rest of their bank */
+    double dark_s[SRAM_SECTIONS]; /* for so long, in seconds at 25 C */
+} SramSections;
+
 typedef struct {
     uint32_t score;
     uint32_t address;
@@ -78,6 +87,7 @@ typedef struct {
     Supply supply;
     float celsius;
     SramRail rails[MACHINE_MAX_MEMORIES];
+    SramSections sections;
     SramNoise noise; /* of the latest power-up */
 
     SpinWatch spin;

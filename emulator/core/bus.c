@@ -165,6 +165,18 @@ static uint32_t size_mask(uint32_t size)
     return UINT32_MAX >> (32 - 8 * size);
 }
 
+static bool is_unreadable(const Board *board, uint32_t offset, uint32_t size)
+{
+    for (uint32_t line = CPU_IN_FLASH_HOLE; line < CPU_IN_EVENT; line++) {
+        const uint64_t hole = device_input(board->devices, line);
+
+        if (MAX(hole >> 32, offset) < MIN((hole >> 32) + (uint32_t)hole, offset + size)) {
+            return true;
+        }
+    }
+    return device_input(board->devices, CPU_IN_FLASH_BARRED);
+}
+
 static bool read_plain(Board *board, uint32_t address, uint32_t size, uint32_t *value)
 {
     Device *dev = find_device(board, address);
@@ -179,7 +191,7 @@ static bool read_plain(Board *board, uint32_t address, uint32_t size, uint32_t *
     memory = machine_memory_at(board->machine, address, size);
     *value = 0;
     if (!memory ||
-        (memory->kind == MEMORY_FLASH && device_input(board->devices, CPU_IN_FLASH_BARRED))) {
+        (memory->kind == MEMORY_FLASH && is_unreadable(board, address - memory->base, size))) {
         return false;
     }
     memcpy(value, board_memory(board, memory)->bytes + (address - memory->base), size);

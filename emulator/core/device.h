@@ -155,6 +155,9 @@ uint64_t device_noise(const Device *dev);
 /* These take effect when the current instruction ends. */
 void device_request_reset(Device *dev, ResetCause cause);
 void device_request_standby(Device *dev, bool keeps_sram);
+/* A bit for each section of SRAM: those without power while the chip runs, and those with it in
+ * standby. */
+void device_switch_sram(Device *dev, uint64_t off, uint64_t kept_in_standby);
 /* As a regulator; `ramp` is not 0. */
 void device_ramp_supply(Device *dev, uint32_t mv, VTime ramp);
 

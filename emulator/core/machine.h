@@ -5,7 +5,7 @@
 #include "emulator/core/device.h"
 #include "emulator/core/quantity.h"
 
-typedef enum { CPU_CORTEX_M3 } CpuModel;
+typedef enum { CPU_CORTEX_M3, CPU_CORTEX_M4F } CpuModel;
 
 typedef struct {
     CpuModel model;
@@ -23,18 +23,28 @@ extern const DeviceType cpu_device;
 
 #define CPU_PRIVATE_BUS UINT32_C(0xe0000000)
 
-enum { CPU_MAX_INTERRUPTS = 96 };
+enum { CPU_MAX_INTERRUPTS = 96, CPU_FLASH_HOLES = 8 };
 enum {
     CPU_IN_WAIT_STATES = IN_FIRST,
     CPU_IN_STALL,
-    CPU_IN_FLASH_BARRED,   /* nothing on the chip can read flash */
-    CPU_IN_DEBUG_PORT_OFF, /* the guest has taken its pins */
-    CPU_IN_DEBUG_CLOCK,    /* the debug port works while the CPU's clock is stopped */
-    CPU_IN_EVENT,          /* a rising edge ends a WFE */
-    CPU_IN_TICK,           /* a rising edge pends the system timer's exception */
-    CPU_IN_IRQ,            /* plus the interrupt's number */
+    CPU_IN_FLASH_BARRED,      /* nothing on the chip can read flash */
+    CPU_IN_DEBUG_PORT_OFF,    /* the guest has taken its pins */
+    CPU_IN_DEBUG_CLOCK,       /* the debug port works while the CPU's clock is stopped */
+    CPU_IN_DEBUG_PORT_LOCKED, /* by the machine's `debug_lock` */
+    /* Ranges of flash that nothing on the chip can read: an offset times 2^32, plus a size. */
+    CPU_IN_FLASH_HOLE,
+    CPU_IN_EVENT = CPU_IN_FLASH_HOLE + CPU_FLASH_HOLES, /* a rising edge ends a WFE */
+    CPU_IN_TICK, /* a rising edge pends the system timer's exception */
+    CPU_IN_IRQ,  /* plus the interrupt's number */
 };
-enum { CPU_OUT_SLEEP, CPU_OUT_DEEP_SLEEP, CPU_OUT_DEBUGGER, CPU_OUTPUTS };
+enum {
+    CPU_OUT_SLEEP,
+    CPU_OUT_DEEP_SLEEP,
+    CPU_OUT_LOCKED_UP,
+    CPU_OUT_DEBUGGER,
+    CPU_OUT_ERASE_ALL, /* a debugger's request, as a pulse */
+    CPU_OUTPUTS,
+};
 
 typedef enum {
     MEMORY_SRAM,
@@ -47,7 +57,8 @@ typedef struct {
     const char *name;
     MemoryKind kind;
     uint32_t base, size;
-    uint32_t page_size; /* what the loader erases at a time */
+    uint32_t page_size;    /* what the loader erases at a time */
+    uint32_t section_size; /* of an SRAM with 64 sections that are switched one by one */
     bool has_alias;
     uint32_t alias;
     const uint8_t *factory; /* its contents when new, or NULL if erased */
@@ -119,6 +130,7 @@ typedef struct {
     uint32_t all_lost_below_mv; /* a dip that stays above this is a brown-out */
     uint32_t sram_rail_mv;      /* the regulator's output, given enough supply */
     uint32_t domains_cleared[RESET_CAUSES];
+    const char *debug_lock; /* what can close the debug port until all is erased, or NULL */
 
     const MemorySpec *memories;
     uint32_t memory_count;

@@ -57,6 +57,7 @@ static void boot(Board *board, ResetCause cause)
     board_clear_domains(board, (Reset){cause, board->machine->domains_cleared[cause]});
     device_output(cpu, CPU_OUT_SLEEP, false);
     device_output(cpu, CPU_OUT_DEEP_SLEEP, false);
+    device_output(cpu, CPU_OUT_LOCKED_UP, false);
     board->cpu.reset();
     for (uint32_t line = CPU_IN_IRQ; line < CPU_IN_IRQ + board->machine->cpu.interrupts; line++) {
         if (device_input(cpu, line)) {
@@ -118,6 +119,17 @@ void device_request_standby(Device *dev, bool keeps_sram)
 {
     dev->board->state.wants_standby = true;
     dev->board->state.standby_keeps_sram = keeps_sram;
+}
+
+void device_switch_sram(Device *dev, uint64_t off, uint64_t kept_in_standby)
+{
+    SramSections *sections = &dev->board->state.sections;
+
+    if (off != sections->off || kept_in_standby != sections->kept_in_standby) {
+        sections->off = off;
+        sections->kept_in_standby = kept_in_standby;
+        rails_update(dev->board);
+    }
 }
 
 static void announce_environment(Board *board)

@@ -103,6 +103,59 @@ static void begin_outage(Board *board, uint32_t index)
     rail->resumes_outage = rail->outage.levels > 0;
 }
 
+static void darken_sections(Board *board, VTime span)
+{
+    SramSections *sections = &board->state.sections;
+    SramOutage outage = {0};
+
+    sram_outage_extend(&outage, board->config.profile, 0, board->state.celsius,
+                       vtime_seconds(span));
+    for (uint64_t left = sections->dark; left; left &= left - 1) {
+        sections->dark_s[__builtin_ctzll(left)] += outage.exposure_s[0];
+    }
+}
+
+/* Of those in `back`, the ones that have been dark for as long as the first. Returns the others. */
+static uint64_t recover_sections(Board *board, uint32_t index, uint64_t back)
+{
+    SramSections *sections = &board->state.sections;
+    Memory *memory = &board->memories[index];
+    const uint32_t size = memory->spec->section_size;
+    const SramOutage outage = {1, .exposure_s = {sections->dark_s[__builtin_ctzll(back)]}};
+    const SramLoss loss = sram_outage_loss(&outage, board->config.profile);
+    g_autofree uint8_t *fresh = g_malloc(memory->spec->size);
+    g_autofree uint8_t *decayed = loss.total ? NULL : g_memdup2(memory->bytes, memory->spec->size);
+
+    power_up_values(board, index, fresh);
+    if (!loss.total) {
+        note_retention(board);
+    }
+    if (!loss.total && loss.bands > 0) {
+        sram_bank_decay(board->banks[index], &board->state.noise, &loss, fresh, decayed);
+    }
+    for (uint32_t section = 0, at = 0; section < SRAM_SECTIONS; section++, at += size) {
+        if (back >> section & 1 && sections->dark_s[section] == outage.exposure_s[0]) {
+            memory_write(memory, at, (loss.total ? fresh : decayed) + at, size);
+            sections->dark_s[section] = 0;
+            back ^= UINT64_C(1) << section;
+        }
+    }
+    return back;
+}
+
+/* While its bank is up, the sections in `off` are the dark ones. */
+static void switch_sections(Board *board, uint32_t index, uint64_t off, bool is_counted)
+{
+    SramSections *sections = &board->state.sections;
+    uint64_t back = sections->dark & ~off;
+
+    board->state.noise.power_up += back && !is_counted;
+    while (back) {
+        back = recover_sections(board, index, back);
+    }
+    sections->dark = off;
+}
+
 static void account(Board *board, uint32_t index, VTime span)
 {
     SramRail *rail = &board->state.rails[index];
@@ -112,15 +165,19 @@ static void account(Board *board, uint32_t index, VTime span)
     }
     sram_outage_extend(&rail->outage, board->config.profile, rail->mv, board->state.celsius,
                        vtime_seconds(span));
+    if (span > 0 && board->state.sections.dark && board->memories[index].spec->section_size) {
+        darken_sections(board, span);
+    }
     aging_account(board, index, span);
 }
 
 void rails_update(Board *board)
 {
     BoardState *state = &board->state;
-    const uint32_t mv = state->mode == POWER_STANDBY && !state->standby_keeps_sram
-                            ? 0
-                            : MIN(state->supply.mv, board->machine->sram_rail_mv);
+    const uint64_t off = state->mode == POWER_STANDBY && !state->standby_keeps_sram
+                             ? ~state->sections.kept_in_standby
+                             : state->sections.off;
+    const uint32_t mv = off == UINT64_MAX ? 0 : MIN(state->supply.mv, board->machine->sram_rail_mv);
     bool counted = false;
 
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
@@ -139,6 +196,9 @@ void rails_update(Board *board)
             state->noise.power_up += !counted && !rail->resumes_outage;
             counted |= !rail->resumes_outage;
             recover(board, i);
+        }
+        if (is_up && board->memories[i].spec->section_size) {
+            switch_sections(board, i, off, counted);
         }
         rail->mv = mv;
         rail->supply_mv = state->supply.mv;

@@ -5,6 +5,7 @@
 #include "emulator/core/bus.h"
 #include "emulator/core/error.h"
 #include "emulator/core/power.h"
+#include "emulator/cpu/architecture.h"
 
 enum { MOST_REGISTER_BYTES = 1024 };
 
@@ -32,6 +33,13 @@ void system_attach_debugger(System *system, bool attaches)
     device_output(system->board->devices, CPU_OUT_DEBUGGER, attaches);
 }
 
+bool system_debug_port_is_open(const Board *board, GError **error)
+{
+    return !device_input(board->devices, CPU_IN_DEBUG_PORT_LOCKED) ||
+           check_failed(error, "the debug port is under %s; only `erase: all` opens it",
+                        board->machine->debug_lock);
+}
+
 /* A debugger that stays has the whole board halted, and outlives whatever a real link would not. */
 static bool reach_debug_port(Board *board, const Access *access, GError **error)
 {
@@ -40,6 +48,9 @@ static bool reach_debug_port(Board *board, const Access *access, GError **error)
     const bool is_up =
         state->mode == POWER_ON || (state->mode == POWER_STANDBY && state->standby_keeps_sram);
 
+    if (!system_debug_port_is_open(board, error)) {
+        return false;
+    }
     if (state->has_debugger) {
         return is_up || !access->memory || access->memory->kind != MEMORY_SRAM ||
                cannot_run(error, "SRAM has no power");
@@ -139,10 +150,37 @@ static bool access_registers(System *system, const Access *access, uint8_t *byte
     return answered || bad_input(error, "the register at 0x%08x is not modelled", unit.address);
 }
 
+/* Code reaches an external memory, and writes a non-volatile one, through its controller. */
+static bool pass_mpu(const System *system, const Access *asked, const Access *found, GError **error)
+{
+    const Machine *machine = system->board->machine;
+    const Architecture *architecture = architecture_of(machine);
+    const MemorySpec *memory = found->memory;
+    const bool is_external = memory && memory->kind == MEMORY_EXTERNAL;
+    const uint32_t controller = memory ? machine->devices[memory->controller].base : 0;
+    CpuState cpu;
+
+    if (asked->by != BY_SOFTWARE || !architecture->forbids) {
+        return true;
+    }
+    system->engine->save(&cpu);
+    if (controller && (is_external || asked->writes) &&
+        architecture->forbids(&cpu, controller, 4, true)) {
+        return check_failed(error, "the MPU keeps software from %s, and so from %s",
+                            machine->devices[memory->controller].name, memory->name);
+    }
+    return is_external ||
+           !architecture->forbids(&cpu, asked->memory ? memory->base + found->place : asked->place,
+                                  asked->size, asked->writes) ||
+           check_failed(error, "the MPU, or a lack of privilege, keeps software from it");
+}
+
 bool system_access(System *system, Access access, uint8_t *bytes, GError **error)
 {
+    const Access asked = access;
+
     return access_locate(system->board->machine, &access, error) &&
-           reach(system->board, &access, error) &&
+           reach(system->board, &access, error) && pass_mpu(system, &asked, &access, error) &&
            (access.memory ? access_memory(system->board, &access, bytes, error)
                           : access_registers(system, &access, bytes, error));
 }

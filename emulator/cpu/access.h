@@ -20,6 +20,9 @@ bool access_locate(const Machine *machine, Access *access, GError **error);
  * in no state to be reached that way. */
 bool system_access(System *system, Access access, uint8_t *bytes, GError **error);
 
+/* The error is ERROR_CHECK_FAILED. */
+bool system_debug_port_is_open(const Board *board, GError **error);
+
 /* For as long as a debugger stays. */
 void system_attach_debugger(System *system, bool attaches);
 

@@ -4,6 +4,7 @@ const Architecture *architecture_of(const Machine *machine)
 {
     static const Architecture *const architectures[] = {
         [CPU_CORTEX_M3] = &cortex_m3_architecture,
+        [CPU_CORTEX_M4F] = &cortex_m4f_architecture,
     };
 
     return architectures[machine->cpu.model];

@@ -37,11 +37,13 @@ typedef struct {
 
     bool (*is_in_fault)(const CpuState *cpu);
     char *(*describe_fault)(const CpuState *cpu);
+    /* Whether the MPU, or a lack of privilege, keeps the application from that; may be NULL. */
+    bool (*forbids)(const CpuState *cpu, uint32_t address, uint32_t size, bool writes);
     void (*serve_host_call)(System *system);
     CallConvention calls;
 } Architecture;
 
-extern const Architecture cortex_m3_architecture;
+extern const Architecture cortex_m3_architecture, cortex_m4f_architecture;
 
 const Architecture *architecture_of(const Machine *machine);
 uint32_t architecture_words(const Architecture *architecture);

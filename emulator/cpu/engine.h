@@ -1,6 +1,6 @@
 /* What executes instructions. An engine knows memory and the CPU; time and devices are its host's.
- * It heeds CPU_IN_FLASH_BARRED, and stops at a BKPT while the board has a debugger.
- * A process holds at most one, for life. */
+ * It heeds CPU_IN_FLASH_BARRED and the holes in flash, and stops at a BKPT while the board has a
+ * debugger. A process holds at most one, for life. */
 #ifndef CPU_ENGINE_H
 #define CPU_ENGINE_H
 

@@ -125,6 +125,7 @@ static CpuActivity settle(System *system)
         activity = activity_of(system);
         device_output(&board->devices[0], CPU_OUT_SLEEP, activity > CPU_PARKED);
         device_output(&board->devices[0], CPU_OUT_DEEP_SLEEP, activity == CPU_DEEP_SLEEPING);
+        device_output(&board->devices[0], CPU_OUT_LOCKED_UP, activity == CPU_LOCKED_UP);
     } while (board_is_unsettled(board));
     if (rtt_is_in_use(&system->rtt, board)) {
         rtt_attend(&system->rtt, board, activity == CPU_RUNNING);
@@ -160,8 +161,10 @@ static bool is_locked_up_for_good(System *system)
     if (!board_is_watched(system->board)) {
         return true;
     }
-    board_log(system->board, LOG_FAULT, (LogKey){&system->exit, 0}, NULL,
-              "the CPU locks up until its watchdog resets it");
+    board_log(system->board, LOG_FAULT, (LogKey){&system->exit, 0}, NULL, "the CPU locks up%s",
+              system->board->machine->domains_cleared[RESET_LOCK_UP]
+                  ? ", which resets the chip"
+                  : " until its watchdog resets it");
     return false;
 }
 

@@ -6,12 +6,13 @@
 #include "emulator/gdb/stub.h"
 
 /* Anyone on this host can reach the port, so no step that reads a file is among them. */
-static const char *const steps[] = {"power_cycle", "supply", "temperature", "age",  "reset",
-                                    "run",         "pin",    "sensor",      "send", NULL};
+static const char *const steps[] = {"power_cycle", "supply", "temperature", "age",   "reset", "run",
+                                    "pin",         "sensor", "send",        "erase", NULL};
 
 static const char *const help[] = {
     "reset [pin|software|watchdog]   stops before the first instruction",
     "power off | on | cycle [1s]",
+    "erase all                       opens a locked debug port",
     "supply 2.4V",
     "temperature -40C",
     "age 2y",

@@ -89,6 +89,7 @@ static bool check_attributes(const uint8_t *bytes, size_t size, const Machine *m
 {
     static const char vendor[] = "aeabi";
     const size_t vendor_at = 5;
+    const bool is_m4 = machine->cpu.model == CPU_CORTEX_M4F;
     size_t i = vendor_at + sizeof vendor + 5;
 
     if (size < i || memcmp(bytes + vendor_at, vendor, sizeof vendor) != 0) {
@@ -98,14 +99,14 @@ static bool check_attributes(const uint8_t *bytes, size_t size, const Machine *m
         i += 2 + strnlen((const char *)bytes + i + 1, size - i - 1);
     }
     for (; i + 1 < size && (bytes[i] == TAG_CPU_ARCH || bytes[i] == TAG_PROFILE); i += 2) {
-        if (bytes[i] == TAG_CPU_ARCH ? bytes[i + 1] >= ARCH_V7E_M
+        if (bytes[i] == TAG_CPU_ARCH ? bytes[i + 1] >= ARCH_V7E_M + is_m4
                                      : bytes[i + 1] == 'A' || bytes[i + 1] == 'R') {
             return bad_input(error,
-                             "it is compiled for %s, and %s has a Cortex-M3; it is firmware "
+                             "it is compiled for %s, and %s has a %s; it is firmware "
                              "for another board (as Intel HEX, it would not be checked)",
                              bytes[i + 1] == ARCH_V7E_M ? "a Cortex-M4 or M7"
                                                         : "another kind of Arm",
-                             machine->name);
+                             machine->name, machine->devices[0].name);
         }
     }
     return true;

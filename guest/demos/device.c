@@ -35,6 +35,7 @@ int main(void)
         console_print_word(device_nonce());
         console_print("\n");
     }
+    device_confine();
     console_print("ready\n");
     console_flush();
     board_standby(1000);

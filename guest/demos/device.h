@@ -14,6 +14,8 @@ void device_seal(void);
 
 void device_keep_key(const uint8_t key[SHA256_SIZE]);
 uint32_t device_nonce(void);
+/* The last thing before it listens to the world. */
+void device_confine(void);
 
 /* In identity.c, for both programs: prints a hash of the key, which is public. */
 void device_announce(const uint8_t key[SHA256_SIZE]);

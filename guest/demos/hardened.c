@@ -32,3 +32,10 @@ uint32_t device_nonce(void)
     random_secure(&nonce, sizeof nonce);
     return nonce;
 }
+
+__attribute__((weak)) void board_confine(void) {}
+
+void device_confine(void)
+{
+    board_confine();
+}

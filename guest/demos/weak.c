@@ -33,3 +33,5 @@ uint32_t device_nonce(void)
 {
     return random_simple();
 }
+
+void device_confine(void) {}

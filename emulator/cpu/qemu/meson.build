@@ -20,7 +20,7 @@ qemu_needs = [dependency('pixman-1', include_type: 'system'), dependency('thread
               dependency('zlib'), compiler.find_library('fdt'), glib, libm]
 
 qemu_arm_engine = declare_dependency(
-  link_whole: static_library('qemu_arm_overlay', 'arm.c', 'arm_state.c', 'machine.c', 'runtime.c',
+  link_whole: static_library('qemu_arm_overlay', 'arm.c', 'arm_holes.c', 'arm_state.c', 'machine.c', 'runtime.c',
     c_args: overlay_flags, include_directories: root, dependencies: qemu_needs,
     override_options: ['c_std=gnu11']),
   link_args: ['-no-pie', qemu / 'qemu-arm.o'],

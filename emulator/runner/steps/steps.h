@@ -29,6 +29,7 @@ extern const StepType step_run, step_run_to, step_wait_for, step_expect, step_ne
     step_power_cycle, step_supply, step_reset, step_flash, step_temperature, step_age, step_read,
     step_write, step_call, step_assert, step_record, step_repeat, step_pin, step_expect_pin,
     step_read_pin, step_sensor, step_read_time;
+extern const StepType step_erase;
 extern const StepType step_set, step_if, step_boot, step_cold_boot, step_hijack, step_fleet,
     step_decode, step_search_key;
 extern const StepType step_i2c_record, step_i2c_change, step_i2c_drop, step_i2c_release,

@@ -99,9 +99,12 @@ bool worker_halt_cause(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray
 bool worker_registers(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
                       G_GNUC_UNUSED GError **error)
 {
-    CpuState cpu;
+    CpuState cpu = {0};
 
-    worker->session->system.engine->save(&cpu);
+    /* GDB drops a target whose registers it cannot read, and could then not erase it. */
+    if (system_debug_port_is_open(worker->session->board, NULL)) {
+        worker->session->system.engine->save(&cpu);
+    }
     for (uint32_t number = 0; number < architecture_words(architecture(worker)); number++) {
         put_number(reply, architecture(worker)->get_register(&cpu, number));
     }
@@ -116,6 +119,9 @@ bool worker_set_register(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArr
 
     if (number >= architecture_words(architecture(worker))) {
         return bad_input(error, "there is no such register");
+    }
+    if (!system_debug_port_is_open(worker->session->board, error)) {
+        return false;
     }
     worker->session->system.engine->save(&cpu);
     architecture(worker)->set_register(&cpu, (uint32_t)number, (uint32_t)take_number(request));
