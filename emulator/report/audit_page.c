@@ -82,9 +82,9 @@ static double map_value(const AttackResult *attack, MapKind kind, guint index)
 
 static void put_map(Page *page, const AttackResult *attack, MapKind kind)
 {
-    static const char *const captions[MAPS] = {
-        "Min-entropy of the seed's cells, in bits (a low estimate)",
-        "Boots with a wrong key or none, in %", "Boots with harm and no alarm, in %"};
+    static const char *const captions[MAPS] = {"Min-entropy of the seed's cells, in bits",
+                                               "Boots with a wrong key or none, in %",
+                                               "Boots with harm and no alarm, in %"};
     const GPtrArray *columns = attack->columns->values;
     g_autoptr(GString) line = g_string_new(NULL);
     double most = NAN;
@@ -120,6 +120,15 @@ static void put_map(Page *page, const AttackResult *attack, MapKind kind)
     }
 }
 
+/* NULL if it is empty. */
+static char *show_briefly(const Value *value)
+{
+    if (value->data && g_bytes_get_size(value->data) == 0) {
+        return NULL;
+    }
+    return value->is_real ? g_strdup_printf("%.4g", value->real) : value_show(value);
+}
+
 static char *describe_evidence(const AttackResult *attack)
 {
     const Scenario *scenario = attack->run->scenario;
@@ -135,9 +144,9 @@ static char *describe_evidence(const AttackResult *attack)
     for (guint index = 0, shown = 0; index < names->len; index++) {
         const uint32_t count = records_count(attack->evidence, index);
         g_autofree char *value =
-            count ? value_show(records_get(attack->evidence, index, count - 1)) : NULL;
+            count ? show_briefly(records_get(attack->evidence, index, count - 1)) : NULL;
 
-        if (value && *value &&
+        if (value &&
             !g_strv_contains((const char *[]){"harm", "cells", NULL}, names->pdata[index])) {
             g_string_append_printf(text, "%s %s = %s", shown++ ? ";" : ":",
                                    (const char *)names->pdata[index], value);
