@@ -3,6 +3,7 @@
 const Architecture *architecture_of(const Machine *machine)
 {
     static const Architecture *const architectures[] = {
+        [CPU_OR1200] = &or1200_architecture,
         [CPU_CORTEX_M3] = &cortex_m3_architecture,
         [CPU_CORTEX_M4F] = &cortex_m4f_architecture,
     };

@@ -44,6 +44,7 @@ typedef struct {
 } Architecture;
 
 extern const Architecture cortex_m3_architecture, cortex_m4f_architecture;
+extern const Architecture or1200_architecture;
 
 const Architecture *architecture_of(const Machine *machine);
 uint32_t architecture_words(const Architecture *architecture);

@@ -38,6 +38,8 @@ static const char *architecture_name(uint16_t machine)
     case EM_386:
     case EM_X86_64:
         return "x86";
+    case EM_ARM:
+        return "Arm";
     case EM_AARCH64:
         return "64-bit Arm";
     case EM_RISCV:
@@ -53,6 +55,44 @@ static const char *architecture_name(uint16_t machine)
     }
 }
 
+/* The fields that are checked before libelf sees the file, in the host's byte order. */
+static Elf32_Ehdr read_header(const ElfFile *file)
+{
+    Elf32_Ehdr header;
+
+    memcpy(&header, file->bytes, sizeof header);
+    if (header.e_ident[EI_DATA] == ELFDATA2MSB) {
+        header.e_type = GUINT16_FROM_BE(header.e_type);
+        header.e_machine = GUINT16_FROM_BE(header.e_machine);
+        header.e_phoff = GUINT32_FROM_BE(header.e_phoff);
+        header.e_shoff = GUINT32_FROM_BE(header.e_shoff);
+        header.e_phnum = GUINT16_FROM_BE(header.e_phnum);
+        header.e_shnum = GUINT16_FROM_BE(header.e_shnum);
+    }
+    return header;
+}
+
+static bool check_architecture(const Elf32_Ehdr *header, const Machine *machine, GError **error)
+{
+    static const char *const orders[] = {"little-endian", "big-endian"};
+    const uint16_t wanted = machine->cpu.model == CPU_OR1200 ? EM_OPENRISC : EM_ARM;
+    const bool is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
+    /* A header that misstates its byte order has its architecture backwards. */
+    const uint16_t found =
+        header->e_machine == GUINT16_SWAP_LE_BE(wanted) ? wanted : header->e_machine;
+
+    if (is_big_endian != machine->cpu.is_big_endian) {
+        return bad_input(error,
+                         "it is an ELF file for %s in %s byte order, and %s has a 32-bit %s %s",
+                         architecture_name(found), orders[is_big_endian], machine->name,
+                         orders[!is_big_endian], architecture_name(wanted));
+    }
+    return (header->e_machine == wanted && header->e_ident[EI_CLASS] == ELFCLASS32) ||
+           bad_input(error, "it is an ELF file for %s, and %s has a 32-bit %s %s",
+                     architecture_name(header->e_machine), machine->name, orders[is_big_endian],
+                     architecture_name(wanted));
+}
+
 static bool check_header(const ElfFile *file, const Machine *machine, GError **error)
 {
     Elf32_Ehdr header;
@@ -60,15 +100,9 @@ static bool check_header(const ElfFile *file, const Machine *machine, GError **e
     if (!check_within(file, 0, sizeof header, error)) {
         return false;
     }
-    memcpy(&header, file->bytes, sizeof header);
-    if (header.e_machine != EM_ARM || header.e_ident[EI_CLASS] != ELFCLASS32 ||
-        header.e_ident[EI_DATA] != ELFDATA2LSB) {
-        const bool is_swapped = header.e_ident[EI_DATA] == ELFDATA2MSB;
-
-        return bad_input(
-            error, "it is an ELF file for %s, and %s has a 32-bit little-endian Arm",
-            architecture_name(is_swapped ? GUINT16_SWAP_LE_BE(header.e_machine) : header.e_machine),
-            machine->name);
+    header = read_header(file);
+    if (!check_architecture(&header, machine, error)) {
+        return false;
     }
     if (header.e_type != ET_EXEC && header.e_type != ET_DYN) {
         return bad_input(error, "it is an ELF file but not a linked program; link it first");

@@ -1,5 +1,6 @@
 #include "emulator/image/firmware.h"
 
+#include "emulator/core/boot_copy.h"
 #include "emulator/core/error.h"
 
 ImageCache *image_cache_new(void)
@@ -48,23 +49,43 @@ GPtrArray *firmware_read(ImageCache *cache, const char *const *names, const Mach
     return g_steal_pointer(&images);
 }
 
+/* A segment is in SRAM only on a machine that boots from a copy. */
+static Memory *holder_of(Memory *memory)
+{
+    return memory->spec->kind == MEMORY_SRAM
+               ? board_memory(memory->board, machine_memory(memory->board->machine, MEMORY_FLASH))
+               : memory;
+}
+
 static void erase_under(Memory *memory, const Segment *segment)
 {
-    const uint32_t page = memory->spec->page_size;
+    Memory *holder = holder_of(memory);
+    const uint32_t page = holder->spec->page_size;
     const uint32_t offset = segment->address - memory->spec->base;
     const uint32_t start = offset / page * page;
-    Device *controller = &memory->board->devices[memory->spec->controller];
+    const uint32_t size = (offset + segment->bytes->len + page - 1) / page * page - start;
+    Device *controller = &memory->board->devices[holder->spec->controller];
 
     if (controller->type->finish) {
         controller->type->finish(controller); /* or the guest's write would land on the image */
     }
-    memory_erase(memory, start, (offset + segment->bytes->len + page - 1) / page * page - start);
+    if (holder == memory) {
+        memory_erase(memory, start, size);
+    } else {
+        boot_copy_erase(holder, (BootStretch){start, size});
+    }
 }
 
 static void write_segment(Memory *memory, const Segment *segment)
 {
-    memory_write(memory, segment->address - memory->spec->base, segment->bytes->data,
-                 segment->bytes->len);
+    const uint32_t offset = segment->address - memory->spec->base;
+
+    if (holder_of(memory) == memory) {
+        memory_write(memory, offset, segment->bytes->data, segment->bytes->len);
+    } else {
+        boot_copy_write(holder_of(memory), (BootStretch){offset, segment->bytes->len},
+                        segment->bytes->data);
+    }
 }
 
 static void for_each_segment(Board *board, const GPtrArray *images,

@@ -7,6 +7,8 @@
 /* Where the Cortex-M's memory map puts on-chip SRAM, on any chip. */
 #define ANY_SRAM_END UINT32_C(0x20100000)
 
+enum { OR1K_RESET_VECTOR = 0x100 };
+
 static const char *origin_hint(uint32_t address)
 {
     static const struct {
@@ -77,6 +79,23 @@ static void move_from_alias(Image *image, const Machine *machine)
     }
 }
 
+/* OpenRISC starts with an instruction, and any start-up code with one of a few. */
+static bool check_raw_or1k(const Image *image, GError **error)
+{
+    static const uint8_t opcodes[] = {0x00, 0x01, 0x05, 0x06, 0x27, 0x29,
+                                      0x2a, 0x2b, 0x2d, 0x30, 0x38};
+    const GByteArray *bytes = g_array_index(image->segments, Segment, 0).bytes;
+    uint32_t word = 0;
+
+    if (bytes->len >= OR1K_RESET_VECTOR + sizeof word) {
+        memcpy(&word, bytes->data + OR1K_RESET_VECTOR, sizeof word);
+    }
+    return (word && memchr(opcodes, (int)(GUINT32_FROM_BE(word) >> 26), sizeof opcodes)) ||
+           bad_input(error,
+                     ": not an ELF, Intel HEX or S-record file, and as a raw image it has no "
+                     "OpenRISC start-up code at 0x100; place other data with FILE@ADDRESS");
+}
+
 bool fit_check_raw(const Image *image, const Machine *machine, bool is_placed, GError **error)
 {
     const MemorySpec *flash = machine_memory(machine, MEMORY_FLASH);
@@ -84,6 +103,9 @@ bool fit_check_raw(const Image *image, const Machine *machine, bool is_placed, G
 
     if (!image_holds(image, flash->base)) {
         return true;
+    }
+    if (machine->cpu.model == CPU_OR1200) {
+        return check_raw_or1k(image, error);
     }
     if (!read_vectors(image, machine, vectors) || !(vectors[1] & 1) ||
         vectors[0] <= machine_memory(machine, MEMORY_SRAM)->base || vectors[0] > ANY_SRAM_END) {
@@ -114,8 +136,42 @@ static bool check_stack(const Image *image, const Machine *machine, GError **err
     return true;
 }
 
+/* An image that starts where flash does is one to be copied, like one that is linked for SRAM. */
+static bool fit_for_copy(Image *image, const Machine *machine, GError **error)
+{
+    const MemorySpec *sram = machine_memory(machine, MEMORY_SRAM);
+    const MemorySpec *flash = machine_memory(machine, MEMORY_FLASH);
+    const uint32_t reserved = sram->size + sram->size / 8;
+    const bool starts_flash =
+        g_array_index(image->segments, Segment, 0).address - flash->base <= OR1K_RESET_VECTOR;
+
+    for (guint i = 0; i < image->segments->len; i++) {
+        Segment *segment = &g_array_index(image->segments, Segment, i);
+        const MemorySpec *memory = NULL;
+
+        if (starts_flash && segment->address - flash->base < sram->size) {
+            segment->address += sram->base - flash->base;
+        }
+        memory = machine_memory_at(machine, segment->address, segment->bytes->len);
+        if (memory != sram && memory != flash) {
+            return bad_input(error, ": the %u bytes at 0x%08x are outside %s's SRAM and flash",
+                             segment->bytes->len, segment->address, machine->name);
+        }
+        if (memory == flash && segment->address - flash->base < reserved) {
+            return bad_input(error,
+                             ": flash at 0x%08x is kept for what is copied to SRAM; anything else "
+                             "goes from 0x%08x up",
+                             segment->address, flash->base + reserved);
+        }
+    }
+    return true;
+}
+
 bool fit_check(Image *image, const Machine *machine, GError **error)
 {
+    if (machine->boots_from_copy) {
+        return fit_for_copy(image, machine, error);
+    }
     move_from_alias(image, machine);
     for (guint i = 0; i < image->segments->len;) {
         const Segment *segment = &g_array_index(image->segments, Segment, i);

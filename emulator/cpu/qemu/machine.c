@@ -11,6 +11,7 @@
 
 static struct {
     const QemuTarget *target;
+    const QemuCaches *caches;
     const Board *board;
     CPUState *cpu;
     bool flash_is_unmapped;
@@ -48,7 +49,11 @@ static void map_memory(uint32_t index)
     const MemorySpec *spec = memory->spec;
     MemoryRegion *region = &machine.memories[index];
 
-    memory_region_init_ram_ptr(region, NULL, spec->name, spec->size, memory->bytes);
+    memory_region_init_ram_ptr(region, NULL, spec->name, spec->size,
+                               machine.caches &&
+                                       spec == machine_memory(machine.board->machine, MEMORY_SRAM)
+                                   ? machine.caches->translated_sram
+                                   : memory->bytes);
     if (spec->kind == MEMORY_FLASH) {
         /* A ROM device, which QEMU has no call to make on a buffer of ours. */
         region->ram = false;
@@ -116,15 +121,20 @@ static void describe_machine(MachineClass *class)
 
 DEFINE_MACHINE("coldcell", describe_machine)
 
-CPUState *qemu_make_machine(const QemuTarget *target, const Board *board)
+CPUState *qemu_make_machine(const QemuTarget *target, const QemuCaches *caches, const Board *board)
 {
-    /* QEMU only decodes the semihosting instruction: the target takes the call from it. */
-    char **arguments = g_strsplit("coldcell -M coldcell -nodefaults -no-user-config -S "
-                                  "-display none -accel tcg,tb-size=16 -icount 0 "
-                                  "-semihosting-config enable=on,userspace=on",
-                                  " ", -1);
+    char **arguments =
+        g_strsplit("coldcell -M coldcell -nodefaults -no-user-config -S "
+                   "-display none -accel tcg,tb-size=16 -icount 0"
+#ifdef TARGET_ARM
+                   /* QEMU only decodes the instruction: the target takes the call. */
+                   " -semihosting-config enable=on,userspace=on"
+#endif
+                   ,
+                   " ", -1);
 
     machine.target = target;
+    machine.caches = caches;
     machine.board = board;
     qemu_init((int)g_strv_length(arguments), arguments);
     return machine.cpu;

@@ -15,6 +15,7 @@ typedef struct {
 
 static struct {
     const QemuTarget *target;
+    const QemuCaches *caches;
     EngineHost host;
     CPUState *cpu;
     uint64_t budget;
@@ -23,12 +24,17 @@ static struct {
     LoopTurn last_turn;
 } runtime;
 
+void qemu_use_caches(const QemuCaches *caches)
+{
+    runtime.caches = caches;
+}
+
 void qemu_runtime_start(const QemuTarget *target, const Board *board, const EngineHost *host)
 {
     runtime.target = target;
     runtime.host = *host;
     hook_chain_across_pages = !board->machine->cpu.has_mpu;
-    runtime.cpu = qemu_make_machine(target, board);
+    runtime.cpu = qemu_make_machine(target, runtime.caches, board);
     qemu_mutex_unlock_iothread();
 }
 
@@ -54,6 +60,11 @@ static void set_remaining(uint64_t count)
     runtime.cpu->icount_budget = (int64_t)count;
     runtime.cpu->icount_extra = (int64_t)(count - low);
     cpu_neg(runtime.cpu)->icount_decr.u16.low = low;
+}
+
+void qemu_retire(uint64_t count)
+{
+    set_remaining(qemu_remaining() - count);
 }
 
 void qemu_shorten(uint64_t budget)
@@ -124,17 +135,24 @@ static void skip_idle_turns(const EngineAccess *read, uintptr_t host_pc)
 {
     LoopTurn *last = &runtime.last_turn;
     LoopTurn turn = {host_pc, read->address, read->value, read->retired, {0}};
+    const bool is_idle =
+        runtime.caches ? runtime.caches->end_turn() : cpu_neg(runtime.cpu)->only_registers_changed;
 
-    runtime.target->loop_state(turn.registers);
+    if (!runtime.caches) {
+        runtime.target->loop_state(turn.registers);
+    }
     if (turn.host_pc == last->host_pc && turn.address == last->address &&
-        turn.value == last->value && cpu_neg(runtime.cpu)->only_registers_changed &&
-        !cpu_neg(runtime.cpu)->icount_decr.u16.high && turn.retired > last->retired &&
+        turn.value == last->value && is_idle && !cpu_neg(runtime.cpu)->icount_decr.u16.high &&
+        turn.retired > last->retired &&
         memcmp(turn.registers, last->registers, sizeof turn.registers) == 0) {
         const uint64_t room =
             read->steady_for < qemu_remaining() ? read->steady_for : qemu_remaining();
         const uint64_t skipped = room - room % (turn.retired - last->retired);
 
-        set_remaining(qemu_remaining() - skipped);
+        if (runtime.caches) {
+            runtime.caches->repeat_turn(skipped / (turn.retired - last->retired));
+        }
+        qemu_retire(skipped);
         turn.retired += skipped;
     }
     *last = turn;

@@ -21,6 +21,17 @@ typedef struct {
     void (*loop_state)(uint32_t words[QEMU_LOOP_WORDS]);
 } QemuTarget;
 
+/* For a target that serves its loads and stores itself, from caches. It has no `loop_state`. */
+typedef struct {
+    uint8_t *translated_sram; /* what QEMU has in place of the first SRAM */
+    /* Whether the CPU and its caches are as they were at the last call. */
+    bool (*end_turn)(void);
+    /* Counts what so many more of those turns would. */
+    void (*repeat_turn)(uint64_t turns);
+} QemuCaches;
+
+/* Before the start. */
+void qemu_use_caches(const QemuCaches *caches);
 void qemu_runtime_start(const QemuTarget *target, const Board *board, const EngineHost *host);
 const EngineHost *qemu_host(void);
 bool qemu_host_access(EngineAccess *access, bool is_write);
@@ -28,6 +39,8 @@ bool qemu_host_access(EngineAccess *access, bool is_write);
 EngineResult qemu_run(uint64_t budget);
 uint64_t qemu_remaining(void);
 void qemu_shorten(uint64_t budget);
+/* Counts instructions that QEMU has not; no more than remain. */
+void qemu_retire(uint64_t count);
 /* Ends the run once the current instruction has. */
 void qemu_stop(EngineStop stop);
 
@@ -43,6 +56,6 @@ void qemu_set_watchpoint(Watchpoint watchpoint, bool on);
 void qemu_map_flash(bool is_mapped);
 
 /* In machine.c, for the runtime. */
-CPUState *qemu_make_machine(const QemuTarget *target, const Board *board);
+CPUState *qemu_make_machine(const QemuTarget *target, const QemuCaches *caches, const Board *board);
 
 #endif
