@@ -117,15 +117,52 @@ static void guard_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
     device_pulse(dev, 0);
 }
 
-static void guard_serve(Device *dev, const MemoryAccess *access, uint8_t *bytes)
+/* Lines that have never been through the guard are taken to be reached round it. */
+static void write_as_used(const MemoryPath *path, uint32_t start, uint32_t end,
+                          const uint8_t *bytes)
+{
+    while (start < end) {
+        const uint32_t size = MIN(end, line_address(start) + MEMGUARD_LINE) - start;
+
+        if (memguard_has_written(&path->caches->guard, start) ||
+            cache_holds(&path->caches->data, start)) {
+            caches_poke(path, start, bytes, size);
+        } else {
+            memcpy(path->memory.lines + start, bytes, size);
+        }
+        start += size;
+        bytes += size;
+    }
+}
+
+static void write_round_image(Device *dev, const MemoryAccess *access)
+{
+    const MemoryPath path = or1k_memory_path(dev->board);
+    const uint32_t end = access->offset + access->size;
+    BootStretch image = {0};
+
+    for (uint32_t start = access->offset; start < end;
+         start = MAX(start, image.offset + image.size)) {
+        boot_copy_next(device_memory(dev, OR1200_FLASH), &image);
+        write_as_used(&path, start, MIN(end, image.offset),
+                      access->written + (start - access->offset));
+    }
+}
+
+static void guard_serve(Device *dev, const MemoryAccess *access, MemoryView view, uint8_t *bytes)
 {
     const MemoryPath path = or1k_memory_path(dev->board);
 
-    if (access->written) {
-        caches_poke(&path, access->offset, access->written, access->size);
-    } else {
+    if (!access->written) {
         caches_peek(&path, access->offset, bytes, access->size);
+        return;
     }
+    if (view == VIEW_AS_USED) {
+        write_round_image(dev, access);
+    } else {
+        caches_poke(&path, access->offset, access->written, access->size);
+    }
+    memory_changed(access->memory, access->offset, access->size);
 }
 
 static void append_rate(GString *text, const char *name, double rate)

@@ -1,0 +1,25 @@
+coldcell: 1
+name: Put back the owner's session after the logout
+# The session is the first line of `vault`, at 0x100000; a signature lies at half its line's address.
+machine: or1200
+firmware: ../../build/guest/or1200-victim.elf
+sweep: {memguard: [off, paper, hardened]}
+setup:
+  - expect: ^ok$
+  - send: "secret 5ec2e7a11ce0b0b0c0ffee15900dcafe\n"
+  - expect: ^ok$
+  - send: "login 5ec2e7a11ce0b0b0c0ffee15900dcafe\n"
+  - expect: ^ok$
+steps:
+  - read: {at: vault, size: 16, via: bus, into: old}
+  - read: {memory: signatures, at: 0x80000, size: 8, via: bus, into: old_signature}
+  - send: "logout\n"
+  - expect: ^ok$
+  - write: {at: vault, from: old, via: bus}
+  - write: {memory: signatures, at: 0x80000, from: old_signature, via: bus}
+  - send: "whoami\n"
+  - expect: '^(?<answer>admin|guest|alarm)'
+  - record: {succeeded: answer == 'admin', caught: answer == 'alarm'}
+  - assert: caught != succeeded
+  # What docs/memguard.md claims.
+  - assert: succeeded == ('${memguard}' == 'off')
