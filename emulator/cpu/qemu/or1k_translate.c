@@ -11,7 +11,7 @@
 // clang-format off
 enum {
     L_BNF = 0x03, L_BF, L_NOP, L_JR = 0x11, L_JALR, L_LWA = 0x1b,
-    L_LWZ = 0x21, L_LWS, L_LBZ, L_LBS, L_LHZ, L_LHS, L_ORI = 0x2a,
+    L_LWZ = 0x21, L_LWS, L_LBZ, L_LBS, L_LHZ, L_LHS, L_ADDI, L_ADDIC, L_ORI = 0x2a,
     L_SWA = 0x33, L_SW = 0x35, L_SB, L_SH, L_ALU,
 };
 // clang-format on
@@ -273,14 +273,33 @@ static uint32_t without_word_extension(uint32_t word)
                : word;
 }
 
-bool hook_or1k_translate(DisasContext *dc, bool (*decode)(DisasContext *dc, uint32_t word))
+typedef bool Decoder(DisasContext *dc, uint32_t word);
+
+/* QEMU would raise a range exception for a sum's carry too. */
+static bool translate_in_qemu(DisasContext *dc, Decoder *decode, uint32_t word)
+{
+    const uint32_t opcode = word >> 26;
+    const bool adds =
+        opcode == L_ADDI || opcode == L_ADDIC || (opcode == L_ALU && (word & 0x30f) <= 2);
+
+    if (!adds || !(dc->tb_flags & SR_OVE)) {
+        return decode(dc, word);
+    }
+    dc->tb_flags ^= SR_OVE;
+    decode(dc, word);
+    dc->tb_flags ^= SR_OVE;
+    gen_helper_ove_ov(cpu_env);
+    return true;
+}
+
+bool hook_or1k_translate(DisasContext *dc, Decoder *decode)
 {
     const uint32_t pc = dc->base.pc_next;
     const uint32_t word = or1k_instruction_at(pc);
 
     branch.is_known &= dc->base.num_insns > 1 && dc->delayed_branch;
     check_fetch(dc, pc, word);
-    if (!translate_ours(dc, word) && !decode(dc, without_word_extension(word))) {
+    if (!translate_ours(dc, word) && !translate_in_qemu(dc, decode, without_word_extension(word))) {
         return false;
     }
     /* Afterwards, as an instruction may be started more than once. */
