@@ -24,6 +24,7 @@ yaml = dependency('yaml-0.1', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 
 subdir('sram_model')
+subdir('memguard_dev')
 subdir('machines')
 subdir('emulator')
 subdir('guest')
@@ -31,6 +32,7 @@ subdir('guest')
 # Here, so that they land at the top of the build folder.
 worker = executable('coldcell-worker-qemu-arm', worker_sources,
   dependencies: [runner, qemu_arm_engine])
+executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [runner, qemu_or1k_engine])
 coldcell = executable('coldcell', cli_sources, puf_portable, dependencies: [report],
   c_args: '-DTHREATS_FOLDER="@0@"'.format(meson.project_source_root() / 'scenarios/threats'))
 

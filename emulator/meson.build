@@ -1,6 +1,7 @@
 board_sources = files(
   'core/aging.c',
   'core/board.c',
+  'core/boot_copy.c',
   'core/bus.c',
   'core/config.c',
   'core/console.c',
@@ -29,6 +30,7 @@ board_sources = files(
   'cpu/architecture.c',
   'cpu/cortex_m.c',
   'cpu/cortex_m_architecture.c',
+  'cpu/or1k.c',
   'cpu/rtt.c',
   'cpu/semihosting.c',
   'cpu/system.c',
@@ -172,7 +174,7 @@ cli_sources = files(
 # What workers and clients share. It links neither an engine (GPL-2.0-only) nor GSL (GPL-3.0).
 runner_needs = [glib, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
 runner_library = static_library('runner', board_sources, machine_sources, runner_sources,
-  include_directories: root, link_whole: sram_library, dependencies: runner_needs)
+  include_directories: root, link_whole: [memguard_library, sram_library], dependencies: runner_needs)
 runner = declare_dependency(link_with: runner_library, include_directories: root,
   dependencies: runner_needs)
 

@@ -36,3 +36,10 @@ foreach name, sources : demos
     depend_files: nrf_inputs, command: [arm_gcc, nrf_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
     build_by_default: true)
 endforeach
+
+subdir('or1200')
+foreach name, sources : or1200_programs
+  custom_target(output: 'or1200-@0@.elf'.format(name), input: [sources, or1200_support],
+    depend_files: or1200_inputs, build_by_default: true,
+    command: [or1k_gcc, or1200_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
+endforeach

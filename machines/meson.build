@@ -41,3 +41,5 @@ subdir('parts/atecc')
 
 subdir('nrf52840dk')
 machine_sources += nrf52840dk_sources
+
+subdir('or1200')

@@ -181,10 +181,16 @@ static void print_stats(Coldcell *board, int64_t started_us)
     ColdcellStats stats;
 
     if (coldcell_stats(board, &stats) == COLDCELL_OK) {
+        g_autofree char *summary = client_summary(board);
+        g_auto(GStrv) lines = g_strsplit(summary, "\n", -1);
+
         cli_say("%" PRIu64 " instructions, %" PRIu64
                 " boots, %.6f s virtual time, %.6f s host time",
                 stats.instructions, stats.boots, (double)stats.nanoseconds / 1e9,
                 (double)(g_get_monotonic_time() - started_us) / 1e6);
+        for (char **line = lines; *line && **line; line++) {
+            cli_say("%s", *line);
+        }
     }
 }
 

@@ -177,13 +177,26 @@ static bool is_unreadable(const Board *board, uint32_t offset, uint32_t size)
     return device_input(board->devices, CPU_IN_FLASH_BARRED);
 }
 
+static uint32_t register_at(const Device *dev, uint32_t address)
+{
+    return (address - dev->base) & (dev->type->has_byte_registers ? UINT32_MAX : ~UINT32_C(3));
+}
+
+static uint32_t lane_shift(const Device *dev, uint32_t address, uint32_t size)
+{
+    if (dev->type->has_byte_registers) {
+        return 0;
+    }
+    return 8 * (dev->board->machine->cpu.is_big_endian ? (0 - size - address) % 4 : address % 4);
+}
+
 static bool read_plain(Board *board, uint32_t address, uint32_t size, uint32_t *value)
 {
     Device *dev = find_device(board, address);
     const MemorySpec *memory = NULL;
 
     if (dev) {
-        *value = read_device(dev, (address - dev->base) & ~UINT32_C(3)) >> address % 4 * 8 &
+        *value = read_device(dev, register_at(dev, address)) >> lane_shift(dev, address, size) &
                  size_mask(size);
         return true;
     }
@@ -195,6 +208,7 @@ static bool read_plain(Board *board, uint32_t address, uint32_t size, uint32_t *
         return false;
     }
     memcpy(value, board_memory(board, memory)->bytes + (address - memory->base), size);
+    *value = machine_order(board->machine, *value, size);
     return true;
 }
 
@@ -204,13 +218,14 @@ static bool write_plain(Board *board, uint32_t address, uint32_t size, uint32_t 
     const MemorySpec *memory = NULL;
 
     if (dev) {
-        write_device(dev, (address - dev->base) & ~UINT32_C(3),
+        write_device(dev, register_at(dev, address),
                      (value & size_mask(size)) * (UINT32_MAX / size_mask(size)),
-                     size_mask(size) << address % 4 * 8);
+                     size_mask(size) << lane_shift(dev, address, size));
         return true;
     }
     address = machine_unalias(board->machine, address);
     memory = machine_memory_at(board->machine, address, size);
+    value = machine_order(board->machine, value, size);
     if (memory && memory->controller) {
         dev = &board->devices[memory->controller];
         return dev->type->store(dev,

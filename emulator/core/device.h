@@ -42,6 +42,13 @@ typedef enum {
     BY_DMA,
 } Accessor;
 
+/* What is meant by an access to a memory whose controller can `serve`. */
+typedef enum {
+    VIEW_OF_CPU,   /* through caches and encryption */
+    VIEW_OF_CELLS, /* round them, as at the memory's alias */
+    VIEW_AS_USED,  /* each part the way that the firmware reaches it; a write spares its code */
+} MemoryView;
+
 typedef struct {
     Accessor by;
     Memory *memory;
@@ -58,6 +65,7 @@ typedef struct {
     uint32_t inputs, outputs, timers, pins;
     uint32_t domains; /* the resets that it hears of */
     bool clears_itself;
+    bool has_byte_registers; /* then `offset` is of a byte, and so is the value */
 
     /* If the reset clears all of `domains`, state and timers have been cleared already, unless
      * `clears_itself`. */
@@ -77,6 +85,10 @@ typedef struct {
     /* Someone is about to read such a memory, or to rewrite it by driving this device. Returns what
      * protects it from them, or NULL. */
     const char *(*admit)(Device *dev, const MemoryAccess *access);
+    /* Carries out an access from outside the firmware, where it stands between CPU and memory. */
+    void (*serve)(Device *dev, const MemoryAccess *access, MemoryView view, uint8_t *bytes);
+    /* Appends whole lines for `--stats`. */
+    void (*summarise)(const Device *dev, GString *text);
     /* Whether it will reset the chip unless the guest acts. */
     bool (*is_counting_down)(const Device *dev);
     /* Input may be waiting; says whether this device is listening for it. */

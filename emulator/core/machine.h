@@ -5,7 +5,7 @@
 #include "emulator/core/device.h"
 #include "emulator/core/quantity.h"
 
-typedef enum { CPU_CORTEX_M3, CPU_CORTEX_M4F } CpuModel;
+typedef enum { CPU_CORTEX_M3, CPU_CORTEX_M4F, CPU_OR1200 } CpuModel;
 
 typedef struct {
     CpuModel model;
@@ -63,6 +63,7 @@ typedef struct {
     uint32_t alias;
     const uint8_t *factory; /* its contents when new, or NULL if erased */
     uint32_t controller;    /* the device that writes and protects it, or 0 */
+    bool is_off_chip;       /* a probe reaches it, as it does every MEMORY_EXTERNAL */
 } MemorySpec;
 
 typedef struct {
@@ -138,6 +139,7 @@ typedef struct {
     uint32_t device_count;
     const Wire *wires;
     uint32_t wire_count;
+    bool boots_from_copy; /* see boot_copy.h */
     BitBand bit_bands[MACHINE_MAX_BIT_BANDS];
     /* Each of these ends at the first with no name. */
     MachineOption options[MACHINE_MAX_OPTIONS];

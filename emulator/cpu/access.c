@@ -11,8 +11,9 @@ enum { MOST_REGISTER_BYTES = 1024 };
 
 bool access_locate(const Machine *machine, Access *access, GError **error)
 {
-    const uint32_t address =
-        access->memory ? access->place : machine_unalias(machine, access->place);
+    const uint32_t address = access->memory && !access->memory->alias
+                                 ? access->place
+                                 : machine_unalias(machine, access->place);
     const MemorySpec *memory =
         access->memory ? access->memory : machine_memory_at(machine, address, 1);
 
@@ -21,6 +22,7 @@ bool access_locate(const Machine *machine, Access *access, GError **error)
                bad_input(error, "%s has no memory or register at 0x%08x", machine->name, address);
     }
     access->memory = memory;
+    access->view = address != access->place ? VIEW_OF_CELLS : access->view;
     access->place = address - (address >= memory->base ? memory->base : 0);
     return (access->place < memory->size && access->size <= memory->size - access->place) ||
            bad_input(error, "%u bytes at 0x%08x run past the end of %s", access->size, address,
@@ -79,10 +81,27 @@ static bool reach(Board *board, const Access *access, GError **error)
         return board->state.mode == POWER_ON ||
                cannot_run(error, "no code runs: the CPU has no power");
     case BY_BUS_PROBE:
-        return (access->memory && access->memory->kind == MEMORY_EXTERNAL) ||
+        return (access->memory &&
+                (access->memory->kind == MEMORY_EXTERNAL || access->memory->is_off_chip)) ||
                check_failed(error, "a probe on a bus cannot reach inside the chip");
     default:
         return true;
+    }
+}
+
+void access_unchecked(Board *board, const Access *access, uint8_t *bytes)
+{
+    Memory *memory = board_memory(board, access->memory);
+    Device *controller = &board->devices[access->memory->controller];
+    const MemoryAccess asked = {access->by, memory, access->place, access->size,
+                                access->writes ? bytes : NULL};
+
+    if (controller->type->serve && access->by != BY_BUS_PROBE && access->view != VIEW_OF_CELLS) {
+        controller->type->serve(controller, &asked, access->view, bytes);
+    } else if (access->writes) {
+        memory_write(memory, access->place, bytes, access->size);
+    } else {
+        memcpy(bytes, memory->bytes + access->place, access->size);
     }
 }
 
@@ -92,18 +111,14 @@ static bool access_memory(Board *board, const Access *access, uint8_t *bytes, GE
     Device *controller = &board->devices[access->memory->controller];
     const MemoryAccess asked = {access->by, memory, access->place, access->size,
                                 access->writes ? bytes : NULL};
-    const char *protection = access->by != BY_ORACLE && access->memory->controller
+    const char *protection = access->by != BY_ORACLE && controller->type->admit
                                  ? controller->type->admit(controller, &asked)
                                  : NULL;
 
     if (protection) {
         return check_failed(error, "%s is under %s", access->memory->name, protection);
     }
-    if (access->writes) {
-        memory_write(memory, access->place, bytes, access->size);
-    } else {
-        memcpy(bytes, memory->bytes + access->place, access->size);
-    }
+    access_unchecked(board, access, bytes);
     return true;
 }
 

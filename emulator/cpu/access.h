@@ -11,6 +11,7 @@ typedef struct {
     uint32_t place;           /* else an offset into that memory, or an address inside it */
     uint32_t size;
     bool writes;
+    MemoryView view; /* access_locate sets it for an alias */
 } Access;
 
 /* Turns an address into its memory and offset; a register stays as it is. */
@@ -22,6 +23,9 @@ bool system_access(System *system, Access access, uint8_t *bytes, GError **error
 
 /* The error is ERROR_CHECK_FAILED. */
 bool system_debug_port_is_open(const Board *board, GError **error);
+
+/* Of a located access to a memory, and whatever protects it. */
+void access_unchecked(Board *board, const Access *access, uint8_t *bytes);
 
 /* For as long as a debugger stays. */
 void system_attach_debugger(System *system, bool attaches);

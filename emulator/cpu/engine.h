@@ -6,9 +6,11 @@
 
 #include "emulator/core/board.h"
 #include "emulator/cpu/cortex_m.h"
+#include "emulator/cpu/or1k.h"
 
 typedef union {
     CortexMState cortex_m;
+    Or1kState or1k;
 } CpuState;
 
 typedef enum {
@@ -24,7 +26,7 @@ typedef enum {
     ENGINE_RESET_REQUEST,
     ENGINE_BREAKPOINT, /* before the instruction there */
     ENGINE_WATCHPOINT, /* before the instruction that would make the access */
-    ENGINE_HOST_CALL,  /* after a semihosting instruction */
+    ENGINE_HOST_CALL,  /* after an instruction that asks something of the host */
 } EngineStop;
 
 typedef struct {

@@ -20,6 +20,9 @@ void client_nudge(Coldcell *board);
 /* Whether it has been, or has been sent input, in this call of the callback. */
 bool client_is_nudged(const Coldcell *board);
 
+/* What its devices have counted, as lines. */
+char *client_summary(Coldcell *board);
+
 /* Before the board is powered; `recorder` must outlive it. */
 void client_record(Coldcell *board, Recorder *recorder);
 

@@ -368,6 +368,17 @@ ColdcellStatus coldcell_stats(Coldcell *board, ColdcellStats *stats)
     return status;
 }
 
+char *client_summary(Coldcell *board)
+{
+    Reader reply;
+
+    client_ask(board, request_new(REQUEST_STATS), &reply);
+    for (size_t i = 0; i < sizeof(ColdcellStats) / sizeof(uint64_t); i++) {
+        take_number(&reply);
+    }
+    return take_text(&reply);
+}
+
 ColdcellStatus coldcell_test(const char *scenario, const ColdcellOptions *options, uint32_t jobs,
                              ColdcellTally *tally)
 {

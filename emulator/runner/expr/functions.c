@@ -6,6 +6,7 @@
 #include "emulator/core/text.h"
 #include "emulator/runner/expr/attack_functions.h"
 #include "emulator/runner/expr/expr.h"
+#include "memguard_dev/guard.h"
 
 enum {
     TRUTH = 1 << VALUE_TRUTH,
@@ -79,6 +80,20 @@ static bool call_sha256(const Value *arguments, Value *result, GError **error)
 
     *result = digest ? (Value){.type = VALUE_BYTES, .data = text_unhex(digest, 64)} : (Value){0};
     return digest != NULL;
+}
+
+static bool call_lhash(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) input = value_spelt_bytes(&arguments[0], error);
+    uint8_t digest[LHASH_LONGEST_DIGEST];
+
+    if (!input) {
+        return false;
+    }
+    lhash(memguard_lhash, g_bytes_get_data(input, NULL), g_bytes_get_size(input), digest);
+    *result =
+        (Value){.type = VALUE_BYTES, .data = g_bytes_new(digest, memguard_lhash.digest_bits / 8)};
+    return true;
 }
 
 static bool call_invert(const Value *arguments, Value *result, GError **error)
@@ -177,6 +192,7 @@ const Function expr_functions[] = {
     {"le",       "le(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_le},
     {"be",       "be(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_be},
     {"sha256",   "sha256(bytes or text)", 1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_sha256},
+    {"lhash",    "lhash(bytes)",          1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_lhash},
     {"invert",   "invert(bytes)",         1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_invert},
     {"hd",       "hd(bytes, bytes)",      2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_hd},
     {"hw",       "hw(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_hw},

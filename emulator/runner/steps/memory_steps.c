@@ -222,6 +222,7 @@ static bool perform(Session *session, const AccessArguments *arguments, uint8_t 
         const AssetPart part = asset_part(arguments->asset, done);
 
         access.memory = part.memory;
+        access.view = arguments->asset->view;
         access.place = part.memory->base + part.offset;
         access.size = MIN(part.size, size - done);
         if (!perform_part(session, arguments, access, bytes + done)) {

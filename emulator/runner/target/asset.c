@@ -74,6 +74,7 @@ static bool take_place(Plan *plan, const Node **keys, Asset *asset, GError **err
     }
     asset->memory = range.memory;
     asset->offset = range.place;
+    asset->view = range.view;
     asset->size = range.size;
     return !keys[WHEN] || take_moment(plan, keys[WHEN], asset, error);
 }
@@ -167,7 +168,7 @@ static void derive(const Machine *machine, Asset assets[ASSETS])
     assets[ASSET_BEST_SEED] = assets[is_secure ? ASSET_SECURE_SEED : ASSET_SEED];
     assets[ASSET_BEST_CELLS] = assets[by_secure_cells ? ASSET_SECURE_CELLS : ASSET_SEED_CELLS];
     assets[ASSET_RAM] = (Asset){ASSET_IS_NAMED, .memory = machine_memory(machine, MEMORY_SRAM),
-                                .size = machine_sram_size(machine)};
+                                .size = machine_sram_size(machine), .view = VIEW_AS_USED};
     assets[ASSET_VECTORS] = (Asset){ASSET_IS_NAMED, .memory = machine_memory(machine, MEMORY_FLASH),
                                     .size = VECTOR_BYTES};
 }
@@ -234,7 +235,9 @@ GBytes *asset_cells(const Asset *asset, Board *board)
     for (uint32_t done = 0; done < asset->size;) {
         const AssetPart part = asset_part(asset, done);
 
-        memcpy(bytes + done, board_memory(board, part.memory)->bytes + part.offset, part.size);
+        access_unchecked(
+            board, &(Access){BY_ORACLE, part.memory, part.offset, part.size, .view = asset->view},
+            bytes + done);
         done += part.size;
     }
     return g_bytes_new_take(bytes, asset->size);

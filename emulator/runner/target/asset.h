@@ -34,6 +34,7 @@ typedef struct {
     /* In memory. RAM goes on through the banks that follow. */
     const MemorySpec *memory;
     uint32_t offset, size;
+    MemoryView view;
     bool has_moment; /* else it is looked at when the firmware is ready */
     uint32_t moment; /* the address of an instruction */
 

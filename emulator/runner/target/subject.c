@@ -73,7 +73,7 @@ static void add_parameters(Plan *plan, const Subject *subject)
 
     settings_put(plan->parameters, "usual_supply", supply);
     settings_put(plan->parameters, "way_to_helper",
-                 store && store->kind == MEMORY_EXTERNAL ? "bus" : "debug");
+                 store && (store->kind == MEMORY_EXTERNAL || store->is_off_chip) ? "bus" : "debug");
 }
 
 static const char *fingerprint(Plan *plan, const Target *target, const Overrides *overrides)

@@ -172,11 +172,19 @@ bool worker_forget(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *re
 bool worker_stats(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
                   G_GNUC_UNUSED GError **error)
 {
-    const BoardState *board = &worker->session->board->state;
+    const Board *board = worker->session->board;
+    g_autoptr(GString) summary = g_string_new(NULL);
 
-    put_number(reply, board->instructions);
-    put_number(reply, board->boots_run);
-    put_number(reply, board->now);
+    put_number(reply, board->state.instructions);
+    put_number(reply, board->state.boots_run);
+    put_number(reply, board->state.now);
+    for (const Device *dev = board->devices; dev < board->devices + board->machine->device_count;
+         dev++) {
+        if (dev->type->summarise) {
+            dev->type->summarise(dev, summary);
+        }
+    }
+    put_text(reply, summary->str);
     return true;
 }
 
