@@ -96,12 +96,12 @@ static bool take_bytes_to_send(Plan *plan, const Node *bytes, const Node *from, 
 {
     const GString *hex = bytes ? plan_scalar(plan, bytes, error) : NULL;
 
-    if (bytes && from) {
-        return node_error(from, error, "give only one of 'bytes' and 'from'");
+    if (from &&
+        !argument_expression(plan, from, BIT(VALUE_BYTES) | BIT(VALUE_HEX), &step->from, error)) {
+        return false;
     }
     if (!bytes) {
-        return !from || argument_expression(plan, from, BIT(VALUE_BYTES) | BIT(VALUE_HEX),
-                                            &step->from, error);
+        return true;
     }
     step->bytes =
         hex ? plan_own(plan, text_unhex(hex->str, hex->len), (GDestroyNotify)g_bytes_unref) : NULL;
@@ -290,40 +290,49 @@ static bool run_record(Session *session, const Step *step)
     return true;
 }
 
-/* Empty if the step has none; NULL if the trial has ended. */
-static GBytes *bytes_to_send(Session *session, const I2cArguments *step)
+static void append(GByteArray *to, GBytes *bytes)
+{
+    if (bytes) {
+        g_byte_array_append(to, g_bytes_get_data(bytes, NULL), (guint)g_bytes_get_size(bytes));
+    }
+}
+
+/* Those of `bytes`, and then those of `from`. NULL if the trial has ended. */
+static GByteArray *bytes_to_send(Session *session, const I2cArguments *step)
 {
     g_auto(Value) value = {0};
     g_autoptr(GError) error = NULL;
-    GBytes *bytes = NULL;
+    g_autoptr(GBytes) computed = NULL;
+    GByteArray *bytes = NULL;
 
-    if (!step->from) {
-        return step->bytes ? g_bytes_ref(step->bytes) : g_bytes_new_static("", 0);
+    if (step->from && !expression_value(session, step->from, &value)) {
+        return NULL;
     }
-    bytes =
-        expression_value(session, step->from, &value) ? value_spelt_bytes(&value, &error) : NULL;
+    computed = step->from ? value_spelt_bytes(&value, &error) : NULL;
     if (error) {
         session_script_error(session, error);
+        return NULL;
     }
+    bytes = g_byte_array_sized_new(1);
+    append(bytes, step->bytes);
+    append(bytes, computed);
     return bytes;
 }
 
 static bool run_rule(Session *session, const Step *step)
 {
     const I2cArguments *arguments = step->arguments;
-    g_autoptr(GBytes) bytes = bytes_to_send(session, arguments);
+    g_autoptr(GByteArray) bytes = bytes_to_send(session, arguments);
     I2cRule rule = arguments->rule;
 
     if (!bytes) {
         return false;
     }
-    if (g_bytes_get_size(bytes) > sizeof rule.bytes) {
+    if (bytes->len > sizeof rule.bytes) {
         return script_error(session, "a change has up to %d bytes", I2C_TAP_CHANGED_BYTES);
     }
-    rule.size = (uint32_t)g_bytes_get_size(bytes);
-    if (rule.size) {
-        memcpy(rule.bytes, g_bytes_get_data(bytes, NULL), rule.size);
-    }
+    rule.size = bytes->len;
+    memcpy(rule.bytes, bytes->data, rule.size);
     return i2c_tap_add_rule(i2c_bus_tap(bus_of(session)), &rule) ||
            script_error(session, "%d changes and drops are in force already; i2c_release ends them",
                         I2C_TAP_RULES);
@@ -362,15 +371,14 @@ static bool run_replay(Session *session, const Step *step)
     /* Address 0 is for waking, and no part takes it. */
     const bool is_tried_once = replay->must_be_refused || address == 0;
     Device *bus = bus_of(session);
-    g_autoptr(GBytes) bytes = bytes_to_send(session, replay);
+    g_autoptr(GByteArray) bytes = bytes_to_send(session, replay);
     g_autoptr(GByteArray) answer = g_byte_array_set_size(g_byte_array_new(), replay->size);
     bool is_heard = false;
 
     while (bytes && writes) {
         const bool is_free = !i2c_bus_is_taken(bus);
 
-        is_heard =
-            i2c_bus_write(bus, address, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+        is_heard = i2c_bus_write(bus, address, bytes->data, bytes->len);
         if (is_heard || (is_free && is_tried_once)) {
             break;
         }

@@ -10,12 +10,16 @@ typedef struct {
     uint32_t value;
 } FieldChoice;
 
+/* Some bits of SlotConfig mean one thing for a private key and another for the rest. */
+typedef enum { FOR_ANY, FOR_PRIVATE, FOR_OTHERS } FieldScope;
+
 typedef struct {
     const char *name;
     uint32_t offset; /* of a word; a slot's is that of slot 0 */
     uint32_t mask;
     const FieldChoice *choices; /* NULL for a number */
     uint32_t also_sets;         /* the bit that turns the feature on */
+    FieldScope scope;
 } ConfigField;
 
 enum { MOST_FIELDS = 32 };
