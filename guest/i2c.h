@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 void i2c_start(void);
-/* Each is one transfer of at least a byte, and false unless the part acknowledges. */
+/* Each is one transfer of at least a byte, and false unless the part acknowledges. The bytes
+ * must be in RAM. */
 bool i2c_write(uint8_t address, const uint8_t *bytes, size_t size);
 bool i2c_read(uint8_t address, uint8_t *bytes, size_t size);
 

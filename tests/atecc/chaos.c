@@ -7,10 +7,21 @@
 #include "machines/parts/atecc/command.h"
 #include "tests/atecc/chip.h"
 
-enum { CONFIGURATIONS = 60, COMMANDS = 1500, FRAMES = 300000, TELLING_BYTES = 6 };
+enum {
+    CONFIGURATIONS = 60,
+    COMMANDS = 1500,
+    FRAMES = 300000,
+    TELLING_BYTES = 6,
+    LONGEST_BODY = 152
+};
 enum { GEN_KEY = 0x40, SIGN = 0x41, ECDH = 0x43 };
 
 static GRand *chance;
+/* For each opcode, the latest shape that got past the parser. */
+static struct {
+    uint8_t mode;
+    size_t size;
+} parsed[256];
 
 static uint32_t below(uint32_t limit)
 {
@@ -26,6 +37,7 @@ static AteccEeprom *eeprom_of(Board *which)
 /* Every bit is left to chance, even where the data sheet forbids the mixture. */
 static void configure(Board *const twins[2])
 {
+    const uint32_t hindrances = KEY_REQ_AUTH | KEY_REQ_RANDOM | KEY_PERSISTENT_DISABLE;
     AteccEeprom *first = eeprom_of(twins[0]);
 
     for (uint32_t i = CONFIG_SLOT_CONFIG; i < ATECC_CONFIG_SIZE; i++) {
@@ -39,8 +51,12 @@ static void configure(Board *const twins[2])
         const AteccKeyType type =
             slot_is_private(first, slot) || below(2) ? KEY_TYPE_P256 : KEY_TYPE_AES;
 
-        config_put_word(first, CONFIG_KEY_CONFIG + 2 * slot,
-                        merge_bits(key_config(first, slot), type << 2, 0x1c));
+        config_put_word(
+            first, CONFIG_KEY_CONFIG + 2 * slot,
+            merge_bits(key_config(first, slot), type << 2, below(2) ? 0x1c : 0x1c | hindrances));
+        if (slot_is_private(first, slot) && below(2)) {
+            first->config[CONFIG_SLOT_CONFIG + 2 * slot] |= SLOT_SIGNS_EXTERNAL | SLOT_ECDH;
+        }
         if (slot >= ATECC_FIRST_LARGE_SLOT) {
             memcpy(atecc_slot(first, slot),
                    g_bytes_get_data(unhex("50000000" PUBLIC_X "00000000" PUBLIC_Y), NULL),
@@ -70,12 +86,11 @@ static size_t well_formed_nonce(uint8_t *body)
     return HEADER_SIZE + (header[1] ? ATECC_BLOCK : 20);
 }
 
-/* Shaped so that a good share gets past the parser. Returns its size. */
+/* Returns its size. */
 static size_t random_command(uint8_t *body)
 {
-    static const uint8_t sizes[] = {0,  0,  0,  0,  3,  4,  4,  16, 20, 20, 32,
-                                    32, 32, 36, 64, 64, 68, 77, 83, 96, 128};
-    const size_t size = below(20) ? sizes[below(sizeof sizes)] : below(149);
+    static const uint8_t sizes[] = {0, 0, 3, 4, 16, 20, 32, 32, 36, 64, 68, 77, 83, 96, 128};
+    size_t size = below(20) ? sizes[below(sizeof sizes)] : below(149);
     const uint32_t slot = below(16);
     const uint32_t param2s[] = {
         slot, slot, slot, slot << 3, slot | below(16) << 8, 0xffff, (uint32_t)size, below(0x10000)};
@@ -85,15 +100,19 @@ static size_t random_command(uint8_t *body)
     while (!type) {
         type = atecc_command_type((uint8_t)below(256));
     }
-    for (size_t i = 0; i < HEADER_SIZE + MAX(size, ATECC_BLOCK); i++) {
+    for (size_t i = 0; i < LONGEST_BODY; i++) {
         body[i] = (uint8_t)below(256);
+    }
+    if (below(3) == 0) {
+        return well_formed_nonce(body);
     }
     body[0] = type->opcode;
     body[1] &= (uint8_t)(type->mode_bits & (below(2) ? 0xff : below(256)));
     body[2] = (uint8_t)param2;
     body[3] = (uint8_t)(param2 >> 8);
-    if (below(3) == 0) {
-        return well_formed_nonce(body);
+    if (below(3)) {
+        body[1] = below(2) ? parsed[type->opcode].mode : body[1];
+        size = parsed[type->opcode].size;
     }
     if (size == P256_PAIR_SIZE) {
         memcpy(body + HEADER_SIZE, g_bytes_get_data(unhex(PUBLIC_KEY), NULL), size);
@@ -145,7 +164,7 @@ static void run_configuration(bool lets_results_stay, uint32_t successes[256])
     }
     configure(twins);
     for (uint32_t i = 0; i < COMMANDS; i++) {
-        uint8_t body[160];
+        uint8_t body[LONGEST_BODY];
         uint8_t answers[2][256];
         const size_t size = random_command(body);
 
@@ -156,6 +175,10 @@ static void run_configuration(bool lets_results_stay, uint32_t successes[256])
             board = twins[twin];
             exchange(body, size, answers[twin]);
             assert_no_private_key_in(answers[twin], answers[twin][0]);
+        }
+        if (answers[0][0] > 4 || answers[0][1] != STATUS_PARSE_ERROR) {
+            parsed[body[0]].mode = body[1];
+            parsed[body[0]].size = size - HEADER_SIZE;
         }
         successes[body[0]] += answers[0][0] > 4 || answers[0][1] <= STATUS_MISCOMPARE;
         if (!lets_results_stay && !uses_private_keys(body[0])) {
@@ -170,13 +193,13 @@ TEST(no_command_but_gen_key_sign_and_ecdh_depends_on_a_private_key)
 
     chance = dice();
     for (uint32_t i = 0; i < CONFIGURATIONS; i++) {
-        run_configuration(i % 3 == 0, successes);
+        run_configuration(i % 2 == 0, successes);
     }
     for (uint32_t opcode = 0; opcode < 256; opcode++) {
         const CommandType *type = atecc_command_type((uint8_t)opcode);
 
-        if (type && successes[opcode] == 0) {
-            fail_msg("%s was never carried out", type->name);
+        if (type && successes[opcode] < 3) {
+            fail_msg("%s was carried out only %u times", type->name, successes[opcode]);
         }
     }
 }

@@ -4,7 +4,7 @@ foreach board, recipe : atecc_boards
   foreach name, source : {'calls': 'atecc_calls.c', 'signing': 'bench_atecc.c'}
     custom_target(output: '@0@-@1@.elf'.format(board, name),
       input: [files('../guests' / source), recipe[1], atecc_driver, puf_library],
-      depend_files: guest_inputs + atecc_headers,
+      depend_files: nrf_inputs + atecc_headers,
       command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
       build_by_default: true)
   endforeach
