@@ -43,3 +43,4 @@ foreach name, sources : or1200_programs
     depend_files: or1200_inputs, build_by_default: true,
     command: [or1k_gcc, or1200_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
 endforeach
+subdir('atecc')

@@ -11,6 +11,14 @@ support = static_library('test_support', 'support/bare_board.c', 'support/progra
   'support/cells.c', 'support/key_trial.c', 'support/server.c', 'support/testing.c',
   c_args: folders, dependencies: [cmocka, jansson, runner, sram_analysis])
 
+test_environment = {
+  'G_DEBUG': 'fatal-criticals', 'G_SLICE': 'always-malloc',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
+    meson.current_source_dir() / 'support/leaks.supp'),
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+}
+subdir('atecc')
+
 suites = {
   'unit': ['aging', 'analysis', 'attacker', 'dumps', 'profiles', 'retention',
            'expressions', 'images', 'nor', 'peripherals', 'power', 'sram', 'transcript',
@@ -27,14 +35,12 @@ foreach suite, names : suites
         c_args: folders, link_with: support,
         dependencies: [cmocka, jansson, libcoldcell, sram_analysis]),
       suite: suite, timeout: 600,
-      env: {'G_DEBUG': 'fatal-criticals', 'G_SLICE': 'always-malloc',
-            'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
-              meson.current_source_dir() / 'support/leaks.supp'),
-            'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'})
+      env: test_environment)
   endforeach
 endforeach
 
 executable('bench', 'bench/bench.c', 'bench/process.c', 'bench/sampler.c', 'bench/analysis.c',
-  'bench/audit.c', 'bench/conditions.c', c_args: folders, dependencies: [gsl, runner])
+  'bench/audit.c', 'bench/conditions.c', 'bench/secure_element.c',
+  c_args: folders, dependencies: [gsl, runner])
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',
   dependencies: [runner, sram_analysis])

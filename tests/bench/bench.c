@@ -123,6 +123,7 @@ int main(void)
     bench_compute("sort");
     bench_waiting();
     bench_audit();
+    bench_secure_element();
     bench_sampler();
     bench_conditions();
     bench_analysis();

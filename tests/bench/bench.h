@@ -35,6 +35,7 @@ double time_new_chip(void);
 void bench_audit(void);
 void bench_sampler(void);
 void bench_conditions(void);
+void bench_secure_element(void);
 void bench_analysis(void);
 
 #endif
