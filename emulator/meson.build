@@ -60,10 +60,18 @@ runner_sources = files(
   'runner/expr/attack_functions.c',
   'runner/expr/evaluate.c',
   'runner/expr/functions.c',
+  'runner/expr/message_functions.c',
   'runner/expr/parse.c',
   'runner/expr/scope.c',
   'runner/expr/types.c',
   'runner/expr/value.c',
+  'runner/network/bridge.c',
+  'runner/network/coap.c',
+  'runner/network/exchange.c',
+  'runner/network/network.c',
+  'runner/network/signed.c',
+  'runner/network/slipmux.c',
+  'runner/network/verifier.c',
   'runner/scenario/overrides.c',
   'runner/scenario/plan.c',
   'runner/scenario/scenario.c',
@@ -79,6 +87,7 @@ runner_sources = files(
   'runner/steps/key_steps.c',
   'runner/steps/logic_steps.c',
   'runner/steps/memory_steps.c',
+  'runner/steps/network_steps.c',
   'runner/steps/pin_steps.c',
   'runner/steps/power_steps.c',
   'runner/steps/sensor_step.c',
@@ -165,6 +174,7 @@ cli_sources = files(
   'cli/sram_reproduce.c',
   'cli/terminal.c',
   'cli/test.c',
+  'cli/verify.c',
   'gdb/commands.c',
   'gdb/monitor.c',
   'gdb/queries.c',
@@ -172,7 +182,7 @@ cli_sources = files(
 )
 
 # What workers and clients share. It links neither an engine (GPL-2.0-only) nor GSL (GPL-3.0).
-runner_needs = [glib, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
+runner_needs = [coap, glib, jansson, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
 runner_library = static_library('runner', board_sources, machine_sources, runner_sources,
   include_directories: root, link_whole: [memguard_library, sram_library], dependencies: runner_needs)
 runner = declare_dependency(link_with: runner_library, include_directories: root,

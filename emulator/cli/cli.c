@@ -107,6 +107,13 @@ static const Flag state_flags[] = {
     {0},
 };
 
+static const Flag network_flags[] = {
+    {"bridge", "ADDRESS:PORT", .help = "Send the guest's CoAP frames to this server, by UDP"},
+    {"directory", "ADDRESS:PORT", .help = "Send its registrations to this one"},
+    {"replay", "FILE", .help = "Answer them from a recording, with no server"},
+    {0},
+};
+
 typedef struct {
     Invocation *call;
     GPtrArray *flags;
@@ -168,7 +175,7 @@ static bool check_operands(Invocation *call, const Parsing *parsing, GError **er
         for (guint i = 0; **word == '-' && i < parsing->flags->len; i++) {
             spelling_offer(&spelling, ((const Flag *)parsing->flags->pdata[i])->name);
         }
-        if (**word == '-') {
+        if (**word == '-' && (*word)[1]) {
             return bad_input(error, "unknown flag '%s'%s", name,
                              *spelling_hint(&spelling) ? spelling.hint : "; --help lists them");
         }
@@ -187,6 +194,9 @@ bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError *
     add_flags(group, &parsing, flags);
     if (usage->has_state) {
         add_flags(group, &parsing, state_flags);
+    }
+    if (usage->has_network) {
+        add_flags(group, &parsing, network_flags);
     }
     if (usage->has_board_options) {
         add_flags(group, &parsing, board_flags);

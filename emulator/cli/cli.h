@@ -18,7 +18,7 @@ typedef struct {
 
 typedef ColdcellStatus Command(Invocation *call, GError **error);
 
-Command command_run, command_test, command_audit, command_draft, command_sram_dump,
+Command command_run, command_test, command_audit, command_draft, command_verify, command_sram_dump,
     command_sram_enrol, command_machines;
 Command command_sram_analyze, command_sram_fit, command_sram_reproduce, command_sram_profiles;
 
@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     const char *operands, *summary, *examples;
-    bool has_board_options, has_state;
+    bool has_board_options, has_state, has_network;
 } Usage;
 
 /* `flags` ends with one that has no name. --help prints and exits. */

@@ -13,6 +13,7 @@ static const struct {
     {"test", NULL, "Run scripted scenarios", command_test},
     {"audit", NULL, "Attack one firmware with T0 to T6, and give verdicts", command_audit},
     {"draft", NULL, "Write a target for the audit, by probing the firmware", command_draft},
+    {"verify", NULL, "Check the signed sensor's registrations and readings", command_verify},
     {"sram", "dump", "Write raw power-ups of a chip's SRAM", command_sram_dump},
     {"sram", "analyze", "Measure real or simulated dumps, and advise", command_sram_analyze},
     {"sram", "fit", "Make a profile from dumps, or clone one chip", command_sram_fit},

@@ -6,7 +6,7 @@ static void take(Recorder *self, const Machine *machine, RecordingKind kind, Rea
 {
     RecordingFiles *files = (RecordingFiles *)self;
 
-    while (kind == RECORDING_JOURNAL && piece->left > 0) {
+    while (kind != RECORDING_SIGNALS && piece->left > 0) {
         g_autofree char *line = take_text(piece);
 
         (void)fputs(line, files->files[kind].stream);
@@ -22,7 +22,8 @@ static void take(Recorder *self, const Machine *machine, RecordingKind kind, Rea
 
 bool recording_is_wanted(const RecordingFiles *files)
 {
-    return files->paths[RECORDING_JOURNAL] || files->paths[RECORDING_SIGNALS];
+    return files->paths[RECORDING_JOURNAL] || files->paths[RECORDING_SIGNALS] ||
+           files->paths[RECORDING_EXCHANGE];
 }
 
 bool recording_open(RecordingFiles *files, GError **error)

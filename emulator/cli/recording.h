@@ -8,6 +8,7 @@
 
 #define LOG_FLAG_HELP "Write the console's lines and the log's, with virtual time stamps"
 #define VCD_FLAG_HELP "Write the pins, the supply and the serial buses as a VCD file"
+#define RECORD_FLAG_HELP "Write the CoAP requests and their answers, for --replay"
 
 typedef struct {
     Recorder recorder;

@@ -63,6 +63,7 @@ static bool parse(Invocation *call, RunFlags *run, GError **error)
         "--power-cycles 5 --off 1ms --temperature -40C\n",
         .has_board_options = true,
         .has_state = true,
+        .has_network = true,
     };
     const char *time = NULL;
     const char *boots = NULL;
@@ -87,6 +88,7 @@ static bool parse(Invocation *call, RunFlags *run, GError **error)
          .value = &run->gdb_port},
         {"log", "FILE", LOG_FLAG_HELP, .value = &run->recording.paths[RECORDING_JOURNAL]},
         {"vcd", "FILE", VCD_FLAG_HELP, .value = &run->recording.paths[RECORDING_SIGNALS]},
+        {"record", "FILE", RECORD_FLAG_HELP, .value = &run->recording.paths[RECORDING_EXCHANGE]},
         {0},
     };
 

@@ -27,6 +27,7 @@ static bool parse(Invocation *call, TestFlags *test, GError **error)
         "  coldcell test cold-cut.yaml --firmware app.elf --set cut=5ms --trial 17\n",
         .has_board_options = true,
         .has_state = true,
+        .has_network = true,
     };
     const Flag flags[] = {
         {"target", "FILE", "The firmware to attack, for scenarios that take one",
@@ -35,6 +36,8 @@ static bool parse(Invocation *call, TestFlags *test, GError **error)
          .value = &test->recording.paths[RECORDING_JOURNAL]},
         {"vcd", "FILE", VCD_FLAG_HELP "; for one trial",
          .value = &test->recording.paths[RECORDING_SIGNALS]},
+        {"record", "FILE", RECORD_FLAG_HELP "; for one trial",
+         .value = &test->recording.paths[RECORDING_EXCHANGE]},
         {0},
     };
 
@@ -98,11 +101,9 @@ static bool start_recording(RecordingFiles *recording, Campaign *campaign, GErro
         trials += ((const ScenarioRun *)campaign->runs->pdata[i])->selected;
     }
     campaign->recorder = &recording->recorder;
-    return trials == 1
-               ? recording_open(recording, error)
-               : bad_input(
-                     error,
-                     "--log and --vcd record one trial; name one scenario, and give --trial N");
+    return trials == 1 ? recording_open(recording, error)
+                       : bad_input(error, "--log, --vcd and --record take one trial; name one "
+                                          "scenario, and give --trial N");
 }
 
 ColdcellStatus command_test(Invocation *call, GError **error)

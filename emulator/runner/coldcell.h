@@ -28,7 +28,8 @@ typedef struct ColdcellOptions ColdcellOptions;
 
 ColdcellOptions *coldcell_options_new(void);
 void coldcell_options_free(ColdcellOptions *options);
-/* `name` is a board option ("machine", "chip", "crystal", ...), "state" or "target". Values are
+/* `name` is a board option ("machine", "chip", "crystal", ...), "state", "target", "bridge",
+ * "directory" or "replay". Values are
  * spelt as on the command line, and are checked when they are used. */
 void coldcell_options_set(ColdcellOptions *options, const char *name, const char *value);
 /* FILE or FILE@ADDRESS. */

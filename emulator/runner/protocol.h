@@ -53,8 +53,9 @@ typedef enum {
 enum { RUN_HAS_INPUT = 100, RUN_WANTS_INPUT, RUN_NEEDS_INPUT };
 
 typedef enum {
-    RECORDING_JOURNAL, /* text */
-    RECORDING_SIGNALS, /* for each change: signal, time, value */
+    RECORDING_JOURNAL,  /* text */
+    RECORDING_SIGNALS,  /* for each change: signal, time, value */
+    RECORDING_EXCHANGE, /* text */
     RECORDING_KINDS,
 } RecordingKind;
 

@@ -24,6 +24,9 @@ void coldcell_options_set(ColdcellOptions *options, const char *name, const char
     if (text_same(name, "state")) {
         g_free(options->state);
         options->state = g_strdup(value);
+    } else if (text_choose(name, (const char *[]){"bridge", "directory", "replay", NULL}, "",
+                           NULL) >= 0) {
+        settings_put(options->overrides->network, name, value);
     } else if (text_same(name, "target")) {
         g_free(options->overrides->target);
         options->overrides->target = g_strdup(value);

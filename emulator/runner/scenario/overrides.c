@@ -47,6 +47,7 @@ Overrides *overrides_new(void)
 
     overrides->options = settings_new();
     overrides->parameters = settings_new();
+    overrides->network = settings_new();
     overrides->firmware = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     return overrides;
 }
@@ -63,6 +64,7 @@ void overrides_free(Overrides *overrides)
 {
     g_ptr_array_unref(overrides->options);
     g_ptr_array_unref(overrides->parameters);
+    g_ptr_array_unref(overrides->network);
     g_ptr_array_unref(overrides->firmware);
     g_free(overrides->target);
     g_free(overrides);
@@ -72,6 +74,7 @@ void overrides_put(GByteArray *message, const Overrides *overrides)
 {
     put_texts(message, overrides->options);
     put_texts(message, overrides->parameters);
+    put_texts(message, overrides->network);
     put_texts(message, overrides->firmware);
     put_text(message, overrides->target);
     put_text(message, overrides->stored_machine ? overrides->stored_machine->name : NULL);
@@ -85,6 +88,7 @@ Overrides *overrides_take(Reader *reader)
 
     take_texts(reader, overrides->options);
     take_texts(reader, overrides->parameters);
+    take_texts(reader, overrides->network);
     take_texts(reader, overrides->firmware);
     overrides->target = take_text(reader);
     if (g_strcmp0(overrides->target, "") == 0) {
@@ -174,6 +178,9 @@ char *overrides_spell(const Overrides *overrides)
 
         spell_flag(text, is_flag ? name : "option", is_flag ? NULL : name,
                    overrides->options->pdata[i + 1]);
+    }
+    for (guint i = 0; i + 1 < overrides->network->len; i += 2) {
+        spell_flag(text, overrides->network->pdata[i], NULL, overrides->network->pdata[i + 1]);
     }
     for (guint i = 0; i + 1 < overrides->parameters->len; i += 2) {
         spell_flag(text, "set", overrides->parameters->pdata[i],

@@ -15,6 +15,7 @@ const char *settings_get(const Settings *settings, const char *name);
 typedef struct {
     Settings *options;
     Settings *parameters;
+    Settings *network; /* bridge, directory, replay */
     GPtrArray *firmware;
     char *target;
     const Machine *stored_machine; /* NULL without a stored state */

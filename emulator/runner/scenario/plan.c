@@ -111,7 +111,7 @@ const char *plan_text(Plan *plan, const Node *node, GError **error)
     return text ? text->str : NULL;
 }
 
-static char *beside_scenario(const Plan *plan, const char *name)
+char *plan_path(const Plan *plan, const char *name)
 {
     return !plan->folder || g_path_is_absolute(name) || strcmp(plan->folder, ".") == 0
                ? g_strdup(name)
@@ -141,7 +141,7 @@ GPtrArray *plan_images(Plan *plan, const Node *node, GError **error)
         if (!name) {
             return NULL;
         }
-        g_ptr_array_add(names, beside_scenario(plan, name));
+        g_ptr_array_add(names, plan_path(plan, name));
     }
     images = read_images(plan, names, error);
     return images || node_blame(node, error) ? images : NULL;
@@ -207,7 +207,7 @@ static bool set_option(Plan *plan, const Node *blamed, const char *name, const c
                        GError **error)
 {
     g_autofree char *profile =
-        text_same(name, "profile") && profile_is_path(value) ? beside_scenario(plan, value) : NULL;
+        text_same(name, "profile") && profile_is_path(value) ? plan_path(plan, value) : NULL;
 
     for (uint32_t i = 0; plan->config.machine->options[i].name; i++) {
         const MachineOption *option = &plan->config.machine->options[i];
@@ -221,7 +221,7 @@ static bool set_option(Plan *plan, const Node *blamed, const char *name, const c
         return node_blame(blamed, error);
     }
     if (text_same(name, "sram") && plan->config.sram == SRAM_DUMP) {
-        g_autofree char *path = beside_scenario(plan, value);
+        g_autofree char *path = plan_path(plan, value);
 
         plan->config.sram_dump = g_intern_string(path);
     }
@@ -322,10 +322,40 @@ static bool take_firmware(Plan *plan, const Sources *from, GError **error)
     return plan->firmware != NULL;
 }
 
+static bool take_bridge(Plan *plan, const Overrides *overrides, const char *flag, Bridge **bridge,
+                        GError **error)
+{
+    const char *address = settings_get(overrides->network, flag);
+
+    *bridge =
+        address ? plan_own(plan, bridge_new(address, error), (GDestroyNotify)bridge_free) : NULL;
+    return !address || *bridge || error_within(error, "--%s: ", flag);
+}
+
+/* Only flags open a bridge, so a scenario from a stranger cannot. */
+static bool take_upstream(Plan *plan, const Overrides *overrides, GError **error)
+{
+    const char *replay = settings_get(overrides->network, "replay");
+    Upstream *upstream = &plan->upstream;
+
+    if (!take_bridge(plan, overrides, "bridge", &upstream->broker, error) ||
+        !take_bridge(plan, overrides, "directory", &upstream->directory, error)) {
+        return false;
+    }
+    if (replay && (upstream->broker || upstream->directory)) {
+        return bad_input(
+            error, "--replay stands in for the servers, so it takes no --bridge or --directory");
+    }
+    upstream->recording =
+        replay ? plan_own(plan, exchanges_read(replay, error), (GDestroyNotify)g_array_unref)
+               : NULL;
+    return !replay || upstream->recording;
+}
+
 static bool take_board(Plan *plan, const Sources *from, GError **error)
 {
     if (!take_parameters(plan, from, error) || !configure(plan, from, error) ||
-        !take_firmware(plan, from, error)) {
+        !take_upstream(plan, from->overrides, error) || !take_firmware(plan, from, error)) {
         return false;
     }
     if (from->target) {
@@ -347,7 +377,8 @@ Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **er
 
         return from.target && take_board(plan, &from, error) ? g_steal_pointer(&plan) : NULL;
     }
-    if (!overrides_configure(overrides, &plan->config, error) || !read_sram_dump(plan, error)) {
+    if (!overrides_configure(overrides, &plan->config, error) || !read_sram_dump(plan, error) ||
+        !take_upstream(plan, overrides, error)) {
         return NULL;
     }
     plan->firmware = read_images(plan, overrides->firmware, error);

@@ -4,11 +4,13 @@
 
 #include "emulator/image/firmware.h"
 #include "emulator/runner/expr/expr.h"
+#include "emulator/runner/network/network.h"
 #include "emulator/runner/scenario/scenario.h"
 
 typedef struct Plan {
     BoardConfig config;
     GBytes *sram_dump;
+    Upstream upstream;
     GPtrArray *firmware;
     const struct Subject *subject; /* NULL without a target */
     GArray *setup, *steps;         /* of Step */
@@ -43,6 +45,9 @@ GString *plan_string(Plan *plan, const char *text);
 /* A scalar with its ${parameters} filled in. */
 const GString *plan_scalar(Plan *plan, const Node *node, GError **error);
 const char *plan_text(Plan *plan, const Node *node, GError **error);
+
+/* A file, as named from the scenario. */
+char *plan_path(const Plan *plan, const char *name);
 
 /* One file or a list, relative to the scenario. Their symbols are known from here on. */
 GPtrArray *plan_images(Plan *plan, const Node *node, GError **error);

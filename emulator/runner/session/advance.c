@@ -77,6 +77,12 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at)
             transcript_settle(transcript, TEXT_PAUSED);
         }
         outcome = sighting_or(transcript, judge(session, stop, deadline, stop_at));
+        if (session->state.network && session->state.network->arrived->len) {
+            network_deliver(session->state.network, session->board, session->on_exchange);
+            outcome =
+                session->awaits_message && outcome <= OUTCOME_TIME_UP ? OUTCOME_MATCHED : outcome;
+            stop = SYSTEM_PAUSED; /* a bridge may have waited long */
+        }
     }
     session_collect_log(session);
     return outcome;

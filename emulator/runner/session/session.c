@@ -7,9 +7,8 @@ bool session_output_is_full(const Session *session)
     return session->output && session->output->len >= OUTPUT_CHUNK;
 }
 
-static bool on_console(void *context, uint8_t byte, VTime sent_at)
+static bool on_text(Session *session, uint8_t byte, VTime sent_at)
 {
-    Session *session = context;
     Transcript *transcript = &session->state.transcript;
     const bool is_text = transcript_put(transcript, byte, sent_at);
 
@@ -25,6 +24,15 @@ static bool on_console(void *context, uint8_t byte, VTime sent_at)
     return transcript->sighting != SEEN_NOTHING ||
            (!session->watches_for_silence && transcript_is_undecided(transcript)) ||
            session_output_is_full(session);
+}
+
+static bool on_console(void *context, uint8_t byte, VTime sent_at)
+{
+    Session *session = context;
+    Network *network = session->state.network;
+
+    return network && network_take(network, session->board, byte) ? network->arrived->len > 0
+                                                                  : on_text(session, byte, sent_at);
 }
 
 Session *session_new(const Machine *machine, const Engine *engine, uint8_t *sram)
@@ -51,6 +59,7 @@ static void *copy_line(const void *line, G_GNUC_UNUSED void *context)
 static void state_copy(SessionState *to, const SessionState *from)
 {
     to->marks = from->marks;
+    to->network = from->network ? network_copy(from->network) : NULL;
     transcript_copy(&to->transcript, &from->transcript);
     to->variables = values_new();
     for (guint i = 0; i < from->variables->len; i++) {
@@ -64,6 +73,7 @@ static void state_copy(SessionState *to, const SessionState *from)
 static void state_clear(SessionState *state)
 {
     transcript_clear(&state->transcript);
+    g_clear_pointer(&state->network, network_free);
     g_array_unref(state->variables);
     g_ptr_array_unref(state->records);
     g_ptr_array_unref(state->loaded);

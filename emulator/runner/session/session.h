@@ -4,6 +4,7 @@
 
 #include "emulator/cpu/system.h"
 #include "emulator/image/firmware.h"
+#include "emulator/runner/network/network.h"
 #include "emulator/runner/result.h"
 #include "emulator/runner/session/transcript.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     Records *records;
     GPtrArray *loaded; /* the images in flash */
     GPtrArray *log;    /* the board's log, as lines */
+    Network *network;  /* NULL: all that the guest sends is console text */
 } SessionState;
 
 typedef struct Session {
@@ -40,7 +42,9 @@ typedef struct Session {
     /* For a journal; both or neither. */
     void (*on_text)(struct Session *session, uint8_t byte);
     void (*on_log_line)(VTime time, const char *line);
+    ExchangeListener *on_exchange;
     bool watches_for_silence;
+    bool awaits_message; /* one then counts as a match */
 } Session;
 
 typedef struct {

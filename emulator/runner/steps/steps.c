@@ -5,14 +5,14 @@
 #define USUAL_WAIT (10 * VTIME_SECOND)
 
 static const StepType *const step_types[] = {
-    &step_run,         &step_run_to,      &step_wait_for,   &step_expect,     &step_never,
-    &step_send,        &step_power_cycle, &step_supply,     &step_reset,      &step_flash,
-    &step_erase,       &step_temperature, &step_age,        &step_read,       &step_write,
-    &step_call,        &step_assert,      &step_record,     &step_repeat,     &step_pin,
-    &step_expect_pin,  &step_read_pin,    &step_sensor,     &step_read_time,  &step_set,
-    &step_if,          &step_boot,        &step_cold_boot,  &step_hijack,     &step_fleet,
-    &step_decode,      &step_search_key,  &step_i2c_record, &step_i2c_change, &step_i2c_drop,
-    &step_i2c_release, &step_i2c_replay,
+    &step_run,         &step_run_to,      &step_wait_for,   &step_expect,      &step_never,
+    &step_send,        &step_power_cycle, &step_supply,     &step_reset,       &step_flash,
+    &step_erase,       &step_temperature, &step_age,        &step_read,        &step_write,
+    &step_call,        &step_assert,      &step_record,     &step_repeat,      &step_pin,
+    &step_expect_pin,  &step_read_pin,    &step_sensor,     &step_read_time,   &step_set,
+    &step_if,          &step_boot,        &step_cold_boot,  &step_hijack,      &step_fleet,
+    &step_decode,      &step_search_key,  &step_i2c_record, &step_i2c_change,  &step_i2c_drop,
+    &step_i2c_release, &step_i2c_replay,  &step_broker,     &step_expect_coap, &step_send_coap,
 };
 
 static bool find_type(const Node *key, const StepType **type, GError **error)

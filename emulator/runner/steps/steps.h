@@ -34,6 +34,7 @@ extern const StepType step_set, step_if, step_boot, step_cold_boot, step_hijack,
     step_decode, step_search_key;
 extern const StepType step_i2c_record, step_i2c_change, step_i2c_drop, step_i2c_release,
     step_i2c_replay;
+extern const StepType step_broker, step_expect_coap, step_send_coap;
 
 /* A list of steps. The plan owns the result. */
 bool steps_compile(Plan *plan, const Node *list, GArray **steps, GError **error);

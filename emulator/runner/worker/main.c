@@ -75,6 +75,9 @@ bool worker_make_board(Worker *worker, GError **error)
                   stored.chip, plan->config.chip);
     }
     recording_start(worker->session);
+    if (plan->upstream.broker || plan->upstream.directory || plan->upstream.recording) {
+        worker->session->state.network = network_new(plan->upstream);
+    }
     session_program(worker->session, plan->firmware);
     return true;
 }

@@ -1,4 +1,4 @@
-/* The journal and the signals, gathered for a client that has asked for them. */
+/* The journal, the signals and the exchange, gathered for a client that has asked for them. */
 #include <inttypes.h>
 
 #include "emulator/core/signals.h"
@@ -82,8 +82,16 @@ static void on_signal(G_GNUC_UNUSED void *context, uint32_t signal, VTime when, 
     put_number(message, value);
 }
 
+static void on_exchange(const Exchange *exchange)
+{
+    g_autofree char *lines = exchange_spell(exchange);
+
+    put_text(message_for(RECORDING_EXCHANGE), lines);
+}
+
 void recording_start(Session *session)
 {
+    session->on_exchange = recording.is_wanted[RECORDING_EXCHANGE] ? on_exchange : NULL;
     if (recording.is_wanted[RECORDING_JOURNAL]) {
         session->on_text = on_text;
         session->on_log_line = on_log_line;

@@ -36,7 +36,7 @@ static bool prepare_target(Worker *worker)
                                                  (GDestroyNotify)session_snapshot_free);
     }
     known = g_hash_table_lookup(worker->prepared, fingerprint);
-    if (known) {
+    if (known && !known->state.network) { /* which would lead into a plan that is gone */
         session_restore(worker->session, known);
         return true;
     }
@@ -46,7 +46,7 @@ static bool prepare_target(Worker *worker)
     if (g_hash_table_size(worker->prepared) == MOST_PREPARED) {
         g_hash_table_remove_all(worker->prepared);
     }
-    g_hash_table_insert(worker->prepared, g_strdup(fingerprint), session_save(worker->session));
+    g_hash_table_replace(worker->prepared, g_strdup(fingerprint), session_save(worker->session));
     return true;
 }
 

@@ -1,0 +1,149 @@
+#include "guest/sensor/coap.h"
+
+#include "guest/board.h"
+#include "guest/serial.h"
+
+enum { END = 0xc0, ESCAPE = 0xdb, ESCAPED_END = 0xdc, ESCAPED_ESCAPE = 0xdd, COAP_FRAME = 0xa9 };
+enum { FCS_START = 0xffff, FCS_POLYNOMIAL = 0x8408, FCS_WHEN_SOUND = 0xf0b8 };
+enum { CONFIRMABLE = 0x40, NOT_CONFIRMABLE = 0x50, ACKNOWLEDGEMENT = 0x60, RESET = 0x70 };
+enum { URI_PATH = 11, CONTENT_FORMAT = 12, URI_QUERY = 15, LONG_OPTION = 13, PAYLOAD_MARK = 0xff };
+enum { FIRST_ERROR_CODE = 0x80, TRIES = 3, FIRST_WAIT_MS = 200 };
+
+static uint32_t checksum(uint32_t sum, uint8_t byte)
+{
+    sum ^= byte;
+    for (uint32_t bit = 0; bit < 8; bit++) {
+        sum = sum >> 1 ^ (sum & 1 ? FCS_POLYNOMIAL : 0);
+    }
+    return sum;
+}
+
+static void put(uint32_t *sum, uint32_t value)
+{
+    const uint8_t byte = (uint8_t)value;
+
+    *sum = checksum(*sum, byte);
+    if (byte == END || byte == ESCAPE) {
+        console_put((char)ESCAPE);
+        console_put((char)(byte == END ? ESCAPED_END : ESCAPED_ESCAPE));
+    } else {
+        console_put((char)byte);
+    }
+}
+
+static void put_option(uint32_t *sum, uint32_t delta, const char *value)
+{
+    uint32_t length = 0;
+
+    while (value[length]) {
+        length++;
+    }
+    put(sum, delta << 4 | (length < LONG_OPTION ? length : LONG_OPTION));
+    if (length >= LONG_OPTION) {
+        put(sum, length - LONG_OPTION);
+    }
+    while (*value) {
+        put(sum, (uint8_t)*value++);
+    }
+}
+
+static void put_request(const CoapRequest *request)
+{
+    uint32_t sum = FCS_START;
+    uint32_t whole = 0;
+
+    console_put((char)END);
+    put(&sum, COAP_FRAME);
+    put(&sum, request->is_confirmable ? CONFIRMABLE : NOT_CONFIRMABLE);
+    put(&sum, request->method);
+    put(&sum, request->id >> 8);
+    put(&sum, request->id);
+    put_option(&sum, URI_PATH, request->path[0]);
+    if (request->path[1]) {
+        put_option(&sum, 0, request->path[1]);
+    }
+    put_option(&sum, CONTENT_FORMAT - URI_PATH, (const char[]){(char)request->format, '\0'});
+    if (request->query) {
+        put_option(&sum, URI_QUERY - CONTENT_FORMAT, request->query);
+    }
+    put(&sum, PAYLOAD_MARK);
+    for (size_t i = 0; i < request->payload->length; i++) {
+        put(&sum, request->payload->bytes[i]);
+    }
+    whole = ~sum;
+    put(&sum, whole);
+    put(&sum, whole >> 8);
+    console_put((char)END);
+}
+
+/* Only a frame's start is kept, so one of any length does no harm. */
+typedef struct {
+    uint8_t start[5];
+    uint32_t length, sum;
+    bool is_escaped;
+} Frame;
+
+static CoapOutcome judge(const Frame *frame, uint16_t id)
+{
+    const uint32_t type = frame->start[1] & 0xf0;
+
+    if (frame->length < sizeof frame->start + 2 || frame->sum != FCS_WHEN_SOUND ||
+        frame->start[0] != COAP_FRAME || (frame->start[3] << 8 | frame->start[4]) != id ||
+        (type != ACKNOWLEDGEMENT && type != RESET)) {
+        return COAP_NO_ANSWER;
+    }
+    if (type == RESET) {
+        return COAP_RESET;
+    }
+    return frame->start[2] < FIRST_ERROR_CODE ? COAP_TAKEN : COAP_REFUSED;
+}
+
+static void take(Frame *frame, uint8_t byte)
+{
+    const uint8_t escaped = byte == ESCAPED_END ? END : ESCAPE;
+    const uint8_t plain = frame->is_escaped ? escaped : byte;
+
+    frame->is_escaped = byte == ESCAPE;
+    if (!frame->is_escaped) {
+        frame->sum = checksum(frame->sum, plain);
+        if (frame->length < sizeof frame->start) {
+            frame->start[frame->length] = plain;
+        }
+        frame->length++;
+    }
+}
+
+static CoapOutcome wait_for_answer(uint16_t id, uint32_t milliseconds)
+{
+    Frame frame = {.sum = FCS_START};
+    CoapOutcome outcome = COAP_NO_ANSWER;
+
+    for (uint32_t polls = milliseconds * serial_polls_per_ms; polls && outcome == COAP_NO_ANSWER;
+         polls--) {
+        uint8_t byte = 0;
+
+        if (!serial_poll(&byte)) {
+            continue;
+        }
+        if (byte == END) {
+            outcome = judge(&frame, id);
+            frame = (Frame){.sum = FCS_START};
+        } else {
+            take(&frame, byte);
+        }
+    }
+    return outcome;
+}
+
+CoapOutcome coap_send(const CoapRequest *request)
+{
+    CoapOutcome outcome = COAP_NO_ANSWER;
+
+    for (uint32_t tries = 0; tries < TRIES && outcome == COAP_NO_ANSWER; tries++) {
+        put_request(request);
+        outcome = request->is_confirmable
+                      ? wait_for_answer(request->id, (uint32_t)FIRST_WAIT_MS << tries)
+                      : COAP_SENT;
+    }
+    return outcome;
+}
