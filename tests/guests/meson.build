@@ -38,3 +38,5 @@ endforeach
 # At 0 too, but with nothing to show that it is for an F103.
 custom_target(output: 'foreign.elf', input: test_guests['rtt'], build_by_default: true,
   command: [objcopy, '--change-addresses', '-0x08000000', '@INPUT@', '@OUTPUT@'])
+
+subdir('nrf52840dk')

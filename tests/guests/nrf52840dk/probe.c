@@ -1,0 +1,108 @@
+#include "tests/guests/nrf52840dk/probe.h"
+
+#define WDT(offset) REGISTER(0x40010000 + (offset))
+#define RADIO_TXEN REGISTER(0x40001000)
+#define RADIO_READY REGISTER(0x40001100)
+#define CRYPTOCELL_ENABLE REGISTER(0x5002a500)
+#define CRYPTOCELL_PKA_DONE REGISTER(0x5002b0b4)
+
+void (*volatile on_tick)(void);
+void (*volatile on_fault)(uint32_t *frame);
+
+NOINIT uint32_t kept;
+uint32_t initialised = 0x12345678;
+
+void systick_handler(void)
+{
+    if (on_tick) {
+        on_tick();
+    }
+}
+
+CALLED static void handle_fault(uint32_t *frame)
+{
+    if (!on_fault) {
+        for (;;) {
+        }
+    }
+    on_fault(frame);
+}
+
+__attribute__((naked)) void fault_handler(void)
+{
+    __asm__("tst lr, #4\n ite eq\n moveq r0, sp\n mrsne r0, psp\n b handle_fault");
+}
+
+void start_ticks(uint32_t cycles)
+{
+    REGISTER(0xe000e014) = cycles - 1;
+    REGISTER(0xe000e018) = 0;
+    REGISTER(0xe000e010) = 7;
+}
+
+CALLED void start_watchdog(uint32_t milliseconds)
+{
+    WDT(0x504) = milliseconds * 32768 / 1000;
+    WDT(0x000) = 1;
+}
+
+CALLED void lock_up(void)
+{
+    INSTRUCTION("cpsid f\n udf 0");
+}
+
+CALLED void erase_page(uint32_t address)
+{
+    NVMC_CONFIG = NVMC_ERASES;
+    REGISTER(0x4001e508) = address;
+}
+
+CALLED void spin_on_radio(void)
+{
+    run_task(&RADIO_TXEN, &RADIO_READY);
+}
+
+CALLED void spin_on_cryptocell(void)
+{
+    CRYPTOCELL_ENABLE = 1;
+    while (!CRYPTOCELL_PKA_DONE) {
+    }
+}
+
+static void obey(char letter)
+{
+    switch (letter) {
+    case 'A':
+        spin_on_radio();
+        break;
+    case 'C':
+        spin_on_cryptocell();
+        break;
+    case 'L':
+        lock_up();
+        break;
+    case 'P':
+        for (;;) {
+            poll_secure_element();
+        }
+    case 'E':
+        for (;;) {
+            board_stop(1);
+        }
+    case 'R':
+        board_reset();
+    case 'Z':
+        board_standby(0);
+    default:
+        console_put(letter);
+    }
+}
+
+int main(void)
+{
+    console_start();
+    console_print("ready\r\n");
+    for (;;) {
+        obey(console_get());
+    }
+}
