@@ -17,8 +17,9 @@ TEST(the_guest_tests_pass_alike_under_every_budget)
 
 static void write_nrf_scenario(const char *rest)
 {
-    write_file("s.yaml",
-               text_of("coldcell: 1\nmachine: nrf52840dk\nfirmware: " GUESTS "/probe.elf\n%s", rest));
+    write_file(
+        "s.yaml",
+        text_of("coldcell: 1\nmachine: nrf52840dk\nfirmware: " GUESTS "/probe.elf\n%s", rest));
 }
 
 TEST(a_mad_guest_harms_no_worker_and_goes_the_same_way_under_every_budget_and_job_count)
@@ -27,9 +28,10 @@ TEST(a_mad_guest_harms_no_worker_and_goes_the_same_way_under_every_budget_and_jo
         "COLDCELL_BUDGET=%s coldcell test s.yaml --jobs %d --json - 2>/dev/null";
     Ran unlimited;
 
-    write_nrf_scenario("trials: 150\nsteps:\n- expect: ready\n- call: run_random_code\n  within: 2ms\n"
-                       "- read: {at: 0x20000000, size: 256KiB, into: ram}\n"
-                       "- record: {ram: sha256(ram)}");
+    write_nrf_scenario(
+        "trials: 150\nsteps:\n- expect: ready\n- call: run_random_code\n  within: 2ms\n"
+        "- read: {at: 0x20000000, size: 256KiB, into: ram}\n"
+        "- record: {ram: sha256(ram)}");
     unlimited = shell(command, "1000000", 1);
     assert_status(unlimited, 1);
     assert_contains(unlimited.out, "fault: ");
@@ -136,10 +138,13 @@ TEST(sigrok_decodes_the_twim_and_the_uart)
 
 static const char *debug(const char *arguments, const char *commands)
 {
-    const char *port = start_run(text_of(PROBE " %s --gdb 0", arguments), "waiting for GDB on 127.0.0.1:");
+    const char *port =
+        start_run(text_of(PROBE " %s --gdb 0", arguments), "waiting for GDB on 127.0.0.1:");
 
-    write_file("commands", text_of("set confirm off\ntarget remote 127.0.0.1:%s\n%s", port, commands));
-    return output_of("timeout 100 gdb-multiarch -nx -q -batch '" GUESTS "/probe.elf' -x commands 2>&1");
+    write_file("commands",
+               text_of("set confirm off\ntarget remote 127.0.0.1:%s\n%s", port, commands));
+    return output_of("timeout 100 gdb-multiarch -nx -q -batch '" GUESTS
+                     "/probe.elf' -x commands 2>&1");
 }
 
 TEST(gdb_reads_and_writes_the_fpus_registers)
@@ -156,9 +161,10 @@ TEST(gdb_reads_and_writes_the_fpus_registers)
 
 TEST(under_approtect_gdb_sees_nothing_until_it_has_erased_all)
 {
-    const char *said = debug("--step 'expect: ready' --step 'call: board_protect_flash' --step 'reset: pin'",
-              "print/x $sp\npython\ntry: gdb.execute('x/wx 0')\nexcept gdb.error as e: print(e)\nend\n"
-              "monitor erase all\nx/wx 0\nload\nbreak main\ncontinue\nkill\n");
+    const char *said = debug(
+        "--step 'expect: ready' --step 'call: board_protect_flash' --step 'reset: pin'",
+        "print/x $sp\npython\ntry: gdb.execute('x/wx 0')\nexcept gdb.error as e: print(e)\nend\n"
+        "monitor erase all\nx/wx 0\nload\nbreak main\ncontinue\nkill\n");
 
     assert_contains(said, "$1 = 0x0\n");
     assert_contains(said, "Cannot access memory at address 0x0");

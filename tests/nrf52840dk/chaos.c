@@ -5,8 +5,8 @@
 /* Mostly tasks, events and the first registers. */
 static uint32_t some_register(GRand *random, const Device *dev)
 {
-    static const uint32_t areas[][2] = {{0x000, 12}, {0x000, 32}, {0x100, 32},  {0x200, 1},
-                                        {0x300, 20}, {0x500, 1},  {0x500, 24},  {0x500, 24},
+    static const uint32_t areas[][2] = {{0x000, 12}, {0x000, 32}, {0x100, 32}, {0x200, 1},
+                                        {0x300, 20}, {0x500, 1},  {0x500, 24}, {0x500, 24},
                                         {0x500, 84}, {0x800, 32}, {0x900, 36}};
     const uint32_t *area = areas[g_rand_int(random) % G_N_ELEMENTS(areas)];
 

@@ -2,7 +2,14 @@
 #include "tests/support/bare_nrf.h"
 
 enum { STARTRX = 0x0, STARTTX = 0x8, STOP = 0x14, RESUME = 0x20 };
-enum { STOPPED = 0x104, RXDRDY = 0x108, ENDRX = 0x110, TXDRDY = 0x11c, ENDTX = 0x120, NACK = 0x124 };
+enum {
+    STOPPED = 0x104,
+    RXDRDY = 0x108,
+    ENDRX = 0x110,
+    TXDRDY = 0x11c,
+    ENDTX = 0x120,
+    NACK = 0x124
+};
 enum { RXD = 0x518, TXD = 0x51c, RATE = 0x524, RXD_PTR = 0x534, TXD_PTR = 0x544, AMOUNT = 8 };
 enum { ERRORSRC = 0x4c4, AS_TWI = 5, AS_TWIM = 6, LASTTX_STOP = BIT(9), LASTRX_STOP = BIT(12) };
 

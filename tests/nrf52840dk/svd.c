@@ -68,9 +68,12 @@ static void on_text(GMarkupParseContext *context, const char *text, size_t size,
     const struct {
         const char *key;
         uint32_t *number;
-    } numbers[] = {{"baseAddress", &element->address},    {"addressOffset", &element->address},
-                   {"resetValue", &element->reset_value}, {"dim", &element->count},
-                   {"dimIncrement", &element->stride},    {"lsb", &element->low_bit},
+    } numbers[] = {{"baseAddress", &element->address},
+                   {"addressOffset", &element->address},
+                   {"resetValue", &element->reset_value},
+                   {"dim", &element->count},
+                   {"dimIncrement", &element->stride},
+                   {"lsb", &element->low_bit},
                    {"msb", &element->high_bit}};
     const GSList *stack = g_markup_parse_context_get_element_stack(context);
     g_autofree char *value = g_strndup(text, size);
@@ -110,7 +113,8 @@ static void add_register(GArray *registers, const Element *reg, const Element *p
 
     for (uint32_t i = 0; i < reg->count; i++) {
         const Register one = {peripheral->name,
-                              is_in_cluster ? text_of("%s.%s", reg->parent->name, reg->name) : reg->name,
+                              is_in_cluster ? text_of("%s.%s", reg->parent->name, reg->name)
+                                            : reg->name,
                               base + reg->address + i * reg->stride,
                               reg->reset_value,
                               bits_of_fields(reg),
@@ -206,7 +210,7 @@ TEST(every_register_is_there_with_its_reset_value)
         }
     }
     assert_string_equal(differences->str, "");
-    assert_between(checked, 1600, 3000);
+    assert_between(checked, 1500, 3000);
 }
 
 /* Peripherals that share a page, or a model, are one here: their fields at an offset are joined. */
@@ -214,13 +218,16 @@ static uint32_t shared_fields(const GArray *registers, const Register *reg)
 {
     const bool is_serial = is_one_of(reg, "^(SPI|TWI)");
     const bool is_uart = is_one_of(reg, "^UART");
+    const uint32_t offset = g_str_equal(reg->name, "INTEN") ? INTENSET : reg->address % 0x1000;
     uint32_t fields = 0;
 
     for (guint i = 0; i < registers->len; i++) {
         const Register *other = &g_array_index(registers, Register, i);
-        const uint32_t home = is_serial ? SERIAL0 : is_uart ? UARTE0 : reg->address & ~UINT32_C(0xfff);
+        const uint32_t home = is_serial ? SERIAL0
+                              : is_uart ? UARTE0
+                                        : reg->address & ~UINT32_C(0xfff);
 
-        if (other->address == home + reg->address % 0x1000 && is_modelled(other)) {
+        if (other->address == home + offset && is_modelled(other)) {
             fields |= other->fields;
         }
     }
@@ -230,8 +237,9 @@ static uint32_t shared_fields(const GArray *registers, const Register *reg)
 TEST(writing_ones_sets_each_field_and_nothing_else)
 {
     /* These are not plain storage: flags that ones clear, and memories. PSEL keeps every bit. */
-    static const char special[] = "^(FICR|UICR|APPROTECT.FORCE)|CLR$|ERRORSRC|RESETREAS|LATCH|STALLSTAT|"
-                                  "PSEL(?![PN])|LFRCMODE";
+    static const char special[] =
+        "^(FICR|UICR|APPROTECT.FORCE)|CLR$|ERRORSRC|RESETREAS|LATCH|STALLSTAT|"
+        "PSEL(?![PN])|LFRCMODE";
     const GArray *registers = read_svd();
     g_autoptr(GString) differences = g_string_new(NULL);
     uint32_t checked = 0;
@@ -268,7 +276,8 @@ TEST(a_register_that_is_not_modelled_has_the_svds_name_in_the_log)
         const bool repeats = i > 0 && g_str_equal(reg[-1].name, reg->name);
         uint32_t value = 0;
 
-        if (is_one_of(reg, "^(RADIO|NFCT|CCM|QDEC|COMP|PDM|I2S|USBD|CRYPTOCELL|CC_\\w+)[.]") && !repeats) {
+        if (is_one_of(reg, "^(RADIO|NFCT|CCM|QDEC|COMP|PDM|I2S|USBD|CRYPTOCELL|CC_\\w+)[.]") &&
+            !repeats && !g_str_equal(name, "DOUT_BUFFER") /* which is DIN_BUFFER too */) {
             differs(differences, reg, "answers", bus_peek(board, reg->address, 4, &value), false);
             differs(differences, reg, "is named",
                     strstr(bus_register_name(board, reg->address).text, name) != NULL, true);

@@ -89,6 +89,10 @@ static void obey(char letter)
         for (;;) {
             board_stop(1);
         }
+    case 'S':
+        console_print("sum;");
+        console_print_word(sum_series(3000, 0));
+        break;
     case 'R':
         board_reset();
     case 'Z':

@@ -1,5 +1,5 @@
-/* The nRF52840 DK's guest for the tests. Scenarios call its functions; `coldcell run` picks one by a
- * typed letter. */
+/* The nRF52840 DK's guest for the tests. Scenarios call its functions; `coldcell run` picks one by
+ * a typed letter. */
 #ifndef TESTS_GUESTS_NRF52840DK_PROBE_H
 #define TESTS_GUESTS_NRF52840DK_PROBE_H
 
@@ -16,6 +16,7 @@ extern void (*volatile on_tick)(void);
 extern void (*volatile on_fault)(uint32_t *frame);
 
 void start_ticks(uint32_t cycles);
+uint32_t sum_series(uint32_t terms, uint32_t cycles);
 void poll_secure_element(void);
 
 #endif

@@ -18,9 +18,9 @@ static uint32_t roll(void)
 /* Of the MPU, the FPU, the ACL, RAM's switches, and memory. */
 static uint32_t some_address(void)
 {
-    static const uint32_t bases[] = {0xe000ed88, 0xe000ed9c, 0xe000ef30, 0xe000ed00, 0x4001e800,
-                                     0x40000900, 0x4001e500, 0x2003fff0, 0x00820000, 0x000ffff0,
-                                     0x10001200, 0x12000000};
+    static const uint32_t bases[] = {0xe000ed88, 0xe000ed9c, 0xe000ef30, 0xe000ed00,
+                                     0x4001e800, 0x40000900, 0x4001e500, 0x2003fff0,
+                                     0x00820000, 0x000ffff0, 0x10001200, 0x12000000};
 
     return bases[roll() % (sizeof bases / sizeof *bases)] + roll() % 8 * 4;
 }

@@ -11,7 +11,10 @@ static void use_fpu(void)
 {
     ticks++;
     scribble = scribble * 0.999F + 0.25F;
-    __asm__ volatile("vmov s14, %0\n vmov s15, %0\n vmov s0, %0" : : "r"(ticks) : "s0", "s14", "s15");
+    __asm__ volatile("vmov s14, %0\n vmov s15, %0\n vmov s0, %0"
+                     :
+                     : "r"(ticks)
+                     : "s0", "s14", "s15");
 }
 
 /* Of 1/n^2, as the bits of a float. With `cycles`, a handler uses the same registers meanwhile. */
@@ -32,9 +35,15 @@ CALLED uint32_t sum_series(uint32_t terms, uint32_t cycles)
     return sum.bits;
 }
 
-CALLED void round_towards_zero_for_good(void)
+CALLED void rest(void)
 {
-    __asm__ volatile("vmsr fpscr, %0\n vmov s31, %1\n 1: b 1b" : : "r"(3 << 22), "r"(0x40490fdb));
+    for (;;) {
+    }
+}
+
+CALLED void round_towards_zero(void)
+{
+    __asm__ volatile("vmsr fpscr, %0\n vmov s31, %1\n b rest" : : "r"(3 << 22), "r"(0x40490fdb));
 }
 
 CALLED uint32_t fpu_without_access(void)
