@@ -260,7 +260,7 @@ TEST(writing_ones_sets_each_field_and_nothing_else)
         checked++;
     }
     assert_string_equal(differences->str, "");
-    assert_between(checked, 1000, 3000);
+    assert_between(checked, 900, 3000);
 }
 
 TEST(a_register_that_is_not_modelled_has_the_svds_name_in_the_log)

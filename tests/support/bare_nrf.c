@@ -9,7 +9,8 @@ void power_up_nrf(const char *option)
 
     for (uint32_t i = 0; option && machine->options[i].name; i++) {
         if (g_str_has_prefix(option, machine->options[i].name)) {
-            assert_true(machine->options[i].parse(strchr(option, '=') + 1, &config.options[i], NULL));
+            assert_true(
+                machine->options[i].parse(strchr(option, '=') + 1, &config.options[i], NULL));
         }
     }
     board = scratch(board_new(machine, NULL), (GDestroyNotify)board_free);

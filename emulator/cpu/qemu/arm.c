@@ -13,7 +13,7 @@
 #define SYSTEM_CONTROL UINT32_C(0xe000e000)
 
 enum { SCR_SLEEP_ON_EXIT = 1 << 1, SCR_SLEEP_DEEP = 1 << 2, SCR_EVENT_ON_PEND = 1 << 4 };
-enum { MPU_CONTROL = 0xd94, MPU_END = 0xdbc, JUMP_TO_SELF = 0xe7fe };
+enum { MPU_CONTROL = 0xd94, MPU_SELECT = 0xd98, MPU_END = 0xdbc, JUMP_TO_SELF = 0xe7fe };
 
 uint32_t hook_arm_priority_mask;
 
@@ -208,12 +208,17 @@ static bool access_private_bus(EngineAccess *access, bool is_write, bool user)
     if (offset >= MPU_CONTROL && offset < MPU_END && !arm.cpu->has_mpu) {
         return !user;
     }
+    if (is_write && !user && access->size == 4 &&
+        qemu_arm_write_mpu_region(arm.cpu, offset, access->value)) {
+        return true;
+    }
     result = is_write
                  ? nvic->write_with_attrs(arm.nvic, offset, access->value, access->size, attributes)
                  : nvic->read_with_attrs(arm.nvic, offset, &value, access->size, attributes);
     access->value = (uint32_t)value;
     /* The block that is chained next was translated for the old settings. */
-    if (arm.cpu->env.hflags.flags != before.flags || arm.cpu->env.hflags.flags2 != before.flags2) {
+    if (arm.cpu->env.hflags.flags != before.flags || arm.cpu->env.hflags.flags2 != before.flags2 ||
+        (is_write && offset - MPU_CONTROL < MPU_END - MPU_CONTROL && offset != MPU_SELECT)) {
         qemu_stop(ENGINE_BUDGET);
     }
     return result == MEMTX_OK;

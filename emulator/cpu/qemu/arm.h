@@ -16,6 +16,9 @@ typedef struct {
 void qemu_arm_save(const QemuArm *arm, CortexMState *state);
 void qemu_arm_load(QemuArm *arm, const CortexMState *state);
 
+/* Of a whole word, by its offset in the system control space. False if it is of no region. */
+bool qemu_arm_write_mpu_region(ARMCPU *cpu, uint32_t offset, uint32_t value);
+
 /* Accesses to the holes in flash go to the host, and no code runs from there. */
 bool qemu_flash_holes_have_moved(const Board *board);
 void qemu_move_flash_holes(const Board *board);
