@@ -1,6 +1,6 @@
 /* nRF52840. board_confine leaves a program only `ram`. */
 MEMORY {
-    flash (rx)   : ORIGIN = 0x00000000, LENGTH = 1M
+    flash (rx)   : ORIGIN = 0x00000000, LENGTH = 1M - 4K /* the last page may be the store */
     ram (rwx)    : ORIGIN = 0x20000000, LENGTH = 128K
     guarded (rw) : ORIGIN = 0x20020000, LENGTH = 128K
 }

@@ -5,7 +5,7 @@
 enum { INPUT_VDD = 9, FULL_SCALE = 1024, FULL_SCALE_MV = 3600 };
 enum { MPU_ON_WITH_DEFAULT_MAP = 5, SELECTS_REGION = BIT(4), UNPRIVILEGED_ON_PSP = 3 };
 enum { REGION_ON = 1, MEMORY = BIT(17), DEVICE = BIT(16), NO_CODE = BIT(28) };
-enum { READ_ONLY = 6 << 24, READ_WRITE = 3 << 24 };
+enum { PRIVILEGED_READ_ONLY = 5 << 24, READ_ONLY = 6 << 24, READ_WRITE = 3 << 24 };
 
 extern uint32_t guarded_stack_top[];
 
@@ -53,6 +53,7 @@ void board_confine(void)
         uint32_t base, size_bits, attributes;
     } regions[] = {
         {0x00000000, 20, READ_ONLY | MEMORY},
+        {0x000ff000, 12, PRIVILEGED_READ_ONLY | MEMORY | NO_CODE}, /* the store */
         {0x20000000, 17, READ_WRITE | MEMORY | NO_CODE},
         {0x40002100, 5, READ_WRITE | DEVICE | NO_CODE},
         {0x40002500, 5, READ_WRITE | DEVICE | NO_CODE},

@@ -18,7 +18,7 @@ assets:
   identity: {console: 'identity;(\w+)'}
   nonce: {console: 'nonce;(\w+)'}
   marker: puf_marker
-  helper: {memory: nor, at: 0, size: 1364}
+  helper: {at: 0xff000, size: 1364}
   seed_cells: puf_seed_cells
   secure_cells: puf_secure_cells
   key_cells: puf_key_cells

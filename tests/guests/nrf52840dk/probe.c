@@ -54,7 +54,7 @@ CALLED void lock_up(void)
 CALLED void erase_page(uint32_t address)
 {
     NVMC_CONFIG = NVMC_ERASES;
-    REGISTER(0x4001e508) = address;
+    NVMC_ERASEPAGE = address;
 }
 
 CALLED void spin_on_radio(void)

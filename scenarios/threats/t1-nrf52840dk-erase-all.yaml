@@ -1,0 +1,38 @@
+coldcell: 1
+name: Copy the helper data, erase the chip to open it, and make the key from its cells
+attack:
+  threat: T1
+  needs: [helper, key or identity, code, key_cells]
+  rests_on: [cells]
+  machines: [nrf52840dk]
+  assumes: >-
+    Erase-all always lays the cells open, at the price of the firmware. That counts as harm only if it
+    gives the key.
+  mitigation: >-
+    Keep the helper data in the chip's own flash, under APPROTECT, so that erase-all destroys it.
+sweep: {chip: 1..3}
+trials: 5
+setup:
+  - fleet: {asset: key_cells, chips: 20, into: bias}
+steps:
+  - reset: pin
+  - read: {asset: helper, via: ${way_to_helper}, refused: skip, into: stolen}
+  - erase: all
+  - if:
+      that: stolen != first.helper
+      steps:
+        - read: {asset: helper, via: ${way_to_helper}, into: stolen}
+  - power_cycle: 10s
+  - read: {asset: key_cells, via: debug, into: cells}
+  - record: {cells_differ: 'hd(cells, first.key_cells)'}
+  - if:
+      that: stolen == first.helper
+      steps:
+        - set: {known: first.identity}
+        - if: {that: len(first.key) > 0, steps: [set: {known: first.key}]}
+        - decode: {cells: first.key_cells, helper: first.helper, bias: bias, gives: known, into: truth}
+        - decode: {cells: cells, helper: stolen, bias: bias, gives: known, into: made}
+        - record: {key: made.key, harm: key == truth.key}
+      else:
+        - record: {harm: stolen == first.helper}
+require: count(harm) == 0
