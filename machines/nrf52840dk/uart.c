@@ -78,7 +78,7 @@ typedef struct {
     NrfCommon common;
     Transfer sent, received;
     bool transmitter_is_on, receiver_is_on;
-    bool is_sending, is_receiving, stops_sending, starts_again;
+    bool is_sending, is_receiving, stops_sending, starts_again, has_sent_to_nowhere;
     bool has_byte_to_send, holds_byte; /* in TXD and RXD */
     uint8_t byte_to_send;
     Typing typing;
@@ -135,10 +135,15 @@ static void send(Device *dev, uint8_t byte)
     uart->is_sending = true;
     uart->sent_at = device_now(dev) + frame_time(dev);
     device_schedule(dev, SEND_TIMER, uart->sent_at);
-    draw_frame(dev, TX, device_now(dev), byte);
     if (nrf_get(dev, PSEL_TXD) & BIT(31)) {
-        device_misused(dev, "it sends with no pin in PSEL.TXD; a real board would print nothing");
+        /* Drivers send one such byte on purpose, to set the events. */
+        if (uart->has_sent_to_nowhere) {
+            device_misused(dev, "it sends with no pin in PSEL.TXD, so nothing is printed");
+        }
+        uart->has_sent_to_nowhere = true;
+        return;
     }
+    draw_frame(dev, TX, device_now(dev), byte);
     if (is_console(dev)) {
         device_console_put(dev, byte, uart->sent_at);
     } else if (device_console_is_silent(dev)) {

@@ -35,7 +35,7 @@ steps:
             - write: {at: 0x40000500, word: 1, via: software, refused: skip}  # SYSTEMOFF
         - if:
             that: refusal != ''
-            steps: [reset: cold]
+            steps: [power_cycle: 10s]  # the firmware has crashed, and only its owner can help
             else:
               - if: {that: "'${wake}' == 'by_button'", steps: [run: 500ms, pin: {P0.11: low}]}
               - wait_for: wake

@@ -59,6 +59,18 @@ TEST(the_uarte_reads_each_byte_as_it_sends_it_and_can_be_stopped)
     assert_int_equal(get(UARTE0 + TXD_PTR + AMOUNT), 2);
 }
 
+TEST(a_uart_with_no_pin_prints_nothing_and_says_so_from_the_second_byte)
+{
+    set_up_uart(8);
+    set(UARTE0 + 0x50c, UINT32_MAX);
+    give_buffer(UARTE0 + TXD_PTR, RAM, 2);
+    trigger(UARTE0 + STARTTX);
+    assert_string_equal(board_log_text(), "");
+    microseconds_until(UARTE0 + ENDTX, VTIME_MS);
+    assert_contains(board_log_text(), "no pin in PSEL.TXD");
+    assert_int_equal(console->len, 0);
+}
+
 TEST(easydma_cannot_read_flash_and_says_so)
 {
     set_up_uart(8);
