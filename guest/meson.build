@@ -32,7 +32,8 @@ foreach name, sources : demos
   custom_target(output: 'm3-@0@.elf'.format(name), input: [sources, m3_support, 'm3/supply.c', puf_library],
     depend_files: guest_inputs, command: [arm_gcc, m3_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
     build_by_default: true)
-  custom_target(output: 'nrf52840dk-@0@.elf'.format(name), input: [sources, nrf_support, puf_library],
+  custom_target(output: 'nrf52840dk-@0@.elf'.format(name),
+    input: [sources, name.startswith('hardened') ? nrf_hardened_support : nrf_support, puf_library],
     depend_files: nrf_inputs, command: [arm_gcc, nrf_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
     build_by_default: true)
 endforeach

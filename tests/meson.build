@@ -7,7 +7,8 @@ cmocka = dependency('cmocka', include_type: 'system')
 folders = ['-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
            '-DSOURCE_FOLDER="@0@"'.format(meson.project_source_root())]
 
-support = static_library('test_support', 'support/bare_board.c', 'support/program.c',
+support = static_library('test_support', 'support/bare_board.c', 'support/bare_nrf.c',
+  'support/program.c',
   'support/cells.c', 'support/key_trial.c', 'support/server.c', 'support/testing.c',
   c_args: folders, dependencies: [cmocka, jansson, runner, sram_analysis])
 
@@ -20,6 +21,7 @@ test_environment = {
 subdir('atecc')
 
 suites = {
+  'nrf52840dk': ['audit', 'board', 'chaos', 'flash', 'power', 'sensing', 'serial', 'svd', 'timers'],
   'unit': ['aging', 'analysis', 'attacker', 'dumps', 'profiles', 'retention',
            'expressions', 'images', 'nor', 'peripherals', 'power', 'sram', 'transcript',
            'adc', 'chaos', 'dma', 'extractor', 'flash', 'i2c', 'radio', 'supervisors', 'svd', 'timers'],
@@ -39,7 +41,8 @@ foreach suite, names : suites
   endforeach
 endforeach
 
-executable('bench', 'bench/bench.c', 'bench/process.c', 'bench/sampler.c', 'bench/analysis.c',
+executable('bench', 'bench/bench.c', 'bench/nrf52840dk.c', 'bench/process.c',
+  'bench/sampler.c', 'bench/analysis.c',
   'bench/audit.c', 'bench/conditions.c', 'bench/secure_element.c',
   c_args: folders, dependencies: [gsl, runner])
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',

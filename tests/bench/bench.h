@@ -24,6 +24,7 @@ typedef struct {
 
 /* Each exits if the program fails. */
 Measure measure_coldcell(const char *guest, const char *flags);
+Measure measure_nrf52840dk(const char *guest, const char *flags);
 Measure measure_stock_qemu(const char *guest);
 /* Memory once so many lines have been printed, in the one run. */
 void measure_memory(const char *guest, uint64_t early_lines, uint64_t late_lines, double mib[2]);
@@ -33,6 +34,7 @@ SramBank *bench_chip(uint64_t chip);
 double time_new_chip(void);
 
 void bench_audit(void);
+void bench_nrf52840dk(void);
 void bench_sampler(void);
 void bench_conditions(void);
 void bench_secure_element(void);

@@ -39,6 +39,16 @@ Measure measure_coldcell(const char *guest, const char *flags)
     return measure(command);
 }
 
+Measure measure_nrf52840dk(const char *guest, const char *flags)
+{
+    g_autofree char *command =
+        g_strdup_printf(COLDCELL " --machine nrf52840dk '" BUILD_FOLDER
+                                 "/tests/guests/nrf52840dk/%s.elf' --stats %s",
+                        guest, flags);
+
+    return measure(command);
+}
+
 Measure measure_stock_qemu(const char *guest)
 {
     g_autofree char *command = g_strdup_printf(
