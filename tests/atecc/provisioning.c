@@ -197,3 +197,10 @@ TEST(only_the_experimenter_can_look_into_its_memory)
         "- read: {memory: atecc0, at: 192, size: 36, via: '${way}', refused: true}");
     output_of("coldcell test s.yaml");
 }
+
+TEST(a_chip_in_a_state_of_format_1_keeps_its_key_and_its_counter)
+{
+    output_of("cp -r '" SOURCE_FOLDER "/tests/stored/state-1-atecc' s");
+    assert_string_equal(calls("p 6000\nc 6001\n", "--state s"),
+                        "ok " PUBLIC_KEY "\nok 2b000000\ndone");
+}
