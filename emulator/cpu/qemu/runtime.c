@@ -11,6 +11,9 @@ typedef struct {
     uint32_t address, value;
     uint64_t retired;
     uint32_t registers[QEMU_LOOP_WORDS];
+    bool is_repeat;
+    uint32_t other_reads;    /* since this one */
+    uint64_t others_through; /* the count of instructions up to which their answers hold */
 } LoopTurn;
 
 static struct {
@@ -128,25 +131,39 @@ uint32_t qemu_pc(void)
     return (uint32_t)runtime.cpu->cc->get_pc(runtime.cpu);
 }
 
+static uint64_t steady_through(const EngineAccess *read)
+{
+    return read->retired + MIN(read->steady_for, qemu_remaining());
+}
+
 /* If the CPU is back at the same read, with the same registers and the same answer, and has changed
- * nothing else, then each turn until the answer changes is this one again. Counting them is exact.
- */
+ * nothing else, then each turn until an answer changes is this one again. Counting them is exact.
+ * A turn may read a few other registers too. One such read might change what another gives, so that
+ * turn must be seen twice. */
 static void skip_idle_turns(const EngineAccess *read, uintptr_t host_pc)
 {
+    enum { MOST_OTHER_READS = 3 };
     LoopTurn *last = &runtime.last_turn;
-    LoopTurn turn = {host_pc, read->address, read->value, read->retired, {0}};
+    LoopTurn turn = {host_pc, read->address, read->value, read->retired,
+                     .others_through = UINT64_MAX};
     const bool is_idle =
         runtime.caches ? runtime.caches->end_turn() : cpu_neg(runtime.cpu)->only_registers_changed;
 
+    if (is_idle && !runtime.caches && last->host_pc && host_pc != last->host_pc &&
+        last->other_reads++ < MOST_OTHER_READS) {
+        last->others_through = MIN(last->others_through, steady_through(read));
+        return;
+    }
     if (!runtime.caches) {
         runtime.target->loop_state(turn.registers);
     }
-    if (turn.host_pc == last->host_pc && turn.address == last->address &&
-        turn.value == last->value && is_idle && !cpu_neg(runtime.cpu)->icount_decr.u16.high &&
-        turn.retired > last->retired &&
-        memcmp(turn.registers, last->registers, sizeof turn.registers) == 0) {
-        const uint64_t room =
-            read->steady_for < qemu_remaining() ? read->steady_for : qemu_remaining();
+    turn.is_repeat = is_idle && turn.host_pc == last->host_pc && turn.address == last->address &&
+                     turn.value == last->value && !cpu_neg(runtime.cpu)->icount_decr.u16.high &&
+                     turn.retired > last->retired &&
+                     memcmp(turn.registers, last->registers, sizeof turn.registers) == 0;
+    if (turn.is_repeat && (last->is_repeat || !last->other_reads) &&
+        last->others_through > turn.retired) {
+        const uint64_t room = MIN(steady_through(read), last->others_through) - turn.retired;
         const uint64_t skipped = room - room % (turn.retired - last->retired);
 
         if (runtime.caches) {
