@@ -1,4 +1,4 @@
-/* The last two pages of the chip's own flash, for what must be written a word at a time. */
+/* Two pages near the end of the chip's own flash, for what must be written a word at a time. */
 #ifndef GUEST_FLASH_H
 #define GUEST_FLASH_H
 

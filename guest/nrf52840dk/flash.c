@@ -3,7 +3,7 @@
 
 #define NVMC_ERASEPAGE REGISTER(0x4001e508)
 
-enum { FIRST_PAGE = 0xfe000, PAGE_BYTES = 4096 };
+enum { FIRST_PAGE = 0xfc000, PAGE_BYTES = 4096 };
 
 const volatile uint32_t *flash_page(uint32_t page)
 {
