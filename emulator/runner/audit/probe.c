@@ -151,7 +151,7 @@ bool probe_cells(Workbench *bench, const Subject *subject, Region cells[ASSETS],
     }
     cells[ASSET_SEED_CELLS] = longest_run(&prober, BIT(ASSET_SEED), 0, 0);
     cells[ASSET_SECURE_CELLS] =
-        longest_run(&prober, BIT(has_seed ? ASSET_SECURE_SEED : ASSET_NONCE), 0, 0);
+        longest_run(&prober, has_seed ? BIT(ASSET_SECURE_SEED) : BIT(ASSET_NONCE), 0, 0);
     cells[ASSET_KEY_CELLS] =
         longest_run(&prober, CHANGES_ANYTHING, CHANGES_RANDOMNESS, CHANGES_KEY);
     if (cells[ASSET_KEY_CELLS].size == 0) {

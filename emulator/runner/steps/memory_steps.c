@@ -56,7 +56,7 @@ static bool parse_place(Plan *plan, const Node *step, const Node **keys, AccessA
     }
     if (access->on_refusal == REFUSAL_IS_SKIPPED &&
         !scope_declare(plan->variables, "refusal", VALUE_TEXT, &access->refusal, error)) {
-        return node_blame(keys[REFUSED], error);
+        return node_blame(step, error);
     }
     return (!keys[VIA] || argument_choice(plan, keys[VIA], ways, "via", &access->via, error)) &&
            (keys[ASSET] ? argument_asset(plan, keys[ASSET], &access->asset, error)
