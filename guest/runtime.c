@@ -1,12 +1,22 @@
-/* The compiler calls these two to set up and copy structs, even in freestanding code. */
+/* The compiler calls these to set up and copy structs, even in freestanding code, and so does
+ * BearSSL. */
 #include "guest/bytes.h"
-
-void *memcpy(void *to, const void *from, size_t size);
-void *memset(void *bytes, int value, size_t size);
+#include "guest/psa/libc/string.h"
 
 void *memcpy(void *to, const void *from, size_t size)
 {
     bytes_copy(to, from, size);
+    return to;
+}
+
+void *memmove(void *to, const void *from, size_t size)
+{
+    if ((uintptr_t)to <= (uintptr_t)from) {
+        return memcpy(to, from, size);
+    }
+    while (size-- > 0) {
+        ((uint8_t *)to)[size] = ((const uint8_t *)from)[size];
+    }
     return to;
 }
 

@@ -89,6 +89,10 @@ AteccStatus atecc_aes(uint8_t chip, uint16_t key, bool decrypts, const uint8_t *
 AteccStatus atecc_hmac(uint8_t chip, uint16_t key, const uint8_t *message, size_t size,
                        uint8_t *mac);
 AteccStatus atecc_sha256(uint8_t chip, const uint8_t *message, size_t size, uint8_t *digest);
+/* An HMAC in parts. The chip holds one hash at a time, and loses it in sleep. */
+AteccStatus atecc_hmac_start(uint8_t chip, uint16_t key);
+AteccStatus atecc_hash_add(uint8_t chip, const uint8_t *message, size_t size);
+AteccStatus atecc_hash_finish(uint8_t chip, const uint8_t *message, size_t size, uint8_t *digest);
 
 AteccStatus atecc_generate_key(uint8_t chip, uint8_t slot, uint8_t *public_key);
 AteccStatus atecc_public_key(uint8_t chip, uint8_t slot, uint8_t *public_key);

@@ -104,31 +104,46 @@ AteccStatus atecc_aes(uint8_t chip, uint16_t key, bool decrypts, const uint8_t *
                          out, ATECC_AES_BLOCK);
 }
 
-static AteccStatus hash(uint8_t chip, uint8_t start, uint16_t key, const uint8_t *message,
-                        size_t size, uint8_t *digest)
+AteccStatus atecc_hmac_start(uint8_t chip, uint16_t key)
 {
-    AteccStatus status = ask(chip, ATECC_SHA, start, key, NULL, 0);
+    return ask(chip, ATECC_SHA, SHA_START_HMAC, key, NULL, 0);
+}
 
-    for (; size >= SHA_BLOCK && !status; message += SHA_BLOCK, size -= SHA_BLOCK) {
-        status = tell(chip, ATECC_SHA, SHA_UPDATE, SHA_BLOCK, message, SHA_BLOCK);
+AteccStatus atecc_hash_add(uint8_t chip, const uint8_t *message, size_t size)
+{
+    AteccStatus status = ATECC_OK;
+
+    for (size_t done = 0; done < size && !status; done += SHA_BLOCK) {
+        const size_t part = size - done < SHA_BLOCK ? size - done : SHA_BLOCK;
+
+        status = tell(chip, ATECC_SHA, SHA_UPDATE, part, message + done, part);
     }
-    return status
-               ? status
-               : atecc_execute(
-                     chip,
-                     &(AteccCommand){ATECC_SHA, SHA_END_TO_HOST, (uint16_t)size, {{message, size}}},
-                     digest, ATECC_BLOCK);
+    return status;
+}
+
+AteccStatus atecc_hash_finish(uint8_t chip, const uint8_t *message, size_t size, uint8_t *digest)
+{
+    const size_t tail = size % SHA_BLOCK;
+    const AteccCommand end = {
+        ATECC_SHA, SHA_END_TO_HOST, (uint16_t)tail, {{tail ? message + size - tail : NULL, tail}}};
+    const AteccStatus status = atecc_hash_add(chip, message, size - tail);
+
+    return status ? status : atecc_execute(chip, &end, digest, ATECC_BLOCK);
 }
 
 AteccStatus atecc_hmac(uint8_t chip, uint16_t key, const uint8_t *message, size_t size,
                        uint8_t *mac)
 {
-    return hash(chip, SHA_START_HMAC, key, message, size, mac);
+    const AteccStatus status = atecc_hmac_start(chip, key);
+
+    return status ? status : atecc_hash_finish(chip, message, size, mac);
 }
 
 AteccStatus atecc_sha256(uint8_t chip, const uint8_t *message, size_t size, uint8_t *digest)
 {
-    return hash(chip, SHA_START, 0, message, size, digest);
+    const AteccStatus status = ask(chip, ATECC_SHA, SHA_START, 0, NULL, 0);
+
+    return status ? status : atecc_hash_finish(chip, message, size, digest);
 }
 
 AteccStatus atecc_generate_key(uint8_t chip, uint8_t slot, uint8_t *public_key)

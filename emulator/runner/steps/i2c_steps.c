@@ -174,7 +174,7 @@ static bool parse_change(Plan *plan, const Node *value, void *arguments, GError 
            take_count(plan, keys[AT], 0, UINT16_MAX, &step->rule.at, error) &&
            take_bytes_to_send(plan, keys[BYTES], keys[FROM], step, error) &&
            (!step->bytes || g_bytes_get_size(step->bytes) <= I2C_TAP_CHANGED_BYTES ||
-            node_error(keys[BYTES], error, "a change has up to %d bytes", I2C_TAP_CHANGED_BYTES));
+            node_error(value, error, "a change has up to %d bytes", I2C_TAP_CHANGED_BYTES));
 }
 
 static bool parse_drop(Plan *plan, const Node *value, void *arguments, GError **error)

@@ -55,7 +55,7 @@ static void set_answer(Atecc *chip, const uint8_t *bytes, uint32_t size)
 /* Each different refusal is logged once. */
 static void answer_status(Device *dev, const char *name, AteccStatus status, const char *reason)
 {
-    set_answer(device_state(dev), &(uint8_t){status}, 1);
+    set_answer(device_state(dev), &(uint8_t){(uint8_t)status}, 1);
     if (status != STATUS_SUCCESS) {
         const uint64_t detail = (uint64_t)g_str_hash(name) << 32 | g_str_hash(reason);
 

@@ -172,7 +172,7 @@ static bool check_boot(Command *command, Boot *boot)
     if (boot->operation == BOOT_STORED) {
         boot->signature = keeps_digest ? NULL : kept;
     }
-    if (!boot->signature) {
+    if (boot->operation == BOOT_STORED && keeps_digest) {
         return memcmp(kept, boot->digest, ATECC_BLOCK) == 0 ||
                miscompare(command, "the digest is not the one in slot %u", boot->slot);
     }

@@ -1,0 +1,6 @@
+#include "guest/psa/driver.h"
+
+const PsaBackEnd psa_back_ends[] = {
+    {PSA_KEY_LOCATION_LOCAL_STORAGE, &psa_software_driver, NULL},
+    {0},
+};

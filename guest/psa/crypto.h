@@ -1,0 +1,150 @@
+/* The PSA Crypto API 1.1, for keys, random numbers, SHA-256, HMAC, AES and ECDSA on P-256. Arm's
+ * specification says what each call does; docs/psa.md says what is particular to this layer. */
+#ifndef GUEST_PSA_CRYPTO_H
+#define GUEST_PSA_CRYPTO_H
+
+#include "guest/psa/values.h"
+#include "guest/puf/sha256.h"
+
+/* The members of these four are private. The first is also how keys are stored. */
+typedef struct {
+    psa_key_id_t id;
+    psa_key_lifetime_t lifetime;
+    psa_key_usage_t usage;
+    psa_algorithm_t alg;
+    uint32_t bits;
+    uint32_t type;
+} psa_key_attributes_t;
+
+typedef struct {
+    psa_algorithm_t alg;
+    Sha256 hash;
+} psa_hash_operation_t;
+
+/* What a driver keeps between the parts of a MAC. */
+typedef union {
+    Sha256 hash;
+    uint32_t ticket;
+} PsaMacState;
+
+typedef struct {
+    psa_algorithm_t alg;
+    psa_key_id_t key;
+    bool verifies;
+    PsaMacState state;
+} psa_mac_operation_t;
+
+typedef struct {
+    psa_algorithm_t alg;
+    psa_key_id_t key;
+    bool decrypts, needs_iv;
+    uint8_t chain[PSA_BLOCK_CIPHER_BLOCK_MAX_SIZE];
+    uint8_t block[PSA_BLOCK_CIPHER_BLOCK_MAX_SIZE];
+    size_t used;
+} psa_cipher_operation_t;
+
+// clang-format off
+#define PSA_KEY_ATTRIBUTES_INIT {0}
+#define PSA_HASH_OPERATION_INIT {0}
+#define PSA_MAC_OPERATION_INIT {0}
+#define PSA_CIPHER_OPERATION_INIT {0}
+
+static inline psa_key_attributes_t psa_key_attributes_init(void) { return (psa_key_attributes_t){0}; }
+static inline psa_hash_operation_t psa_hash_operation_init(void) { return (psa_hash_operation_t){0}; }
+static inline psa_mac_operation_t psa_mac_operation_init(void) { return (psa_mac_operation_t){0}; }
+static inline psa_cipher_operation_t psa_cipher_operation_init(void) { return (psa_cipher_operation_t){0}; }
+
+static inline psa_key_id_t psa_get_key_id(const psa_key_attributes_t *of) { return of->id; }
+static inline psa_key_lifetime_t psa_get_key_lifetime(const psa_key_attributes_t *of) { return of->lifetime; }
+static inline psa_key_usage_t psa_get_key_usage_flags(const psa_key_attributes_t *of) { return of->usage; }
+static inline psa_algorithm_t psa_get_key_algorithm(const psa_key_attributes_t *of) { return of->alg; }
+static inline size_t psa_get_key_bits(const psa_key_attributes_t *of) { return of->bits; }
+static inline psa_key_type_t psa_get_key_type(const psa_key_attributes_t *of) { return (psa_key_type_t)of->type; }
+
+static inline void psa_set_key_usage_flags(psa_key_attributes_t *of, psa_key_usage_t usage) { of->usage = usage; }
+static inline void psa_set_key_algorithm(psa_key_attributes_t *of, psa_algorithm_t alg) { of->alg = alg; }
+static inline void psa_set_key_bits(psa_key_attributes_t *of, size_t bits) { of->bits = bits; }
+static inline void psa_set_key_type(psa_key_attributes_t *of, psa_key_type_t type) { of->type = type; }
+static inline void psa_reset_key_attributes(psa_key_attributes_t *of) { *of = psa_key_attributes_init(); }
+// clang-format on
+
+static inline void psa_set_key_id(psa_key_attributes_t *of, psa_key_id_t id)
+{
+    of->id = id;
+    of->lifetime |= PSA_KEY_LIFETIME_IS_VOLATILE(of->lifetime) ? PSA_KEY_PERSISTENCE_DEFAULT : 0U;
+}
+
+static inline void psa_set_key_lifetime(psa_key_attributes_t *of, psa_key_lifetime_t lifetime)
+{
+    of->lifetime = lifetime;
+    of->id = PSA_KEY_LIFETIME_IS_VOLATILE(lifetime) ? PSA_KEY_ID_NULL : of->id;
+}
+
+psa_status_t psa_crypto_init(void);
+psa_status_t psa_generate_random(uint8_t *output, size_t size);
+
+psa_status_t psa_import_key(const psa_key_attributes_t *attributes, const uint8_t *data,
+                            size_t length, psa_key_id_t *key);
+psa_status_t psa_generate_key(const psa_key_attributes_t *attributes, psa_key_id_t *key);
+psa_status_t psa_copy_key(psa_key_id_t source, const psa_key_attributes_t *attributes,
+                          psa_key_id_t *key);
+psa_status_t psa_get_key_attributes(psa_key_id_t key, psa_key_attributes_t *attributes);
+psa_status_t psa_export_key(psa_key_id_t key, uint8_t *data, size_t room, size_t *length);
+psa_status_t psa_export_public_key(psa_key_id_t key, uint8_t *data, size_t room, size_t *length);
+psa_status_t psa_purge_key(psa_key_id_t key);
+psa_status_t psa_destroy_key(psa_key_id_t key);
+
+psa_status_t psa_hash_compute(psa_algorithm_t alg, const uint8_t *input, size_t input_length,
+                              uint8_t *hash, size_t room, size_t *length);
+psa_status_t psa_hash_compare(psa_algorithm_t alg, const uint8_t *input, size_t input_length,
+                              const uint8_t *hash, size_t length);
+psa_status_t psa_hash_setup(psa_hash_operation_t *operation, psa_algorithm_t alg);
+psa_status_t psa_hash_update(psa_hash_operation_t *operation, const uint8_t *input, size_t length);
+psa_status_t psa_hash_finish(psa_hash_operation_t *operation, uint8_t *hash, size_t room,
+                             size_t *length);
+psa_status_t psa_hash_verify(psa_hash_operation_t *operation, const uint8_t *hash, size_t length);
+psa_status_t psa_hash_clone(const psa_hash_operation_t *source, psa_hash_operation_t *target);
+psa_status_t psa_hash_abort(psa_hash_operation_t *operation);
+
+psa_status_t psa_mac_compute(psa_key_id_t key, psa_algorithm_t alg, const uint8_t *input,
+                             size_t input_length, uint8_t *mac, size_t room, size_t *length);
+psa_status_t psa_mac_verify(psa_key_id_t key, psa_algorithm_t alg, const uint8_t *input,
+                            size_t input_length, const uint8_t *mac, size_t length);
+psa_status_t psa_mac_sign_setup(psa_mac_operation_t *operation, psa_key_id_t key,
+                                psa_algorithm_t alg);
+psa_status_t psa_mac_verify_setup(psa_mac_operation_t *operation, psa_key_id_t key,
+                                  psa_algorithm_t alg);
+psa_status_t psa_mac_update(psa_mac_operation_t *operation, const uint8_t *input, size_t length);
+psa_status_t psa_mac_sign_finish(psa_mac_operation_t *operation, uint8_t *mac, size_t room,
+                                 size_t *length);
+psa_status_t psa_mac_verify_finish(psa_mac_operation_t *operation, const uint8_t *mac,
+                                   size_t length);
+psa_status_t psa_mac_abort(psa_mac_operation_t *operation);
+
+psa_status_t psa_cipher_encrypt(psa_key_id_t key, psa_algorithm_t alg, const uint8_t *input,
+                                size_t input_length, uint8_t *output, size_t room, size_t *length);
+psa_status_t psa_cipher_decrypt(psa_key_id_t key, psa_algorithm_t alg, const uint8_t *input,
+                                size_t input_length, uint8_t *output, size_t room, size_t *length);
+psa_status_t psa_cipher_encrypt_setup(psa_cipher_operation_t *operation, psa_key_id_t key,
+                                      psa_algorithm_t alg);
+psa_status_t psa_cipher_decrypt_setup(psa_cipher_operation_t *operation, psa_key_id_t key,
+                                      psa_algorithm_t alg);
+psa_status_t psa_cipher_generate_iv(psa_cipher_operation_t *operation, uint8_t *iv, size_t room,
+                                    size_t *length);
+psa_status_t psa_cipher_set_iv(psa_cipher_operation_t *operation, const uint8_t *iv, size_t length);
+psa_status_t psa_cipher_update(psa_cipher_operation_t *operation, const uint8_t *input,
+                               size_t input_length, uint8_t *output, size_t room, size_t *length);
+psa_status_t psa_cipher_finish(psa_cipher_operation_t *operation, uint8_t *output, size_t room,
+                               size_t *length);
+psa_status_t psa_cipher_abort(psa_cipher_operation_t *operation);
+
+psa_status_t psa_sign_hash(psa_key_id_t key, psa_algorithm_t alg, const uint8_t *hash,
+                           size_t hash_length, uint8_t *signature, size_t room, size_t *length);
+psa_status_t psa_verify_hash(psa_key_id_t key, psa_algorithm_t alg, const uint8_t *hash,
+                             size_t hash_length, const uint8_t *signature, size_t length);
+psa_status_t psa_sign_message(psa_key_id_t key, psa_algorithm_t alg, const uint8_t *input,
+                              size_t input_length, uint8_t *signature, size_t room, size_t *length);
+psa_status_t psa_verify_message(psa_key_id_t key, psa_algorithm_t alg, const uint8_t *input,
+                                size_t input_length, const uint8_t *signature, size_t length);
+
+#endif
