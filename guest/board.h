@@ -32,6 +32,9 @@ bool board_noise(uint8_t *bytes, size_t size);
 /* A few KiB of non-volatile memory, which reflashing leaves alone. */
 void board_store_read(uint32_t offset, void *bytes, size_t size);
 void board_store_replace(const void *bytes, size_t size);
+/* That replaces its sector 0. A store in NOR flash has more, which board_store_read reaches too. */
+enum { BOARD_SECTOR_SIZE = 4096 };
+void board_sector_replace(uint32_t sector, const void *bytes, size_t size);
 /* From the next reset on, flash is closed to debuggers, and on the M3 its code to writes. */
 void board_protect_flash(void);
 /* Until the next reset, the program can use only its stack, .data, .bss, the console and

@@ -45,3 +45,4 @@ foreach name, sources : or1200_programs
     command: [or1k_gcc, or1200_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
 endforeach
 subdir('atecc')
+subdir('psa')

@@ -1,4 +1,4 @@
-/* The store is the first subsector of the NOR flash. */
+/* The store is the NOR flash, and its sectors are the NOR's subsectors. */
 #include "guest/m3/m3.h"
 
 enum { SELECT_PIN = 11, CLOCK_PIN = 13, OUT_PIN = 15, WRITE_PROTECT_PIN = 6, HOLD_PIN = 9 };
@@ -73,12 +73,17 @@ static void write(uint8_t command, uint32_t address, const uint8_t *bytes, size_
     wait_until_ready();
 }
 
-void board_store_replace(const void *bytes, size_t size)
+void board_sector_replace(uint32_t sector, const void *bytes, size_t size)
 {
     open_store();
-    write(SUBSECTOR_ERASE, 0, NULL, 0);
+    write(SUBSECTOR_ERASE, sector * BOARD_SECTOR_SIZE, NULL, 0);
     for (uint32_t done = 0; done < size; done += PAGE) {
-        write(PAGE_PROGRAM, done, (const uint8_t *)bytes + done,
+        write(PAGE_PROGRAM, sector * BOARD_SECTOR_SIZE + done, (const uint8_t *)bytes + done,
               size - done < PAGE ? size - done : PAGE);
     }
+}
+
+void board_store_replace(const void *bytes, size_t size)
+{
+    board_sector_replace(0, bytes, size);
 }
