@@ -46,3 +46,4 @@ foreach name, sources : or1200_programs
 endforeach
 subdir('atecc')
 subdir('psa')
+subdir('sensor')

@@ -19,6 +19,9 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 subdir('atecc')
+if has_psa
+  subdir('sensor')
+endif
 
 suites = {
   'nrf52840dk': ['audit', 'board', 'chaos', 'flash', 'power', 'sensing', 'serial', 'svd', 'timers'],

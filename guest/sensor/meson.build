@@ -1,0 +1,16 @@
+sensor_sources = files('coap.c', 'key.c', 'main.c', 'sequence.c', 'text.c')
+sensor_headers = files('coap.h', 'sensor.h', 'sequence.h', 'text.h', '../flash.h', '../serial.h')
+
+foreach board, recipe : has_psa ? atecc_boards : {}
+  foreach name, parts : {
+    'sensor': [files('sound.c'), psa_back_ends['software']],
+    'sensor-weak': [files('weak.c'), psa_back_ends['software']],
+    'sensor-atecc': [files('atecc.c'), psa_back_ends['atecc']],
+  }
+    custom_target(output: '@0@-@1@.elf'.format(board, name),
+      input: [sensor_sources, parts, files('..' / board / 'flash.c', '..' / board / 'serial.c'),
+              psa_objects[board]],
+      depend_files: psa_headers + sensor_headers, build_by_default: true,
+      command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
+  endforeach
+endforeach
