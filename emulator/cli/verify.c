@@ -30,6 +30,7 @@ static GStrv read_lines(const char *path, GError **error)
 static bool trust(Verifier *verifier, const char *name, GError **error)
 {
     g_auto(GStrv) lines = NULL;
+    const guint known = verifier->trusted->len;
     bool may_be_title = true;
 
     if (!g_file_test(name, G_FILE_TEST_EXISTS)) {
@@ -48,7 +49,8 @@ static bool trust(Verifier *verifier, const char *name, GError **error)
             return error_within(error, "%s:%u: ", name, i + 1);
         }
     }
-    return lines != NULL;
+    return lines && (verifier->trusted->len > known ||
+                     bad_input(error, "%s: there is no identity in it", name));
 }
 
 static void print_key(const Claim *claim)
