@@ -30,7 +30,7 @@ void caches_write_back(const MemoryPath *path, uint32_t address)
     const uint32_t index = cache_index(cache, address);
 
     if (cache->dirty_tags[index] != CACHE_NO_LINE) {
-        memguard_write(&caches->guard, path->memory, cache->tags[index], &cache->lines[index]);
+        memguard_write(&caches->guard, &path->memory, cache->tags[index], &cache->lines[index]);
         cache->dirty_tags[index] = CACHE_NO_LINE;
         caches->counters.write_backs++;
     }
@@ -38,7 +38,8 @@ void caches_write_back(const MemoryPath *path, uint32_t address)
 
 static bool read_line(const MemoryPath *path, const CacheAccess *access, MemguardLine *line)
 {
-    return memguard_read(&path->caches->guard, path->memory, line_address(access->address), line) ||
+    return memguard_read(&path->caches->guard, &path->memory, line_address(access->address),
+                         line) ||
            access->takes_unverified;
 }
 
@@ -66,7 +67,7 @@ static bool access_uncached(const MemoryPath *path, const CacheAccess *access, u
     }
     transfer(access, &line, bytes);
     if (access->use == CACHE_STORE) {
-        memguard_write(&caches->guard, path->memory, line_address(access->address), &line);
+        memguard_write(&caches->guard, &path->memory, line_address(access->address), &line);
     }
     caches->counters.uncached_reads += access->use == CACHE_LOAD;
     caches->counters.uncached_writes += access->use == CACHE_STORE;
@@ -129,7 +130,7 @@ void caches_peek(const MemoryPath *path, uint32_t address, uint8_t *bytes, uint3
         if (cache_holds(&caches->data, address)) {
             line = caches->data.lines[cache_index(&caches->data, address)];
         } else if (memguard_has_written(&caches->guard, address)) {
-            memguard_read(&caches->guard, path->memory, line_address(address), &line);
+            memguard_read(&caches->guard, &path->memory, line_address(address), &line);
         } else {
             memcpy(&line, path->memory.lines + line_address(address), sizeof line);
         }
@@ -148,10 +149,10 @@ void caches_poke(const MemoryPath *path, uint32_t address, const uint8_t *bytes,
 
         part = part_in_line(address, size);
         if (part < MEMGUARD_LINE) {
-            memguard_read(&caches->guard, path->memory, line_address(address), &line);
+            memguard_read(&caches->guard, &path->memory, line_address(address), &line);
         }
         memcpy(line.bytes + within, bytes, part);
-        memguard_write(&caches->guard, path->memory, line_address(address), &line);
+        memguard_write(&caches->guard, &path->memory, line_address(address), &line);
         if (cache_holds(&caches->data, address)) {
             memcpy(caches->data.lines[cache_index(&caches->data, address)].bytes + within, bytes,
                    part);

@@ -3,6 +3,8 @@
 #include <endian.h>
 #include <string.h>
 
+#include "memguard_dev/signer.h"
+
 const char *const memguard_mode_names[] = {"off", "paper", "hardened", NULL};
 const LhashVariant memguard_lhash = {96, 128, 32, 32};
 
@@ -50,82 +52,67 @@ static MemguardLine seed_of(const Memguard *guard, uint32_t address)
     return seed;
 }
 
-/* Its four bytes, in the order in which they are stored. */
-static uint32_t folded_hash(Memguard *guard, uint32_t address, const MemguardLine *line)
+/* The paper masks its hash with the start of the data's own pad. */
+static SignedLine to_be_signed(const Memguard *guard, uint32_t address, const MemguardLine *plain,
+                               const MemguardLine *pad)
 {
-    const uint8_t stamp = (uint8_t)stamp_of(guard, address);
-    const uint32_t label = address << 8 | (uint32_t)stamp << 1 | 1;
-    KnownHash *known = &guard->known[address / MEMGUARD_LINE % MEMGUARD_KNOWN_HASHES];
+    SignedLine line = {*plain, .stamp = (uint8_t)stamp_of(guard, address)};
 
-    if (known->label != label || memcmp(&known->line, line, sizeof *line) != 0) {
-        uint8_t message[sizeof address + sizeof stamp + MEMGUARD_LINE];
-        uint32_t digest[3];
-
-        memcpy(message, &(uint32_t){htobe32(address)}, sizeof address);
-        message[sizeof address] = stamp;
-        memcpy(message + sizeof address + sizeof stamp, line, MEMGUARD_LINE);
-        lhash(memguard_lhash, message, sizeof message, (uint8_t *)digest);
-        *known = (KnownHash){*line, label, digest[0] ^ digest[1] ^ digest[2]};
-    }
-    return known->hash;
+    memcpy(&line.mask, pad, sizeof line.mask);
+    return line;
 }
 
-typedef struct {
-    MemguardLine seed, pad, plain, cipher;
-} Crossing;
-
-/* The paper masks a hash with the start of the data's own pad. Hardened, it is CBC-MAC over seed
- * and ciphertext, which is sound because every message has those two blocks. */
-static MemguardLine signature_of(Memguard *guard, uint32_t address, const Crossing *crossing)
+/* CBC-MAC over seed and ciphertext, which is sound because every message has those two blocks. */
+static MemguardLine mac_of(const Memguard *guard, uint32_t address, const MemguardLine *cipher)
 {
-    MemguardLine hash = {0};
-
-    if (guard->mode == MEMGUARD_HARDENED) {
-        return encrypt(&guard->mac_key,
-                       exclusive_or(encrypt(&guard->mac_key, crossing->seed), &crossing->cipher));
-    }
-    memcpy(hash.bytes, &(uint32_t){folded_hash(guard, address, &crossing->plain)}, 4);
-    return exclusive_or(hash, &crossing->pad);
+    return encrypt(&guard->mac_key,
+                   exclusive_or(encrypt(&guard->mac_key, seed_of(guard, address)), cipher));
 }
 
-static uint8_t *slot_of(ExternalMemory memory, uint32_t address)
-{
-    return memory.signatures + (size_t)address / MEMGUARD_LINE * MEMGUARD_SIGNATURE_SLOT;
-}
-
-void memguard_write(Memguard *guard, ExternalMemory memory, uint32_t address,
+void memguard_write(Memguard *guard, const ExternalMemory *memory, uint32_t address,
                     const MemguardLine *line)
 {
-    Crossing crossing = {.plain = *line, .cipher = *line};
+    MemguardLine pad;
+    MemguardLine cipher;
 
-    if (guard->mode != MEMGUARD_OFF) {
-        MemguardLine signature;
-
-        guard->writes[address / MEMGUARD_LINE]++;
-        crossing.seed = seed_of(guard, address);
-        crossing.pad = encrypt(&guard->pad_key, crossing.seed);
-        crossing.cipher = exclusive_or(crossing.pad, line);
-        signature = signature_of(guard, address, &crossing);
-        memcpy(slot_of(memory, address), signature.bytes, guard->mode == MEMGUARD_PAPER ? 4 : 8);
+    if (guard->mode == MEMGUARD_OFF) {
+        memcpy(memory->lines + address, line, MEMGUARD_LINE);
+        return;
     }
-    memcpy(memory.lines + address, &crossing.cipher, MEMGUARD_LINE);
+    guard->writes[address / MEMGUARD_LINE]++;
+    pad = encrypt(&guard->pad_key, seed_of(guard, address));
+    cipher = exclusive_or(pad, line);
+    memcpy(memory->lines + address, &cipher, MEMGUARD_LINE);
+    if (guard->mode == MEMGUARD_PAPER) {
+        const SignedLine signed_line = to_be_signed(guard, address, line, &pad);
+
+        signer_sign(memory, address, &signed_line);
+    } else {
+        const MemguardLine mac = mac_of(guard, address, &cipher);
+
+        memcpy(memguard_slot(memory, address), &mac, MEMGUARD_SIGNATURE_SLOT);
+    }
 }
 
-bool memguard_read(Memguard *guard, ExternalMemory memory, uint32_t address, MemguardLine *line)
+bool memguard_read(const Memguard *guard, const ExternalMemory *memory, uint32_t address,
+                   MemguardLine *line)
 {
-    Crossing crossing;
-    MemguardLine signature;
+    MemguardLine cipher;
+    MemguardLine pad;
+    MemguardLine mac;
 
-    memcpy(&crossing.cipher, memory.lines + address, MEMGUARD_LINE);
+    memcpy(&cipher, memory->lines + address, MEMGUARD_LINE);
     if (guard->mode == MEMGUARD_OFF || !memguard_has_written(guard, address)) {
-        *line = guard->mode == MEMGUARD_HARDENED ? (MemguardLine){0} : crossing.cipher;
+        *line = guard->mode == MEMGUARD_HARDENED ? (MemguardLine){0} : cipher;
         return true;
     }
-    crossing.seed = seed_of(guard, address);
-    crossing.pad = encrypt(&guard->pad_key, crossing.seed);
-    *line = crossing.plain = exclusive_or(crossing.pad, &crossing.cipher);
-    signature = signature_of(guard, address, &crossing);
-    return guard->mode == MEMGUARD_PAPER
-               ? memcmp(slot_of(memory, address), signature.bytes, 4) == 0
-               : memcmp(slot_of(memory, address), signature.bytes, 8) == 0;
+    pad = encrypt(&guard->pad_key, seed_of(guard, address));
+    *line = exclusive_or(pad, &cipher);
+    if (guard->mode == MEMGUARD_PAPER) {
+        const SignedLine signed_line = to_be_signed(guard, address, line, &pad);
+
+        return signer_verify(memory, address, &signed_line);
+    }
+    mac = mac_of(guard, address, &cipher);
+    return memcmp(memguard_slot(memory, address), &mac, MEMGUARD_SIGNATURE_SLOT) == 0;
 }

@@ -22,32 +22,26 @@ enum {
     MEMGUARD_LINES = MEMGUARD_MEMORY / MEMGUARD_LINE,
     MEMGUARD_SIGNATURE_SLOT = 8, /* the paper's signature fills the first half */
     MEMGUARD_KEY = 2 * AES128_KEY_SIZE,
-    MEMGUARD_KNOWN_HASHES = 1 << 14,
 };
 
 typedef struct {
     uint8_t bytes[MEMGUARD_LINE];
 } MemguardLine;
 
+typedef struct Signer Signer;
+
 /* What is off the chip, where anyone can read and change it. */
 typedef struct {
     uint8_t *lines;      /* MEMGUARD_MEMORY bytes */
     uint8_t *signatures; /* a slot for each line */
+    Signer *signer;      /* room for the host's work: see signer.h */
 } ExternalMemory;
-
-/* No hardware: it spares the host from hashing the same input twice. */
-typedef struct {
-    MemguardLine line;
-    uint32_t label; /* the address and the stamp, or 0 */
-    uint32_t hash;
-} KnownHash;
 
 /* A plain struct; all zeros is a unit that is off. */
 typedef struct {
     MemguardMode mode;
     struct aes128_ctx pad_key, mac_key;
     uint64_t writes[MEMGUARD_LINES]; /* the paper's stamp is its low byte; 0 is never written */
-    KnownHash known[MEMGUARD_KNOWN_HASHES];
 } Memguard;
 
 void memguard_start(Memguard *guard, MemguardMode mode, const uint8_t key[MEMGUARD_KEY]);
@@ -60,9 +54,19 @@ static inline bool memguard_has_written(const Memguard *guard, uint32_t address)
     return guard->writes[address / MEMGUARD_LINE] != 0;
 }
 
-void memguard_write(Memguard *guard, ExternalMemory memory, uint32_t address,
+static inline uint8_t *memguard_slot(const ExternalMemory *memory, uint32_t address)
+{
+    return memory->signatures + (size_t)address / MEMGUARD_LINE * MEMGUARD_SIGNATURE_SLOT;
+}
+
+void memguard_write(Memguard *guard, const ExternalMemory *memory, uint32_t address,
                     const MemguardLine *line);
 /* False is a violation; `line` is then what the bytes decrypt to all the same. */
-bool memguard_read(Memguard *guard, ExternalMemory memory, uint32_t address, MemguardLine *line);
+bool memguard_read(const Memguard *guard, const ExternalMemory *memory, uint32_t address,
+                   MemguardLine *line);
+
+/* After a write, and before anyone else reads or changes the signatures, or the guard is copied or
+ * started anew. */
+void memguard_settle(const ExternalMemory *memory);
 
 #endif

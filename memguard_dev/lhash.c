@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "memguard_dev/lhash_tables.h"
+
 /* Each half of the state starts at the top of its word, so both widths share the code. */
 typedef struct {
     uint64_t left, right;
@@ -14,23 +16,17 @@ typedef struct {
 
 static RoundTable narrow_table, wide_table;
 
-static uint32_t twice(uint32_t nibble)
-{
-    return nibble << 1 ^ (nibble & 8 ? 0x13 : 0); /* modulo x^4 + x + 1 */
-}
-
 /* What one input nibble adds to the output, once it has been moved to `place`. */
 static uint64_t spread(uint32_t nibble, uint32_t place)
 {
-    static const uint8_t sbox[16] = {14, 9, 15, 0, 13, 4, 10, 11, 1, 2, 8, 3, 7, 6, 12, 5};
     uint32_t group[4] = {0};
 
-    group[place % 4] = sbox[nibble];
+    group[place % 4] = lhash_sbox[nibble];
     for (uint32_t turn = 0; turn < 4; turn++) {
-        const uint32_t last = group[0] ^ twice(twice(group[1]));
+        const uint32_t last = group[0] ^ lhash_twice(lhash_twice(group[1]));
 
         group[0] = group[1];
-        group[1] = group[2] ^ twice(group[3]);
+        group[1] = group[2] ^ lhash_twice(group[3]);
         group[2] = group[3];
         group[3] = last;
     }
@@ -50,11 +46,8 @@ static void fill_table(RoundTable *table, const uint8_t *sources, uint32_t nibbl
 
 static void fill_tables(void)
 {
-    static const uint8_t narrow[] = {6, 0, 9, 11, 1, 4, 10, 3, 5, 7, 2, 8};
-    static const uint8_t wide[] = {3, 6, 9, 12, 7, 10, 13, 0, 11, 14, 1, 4, 15, 8, 5, 2};
-
-    fill_table(&narrow_table, narrow, sizeof narrow);
-    fill_table(&wide_table, wide, sizeof wide);
+    fill_table(&narrow_table, lhash_narrow_sources, sizeof lhash_narrow_sources);
+    fill_table(&wide_table, lhash_wide_sources, sizeof lhash_wide_sources);
 }
 
 /* Keeps the compiler from turning a tree of sums, which the host does side by side, into a chain.
@@ -73,17 +66,13 @@ static inline uint64_t two_bytes(const RoundTable *table, uint64_t half, uint32_
 
 static State permute(const RoundTable *table, State state)
 {
-    static const uint16_t constants[LHASH_ROUNDS + 1] = {
-        0x0012, 0x0113, 0x1301, 0x3725, 0x7e6c, 0xecfe, 0xc9db, 0x9280, 0x2436,
-        0x485a, 0x8193, 0x1200, 0x2537, 0x5a48, 0xa5b7, 0x5b49, 0xb7a5, 0x7f6d,
-    };
-    uint64_t input = state.left ^ (uint64_t)constants[0] << 48;
+    uint64_t input = state.left ^ (uint64_t)lhash_constants[0] << 48;
 
 #pragma GCC unroll 18
     for (uint32_t round = 0; round < LHASH_ROUNDS; round++) {
-        const uint64_t carried = settled(state.right ^ (uint64_t)constants[round + 1] << 48);
+        const uint64_t carried = settled(state.right ^ (uint64_t)lhash_constants[round + 1] << 48);
 
-        state.right = input ^ (uint64_t)constants[round] << 48;
+        state.right = input ^ (uint64_t)lhash_constants[round] << 48;
         input = settled(two_bytes(table, input, 0) ^ two_bytes(table, input, 2)) ^
                 settled(settled(two_bytes(table, input, 4) ^ carried) ^ two_bytes(table, input, 6));
     }
@@ -94,9 +83,7 @@ void lhash(LhashVariant variant, const uint8_t *message, size_t size, uint8_t *d
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     const RoundTable *table = variant.state_bits == 96 ? &narrow_table : &wide_table;
-    const uint64_t parameters = (uint32_t)variant.digest_bits << 24 |
-                                (uint32_t)variant.state_bits << 16 |
-                                (uint32_t)variant.input_bits << 8 | variant.output_bits;
+    const uint64_t parameters = lhash_parameters(variant);
     State state = {0, parameters << (64 - variant.state_bits / 2)};
 
     pthread_once(&once, fill_tables);

@@ -11,8 +11,18 @@ typedef struct {
     uint8_t digest_bits, state_bits, input_bits, output_bits;
 } LhashVariant;
 
-enum { LHASH_ROUNDS = 18, LHASH_LONGEST_DIGEST = 16 };
+enum { LHASH_ROUNDS = 18, LHASH_LONGEST_DIGEST = 16, LHASH_BATCH = 32 };
 
 void lhash(LhashVariant variant, const uint8_t *message, size_t size, uint8_t *digest);
+
+/* Up to LHASH_BATCH messages of one size, end to end, and likewise their digests. */
+typedef struct {
+    const uint8_t *messages;
+    size_t size, count;
+    uint8_t *digests;
+} LhashBatch;
+
+/* The same digests, and far faster where the host has AVX2. */
+void lhash_many(LhashVariant variant, const LhashBatch *batch);
 
 #endif

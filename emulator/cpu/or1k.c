@@ -1,15 +1,18 @@
 /* The OR1200 as GDB sees it, as its ABI calls it, and as it asks things of a simulator. */
 #include "emulator/cpu/architecture.h"
+#include "memguard_dev/signer.h"
 
 enum { PPC = OR1K_GPRS, NPC, SR };
 enum { SR_FLAGS = 7 << 9, TRAP_OPCODE = 0x21 };
 
 MemoryPath or1k_memory_path(const Board *board)
 {
+    static Signer signer; /* only a worker, which has one thread, turns the guard on */
     const MemorySpec *spec = machine_memory(board->machine, MEMORY_SRAM);
     const Memory *sram = &board->memories[spec - board->machine->memories];
 
-    return (MemoryPath){board->devices[spec->controller].state, {sram[0].bytes, sram[1].bytes}};
+    return (MemoryPath){board->devices[spec->controller].state,
+                        {sram[0].bytes, sram[1].bytes, &signer}};
 }
 
 // clang-format off

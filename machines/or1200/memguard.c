@@ -43,6 +43,7 @@ static void copy_image(Device *dev)
     for (BootStretch next = {0}; boot_copy_next(flash, &next);) {
         caches_poke(&path, next.offset, flash->bytes + next.offset, next.size);
     }
+    memguard_settle(&path.memory);
 }
 
 static void guard_reset(Device *dev, Reset reset)
@@ -162,6 +163,7 @@ static void guard_serve(Device *dev, const MemoryAccess *access, MemoryView view
     } else {
         caches_poke(&path, access->offset, access->written, access->size);
     }
+    memguard_settle(&path.memory);
     memory_changed(access->memory, access->offset, access->size);
 }
 

@@ -291,6 +291,7 @@ static EngineResult run(uint64_t budget)
     instructions_before_run = counters->instructions;
     result = budget && is_parked() ? run_parked(budget) : qemu_run(budget);
     counters->instructions = instructions_before_run + result.retired;
+    memguard_settle(&or1k.path.memory);
     return result;
 }
 

@@ -95,7 +95,7 @@ static bool look_at_line(CacheAccess access, MemguardLine *line)
     } else if (access.is_cached && cache_holds(cache, address)) {
         *line = cache->lines[cache_index(cache, address)];
     } else {
-        return memguard_read(&or1k.path.caches->guard, or1k.path.memory, address, line);
+        return memguard_read(&or1k.path.caches->guard, &or1k.path.memory, address, line);
     }
     return true;
 }
@@ -254,6 +254,10 @@ static bool access_memory(CacheAccess access, uint8_t *bytes, uintptr_t host_pc)
         memcpy(or1k.path.memory.lines + access.address % OR1K_UNCACHED, bytes, access.size);
         qemu_forget_loop();
         return true;
+    }
+    /* It may be for a signature. */
+    if (access.address - OR1K_UNCACHED < 2 * MEMGUARD_MEMORY && !is_sram(access.address)) {
+        memguard_settle(&or1k.path.memory);
     }
     raw = access.use == CACHE_LOAD ? board_bytes_at(or1k.board, access.address, access.size) : NULL;
     if (raw) {
