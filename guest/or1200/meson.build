@@ -15,7 +15,7 @@ or1200_flags = [
   '-Wall', '-Wextra', '-Wconversion', get_option('werror') ? '-Werror' : '-Wno-error',
   '-I', meson.project_source_root(), '-T', meson.current_source_dir() / 'or1200.ld',
   '-Wl,--no-warn-rwx-segments',
-  '-DDEFENCES_LACKED=PUF_MIX_NOISE|PUF_CHECK_ENVIRONMENT|PUF_CHECK_REGULATOR',
+  '-DDEFENCES_LACKED=PUF_MIX_NOISE|PUF_CHECK_ENVIRONMENT|PUF_CHECK_REGULATOR|PUF_WATCH_SUPPLY',
 ]
 
 # The linker script knows this object by its name.

@@ -59,7 +59,6 @@ static inline void doze(void)
 
 /* Writes back every dirty line. */
 void cache_clean(void);
-void board_confine(void);
 
 /* Each by its l.nop. */
 void board_report(uint32_t word);

@@ -9,7 +9,7 @@ void cache_clean(void)
     }
 }
 
-/* Until then, what was wiped may be wiped in the cache alone. */
+/* There is no MPU to set. But until now, what was wiped may be wiped in the cache alone. */
 void board_confine(void)
 {
     cache_clean();

@@ -1,7 +1,7 @@
 /* Reset turns both caches on, which it finds empty. Any other vector calls exception_handler. */
-    .equ SR, 17
-    .equ SUPERVISOR_WITH_CACHES, 0x19
-    .equ FRAME, 128 + 4 * 32 /* the red zone, and a word for each register */
+    .equ .Lsr, 17
+    .equ .Lsupervisor_with_caches, 0x19
+    .equ .Lframe, 128 + 4 * 32 /* the red zone, and a word for each register */
 
     .macro each_scratch_register operation
     .irp number, 4, 5, 6, 7, 8, 9, 11, 12, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
@@ -20,15 +20,15 @@
     .global reset_vector
 reset_vector:
     l.movhi r0, 0
-    l.ori r1, r0, SUPERVISOR_WITH_CACHES
-    l.mtspr r0, r1, SR
+    l.ori r1, r0, .Lsupervisor_with_caches
+    l.mtspr r0, r1, .Lsr
     l.movhi r1, hi(stack_top)
     l.j start
     l.ori r1, r1, lo(stack_top)
 
     .irp vector, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
     .org \vector * 0x100
-    l.addi r1, r1, -(FRAME)
+    l.addi r1, r1, -(.Lframe)
     save 3
     l.j exception
     l.ori r3, r0, \vector
@@ -40,7 +40,7 @@ exception:
     l.nop
     each_scratch_register restore
     restore 3
-    l.addi r1, r1, FRAME
+    l.addi r1, r1, .Lframe
     l.rfe
 
     .global board_report

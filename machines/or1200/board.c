@@ -11,7 +11,8 @@ static const MemorySpec memories[] = {
     [OR1200_SRAM] = {"sram", MEMORY_SRAM, .base = 0, .size = MEMGUARD_MEMORY, .has_alias = true,
                      .alias = OR1K_UNCACHED, .controller = MEMGUARD, .is_off_chip = true},
     [OR1200_SIGNATURES] = {"signatures", MEMORY_SRAM, .base = OR1K_UNCACHED + MEMGUARD_MEMORY,
-                           .size = MEMGUARD_LINES * MEMGUARD_SIGNATURE_SLOT, .is_off_chip = true},
+                           .size = MEMGUARD_LINES * MEMGUARD_SIGNATURE_SLOT, .controller = MEMGUARD,
+                           .is_off_chip = true},
     [OR1200_FLASH] = {"flash", MEMORY_FLASH, .base = 0xf0000000, .size = 4 << 20,
                       .page_size = OR1200_FLASH_PAGE, .controller = FLASH, .is_off_chip = true},
 };

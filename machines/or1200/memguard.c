@@ -150,10 +150,31 @@ static void write_round_image(Device *dev, const MemoryAccess *access)
     }
 }
 
+static bool store_raw(G_GNUC_UNUSED Device *dev, const MemoryAccess *access)
+{
+    memory_write(access->memory, access->offset, access->written, access->size);
+    return true;
+}
+
+/* No firmware uses the signatures. */
+static void serve_signatures(Device *dev, const MemoryAccess *access, MemoryView view,
+                             uint8_t *bytes)
+{
+    if (!access->written) {
+        memcpy(bytes, access->memory->bytes + access->offset, access->size);
+    } else if (view != VIEW_AS_USED) {
+        store_raw(dev, access);
+    }
+}
+
 static void guard_serve(Device *dev, const MemoryAccess *access, MemoryView view, uint8_t *bytes)
 {
     const MemoryPath path = or1k_memory_path(dev->board);
 
+    if (access->memory == device_memory(dev, OR1200_SIGNATURES)) {
+        serve_signatures(dev, access, view, bytes);
+        return;
+    }
     if (!access->written) {
         caches_peek(&path, access->offset, bytes, access->size);
         return;
@@ -209,6 +230,7 @@ const DeviceType or1200_memguard = {
     .read = guard_read,
     .write = guard_write,
     .timer = guard_timer,
+    .store = store_raw,
     .serve = guard_serve,
     .summarise = guard_summarise,
 };
