@@ -113,6 +113,15 @@ bool caches_access(const MemoryPath *path, CacheAccess access, uint8_t *bytes)
     return true;
 }
 
+void caches_take_code(Caches *caches, uint32_t address, const MemguardLine *line)
+{
+    const uint32_t index = cache_index(&caches->code, address);
+
+    count(&caches->counters, CACHE_FETCH, cache_holds(&caches->code, address));
+    caches->code.tags[index] = line_address(address);
+    caches->code.lines[index] = *line;
+}
+
 static uint32_t part_in_line(uint32_t address, uint32_t size)
 {
     const uint32_t room = MEMGUARD_LINE - address % MEMGUARD_LINE;

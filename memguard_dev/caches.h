@@ -64,6 +64,9 @@ typedef struct {
 /* False is a violation, and then nothing has happened. */
 bool caches_access(const MemoryPath *path, CacheAccess access, uint8_t *bytes);
 
+/* What a fetch does, for an engine that has read and verified the line already. */
+void caches_take_code(Caches *caches, uint32_t address, const MemguardLine *line);
+
 /* Each acts on whichever line is where that address would be. */
 void caches_write_back(const MemoryPath *path, uint32_t address);
 void cache_invalidate(Cache *cache, uint32_t address);

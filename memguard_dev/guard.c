@@ -22,17 +22,20 @@ void memguard_forget(Memguard *guard)
     }
 }
 
-static MemguardLine exclusive_or(MemguardLine a, const MemguardLine *b)
+/* As one vector, so that the host never has to piece a block together from smaller stores. */
+typedef uint64_t Block __attribute__((vector_size(MEMGUARD_LINE)));
+
+static Block block_at(const void *bytes)
 {
-    for (uint32_t i = 0; i < MEMGUARD_LINE; i++) {
-        a.bytes[i] ^= b->bytes[i];
-    }
-    return a;
+    Block block;
+
+    memcpy(&block, bytes, sizeof block);
+    return block;
 }
 
-static MemguardLine encrypt(const struct aes128_ctx *key, MemguardLine block)
+static Block encrypt(const struct aes128_ctx *key, Block block)
 {
-    aes128_encrypt(key, MEMGUARD_LINE, block.bytes, block.bytes);
+    aes128_encrypt(key, sizeof block, (uint8_t *)&block, (const uint8_t *)&block);
     return block;
 }
 
@@ -43,37 +46,32 @@ static uint64_t stamp_of(const Memguard *guard, uint32_t address)
     return guard->mode == MEMGUARD_PAPER ? writes % 256 : writes;
 }
 
-static MemguardLine seed_of(const Memguard *guard, uint32_t address)
+static Block seed_of(const Memguard *guard, uint32_t address)
 {
-    const uint64_t halves[] = {htobe64(address), htobe64(stamp_of(guard, address))};
-    MemguardLine seed;
-
-    memcpy(seed.bytes, halves, sizeof seed);
-    return seed;
+    return (Block){htobe64(address), htobe64(stamp_of(guard, address))};
 }
 
 /* The paper masks its hash with the start of the data's own pad. */
-static SignedLine to_be_signed(const Memguard *guard, uint32_t address, const MemguardLine *plain,
-                               const MemguardLine *pad)
+static SignedLine to_be_signed(const Memguard *guard, uint32_t address, Block plain, Block pad)
 {
-    SignedLine line = {*plain, .stamp = (uint8_t)stamp_of(guard, address)};
+    SignedLine line = {.stamp = (uint8_t)stamp_of(guard, address)};
 
-    memcpy(&line.mask, pad, sizeof line.mask);
+    memcpy(&line.plain, &plain, sizeof line.plain);
+    memcpy(&line.mask, &pad, sizeof line.mask);
     return line;
 }
 
 /* CBC-MAC over seed and ciphertext, which is sound because every message has those two blocks. */
-static MemguardLine mac_of(const Memguard *guard, uint32_t address, const MemguardLine *cipher)
+static uint64_t mac_of(const Memguard *guard, uint32_t address, Block cipher)
 {
-    return encrypt(&guard->mac_key,
-                   exclusive_or(encrypt(&guard->mac_key, seed_of(guard, address)), cipher));
+    return encrypt(&guard->mac_key, encrypt(&guard->mac_key, seed_of(guard, address)) ^ cipher)[0];
 }
 
 void memguard_write(Memguard *guard, const ExternalMemory *memory, uint32_t address,
                     const MemguardLine *line)
 {
-    MemguardLine pad;
-    MemguardLine cipher;
+    Block pad;
+    Block cipher;
 
     if (guard->mode == MEMGUARD_OFF) {
         memcpy(memory->lines + address, line, MEMGUARD_LINE);
@@ -81,38 +79,39 @@ void memguard_write(Memguard *guard, const ExternalMemory *memory, uint32_t addr
     }
     guard->writes[address / MEMGUARD_LINE]++;
     pad = encrypt(&guard->pad_key, seed_of(guard, address));
-    cipher = exclusive_or(pad, line);
+    cipher = pad ^ block_at(line);
     memcpy(memory->lines + address, &cipher, MEMGUARD_LINE);
     if (guard->mode == MEMGUARD_PAPER) {
-        const SignedLine signed_line = to_be_signed(guard, address, line, &pad);
+        const SignedLine signed_line = to_be_signed(guard, address, block_at(line), pad);
 
         signer_sign(memory, address, &signed_line);
     } else {
-        const MemguardLine mac = mac_of(guard, address, &cipher);
+        const uint64_t mac = mac_of(guard, address, cipher);
 
-        memcpy(memguard_slot(memory, address), &mac, MEMGUARD_SIGNATURE_SLOT);
+        memcpy(memguard_slot(memory, address), &mac, sizeof mac);
     }
 }
 
 bool memguard_read(const Memguard *guard, const ExternalMemory *memory, uint32_t address,
                    MemguardLine *line)
 {
-    MemguardLine cipher;
-    MemguardLine pad;
-    MemguardLine mac;
+    const Block cipher = block_at(memory->lines + address);
+    Block pad;
+    Block plain = guard->mode == MEMGUARD_HARDENED ? (Block){0} : cipher;
+    uint64_t mac = 0;
 
-    memcpy(&cipher, memory->lines + address, MEMGUARD_LINE);
     if (guard->mode == MEMGUARD_OFF || !memguard_has_written(guard, address)) {
-        *line = guard->mode == MEMGUARD_HARDENED ? (MemguardLine){0} : cipher;
+        memcpy(line, &plain, sizeof *line);
         return true;
     }
     pad = encrypt(&guard->pad_key, seed_of(guard, address));
-    *line = exclusive_or(pad, &cipher);
+    plain = pad ^ cipher;
+    memcpy(line, &plain, sizeof *line);
     if (guard->mode == MEMGUARD_PAPER) {
-        const SignedLine signed_line = to_be_signed(guard, address, line, &pad);
+        const SignedLine signed_line = to_be_signed(guard, address, plain, pad);
 
         return signer_verify(memory, address, &signed_line);
     }
-    mac = mac_of(guard, address, &cipher);
-    return memcmp(memguard_slot(memory, address), &mac, MEMGUARD_SIGNATURE_SLOT) == 0;
+    mac = mac_of(guard, address, cipher);
+    return memcmp(memguard_slot(memory, address), &mac, sizeof mac) == 0;
 }

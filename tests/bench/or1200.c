@@ -5,7 +5,7 @@
 static Measure ours_on(const char *guest)
 {
     g_autofree char *command = g_strdup_printf("'" BUILD_FOLDER "/coldcell' run --machine or1200 "
-                                               "--option memguard=paper --stats " GUEST,
+                                               "--option memguard=paper --sram zero --stats " GUEST,
                                                guest);
 
     return measure_command(command);

@@ -236,8 +236,10 @@ void HELPER(fetch)(G_GNUC_UNUSED CPUOpenRISCState *env, uint32_t pc, uint32_t wo
     if ((uint32_t)ldl_be_p(code) != word) {
         translate_again(host_pc);
     }
-    if (access.address < MEMGUARD_MEMORY && (access.is_cached || !is_sound)) {
+    if (!is_sound) {
         access_guarded(access, line.bytes, host_pc);
+    } else if (access.is_cached && access.address < MEMGUARD_MEMORY) {
+        caches_take_code(or1k.path.caches, access.address, &line);
     }
 }
 
