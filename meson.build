@@ -35,7 +35,8 @@ worker = executable('coldcell-worker-qemu-arm', worker_sources,
   dependencies: [runner, qemu_arm_engine])
 executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [runner, qemu_or1k_engine])
 coldcell = executable('coldcell', cli_sources, puf_portable, dependencies: [report],
-  c_args: '-DTHREATS_FOLDER="@0@"'.format(meson.project_source_root() / 'scenarios/threats'))
+  c_args: ['-DTHREATS_FOLDER="@0@"'.format(meson.project_source_root() / 'scenarios/threats'),
+           '-DGUESTS_FOLDER="@0@"'.format(meson.project_build_root() / 'guest')])
 
 import('pkgconfig').generate(coldcell_library,
   extra_cflags: '-I' + meson.project_source_root() / 'emulator/runner',

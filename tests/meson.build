@@ -19,6 +19,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 subdir('atecc')
+subdir('or1200')
 if has_psa
   subdir('sensor')
 endif
@@ -46,7 +47,7 @@ endforeach
 
 executable('bench', 'bench/bench.c', 'bench/nrf52840dk.c', 'bench/process.c',
   'bench/sampler.c', 'bench/analysis.c',
-  'bench/audit.c', 'bench/conditions.c', 'bench/secure_element.c',
+  'bench/audit.c', 'bench/conditions.c', 'bench/or1200.c', 'bench/secure_element.c',
   c_args: folders, dependencies: [gsl, runner])
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',
   dependencies: [runner, sram_analysis])

@@ -21,6 +21,7 @@ typedef ColdcellStatus Command(Invocation *call, GError **error);
 Command command_run, command_test, command_audit, command_draft, command_verify, command_sram_dump,
     command_sram_enrol, command_machines;
 Command command_sram_analyze, command_sram_fit, command_sram_reproduce, command_sram_profiles;
+Command command_memguard_cost;
 
 /* All flags take text, which the command parses; a flag with no `argument` gives "" if present. */
 typedef struct {

@@ -20,6 +20,7 @@ static const struct {
     {"sram", "enrol", "Make the PUF library's helper data from dumps", command_sram_enrol},
     {"sram", "reproduce", "Simulate the paper's fleet, and compare", command_sram_reproduce},
     {"sram", "profiles", "List the SRAM profiles, or show one", command_sram_profiles},
+    {"memguard", "cost", "Measure what memory encryption costs on or1200", command_memguard_cost},
     {"machines", NULL, "List the boards, their options, and what each models", command_machines},
 };
 

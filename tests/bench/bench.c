@@ -124,6 +124,7 @@ int main(void)
     bench_waiting();
     bench_audit();
     bench_secure_element();
+    bench_or1200();
     bench_nrf52840dk();
     bench_sampler();
     bench_conditions();

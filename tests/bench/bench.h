@@ -23,6 +23,7 @@ typedef struct {
 } Measure;
 
 /* Each exits if the program fails. */
+Measure measure_command(const char *command);
 Measure measure_coldcell(const char *guest, const char *flags);
 Measure measure_nrf52840dk(const char *guest, const char *flags);
 Measure measure_stock_qemu(const char *guest);
@@ -34,6 +35,7 @@ SramBank *bench_chip(uint64_t chip);
 double time_new_chip(void);
 
 void bench_audit(void);
+void bench_or1200(void);
 void bench_nrf52840dk(void);
 void bench_sampler(void);
 void bench_conditions(void);

@@ -17,7 +17,7 @@ static void require(bool holds, const char *command)
     }
 }
 
-static Measure measure(const char *command)
+Measure measure_command(const char *command)
 {
     g_auto(GStrv) words = NULL;
     g_autofree char *said = NULL;
@@ -36,7 +36,7 @@ Measure measure_coldcell(const char *guest, const char *flags)
 {
     g_autofree char *command = g_strdup_printf(COLDCELL " " GUEST " --stats %s", guest, flags);
 
-    return measure(command);
+    return measure_command(command);
 }
 
 Measure measure_nrf52840dk(const char *guest, const char *flags)
@@ -46,7 +46,7 @@ Measure measure_nrf52840dk(const char *guest, const char *flags)
                                  "/tests/guests/nrf52840dk/%s.elf' --stats %s",
                         guest, flags);
 
-    return measure(command);
+    return measure_command(command);
 }
 
 Measure measure_stock_qemu(const char *guest)
@@ -55,7 +55,7 @@ Measure measure_stock_qemu(const char *guest)
         "qemu-system-arm -M stm32vldiscovery -nodefaults -display none -semihosting -kernel " GUEST,
         guest);
 
-    return measure(command);
+    return measure_command(command);
 }
 
 static double number_in_proc(const char *path, const char *label)

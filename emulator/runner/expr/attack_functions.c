@@ -175,6 +175,8 @@ bool call_previous(const Value *arguments, Value *result, GError **error)
     return step_output(arguments, true, result, error);
 }
 
+/* Running a state back gives the earlier output if running that on gives the state, which is far
+ * less work. The guest may have either byte order. */
 bool call_rewinds(const Value *arguments, Value *result, GError **error)
 {
     Output earlier;
@@ -186,9 +188,9 @@ bool call_rewinds(const Value *arguments, Value *result, GError **error)
 
     *result = value_integer(0);
     for (uint32_t steps = 1; states && earlier.generator && steps <= MOST_REWINDS; steps++) {
-        generator_rewind(earlier.generator, states, (uint32_t)(size / WORD));
+        earlier.word = generator_next(earlier.generator, earlier.word);
         for (size_t i = 0; i < size / WORD; i++) {
-            if (states[i] == earlier.word) {
+            if (states[i] == earlier.word || states[i] == GUINT32_SWAP_LE_BE(earlier.word)) {
                 result->integer = steps;
                 return true;
             }
