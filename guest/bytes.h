@@ -4,14 +4,20 @@
 
 #include <stdbool.h>
 
+#include "guest/libc/string.h"
 #include "guest/puf/bytes.h"
 
-/* `to` may overlap `from` if it does not come after it. */
+/* The two may overlap. */
 static inline void bytes_copy(void *to, const void *from, size_t size)
 {
-    for (size_t i = 0; i < size; i++) {
-        ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
-    }
+    memmove(to, from, size);
+}
+
+/* As bytes_wipe, but faster. */
+static inline void bytes_clear(void *bytes, size_t size)
+{
+    memset(bytes, 0, size);
+    __asm__ volatile("" : : "r"(bytes) : "memory");
 }
 
 static inline void bytes_xor(uint8_t *bytes, const uint8_t *pad, size_t size)

@@ -89,7 +89,7 @@ AteccStatus atecc_write_public_key(uint8_t chip, uint8_t slot, const uint8_t *pu
     uint8_t padded[BLOCKS * ATECC_BLOCK];
     AteccStatus status = ATECC_OK;
 
-    bytes_wipe(padded, sizeof padded);
+    bytes_clear(padded, sizeof padded);
     bytes_copy(padded + WORD, public_key, ATECC_BLOCK);
     bytes_copy(padded + 2 * WORD + ATECC_BLOCK, public_key + ATECC_BLOCK, ATECC_BLOCK);
     for (uint8_t block = 0; block < BLOCKS && !status; block++) {

@@ -114,7 +114,7 @@ AteccStatus atecc_execute(uint8_t chip, const AteccCommand *command, uint8_t *re
     if (status == ATECC_OK) {
         bytes_copy(result, packet + 1, size);
     }
-    bytes_wipe(packet, sizeof packet);
+    bytes_clear(packet, sizeof packet);
     return status;
 }
 

@@ -1,5 +1,6 @@
 atecc_driver = files('commands.c', 'link.c', 'protected.c', '../hex_input.c', '../runtime.c')
-atecc_headers = files('atecc.h', 'modes.h', 'protected.h', '../bytes.h', '../hex_input.h', '../i2c.h')
+atecc_headers = files('atecc.h', 'modes.h', 'protected.h', '../bytes.h', '../hex_input.h', '../i2c.h',
+                      '../libc/string.h')
 
 # The boards that take a secure element: their flags, and the sources that every such guest needs.
 atecc_boards = {

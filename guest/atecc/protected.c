@@ -17,7 +17,7 @@ static void hash_header(Sha256 *hash, const AteccCommand *command)
 static void finish(Sha256 *hash, uint8_t *digest)
 {
     sha256_finish(hash, digest);
-    bytes_wipe(hash, sizeof *hash);
+    bytes_clear(hash, sizeof *hash);
 }
 
 /* What GenDig does to TempKey, and how Write makes its MAC. */
@@ -79,7 +79,7 @@ AteccStatus atecc_write_encrypted(const AteccPairing *pairing, uint8_t slot, uin
         bytes_xor(key, bytes, sizeof key);
         status = atecc_execute(pairing->chip, &write, NULL, 0);
     }
-    bytes_wipe(key, sizeof key);
+    bytes_clear(key, sizeof key);
     return status;
 }
 
@@ -94,7 +94,7 @@ AteccStatus atecc_read_encrypted(const AteccPairing *pairing, uint8_t slot, uint
     if (!status) {
         bytes_xor(bytes, key, sizeof key);
     }
-    bytes_wipe(key, sizeof key);
+    bytes_clear(key, sizeof key);
     return status;
 }
 

@@ -54,7 +54,7 @@ static AteccStatus write_symmetric(uint8_t address, uint8_t slot, const uint8_t 
 
     bytes_copy(block, data, size);
     status = atecc_write(address, ATECC_DATA, slot, 0, block);
-    bytes_wipe(block, sizeof block);
+    bytes_clear(block, sizeof block);
     return status;
 }
 

@@ -5,7 +5,7 @@ enum { BLOCK = PSA_AES_BLOCK };
 
 psa_status_t psa_cipher_abort(psa_cipher_operation_t *operation)
 {
-    bytes_wipe(operation, sizeof *operation);
+    bytes_clear(operation, sizeof *operation);
     return PSA_SUCCESS;
 }
 
@@ -62,7 +62,7 @@ psa_status_t psa_cipher_set_iv(psa_cipher_operation_t *operation, const uint8_t 
         return abort_if_failed(operation, operation->needs_iv ? PSA_ERROR_INVALID_ARGUMENT
                                                               : PSA_ERROR_BAD_STATE);
     }
-    bytes_copy(operation->chain, iv, BLOCK);
+    bytes_copy(operation->chain.bytes, iv, BLOCK);
     operation->needs_iv = false;
     return PSA_SUCCESS;
 }
@@ -88,27 +88,34 @@ static psa_status_t run_aes(psa_cipher_operation_t *operation, bool decrypts)
     if (!back_end) {
         return status ? status : PSA_ERROR_BAD_STATE;
     }
-    return back_end->driver->aes(back_end->device, key, decrypts, operation->block);
+    return back_end->driver->aes(back_end->device, key, decrypts, operation->block.bytes);
+}
+
+static void mix_in_chain(psa_cipher_operation_t *operation)
+{
+    for (size_t i = 0; i < BLOCK / 4; i++) {
+        operation->block.words[i] ^= operation->chain.words[i];
+    }
 }
 
 /* Turns `block` from input into output. For ECB, `chain` stays zero. */
 static psa_status_t convert_block(psa_cipher_operation_t *operation)
 {
-    uint8_t input[BLOCK];
+    PsaBlock encrypted;
     psa_status_t status = PSA_SUCCESS;
 
-    bytes_copy(input, operation->block, BLOCK);
-    if (!operation->decrypts) {
-        bytes_xor(operation->block, operation->chain, BLOCK);
-    }
-    status = run_aes(operation, operation->decrypts);
     if (operation->decrypts) {
-        bytes_xor(operation->block, operation->chain, BLOCK);
+        encrypted = operation->block;
+        status = run_aes(operation, true);
+        mix_in_chain(operation);
+    } else {
+        mix_in_chain(operation);
+        status = run_aes(operation, false);
+        encrypted = operation->block;
     }
     if (operation->alg != PSA_ALG_ECB_NO_PADDING) {
-        bytes_copy(operation->chain, operation->decrypts ? input : operation->block, BLOCK);
+        operation->chain = encrypted;
     }
-    bytes_wipe(input, sizeof input);
     operation->used = 0;
     return status;
 }
@@ -121,15 +128,16 @@ static psa_status_t update_counted(psa_cipher_operation_t *operation, const uint
         if (operation->used == 0) {
             psa_status_t status = PSA_SUCCESS;
 
-            bytes_copy(operation->block, operation->chain, BLOCK);
+            operation->block = operation->chain;
             status = run_aes(operation, false);
             if (status) {
                 return status;
             }
-            for (size_t digit = BLOCK; digit > 0 && ++operation->chain[digit - 1] == 0; digit--) {
+            for (size_t digit = BLOCK; digit > 0 && ++operation->chain.bytes[digit - 1] == 0;
+                 digit--) {
             }
         }
-        output[i] = input[i] ^ operation->block[operation->used];
+        output[i] = input[i] ^ operation->block.bytes[operation->used];
         operation->used = (operation->used + 1) % BLOCK;
     }
     return PSA_SUCCESS;
@@ -139,23 +147,25 @@ static psa_status_t update_counted(psa_cipher_operation_t *operation, const uint
 static psa_status_t update_blocks(psa_cipher_operation_t *operation, const uint8_t *input,
                                   size_t size, uint8_t *output, size_t blocks)
 {
-    uint8_t converted[BLOCK];
-    size_t taken = 0;
+    PsaBlock converted;
     psa_status_t status = PSA_SUCCESS;
 
     for (size_t done = 0; done <= blocks && !status; done++) {
-        while (operation->used < BLOCK && taken < size) {
-            operation->block[operation->used++] = input[taken++];
-        }
+        const size_t part = size < BLOCK - operation->used ? size : BLOCK - operation->used;
+
+        memcpy(operation->block.bytes + operation->used, input, part);
+        operation->used += part;
+        input += part;
+        size -= part;
         if (done > 0) {
-            bytes_copy(output + (done - 1) * BLOCK, converted, BLOCK);
+            memcpy(output + (done - 1) * BLOCK, &converted, BLOCK);
         }
         if (done < blocks) {
             status = convert_block(operation);
-            bytes_copy(converted, operation->block, BLOCK);
+            converted = operation->block;
         }
     }
-    bytes_wipe(converted, sizeof converted);
+    bytes_clear(&converted, sizeof converted);
     return status;
 }
 
@@ -206,11 +216,11 @@ static psa_status_t finish_block(psa_cipher_operation_t *operation, size_t *size
         return PSA_ERROR_INVALID_ARGUMENT;
     }
     for (size_t i = operation->used; i < BLOCK; i++) {
-        operation->block[i] = (uint8_t)(BLOCK - operation->used);
+        operation->block.bytes[i] = (uint8_t)(BLOCK - operation->used);
     }
     *size = BLOCK;
     status = convert_block(operation);
-    return status || !operation->decrypts ? status : unpad(operation->block, size);
+    return status || !operation->decrypts ? status : unpad(operation->block.bytes, size);
 }
 
 psa_status_t psa_cipher_finish(psa_cipher_operation_t *operation, uint8_t *output, size_t room,
@@ -221,7 +231,7 @@ psa_status_t psa_cipher_finish(psa_cipher_operation_t *operation, uint8_t *outpu
 
     status = !status && room < size ? PSA_ERROR_BUFFER_TOO_SMALL : status;
     *length = status ? 0 : size;
-    bytes_copy(output, operation->block, *length);
+    bytes_copy(output, operation->block.bytes, *length);
     psa_cipher_abort(operation);
     return status;
 }
@@ -250,7 +260,7 @@ psa_status_t psa_cipher_encrypt(psa_key_id_t key, psa_algorithm_t alg, const uin
     if (!status && operation.needs_iv) {
         /* The input may be where the IV goes. */
         if (room >= BLOCK && room - BLOCK >= input_length) {
-            input = __builtin_memmove(output + BLOCK, input, input_length);
+            input = memmove(output + BLOCK, input, input_length);
         }
         status = psa_cipher_generate_iv(&operation, output, room, length);
     }

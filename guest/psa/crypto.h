@@ -6,7 +6,7 @@
 #include "guest/psa/values.h"
 #include "guest/puf/sha256.h"
 
-/* The members of these four are private. The first is also how keys are stored. */
+/* The members of these types are private. The first is also how keys are stored. */
 typedef struct {
     psa_key_id_t id;
     psa_key_lifetime_t lifetime;
@@ -34,12 +34,16 @@ typedef struct {
     PsaMacState state;
 } psa_mac_operation_t;
 
+typedef union {
+    uint8_t bytes[PSA_BLOCK_CIPHER_BLOCK_MAX_SIZE];
+    uint32_t words[PSA_BLOCK_CIPHER_BLOCK_MAX_SIZE / 4];
+} PsaBlock;
+
 typedef struct {
     psa_algorithm_t alg;
     psa_key_id_t key;
     bool decrypts, needs_iv;
-    uint8_t chain[PSA_BLOCK_CIPHER_BLOCK_MAX_SIZE];
-    uint8_t block[PSA_BLOCK_CIPHER_BLOCK_MAX_SIZE];
+    PsaBlock chain, block;
     size_t used;
 } psa_cipher_operation_t;
 

@@ -59,6 +59,6 @@ bool p256_sign(const uint8_t *private_key, const uint8_t *nonce, const uint8_t *
     br_i15_encode(signature, SIZE, work.r);
     br_i15_encode(signature + SIZE, SIZE, work.s);
     is_sound = !br_i15_iszero(work.r) && !br_i15_iszero(work.s);
-    bytes_wipe(&work, sizeof work);
+    bytes_clear(&work, sizeof work);
     return is_sound;
 }

@@ -3,7 +3,7 @@
 
 psa_status_t psa_hash_abort(psa_hash_operation_t *operation)
 {
-    bytes_wipe(operation, sizeof *operation);
+    bytes_clear(operation, sizeof *operation);
     return PSA_SUCCESS;
 }
 

@@ -17,7 +17,7 @@ static void start_keyed(Sha256 *hash, const uint8_t *key, size_t size, uint8_t p
         block[i] ^= pad;
     }
     sha256_add(hash, block, sizeof block);
-    bytes_wipe(block, sizeof block);
+    bytes_clear(block, sizeof block);
 }
 
 void psa_hmac_start(Sha256 *hash, const uint8_t *key, size_t size)
@@ -31,5 +31,5 @@ void psa_hmac_finish(Sha256 *hash, const uint8_t *key, size_t size, uint8_t *mac
     start_keyed(hash, key, size, 0x5c);
     sha256_add(hash, mac, SHA256_SIZE);
     sha256_finish(hash, mac);
-    bytes_wipe(hash, sizeof *hash);
+    bytes_clear(hash, sizeof *hash);
 }

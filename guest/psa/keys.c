@@ -151,7 +151,7 @@ psa_status_t psa_key_from_source(const psa_key_attributes_t *attributes, PsaSour
         status = draw(context, bytes, size);
         status = status ? status : create(attributes, bytes, size, id);
     }
-    bytes_wipe(bytes, sizeof bytes);
+    bytes_clear(bytes, sizeof bytes);
     return status;
 }
 

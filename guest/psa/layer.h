@@ -44,8 +44,8 @@ static inline bool psa_is_persistent(const psa_key_attributes_t *attributes)
     return !PSA_KEY_LIFETIME_IS_VOLATILE(attributes->lifetime);
 }
 
-/* The slots of all kinds in turn, free or not; NULL past the last. */
-PsaKey *psa_slot(size_t index);
+/* The slots of all kinds in turn, free or not, from NULL to NULL. */
+PsaKey *psa_next_slot(const PsaKey *slot);
 /* One of the right kind with room for `size` bytes, or NULL. */
 PsaKey *psa_free_slot(const psa_key_attributes_t *attributes, size_t size);
 void psa_clear_slot(PsaKey *key);

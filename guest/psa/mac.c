@@ -5,7 +5,7 @@ enum { SHORTEST_MAC = 4 };
 
 psa_status_t psa_mac_abort(psa_mac_operation_t *operation)
 {
-    bytes_wipe(operation, sizeof *operation);
+    bytes_clear(operation, sizeof *operation);
     return PSA_SUCCESS;
 }
 
@@ -31,7 +31,8 @@ static psa_status_t check_algorithm(psa_algorithm_t alg, uint32_t type)
 {
     const size_t length = PSA_MAC_LENGTH(type, 0, alg);
 
-    if (!PSA_ALG_IS_MAC(alg) || (PSA_ALG_IS_HMAC(alg) && type != PSA_KEY_TYPE_HMAC)) {
+    if (!PSA_ALG_IS_MAC(alg) || alg == PSA_ALG_AT_LEAST_THIS_LENGTH_MAC(alg, length) ||
+        PSA_ALG_IS_HMAC(alg) != (type == PSA_KEY_TYPE_HMAC)) {
         return PSA_ERROR_INVALID_ARGUMENT;
     }
     if (!PSA_ALG_IS_HMAC(alg) || PSA_ALG_GET_HASH(alg) != PSA_ALG_SHA_256 ||
@@ -117,7 +118,7 @@ psa_status_t psa_mac_sign_finish(psa_mac_operation_t *operation, uint8_t *mac, s
         *length = 0;
     }
     bytes_copy(mac, whole, *length);
-    bytes_wipe(whole, sizeof whole);
+    bytes_clear(whole, sizeof whole);
     return status;
 }
 
@@ -131,7 +132,7 @@ psa_status_t psa_mac_verify_finish(psa_mac_operation_t *operation, const uint8_t
     if (!status && (length != size || !bytes_equal(mac, whole, size))) {
         status = PSA_ERROR_INVALID_SIGNATURE;
     }
-    bytes_wipe(whole, sizeof whole);
+    bytes_clear(whole, sizeof whole);
     return status;
 }
 

@@ -19,7 +19,7 @@ foreach name : [
   bearssl_sources += bearssl / 'src' / name + '.c'
 endforeach
 
-psa_headers = atecc_headers + files('crypto.h', 'driver.h', 'ecdsa.h', 'layer.h', 'libc/string.h', 'puf.h',
+psa_headers = atecc_headers + files('crypto.h', 'driver.h', 'ecdsa.h', 'layer.h', 'puf.h',
                                     'values.h')
 psa_layer = files('atecc.c', 'cipher.c', 'dispatch.c', 'hash.c', 'hmac.c', 'keys.c', 'mac.c', 'puf.c',
                   'signature.c', 'slots.c', 'software.c', 'store.c')
@@ -43,7 +43,7 @@ foreach board, recipe : atecc_boards
     parts += custom_target(output: '@0@-@1@.o'.format(board, name), input: part[0],
       depend_files: name == 'bearssl' ? [] : nrf_inputs + psa_headers,
       command: [arm_gcc, cpu_flags[board], guest_flags, '-ffunction-sections', '-fdata-sections',
-                '-isystem', meson.current_source_dir() / 'libc', '-isystem', bearssl / 'inc',
+                '-isystem', meson.current_source_dir() / '../libc', '-isystem', bearssl / 'inc',
                 '-isystem', bearssl / 'src', part[1],
                 '-r', '@INPUT@', '-o', '@OUTPUT@'])
   endforeach
@@ -54,5 +54,14 @@ foreach board, recipe : atecc_boards
       input: [files('../demos/psa.c'), table, parts], depend_files: psa_headers,
       command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
       build_by_default: true)
+  endforeach
+
+  whole_layer = custom_target(output: board + '-whole-layer.o', input: [files('whole.ld'), parts[1]],
+    command: [arm_gcc, '-r', '-nostdlib', '-T', '@INPUT@', '-o', '@OUTPUT@'])
+  foreach name : ['software', 'atecc', 'idle']
+    custom_target(output: '@0@-costs-@1@.elf'.format(board, name),
+      input: [files('../demos/psa_costs.c', 'back_ends' / name + '.c'), parts[0], whole_layer, parts[2]],
+      depend_files: psa_headers, build_by_default: true,
+      command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
   endforeach
 endforeach

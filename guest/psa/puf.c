@@ -24,8 +24,8 @@ static bool reseed_from_noise(void)
         bytes_xor(seed, noise, sizeof seed);
         random_seed(random_simple(), seed);
     }
-    bytes_wipe(noise, sizeof noise);
-    bytes_wipe(seed, sizeof seed);
+    bytes_clear(noise, sizeof noise);
+    bytes_clear(seed, sizeof seed);
     return has_noise;
 }
 
@@ -72,7 +72,7 @@ static psa_status_t draw_derived(void *context, uint8_t *bytes, size_t size)
         psa_hmac_finish(&hash, psa_secret, sizeof psa_secret, block);
         bytes_copy(bytes + done, block, size - done < sizeof block ? size - done : sizeof block);
     }
-    bytes_wipe(block, sizeof block);
+    bytes_clear(block, sizeof block);
     return PSA_SUCCESS;
 }
 

@@ -1,47 +1,46 @@
 /* The three kinds of key slot, and who may use the key in one. */
 #include "guest/psa/layer.h"
 
-enum { SINGLE_KEYS, KEY_PAIRS, PROTECTED_KEYS, KINDS };
-
-static const struct {
-    uint8_t count, words;
-} kinds[KINDS] = {
-    [SINGLE_KEYS] = {PSA_SINGLE_KEY_SLOTS, PSA_SINGLE_KEY_WORDS},
-    [KEY_PAIRS] = {PSA_KEY_PAIR_SLOTS, PSA_KEY_PAIR_WORDS},
-    [PROTECTED_KEYS] = {PSA_PROTECTED_KEY_SLOTS, PSA_PROTECTED_KEY_WORDS},
-};
-
 _Static_assert(PSA_SINGLE_KEY_BYTES <= UINT8_MAX, "a key's size is a byte");
 
+/* The single keys, the key pairs, and the protected keys. */
 static uint32_t psa_slots[PSA_ALL_SLOT_WORDS];
+/* An operation asks for its key again at each step. */
+static PsaKey *last_found = (PsaKey *)psa_slots;
 
-PsaKey *psa_slot(size_t index)
+enum {
+    FIRST_PAIR_WORD = PSA_SINGLE_KEY_SLOTS * PSA_SINGLE_KEY_WORDS,
+    FIRST_PROTECTED_WORD = FIRST_PAIR_WORD + PSA_KEY_PAIR_SLOTS * PSA_KEY_PAIR_WORDS,
+};
+
+PsaKey *psa_next_slot(const PsaKey *slot)
 {
-    uint32_t *words = psa_slots;
+    const uint32_t *at = (const uint32_t *)slot;
 
-    for (size_t kind = 0; kind < KINDS; kind++) {
-        if (index < kinds[kind].count) {
-            return (PsaKey *)(words + index * kinds[kind].words);
-        }
-        index -= kinds[kind].count;
-        words += kinds[kind].count * kinds[kind].words;
-    }
-    return NULL;
+    at = !slot                                   ? psa_slots
+         : at < psa_slots + FIRST_PAIR_WORD      ? at + PSA_SINGLE_KEY_WORDS
+         : at < psa_slots + FIRST_PROTECTED_WORD ? at + PSA_KEY_PAIR_WORDS
+                                                 : at + PSA_PROTECTED_KEY_WORDS;
+    return at < psa_slots + PSA_ALL_SLOT_WORDS ? (PsaKey *)at : NULL;
 }
 
 PsaKey *psa_free_slot(const psa_key_attributes_t *attributes, size_t size)
 {
-    const size_t kind = !psa_is_local(attributes)                    ? PROTECTED_KEYS
-                        : PSA_KEY_TYPE_IS_KEY_PAIR(attributes->type) ? KEY_PAIRS
-                                                                     : SINGLE_KEYS;
-    size_t first = 0;
+    static const struct {
+        uint16_t first_word;
+        uint8_t count, words;
+    } kinds[] = {
+        {0, PSA_SINGLE_KEY_SLOTS, PSA_SINGLE_KEY_WORDS},
+        {FIRST_PAIR_WORD, PSA_KEY_PAIR_SLOTS, PSA_KEY_PAIR_WORDS},
+        {FIRST_PROTECTED_WORD, PSA_PROTECTED_KEY_SLOTS, PSA_PROTECTED_KEY_WORDS},
+    };
+    const size_t kind = psa_is_local(attributes) ? PSA_KEY_TYPE_IS_KEY_PAIR(attributes->type) : 2;
 
-    for (size_t earlier = 0; earlier < kind; earlier++) {
-        first += kinds[earlier].count;
-    }
     for (size_t i = 0; i < kinds[kind].count && PSA_SLOT_WORDS(size) <= kinds[kind].words; i++) {
-        if (psa_slot(first + i)->attributes.id == PSA_KEY_ID_NULL) {
-            return psa_slot(first + i);
+        PsaKey *slot = (PsaKey *)(psa_slots + kinds[kind].first_word + i * kinds[kind].words);
+
+        if (slot->attributes.id == PSA_KEY_ID_NULL) {
+            return slot;
         }
     }
     return NULL;
@@ -49,14 +48,14 @@ PsaKey *psa_free_slot(const psa_key_attributes_t *attributes, size_t size)
 
 void psa_clear_slot(PsaKey *key)
 {
-    bytes_wipe(key, offsetof(PsaKey, bytes) + key->size);
+    bytes_clear(key, offsetof(PsaKey, bytes) + key->size);
 }
 
 bool psa_number_is_taken(psa_key_location_t location, uint32_t number)
 {
     const PsaKey *key = NULL;
 
-    for (size_t i = 0; (key = psa_slot(i)); i++) {
+    while ((key = psa_next_slot(key))) {
         if (key->attributes.id && key->number == number &&
             PSA_KEY_LIFETIME_GET_LOCATION(key->attributes.lifetime) == location) {
             return true;
@@ -70,8 +69,10 @@ psa_status_t psa_find_key(psa_key_id_t id, PsaKey **key)
     if (!psa_is_started) {
         return PSA_ERROR_BAD_STATE;
     }
-    for (size_t i = 0; id && (*key = psa_slot(i)); i++) {
+    *key = last_found->attributes.id == id ? last_found : psa_next_slot(NULL);
+    for (; id && *key; *key = psa_next_slot(*key)) {
         if ((*key)->attributes.id == id) {
+            last_found = *key;
             return PSA_SUCCESS;
         }
     }

@@ -35,7 +35,7 @@ static psa_status_t aes(UNUSED void *device, const PsaKey *key, bool decrypts, u
         br_aes_ct_cbcenc_init(&keys.encrypting, key->bytes, key->size);
         br_aes_ct_cbcenc_run(&keys.encrypting, no_iv, block, PSA_AES_BLOCK);
     }
-    bytes_wipe(&keys, sizeof keys);
+    bytes_clear(&keys, sizeof keys);
     return PSA_SUCCESS;
 }
 
@@ -75,7 +75,7 @@ static psa_status_t sign(UNUSED void *device, const PsaKey *key, psa_algorithm_t
     do {
         status = psa_generate_random(nonce, sizeof nonce);
     } while (!status && !p256_sign(private_key.x, nonce, hash, signature));
-    bytes_wipe(nonce, sizeof nonce);
+    bytes_clear(nonce, sizeof nonce);
     return status;
 }
 

@@ -52,7 +52,7 @@ static void apply_key_stream(Copy *copy)
         }
         copy->records[i] ^= pad[i % sizeof pad];
     }
-    bytes_wipe(pad, sizeof pad);
+    bytes_clear(pad, sizeof pad);
 }
 
 static void authenticate(const Copy *copy, uint8_t *mac)
@@ -119,7 +119,7 @@ void psa_store_load(void)
                        : psa_device_secret()                        ? PSA_ERROR_DATA_CORRUPT
                                                                     : PSA_ERROR_STORAGE_FAILURE;
     }
-    bytes_wipe(&copy, sizeof copy);
+    bytes_clear(&copy, sizeof copy);
 }
 
 psa_status_t psa_store_save(void)
@@ -136,7 +136,7 @@ psa_status_t psa_store_save(void)
     }
     copy.head.size = 0;
     copy.head.generation = ++newest_generation;
-    for (size_t i = 0; (key = psa_slot(i)); i++) {
+    while ((key = psa_next_slot(key))) {
         if (key->attributes.id && psa_is_persistent(&key->attributes)) {
             bytes_copy(copy.records + copy.head.size, key, RECORD_HEAD + (size_t)key->size);
             copy.head.size += RECORD_HEAD + (uint32_t)key->size;

@@ -86,6 +86,8 @@ typedef uint32_t psa_key_usage_t;
 #define PSA_KEY_TYPE_IS_PUBLIC_KEY(type) (((type)&0x7000U) == 0x4000U)
 #define PSA_KEY_TYPE_IS_KEY_PAIR(type) (((type)&0x7000U) == 0x7000U)
 #define PSA_KEY_TYPE_IS_ECC(type) (((type)&0xcf00U) == 0x4100U)
+#define PSA_KEY_TYPE_IS_ECC_KEY_PAIR(type) (((type)&0xff00U) == 0x7100U)
+#define PSA_KEY_TYPE_IS_ECC_PUBLIC_KEY(type) (((type)&0xff00U) == 0x4100U)
 #define PSA_KEY_TYPE_IS_UNSTRUCTURED(type)                                                         \
     (((type)&0x7000U) == 0x1000U || ((type)&0x7000U) == 0x2000U)
 

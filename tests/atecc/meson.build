@@ -10,8 +10,20 @@ foreach board, recipe : atecc_boards
   endforeach
 endforeach
 
+atecc_tests = {}
+if has_psa
+  atecc_tests += {'psa': []}
+  foreach board, recipe : atecc_boards
+    custom_target(output: board + '-psa-checks.elf',
+      input: [files('../guests/psa_checks.c', '../guests/psa_rules.c', '../guests/psa_vectors.c'),
+              psa_back_ends['all'], psa_objects[board]],
+      depend_files: psa_headers + files('../guests/psa_checks.h'), build_by_default: true,
+      command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
+  endforeach
+endif
+
 # Those on `chip.c` need no CPU.
-foreach name, sources : {
+foreach name, sources : atecc_tests + {
   'link': ['chip.c'], 'zones': ['chip.c'], 'symmetric': ['chip.c'], 'elliptic': ['chip.c'],
   'chaos': ['chip.c'], 'provisioning': ['chip.c'], 'driver': [], 'attacks': [],
 }

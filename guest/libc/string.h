@@ -1,6 +1,6 @@
-/* As much of it as BearSSL uses. guest/runtime.c has the functions. */
-#ifndef GUEST_PSA_LIBC_STRING_H
-#define GUEST_PSA_LIBC_STRING_H
+/* As much of it as the compiler, our drivers and BearSSL use. guest/runtime.c has the functions. */
+#ifndef GUEST_LIBC_STRING_H
+#define GUEST_LIBC_STRING_H
 
 #include <stddef.h>
 

@@ -1,0 +1,44 @@
+coldcell: 1
+name: How long the calls of the PSA paper take on each back end
+machine: ${machine}
+parameters: {machine: nrf52840dk, guests: ../../build/guest/psa, back_end: software}
+firmware: ${guests}/${machine}-costs-${back_end}.elf
+options: {atecc: riot}
+sweep: {back_end: [software, atecc]}
+steps:
+  - run_to: lap
+  - read_time: t_hashed
+  - run_to: lap
+  - read_time: t_iv
+  - run_to: lap
+  - read_time: t_seed
+  - run_to: lap
+  - read_time: t_hmac_key
+  - run_to: lap
+  - read_time: t_hmac
+  - run_to: lap
+  - read_time: t_aes_key
+  - run_to: lap
+  - read_time: t_aes
+  - run_to: lap
+  - read_time: t_pair
+  - run_to: lap
+  - read_time: t_sign
+  - run_to: lap
+  - read_time: t_export
+  - run_to: lap
+  - read_time: t_public_key
+  - run_to: lap
+  - read_time: t_verify
+  - run_to: lap
+  - read: {at: failure, into: failure}
+  - assert: le(failure) == 0
+  - record:
+      import_hmac_ms: 1e3 * (t_hmac_key - t_seed)
+      hmac_ms: 1e3 * (t_hmac - t_hmac_key)
+      import_aes_ms: 1e3 * (t_aes_key - t_hmac)
+      aes_ms: 1e3 * (t_aes - t_aes_key)
+      generate_ms: 1e3 * (t_pair - t_aes)
+      sign_ms: 1e3 * (t_sign - t_pair)
+      import_public_ms: 1e3 * (t_public_key - t_export)
+      verify_ms: 1e3 * (t_verify - t_public_key)
