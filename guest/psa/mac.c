@@ -32,7 +32,7 @@ static psa_status_t check_algorithm(psa_algorithm_t alg, uint32_t type)
     const size_t length = PSA_MAC_LENGTH(type, 0, alg);
 
     if (!PSA_ALG_IS_MAC(alg) || alg == PSA_ALG_AT_LEAST_THIS_LENGTH_MAC(alg, length) ||
-        PSA_ALG_IS_HMAC(alg) != (type == PSA_KEY_TYPE_HMAC)) {
+        type != (PSA_ALG_IS_HMAC(alg) ? PSA_KEY_TYPE_HMAC : PSA_KEY_TYPE_AES)) {
         return PSA_ERROR_INVALID_ARGUMENT;
     }
     if (!PSA_ALG_IS_HMAC(alg) || PSA_ALG_GET_HASH(alg) != PSA_ALG_SHA_256 ||
