@@ -1,5 +1,5 @@
-/* The store is the last page of the chip's own flash. APPROTECT covers it, and so erase-all takes it
- * along; the NOR would be left for whoever then reads the cells. */
+/* The store is the last page of the chip's own flash. APPROTECT covers it, and so erase-all takes
+ * it along; the NOR would be left for whoever then reads the cells. */
 #include "guest/nrf52840dk/nrf52840dk.h"
 
 enum { STORE = 0xff000 };

@@ -14,7 +14,7 @@ enum { FIRST_REGISTER = 0x400, REGISTERS_END = 0xa00, ENABLE = 0x500 };
 #define PSEL_DISCONNECTED UINT32_MAX
 #define PSEL_REGISTERS(offset, count)                                                              \
     {                                                                                              \
-        offset, UINT32_MAX, PSEL_DISCONNECTED, count, 4                                         \
+        offset, UINT32_MAX, PSEL_DISCONNECTED, count, 4                                            \
     }
 
 #define PCLK_PERIOD (VTIME_SECOND / 16000000)

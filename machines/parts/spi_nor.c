@@ -343,7 +343,7 @@ static uint8_t nor_exchange(Device *dev, uint32_t frame)
     case READ_CONFIGURATION:
         return nor->configuration[(position - 1) % sizeof nor->configuration];
     case READ_SECURITY:
-        return (nor->flags & (FLAG_PROGRAM_FAILED | FLAG_ERASE_FAILED)) << 1;
+        return (uint8_t)((nor->flags & (FLAG_PROGRAM_FAILED | FLAG_ERASE_FAILED)) << 1);
     case WRITE_STATUS:
         if (position == 1) {
             nor->data[0] = byte;

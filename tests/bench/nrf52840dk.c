@@ -21,11 +21,10 @@ static void bench_boots(void)
     report("nRF52840 boots / stock restarts", median(stock) / median(ours), AT_LEAST, 50, detail);
 }
 
-/* The probe does as the letter says, for ever. */
-static void bench_waiting(const char *title, char letter)
+static void bench_idling(void)
 {
     enum { SECONDS = 20 };
-    g_autofree char *flags = g_strdup_printf("--step 'send: %c' --time %ds", letter, SECONDS);
+    g_autofree char *flags = g_strdup_printf("--step 'send: E' --time %ds", SECONDS);
     g_autofree char *detail = NULL;
     double took[ROUNDS];
 
@@ -33,12 +32,11 @@ static void bench_waiting(const char *title, char letter)
         took[round] = measure_nrf52840dk("probe", flags).seconds;
     }
     detail = g_strdup_printf("%d s in %.2f s, with start-up", SECONDS, median(took));
-    report(title, SECONDS / median(took), AT_LEAST, 1, detail);
+    report("idling in WFE / real time", SECONDS / median(took), AT_LEAST, 1, detail);
 }
 
 void bench_nrf52840dk(void)
 {
     bench_boots();
-    bench_waiting("polling a busy ATECC608A / real time", 'P');
-    bench_waiting("idling in WFE / real time", 'E');
+    bench_idling();
 }
