@@ -59,11 +59,11 @@ typedef struct {
     uint32_t base, size;
     uint32_t page_size;    /* what the loader erases at a time */
     uint32_t section_size; /* of an SRAM with 64 sections that are switched one by one */
+    bool is_off_chip;      /* a probe reaches it, as it does every MEMORY_EXTERNAL */
     bool has_alias;
     uint32_t alias;
     const uint8_t *factory; /* its contents when new, or NULL if erased */
     uint32_t controller;    /* the device that writes and protects it, or 0 */
-    bool is_off_chip;       /* a probe reaches it, as it does every MEMORY_EXTERNAL */
 } MemorySpec;
 
 typedef struct {
