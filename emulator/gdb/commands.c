@@ -130,7 +130,7 @@ static bool take_hex_bytes(Cursor rest, void *bytes, size_t size)
 /* A stack pointer may be there under two names, so only what differs is written. */
 static bool write_words(GdbServer *server, Cursor rest, Words words)
 {
-    uint32_t given[ARCHITECTURE_MOST_WORDS];
+    uint32_t given[ARCHITECTURE_MOST_WORDS] = {0};
     uint32_t before[ARCHITECTURE_MOST_WORDS];
     bool is_done = false;
 

@@ -95,9 +95,10 @@ const Machine or1200_machine = {
     .options =
         {
             [OPTION_CONSOLE] = {"console", "uart", "the 16550; what l.nop prints joins it",
-                                parse_console},
-            [OR1200_OPTION_MEMGUARD] = {"memguard", "off", "off, paper or hardened", parse_mode},
+                                .parse = parse_console},
+            [OR1200_OPTION_MEMGUARD] = {"memguard", "off", "off, paper or hardened",
+                                        .parse = parse_mode},
             [OR1200_OPTION_DCACHE] = {"dcache", "4KiB", "the data cache: 1KiB, 2KiB, 4KiB or 8KiB",
-                                      parse_cache_size},
+                                      .parse = parse_cache_size},
         },
 };

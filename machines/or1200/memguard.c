@@ -72,7 +72,8 @@ static uint32_t guard_read(Device *dev, uint32_t offset)
     if (offset - COUNTERS >= sizeof(MemguardCounters)) {
         return device_read_unmodelled(dev, offset);
     }
-    memcpy(&counter, (const uint8_t *)&device->caches.counters + (offset - COUNTERS) / 8 * 8, 8);
+    memcpy(&counter, (const uint8_t *)&device->caches.counters + (offset - COUNTERS - offset % 8),
+           8);
     return (uint32_t)(offset % 8 ? counter : counter >> 32);
 }
 
