@@ -23,11 +23,12 @@ static void print_memories(const Machine *machine)
 
 static void print_surroundings(const Machine *machine)
 {
-    (void)printf("\n  Pins\n   ");
+    (void)fputs(machine->ports[0].prefix ? "\n  Pins\n   " : "", stdout);
     for (const PinPort *port = machine->ports; port->prefix; port++) {
         (void)printf(" %s0-%u", port->prefix, machine->devices[port->device].type->pins - 1);
     }
-    (void)printf("\n%s", machine->sensors[0].name ? "\n  Sensors, as they start\n" : "");
+    (void)printf("%s%s", machine->ports[0].prefix ? "\n" : "",
+                 machine->sensors[0].name ? "\n  Sensors, as they start\n" : "");
     for (const Sensor *sensor = machine->sensors; sensor->name; sensor++) {
         g_autofree char *values = g_strjoinv(", ", (char **)sensor->initial);
 
