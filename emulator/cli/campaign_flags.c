@@ -44,10 +44,10 @@ bool campaign_flags_parse(Invocation *call, const Usage *usage, const Flag *own,
         {"shard", "I/N", "Run every Nth trial, from the Ith", .value = &shard},
         {"trial", "N", "Run one trial, numbered from 1 across the sweep", .value = &trial},
         {"trials", "N", "Run at most N trials at each point of the sweep", .value = &cap},
-        {"json", "FILE", "Write every result as JSON", .value = &flags->paths[FILE_JSON]},
-        {"junit", "FILE", "Write a JUnit report", .value = &flags->paths[FILE_JUNIT]},
-        {"csv", "FILE", "Write the recorded values as CSV", .value = &flags->paths[FILE_CSV]},
-        {"html", "FILE", "Write the results as one web page", .value = &flags->paths[FILE_HTML]},
+        {"resume", "FILE",
+         "Keep finished trials here, and go on from them (default: beside a report)",
+         .value = &flags->resume},
+        REPORT_FILE_FLAGS(flags),
     };
     g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(Flag));
 
@@ -76,10 +76,11 @@ bool report_files_open(OutputFile files[FILE_REPORTS], const CampaignFlags *flag
     return true;
 }
 
-void report_files_close(OutputFile files[FILE_REPORTS], bool are_whole, GError **error)
+bool report_files_close(OutputFile files[FILE_REPORTS], bool are_whole, GError **error)
 {
     for (uint32_t i = 0; i < FILE_REPORTS; i++) {
         are_whole = are_whole && (!files[i].stream || output_commit(&files[i], error));
         output_discard(&files[i]);
     }
+    return are_whole;
 }

@@ -11,7 +11,16 @@ typedef struct {
     Selection selection;
     uint64_t jobs;
     const char *paths[FILE_REPORTS];
+    const char *resume;
 } CampaignFlags;
+
+// clang-format off
+#define REPORT_FILE_FLAGS(flags)                                                                   \
+    {"json", "FILE", "Write every result as JSON", .value = &(flags)->paths[FILE_JSON]},           \
+    {"junit", "FILE", "Write a JUnit report", .value = &(flags)->paths[FILE_JUNIT]},               \
+    {"csv", "FILE", "Write the recorded values as CSV", .value = &(flags)->paths[FILE_CSV]},       \
+    {"html", "FILE", "Write the results as one web page", .value = &(flags)->paths[FILE_HTML]}
+// clang-format on
 
 /* As cli_parse, with the command's `own` flags too. */
 bool campaign_flags_parse(Invocation *call, const Usage *usage, const Flag *own,
@@ -20,7 +29,7 @@ bool campaign_flags_parse(Invocation *call, const Usage *usage, const Flag *own,
 /* `terminal` is stdout, unless a report has taken that. */
 bool report_files_open(OutputFile files[FILE_REPORTS], const CampaignFlags *flags, FILE **terminal,
                        GError **error);
-/* Puts them in place if they are whole, and else leaves what was there. */
-void report_files_close(OutputFile files[FILE_REPORTS], bool are_whole, GError **error);
+/* Puts them in place if they are whole, and else leaves what was there. Says which. */
+bool report_files_close(OutputFile files[FILE_REPORTS], bool are_whole, GError **error);
 
 #endif

@@ -1,11 +1,7 @@
 /* coldcell test */
-#include <unistd.h>
-
-#include "emulator/cli/campaign_flags.h"
 #include "emulator/cli/recording.h"
-#include "emulator/report/report.h"
-
-enum { MOST_REPORTS = FILE_REPORTS + 2 };
+#include "emulator/cli/reports.h"
+#include "emulator/cli/resume.h"
 
 typedef struct {
     CampaignFlags campaign;
@@ -45,51 +41,6 @@ static bool parse(Invocation *call, TestFlags *test, GError **error)
            (call->words[1] || bad_input(error, "name a scenario, or a folder of them"));
 }
 
-typedef struct {
-    Report *reports[MOST_REPORTS + 1];
-    Observer *observers[MOST_REPORTS + 1];
-    uint32_t count;
-    OutputFile files[FILE_REPORTS];
-} Reports;
-
-static void add_report(Reports *all, Report *report, const Invocation *call,
-                       const Campaign *campaign, FILE *out)
-{
-    all->observers[all->count] = &report->observer;
-    all->reports[all->count++] = report;
-    report_begin(report, campaign, call->program, out);
-}
-
-static bool open_reports(Reports *all, const TestFlags *test, const Invocation *call,
-                         const Campaign *campaign, GError **error)
-{
-    static ReportMaker *const makers[FILE_REPORTS] = {report_json, report_junit, report_csv,
-                                                      report_html};
-    FILE *terminal = NULL;
-
-    if (!report_files_open(all->files, &test->campaign, &terminal, error)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < FILE_REPORTS; i++) {
-        if (all->files[i].stream) {
-            add_report(all, makers[i](), call, campaign, all->files[i].stream);
-        }
-    }
-    if (isatty(STDERR_FILENO)) {
-        add_report(all, report_progress(), call, campaign, stderr);
-    }
-    add_report(all, report_terminal(), call, campaign, terminal);
-    return true;
-}
-
-static void close_reports(Reports *all, bool are_whole, GError **error)
-{
-    for (Report **report = all->reports; *report; report++) {
-        report_finish(*report, are_whole);
-    }
-    report_files_close(all->files, are_whole, error);
-}
-
 static bool start_recording(RecordingFiles *recording, Campaign *campaign, GError **error)
 {
     uint64_t trials = 0;
@@ -111,11 +62,14 @@ ColdcellStatus command_test(Invocation *call, GError **error)
     g_autoptr(Campaign) campaign = NULL;
     TestFlags test = {0};
     Reports reports = {0};
+    Inputs inputs = {0};
     bool has_run = false;
 
     if (parse(call, &test, error)) {
+        inputs_begin();
         campaign = campaign_prepare((const char *const *)call->words + 1, call->options,
                                     &test.campaign.selection, error);
+        inputs = inputs_end(campaign);
     }
     if (!campaign) {
         return COLDCELL_BAD_INPUT;
@@ -123,9 +77,10 @@ ColdcellStatus command_test(Invocation *call, GError **error)
     cli_catch_interrupts();
     campaign->interrupted = &cli_interrupted;
     has_run = start_recording(&test.recording, campaign, error) &&
-              open_reports(&reports, &test, call, campaign, error) &&
+              reports_open(&reports, &test.campaign, call, campaign, &inputs, error) &&
+              resume_open(campaign, &inputs, &test.campaign, reports.files, error) &&
               campaign_run(campaign, (uint32_t)test.campaign.jobs, reports.observers, error);
-    close_reports(&reports, has_run, error);
+    resume_close(campaign, reports_close(&reports, has_run, error));
     return recording_close(&test.recording, has_run) ? counts_status(&campaign->counts)
                                                      : COLDCELL_CANNOT_RUN;
 }

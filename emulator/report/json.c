@@ -20,13 +20,18 @@ static void open_list(Json *json, json_t *head, const char *name, const char *in
     json_decref(head);
 }
 
-static void close_list(Json *json, json_t *tail, const char *indent)
+static void end_list(Json *json, json_t *tail, const char *indent)
 {
     (void)fprintf(json->report.out, "%s], ", indent);
     json_dumpf(tail, json->report.out, JSON_STYLE | JSON_EMBED);
-    (void)fputc('}', json->report.out);
     json->list_is_empty = false;
     json_decref(tail);
+}
+
+static void close_list(Json *json, json_t *tail, const char *indent)
+{
+    end_list(json, tail, indent);
+    (void)fputc('}', json->report.out);
 }
 
 static json_t *json_counts(const Counts *counts)
@@ -42,7 +47,7 @@ static void begin(Report *report)
     const Selection *selection = &report->campaign->selection;
     json_t *head = json_pack("{s:i}", "coldcell", JSON_FORMAT_VERSION);
 
-    if (selection->shards > 1) {
+    if (selection->shards) {
         json_object_set_new(
             head, "shard",
             json_pack("[I, I]", (json_int_t)selection->shard, (json_int_t)selection->shards));
@@ -174,10 +179,11 @@ static void scenario_ends(Observer *self, const ScenarioRun *run)
     close_list((Json *)self, json_counts(&run->counts), "\n ");
 }
 
+/* A shard goes on with what its ShardWriter adds. */
 static void end(Report *report)
 {
-    close_list((Json *)report, json_counts(&report->campaign->counts), "\n");
-    (void)fputc('\n', report->out);
+    end_list((Json *)report, json_counts(&report->campaign->counts), "\n");
+    (void)fputs(report->campaign->selection.shards ? "" : "}\n", report->out);
 }
 
 Report *report_json(void)

@@ -61,6 +61,16 @@ static bool find_files(const char *const *paths, GPtrArray *files, GError **erro
     return true;
 }
 
+ScenarioRun *scenario_run_new(Scenario *scenario)
+{
+    ScenarioRun *run = g_new0(ScenarioRun, 1);
+
+    run->scenario = scenario;
+    run->record_names = g_ptr_array_new_with_free_func(g_free);
+    run->log = g_ptr_array_new_with_free_func(g_free);
+    return run;
+}
+
 static void run_free(void *data)
 {
     ScenarioRun *run = data;
@@ -124,11 +134,8 @@ static bool add_scenario(Campaign *campaign, const char *path, bool may_be_unfit
     if (!scenario) {
         return false;
     }
-    run = g_new0(ScenarioRun, 1);
-    run->scenario = scenario;
+    run = scenario_run_new(scenario);
     run->title = scenario_title(scenario);
-    run->record_names = g_ptr_array_new_with_free_func(g_free);
-    run->log = g_ptr_array_new_with_free_func(g_free);
     is_sound = !may_be_unfit || !scenario->keys[KEY_ATTACK] || check_fit(campaign, run, error);
     g_ptr_array_add(run->fit == ATTACK_CAN_RUN ? campaign->runs : campaign->unfit, run);
     return is_sound && (run->fit != ATTACK_CAN_RUN || check_points(campaign, run, error));
@@ -155,18 +162,25 @@ static bool check_parameters(const Campaign *campaign, const Settings *parameter
     return true;
 }
 
-Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *options,
-                           const Selection *selection, GError **error)
+Campaign *campaign_new(const Selection *selection)
 {
-    g_autoptr(Campaign) campaign = g_new0(Campaign, 1);
-    g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    bool sound = true;
+    Campaign *campaign = g_new0(Campaign, 1);
 
     campaign->runs = g_ptr_array_new_with_free_func(run_free);
     campaign->unfit = g_ptr_array_new_with_free_func(run_free);
     campaign->selection = *selection;
     campaign->images = image_cache_new();
+    return campaign;
+}
+
+Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *options,
+                           const Selection *selection, GError **error)
+{
+    g_autoptr(Campaign) campaign = campaign_new(selection);
+    g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    bool sound = true;
+
     if (options->state) {
         campaign->state = state_folder_open(options->state, STATE_TO_READ, error);
         if (!campaign->state) {

@@ -62,6 +62,14 @@ typedef struct Observer {
     void (*scenario_ends)(struct Observer *self, const ScenarioRun *run);
 } Observer;
 
+/* `observers` ends with NULL. */
+#define OBSERVERS_NOTIFY(observers, event, ...)                                                    \
+    for (Observer *const *observer = (observers); *observer; observer++) {                         \
+        if ((*observer)->event) {                                                                  \
+            (*observer)->event(*observer, __VA_ARGS__);                                            \
+        }                                                                                          \
+    }
+
 typedef struct {
     GPtrArray *runs;
     GPtrArray *unfit; /* runs too: attacks that do not suit their target */
@@ -71,7 +79,12 @@ typedef struct {
     Counts counts;
     const volatile sig_atomic_t *interrupted; /* may be NULL */
     Recorder *recorder;                       /* likewise; only for a single trial */
+    struct Checkpoint *checkpoint;            /* likewise; not owned */
 } Campaign;
+
+/* Both are empty. The run takes the scenario, and is freed with the campaign that it is put in. */
+Campaign *campaign_new(const Selection *selection);
+ScenarioRun *scenario_run_new(Scenario *scenario);
 
 /* Reads and checks everything. `paths` are files and folders, and end with NULL. */
 Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *options,
@@ -85,6 +98,9 @@ bool campaign_run(Campaign *campaign, uint32_t jobs, Observer *const *observers,
 /* `first_number` is that of the point's first trial. */
 Point *point_new(const Campaign *campaign, ScenarioRun *run, uint64_t index, uint64_t first_number,
                  GError **error);
+/* Takes the plan. */
+Point *point_of_plan(const Campaign *campaign, ScenarioRun *run, uint64_t index,
+                     uint64_t first_number, Plan *plan);
 void point_free(Point *point);
 /* Both also count toward the point's scenario and the campaign. */
 void point_add(Campaign *campaign, Point *point, TrialResult *result);

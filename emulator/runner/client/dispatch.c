@@ -4,14 +4,16 @@
 
 #include "emulator/core/error.h"
 #include "emulator/runner/client/campaign.h"
+#include "emulator/runner/scale/checkpoint.h"
 
-enum { LARGEST_BATCH = 64, BATCHES_AHEAD_PER_JOB = 4, POLL_MS = 200 };
+enum { LARGEST_BATCH = 64, BATCHES_AHEAD_PER_JOB = 4, POLL_MS = 200, FLUSH_US = 100000 };
 
 typedef struct {
     Point *point;
     uint64_t start, count; /* among the point's selected trials */
     uint64_t received, delivered;
     bool has_begun;
+    bool is_resumed; /* its results come from the checkpoint */
     GQueue results;
 } Batch;
 
@@ -30,16 +32,21 @@ typedef struct {
     GQueue batches; /* in order; the last of a point's owns the point */
 
     ScenarioRun *run;
+    uint64_t run_index;
     Point *point; /* being cut into batches */
     uint64_t point_cut, next_index, next_number;
+    int64_t flushed_us;
 } Dispatch;
 
-#define NOTIFY(dispatch, event, ...)                                                               \
-    for (Observer *const *observer = (dispatch)->observers; *observer; observer++) {               \
-        if ((*observer)->event) {                                                                  \
-            (*observer)->event(*observer, __VA_ARGS__);                                            \
-        }                                                                                          \
-    }
+#define NOTIFY(dispatch, ...) OBSERVERS_NOTIFY((dispatch)->observers, __VA_ARGS__)
+
+static TrialId trial_of(const Dispatch *dispatch, const Batch *batch, uint64_t place)
+{
+    const Point *point = batch->point;
+
+    return (TrialId){dispatch->run_index,
+                     point->first_number + point->first + (batch->start + place) * point->stride};
+}
 
 static bool is_last_of_point(const Batch *batch)
 {
@@ -75,6 +82,23 @@ static bool next_point(Dispatch *dispatch, GError **error)
     return true;
 }
 
+/* Shortens the batch to trials that the checkpoint has all of, or none of. */
+static void resume_batch(const Dispatch *dispatch, Batch *batch)
+{
+    Checkpoint *checkpoint = dispatch->campaign->checkpoint;
+
+    batch->is_resumed = checkpoint_has(checkpoint, trial_of(dispatch, batch, 0));
+    for (uint64_t place = 0; place < batch->count; place++) {
+        const TrialId trial = trial_of(dispatch, batch, place);
+
+        if (checkpoint_has(checkpoint, trial) != batch->is_resumed) {
+            batch->count = place;
+        } else if (batch->is_resumed) {
+            g_queue_push_tail(&batch->results, checkpoint_take(checkpoint, trial));
+        }
+    }
+}
+
 static Batch *cut_batch(Dispatch *dispatch)
 {
     const uint64_t share =
@@ -84,6 +108,9 @@ static Batch *cut_batch(Dispatch *dispatch)
     batch->point = dispatch->point;
     batch->start = dispatch->point_cut;
     batch->count = MIN(CLAMP(share, 1, LARGEST_BATCH), dispatch->point->count - batch->start);
+    if (dispatch->campaign->checkpoint) {
+        resume_batch(dispatch, batch);
+    }
     dispatch->point_cut += batch->count;
     dispatch->point = is_last_of_point(batch) ? NULL : dispatch->point;
     g_queue_push_tail(&dispatch->batches, batch);
@@ -142,7 +169,7 @@ static bool feed_idle_jobs(Dispatch *dispatch, GError **error)
                 return true;
             }
             batch = cut_batch(dispatch);
-            if (batch->count && !assign(dispatch, job, batch, error)) {
+            if (batch->count && !batch->is_resumed && !assign(dispatch, job, batch, error)) {
                 return false;
             }
         }
@@ -220,10 +247,13 @@ static bool deliver(Dispatch *dispatch, Batch *batch)
     batch->has_begun = true;
     while (batch->results.length > 0) {
         TrialResult *result = g_queue_pop_head(&batch->results);
-        const uint64_t index = point->first + (batch->start + batch->delivered++) * point->stride;
+        const TrialId trial = trial_of(dispatch, batch, batch->delivered++);
 
+        if (dispatch->campaign->checkpoint && !batch->is_resumed) {
+            checkpoint_add(dispatch->campaign->checkpoint, trial, result, true);
+        }
         point_add(dispatch->campaign, point, result);
-        NOTIFY(dispatch, trial_ends, point, point->first_number + index, result)
+        NOTIFY(dispatch, trial_ends, point, trial.number, result)
         trial_result_free(result);
     }
     if (batch->delivered == batch->count && is_last_of_point(batch)) {
@@ -231,6 +261,45 @@ static bool deliver(Dispatch *dispatch, Batch *batch)
         NOTIFY(dispatch, point_ends, point)
     }
     return batch->delivered == batch->count;
+}
+
+/* Those still on their way from a worker, or waiting for an earlier trial to end. */
+static void keep_undelivered(Dispatch *dispatch)
+{
+    for (Job *job = dispatch->jobs; job < dispatch->jobs + dispatch->job_count; job++) {
+        ReplyKind kind = REPLY_DONE;
+        Reader reply;
+
+        while (job->batch &&
+               poll(&(struct pollfd){.fd = job->link->socket, .events = POLLIN}, 1, 0) > 0 &&
+               link_receive(job->link, &kind, &reply, NULL)) {
+            if (kind == REPLY_TRIAL) {
+                add_result(job, trial_result_take(&reply));
+            }
+        }
+    }
+    for (const GList *each = dispatch->batches.head; each; each = each->next) {
+        const Batch *batch = each->data;
+        uint64_t place = batch->delivered;
+
+        for (const GList *result = batch->is_resumed ? NULL : batch->results.head; result;
+             result = result->next) {
+            checkpoint_add(dispatch->campaign->checkpoint, trial_of(dispatch, batch, place++),
+                           result->data, false);
+        }
+    }
+}
+
+/* Often enough that a client which is killed outright loses little. */
+static bool flush_now_and_then(Dispatch *dispatch, GError **error)
+{
+    const int64_t now = g_get_monotonic_time();
+
+    if (!dispatch->campaign->checkpoint || now - dispatch->flushed_us < FLUSH_US) {
+        return true;
+    }
+    dispatch->flushed_us = now;
+    return checkpoint_flush(dispatch->campaign->checkpoint, error);
 }
 
 static bool run_scenario(Dispatch *dispatch, ScenarioRun *run, GError **error)
@@ -241,7 +310,8 @@ static bool run_scenario(Dispatch *dispatch, ScenarioRun *run, GError **error)
     NOTIFY(dispatch, scenario_starts, run)
     while (dispatch->batches.length || dispatch->point ||
            dispatch->next_index < run->scenario->points) {
-        if (!feed_idle_jobs(dispatch, error) || !wait_for_workers(dispatch, error)) {
+        if (!feed_idle_jobs(dispatch, error) || !flush_now_and_then(dispatch, error) ||
+            !wait_for_workers(dispatch, error)) {
             return false;
         }
         while (dispatch->batches.length &&
@@ -261,7 +331,11 @@ bool campaign_run(Campaign *campaign, uint32_t jobs, Observer *const *observers,
     dispatch.job_count = jobs ? jobs : g_get_num_processors();
     dispatch.jobs = g_new0(Job, dispatch.job_count);
     for (guint i = 0; sound && i < campaign->runs->len; i++) {
+        dispatch.run_index = i;
         sound = run_scenario(&dispatch, campaign->runs->pdata[i], error);
+    }
+    if (!sound && campaign->checkpoint) {
+        keep_undelivered(&dispatch);
     }
     for (uint32_t i = 0; i < dispatch.job_count; i++) {
         g_clear_pointer(&dispatch.jobs[i].link, link_free);

@@ -1,0 +1,52 @@
+/* coldcell merge */
+#include "emulator/runner/scale/merge.h"
+
+#include "emulator/cli/reports.h"
+
+/* `--json shard-*.json` is an easy slip, and must not cost a shard. */
+static bool check_spares_shards(const CampaignFlags *flags, GError **error)
+{
+    for (uint32_t i = 0; i < FILE_REPORTS; i++) {
+        ShardReader *shard = flags->paths[i] &&
+                                     g_file_test(flags->paths[i], G_FILE_TEST_IS_REGULAR) &&
+                                     !g_str_has_prefix(flags->paths[i], "/dev/")
+                                 ? shard_reader_open(flags->paths[i], NULL)
+                                 : NULL;
+
+        if (shard) {
+            shard_reader_free(shard);
+            return bad_input(error, "%s is a shard, and will not be written over", flags->paths[i]);
+        }
+    }
+    return true;
+}
+
+ColdcellStatus command_merge(Invocation *call, GError **error)
+{
+    static const Usage usage = {
+        "RESULT.json...",
+        "Joins the shards of `coldcell test`, and judges `require` over them all. The reports and\n"
+        "the exit status are those of one whole run. It needs no scenario and no firmware.",
+        .examples = "Example:\n  coldcell merge shard-*.json --json all.json --junit all.xml\n",
+    };
+    g_autoptr(Merge) merge = NULL;
+    CampaignFlags flags = {0};
+    Reports reports = {0};
+    const Flag own[] = {REPORT_FILE_FLAGS(&flags), {0}};
+    bool is_whole = false;
+
+    if (cli_parse(call, &usage, own, error) &&
+        (call->words[1] || bad_input(error, "name the JSON file of each shard")) &&
+        check_spares_shards(&flags, error)) {
+        merge = merge_prepare((const char *const *)call->words + 1, error);
+    }
+    if (!merge) {
+        return COLDCELL_BAD_INPUT;
+    }
+    cli_catch_interrupts();
+    merge->campaign->interrupted = &cli_interrupted;
+    is_whole = reports_open(&reports, &flags, call, merge->campaign, NULL, error) &&
+               merge_run(merge, reports.observers, error);
+    reports_close(&reports, is_whole, error);
+    return counts_status(&merge->campaign->counts);
+}

@@ -1,0 +1,14 @@
+/* The checkpoint of `test` and `audit`: the file that --resume names, or one beside a report. */
+#ifndef CLI_RESUME_H
+#define CLI_RESUME_H
+
+#include "emulator/cli/campaign_flags.h"
+#include "emulator/runner/scale/inputs.h"
+
+/* After the report `files` are open. */
+bool resume_open(Campaign *campaign, const Inputs *inputs, const CampaignFlags *flags,
+                 const OutputFile files[FILE_REPORTS], GError **error);
+/* Removes it, unless running the command again would do more. */
+void resume_close(Campaign *campaign, bool reports_are_written);
+
+#endif

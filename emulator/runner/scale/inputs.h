@@ -1,0 +1,32 @@
+/* What a campaign's results depend on, as digests that are the same on every host. */
+#ifndef RUNNER_SCALE_INPUTS_H
+#define RUNNER_SCALE_INPUTS_H
+
+#include "emulator/runner/client/campaign.h"
+
+typedef enum {
+    INPUT_VERSION,
+    INPUT_SCENARIOS,
+    INPUT_FLAGS,
+    INPUT_FIRMWARE,
+    INPUT_FILES,
+    INPUT_KINDS
+} InputKind;
+
+enum { INPUT_DIGEST_SIZE = 32 };
+
+typedef struct {
+    uint8_t digests[INPUT_KINDS][INPUT_DIGEST_SIZE];
+} Inputs;
+
+/* The campaign is prepared between these two. It is NULL if that failed. */
+void inputs_begin(void);
+Inputs inputs_end(const Campaign *campaign);
+
+/* The first thing that differs, as in "other firmware"; NULL if nothing does. */
+const char *inputs_difference(const Inputs *a, const Inputs *b);
+
+void inputs_put(GByteArray *message, const Inputs *inputs);
+Inputs inputs_take(Reader *reader);
+
+#endif
