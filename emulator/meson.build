@@ -120,6 +120,7 @@ client_sources = files(
   'runner/client/state_folder.c',
   'runner/client/statistics.c',
 )
+subdir('runner/scale')
 
 report_sources = files(
   'report/audit_files.c',
@@ -163,7 +164,10 @@ cli_sources = files(
   'cli/machines.c',
   'cli/main.c',
   'cli/memguard_cost.c',
+  'cli/merge.c',
   'cli/recording.c',
+  'cli/reports.c',
+  'cli/resume.c',
   'cli/run.c',
   'cli/serial.c',
   'cli/sram_analyze.c',

@@ -20,6 +20,7 @@ test_environment = {
 }
 subdir('atecc')
 subdir('or1200')
+subdir('scale')
 if has_psa
   subdir('sensor')
 endif

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "emulator/cli/campaign_flags.h"
+#include "emulator/cli/resume.h"
 #include "emulator/report/audit.h"
 
 /* From the working folder if it lies under that, so that replay commands are short. */
@@ -69,6 +69,7 @@ ColdcellStatus command_audit(Invocation *call, GError **error)
     CampaignFlags flags = {0};
     OutputFile files[FILE_REPORTS] = {0};
     FILE *terminal = NULL;
+    Inputs inputs;
     bool has_run = false;
 
     if (!campaign_flags_parse(call, &usage, own, &flags, error)) {
@@ -82,16 +83,22 @@ ColdcellStatus command_audit(Invocation *call, GError **error)
         g_ptr_array_add(threats, bundled_threats());
     }
     coldcell_options_set(call->options, "target", call->words[1]);
+    inputs_begin();
     audit =
         audit_prepare(call->options, (const char *const *)threats->pdata, &flags.selection, error);
-    has_run = audit && report_files_open(files, &flags, &terminal, error) &&
+    inputs = inputs_end(audit ? audit->campaign : NULL);
+    if (!audit) {
+        return COLDCELL_CANNOT_RUN;
+    }
+    has_run = report_files_open(files, &flags, &terminal, error) &&
+              resume_open(audit->campaign, &inputs, &flags, files, error) &&
               run(audit, call, (uint32_t)flags.jobs, files[FILE_CSV].stream, error);
     for (uint32_t i = 0; has_run && i < FILE_REPORTS; i++) {
         if (writers[i] && files[i].stream) {
             writers[i](audit, call->program, files[i].stream);
         }
     }
-    report_files_close(files, has_run, error);
+    resume_close(audit->campaign, report_files_close(files, has_run, error));
     if (!has_run) {
         return COLDCELL_CANNOT_RUN;
     }

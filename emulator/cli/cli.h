@@ -20,6 +20,7 @@ typedef ColdcellStatus Command(Invocation *call, GError **error);
 
 Command command_run, command_test, command_audit, command_draft, command_verify, command_sram_dump,
     command_sram_enrol, command_machines;
+Command command_merge;
 Command command_sram_analyze, command_sram_fit, command_sram_reproduce, command_sram_profiles;
 Command command_memguard_cost;
 

@@ -11,6 +11,7 @@ static const struct {
 } commands[] = {
     {"run", NULL, "Boot firmware, with its console on stdin and stdout", command_run},
     {"test", NULL, "Run scripted scenarios", command_test},
+    {"merge", NULL, "Join the shards of a test into one result", command_merge},
     {"audit", NULL, "Attack one firmware with T0 to T6, and give verdicts", command_audit},
     {"draft", NULL, "Write a target for the audit, by probing the firmware", command_draft},
     {"verify", NULL, "Check the signed sensor's registrations and readings", command_verify},

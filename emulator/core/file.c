@@ -9,6 +9,13 @@
 
 #include "emulator/core/error.h"
 
+static void (*on_read)(const char *path, GBytes *bytes);
+
+void file_listen(void (*listener)(const char *path, GBytes *bytes))
+{
+    on_read = listener;
+}
+
 static bool read_all(FILE *stream, size_t limit, GByteArray *bytes, GError **error)
 {
     struct stat status = {0};
@@ -28,6 +35,7 @@ static bool read_all(FILE *stream, size_t limit, GByteArray *bytes, GError **err
 GBytes *file_read(const char *path, size_t limit, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
+    GBytes *whole = NULL;
     FILE *stream = fopen(path, "rbe");
     const bool done =
         stream ? read_all(stream, limit, bytes, error) : bad_input(error, "%s", g_strerror(errno));
@@ -39,7 +47,11 @@ GBytes *file_read(const char *path, size_t limit, GError **error)
         g_prefix_error(error, "%s: ", path);
         return NULL;
     }
-    return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+    whole = g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+    if (on_read) {
+        on_read(path, whole);
+    }
+    return whole;
 }
 
 bool output_open(OutputFile *file, const char *path, GError **error)

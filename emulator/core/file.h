@@ -9,6 +9,8 @@
 #define MIB ((size_t)1 << 20)
 
 GBytes *file_read(const char *path, size_t limit, GError **error);
+/* Hears of each file that is read, until it is replaced by NULL. */
+void file_listen(void (*listener)(const char *path, GBytes *bytes));
 
 typedef struct {
     FILE *stream;

@@ -45,12 +45,15 @@ Point *point_new(const Campaign *campaign, ScenarioRun *run, uint64_t index, uin
                  GError **error)
 {
     Plan *plan = plan_for_point(run->scenario, index, campaign->images, error);
-    Point *point = NULL;
 
-    if (!plan) {
-        return NULL;
-    }
-    point = g_new0(Point, 1);
+    return plan ? point_of_plan(campaign, run, index, first_number, plan) : NULL;
+}
+
+Point *point_of_plan(const Campaign *campaign, ScenarioRun *run, uint64_t index,
+                     uint64_t first_number, Plan *plan)
+{
+    Point *point = g_new0(Point, 1);
+
     *point = (Point){.run = run, .index = index, .plan = plan, .first_number = first_number};
     point->summaries = g_new0(Summary, plan->records->len);
     point->requirement = plan->requirement ? requirement_new(plan->requirement) : NULL;

@@ -24,7 +24,7 @@ void *plan_own(Plan *plan, void *data, GDestroyNotify destroy)
     return data;
 }
 
-static Plan *plan_new(ImageCache *images)
+Plan *plan_new(ImageCache *images)
 {
     Plan *plan = g_new0(Plan, 1);
 

@@ -34,6 +34,8 @@ typedef struct Plan {
 Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error);
 /* A board with no steps, from options and their target alone. */
 Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **error);
+/* One with nothing in it. */
+Plan *plan_new(ImageCache *images);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
