@@ -105,5 +105,5 @@ TEST(bad_use_of_test_is_refused)
     assert_refused("coldcell test s.yaml --shard 0/2", "--shard");
     assert_refused("coldcell test s.yaml --json r.json --csv nowhere/r.csv", "cannot be written");
     assert_refused("coldcell test --json s.yaml s.yaml", "name of an input");
-    assert_refused("coldcell test s.yaml s.yaml --vcd x.vcd", "record one trial");
+    assert_refused("coldcell test s.yaml s.yaml --vcd x.vcd", "take one trial");
 }
