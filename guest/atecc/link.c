@@ -61,7 +61,9 @@ static bool send(uint8_t chip, const AteccCommand *command, uint8_t *packet)
     packet[size++] = (uint8_t)command->param2;
     packet[size++] = (uint8_t)(command->param2 >> 8);
     for (size_t part = 0; part < 2; part++) {
-        bytes_copy(packet + size, command->data[part].bytes, command->data[part].size);
+        if (command->data[part].size) {
+            bytes_copy(packet + size, command->data[part].bytes, command->data[part].size);
+        }
         size += command->data[part].size;
     }
     crc = crc_of(packet + 1, size - 1);
@@ -111,7 +113,7 @@ AteccStatus atecc_execute(uint8_t chip, const AteccCommand *command, uint8_t *re
     if (status == ATECC_OK && packet[0] != (size ? size + OVERHEAD : STATUS_PACKET)) {
         status = ATECC_GARBLED;
     }
-    if (status == ATECC_OK) {
+    if (status == ATECC_OK && result) {
         bytes_copy(result, packet + 1, size);
     }
     bytes_clear(packet, sizeof packet);

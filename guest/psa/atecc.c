@@ -86,7 +86,7 @@ static psa_status_t keep(void *device, PsaKey *key, const uint8_t *data)
 /* A slot cannot be emptied, only given another key. */
 static psa_status_t destroy(void *device, const PsaKey *key)
 {
-    uint8_t unused[ATECC_PAIR];
+    uint8_t unused[ATECC_PAIR] = {0};
 
     switch (key->attributes.type) {
     case P256_PUBLIC_KEY:
@@ -94,7 +94,7 @@ static psa_status_t destroy(void *device, const PsaKey *key)
     case P256_KEY_PAIR:
         return translated(atecc_generate_key(address_of(device), key->number, unused));
     default:
-        return translated(write_symmetric(address_of(device), key->number, NULL, 0));
+        return translated(write_symmetric(address_of(device), key->number, unused, ATECC_BLOCK));
     }
 }
 

@@ -247,6 +247,7 @@ TEST(kdf_derives_by_each_algorithm_from_each_source)
     assert_answer(hmac(A, "0000ff"), "56 52 0100 03000003 0000ff");
     load(B C);
     assert_answer(hmac(A, B), "56 52 0100 01000020");
+    assert_answer(hmac(B, "ff"), "56 50 0000 02000001 ff");
     assert_answer(hmac(C, "ff"), "56 51 0000 02000001 ff");
     assert_refused("the alternate key buffer is empty", "56 53 0000 02000001 ff");
     assert_done("16 83 0000 " B);
