@@ -7,7 +7,7 @@ attack:
   mitigation: >-
     Leave more entropy than can be searched: an offset of 24 bytes from the secure seed, and
     debiasing.
-parameters: {guesses: 0x100000000}
+parameters: {guesses: 0x80000000}
 sweep: {chip: 1..2}
 setup:
   - fleet: {asset: key_cells, chips: 500, into: bias}

@@ -103,7 +103,7 @@ TEST(the_search_finds_keys_from_any_known_generator_and_from_short_offsets)
         const Victim *victim = generator->name
                                    ? enrol((SketchCode){18, 5, .layout = 0}, generator, 185)
                                    : enrol((SketchCode){6, 7, .layout = 0}, NULL, 175);
-        const KeySearch found = search(victim, 1 << 24);
+        const KeySearch found = search(victim, 1 << 26);
 
         assert_true(found.is_found);
         assert_memory_equal(found.key, victim->key, SKETCH_KEY_BYTES);
@@ -115,7 +115,7 @@ TEST(a_search_with_the_wrong_hash_finds_nothing_and_keeps_to_its_budget)
     Victim *victim = enrol((SketchCode){3, 1, .layout = 0}, NULL, 127);
 
     victim->key[0] ^= 1;
-    assert_int_equal(search(victim, 1000).guesses, 1000);
+    assert_int_equal(search(victim, 1700).hashes, 100);
     assert_false(search(victim, 1000).is_found);
 }
 

@@ -13,10 +13,12 @@
 
 enum { WORD_BITS = 24, MESSAGE_BITS = 12, SEED_BITS = 32, LAST_SEED_BYTES = 256 };
 enum { ROUND = 2 * COST_PER_BIT, PAUSE_EVERY = 1 << 18 };
+/* About what it costs in time, so that a budget is one of time on any cells. */
+enum { GUESSES_PER_HASH = 16 };
 /* A seed's own cost may run this far ahead of the round. */
 enum { SEED_LEAD = 4 * COST_PER_BIT };
 /* Where the whole budget has less than one chance in 2^24, this much of it is spent. */
-enum { HOPELESS = 24 * COST_PER_BIT, TOKEN_BUDGET = 1 << 16 };
+enum { HOPELESS = 24 * COST_PER_BIT, TOKEN_BUDGET = 1 << 20 };
 #define NATS_PER_COST (0.69314718F / COST_PER_BIT)
 
 typedef struct {
@@ -232,7 +234,8 @@ static void guess(Search *search, int32_t cost)
 
 static bool is_over(const Search *search)
 {
-    return search->result.is_found || search->result.guesses >= search->budget;
+    return search->result.is_found ||
+           search->result.guesses + GUESSES_PER_HASH * search->result.hashes >= search->budget;
 }
 
 static void run_through(Search *search, uint32_t index, int32_t cost)

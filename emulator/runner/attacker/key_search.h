@@ -16,7 +16,8 @@ typedef struct {
     uint64_t hashes;  /* of those, the likely ones that were checked */
 } KeySearch;
 
-/* `on_pause` is called every few milliseconds. */
+/* `budget` is in guesses, and a hash counts as 16 more. `on_pause` is called every few
+ * milliseconds. */
 KeySearch key_search(const Sketch *sketch, const uint8_t *bias,
                      const uint8_t hash[SKETCH_KEY_BYTES], uint64_t budget,
                      void (*on_pause)(void *), void *context);

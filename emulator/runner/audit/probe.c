@@ -53,7 +53,7 @@ static uint8_t effect_of(Prober *prober, Region changed)
     for (uint32_t i = 0; i < OUTPUTS; i++) {
         g_autofree char *value = workbench_text(bench, outputs[i]);
 
-        effect |= g_str_equal(value, prober->usual[i]) ? 0 : (uint8_t)BIT(i);
+        effect = (uint8_t)(effect | (g_str_equal(value, prober->usual[i]) ? 0 : BIT(i)));
     }
     return effect || instructions(prober) != prober->usual_instructions ||
                    memcmp(bench->ram, prober->usual_ram, changed.offset) != 0 ||
