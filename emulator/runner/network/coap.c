@@ -72,7 +72,8 @@ Datagram *datagram_answer(const Datagram *request, uint8_t code)
     const uint32_t token = code ? first & TOKEN_LENGTH : 0;
     g_autoptr(GByteArray) bytes = start_of(request, HEADER_BYTES + token);
 
-    bytes->data[0] = (uint8_t)(VERSION | (uint32_t)(code ? DATAGRAM_ACK : DATAGRAM_RST) << 4 | token);
+    bytes->data[0] =
+        (uint8_t)(VERSION | (uint32_t)(code ? DATAGRAM_ACK : DATAGRAM_RST) << 4 | token);
     bytes->data[1] = code;
     return datagram_parse(bytes->data, bytes->len);
 }
