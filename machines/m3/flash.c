@@ -317,7 +317,7 @@ static bool flash_store(Device *dev, const MemoryAccess *access)
     Stm32Flash *flash = device_state(dev);
     const bool is_of_options = access->memory == options_of(dev);
     const uint32_t needed = is_of_options ? CR_OPTPG | CR_OPTWRE : CR_PG;
-    const uint8_t *old = access->memory->bytes + access->offset;
+    uint8_t old[2];
     Operation operation = {.is_of_options = is_of_options, .offset = access->offset, .size = 2};
 
     if ((flash->cr & needed) != needed || access->size != 2 || access->offset % 2) {
@@ -327,6 +327,7 @@ static bool flash_store(Device *dev, const MemoryAccess *access)
         return false;
     }
     end_operation(dev, VTIME_NEVER); /* the bus waits for the one before */
+    memory_read(access->memory, access->offset, old, sizeof old);
     operation.bytes[0] = access->written[0];
     operation.bytes[1] = is_of_options ? (uint8_t)~access->written[0] : access->written[1];
     if (!is_of_options && (flash->is_barred || is_write_protected(flash, access->offset, 2))) {
