@@ -26,6 +26,7 @@ board_sources = files(
   'core/signals.c',
   'core/snapshot.c',
   'core/text.c',
+  'core/weak_cells.c',
   'cpu/access.c',
   'cpu/architecture.c',
   'cpu/cortex_m.c',

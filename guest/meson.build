@@ -47,3 +47,4 @@ endforeach
 subdir('atecc')
 subdir('psa')
 subdir('sensor')
+subdir('storage')

@@ -207,7 +207,7 @@ static bool read_plain(Board *board, uint32_t address, uint32_t size, uint32_t *
         (memory->kind == MEMORY_FLASH && is_unreadable(board, address - memory->base, size))) {
         return false;
     }
-    memcpy(value, board_memory(board, memory)->bytes + (address - memory->base), size);
+    memory_read(board_memory(board, memory), address - memory->base, value, size);
     *value = machine_order(board->machine, *value, size);
     return true;
 }

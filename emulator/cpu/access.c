@@ -101,7 +101,7 @@ void access_unchecked(Board *board, const Access *access, uint8_t *bytes)
     } else if (access->writes) {
         memory_write(memory, access->place, bytes, access->size);
     } else {
-        memcpy(bytes, memory->bytes + access->place, access->size);
+        memory_read(memory, access->place, bytes, access->size);
     }
 }
 

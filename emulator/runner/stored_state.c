@@ -8,6 +8,7 @@
 
 static const char magic[16] = "coldcell state\n";
 static const char wear_entry[] = "wear";
+static const char weak_prefix[] = "weak ";
 enum { FORMAT_VERSION = 1, DIGEST_SIZE = 32 };
 
 static void digest_of(const uint8_t *bytes, size_t size, uint8_t digest[DIGEST_SIZE])
@@ -28,6 +29,22 @@ static void encode_memory(GByteArray *out, const Memory *memory)
             put_text(out, memory->spec->name);
             put_number(out, offset);
             put_bytes(out, memory->bytes + offset, page);
+        }
+    }
+}
+
+/* After the pages, since loading one makes its cells firm. */
+static void encode_weak_cells(GByteArray *out, const Memory *memory)
+{
+    g_autofree char *name = g_strconcat(weak_prefix, memory->spec->name, NULL);
+
+    for (uint32_t offset = 0; memory->weak && offset < memory->spec->size; offset += WEAK_BLOCK) {
+        const uint8_t *mask = weak_cells_block(memory->weak, offset);
+
+        if (mask) {
+            put_text(out, name);
+            put_number(out, offset);
+            put_bytes(out, mask, MIN(WEAK_BLOCK, memory->spec->size - offset));
         }
     }
 }
@@ -76,6 +93,7 @@ GBytes *stored_state_encode(Board *board, uint64_t chip, GBytes *earlier)
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
         if (board->memories[i].spec->kind != MEMORY_SRAM) {
             encode_memory(out, &board->memories[i]);
+            encode_weak_cells(out, &board->memories[i]);
         } else {
             encode_wear(out, board, i);
         }
@@ -116,7 +134,9 @@ static bool decode_entry(Reader *body, const Machine *machine, Board *board, GEr
     const uint64_t offset = take_number(body);
     size_t size = 0;
     const uint8_t *bytes = take_bytes(body, &size);
-    const MemorySpec *spec = machine_memory_named(machine, name, NULL);
+    const bool is_weak = g_str_has_prefix(name, weak_prefix);
+    const MemorySpec *spec =
+        machine_memory_named(machine, name + (is_weak ? strlen(weak_prefix) : 0), NULL);
 
     if (strcmp(name, wear_entry) == 0) {
         return stored_wear_decode(&(Reader){bytes, size, body->failed}, machine,
@@ -128,7 +148,10 @@ static bool decode_entry(Reader *body, const Machine *machine, Board *board, GEr
         size > spec->size - offset) {
         return bad_input(error, "damaged: it has a page that fits no memory of %s", machine->name);
     }
-    if (board) {
+    if (board && is_weak) {
+        weak_cells_set(&board_memory(board, spec)->weak, (uint32_t)offset, bytes, (uint32_t)size);
+        memory_changed(board_memory(board, spec), (uint32_t)offset, (uint32_t)size);
+    } else if (board) {
         memory_write(board_memory(board, spec), (uint32_t)offset, bytes, (uint32_t)size);
     }
     return true;

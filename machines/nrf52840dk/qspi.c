@@ -374,7 +374,7 @@ static uint32_t window_read(Device *dev, uint32_t offset)
         device_misused(dev, "it is read while the QSPI is not active, which gives 0");
         return 0;
     }
-    memcpy(&word, nor->bytes + ((window - 1 + offset) % nor->spec->size & ~UINT32_C(3)), 4);
+    memory_read(nor, (uint32_t)((window - 1 + offset) % nor->spec->size) & ~UINT32_C(3), &word, 4);
     return word;
 }
 

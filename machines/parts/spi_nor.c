@@ -309,7 +309,8 @@ static uint8_t take_addressed_byte(Device *dev, uint32_t position, uint8_t byte)
     } else if (nor->command == PAGE_PROGRAM) {
         nor->data[address % PAGE] = byte;
     } else if (nor->command == READ && position >= first_data) {
-        return array->bytes[address % array->spec->size];
+        memory_read(array, address % array->spec->size, &byte, 1);
+        return byte;
     } else if (nor->command == READ_PARAMETERS && position >= first_data &&
                address < sizeof parameters) {
         return (uint8_t)(parameters[address / 4] >> address % 4 * 8);

@@ -130,5 +130,6 @@ int main(void)
     bench_conditions();
     bench_analysis();
     bench_memory();
+    bench_scale();
     return misses > 0;
 }

@@ -37,6 +37,7 @@ double time_new_chip(void);
 void bench_audit(void);
 void bench_or1200(void);
 void bench_nrf52840dk(void);
+void bench_scale(void);
 void bench_sampler(void);
 void bench_conditions(void);
 void bench_secure_element(void);

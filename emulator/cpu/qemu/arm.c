@@ -142,6 +142,19 @@ static void on_reset_request(G_GNUC_UNUSED void *opaque, G_GNUC_UNUSED int line,
     }
 }
 
+static bool (*qemu_fill_tlb)(CPUState *, vaddr, int, MMUAccessType, int, bool, uintptr_t);
+
+static bool fill_tlb(CPUState *cpu, vaddr address, int size, MMUAccessType type, int mmu_index,
+                     bool probe, uintptr_t host_pc)
+{
+    const bool filled = qemu_fill_tlb(cpu, address, size, type, mmu_index, probe, host_pc);
+
+    if (filled) {
+        qemu_mark_weak_page(cpu, board, (uint32_t)address, mmu_index);
+    }
+    return filled;
+}
+
 static void wrap_exceptions(CPUClass *class)
 {
     static struct TCGCPUOps wrapped;
@@ -149,6 +162,8 @@ static void wrap_exceptions(CPUClass *class)
     wrapped = *class->tcg_ops;
     qemu_do_interrupt = wrapped.do_interrupt;
     qemu_take_interrupt = wrapped.cpu_exec_interrupt;
+    qemu_fill_tlb = wrapped.tlb_fill;
+    wrapped.tlb_fill = fill_tlb;
     wrapped.do_interrupt = do_interrupt;
     wrapped.cpu_exec_interrupt = take_interrupt;
     class->tcg_ops = &wrapped;
@@ -230,7 +245,7 @@ static bool access_bus(EngineAccess *access, bool is_write, bool user)
                               ? access_private_bus(access, is_write, user)
                               : qemu_host_access(access, is_write);
 
-    if (is_write && qemu_flash_holes_have_moved(board)) {
+    if (is_write && (qemu_flash_holes_have_moved(board) || qemu_weak_cells_have_changed(board))) {
         qemu_stop(ENGINE_BUDGET);
     }
     return answered;
@@ -327,6 +342,7 @@ static EngineResult run(uint64_t budget)
 {
     qemu_map_flash(!flash_is_barred());
     qemu_move_flash_holes(board);
+    qemu_follow_weak_cells(CPU(arm.cpu), board);
     return is_parked() ? (EngineResult){.retired = budget} : qemu_run(budget);
 }
 

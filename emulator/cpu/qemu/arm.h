@@ -23,4 +23,9 @@ bool qemu_arm_write_mpu_region(ARMCPU *cpu, uint32_t offset, uint32_t value);
 bool qemu_flash_holes_have_moved(const Board *board);
 void qemu_move_flash_holes(const Board *board);
 
+/* So do loads from pages with weak cells. A page is marked each time that the TLB takes it in. */
+bool qemu_weak_cells_have_changed(const Board *board);
+void qemu_follow_weak_cells(CPUState *cpu, const Board *board);
+void qemu_mark_weak_page(CPUState *cpu, const Board *board, uint32_t address, int mmu_index);
+
 #endif

@@ -194,10 +194,13 @@ static bool perform(EngineAccess *access, bool is_write, bool user, uintptr_t ho
 
 bool hook_io_read(uint32_t address, uint32_t size, bool user, uintptr_t host_pc, uint64_t *value)
 {
-    EngineAccess access = {.address = address, .size = size};
-    const bool answered = perform(&access, false, user, host_pc);
+    /* The FPU loads a double as two words. */
+    EngineAccess low = {.address = address, .size = MIN(size, 4)};
+    EngineAccess high = {.address = address + 4, .size = 4};
+    const bool answered = perform(&low, false, user, size <= 4 ? host_pc : 0) &&
+                          (size <= 4 || perform(&high, false, user, 0));
 
-    *value = access.value;
+    *value = (uint64_t)high.value << 32 | low.value;
     return answered;
 }
 
