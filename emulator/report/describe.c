@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "emulator/core/quantity.h"
-#include "emulator/report/report.h"
+#include "emulator/report/faults.h"
 
 const char *counts_word(const Counts *counts)
 {
@@ -127,6 +127,11 @@ char *describe_failure(const Report *report, const Point *point, uint64_t number
                            failure->step, *failure->step ? " " : "",
                            result->status == TRIAL_FAILED ? "failed" : "could not be run",
                            format_duration(result->time).text);
+    if (result->fault) {
+        g_autofree char *fault = describe_fault(result->fault);
+
+        g_string_append_printf(text, "%s  fault:    %s\n", indent, fault);
+    }
     g_string_append_printf(text, "%s  expected: %s\n", indent, failure->expected);
     g_string_append_printf(text, "%s  seen:     %s\n", indent, failure->seen);
     g_string_append_printf(text, "%s  CPU:      %s\n", indent, failure->cpu);

@@ -2,10 +2,9 @@
  * only so much of each scenario until then. */
 #include <inttypes.h>
 
-#include "emulator/report/page.h"
-#include "emulator/report/report.h"
+#include "emulator/report/faults.h"
 
-enum { MOST_ROWS = 2000, MOST_FAILURES = 10 };
+enum { MOST_ROWS = 2000, MOST_FAILURES = 10, MOST_LISTINGS = 20 };
 
 typedef struct {
     GPtrArray *kept;
@@ -13,12 +12,21 @@ typedef struct {
 } Excerpt;
 
 typedef struct {
+    char *where;
+    const Machine *machine;
+    FaultTally *faults;
+} Listing;
+
+typedef struct {
     Excerpt points, records, failures;
+    GArray *listings;
+    uint64_t listings_left_out;
 } Section;
 
 typedef struct {
     Report report;
-    GArray *sections; /* one for each scenario so far */
+    GArray *sections;   /* one for each scenario so far */
+    FaultTally *faults; /* of this point */
 } Html;
 
 static Section *current_section(Observer *self)
@@ -41,7 +49,8 @@ static void scenario_starts(Observer *self, G_GNUC_UNUSED const ScenarioRun *run
 {
     const Section section = {{.kept = g_ptr_array_new_with_free_func(g_free)},
                              {.kept = g_ptr_array_new_with_free_func(g_free)},
-                             {.kept = g_ptr_array_new_with_free_func(g_free)}};
+                             {.kept = g_ptr_array_new_with_free_func(g_free)},
+                             .listings = g_array_new(FALSE, FALSE, sizeof(Listing))};
 
     g_array_append_val(((Html *)self)->sections, section);
 }
@@ -51,11 +60,24 @@ static void trial_ends(Observer *self, const Point *point, uint64_t number,
 {
     Excerpt *failures = &current_section(self)->failures;
 
+    fault_tally_add(&((Html *)self)->faults, number, result);
     if (result->status != TRIAL_PASSED) {
         keep(failures, MOST_FAILURES,
              failures->count < MOST_FAILURES
                  ? describe_failure((Report *)self, point, number, result, "")
                  : NULL);
+    }
+}
+
+static void keep_listing(Section *section, const Point *point, FaultTally *faults)
+{
+    if (section->listings->len < MOST_LISTINGS) {
+        g_array_append_vals(section->listings,
+                            &(Listing){describe_point(point), point->plan->config.machine, faults},
+                            1);
+    } else {
+        section->listings_left_out++;
+        fault_tally_free(faults);
     }
 }
 
@@ -67,6 +89,9 @@ static void point_ends(Observer *self, const Point *point)
     g_autofree char *requirement = point->requirement ? describe_requirement(point) : NULL;
     const char *name = *where ? where : "all";
 
+    if (((Html *)self)->faults) {
+        keep_listing(section, point, g_steal_pointer(&((Html *)self)->faults));
+    }
     keep(&section->points, MOST_ROWS,
          g_strdup_printf("%s\t%s\t%s\t%s", name, counts_word(&point->counts), counts,
                          requirement ? requirement : "none"));
@@ -115,6 +140,15 @@ static void put_section(Page *page, const ScenarioRun *run, const Section *secti
         page_listing(page, section->failures.kept->pdata[i]);
     }
     put_omission(page, &section->failures);
+    for (guint i = 0; i < section->listings->len; i++) {
+        const Listing *listing = &g_array_index(section->listings, Listing, i);
+
+        put_fault_listing(page, listing->faults, listing->machine, listing->where);
+    }
+    if (section->listings_left_out) {
+        page_paragraph(page, "The faults of %" PRIu64 " more points are left out.",
+                       section->listings_left_out);
+    }
     for (guint i = 0; i < run->log->len; i++) {
         page_warning(page, "%s", (const char *)run->log->pdata[i]);
     }
@@ -145,6 +179,11 @@ static void clear_section(void *element)
 {
     Section *section = element;
 
+    for (guint i = 0; i < section->listings->len; i++) {
+        g_free(g_array_index(section->listings, Listing, i).where);
+        fault_tally_free(g_array_index(section->listings, Listing, i).faults);
+    }
+    g_array_unref(section->listings);
     g_ptr_array_unref(section->points.kept);
     g_ptr_array_unref(section->records.kept);
     g_ptr_array_unref(section->failures.kept);
@@ -153,6 +192,7 @@ static void clear_section(void *element)
 static void clear(Report *report)
 {
     g_array_unref(((Html *)report)->sections);
+    g_clear_pointer(&((Html *)report)->faults, fault_tally_free);
 }
 
 Report *report_html(void)

@@ -1,7 +1,8 @@
-/* A test suite for each scenario, and a test case for each point of its sweep. */
+/* A test suite for each scenario, and a test case for each point of its sweep and for each source
+ * line that its faults strike. */
 #include <inttypes.h>
 
-#include "emulator/report/report.h"
+#include "emulator/report/faults.h"
 
 enum { FAILURES_LISTED = 10 };
 
@@ -10,6 +11,7 @@ typedef struct {
     GString *cases; /* a suite's counts come before them */
     GString *failures;
     char *first_failure;
+    FaultTally *faults; /* of this point */
     uint32_t tests, failed, errors, skipped;
 } Junit;
 
@@ -36,6 +38,7 @@ static void trial_ends(Observer *self, const Point *point, uint64_t number,
     Junit *junit = (Junit *)self;
     g_autofree char *failure = NULL;
 
+    fault_tally_add(&junit->faults, number, result);
     if (result->status == TRIAL_PASSED ||
         counts_total(&point->counts) - point->counts.trials[TRIAL_PASSED] > FAILURES_LISTED) {
         return;
@@ -45,6 +48,33 @@ static void trial_ends(Observer *self, const Point *point, uint64_t number,
     if (!junit->first_failure) {
         junit->first_failure = g_strdup_printf("expected %s; seen: %s", result->failure.expected,
                                                result->failure.seen);
+    }
+}
+
+static void add_line_cases(Junit *junit, const Point *point, const char *where)
+{
+    g_autoptr(GPtrArray) lines = fault_tally_lines(junit->faults);
+
+    for (guint i = 0; i < lines->len; i++) {
+        const FaultGroup *line = lines->pdata[i];
+        g_autofree char *name = describe_line(&line->place);
+        g_autofree char *text = describe_group(line);
+
+        junit->tests++;
+        append_escaped(junit->cases, "    <testcase classname=\"%s.%s\" name=\"%s%s%s\">\n",
+                       point->run->title, *line->place.function ? line->place.function : "unnamed",
+                       where, *where ? ": " : "", name);
+        if (line->failed) {
+            g_autofree char *replay =
+                describe_replay(&junit->report, point->run->scenario, line->first_failed);
+
+            junit->failed++;
+            append_escaped(junit->cases, "      <failure message=\"%s\">%s</failure>\n", text,
+                           replay);
+        } else {
+            append_escaped(junit->cases, "      <system-out>%s</system-out>\n", text);
+        }
+        g_string_append(junit->cases, "    </testcase>\n");
     }
 }
 
@@ -76,6 +106,10 @@ static void point_ends(Observer *self, const Point *point)
         append_escaped(junit->cases, "      <system-out>%s</system-out>\n", requirement);
     }
     g_string_append(junit->cases, "    </testcase>\n");
+    if (junit->faults) {
+        add_line_cases(junit, point, where);
+    }
+    g_clear_pointer(&junit->faults, fault_tally_free);
     g_string_truncate(junit->failures, 0);
     g_clear_pointer(&junit->first_failure, g_free);
 }
@@ -112,6 +146,7 @@ static void clear(Report *report)
     g_string_free(junit->cases, TRUE);
     g_string_free(junit->failures, TRUE);
     g_free(junit->first_failure);
+    g_clear_pointer(&junit->faults, fault_tally_free);
 }
 
 Report *report_junit(void)

@@ -1,13 +1,14 @@
 #include <inttypes.h>
 
-#include "emulator/report/report.h"
+#include "emulator/report/faults.h"
 
-enum { SAMPLES_SHOWN = 10 };
+enum { SAMPLES_SHOWN = 10, LINES_SHOWN = 20 };
 
 typedef struct {
     Report report;
     uint64_t failures; /* in this scenario */
     GString *lone_trial;
+    FaultTally *faults; /* of this point */
 } Terminal;
 
 static void scenario_starts(Observer *self, const ScenarioRun *run)
@@ -44,6 +45,12 @@ static void trial_ends(Observer *self, const Point *point, uint64_t number,
 {
     Terminal *terminal = (Terminal *)self;
 
+    fault_tally_add(&terminal->faults, number, result);
+    if (point->count == 1 && result->fault && result->status == TRIAL_PASSED) {
+        g_autofree char *fault = describe_fault(result->fault);
+
+        g_string_append_printf(terminal->lone_trial, "    %s\n", fault);
+    }
     if (point->count == 1) {
         keep_records(terminal->lone_trial, point->plan->records, result->records);
     }
@@ -74,6 +81,31 @@ static void print_summaries(FILE *out, const Point *point)
     }
 }
 
+static void print_faults(Terminal *terminal, const Point *point)
+{
+    FILE *out = terminal->report.out;
+    g_autofree char *classes = describe_classes(terminal->faults);
+    g_autoptr(GPtrArray) lines = fault_tally_lines(terminal->faults);
+    uint64_t failing = 0;
+
+    (void)fprintf(out, "    %s\n", classes);
+    for (guint i = 0; i < lines->len; i++) {
+        const FaultGroup *line = lines->pdata[i];
+
+        if (line->failed && failing++ < LINES_SHOWN) {
+            g_autofree char *text = describe_group(line);
+            g_autofree char *replay =
+                describe_replay(&terminal->report, point->run->scenario, line->first_failed);
+
+            (void)fprintf(out, "    %s\n      %s\n", text, replay);
+        }
+    }
+    if (failing > LINES_SHOWN) {
+        (void)fprintf(out, "    %" PRIu64 " more lines fail; --html lists them\n",
+                      failing - LINES_SHOWN);
+    }
+}
+
 static void point_ends(Observer *self, const Point *point)
 {
     Terminal *terminal = (Terminal *)self;
@@ -86,6 +118,10 @@ static void point_ends(Observer *self, const Point *point)
     (void)fprintf(out, "  %s  %s%s%s\n%s", word, where, *where ? ": " : "", counts,
                   terminal->lone_trial->str);
     g_string_truncate(terminal->lone_trial, 0);
+    if (terminal->faults && point->count > 1) {
+        print_faults(terminal, point);
+    }
+    g_clear_pointer(&terminal->faults, fault_tally_free);
     print_summaries(out, point);
     if (requirement) {
         (void)fprintf(out, "    %s\n", requirement);
@@ -122,6 +158,7 @@ static void end(Report *report)
 static void clear(Report *report)
 {
     g_string_free(((Terminal *)report)->lone_trial, TRUE);
+    g_clear_pointer(&((Terminal *)report)->faults, fault_tally_free);
 }
 
 Report *report_terminal(void)

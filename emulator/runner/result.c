@@ -50,6 +50,49 @@ void failure_clear(Failure *failure)
     *failure = (Failure){0};
 }
 
+const char *const fault_class_names[] = {"no_effect",    "detected", "crash", "hang",
+                                         "wrong_output", "goal",     NULL};
+
+void fault_place_clear(FaultPlace *place)
+{
+    g_free(place->function);
+    g_free(place->source);
+    g_free(place->text);
+}
+
+static void put_fault(GByteArray *message, const FaultResult *fault)
+{
+    put_number(message, fault->class);
+    put_text(message, fault->what);
+    put_number(message, fault->place.address);
+    put_number(message, fault->place.size);
+    put_number(message, fault->place.code);
+    put_text(message, fault->place.function);
+    put_text(message, fault->place.source);
+    put_text(message, fault->place.text);
+    put_number(message, fault->stands_for);
+    put_number(message, fault->sampled_from);
+    put_number(message, fault->golden_lines);
+}
+
+static FaultResult *take_fault(Reader *reader)
+{
+    FaultResult *fault = g_new0(FaultResult, 1);
+
+    fault->class = (FaultClass)(take_number(reader) % FAULT_CLASSES);
+    fault->what = take_text(reader);
+    fault->place.address = (uint32_t)take_number(reader);
+    fault->place.size = (uint32_t)(take_number(reader) % (sizeof fault->place.code + 1));
+    fault->place.code = (uint32_t)take_number(reader);
+    fault->place.function = take_text(reader);
+    fault->place.source = take_text(reader);
+    fault->place.text = take_text(reader);
+    fault->stands_for = take_number(reader);
+    fault->sampled_from = take_number(reader);
+    fault->golden_lines = (uint32_t)take_number(reader);
+    return fault;
+}
+
 static void put_value(GByteArray *message, const Value *value)
 {
     put_number(message, value->type);
@@ -103,6 +146,10 @@ void trial_result_put(GByteArray *message, const TrialResult *result)
         put_text(message, result->failure.cpu);
         put_texts(message, result->failure.console);
     }
+    put_number(message, result->fault != NULL);
+    if (result->fault) {
+        put_fault(message, result->fault);
+    }
 }
 
 static TrialResult *trial_result_new(TrialStatus status)
@@ -139,6 +186,7 @@ TrialResult *trial_result_take(Reader *reader)
         result->failure.cpu = take_text(reader);
         take_texts(reader, result->failure.console);
     }
+    result->fault = take_number(reader) ? take_fault(reader) : NULL;
     return result;
 }
 
@@ -158,5 +206,10 @@ void trial_result_free(TrialResult *result)
     g_ptr_array_unref(result->records);
     g_ptr_array_unref(result->log);
     failure_clear(&result->failure);
+    if (result->fault) {
+        fault_place_clear(&result->fault->place);
+        g_free(result->fault->what);
+        g_free(result->fault);
+    }
     g_free(result);
 }

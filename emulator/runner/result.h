@@ -32,13 +32,46 @@ typedef struct {
 
 void failure_clear(Failure *failure);
 
+/* Beside the golden run. */
+typedef enum {
+    CLASS_NO_EFFECT,
+    CLASS_DETECTED,
+    CLASS_CRASH,
+    CLASS_HANG,
+    CLASS_WRONG_OUTPUT,
+    CLASS_GOAL,
+    FAULT_CLASSES,
+} FaultClass;
+
+extern const char *const fault_class_names[FAULT_CLASSES + 1]; /* ends with NULL */
+
+/* The instruction that a fault struck at. A text is "" where it is not known. */
+typedef struct {
+    uint32_t address, size, code;
+    char *function;
+    char *source; /* "main.c:12" */
+    char *text;   /* of that line */
+} FaultPlace;
+
+void fault_place_clear(FaultPlace *place);
+
+typedef struct {
+    FaultClass class;
+    char *what;
+    FaultPlace place;
+    uint64_t stands_for;   /* faults: itself, and those pruned as its equals */
+    uint64_t sampled_from; /* trials; 0 unless it is one of a sample */
+    uint32_t golden_lines; /* so many at the start of its log are the golden run's too */
+} FaultResult;
+
 typedef struct {
     TrialStatus status;
     uint64_t instructions, boots;
     VTime time;
     Records *records;
     GPtrArray *log;
-    Failure failure; /* unless it passed */
+    Failure failure;    /* unless it passed */
+    FaultResult *fault; /* or NULL */
 } TrialResult;
 
 void trial_result_put(GByteArray *message, const TrialResult *result);

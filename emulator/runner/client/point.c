@@ -1,6 +1,7 @@
 /* One point of a sweep: which of its trials are run, and what they add up to. */
 
 #include "emulator/runner/client/campaign.h"
+#include "emulator/runner/client/fault_count.h"
 
 uint64_t counts_errors(const Counts *counts)
 {
@@ -46,6 +47,9 @@ Point *point_new(const Campaign *campaign, ScenarioRun *run, uint64_t index, uin
 {
     Plan *plan = plan_for_point(run->scenario, index, campaign->images, error);
 
+    if (plan && plan->faults && !count_fault_trials(campaign, run->scenario, index, plan, error)) {
+        g_clear_pointer(&plan, plan_free);
+    }
     return plan ? point_of_plan(campaign, run, index, first_number, plan) : NULL;
 }
 
@@ -88,6 +92,9 @@ static void add_to_requirement(Point *point, TrialResult *result)
 void point_add(Campaign *campaign, Point *point, TrialResult *result)
 {
     GPtrArray *log = point->run->log;
+    /* What a fault has led the firmware into says nothing of the scenario. */
+    const guint lines =
+        MIN(result->log->len, result->fault ? result->fault->golden_lines : G_MAXUINT);
 
     if (point->requirement) {
         add_to_requirement(point, result);
@@ -104,7 +111,7 @@ void point_add(Campaign *campaign, Point *point, TrialResult *result)
             }
         }
     }
-    for (guint i = 0; i < result->log->len && log->len < LOG_MAX_ENTRIES; i++) {
+    for (guint i = 0; i < lines && log->len < LOG_MAX_ENTRIES; i++) {
         if (!g_ptr_array_find_with_equal_func(log, result->log->pdata[i], g_str_equal, NULL)) {
             g_ptr_array_add(log, g_strdup(result->log->pdata[i]));
         }

@@ -6,7 +6,7 @@
 #include "emulator/core/profile.h"
 #include "emulator/core/quantity.h"
 #include "emulator/image/dump.h"
-#include "emulator/runner/steps/steps.h"
+#include "emulator/runner/faults/rules.h"
 #include "emulator/runner/target/subject.h"
 
 enum { MOST_TRIALS = 1000000000, LONGEST_SCALAR = 4 << 20 };
@@ -418,6 +418,12 @@ static bool take_requirement(Plan *plan, const Node *node, GError **error)
            node_blame(node, error);
 }
 
+static bool take_faults(Plan *plan, const Node *node, GError **error)
+{
+    plan->faults = node ? faults_compile(plan, node, error) : NULL;
+    return !node || plan->faults;
+}
+
 Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(images);
@@ -434,6 +440,7 @@ Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *image
     if (!check_attack(plan, scenario, error) || !take_trials(plan, keys[KEY_TRIALS], error) ||
         (keys[KEY_SETUP] && !steps_compile(plan, keys[KEY_SETUP], &plan->setup, error)) ||
         !steps_compile(plan, keys[KEY_STEPS], &plan->steps, error) ||
+        !take_faults(plan, keys[KEY_FAULTS], error) ||
         !take_requirement(plan, keys[KEY_REQUIRE], error)) {
         return NULL;
     }

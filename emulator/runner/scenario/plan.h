@@ -12,9 +12,10 @@ typedef struct Plan {
     GBytes *sram_dump;
     Upstream upstream;
     GPtrArray *firmware;
-    const struct Subject *subject; /* NULL without a target */
-    GArray *setup, *steps;         /* of Step */
-    uint64_t trials;
+    const struct Subject *subject;  /* NULL without a target */
+    GArray *setup, *steps;          /* of Step */
+    const struct FaultPlan *faults; /* or NULL */
+    uint64_t trials; /* with faults, of each one; a client's point then puts their total here */
     Scope *variables;
     Scope *records;
     GArray *is_series; /* for each record: whether a trial can have several values of it */

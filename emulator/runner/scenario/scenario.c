@@ -10,9 +10,9 @@ enum { MOST_POINTS = 100000 };
 
 static bool take_keys(Scenario *scenario, GError **error)
 {
-    const char *known[KEY_LIMIT] = {"coldcell",   "steps",   "name",   "firmware",
-                                    "parameters", "sweep",   "setup",  "trials",
-                                    "require",    "options", "target", "attack"};
+    const char *known[KEY_LIMIT] = {"coldcell", "steps",  "name",   "firmware", "parameters",
+                                    "sweep",    "setup",  "trials", "require",  "options",
+                                    "target",   "attack", "faults"};
     const Node *root = scenario->document->root;
 
     for (uint32_t i = 0; config_common_names[i]; i++) {
@@ -214,6 +214,7 @@ void scenario_free(Scenario *scenario)
     g_clear_pointer(&scenario->target, target_free);
     overrides_free(scenario->overrides);
     g_array_unref(scenario->axes);
+    g_free(scenario->fault_trials);
     g_free(scenario->text);
     g_free(scenario);
 }

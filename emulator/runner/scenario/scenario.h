@@ -11,7 +11,7 @@
 // clang-format off
 typedef enum {
     KEY_COLDCELL, KEY_STEPS, KEY_NAME, KEY_FIRMWARE, KEY_PARAMETERS, KEY_SWEEP, KEY_SETUP, KEY_TRIALS,
-    KEY_REQUIRE, KEY_OPTIONS, KEY_TARGET, KEY_ATTACK,
+    KEY_REQUIRE, KEY_OPTIONS, KEY_TARGET, KEY_ATTACK, KEY_FAULTS,
     KEY_FIRST_BOARD_OPTION, /* config_common_names follow */
     KEY_MACHINE = KEY_FIRST_BOARD_OPTION,
     KEY_LIMIT = 32,
@@ -34,6 +34,7 @@ typedef struct {
     const char *picked_seed; /* if it asked for a random one */
     GArray *axes;            /* the last varies fastest */
     uint64_t points;
+    uint64_t *fault_trials; /* for each point, once a client has counted them; or NULL */
 } Scenario;
 
 Scenario *scenario_read(const char *path, const Overrides *overrides, GError **error);

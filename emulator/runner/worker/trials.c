@@ -1,4 +1,5 @@
 /* Requests for whole trials. */
+#include "emulator/runner/faults/fault_space.h"
 #include "emulator/runner/target/boot.h"
 #include "emulator/runner/worker/worker.h"
 
@@ -6,6 +7,7 @@ enum { MOST_PREPARED = 16 };
 
 static void forget_point(Worker *worker)
 {
+    g_clear_pointer(&worker->faults, fault_space_free);
     g_clear_pointer(&worker->after_setup, session_snapshot_free);
     g_clear_pointer(&worker->plan, plan_free);
 }
@@ -62,16 +64,27 @@ static bool set_up(Worker *worker, uint64_t point, GError **error)
         steps_run(worker->session, worker->plan->setup)) {
         worker->after_setup = session_save(worker->session);
     }
+    if (worker->after_setup && worker->plan->faults) {
+        worker->faults = fault_space_new(worker->session, worker->plan, worker->after_setup, error);
+        if (!worker->faults) {
+            forget_point(worker);
+            return false;
+        }
+    }
     return true;
 }
 
-/* Where the setup failed, the session stays as that left it, and so each trial fails alike. */
+/* Where the setup or a golden run failed, the session stays as that left it, and so each trial
+ * fails alike. */
 static void run_trial(Worker *worker, uint64_t index)
 {
     Session *session = worker->session;
     g_autoptr(GByteArray) message = g_byte_array_new();
+    FaultResult *fault = NULL;
 
-    if (worker->after_setup) {
+    if (worker->faults) {
+        fault = fault_space_trials(worker->faults) ? fault_space_run(worker->faults, index) : NULL;
+    } else if (worker->after_setup) {
         session_restore(session, worker->after_setup);
         session->board->state.noise.trial = index + 1;
         if (steps_run(session, worker->plan->steps)) {
@@ -89,8 +102,24 @@ static void run_trial(Worker *worker, uint64_t index)
                                   .records = session->state.records,
                                   .log = session->state.log,
                                   .failure = session->failure,
+                                  .fault = fault,
                               });
     worker_reply(message);
+}
+
+static bool go_to_point(Worker *worker, uint64_t point, GError **error)
+{
+    return (worker->plan && worker->point == point) || set_up(worker, point, error);
+}
+
+/* A campaign that cannot start has one trial, which tells why. */
+bool worker_count_faults(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+{
+    if (!go_to_point(worker, take_number(request), error)) {
+        return false;
+    }
+    put_number(reply, worker->faults ? MAX(fault_space_trials(worker->faults), 1) : 1);
+    return true;
 }
 
 bool worker_trials(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
@@ -100,7 +129,7 @@ bool worker_trials(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *re
     const uint64_t count = take_number(request);
     const uint64_t stride = take_number(request);
 
-    if ((!worker->plan || worker->point != point) && !set_up(worker, point, error)) {
+    if (!go_to_point(worker, point, error)) {
         return false;
     }
     for (uint64_t i = 0; i < count; i++) {

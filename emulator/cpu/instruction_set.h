@@ -1,0 +1,36 @@
+/* As much of a CPU's instructions as faults need to know. */
+#ifndef CPU_INSTRUCTION_SET_H
+#define CPU_INSTRUCTION_SET_H
+
+#include "emulator/cpu/engine.h"
+
+/* `code` is as the manuals draw it: a wide Thumb instruction has its first half on top. */
+typedef struct {
+    uint32_t address, size, code;
+} Instruction;
+
+/* What an instruction may read or write. It errs toward too much. */
+typedef struct {
+    uint64_t registers; /* a bit for each, by the debugger's numbers */
+    bool memory;
+} Footprint;
+
+typedef struct {
+    uint32_t unit; /* bytes of the shortest instruction */
+    uint32_t first_general, last_general;
+    uint32_t link;
+    uint32_t (*size_from)(uint32_t first_unit);
+    uint32_t (*nop)(uint32_t size);
+    void (*pass_over)(CpuState *cpu, uint32_t size);
+    Footprint (*footprint)(Instruction instruction);
+    /* Of the states around one instruction: whether an exception began or ended. */
+    bool (*was_diverted)(const CpuState *before, const CpuState *after);
+} InstructionSet;
+
+const InstructionSet *instruction_set_of(const Machine *machine);
+
+/* Its size is 0 if no memory holds it. */
+Instruction instruction_fetch(Board *board, uint32_t address);
+void instruction_store(Board *board, Instruction instruction);
+
+#endif

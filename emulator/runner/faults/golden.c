@@ -1,0 +1,236 @@
+#include "emulator/runner/faults/golden.h"
+
+#include <string.h>
+
+static void set_breakpoints(const Session *session, const FaultPlan *faults, bool on)
+{
+    if (faults->goal.has_address) {
+        session->system.engine->set_breakpoint(faults->goal.address, on);
+    }
+    if (faults->detected.has_address) {
+        session->system.engine->set_breakpoint(faults->detected.address, on);
+    }
+}
+
+void run_begin(Session *session, const FaultPlan *faults, Director *director)
+{
+    session->director = director;
+    set_breakpoints(session, faults, true);
+}
+
+void run_end(Session *session, const FaultPlan *faults)
+{
+    set_breakpoints(session, faults, false);
+    session->director = NULL;
+    session->system.pause_before = UINT64_MAX;
+}
+
+const Landmark *run_landmark(const Session *session, const FaultPlan *faults, SystemStop stop)
+{
+    const Landmark *const landmarks[] = {&faults->goal, &faults->detected};
+
+    for (size_t i = 0; stop == SYSTEM_BREAKPOINT && i < G_N_ELEMENTS(landmarks); i++) {
+        if (landmarks[i]->has_address && landmarks[i]->address == session->board->cpu.place().pc) {
+            return landmarks[i];
+        }
+    }
+    return NULL;
+}
+
+bool run_step(Session *session, const GArray *steps, uint32_t index)
+{
+    const GArray one = {(char *)&g_array_index(steps, Step, index), 1};
+
+    return steps_run(session, &one);
+}
+
+static uint32_t count_cpu_faults(const Board *board)
+{
+    uint32_t count = 0;
+
+    for (guint i = 0; i < board->log->len; i++) {
+        count += g_array_index(board->log, LogEntry, i).kind == LOG_FAULT;
+    }
+    return count;
+}
+
+static bool has_met(const Session *session, const Landmark *landmark, Ending ending)
+{
+    return ending.reached == landmark ||
+           (landmark->pattern &&
+            pattern_search(landmark->pattern, session->printed, 0, TEXT_PAUSED).kind ==
+                MATCH_FOUND);
+}
+
+static bool fail_as(Session *session, const FaultPlan *faults, const char *expected, char *seen)
+{
+    session_fail(session, g_strdup(expected), seen);
+    session->failure.line = faults->node->line;
+    session->failure.step = g_strdup("faults");
+    return false;
+}
+
+static char *describe_landmark(const Session *session, const Landmark *landmark)
+{
+    g_autofree char *place =
+        landmark->pattern ? NULL
+                          : session_describe_place(session, (CodePlace){landmark->address, 0});
+
+    return place ? g_strdup_printf("the CPU reached %s", place)
+                 : g_strdup_printf("the console matched '%s'", pattern_source(landmark->pattern));
+}
+
+bool golden_keep(Golden *golden, Session *session, const FaultPlan *faults, Ending ending)
+{
+    if (has_met(session, &faults->goal, ending)) {
+        return fail_as(session, faults, "no goal to be reached without a fault",
+                       describe_landmark(session, &faults->goal));
+    }
+    if (has_met(session, &faults->detected, ending)) {
+        return fail_as(session, faults, "nothing to be detected without a fault",
+                       describe_landmark(session, &faults->detected));
+    }
+    golden->printed = g_string_new_len(session->printed->str, (gssize)session->printed->len);
+    golden->records = records_copy(session->state.records);
+    golden->log = g_ptr_array_new_with_free_func(g_free);
+    session_collect_log(session);
+    for (guint i = 0; i < session->state.log->len; i++) {
+        g_ptr_array_add(golden->log, g_strdup(session->state.log->pdata[i]));
+    }
+    golden->boots = session->board->state.boots;
+    golden->cpu_faults = count_cpu_faults(session->board);
+    return session->status == TRIAL_PASSED;
+}
+
+void golden_clear(Golden *golden)
+{
+    if (golden->printed) {
+        g_string_free(golden->printed, TRUE);
+        g_ptr_array_unref(golden->records);
+        g_ptr_array_unref(golden->log);
+    }
+}
+
+uint32_t golden_log_shared(const Golden *golden, Session *session)
+{
+    const GPtrArray *log = session->state.log;
+    uint32_t count = 0;
+
+    session_collect_log(session);
+    while (count < MIN(log->len, golden->log->len) &&
+           g_str_equal(log->pdata[count], golden->log->pdata[count])) {
+        count++;
+    }
+    return count;
+}
+
+static bool values_match(const Value *a, const Value *b)
+{
+    if (a->data || b->data) {
+        return a->data && b->data && g_bytes_equal(a->data, b->data);
+    }
+    return a->is_real || b->is_real ? value_as_real(a) == value_as_real(b)
+                                    : a->integer == b->integer;
+}
+
+static bool records_match(const Records *a, const Records *b)
+{
+    for (uint32_t index = 0; index < MAX(a->len, b->len); index++) {
+        if (records_count(a, index) != records_count(b, index)) {
+            return false;
+        }
+        for (uint32_t sample = 0; sample < records_count(a, index); sample++) {
+            if (!values_match(records_get(a, index, sample), records_get(b, index, sample))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Whether the text that no step has taken has a line that the golden run never printed. */
+static bool has_strange_line(const Golden *golden, const Transcript *transcript)
+{
+    const char *end = transcript->text->str + transcript->text->len;
+
+    for (const char *line = transcript->text->str + transcript->unread; line < end;) {
+        const char *next = memchr(line, '\n', (size_t)(end - line));
+        const size_t length = (size_t)((next ? next : end) - line);
+
+        if (!memmem(golden->printed->str, golden->printed->len, line, length)) {
+            return true;
+        }
+        line += length + 1;
+    }
+    return false;
+}
+
+typedef struct {
+    FaultClass class;
+    const char *seen; /* NULL if a step has said it */
+} Finding;
+
+static Finding find_harm(const Golden *golden, Session *session, bool lost_power, Ending ending)
+{
+    const System *system = &session->system;
+    const bool has_failed = session->status != TRIAL_PASSED;
+    const char *patience =
+        ending.is_out_of_patience ? "the steps went on past 'hang_after' instructions" : NULL;
+
+    if (count_cpu_faults(session->board) > golden->cpu_faults ||
+        system->engine->activity() == CPU_LOCKED_UP) {
+        return (Finding){CLASS_CRASH, "the CPU met a fault"};
+    }
+    if (system_has_exited(system) && system->exit.status) {
+        return (Finding){CLASS_CRASH, NULL};
+    }
+    if (!lost_power && session->board->state.boots > golden->boots) {
+        return (Finding){CLASS_CRASH, "a reset that the golden run does not have"};
+    }
+    if (has_failed) {
+        const bool hangs = (session->failed_on == OUTCOME_TIME_UP ||
+                            session->failed_on == OUTCOME_SPINS || ending.is_out_of_patience) &&
+                           !has_strange_line(golden, &session->state.transcript);
+
+        return (Finding){hangs ? CLASS_HANG : CLASS_WRONG_OUTPUT, patience};
+    }
+    if (!lost_power && !g_string_equal(golden->printed, session->printed)) {
+        return (Finding){CLASS_WRONG_OUTPUT, "other text on the console"};
+    }
+    if (!lost_power && !records_match(golden->records, session->state.records)) {
+        return (Finding){CLASS_WRONG_OUTPUT, "other records"};
+    }
+    return (Finding){CLASS_NO_EFFECT, "no difference"};
+}
+
+FaultClass golden_judge(const Golden *golden, Session *session, const FaultPlan *faults,
+                        const FaultRule *rule, Ending ending)
+{
+    const bool lost_power = rule->kinds & FAULTS_OF_POWER;
+    const Landmark *landmark = NULL;
+    Finding finding = {CLASS_GOAL, NULL};
+
+    if (has_met(session, &faults->goal, ending)) {
+        landmark = &faults->goal;
+    } else if (has_met(session, &faults->detected, ending)) {
+        landmark = &faults->detected;
+        finding.class = CLASS_DETECTED;
+    } else {
+        finding = find_harm(golden, session, lost_power, ending);
+    }
+    /* A check that uses what the abandoned steps never set is the scenario's mistake. */
+    if (lost_power && session->status == TRIAL_SCRIPT_ERROR) {
+        return finding.class;
+    }
+    if (!(faults->failing & BIT(finding.class))) {
+        session->status = TRIAL_PASSED;
+    } else if (landmark) {
+        fail_as(session, faults, "the fault to do no such thing",
+                describe_landmark(session, landmark));
+    } else if (finding.seen && (session->status == TRIAL_PASSED || ending.is_out_of_patience)) {
+        fail_as(session, faults, "what the golden run does", g_strdup(finding.seen));
+    } else {
+        session->status = TRIAL_FAILED;
+    }
+    return finding.class;
+}
