@@ -179,14 +179,23 @@ TEST(a_second_cut_strikes_the_recovery_and_starts_the_check_again)
 
 TEST(an_spi_part_fails_for_one_frame_or_for_good)
 {
-    for (const char *const *machine = fault_machines; machine < fault_machines + 2; machine++) {
-        json_t *once = run_campaign(*machine, READS "{kind: refuse, part: nor}\n");
-        json_t *stuck = run_campaign(*machine, READS "{kind: stuck, part: nor, lasts: forever}\n");
+    json_t *once = run_campaign("m3", READS "{kind: refuse, part: nor}\n");
+    json_t *stuck = run_campaign("m3", READS "{kind: stuck, part: nor, lasts: forever}\n");
 
-        assert_int_equal(count_records(once, "v", "31ff3131"), 1);
-        assert_int_equal(count_records(stuck, "v", "31310000"), 1);
-        assert_true(count_records(stuck, "v", "00000000") > 0);
-    }
+    assert_int_equal(count_records(once, "v", "31ff3131"), 1);
+    assert_int_equal(count_records(stuck, "v", "31310000"), 1);
+    assert_true(count_records(stuck, "v", "00000000") > 0);
+}
+
+/* The QSPI sends a whole page in one go, and still each of its frames can be missed. */
+TEST(a_part_can_miss_one_frame_of_a_burst)
+{
+    json_t *trials = run_campaign(
+        "nrf52840dk", "steps: [{send: 2r}, {expect: 'stored (?<v>\\w{8})'}, {record: {v: v}}]\n"
+                      "faults: {inject: {kind: refuse, part: nor}}\n");
+
+    assert_true(count_records(trials, "v", "323232ff") > 0);
+    assert_true(count_records(trials, "v", "32323232") > 0);
 }
 
 #define ATECC_CAMPAIGN                                                                             \
