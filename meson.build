@@ -11,6 +11,7 @@ compiler = meson.get_compiler('c')
 
 libm = compiler.find_library('m')
 cairo = dependency('cairo', include_type: 'system')
+capstone = dependency('capstone', include_type: 'system')
 coap = dependency('libcoap-3-notls', include_type: 'system')
 glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 gsl = dependency('gsl', include_type: 'system')

@@ -188,6 +188,8 @@ cli_sources = files(
   'gdb/server.c',
 )
 
+subdir('runner/faults')
+
 # What workers and clients share. It links neither an engine (GPL-2.0-only) nor GSL (GPL-3.0).
 runner_needs = [coap, glib, jansson, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
 runner_library = static_library('runner', board_sources, machine_sources, runner_sources,
@@ -203,7 +205,7 @@ coldcell_library = static_library('coldcell', client_sources,
 libcoldcell = declare_dependency(link_with: coldcell_library,
   include_directories: [root, 'runner'], dependencies: [runner_needs, gsl])
 
-report_needs = [libcoldcell, cairo, jansson, plplot, sram_analysis]
+report_needs = [libcoldcell, cairo, capstone, jansson, plplot, sram_analysis]
 report = declare_dependency(
   link_with: static_library('report', report_sources, dependencies: report_needs),
   dependencies: report_needs)

@@ -19,6 +19,8 @@ typedef enum {
     RANDOM_PAST_USE = 33,
     RANDOM_CLONE = 34,
     RANDOM_SECURE_ELEMENT = 48,
+    RANDOM_FAULT_SAMPLE = 80,
+    RANDOM_GLITCH = 81,
 } RandomPurpose;
 
 /* Output `index` of the SplitMix64 stream that starts at `key`. */

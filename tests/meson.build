@@ -19,6 +19,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 subdir('atecc')
+subdir('faults')
 subdir('or1200')
 subdir('scale')
 if has_psa

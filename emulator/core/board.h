@@ -27,6 +27,8 @@ typedef enum {
     HAPPENED_SPIN = 1 << 5,    /* the guest waits on a register that cannot answer */
     HAPPENED_PIN = 1 << 6,     /* any pin has changed */
     HAPPENED_I2C_STOP = 1 << 15,
+    HAPPENED_WRITE = 1 << 16, /* of a non-volatile memory has begun */
+    HAPPENED_FRAME = 1 << 17, /* for the part of `part_fault` */
 } Happening;
 
 typedef struct {
@@ -68,6 +70,22 @@ typedef struct {
     CodePlace place;
 } SpinWatch;
 
+/* A write or an erase of a non-volatile memory. */
+typedef struct {
+    uint64_t number; /* from 1 */
+    VTime start, length;
+    uint32_t device, pc;
+} LatestWrite;
+
+/* A part on a serial bus that fails for a while: it hears no frame, and gives one answer. */
+typedef struct {
+    uint32_t device; /* 0 is none */
+    uint8_t answer;
+    uint64_t frames;      /* so far */
+    uint64_t first_frame; /* that fails, from 1; 0 is none */
+    VTime length, until;  /* from that frame on */
+} PartFault;
+
 enum { BOARD_MAX_TIMERS = 64, BOARD_MAX_INPUTS = 1024, BOARD_MAX_PINS = 128 };
 
 /* All of a board that changes, but for its devices, memories, log and console. */
@@ -90,6 +108,8 @@ typedef struct {
     SramSections sections;
     SramNoise noise; /* of the latest power-up */
 
+    LatestWrite write;
+    PartFault part_fault;
     SpinWatch spin;
     uint32_t happened;
     uint64_t instructions, boots, boots_ended, standbys;

@@ -157,6 +157,8 @@ void device_schedule(Device *dev, uint32_t timer, VTime when);
 void device_steady_until(Device *dev, VTime when);
 
 Memory *device_memory(const Device *dev, uint32_t index);
+/* A write or an erase of non-volatile memory starts now; fault campaigns cut the power in it. */
+void device_begin_write(Device *dev, VTime length);
 uint64_t device_chip(const Device *dev);
 uint64_t device_option(const Device *dev, uint32_t index);
 uint32_t device_supply_mv(const Device *dev);

@@ -40,6 +40,16 @@ void device_schedule(Device *dev, uint32_t timer, VTime when)
     board_schedule(dev->board, dev->first_timer + timer, when);
 }
 
+void device_begin_write(Device *dev, VTime length)
+{
+    Board *board = dev->board;
+    BoardState *state = &board->state;
+
+    state->write = (LatestWrite){state->write.number + 1, state->now, length,
+                                 (uint32_t)(dev - board->devices), board->cpu.place().pc};
+    state->happened |= HAPPENED_WRITE;
+}
+
 bool board_expects_events(const Board *board)
 {
     for (uint64_t set = board->state.timers_set; set; set &= set - 1) {

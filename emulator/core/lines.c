@@ -36,6 +36,18 @@ void device_pulse(Device *dev, uint32_t line)
     device_output(dev, line, 0);
 }
 
+static bool part_fails(BoardState *state)
+{
+    PartFault *fault = &state->part_fault;
+
+    state->happened |= HAPPENED_FRAME;
+    if (++fault->frames == fault->first_frame) {
+        fault->until = vtime_add(state->now, fault->length);
+        return true;
+    }
+    return state->now < fault->until;
+}
+
 uint8_t device_exchange(Device *dev, uint32_t line, uint32_t frame)
 {
     Board *board = dev->board;
@@ -44,8 +56,11 @@ uint8_t device_exchange(Device *dev, uint32_t line, uint32_t frame)
 
     for (uint32_t i = first[0]; i < first[1]; i++) {
         Device *part = &board->devices[board->wires[i].to];
+        const PartFault *fault = &board->state.part_fault;
 
-        answer &= part->type->exchange(part, frame);
+        answer &= board->wires[i].to == fault->device && part_fails(&board->state)
+                      ? fault->answer
+                      : part->type->exchange(part, frame);
     }
     return answer;
 }

@@ -84,7 +84,8 @@ void system_start(System *system, Board *board, const Engine *engine)
                        .engine = engine,
                        .budget_limit = UINT64_MAX,
                        .rtt.due = VTIME_NEVER,
-                       .last_instruction = UINT64_MAX};
+                       .last_instruction = UINT64_MAX,
+                       .pause_before = UINT64_MAX};
     engine->start(board, &host);
     board->cpu = engine->port;
 }
@@ -136,13 +137,14 @@ static CpuActivity settle(System *system)
 static EngineResult run_slice(System *system, VTime end, uint64_t longest)
 {
     BoardState *state = &system->board->state;
+    const uint64_t last = MIN(system->last_instruction, system->pause_before);
     EngineResult result;
 
     system->slice_start = state->now;
     system->slice_end = end;
     system->slice_instruction_time = state->instruction_time;
-    result = system->engine->run(MIN(instructions_until(system, end),
-                                     MIN(longest, system->last_instruction - state->instructions)));
+    result = system->engine->run(
+        MIN(instructions_until(system, end), MIN(longest, last - state->instructions)));
     state->instructions += result.retired;
     state->boots_run += state->latest_boot_run != state->boots;
     state->latest_boot_run = state->boots;
@@ -204,6 +206,9 @@ SystemStop system_run(System *system, VTime deadline, uint32_t stop_at)
         if (activity > CPU_PARKED || !state->instruction_time || end == state->now) {
             board_advance(system->board, end);
             continue;
+        }
+        if (state->instructions >= system->pause_before) {
+            return SYSTEM_BEFORE_INSTRUCTION;
         }
         result = run_slice(system, end,
                            activity == CPU_PARKED ? UINT64_MAX

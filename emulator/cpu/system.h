@@ -14,8 +14,10 @@ typedef enum {
     SYSTEM_STEPPED,    /* to `last_instruction` */
     SYSTEM_LOCKED_UP,  /* with no watchdog to end that */
     SYSTEM_EXITED,
-    SYSTEM_IDLE,   /* with no deadline: nothing will ever happen again */
-    SYSTEM_PAUSED, /* after a fair amount of host work; call again */
+    SYSTEM_IDLE,               /* with no deadline: nothing will ever happen again */
+    SYSTEM_PAUSED,             /* after a fair amount of host work; call again */
+    SYSTEM_BEFORE_INSTRUCTION, /* see `pause_before` */
+    SYSTEM_ABANDONED,          /* never from system_run: whoever directs it gives up the wait */
 } SystemStop;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
     uint32_t features_read; /* of semihosting's one file */
     RttProbe rtt;
     uint64_t last_instruction; /* by the board's count; UINT64_MAX is none */
+    uint64_t pause_before;     /* likewise; it stops only once the CPU is about to execute again */
     Watchpoint hit;
     uint64_t work; /* since the last pause */
 

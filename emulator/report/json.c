@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "emulator/report/faults.h"
 #include "emulator/report/json_values.h"
 #include "emulator/report/report.h"
 
@@ -123,6 +124,9 @@ static void trial_ends(Observer *self, const Point *point, uint64_t number,
                               "virtual_ns", (json_int_t)vtime_to_ns(result->time), "records",
                               json_records(point->plan, result->records));
 
+    if (result->fault) {
+        json_object_set_new(trial, "fault", json_fault(result->fault));
+    }
     if (result->log->len) {
         json_object_set_new(trial, "log", json_lines(result->log));
     }

@@ -35,8 +35,9 @@ typedef enum {
     REQUEST_RECORD, /* whether, for each RecordingKind */
     REQUEST_END_RECORDING,
     /* Whole trials. */
-    REQUEST_SCENARIO, /* path, text, overrides, stored state */
-    REQUEST_TRIALS,   /* point, first trial of the point, count, stride */
+    REQUEST_SCENARIO,     /* path, text, overrides, stored state */
+    REQUEST_TRIALS,       /* point, first trial of the point, count, stride */
+    REQUEST_COUNT_FAULTS, /* point -> its trials */
     REQUEST_KINDS,
 } RequestKind;
 

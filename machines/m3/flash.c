@@ -118,6 +118,7 @@ static void begin(Device *dev, Operation operation)
     flash->operation = operation;
     flash->operation.started_at = device_now(dev);
     flash->sr |= SR_BSY;
+    device_begin_write(dev, duration_of(&operation));
     device_schedule(dev, 0, device_now(dev) + duration_of(&operation));
     device_output(dev, FLASH_OUT_STALL, device_cpu_runs_from(dev, array_of(dev)));
 }

@@ -115,6 +115,7 @@ static void begin(Device *dev, Operation operation)
     operation.noise = operation.noise ? operation.noise : device_noise(dev);
     operation.started_at = device_now(dev);
     nvmc->operation = operation;
+    device_begin_write(dev, operation.lasts);
     set_busy(dev, true);
 }
 

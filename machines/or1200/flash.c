@@ -28,6 +28,7 @@ static void flash_write(Device *dev, uint32_t offset, uint32_t value, uint32_t l
     } else if (!flash->control || place >= memory->spec->size) {
         device_misused(dev, "ERASE takes an address in flash, once CONTROL has unlocked it");
     } else {
+        device_begin_write(dev, 0);
         memory_erase(memory, place - place % OR1200_FLASH_PAGE, OR1200_FLASH_PAGE);
     }
 }
@@ -37,6 +38,7 @@ static bool flash_store(Device *dev, const MemoryAccess *access)
     const FlashControl *flash = device_state(dev);
 
     if (flash->control) {
+        device_begin_write(dev, 0);
         memory_program(access->memory, access->offset, access->written, access->size,
                        (WriteProgress){0});
     }

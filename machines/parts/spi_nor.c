@@ -139,6 +139,7 @@ static void begin(Device *dev, VTime duration)
     nor->busy_with = nor->command;
     nor->busy_since = device_now(dev);
     nor->busy_for = duration;
+    device_begin_write(dev, duration);
     device_schedule(dev, 0, device_now(dev) + duration);
 }
 

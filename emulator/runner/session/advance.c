@@ -56,9 +56,21 @@ static Outcome judge(Session *session, SystemStop stop, VTime deadline, uint32_t
         return exited(session);
     case SYSTEM_IDLE:
         return OUTCOME_IDLE;
+    case SYSTEM_ABANDONED:
+        return OUTCOME_ABANDONED;
     default:
         return OUTCOME_PAUSED;
     }
+}
+
+SystemStop session_run_system(Session *session, VTime deadline, uint32_t stop_at)
+{
+    const Transcript *transcript = &session->state.transcript;
+
+    session->watches_for_silence = transcript_is_undecided(transcript);
+    return system_run(&session->system,
+                      session->watches_for_silence ? MIN(deadline, transcript->quiet_at) : deadline,
+                      stop_at | HAPPENED_CONSOLE | HAPPENED_SPIN);
 }
 
 Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at)
@@ -68,11 +80,8 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at)
     SystemStop stop = SYSTEM_DEADLINE;
 
     while (outcome == OUTCOME_PAUSED && stop != SYSTEM_PAUSED && !session_output_is_full(session)) {
-        session->watches_for_silence = transcript_is_undecided(transcript);
-        stop = system_run(&session->system,
-                          session->watches_for_silence ? MIN(deadline, transcript->quiet_at)
-                                                       : deadline,
-                          stop_at | HAPPENED_CONSOLE | HAPPENED_SPIN);
+        stop = session->director ? session->director->run(session->director, deadline, stop_at)
+                                 : session_run_system(session, deadline, stop_at);
         if (session->board->state.now >= transcript->quiet_at) {
             transcript_settle(transcript, TEXT_PAUSED);
         }
@@ -90,8 +99,10 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at)
 
 Outcome session_wait(Session *session, VTime deadline, uint32_t stop_at)
 {
-    Outcome outcome = session_advance(session, deadline, stop_at);
+    Outcome outcome = OUTCOME_PAUSED;
 
+    session->state.marks.waits++;
+    outcome = session_advance(session, deadline, stop_at);
     while (outcome == OUTCOME_PAUSED) {
         if (session->on_pause) {
             session->on_pause(session);
@@ -156,6 +167,7 @@ bool session_fail_with(Session *session, char *expected, Outcome outcome, VTime 
         expected = g_strdup_printf("never '%s'", pattern_source(transcript->sighted.pattern));
     }
     session_fail(session, expected, session_describe_outcome(session, outcome, waited));
+    session->failed_on = outcome;
     if (outcome == OUTCOME_FORBIDDEN) {
         session->failure.line = transcript->sighted.line;
         session->failure.step = g_strdup("never");

@@ -20,9 +20,13 @@ typedef enum {
     OUTCOME_SPINS,
     OUTCOME_FORBIDDEN,
     OUTCOME_TOO_COSTLY,
+    OUTCOME_ABANDONED,
 } Outcome;
 
 VTime session_after(const Session *session, VTime span);
+
+/* For a Director: one run of the system, which also stops for the console. */
+SystemStop session_run_system(Session *session, VTime deadline, uint32_t stop_at);
 
 /* `stop_at` has Happenings. */
 Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at);

@@ -18,6 +18,9 @@ static bool on_text(Session *session, uint8_t byte, VTime sent_at)
     if (is_text && session->heard && session->heard->len < MOST_HEARD) {
         g_string_append_c(session->heard, (char)byte);
     }
+    if (is_text && session->printed && session->printed->len < MOST_HEARD) {
+        g_string_append_c(session->printed, (char)byte);
+    }
     if (session->output) {
         g_byte_array_append(session->output, &byte, 1);
     }
@@ -96,6 +99,7 @@ void session_restore(Session *session, const SessionSnapshot *snapshot)
     state_clear(&session->state);
     state_copy(&session->state, &snapshot->state);
     session->status = TRIAL_PASSED;
+    session->failed_on = 0;
     failure_clear(&session->failure);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t breakpoint_instruction;
     bool is_at_breakpoint;
     uint32_t log_entries;
+    uint32_t waits; /* begun so far */
     uint64_t recorded_bytes;
 } SessionMarks;
 
@@ -28,6 +29,11 @@ typedef struct {
     Network *network;  /* NULL: all that the guest sends is console text */
 } SessionState;
 
+/* Stands between the steps and the board, to bring faults in. It calls session_run_system. */
+typedef struct Director {
+    SystemStop (*run)(struct Director *self, VTime deadline, uint32_t stop_at);
+} Director;
+
 typedef struct Session {
     System system;
     Board *board;
@@ -35,9 +41,12 @@ typedef struct Session {
 
     TrialStatus status;
     Failure failure;
+    uint32_t failed_on; /* the Outcome of a wait that failed the trial, or 0 */
 
     GByteArray *output; /* the raw console, for a client that wants it; else NULL */
     GString *heard;     /* the start of the text, for a step that wants it; else NULL */
+    GString *printed;   /* likewise, for a fault campaign */
+    Director *director; /* or NULL */
     void (*on_pause)(struct Session *session);
     /* For a journal; both or neither. */
     void (*on_text)(struct Session *session, uint8_t byte);

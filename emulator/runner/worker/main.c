@@ -110,6 +110,7 @@ static void serve(Worker *worker, Reader *request)
         [REQUEST_END_RECORDING] = worker_end_recording,
         [REQUEST_SCENARIO] = worker_scenario,
         [REQUEST_TRIALS] = worker_trials,
+        [REQUEST_COUNT_FAULTS] = worker_count_faults,
     };
     g_autoptr(GByteArray) reply = g_byte_array_new();
     g_autoptr(GError) error = NULL;

@@ -26,6 +26,7 @@ typedef struct {
     Scenario *scenario;
     uint64_t point;
     SessionSnapshot *after_setup; /* NULL if the setup failed */
+    struct FaultSpace *faults;    /* NULL without faults, or if the setup failed */
     GHashTable *prepared;         /* snapshots after subject_prepare, by fingerprint */
 } Worker;
 
@@ -35,7 +36,7 @@ RequestHandler worker_open, worker_begin_run, worker_run, worker_send, worker_st
     worker_variable, worker_power_cycle, worker_save, worker_restore, worker_forget, worker_stats,
     worker_shut_down, worker_attach, worker_halt, worker_resume, worker_halt_cause,
     worker_registers, worker_set_register, worker_read, worker_write, worker_trap, worker_record,
-    worker_end_recording, worker_scenario, worker_trials;
+    worker_end_recording, worker_scenario, worker_trials, worker_count_faults;
 
 void worker_end_run(Worker *worker);
 /* Halts the board if a debugger is there to be told of the outcome. */

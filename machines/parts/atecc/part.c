@@ -96,6 +96,7 @@ static void execute(Device *dev)
         type->run(&command);
     }
     if (memcmp(&eeprom, eeprom_of(dev), sizeof eeprom) != 0) {
+        device_begin_write(dev, 0);
         memory_write(memory_of(dev), 0, &eeprom, sizeof eeprom);
     }
     if (command.not_modelled) {
