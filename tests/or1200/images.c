@@ -57,6 +57,20 @@ TEST(what_cannot_be_booted_or_placed_is_refused)
     output_of(RUN "'" PROBE "' text@0xf0300000 --until ready");
 }
 
+TEST(a_draft_finds_the_cells_and_dumps_enrol_them)
+{
+    const char *identity = NULL;
+
+    assert_contains(output_of("coldcell draft --machine or1200 " GUEST("seeds")), "size: 1024}");
+    identity =
+        output_of("coldcell sram dump --machine or1200 --count 1 --out dumps >&2 && coldcell "
+                  "sram enrol dumps --machine or1200 --debias --out helper.bin --firmware " GUEST(
+                      "hardened"));
+    assert_contains(output_of("coldcell run --machine or1200 --option memguard=hardened "
+                              "helper.bin@0xf0300000 " GUEST("hardened")),
+                    identity);
+}
+
 TEST(a_program_on_newlib_prints_allocates_and_exits_in_every_mode)
 {
     write_file("hello.c", "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
