@@ -90,7 +90,7 @@ static bool find_regions(Enrolment *enrolment, GError **error)
                              "the PUF library's key",
                              enrolment->firmware, regions[i].symbol);
         }
-        enrolment->addresses[i] = symbol->address;
+        enrolment->addresses[i] = machine_unalias(machine, symbol->address);
     }
     if (image && !enrolment->dump_address) {
         enrolment->dump_address = machine_memory(machine, MEMORY_SRAM)->base;
@@ -169,6 +169,7 @@ static bool write_helper(const Enrolment *enrolment, const Helper *helper,
                          const uint8_t key[SHA256_SIZE], GError **error)
 {
     g_autofree char *identity = g_compute_checksum_for_data(G_CHECKSUM_SHA256, key, SHA256_SIZE);
+    Helper stored = *helper;
     OutputFile file = {0};
     GStatBuf old;
     const bool is_another_file = g_stat(enrolment->out, &old) == 0 && S_ISREG(old.st_mode) &&
@@ -179,7 +180,8 @@ static bool write_helper(const Enrolment *enrolment, const Helper *helper,
             : output_open(&file, enrolment->out, error);
 
     if (is_written) {
-        (void)fwrite(helper, sizeof *helper, 1, file.stream);
+        stored.enrolled = machine_order(machine_find(enrolment->machine, NULL), stored.enrolled, 4);
+        (void)fwrite(&stored, sizeof stored, 1, file.stream);
         is_written = output_commit(&file, error);
     }
     output_discard(&file);

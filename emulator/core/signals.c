@@ -47,6 +47,9 @@ bool machine_find_pin(const Machine *machine, const char *name, Pin *pin, GError
             return true;
         }
     }
+    if (port == machine->ports) {
+        return bad_input(error, "%s has no pins", machine->name);
+    }
     return bad_input(error, "unknown pin '%s'; %s has %s0 to %s%u", name, machine->name,
                      machine->ports[0].prefix, port[-1].prefix, last_pin(machine, port - 1));
 }

@@ -51,7 +51,7 @@ static bool find_cells(Audit *audit, Workbench *bench, GError **error)
     if (!lacks_any) {
         return true;
     }
-    if (!probe_cells(bench, subject, cells, error)) {
+    if (!probe_cells(bench, audit->board, cells, error)) {
         return false;
     }
     if (subject->has_code && cells[ASSET_KEY_CELLS].size &&

@@ -347,7 +347,7 @@ static bool probe_with(Draft *draft, char *target, GError **error)
     plan = plan_for_board(overrides, draft->plan->images, error);
     if (!plan ||
         !workbench_open(&bench, &(ColdcellOptions){overrides, draft->options->state}, error) ||
-        !probe_cells(&bench, plan->subject, cells, error)) {
+        !probe_cells(&bench, plan, cells, error)) {
         return error_within(error, "the draft does not fit the firmware: ");
     }
     if (cells[ASSET_KEY_CELLS].size && draft->helper.size) {

@@ -36,7 +36,10 @@ static uint64_t instructions(const Prober *prober)
 static uint8_t effect_of(Prober *prober, Region changed)
 {
     Workbench *bench = prober->bench;
-    const uint32_t address = ram_address(bench->machine, changed.offset);
+    /* Round any cache and encryption, to the cells themselves. */
+    const uint32_t address =
+        ram_address(bench->machine, changed.offset) +
+        (bench->machine->boots_from_copy ? machine_memory(bench->machine, MEMORY_SRAM)->alias : 0);
     const size_t end = changed.offset + changed.size;
     uint8_t effect = 0;
 
@@ -73,7 +76,8 @@ static bool is_all_alike(Prober *prober, Region region, uint8_t whole, uint8_t *
 
 static void map_effects(Prober *prober, Region region)
 {
-    const uint8_t whole = prober->probes < MOST_PROBES ? effect_of(prober, region) : 0;
+    const uint8_t whole =
+        region.size && prober->probes < MOST_PROBES ? effect_of(prober, region) : 0;
     const uint32_t half = region.size / 2;
     uint8_t each = whole;
 
@@ -133,8 +137,31 @@ static bool boot_as_usual(Prober *prober, GError **error)
     return true;
 }
 
-bool probe_cells(Workbench *bench, const Subject *subject, Region cells[ASSETS], GError **error)
+/* On a board that copies its image into RAM, the cells lie above that, and in the first bank. */
+static Region room_for_cells(const Plan *plan, Region bank)
 {
+    uint32_t start = bank.offset ? bank.size : 0;
+
+    if (!plan->config.machine->boots_from_copy) {
+        return bank;
+    }
+    for (guint i = 0; i < plan->firmware->len; i++) {
+        const GArray *segments = ((const Image *)plan->firmware->pdata[i])->segments;
+
+        for (guint j = 0; j < segments->len; j++) {
+            const Segment *segment = &g_array_index(segments, Segment, j);
+
+            if (segment->address < bank.size) {
+                start = MAX(start, segment->address + segment->bytes->len);
+            }
+        }
+    }
+    return (Region){bank.offset + start, bank.size - start};
+}
+
+bool probe_cells(Workbench *bench, const Plan *plan, Region cells[ASSETS], GError **error)
+{
+    const Subject *subject = plan->subject;
     const bool has_seed = subject->assets[ASSET_BEST_SEED].node != NULL;
     Prober prober = {.bench = bench};
     uint32_t offset = 0;
@@ -145,7 +172,8 @@ bool probe_cells(Workbench *bench, const Subject *subject, Region cells[ASSETS],
     prober.effects = g_malloc0(bench->ram_size);
     for (uint32_t i = 0; i < bench->machine->memory_count; i++) {
         if (bench->machine->memories[i].kind == MEMORY_SRAM) {
-            map_effects(&prober, (Region){offset, bench->machine->memories[i].size});
+            map_effects(&prober,
+                        room_for_cells(plan, (Region){offset, bench->machine->memories[i].size}));
             offset += bench->machine->memories[i].size;
         }
     }

@@ -9,8 +9,8 @@ typedef struct {
     uint32_t offset, size; /* in RAM; size 0: none */
 } Region;
 
-/* `bench` has that subject for its target. Fills in the three kinds of cells, by AssetId. */
-bool probe_cells(Workbench *bench, const Subject *subject, Region cells[ASSETS], GError **error);
+/* `bench` has the target of that plan. Fills in the three kinds of cells, by AssetId. */
+bool probe_cells(Workbench *bench, const Plan *plan, Region cells[ASSETS], GError **error);
 
 /* Narrows `near` to the cells that give the first boot's key with that helper data. `code` gains
  * what that shows of it. False if there are none. */

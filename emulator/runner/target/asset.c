@@ -136,6 +136,7 @@ static bool compile_asset(Plan *plan, const Node *node, AssetId id, Asset *asset
                                     : take_long_form(plan, node, id, asset, error))) {
         return false;
     }
+    asset->view = asset_is_cells(id) ? VIEW_OF_CELLS : asset->view;
     return !asset_is_cells(id) || asset->memory->kind == MEMORY_SRAM ||
            node_error(node, error, "cells are in RAM, but this is in %s", asset->memory->name);
 }
