@@ -4,39 +4,34 @@
 
 #include "emulator/report/faults.h"
 
+enum { FAULTS_COLUMN = 2 };
 enum { MOST_LISTED = 5000 }; /* instructions; those that fail are listed whatever their number */
 
-#define CLASS_HEADS                                                                                \
-    ">No effect\t>Detected\t>Crash\t>Hang\t>Wrong output\t>Goal reached\t>First failing trial"
+static const double badness[FAULT_CLASSES] = {0, 0, 0.5, 0.5, 0.75, 1};
 
 static const char *function_name(const FaultGroup *group)
 {
     return *group->place.function ? group->place.function : "Outside any function";
 }
 
-/* `lead` has the cells before the counts. */
-static void put_counts(Page *page, const char *lead, uint32_t lead_cells, const FaultGroup *group)
+static char *first_failure(const FaultGroup *group)
 {
-    static const double badness[FAULT_CLASSES] = {0, 0, 0.5, 0.5, 0.75, 1};
-    g_autoptr(GString) row = g_string_new(lead);
+    return group->failed ? g_strdup_printf("%" PRIu64, group->first_failed) : g_strdup("");
+}
+
+static void put_function(Page *page, const FaultGroup *group)
+{
+    g_autoptr(GString) row = g_string_new(function_name(group));
+    g_autofree char *trial = first_failure(group);
 
     for (FaultClass each = 0; each < FAULT_CLASSES; each++) {
-        g_string_append_c(row, '\t');
-        if (group->faults[each]) {
-            g_string_append_printf(row, "%" PRIu64, group->faults[each]);
-        }
+        g_string_append_printf(row, "\t%" PRIu64, group->faults[each]);
     }
-    if (group->failed) {
-        g_string_append_printf(row, "\t%" PRIu64, group->first_failed);
-    }
-    page_row(page, "%s", row->str);
+    page_row(page, "%s\t%s", row->str, trial);
     for (FaultClass each = 0; each < FAULT_CLASSES; each++) {
         if (group->faults[each]) {
-            page_shade(page, lead_cells + each, badness[each]);
+            page_shade(page, 1 + each, badness[each]);
         }
-    }
-    for (uint32_t cell = 0; group->failed && cell < lead_cells; cell++) {
-        page_shade(page, cell, 1);
     }
 }
 
@@ -65,14 +60,41 @@ static void put_instruction(Page *page, csh thumb, const FaultGroup *group,
     const bool is_new_function = !before || !g_str_equal(before->place.function, place->function);
     const bool is_new_line = is_new_function || !g_str_equal(before->place.source, place->source);
     g_autofree char *code = disassemble(thumb, place);
-    g_autofree char *lead = g_strdup_printf("%s\t%s\t%08x\t%s", is_new_line ? place->source : "",
-                                            is_new_line ? place->text : "", place->address, code);
+    g_autofree char *classes = describe_group_classes(group);
+    g_autofree char *trial = first_failure(group);
+    double worst = group->failed != 0;
 
     if (is_new_function) {
         page_subheading(page, function_name(group));
-        page_row(page, "Line\tSource\tAddress\tInstruction\t" CLASS_HEADS);
+        page_row(page, "Address\tInstruction\tFaults\t>Fails in\tLine\tSource");
     }
-    put_counts(page, lead, 4, group);
+    page_row(page, "%08x\t%s\t%s\t%s\t%s\t%s", place->address, code, classes, trial,
+             is_new_line ? place->source : "", is_new_line ? place->text : "");
+    for (FaultClass each = 0; each < FAULT_CLASSES; each++) {
+        worst = MAX(worst, group->faults[each] ? badness[each] : 0);
+    }
+    page_shade(page, FAULTS_COLUMN, worst);
+}
+
+static int failing_first(const void *a, const void *b, void *failing)
+{
+    return g_hash_table_contains(failing, (*(FaultGroup *const *)b)->place.function) -
+           g_hash_table_contains(failing, (*(FaultGroup *const *)a)->place.function);
+}
+
+/* The sort is stable, so addresses stay in order. */
+static void put_failing_functions_first(GPtrArray *groups)
+{
+    g_autoptr(GHashTable) failing = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < groups->len; i++) {
+        const FaultGroup *group = groups->pdata[i];
+
+        if (group->failed) {
+            g_hash_table_add(failing, group->place.function);
+        }
+    }
+    g_ptr_array_sort_with_data(groups, failing_first, failing);
 }
 
 static void put_instructions(Page *page, const FaultTally *tally, const Machine *machine)
@@ -82,6 +104,7 @@ static void put_instructions(Page *page, const FaultTally *tally, const Machine 
     uint64_t left_out = 0;
     csh thumb = 0;
 
+    put_failing_functions_first(instructions);
     if (machine->cpu.model != CPU_OR1200) {
         cs_open(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS, &thumb);
     }
@@ -111,11 +134,13 @@ void put_fault_listing(Page *page, const FaultTally *tally, const Machine *machi
     g_autofree char *heading = g_strconcat("Faults", *where ? " at " : "", where, NULL);
     g_autofree char *classes = describe_classes(tally);
 
+    put_failing_functions_first(functions);
     page_subheading(page, heading);
     page_paragraph(page, "%s. --trial replays a trial by its number.", classes);
-    page_row(page, "Function\t" CLASS_HEADS);
+    page_row(page, "Function\t>No effect\t>Detected\t>Crash\t>Hang\t>Wrong output\t>Goal reached\t"
+                   ">First failing trial");
     for (guint i = 0; i < functions->len; i++) {
-        put_counts(page, function_name(functions->pdata[i]), 1, functions->pdata[i]);
+        put_function(page, functions->pdata[i]);
     }
     put_instructions(page, tally, machine);
 }

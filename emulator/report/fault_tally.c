@@ -145,7 +145,7 @@ const char *fault_class_words(FaultClass class)
 
 static char *finish_with_classes(GString *text, const FaultGroup *group)
 {
-    const char *separator = ": ";
+    const char *separator = text->len ? ": " : "";
 
     for (FaultClass each = 0; each < FAULT_CLASSES; each++) {
         if (group->faults[each]) {
@@ -155,6 +155,11 @@ static char *finish_with_classes(GString *text, const FaultGroup *group)
         }
     }
     return g_string_free(text, FALSE);
+}
+
+char *describe_group_classes(const FaultGroup *group)
+{
+    return finish_with_classes(g_string_new(NULL), group);
 }
 
 char *describe_classes(const FaultTally *tally)

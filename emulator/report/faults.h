@@ -31,6 +31,8 @@ const char *fault_class_words(FaultClass class);
 char *describe_classes(const FaultTally *tally);
 /* "main.c:12", or else the address. */
 char *describe_line(const FaultPlace *place);
+char *describe_group_classes(const FaultGroup *group);
+/* Its place, and then those. */
 char *describe_group(const FaultGroup *group);
 char *describe_fault(const FaultResult *fault);
 

@@ -136,10 +136,6 @@ static void put_section(Page *page, const ScenarioRun *run, const Section *secti
     }
     put_table(page, "Point\tStatus\tTrials\tRequirement", &section->points);
     put_table(page, "Point\tRecord\t>Samples\t>Mean or rate\t>Least\t>Most", &section->records);
-    for (guint i = 0; i < section->failures.kept->len; i++) {
-        page_listing(page, section->failures.kept->pdata[i]);
-    }
-    put_omission(page, &section->failures);
     for (guint i = 0; i < section->listings->len; i++) {
         const Listing *listing = &g_array_index(section->listings, Listing, i);
 
@@ -149,6 +145,13 @@ static void put_section(Page *page, const ScenarioRun *run, const Section *secti
         page_paragraph(page, "The faults of %" PRIu64 " more points are left out.",
                        section->listings_left_out);
     }
+    if (section->listings->len && section->failures.count) {
+        page_subheading(page, "Failures");
+    }
+    for (guint i = 0; i < section->failures.kept->len; i++) {
+        page_listing(page, section->failures.kept->pdata[i]);
+    }
+    put_omission(page, &section->failures);
     for (guint i = 0; i < run->log->len; i++) {
         page_warning(page, "%s", (const char *)run->log->pdata[i]);
     }

@@ -6,7 +6,7 @@
 #define SYSTICK ((volatile uint32_t *)0xe000e010)
 #endif
 
-enum { WORDS = 8, BENCH_ROUNDS = 1110 };
+enum { WORDS = 8, BENCH_ROUNDS = 910 }; /* 10,000 instructions on the M3 */
 
 uint32_t words[WORDS];
 volatile uint32_t ticks, total;

@@ -225,7 +225,9 @@ FaultClass golden_judge(const Golden *golden, Session *session, const FaultPlan 
     if (!(faults->failing & BIT(finding.class))) {
         session->status = TRIAL_PASSED;
     } else if (landmark) {
-        fail_as(session, faults, "the fault to do no such thing",
+        fail_as(session, faults,
+                landmark == &faults->goal ? "the goal to stay out of reach"
+                                          : "nothing to be detected",
                 describe_landmark(session, landmark));
     } else if (finding.seen && (session->status == TRIAL_PASSED || ending.is_out_of_patience)) {
         fail_as(session, faults, "what the golden run does", g_strdup(finding.seen));

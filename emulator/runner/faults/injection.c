@@ -33,6 +33,7 @@ typedef struct {
 static void bookmark_clear(Bookmark *bookmark)
 {
     g_clear_pointer(&bookmark->snapshot, session_snapshot_free);
+    *bookmark = (Bookmark){0};
 }
 
 void checkpoint_clear(Checkpoint *checkpoint)
@@ -79,9 +80,9 @@ static void save_step_start(Injection *injection)
 
     if (can_save(injection)) {
         bookmark_set(&checkpoint->step_start, injection->session);
-        checkpoint->survey = injection->trial->survey;
-        checkpoint->site = injection->trial->site;
     }
+    checkpoint->survey = injection->trial->survey;
+    checkpoint->site = injection->trial->site;
 }
 
 static void save_within_step(Injection *injection)
@@ -89,7 +90,7 @@ static void save_within_step(Injection *injection)
     Checkpoint *checkpoint = injection->checkpoint;
     const Bookmark *latest = NULL;
 
-    if (!can_save(injection) || !checkpoint->survey) {
+    if (!can_save(injection)) {
         return;
     }
     latest = checkpoint->within_step.snapshot ? &checkpoint->within_step : &checkpoint->step_start;
@@ -240,15 +241,15 @@ static uint32_t resume(Injection *injection, const SessionSnapshot *start)
     const FaultTrial *trial = injection->trial;
     Checkpoint *checkpoint = injection->checkpoint;
 
-    if (!checkpoint || checkpoint->survey != trial->survey || checkpoint->site > trial->site) {
-        if (checkpoint) {
-            checkpoint_clear(checkpoint);
-        }
+    if (checkpoint && (checkpoint->survey != trial->survey || checkpoint->site > trial->site)) {
+        checkpoint_clear(checkpoint);
+    }
+    injection->must_leap = checkpoint && checkpoint->within_step.snapshot;
+    if (!checkpoint || !checkpoint->step_start.snapshot) {
         injection_rewind(injection->session, start, trial->survey->rule);
         return 0;
     }
     bookmark_open(&checkpoint->step_start, injection->session, &trial->survey->golden);
-    injection->must_leap = checkpoint->within_step.snapshot != NULL;
     return checkpoint->site->step;
 }
 
