@@ -67,9 +67,9 @@ TEST(bits_of_memory_flip_and_are_set_and_cleared_and_stick)
         const char *fault;
         uint32_t total;
     } cases[] = {
-        {"flip, mask: 0x03, at: finished", 10 ^ 3},
-        {"set, mask: 0x03, at: finished", 10 | 3},
-        {"clear, mask: 0x03, at: finished", 10 & ~3},
+        {"flip, mask: 0x03, at: finished", 0xa ^ 3},
+        {"set, mask: 0x03, at: finished", 0xa | 3},
+        {"clear, mask: 0x03, at: finished", 0xa & ~3},
         {"set, bits: 5, at: count_to_ten", 10},
         {"set, bits: 5, at: count_to_ten, lasts: forever", 32 + 10},
         {"clear, bits: 2, at: count_to_ten, lasts: forever", 10 % 4},

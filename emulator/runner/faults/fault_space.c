@@ -22,7 +22,9 @@ struct FaultSpace {
 
 static uint64_t product(uint64_t a, uint64_t b)
 {
-    return a && b > MOST_FAULTS / a ? MOST_FAULTS : a * b;
+    uint64_t result = 0;
+
+    return __builtin_mul_overflow(a, b, &result) ? MOST_FAULTS : MIN(result, MOST_FAULTS);
 }
 
 /* Trials for each variant of a site. */
