@@ -48,7 +48,7 @@ foreach suite, names : suites
 endforeach
 
 executable('bench', 'bench/bench.c', 'bench/nrf52840dk.c', 'bench/process.c',
-  'bench/sampler.c', 'bench/scale.c', 'bench/analysis.c',
+  'bench/faults.c', 'bench/sampler.c', 'bench/scale.c', 'bench/analysis.c',
   'bench/audit.c', 'bench/conditions.c', 'bench/or1200.c', 'bench/secure_element.c',
   c_args: folders, dependencies: [gsl, runner])
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',

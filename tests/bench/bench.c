@@ -123,6 +123,7 @@ int main(void)
     bench_compute("sort");
     bench_waiting();
     bench_audit();
+    bench_faults();
     bench_secure_element();
     bench_or1200();
     bench_nrf52840dk();

@@ -35,6 +35,7 @@ SramBank *bench_chip(uint64_t chip);
 double time_new_chip(void);
 
 void bench_audit(void);
+void bench_faults(void);
 void bench_or1200(void);
 void bench_nrf52840dk(void);
 void bench_scale(void);
