@@ -62,8 +62,8 @@ typedef struct {
     bool is_off_chip;      /* a probe reaches it, as it does every MEMORY_EXTERNAL */
     bool has_alias;
     uint32_t alias;
-    const uint8_t *factory; /* its contents when new, or NULL if erased */
     uint32_t controller;    /* the device that writes and protects it, or 0 */
+    const uint8_t *factory; /* its contents when new, or NULL if erased */
 } MemorySpec;
 
 typedef struct {
