@@ -201,7 +201,8 @@ static Stored forgery(const MemoryPath *path, uint32_t address, GRand *random)
     uint8_t *bytes = (uint8_t *)&stored;
     uint8_t byte = 0;
 
-    bytes[g_rand_int(random) % sizeof stored] ^= kind == 1 ? 1U << g_rand_int(random) % 8 : 0;
+    bytes[g_rand_int(random) % sizeof stored] ^=
+        (uint8_t)(kind == 1 ? 1U << g_rand_int(random) % 8 : 0);
     for (size_t i = 0; kind == 2 && i < sizeof stored; i++) {
         bytes[i] = (uint8_t)g_rand_int(random);
     }
