@@ -286,11 +286,18 @@ static bool records_fit(const Records *records, const Scope *names)
     return fit;
 }
 
+static bool fault_is_shown(const FaultResult *fault)
+{
+    return !fault || (is_shown(fault->what) && is_shown(fault->place.function) &&
+                      is_shown(fault->place.source) && is_shown(fault->place.text));
+}
+
 static bool is_sound(const TrialResult *result, const Point *point)
 {
     const Failure *failure = &result->failure;
 
     return records_fit(result->records, point->plan->records) && are_shown(result->log) &&
+           fault_is_shown(result->fault) &&
            (result->status == TRIAL_PASSED ||
             (is_shown(failure->step) && is_shown(failure->expected) && is_shown(failure->seen) &&
              is_shown(failure->cpu) && are_shown(failure->console)));

@@ -1,0 +1,32 @@
+coldcell: 1
+name: A store that trusts its last record changes its mind about the setting
+machine: ${board}
+parameters: {guests: ../../build/guest/storage}
+sweep: {board: [m3, nrf52840dk]}
+firmware: ${guests}/${board}-settings-hasty.elf
+setup:
+  - expect: setting
+  - repeat:                     # so that a log fills its page during the steps
+      times: 84
+      steps: [{send: a}, {expect: saved a}]
+steps:
+  - send: b
+  - expect: saved b
+  - send: c
+  - expect: saved c
+faults:
+  inject: {kind: power_cut, at: writes, cuts: 9}
+  check:
+    - expect: 'setting (?<first>.)'
+    - assert: first == 'a' or first == 'b' or first == 'c'
+    - repeat:                   # weak cells may read otherwise at a later start
+        times: 3
+        steps:
+          - power_cycle: 1s
+          - expect: 'setting (?<again>.)'
+          - assert: again == first
+    - send: d
+    - expect: saved d
+    - power_cycle: 1s
+    - expect: setting d
+trials: 4

@@ -1,0 +1,22 @@
+coldcell: 1
+name: A bootloader that takes the request first is bricked by a cut
+machine: m3
+parameters: {guests: ../../build/guest/storage}
+firmware:
+  - ${guests}/m3-bootloader-naive.elf
+  - ${guests}/m3-application-1.elf
+  - ${guests}/m3-application-2.bin@0x08020000
+setup:
+  - expect: version 1
+steps:
+  - send: u
+  - expect: version 2
+faults:
+  inject: {kind: power_cut, at: writes}
+  check:
+    - expect: 'version (?<version>[12])'
+      within: 200ms
+    - if: {that: version == '1', steps: [{send: u}, {expect: version 2}]}
+    - read: {at: 0x08010000, size: 2KiB, into: running}
+    - read: {at: 0x08020000, size: 2KiB, into: download}
+    - assert: running == download
