@@ -184,11 +184,6 @@ static bool perform(EngineAccess *access, bool is_write, bool user, uintptr_t ho
     runtime.access_host_pc = host_pc;
     answered = access->size <= 4 && runtime.target->access(access, is_write, user);
     runtime.access_host_pc = 0;
-    if (answered && access->steady_for && host_pc) {
-        skip_idle_turns(access, host_pc);
-    } else {
-        qemu_forget_loop();
-    }
     return answered;
 }
 
@@ -197,9 +192,14 @@ bool hook_io_read(uint32_t address, uint32_t size, bool user, uintptr_t host_pc,
     /* The FPU loads a double as two words. */
     EngineAccess low = {.address = address, .size = MIN(size, 4)};
     EngineAccess high = {.address = address + 4, .size = 4};
-    const bool answered = perform(&low, false, user, size <= 4 ? host_pc : 0) &&
-                          (size <= 4 || perform(&high, false, user, 0));
+    const bool answered =
+        perform(&low, false, user, host_pc) && (size <= 4 || perform(&high, false, user, host_pc));
 
+    if (answered && size <= 4 && low.steady_for && host_pc) {
+        skip_idle_turns(&low, host_pc);
+    } else {
+        qemu_forget_loop();
+    }
     *value = (uint64_t)high.value << 32 | low.value;
     return answered;
 }
@@ -207,6 +207,8 @@ bool hook_io_read(uint32_t address, uint32_t size, bool user, uintptr_t host_pc,
 bool hook_io_write(uint32_t address, uint32_t size, bool user, uintptr_t host_pc, uint64_t value)
 {
     EngineAccess access = {.address = address, .size = size, .value = (uint32_t)value};
+    const bool answered = perform(&access, true, user, host_pc);
 
-    return perform(&access, true, user, host_pc);
+    qemu_forget_loop();
+    return answered;
 }
