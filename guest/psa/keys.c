@@ -70,7 +70,7 @@ static psa_status_t fill_protected(PsaKey *key, const uint8_t *data)
 {
     const PsaBackEnd *back_end = PSA_BACK_END(key, keep);
 
-    if (key->attributes.type == P256_PUBLIC_KEY) {
+    if (data && key->attributes.type == P256_PUBLIC_KEY) {
         bytes_copy(key->bytes, data, PSA_P256_POINT);
     }
     return back_end ? back_end->driver->keep(back_end->device, key, data)

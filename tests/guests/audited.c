@@ -31,8 +31,8 @@ int main(void)
 
     console_start();
     console_print(when_warm & HALTS_WHEN_WARM ? "stale\n" : "");
-    while (when_warm & (HALTS_WHEN_WARM | HANGS_WHEN_WARM)) {
-        __asm__ volatile("wfi");
+    if (when_warm & (HALTS_WHEN_WARM | HANGS_WHEN_WARM)) {
+        return 0;
     }
     if (when_warm & MOCKS_WHEN_WARM) {
         console_print("nonce </p><script>alert(1)</script>]]>&\"\x1b[2J\x1b]0;x\a\x9b\b\t=1+1\n");
