@@ -4,8 +4,9 @@
 #ifndef RUNNER_PROTOCOL_H
 #define RUNNER_PROTOCOL_H
 
-/* The descriptors that a worker starts with. */
-enum { WORKER_SOCKET = 3, WORKER_SRAM_FILE = 4 };
+/* The descriptors that a worker starts with. It rings the bell, an eventfd, once it has answered a
+ * request for trials: waking a client for each trial would cost as much as a short one takes. */
+enum { WORKER_SOCKET = 3, WORKER_SRAM_FILE = 4, WORKER_BELL = 5 };
 
 typedef enum {
     /* One board, a step at a time. */

@@ -115,22 +115,42 @@ static void bench_memory(void)
     report("that peak / the peak at boot 1,000", mib[1] / mib[0], AT_MOST, 1.01, "");
 }
 
-int main(void)
+static void bench_computing(void)
 {
-    (void)printf("%-42s %7s  %-15s %s\n", "", "result", "goal", "ours, baseline");
-    bench_boots();
     bench_compute("hash");
     bench_compute("sort");
-    bench_waiting();
-    bench_audit();
-    bench_faults();
-    bench_secure_element();
-    bench_or1200();
-    bench_nrf52840dk();
-    bench_sampler();
-    bench_conditions();
-    bench_analysis();
-    bench_memory();
-    bench_scale();
+}
+
+/* With names, only those run. */
+int main(int count, char **words)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } benchmarks[] = {
+        {"boots", bench_boots},       {"compute", bench_computing},
+        {"waiting", bench_waiting},   {"audit", bench_audit},
+        {"faults", bench_faults},     {"secure-element", bench_secure_element},
+        {"or1200", bench_or1200},     {"nrf52840dk", bench_nrf52840dk},
+        {"sampler", bench_sampler},   {"conditions", bench_conditions},
+        {"analysis", bench_analysis}, {"memory", bench_memory},
+        {"scale", bench_scale},
+    };
+    int chosen = 0;
+
+    (void)printf("%-42s %7s  %-15s %s\n", "", "result", "goal", "ours, baseline");
+    for (size_t i = 0; i < G_N_ELEMENTS(benchmarks); i++) {
+        if (count == 1 || g_strv_contains((const char *const *)words + 1, benchmarks[i].name)) {
+            benchmarks[i].run();
+            chosen++;
+        }
+    }
+    for (size_t i = 0; chosen < count - 1 && i < G_N_ELEMENTS(benchmarks); i++) {
+        (void)fprintf(stderr, "%s %s", i ? "" : "bench: the names are", benchmarks[i].name);
+    }
+    if (chosen < count - 1) {
+        (void)fputc('\n', stderr);
+        return 2;
+    }
     return misses > 0;
 }

@@ -1,12 +1,16 @@
 /* Spreading trials over workers in batches, and putting their results back in order. */
 #include <errno.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 
 #include "emulator/core/error.h"
 #include "emulator/runner/client/campaign.h"
 #include "emulator/runner/scale/checkpoint.h"
 
-enum { LARGEST_BATCH = 64, BATCHES_AHEAD_PER_JOB = 4, POLL_MS = 200, FLUSH_US = 100000 };
+/* A worker idles between batches, so those of short trials grow until they take a while. Its socket
+ * holds a few hundred results, and must then be emptied more often. */
+enum { USUAL_BATCH = 64, LARGEST_BATCH = 2048, BATCH_US = 20000, BATCHES_AHEAD_PER_JOB = 4 };
+enum { POLL_MS = 10, HASTY_POLL_MS = 1, FLUSH_US = 100000 };
 
 typedef struct {
     Point *point;
@@ -22,6 +26,7 @@ typedef struct {
     const ScenarioRun *knows; /* the scenario that the worker has been sent */
     Batch *batch;
     uint32_t replies_due;
+    int64_t assigned_us;
 } Job;
 
 typedef struct {
@@ -35,6 +40,7 @@ typedef struct {
     uint64_t run_index;
     Point *point; /* being cut into batches */
     uint64_t point_cut, next_index, next_number;
+    uint64_t batch_size;
     int64_t flushed_us;
 } Dispatch;
 
@@ -74,6 +80,7 @@ static bool next_point(Dispatch *dispatch, GError **error)
             return false;
         }
         dispatch->point_cut = 0;
+        dispatch->batch_size = USUAL_BATCH;
         dispatch->next_number += dispatch->point->plan->trials;
         if (dispatch->campaign->selection.trial && dispatch->point->count == 0) {
             g_clear_pointer(&dispatch->point, point_free);
@@ -107,7 +114,8 @@ static Batch *cut_batch(Dispatch *dispatch)
 
     batch->point = dispatch->point;
     batch->start = dispatch->point_cut;
-    batch->count = MIN(CLAMP(share, 1, LARGEST_BATCH), dispatch->point->count - batch->start);
+    batch->count =
+        MIN(CLAMP(share, 1, dispatch->batch_size), dispatch->point->count - batch->start);
     if (dispatch->campaign->checkpoint) {
         resume_batch(dispatch, batch);
     }
@@ -145,6 +153,7 @@ static bool assign(Dispatch *dispatch, Job *job, Batch *batch, GError **error)
         link_send(job->link, request);
     }
     job->batch = batch;
+    job->assigned_us = g_get_monotonic_time();
     job->replies_due++;
     request = request_new(REQUEST_TRIALS);
     put_number(request, point->index);
@@ -185,6 +194,14 @@ static void add_result(Job *job, TrialResult *result)
     }
 }
 
+static void resize_batches(Dispatch *dispatch, const Job *job)
+{
+    const uint64_t took_us = (uint64_t)(g_get_monotonic_time() - job->assigned_us) + 1;
+
+    dispatch->batch_size =
+        CLAMP(job->batch->count * BATCH_US / took_us, USUAL_BATCH, LARGEST_BATCH);
+}
+
 static bool receive(Dispatch *dispatch, Job *job, GError **error)
 {
     ReplyKind kind = REPLY_DONE;
@@ -192,6 +209,10 @@ static bool receive(Dispatch *dispatch, Job *job, GError **error)
 
     if (link_receive(job->link, &kind, &reply, error)) {
         if (kind == REPLY_TRIAL && job->batch) {
+            if (job->batch->received + 1 == job->batch->count &&
+                job->batch->point == dispatch->point) {
+                resize_batches(dispatch, job);
+            }
             add_result(job, trial_result_take(&reply));
         }
         job->replies_due -= kind == REPLY_DONE;
@@ -209,27 +230,57 @@ static bool receive(Dispatch *dispatch, Job *job, GError **error)
     return !job->batch || assign(dispatch, job, job->batch, error);
 }
 
+static bool has_sent(const Job *job)
+{
+    return poll(&(struct pollfd){.fd = job->link->socket, .events = POLLIN}, 1, 0) > 0;
+}
+
+/* A worker that has rung is idle, and has sent all. Of another, take no more than a batch has, so
+ * that one which never stops sending cannot hold up the rest. */
+static bool take_replies(Dispatch *dispatch, Job *job, bool has_rung, GError **error)
+{
+    for (uint32_t taken = 0;
+         job->replies_due && (has_rung || taken <= LARGEST_BATCH) && has_sent(job); taken++) {
+        if (!receive(dispatch, job, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool wait_for_workers(Dispatch *dispatch, GError **error)
 {
-    g_autofree struct pollfd *sockets = g_new0(struct pollfd, dispatch->job_count);
+    g_autofree struct pollfd *waits = g_new0(struct pollfd, dispatch->job_count);
     const volatile sig_atomic_t *interrupted = dispatch->campaign->interrupted;
+    const bool streams = dispatch->campaign->recorder != NULL;
     bool any_is_busy = false;
+    int ready = 0;
 
     for (uint32_t i = 0; i < dispatch->job_count; i++) {
         const Job *job = &dispatch->jobs[i];
 
-        sockets[i] =
-            (struct pollfd){.fd = job->replies_due ? job->link->socket : -1, .events = POLLIN};
-        any_is_busy |= job->replies_due > 0;
+        waits[i] = (struct pollfd){.fd = -1, .events = POLLIN};
+        if (job->replies_due) {
+            waits[i].fd = streams ? job->link->socket : job->link->bell;
+            any_is_busy = true;
+        }
     }
-    if (any_is_busy && poll(sockets, dispatch->job_count, POLL_MS) < 0 && errno != EINTR) {
+    ready = any_is_busy
+                ? poll(waits, dispatch->job_count,
+                       dispatch->batch_size > UINT64_C(4) * USUAL_BATCH ? HASTY_POLL_MS : POLL_MS)
+                : 0;
+    if (ready < 0 && errno != EINTR) {
         return cannot_run(error, "waiting for workers: %s", g_strerror(errno));
     }
     if (interrupted && *interrupted) {
         return cannot_run(error, "interrupted");
     }
     for (uint32_t i = 0; i < dispatch->job_count; i++) {
-        if (sockets[i].revents && !receive(dispatch, &dispatch->jobs[i], error)) {
+        Job *job = &dispatch->jobs[i];
+        const bool has_rung =
+            job->replies_due && eventfd_read(job->link->bell, &(eventfd_t){0}) == 0;
+
+        if (!take_replies(dispatch, job, has_rung, error)) {
             return false;
         }
     }
@@ -270,9 +321,7 @@ static void keep_undelivered(Dispatch *dispatch)
         ReplyKind kind = REPLY_DONE;
         Reader reply;
 
-        while (job->batch &&
-               poll(&(struct pollfd){.fd = job->link->socket, .events = POLLIN}, 1, 0) > 0 &&
-               link_receive(job->link, &kind, &reply, NULL)) {
+        while (job->batch && has_sent(job) && link_receive(job->link, &kind, &reply, NULL)) {
             if (kind == REPLY_TRIAL) {
                 add_result(job, trial_result_take(&reply));
             }

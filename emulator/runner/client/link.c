@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -46,14 +47,16 @@ Link *link_start(const BoardConfig *config, GError **error)
     *link = (Link){
         .machine = config->machine, .engine = config->engine, .received = g_byte_array_new()};
     link->sram_file = memfd_create("sram", MFD_CLOEXEC);
+    link->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     /* Other descriptors stay open, so that the worker can read firmware from /dev/fd. */
-    if (link->sram_file < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
+    if (link->sram_file < 0 || link->bell < 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
         !g_spawn_async_with_pipes_and_fds(
             NULL, (const char *[]){path, NULL}, NULL,
             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_STDOUT_TO_DEV_NULL,
-            NULL, NULL, -1, -1, -1, (int[]){ends[1], link->sram_file},
-            (int[]){WORKER_SOCKET, WORKER_SRAM_FILE}, 2, &link->process, NULL, NULL, NULL,
-            &reason)) {
+            NULL, NULL, -1, -1, -1, (int[]){ends[1], link->sram_file, link->bell},
+            (int[]){WORKER_SOCKET, WORKER_SRAM_FILE, WORKER_BELL}, 3, &link->process, NULL, NULL,
+            NULL, &reason)) {
         error_raise(error, ERROR_CANNOT_RUN, "a worker cannot be started: %s",
                     reason ? reason->message : g_strerror(errno));
     }
@@ -83,6 +86,7 @@ void link_free(Link *link)
     reap(link);
     close(link->socket);
     close(link->sram_file);
+    close(link->bell);
     g_byte_array_unref(link->received);
     g_free(link->cause_of_death);
     g_free(link);

@@ -14,7 +14,7 @@ typedef struct Recorder {
 
 typedef struct {
     GPid process;
-    int socket, sram_file;
+    int socket, sram_file, bell;
     const Machine *machine;
     const char *engine;
     GByteArray *received;

@@ -1,6 +1,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -114,9 +115,10 @@ static void serve(Worker *worker, Reader *request)
     };
     g_autoptr(GByteArray) reply = g_byte_array_new();
     g_autoptr(GError) error = NULL;
+    const uint64_t kind = take_number(request) % REQUEST_KINDS;
 
     put_number(reply, REPLY_DONE);
-    if (!handlers[take_number(request) % REQUEST_KINDS](worker, request, reply, &error)) {
+    if (!handlers[kind](worker, request, reply, &error)) {
         g_byte_array_set_size(reply, 0);
         put_number(reply, REPLY_ERROR);
         put_number(reply, (uint64_t)error->code);
@@ -125,6 +127,9 @@ static void serve(Worker *worker, Reader *request)
     worker_flush(worker);
     recording_flush();
     worker_reply(reply);
+    if (kind == REQUEST_TRIALS) {
+        eventfd_write(WORKER_BELL, 1);
+    }
 }
 
 int main(void)
