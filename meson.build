@@ -35,6 +35,7 @@ subdir('guest')
 worker = executable('coldcell-worker-qemu-arm', worker_sources,
   dependencies: [runner, qemu_arm_engine])
 executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [runner, qemu_or1k_engine])
+executable('coldcell-worker-unicorn-arm', worker_sources, dependencies: [runner, unicorn_engine])
 coldcell = executable('coldcell', cli_sources, puf_portable, dependencies: [report],
   c_args: ['-DTHREATS_FOLDER="@0@"'.format(meson.project_source_root() / 'scenarios/threats'),
            '-DGUESTS_FOLDER="@0@"'.format(meson.project_build_root() / 'guest')])

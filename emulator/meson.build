@@ -32,6 +32,7 @@ board_sources = files(
   'cpu/cortex_m.c',
   'cpu/cortex_m_architecture.c',
   'cpu/or1k.c',
+  'cpu/polling.c',
   'cpu/rtt.c',
   'cpu/semihosting.c',
   'cpu/system.c',
@@ -189,9 +190,10 @@ cli_sources = files(
 )
 
 subdir('runner/faults')
+subdir('runner/inspect')
 
 # What workers and clients share. It links neither an engine (GPL-2.0-only) nor GSL (GPL-3.0).
-runner_needs = [coap, glib, jansson, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
+runner_needs = [capstone, coap, glib, jansson, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
 runner_library = static_library('runner', board_sources, machine_sources, runner_sources,
   include_directories: root, link_whole: [memguard_library, sram_library], dependencies: runner_needs)
 runner = declare_dependency(link_with: runner_library, include_directories: root,
@@ -211,3 +213,4 @@ report = declare_dependency(
   dependencies: report_needs)
 
 subdir('cpu/qemu')
+subdir('cpu/unicorn')

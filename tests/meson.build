@@ -19,6 +19,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 subdir('atecc')
+subdir('engines')
 subdir('faults')
 subdir('or1200')
 subdir('scale')
@@ -49,7 +50,8 @@ endforeach
 
 executable('bench', 'bench/bench.c', 'bench/nrf52840dk.c', 'bench/process.c',
   'bench/faults.c', 'bench/sampler.c', 'bench/scale.c', 'bench/analysis.c',
-  'bench/audit.c', 'bench/conditions.c', 'bench/or1200.c', 'bench/secure_element.c',
+  'bench/audit.c', 'bench/conditions.c', 'bench/or1200.c', 'bench/secure_element.c', 'bench/unicorn.c',
   c_args: folders, dependencies: [gsl, runner])
+executable('bare-unicorn', 'bench/bare_unicorn.c', dependencies: [runner, unicorn])
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',
   dependencies: [runner, sram_analysis])

@@ -93,6 +93,9 @@ ColdcellStatus command_audit(Invocation *call, GError **error)
     has_run = report_files_open(files, &flags, &terminal, error) &&
               resume_open(audit->campaign, &inputs, &flags, files, error) &&
               run(audit, call, (uint32_t)flags.jobs, files[FILE_CSV].stream, error);
+    if (has_run) {
+        audit_find_copies(audit);
+    }
     for (uint32_t i = 0; has_run && i < FILE_REPORTS; i++) {
         if (writers[i] && files[i].stream) {
             writers[i](audit, call->program, files[i].stream);

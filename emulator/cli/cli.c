@@ -97,7 +97,7 @@ static const Flag board_flags[] = {
     {"age", "0y", .help = "Wears the chip by this much typical use"},
     {"profile", "NAME|FILE", .help = "The SRAM's constants; `coldcell sram profiles` lists them"},
     {"sram", "SOURCE", .help = "What RAM powers up as: physics, zero, ones, or a dump FILE"},
-    {"engine", "NAME", .help = "What runs the code (default qemu)"},
+    {"engine", "NAME", .help = "What runs the code: qemu (the default) or unicorn"},
     {"option", "NAME=VALUE", "An option of the machine, as in crystal=8MHz", .take = take_option},
     {0},
 };
@@ -111,6 +111,13 @@ static const Flag network_flags[] = {
     {"bridge", "ADDRESS:PORT", .help = "Send the guest's CoAP frames to this server, by UDP"},
     {"directory", "ADDRESS:PORT", .help = "Send its registrations to this one"},
     {"replay", "FILE", .help = "Answer them from a recording, with no server"},
+    {0},
+};
+
+static const Flag check_flags[] = {
+    {"check", "LIST", .help = "Look for: uninitialised, stack, secrets or all; findings fail"},
+    {"puf", "LIST", .help = "RAM that may be read unwritten, as symbols or ADDRESS:SIZE"},
+    {"suppress", "FILE", .help = "Findings to leave out"},
     {0},
 };
 
@@ -194,6 +201,9 @@ bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError *
     add_flags(group, &parsing, flags);
     if (usage->has_state) {
         add_flags(group, &parsing, state_flags);
+    }
+    if (usage->has_checks) {
+        add_flags(group, &parsing, check_flags);
     }
     if (usage->has_network) {
         add_flags(group, &parsing, network_flags);

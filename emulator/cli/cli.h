@@ -20,7 +20,7 @@ typedef ColdcellStatus Command(Invocation *call, GError **error);
 
 Command command_run, command_test, command_audit, command_draft, command_verify, command_sram_dump,
     command_sram_enrol, command_machines;
-Command command_merge;
+Command command_merge, command_secrets;
 Command command_sram_analyze, command_sram_fit, command_sram_reproduce, command_sram_profiles;
 Command command_memguard_cost;
 
@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     const char *operands, *summary, *examples;
-    bool has_board_options, has_state, has_network;
+    bool has_board_options, has_state, has_network, has_checks;
 } Usage;
 
 /* `flags` ends with one that has no name. --help prints and exits. */

@@ -14,6 +14,7 @@ static const struct {
     {"merge", NULL, "Join the shards of a test into one result", command_merge},
     {"audit", NULL, "Attack one firmware with T0 to T6, and give verdicts", command_audit},
     {"draft", NULL, "Write a target for the audit, by probing the firmware", command_draft},
+    {"secrets", NULL, "List the copies of a target's secrets that a boot leaves", command_secrets},
     {"verify", NULL, "Check the signed sensor's registrations and readings", command_verify},
     {"sram", "dump", "Write raw power-ups of a chip's SRAM", command_sram_dump},
     {"sram", "analyze", "Measure real or simulated dumps, and advise", command_sram_analyze},

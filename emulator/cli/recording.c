@@ -1,11 +1,16 @@
 #include "emulator/cli/recording.h"
 
 #include "emulator/cli/cli.h"
+#include "emulator/core/text.h"
 
 static void take(Recorder *self, const Machine *machine, RecordingKind kind, Reader *piece)
 {
     RecordingFiles *files = (RecordingFiles *)self;
 
+    if (kind == RECORDING_COVERAGE) {
+        lcov_add(files->lcov, machine, piece);
+        return;
+    }
     while (kind != RECORDING_SIGNALS && piece->left > 0) {
         g_autofree char *line = take_text(piece);
 
@@ -20,22 +25,62 @@ static void take(Recorder *self, const Machine *machine, RecordingKind kind, Rea
     }
 }
 
-bool recording_is_wanted(const RecordingFiles *files)
+bool recording_is_of_one_trial(const RecordingFiles *files)
 {
     return files->paths[RECORDING_JOURNAL] || files->paths[RECORDING_SIGNALS] ||
-           files->paths[RECORDING_EXCHANGE];
+           files->paths[RECORDING_EXCHANGE] || files->paths[RECORDING_TRACE];
+}
+
+bool recording_is_wanted(const RecordingFiles *files)
+{
+    return recording_is_of_one_trial(files) || files->paths[RECORDING_COVERAGE];
+}
+
+static bool take_trace_kinds(RecordingFiles *files, GError **error)
+{
+    static const char *const kinds[TRACE_KINDS + 1] = {"instructions", "calls", "memory"};
+    g_auto(GStrv) words = g_strsplit(files->traced, ",", -1);
+
+    files->recorder.wants[RECORDING_TRACE] = 0;
+    for (char **word = words; *word; word++) {
+        const int32_t kind = text_choose(g_strstrip(*word), kinds, "kind of trace", error);
+
+        if (kind < 0) {
+            return error_within(error, "--trace-only: ");
+        }
+        files->recorder.wants[RECORDING_TRACE] |= BIT(kind);
+    }
+    return (*words && files->paths[RECORDING_TRACE]) ||
+           bad_input(error, "--trace-only takes a list, and goes with --trace FILE");
+}
+
+bool recording_prepare(RecordingFiles *files, ColdcellOptions *options, GError **error)
+{
+    const char *engine = settings_get(options->overrides->options, "engine");
+
+    for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
+        files->recorder.wants[kind] = files->paths[kind] ? UINT32_MAX : 0;
+    }
+    if (files->paths[RECORDING_TRACE] || files->paths[RECORDING_COVERAGE]) {
+        if (engine && !text_same(engine, "unicorn")) {
+            return bad_input(error, "--trace and --coverage need the engine unicorn, and not %s",
+                             engine);
+        }
+        coldcell_options_set(options, "engine", "unicorn");
+    }
+    return !files->traced || take_trace_kinds(files, error);
 }
 
 bool recording_open(RecordingFiles *files, GError **error)
 {
     files->recorder.take = take;
     for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
-        files->recorder.wants[kind] = files->paths[kind] != NULL;
         if (files->paths[kind] &&
             !cli_open_output(&files->files[kind], files->paths[kind], error)) {
             return false;
         }
     }
+    files->lcov = files->paths[RECORDING_COVERAGE] ? lcov_new() : NULL;
     files->vcd = files->paths[RECORDING_SIGNALS] ? vcd_new(error) : NULL;
     return files->vcd || !files->paths[RECORDING_SIGNALS];
 }
@@ -44,6 +89,9 @@ bool recording_close(RecordingFiles *files, bool keeps)
 {
     g_autoptr(GError) error = NULL;
 
+    if (keeps && files->lcov && !lcov_write(files->lcov, files->files[RECORDING_COVERAGE].stream)) {
+        cli_say("note: the coverage is empty, as no firmware has source lines; build it with -g");
+    }
     for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
         OutputFile *file = &files->files[kind];
 
@@ -54,6 +102,7 @@ bool recording_close(RecordingFiles *files, bool keeps)
         output_discard(file);
     }
     g_clear_pointer(&files->vcd, vcd_free);
+    g_clear_pointer(&files->lcov, lcov_free);
     if (error) {
         cli_say("%s", error->message);
     }

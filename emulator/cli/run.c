@@ -64,6 +64,7 @@ static bool parse(Invocation *call, RunFlags *run, GError **error)
         .has_board_options = true,
         .has_state = true,
         .has_network = true,
+        .has_checks = true,
     };
     const char *time = NULL;
     const char *boots = NULL;
@@ -89,6 +90,10 @@ static bool parse(Invocation *call, RunFlags *run, GError **error)
         {"log", "FILE", LOG_FLAG_HELP, .value = &run->recording.paths[RECORDING_JOURNAL]},
         {"vcd", "FILE", VCD_FLAG_HELP, .value = &run->recording.paths[RECORDING_SIGNALS]},
         {"record", "FILE", RECORD_FLAG_HELP, .value = &run->recording.paths[RECORDING_EXCHANGE]},
+        {"trace", "FILE", TRACE_FLAG_HELP, .value = &run->recording.paths[RECORDING_TRACE]},
+        {"trace-only", "LIST", TRACE_ONLY_FLAG_HELP, .value = &run->recording.traced},
+        {"coverage", "FILE", COVERAGE_FLAG_HELP,
+         .value = &run->recording.paths[RECORDING_COVERAGE]},
         {0},
     };
 
@@ -105,6 +110,7 @@ static bool parse(Invocation *call, RunFlags *run, GError **error)
            cli_count("boots", boots, INT64_MAX, &run->boots, error) &&
            cli_count("power-cycles", power_cycles, INT64_MAX, &run->power_cycles, error) &&
            check_pattern(run->until, error) &&
+           recording_prepare(&run->recording, call->options, error) &&
            (run->gdb_port || check_has_firmware(call->options, error));
 }
 
@@ -196,6 +202,20 @@ static void print_stats(Coldcell *board, int64_t started_us)
     }
 }
 
+/* They are told even if the run has failed, as they may be why. */
+static void print_findings(Coldcell *board, GError **error)
+{
+    const char *text = NULL;
+    size_t count = 0;
+
+    if (coldcell_findings(board, &count, &text) == COLDCELL_OK && count > 0) {
+        (void)fputs(text, stderr);
+        if (!*error) {
+            error_raise(error, ERROR_CHECK_FAILED, "%zu finding%s", count, count == 1 ? "" : "s");
+        }
+    }
+}
+
 static bool open_ports(Console *console, RunFlags *run, uint16_t *gdb_port, GError **error)
 {
     if (!serial_open(&console->serial, run->serial, error)) {
@@ -245,6 +265,7 @@ ColdcellStatus command_run(Invocation *call, GError **error)
         cli_catch_interrupts();
         console_attach(&console, board);
         run_board(&console, &run, gdb_port, error);
+        print_findings(board, error);
         if (run.wants_stats) {
             print_stats(board, started_us);
         }

@@ -24,6 +24,7 @@ static bool parse(Invocation *call, TestFlags *test, GError **error)
         .has_board_options = true,
         .has_state = true,
         .has_network = true,
+        .has_checks = true,
     };
     const Flag flags[] = {
         {"target", "FILE", "The firmware to attack, for scenarios that take one",
@@ -34,10 +35,16 @@ static bool parse(Invocation *call, TestFlags *test, GError **error)
          .value = &test->recording.paths[RECORDING_SIGNALS]},
         {"record", "FILE", RECORD_FLAG_HELP "; for one trial",
          .value = &test->recording.paths[RECORDING_EXCHANGE]},
+        {"trace", "FILE", TRACE_FLAG_HELP "; for one trial",
+         .value = &test->recording.paths[RECORDING_TRACE]},
+        {"trace-only", "LIST", TRACE_ONLY_FLAG_HELP, .value = &test->recording.traced},
+        {"coverage", "FILE", COVERAGE_FLAG_HELP,
+         .value = &test->recording.paths[RECORDING_COVERAGE]},
         {0},
     };
 
     return campaign_flags_parse(call, &usage, flags, &test->campaign, error) &&
+           recording_prepare(&test->recording, call->options, error) &&
            (call->words[1] || bad_input(error, "name a scenario, or a folder of them"));
 }
 
@@ -52,9 +59,10 @@ static bool start_recording(RecordingFiles *recording, Campaign *campaign, GErro
         trials += ((const ScenarioRun *)campaign->runs->pdata[i])->selected;
     }
     campaign->recorder = &recording->recorder;
-    return trials == 1 ? recording_open(recording, error)
-                       : bad_input(error, "--log, --vcd and --record take one trial; name one "
-                                          "scenario, and give --trial N");
+    return trials == 1 || !recording_is_of_one_trial(recording)
+               ? recording_open(recording, error)
+               : bad_input(error, "--log, --vcd, --record and --trace take one trial; name one "
+                                  "scenario, and give --trial N");
 }
 
 ColdcellStatus command_test(Invocation *call, GError **error)

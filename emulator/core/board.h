@@ -122,6 +122,11 @@ typedef bool (*ConsoleListener)(void *context, uint8_t byte, VTime sent_at);
 /* Hears each change of a signal (signals.h), not quite in the order of time. */
 typedef void (*SignalListener)(void *context, uint32_t signal, VTime when, uint32_t value);
 
+/* Hears of each change to SRAM that is not the CPU's doing: a write, or a loss with the power. */
+typedef struct SramListener {
+    void (*changed)(struct SramListener *self, uint32_t offset, uint32_t size, bool is_lost);
+} SramListener;
+
 typedef struct {
     uint32_t base, size;
     Device *device;
@@ -159,6 +164,7 @@ struct Board {
     void *listener_context;
     SignalListener recorder;
     void *recorder_context;
+    SramListener *sram_listener; /* or NULL */
 
     /* About the access in progress. */
     Accessor accessor;

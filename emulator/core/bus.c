@@ -165,7 +165,7 @@ static uint32_t size_mask(uint32_t size)
     return UINT32_MAX >> (32 - 8 * size);
 }
 
-static bool is_unreadable(const Board *board, uint32_t offset, uint32_t size)
+bool bus_bars_flash(const Board *board, uint32_t offset, uint32_t size)
 {
     for (uint32_t line = CPU_IN_FLASH_HOLE; line < CPU_IN_EVENT; line++) {
         const uint64_t hole = device_input(board->devices, line);
@@ -204,7 +204,7 @@ static bool read_plain(Board *board, uint32_t address, uint32_t size, uint32_t *
     memory = machine_memory_at(board->machine, address, size);
     *value = 0;
     if (!memory ||
-        (memory->kind == MEMORY_FLASH && is_unreadable(board, address - memory->base, size))) {
+        (memory->kind == MEMORY_FLASH && bus_bars_flash(board, address - memory->base, size))) {
         return false;
     }
     memory_read(board_memory(board, memory), address - memory->base, value, size);

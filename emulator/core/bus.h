@@ -8,6 +8,9 @@
 bool bus_read(Board *board, uint32_t address, uint32_t size, uint32_t *value);
 bool bus_write(Board *board, uint32_t address, uint32_t size, uint32_t value);
 
+/* Whether nothing on the chip can read some of that range, by its offset in flash. */
+bool bus_bars_flash(const Board *board, uint32_t offset, uint32_t size);
+
 /* A read that leaves no trace in any device. It fails on what is not modelled. */
 bool bus_peek(Board *board, uint32_t address, uint32_t size, uint32_t *value);
 

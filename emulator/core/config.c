@@ -11,7 +11,7 @@ const char *const config_common_names[] = {
     "machine", "chip", "seed", "temperature", "age", "profile", "sram", "engine", NULL,
 };
 
-static const char *const engines[] = {"qemu", NULL};
+static const char *const engines[] = {"qemu", "unicorn", NULL};
 
 BoardConfig config_default(const Machine *machine)
 {
@@ -100,7 +100,10 @@ bool config_set(BoardConfig *config, const char *name, const char *value, GError
     if (text_same(name, "engine")) {
         index = text_choose(value, engines, "engine", error);
         config->engine = engines[MAX(index, 0)];
-        return index >= 0;
+        return index == 0 ||
+               (index > 0 && (config->machine->cpu.model != CPU_OR1200 ||
+                              bad_input(error, "Unicorn has no OpenRISC, so it cannot run %s",
+                                        config->machine->name)));
     }
     index = find_machine_option(config->machine, name, error);
     return index >= 0 &&

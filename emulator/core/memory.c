@@ -61,9 +61,10 @@ void memory_clear(Memory *memory)
     }
 }
 
-void memory_changed(Memory *memory, uint32_t offset, uint32_t size)
+static void note_change(Memory *memory, uint32_t offset, uint32_t size, bool is_lost)
 {
     const CpuPort *cpu = &memory->board->cpu;
+    SramListener *listener = memory->board->sram_listener;
 
     for (uint32_t page = offset / page_size(memory); page * page_size(memory) < offset + size;
          page++) {
@@ -73,6 +74,19 @@ void memory_changed(Memory *memory, uint32_t offset, uint32_t size)
     if (memory->spec->kind == MEMORY_SRAM || memory->spec->kind == MEMORY_FLASH) {
         cpu->forget_code(memory->spec->base + offset, size);
     }
+    if (listener && memory->spec->kind == MEMORY_SRAM) {
+        listener->changed(listener, offset, size, is_lost);
+    }
+}
+
+void memory_changed(Memory *memory, uint32_t offset, uint32_t size)
+{
+    note_change(memory, offset, size, false);
+}
+
+void memory_lost(Memory *memory, uint32_t offset, uint32_t size)
+{
+    note_change(memory, offset, size, true);
 }
 
 void memory_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t size)

@@ -26,6 +26,8 @@ void memory_clear(Memory *memory);
 
 /* Whoever changes `bytes`, other than the CPU, reports it here: translated code depends on it. */
 void memory_changed(Memory *memory, uint32_t offset, uint32_t size);
+/* The same, for SRAM whose cells have powered up. */
+void memory_lost(Memory *memory, uint32_t offset, uint32_t size);
 /* As a guest reads it: each weak cell is drawn anew, from the seed and the time. */
 void memory_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t size);
 /* These two leave no cell of the range weak. */

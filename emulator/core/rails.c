@@ -86,7 +86,7 @@ static void recover(Board *board, uint32_t index)
         sram_bank_decay(board->banks[index], &board->state.noise, &loss, fresh, memory->bytes);
     }
     if (loss.bands > 0) {
-        memory_changed(memory, 0, memory->spec->size);
+        memory_lost(memory, 0, memory->spec->size);
     }
     rail->memory_version = memory->version;
 }
@@ -135,7 +135,10 @@ static uint64_t recover_sections(Board *board, uint32_t index, uint64_t back)
     }
     for (uint32_t section = 0, at = 0; section < SRAM_SECTIONS; section++, at += size) {
         if (back >> section & 1 && sections->dark_s[section] == outage.exposure_s[0]) {
-            memory_write(memory, at, (loss.total ? fresh : decayed) + at, size);
+            if (loss.total || loss.bands > 0) {
+                memcpy(memory->bytes + at, (loss.total ? fresh : decayed) + at, size);
+                memory_lost(memory, at, size);
+            }
             sections->dark_s[section] = 0;
             back ^= UINT64_C(1) << section;
         }

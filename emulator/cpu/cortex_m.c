@@ -2,37 +2,101 @@
 
 #include <string.h>
 
-enum { CFSR_MMFAR_VALID = 1 << 7, CFSR_BFAR_VALID = 1 << 15, HFSR_VECTOR_TABLE = 1 << 1 };
-enum { CONTROL_UNPRIVILEGED = 1 << 0, CONTROL_PROCESS_STACK = 1 << 1 };
-enum {
-    MPU_ENABLED = 1 << 0,
-    MPU_DEFAULT_MAP = 1 << 2,
-    SMALLEST_REGION = 32,
-    PRIVATE_BUS_SIZE = 1 << 20
-};
+enum { SMALLEST_REGION = 32, REGION_NEVER_EXECUTES = 1 << 28, JUMP_TO_SELF = 0xe7fe };
 
 static const char *const causes[32] = {
-    [0] = "a jump to memory that holds no code, or may not run it",
-    [1] = "an access that is not allowed",
-    [3] = "a stack that cannot be read",
-    [4] = "a stack that cannot be written",
-    [5] = "a stack that cannot take the FPU's registers",
-    [8] = "a jump to where there is no memory",
-    [9] = "an access to where there is no memory",
-    [11] = "a stack pointer outside memory on return",
-    [12] = "a stack pointer outside memory",
-    [13] = "a stack pointer outside memory, for the FPU's registers",
-    [16] = "an undefined instruction",
-    [17] = "a jump to an even address",
-    [18] = "a bad return from an exception",
-    [19] = "an instruction for a coprocessor or FPU that is not there, or not enabled",
-    [24] = "an unaligned access",
-    [25] = "a division by zero",
+    [CAUSE_FETCH_FORBIDDEN] = "a jump to memory that holds no code, or may not run it",
+    [CAUSE_ACCESS_FORBIDDEN] = "an access that is not allowed",
+    [CAUSE_UNSTACKING_FORBIDDEN] = "a stack that cannot be read",
+    [CAUSE_STACKING_FORBIDDEN] = "a stack that cannot be written",
+    [CAUSE_FPU_STACKING_FORBIDDEN] = "a stack that cannot take the FPU's registers",
+    [CAUSE_FETCH_UNANSWERED] = "a jump to where there is no memory",
+    [CAUSE_ACCESS_UNANSWERED] = "an access to where there is no memory",
+    [CAUSE_UNSTACKING_UNANSWERED] = "a stack pointer outside memory on return",
+    [CAUSE_STACKING_UNANSWERED] = "a stack pointer outside memory",
+    [CAUSE_FPU_STACKING_UNANSWERED] = "a stack pointer outside memory, for the FPU's registers",
+    [CAUSE_UNDEFINED] = "an undefined instruction",
+    [CAUSE_NOT_THUMB] = "a jump to an even address",
+    [CAUSE_BAD_RETURN] = "a bad return from an exception",
+    [CAUSE_NO_COPROCESSOR] =
+        "an instruction for a coprocessor or FPU that is not there, or not enabled",
+    [CAUSE_UNALIGNED] = "an unaligned access",
+    [CAUSE_DIVISION_BY_ZERO] = "a division by zero",
 };
 
-static bool uses_process_stack(const CortexMState *cpu)
+uint32_t cortex_m_id(CpuModel model)
 {
-    return cpu->control & CONTROL_PROCESS_STACK && !(cpu->thread.xpsr & CORTEX_M_XPSR_EXCEPTION);
+    return model == CPU_CORTEX_M3 ? 0x411fc231 /* r1p1 */ : 0x410fc241 /* r0p1 */;
+}
+
+bool cortex_m_owns_register(uint32_t address)
+{
+    const uint32_t offset = address - CORTEX_M_SYSTEM_CONTROL;
+
+    return (offset >= 0x004 && offset < 0x008) || (offset >= 0x100 && offset < 0x5f0) ||
+           (offset >= 0xd00 && offset < 0xd78) || (offset >= 0xd88 && offset < 0xdbc) ||
+           (offset >= 0xf00 && offset < 0xf04) || (offset >= 0xf34 && offset < 0xf4c) ||
+           (offset >= 0xfe0 && offset < 0x1000);
+}
+
+/* What lies outside memory reads as erased flash would. */
+static uint32_t fetch(const Board *board, uint32_t address, uint32_t size)
+{
+    const uint8_t *bytes = board_bytes_at(board, address, size);
+    uint32_t value = 0;
+
+    if (!bytes) {
+        return UINT32_MAX;
+    }
+    memcpy(&value, bytes, size);
+    return value;
+}
+
+void cortex_m_take_reset_vector(CortexMThread *thread, const Board *board)
+{
+    const uint32_t entry = fetch(board, 4, 4);
+
+    thread->r[CORTEX_M_SP] = fetch(board, 0, 4) & ~UINT32_C(3);
+    thread->r[CORTEX_M_PC] = entry & ~UINT32_C(1);
+    thread->xpsr = entry & 1 ? CORTEX_M_XPSR_THUMB : 0;
+}
+
+bool cortex_m_jumps_to_itself(const Board *board, uint32_t pc)
+{
+    return fetch(board, pc, 2) == JUMP_TO_SELF &&
+           !device_input(board->devices, CPU_IN_FLASH_BARRED);
+}
+
+bool cortex_m_uses_process_stack(const CortexMState *cpu)
+{
+    return cpu->control & CORTEX_M_CONTROL_PROCESS_STACK &&
+           !(cpu->thread.xpsr & CORTEX_M_XPSR_EXCEPTION);
+}
+
+static void follow_stack(CortexMState *cpu, bool used_process_stack)
+{
+    if (cortex_m_uses_process_stack(cpu) != used_process_stack) {
+        const uint32_t sp = cpu->other_sp;
+
+        cpu->other_sp = cpu->thread.r[CORTEX_M_SP];
+        cpu->thread.r[CORTEX_M_SP] = sp;
+    }
+}
+
+void cortex_m_set_control(CortexMState *cpu, uint32_t control)
+{
+    const bool used_process_stack = cortex_m_uses_process_stack(cpu);
+
+    cpu->control = control;
+    follow_stack(cpu, used_process_stack);
+}
+
+void cortex_m_set_exception(CortexMState *cpu, uint32_t exception)
+{
+    const bool used_process_stack = cortex_m_uses_process_stack(cpu);
+
+    cpu->thread.xpsr = merge_bits(cpu->thread.xpsr, exception, CORTEX_M_XPSR_EXCEPTION);
+    follow_stack(cpu, used_process_stack);
 }
 
 static uint32_t *find_register(CortexMState *cpu, uint32_t number)
@@ -40,8 +104,9 @@ static uint32_t *find_register(CortexMState *cpu, uint32_t number)
     uint32_t *const masks[] = {&cpu->primask, &cpu->basepri, &cpu->faultmask, &cpu->control};
 
     if (number == CORTEX_M_MSP || number == CORTEX_M_PSP) {
-        return uses_process_stack(cpu) == (number == CORTEX_M_PSP) ? &cpu->thread.r[CORTEX_M_SP]
-                                                                   : &cpu->other_sp;
+        return cortex_m_uses_process_stack(cpu) == (number == CORTEX_M_PSP)
+                   ? &cpu->thread.r[CORTEX_M_SP]
+                   : &cpu->other_sp;
     }
     if (number >= CORTEX_M_S0) {
         return number == CORTEX_M_FPSCR ? &cpu->fpu.fpscr : &cpu->fpu.s[number - CORTEX_M_S0];
@@ -71,7 +136,7 @@ void cortex_m_set_register(CortexMState *cpu, uint32_t number, uint32_t value)
         [CORTEX_M_CONTROL] = ~UINT32_C(3),
         [CORTEX_M_FPSCR] = 0x083fff60,
     };
-    const bool used_process_stack = uses_process_stack(cpu);
+    const bool used_process_stack = cortex_m_uses_process_stack(cpu);
     uint32_t *word = find_register(cpu, number);
 
     value = merge_bits(value, *word, fixed[number]);
@@ -79,12 +144,7 @@ void cortex_m_set_register(CortexMState *cpu, uint32_t number, uint32_t value)
         cpu->thread.wait = CORTEX_M_AWAKE;
     }
     *word = value;
-    if (uses_process_stack(cpu) != used_process_stack) {
-        const uint32_t sp = cpu->other_sp;
-
-        cpu->other_sp = cpu->thread.r[CORTEX_M_SP];
-        cpu->thread.r[CORTEX_M_SP] = sp;
-    }
+    follow_stack(cpu, used_process_stack);
 }
 
 void cortex_m_resume_thread(CortexMState *cpu, const CortexMState *interrupted)
@@ -94,37 +154,48 @@ void cortex_m_resume_thread(CortexMState *cpu, const CortexMState *interrupted)
     cpu->fpu.fpscr = interrupted->fpu.fpscr;
 }
 
-/* The AP field of the highest region that holds the address, or -1 (B3.5.3). */
-static int32_t permission_at(const CortexMMpu *mpu, uint32_t address)
+/* RASR of the highest region that holds the address, or 0 (B3.5.3). */
+static uint32_t attributes_at(const CortexMMpu *mpu, uint32_t address)
 {
     for (uint32_t i = CORTEX_M_MPU_REGIONS; i-- > 0;) {
         const uint32_t attributes = mpu->regions[i].attributes;
         const uint64_t size = UINT64_C(2) << (attributes >> 1 & 31);
         const uint64_t offset = (uint64_t)address - mpu->regions[i].base;
 
-        if (attributes & 1 && mpu->regions[i].base % size == 0 && offset < size &&
+        if (attributes & 1 && offset < size && size > 2 && !(mpu->regions[i].base & (size - 1)) &&
             !(size >= 256 && attributes >> (8 + offset * 8 / size) & 1)) {
-            return (int32_t)(attributes >> 24 & 7);
+            return attributes;
         }
     }
-    return -1;
+    return 0;
+}
+
+bool cortex_m_map_allows(const CortexMMpu *mpu, uint32_t address, CortexMUse use,
+                         bool is_privileged)
+{
+    /* A bit for each value of AP that allows it, by privilege and then by direction. */
+    static const uint8_t allowing[2][2] = {{0xcc, 0x08}, {0xee, 0x0e}};
+    /* A bit for each eighth of the address space from which code may run (B3.1). */
+    enum { RUNS_BY_DEFAULT = 0x1b, MAY_RUN = 0x7f };
+    const bool has_regions = mpu && !cortex_m_is_private(address);
+    const uint32_t attributes = has_regions ? attributes_at(mpu, address) : 0;
+
+    if (!attributes) {
+        return (!has_regions || (is_privileged && mpu->control & CORTEX_M_MPU_DEFAULT_MAP)) &&
+               (use != CORTEX_M_FETCH || RUNS_BY_DEFAULT >> (address >> 29) & 1);
+    }
+    return allowing[is_privileged][use == CORTEX_M_WRITE] >> (attributes >> 24 & 7) & 1 &&
+           (use != CORTEX_M_FETCH ||
+            (!(attributes & REGION_NEVER_EXECUTES) && MAY_RUN >> (address >> 29) & 1));
 }
 
 static bool forbids_at(const CortexMState *cpu, uint32_t address, bool writes)
 {
-    /* A bit for each value of AP that allows it, by privilege and then by direction. */
-    static const uint8_t allowing[2][2] = {{0xcc, 0x08}, {0xee, 0x0e}};
-    const bool is_privileged = !(cpu->control & CONTROL_UNPRIVILEGED);
-    const int32_t permission = permission_at(&cpu->mpu, address);
+    const bool is_privileged = !(cpu->control & CORTEX_M_CONTROL_UNPRIVILEGED);
 
-    if (address - CPU_PRIVATE_BUS < PRIVATE_BUS_SIZE) {
-        return !is_privileged;
-    }
-    if (!(cpu->mpu.control & MPU_ENABLED)) {
-        return false;
-    }
-    return permission < 0 ? !(is_privileged && cpu->mpu.control & MPU_DEFAULT_MAP)
-                          : !(allowing[is_privileged][writes] >> permission & 1);
+    return (cortex_m_is_private(address) && !is_privileged) ||
+           !cortex_m_map_allows(cpu->mpu.control & CORTEX_M_MPU_ENABLED ? &cpu->mpu : NULL, address,
+                                writes ? CORTEX_M_WRITE : CORTEX_M_READ, is_privileged);
 }
 
 bool cortex_m_forbids(const CortexMState *cpu, uint32_t address, uint32_t size, bool writes)
@@ -156,12 +227,12 @@ char *cortex_m_describe_fault(const CortexMState *cpu)
             separator = " and ";
         }
     }
-    if (cpu->cfsr & (CFSR_BFAR_VALID | CFSR_MMFAR_VALID)) {
+    if (cpu->cfsr & (BIT(CAUSE_HAS_BFAR) | BIT(CAUSE_HAS_MMFAR))) {
         g_string_append_printf(text, " (address 0x%08x)",
-                               cpu->cfsr & CFSR_BFAR_VALID ? cpu->bfar : cpu->mmfar);
+                               cpu->cfsr & BIT(CAUSE_HAS_BFAR) ? cpu->bfar : cpu->mmfar);
     }
     if (!cpu->cfsr) {
-        g_string_append(text, cpu->hfsr & HFSR_VECTOR_TABLE
+        g_string_append(text, cpu->hfsr & CORTEX_M_HFSR_VECTOR_TABLE
                                   ? " from a vector table that cannot be read"
                                   : " from a BKPT or SVC that could not be taken");
     }

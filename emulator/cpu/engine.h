@@ -6,6 +6,7 @@
 
 #include "emulator/core/board.h"
 #include "emulator/cpu/cortex_m.h"
+#include "emulator/cpu/observer.h"
 #include "emulator/cpu/or1k.h"
 
 typedef union {
@@ -27,6 +28,7 @@ typedef enum {
     ENGINE_BREAKPOINT, /* before the instruction there */
     ENGINE_WATCHPOINT, /* before the instruction that would make the access */
     ENGINE_HOST_CALL,  /* after an instruction that asks something of the host */
+    ENGINE_REFUSED,    /* before an instruction that it could not run rightly */
 } EngineStop;
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     uint64_t retired;
     EngineStop stop;
     Watchpoint hit;
+    const char *refused; /* names what it cannot do */
 } EngineResult;
 
 typedef struct {
@@ -53,7 +56,7 @@ typedef struct {
     bool (*read)(void *context, EngineAccess *access);
     bool (*write)(void *context, EngineAccess *access);
     /* The CPU has entered a fault's handler because of the instruction at `place`. */
-    void (*faulted)(void *context, CodePlace place);
+    void (*faulted)(void *context, CodePlace place, uint64_t retired);
 } EngineHost;
 
 typedef struct {
@@ -70,6 +73,9 @@ typedef struct {
     void (*set_watchpoint)(Watchpoint watchpoint, bool on);
     /* Between runs, and privileged. False if the register is not inside the engine. */
     bool (*access_own_register)(EngineAccess *access, bool is_write, bool *requests_reset);
+    /* Between runs; NULL is nobody. An engine that cannot be observed lacks these two. */
+    void (*observe)(CpuObserver *observer);
+    uint32_t (*peek_register)(uint32_t number); /* r0 to lr, for the observer */
     CpuPort port;
 } Engine;
 

@@ -10,25 +10,14 @@ static uint64_t register_in(uint32_t code, uint32_t shift, uint32_t bits)
     return UINT64_C(1) << (code >> shift & (BIT(bits) - 1));
 }
 
-static uint32_t thumb_size(uint32_t first_unit)
-{
-    return first_unit >= 0xe800 ? 4 : 2;
-}
-
 static uint32_t thumb_nop(uint32_t size)
 {
     return size == 2 ? 0xbf00 : 0xf3af8000;
 }
 
-/* The manual's ITAdvance(); the state's eight bits lie in two parts of xPSR. */
 static void thumb_pass_over(CpuState *cpu, uint32_t size)
 {
-    CortexMThread *thread = &cpu->cortex_m.thread;
-    const uint32_t it = (thread->xpsr >> 8 & 0xfc) | (thread->xpsr >> 25 & 3);
-    const uint32_t next = it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0;
-
-    thread->xpsr = merge_bits(thread->xpsr, (next & 0xfc) << 8 | (next & 3) << 25, 0x0600fc00);
-    thread->r[CORTEX_M_PC] += size;
+    cortex_m_pass_over(&cpu->cortex_m.thread, size);
 }
 
 static Footprint narrow_footprint(uint32_t code)

@@ -16,9 +16,14 @@ static uint64_t instructions_until(const System *system, VTime time)
     return span / system->slice_instruction_time + (span % system->slice_instruction_time != 0);
 }
 
+static VTime time_after(const System *system, uint64_t retired)
+{
+    return system->slice_start + retired * system->slice_instruction_time;
+}
+
 static void catch_up(System *system, uint64_t retired)
 {
-    board_advance(system->board, system->slice_start + retired * system->slice_instruction_time);
+    board_advance(system->board, time_after(system, retired));
 }
 
 static void after_access(System *system)
@@ -62,10 +67,12 @@ static bool on_write(void *context, EngineAccess *access)
     return answered;
 }
 
-static void on_fault(void *context, CodePlace place)
+static void on_fault(void *context, CodePlace place, uint64_t retired)
 {
     System *system = context;
     const LogKey key = {system, place.pc};
+    const GArray *log = system->board->log;
+    const guint entries = log->len;
     g_autofree char *description = NULL;
     CpuState cpu;
 
@@ -73,6 +80,10 @@ static void on_fault(void *context, CodePlace place)
         system->engine->save(&cpu);
         description = architecture_of(system->board->machine)->describe_fault(&cpu);
         board_log(system->board, LOG_FAULT, key, &place, "%s", description);
+    }
+    /* The board's own time lags, by as much as the run has gone on. */
+    if (log->len > entries) {
+        g_array_index(log, LogEntry, entries).time = time_after(system, retired);
     }
 }
 
@@ -217,6 +228,10 @@ SystemStop system_run(System *system, VTime deadline, uint32_t stop_at)
         if (result.stop == ENGINE_BREAKPOINT || result.stop == ENGINE_WATCHPOINT) {
             system->hit = result.hit;
             return result.stop == ENGINE_BREAKPOINT ? SYSTEM_BREAKPOINT : SYSTEM_WATCHPOINT;
+        }
+        if (result.stop == ENGINE_REFUSED) {
+            system->refused = result.refused;
+            return SYSTEM_REFUSED;
         }
         if (system_has_exited(system)) {
             rtt_poll(&system->rtt, system->board);

@@ -13,6 +13,7 @@ typedef enum {
     SYSTEM_WATCHPOINT, /* see `hit` */
     SYSTEM_STEPPED,    /* to `last_instruction` */
     SYSTEM_LOCKED_UP,  /* with no watchdog to end that */
+    SYSTEM_REFUSED,    /* see `refused` */
     SYSTEM_EXITED,
     SYSTEM_IDLE,               /* with no deadline: nothing will ever happen again */
     SYSTEM_PAUSED,             /* after a fair amount of host work; call again */
@@ -35,7 +36,8 @@ typedef struct {
     uint64_t last_instruction; /* by the board's count; UINT64_MAX is none */
     uint64_t pause_before;     /* likewise; it stops only once the CPU is about to execute again */
     Watchpoint hit;
-    uint64_t work; /* since the last pause */
+    const char *refused; /* what the engine cannot do */
+    uint64_t work;       /* since the last pause */
 
     /* The engine's run in progress. */
     VTime slice_start, slice_end, slice_instruction_time;

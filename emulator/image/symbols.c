@@ -11,7 +11,8 @@ struct Symbols {
     Dwarf *dwarf;
     bool tried_dwarf;
     GArray *all;
-    GHashTable *by_name;
+    GArray *marks; /* of where code and data begin, by address */
+    GHashTable *by_name, *notes;
 };
 
 static void add_table(Symbols *symbols, Elf_Scn *section, const GElf_Shdr *header)
@@ -29,10 +30,8 @@ static void add_table(Symbols *symbols, Elf_Scn *section, const GElf_Shdr *heade
             .is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
         };
 
-        /* Names that start with $ only mark where code and data begin. */
-        if (symbol.name && *symbol.name && *symbol.name != '$' && type <= STT_FUNC &&
-            entry.st_shndx != SHN_UNDEF) {
-            g_array_append_val(symbols->all, symbol);
+        if (symbol.name && *symbol.name && type <= STT_FUNC && entry.st_shndx != SHN_UNDEF) {
+            g_array_append_val(*symbol.name == '$' ? symbols->marks : symbols->all, symbol);
         }
     }
 }
@@ -51,6 +50,14 @@ static void index_names(Symbols *symbols)
     }
 }
 
+static int by_address(const void *a, const void *b)
+{
+    const uint32_t first = ((const Symbol *)a)->address;
+    const uint32_t second = ((const Symbol *)b)->address;
+
+    return (first > second) - (first < second);
+}
+
 Symbols *symbols_new(const uint8_t *file, size_t size)
 {
     Symbols *symbols = g_new0(Symbols, 1);
@@ -60,7 +67,9 @@ Symbols *symbols_new(const uint8_t *file, size_t size)
     symbols->file = g_memdup2(file, size);
     symbols->elf = elf_memory(symbols->file, size);
     symbols->all = g_array_new(FALSE, FALSE, sizeof(Symbol));
+    symbols->marks = g_array_new(FALSE, FALSE, sizeof(Symbol));
     symbols->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    symbols->notes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (Elf_Scn *next = elf_nextscn(symbols->elf, NULL); next;
          next = elf_nextscn(symbols->elf, next)) {
         if (gelf_getshdr(next, &header) && header.sh_type == SHT_SYMTAB) {
@@ -69,6 +78,7 @@ Symbols *symbols_new(const uint8_t *file, size_t size)
         }
     }
     index_names(symbols);
+    g_array_sort(symbols->marks, by_address);
     return symbols;
 }
 
@@ -78,7 +88,9 @@ void symbols_free(Symbols *symbols)
         dwarf_end(symbols->dwarf);
         elf_end(symbols->elf);
         g_array_unref(symbols->all);
+        g_array_unref(symbols->marks);
         g_hash_table_unref(symbols->by_name);
+        g_hash_table_unref(symbols->notes);
         g_free(symbols->file);
         g_free(symbols);
     }
@@ -87,6 +99,11 @@ void symbols_free(Symbols *symbols)
 Elf *symbols_elf(const Symbols *symbols)
 {
     return symbols->elf;
+}
+
+GHashTable *symbols_notes(const Symbols *symbols)
+{
+    return symbols->notes;
 }
 
 const Symbol *symbols_find(const Symbols *symbols, const char *name)
@@ -132,6 +149,46 @@ const Symbol *symbols_before(const Symbols *symbols, uint32_t address)
     return nearest;
 }
 
+const Symbol *symbols_object_at(const Symbols *symbols, uint32_t address, uint32_t range[2])
+{
+    const Symbol *found = NULL;
+
+    range[0] = 0;
+    range[1] = UINT32_MAX;
+    for (guint i = 0; i < symbols->all->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
+        const uint32_t edges[] = {symbol->address, symbol->address + symbol->size};
+
+        if (symbol->is_function || symbol->size == 0) {
+            continue;
+        }
+        for (size_t edge = 0; edge < G_N_ELEMENTS(edges); edge++) {
+            range[0] = edges[edge] <= address ? MAX(range[0], edges[edge]) : range[0];
+            range[1] = edges[edge] > address ? MIN(range[1], edges[edge]) : range[1];
+        }
+        if (address - symbol->address < symbol->size && (!found || symbol->size < found->size)) {
+            found = symbol;
+        }
+    }
+    return found;
+}
+
+bool symbols_mark_data(const Symbols *symbols, uint32_t address)
+{
+    guint low = 0;
+
+    for (guint high = symbols->marks->len; low < high;) {
+        const guint middle = (low + high) / 2;
+
+        if (g_array_index(symbols->marks, Symbol, middle).address <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low > 0 && g_array_index(symbols->marks, Symbol, low - 1).name[1] == 'd';
+}
+
 /* libdw would open the host file that such a section names. */
 static bool points_to_another_file(Elf *elf)
 {
@@ -150,38 +207,44 @@ static bool points_to_another_file(Elf *elf)
     return false;
 }
 
-/* Not every compiler writes the table of address ranges that dwarf_addrdie needs. The search leaves
- * out skeleton units, whose ranges libdw would look for in another file too. */
-static Dwarf_Line *find_line(Dwarf *dwarf, uint32_t address)
+Dwarf *symbols_dwarf(Symbols *symbols)
 {
-    Dwarf_Die unit;
-    Dwarf_CU *next = NULL;
-    uint8_t type = 0;
-
-    if (dwarf_addrdie(dwarf, address, &unit)) {
-        return dwarf_getsrc_die(&unit, address);
-    }
-    while (dwarf_get_units(dwarf, next, &next, NULL, &type, &unit, NULL) == 0) {
-        if (type == DW_UT_compile && dwarf_haspc(&unit, address) > 0) {
-            return dwarf_getsrc_die(&unit, address);
-        }
-    }
-    return NULL;
-}
-
-char *symbols_source_line(Symbols *symbols, uint32_t address)
-{
-    Dwarf_Line *line = NULL;
-    const char *path = NULL;
-    int number = 0;
-
     if (!symbols->tried_dwarf) {
         symbols->tried_dwarf = true;
         symbols->dwarf = points_to_another_file(symbols->elf)
                              ? NULL
                              : dwarf_begin_elf(symbols->elf, DWARF_C_READ, NULL);
     }
-    line = symbols->dwarf ? find_line(symbols->dwarf, address) : NULL;
+    return symbols->dwarf;
+}
+
+/* Not every compiler writes the table of address ranges that dwarf_addrdie needs. The search leaves
+ * out skeleton units, whose ranges libdw would look for in another file too. */
+bool symbols_unit_at(Symbols *symbols, uint32_t address, void *unit)
+{
+    Dwarf *dwarf = symbols_dwarf(symbols);
+    Dwarf_CU *next = NULL;
+    uint8_t type = 0;
+
+    if (!dwarf || dwarf_addrdie(dwarf, address, unit)) {
+        return dwarf != NULL;
+    }
+    while (dwarf_get_units(dwarf, next, &next, NULL, &type, unit, NULL) == 0) {
+        if (type == DW_UT_compile && dwarf_haspc(unit, address) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+char *symbols_source_line(Symbols *symbols, uint32_t address)
+{
+    Dwarf_Die unit;
+    Dwarf_Line *line =
+        symbols_unit_at(symbols, address, &unit) ? dwarf_getsrc_die(&unit, address) : NULL;
+    const char *path = NULL;
+    int number = 0;
+
     path = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
     if (!path || dwarf_lineno(line, &number) != 0) {
         return NULL;

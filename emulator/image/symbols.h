@@ -34,6 +34,19 @@ const Symbol *symbols_function_at(const Symbols *symbols, uint32_t address);
 /* The nearest symbol at or before the address, or NULL. */
 const Symbol *symbols_before(const Symbols *symbols, uint32_t address);
 
+/* The data with a size that holds the address, or NULL. The range is as far around the address as
+ * that answer holds. */
+const Symbol *symbols_object_at(const Symbols *symbols, uint32_t address, uint32_t range[2]);
+/* Whether the address is of constants among Arm code. */
+bool symbols_mark_data(const Symbols *symbols, uint32_t address);
+
+/* NULL without debug information. */
+struct Dwarf *symbols_dwarf(Symbols *symbols);
+/* For what has been worked out about a Symbol; it frees its values. */
+GHashTable *symbols_notes(const Symbols *symbols);
+/* `unit` is a Dwarf_Die. */
+bool symbols_unit_at(Symbols *symbols, uint32_t address, void *unit);
+
 /* "main.c:12", with no folder, or NULL. */
 char *symbols_source_line(Symbols *symbols, uint32_t address);
 

@@ -12,6 +12,9 @@ typedef void AuditWriter(const Audit *audit, const char *program, FILE *out);
 AuditWriter audit_write_text, audit_write_brief, audit_write_html, audit_write_json,
     audit_write_junit;
 
+/* Takes what copies_find gives. */
+void audit_put_copies(Page *page, const GPtrArray *copies, bool lists_public_assets);
+
 /* Table III of "PUF for the Commons". */
 typedef struct {
     const char *title, *assets, *attacker, *surface, *stride, *mitigation;

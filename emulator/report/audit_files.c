@@ -4,6 +4,7 @@
 
 #include "emulator/report/audit.h"
 #include "emulator/report/json_values.h"
+#include "emulator/runner/audit/copies.h"
 
 static json_t *json_words(const char *text)
 {
@@ -72,6 +73,23 @@ static json_t *json_attack(const AttackResult *attack)
                      attack->map ? json_map(attack) : NULL, "log", json_lines(attack->run->log));
 }
 
+static json_t *json_copies(const GPtrArray *copies)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; i + COPY_TEXTS <= copies->len; i += COPY_TEXTS) {
+        char *const *copy = (char *const *)copies->pdata + i;
+
+        if (copy_is_secret(copy)) {
+            json_array_append_new(list,
+                                  json_pack("{s:s, s:s, s:s, s:s}", "asset", copy[COPY_ASSET],
+                                            "part", copy[COPY_PART], "place", copy[COPY_PLACE],
+                                            "written_by", copy[COPY_WRITER]));
+        }
+    }
+    return list;
+}
+
 static json_t *json_threat(const Audit *audit, uint32_t threat)
 {
     const ThreatFacts *facts = &threat_facts[threat];
@@ -89,12 +107,14 @@ static json_t *json_threat(const Audit *audit, uint32_t threat)
             json_array_append_new(attacks, json_attack(attack));
         }
     }
-    return json_pack("{s:s, s:s, s:b, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o}", "id",
-                     threat_ids[threat], "verdict", finding_word(audit_verdict(audit, threat)),
-                     "accepted", audit->board->subject->target->accepts[threat], "why", why,
-                     "title", facts->title, "assets", facts->assets, "attacker", facts->attacker,
-                     "surface", facts->surface, "stride", facts->stride, "mitigation",
-                     facts->mitigation, "assumed", json_texts(assumptions), "attacks", attacks);
+    return json_pack(
+        "{s:s, s:s, s:b, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:o*}", "id",
+        threat_ids[threat], "verdict", finding_word(audit_verdict(audit, threat)), "accepted",
+        audit->board->subject->target->accepts[threat], "why", why, "title", facts->title, "assets",
+        facts->assets, "attacker", facts->attacker, "surface", facts->surface, "stride",
+        facts->stride, "mitigation", facts->mitigation, "assumed", json_texts(assumptions),
+        "attacks", attacks, "copies",
+        audit->copies && threat == THREAT_OF_READING_RAM ? json_copies(audit->copies) : NULL);
 }
 
 void audit_write_json(const Audit *audit, G_GNUC_UNUSED const char *program, FILE *out)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "emulator/report/audit.h"
+#include "emulator/runner/audit/copies.h"
 
 typedef struct {
     const Audit *audit;
@@ -229,6 +230,26 @@ static void put_lines(Page *page, const char *heading, const GPtrArray *lines)
     }
 }
 
+void audit_put_copies(Page *page, const GPtrArray *copies, bool lists_public_assets)
+{
+    bool has_head = false;
+
+    for (guint i = 0; i + COPY_TEXTS <= copies->len; i += COPY_TEXTS) {
+        char *const *copy = (char *const *)copies->pdata + i;
+
+        if (!copy_is_secret(copy) && !lists_public_assets) {
+            continue;
+        }
+        if (!has_head) {
+            page_row(page, "Asset\tPart\tLies in\tWritten by");
+            has_head = true;
+        }
+        page_row(page, "%s%s\t%s\t%s\t%s", copy[COPY_ASSET],
+                 copy_is_secret(copy) ? "" : " (public)", copy[COPY_PART], copy[COPY_PLACE],
+                 copy[COPY_WRITER]);
+    }
+}
+
 static void put_threat(const Writing *to, uint32_t threat)
 {
     const ThreatFacts *facts = &threat_facts[threat];
@@ -252,6 +273,10 @@ static void put_threat(const Writing *to, uint32_t threat)
             put_attack(to, attack);
             add_new_lines(log, attack->run->log);
         }
+    }
+    if (threat == THREAT_OF_READING_RAM && to->audit->copies && to->audit->copies->len) {
+        page_subheading(to->page, "Where the secrets lie once it is ready");
+        audit_put_copies(to->page, to->audit->copies, false);
     }
     add_new_lines(assumptions, constants);
     put_lines(to->page, "This verdict rests on what is assumed", assumptions);

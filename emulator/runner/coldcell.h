@@ -29,8 +29,8 @@ typedef struct ColdcellOptions ColdcellOptions;
 ColdcellOptions *coldcell_options_new(void);
 void coldcell_options_free(ColdcellOptions *options);
 /* `name` is a board option ("machine", "chip", "crystal", ...), "state", "target", "bridge",
- * "directory" or "replay". Values are
- * spelt as on the command line, and are checked when they are used. */
+ * "directory", "replay", "check", "puf" or "suppress". Values are spelt as on the command line, and
+ * are checked when they are used. */
 void coldcell_options_set(ColdcellOptions *options, const char *name, const char *value);
 /* FILE or FILE@ADDRESS. */
 void coldcell_options_add_firmware(ColdcellOptions *options, const char *file);
@@ -97,6 +97,10 @@ typedef struct {
 } ColdcellStats;
 
 ColdcellStatus coldcell_stats(Coldcell *board, ColdcellStats *stats);
+
+/* What the option "check" has found so far, as lines that are safe to print. The text lasts until
+ * the next such call, or the next coldcell_variable. */
+ColdcellStatus coldcell_findings(Coldcell *board, size_t *count, const char **text);
 
 typedef struct {
     uint64_t passed, failed, errors; /* trials */

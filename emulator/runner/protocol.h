@@ -21,6 +21,7 @@ typedef enum {
     REQUEST_RESTORE,     /* that number */
     REQUEST_FORGET,      /* that number */
     REQUEST_STATS,       /* -> instructions, boots, time */
+    REQUEST_FINDINGS,    /* -> texts of the findings; texts of the copies of assets */
     REQUEST_SHUT_DOWN,   /* -> stored state */
     /* Its debug port. */
     REQUEST_ATTACH, /* whether; attaching halts, and detaching resumes */
@@ -33,7 +34,7 @@ typedef enum {
     REQUEST_WRITE,        /* address, bytes */
     REQUEST_TRAP,         /* a TrapKind, address, size, whether to set it */
     /* Either use. */
-    REQUEST_RECORD, /* whether, for each RecordingKind */
+    REQUEST_RECORD, /* for each RecordingKind, 0 if it is not wanted; a trace has TraceKinds */
     REQUEST_END_RECORDING,
     /* Whole trials. */
     REQUEST_SCENARIO,     /* path, text, overrides, stored state */
@@ -58,8 +59,12 @@ typedef enum {
     RECORDING_JOURNAL,  /* text */
     RECORDING_SIGNALS,  /* for each change: signal, time, value */
     RECORDING_EXCHANGE, /* text */
+    RECORDING_TRACE,    /* text */
+    RECORDING_COVERAGE, /* see inspect/coverage.h */
     RECORDING_KINDS,
 } RecordingKind;
+
+typedef enum { TRACE_INSTRUCTIONS, TRACE_CALLS, TRACE_MEMORY, TRACE_KINDS } TraceKind;
 
 typedef enum {
     HALT_NONE,

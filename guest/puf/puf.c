@@ -143,6 +143,7 @@ void puf_start(const PufConfig *config, PufKeyUser *use_key)
     if (wipes) {
         sha256_labelled('k', puf_secure_seed, puf_secure_seed);
         puf_seed = dek_hash(DEK_START, puf_secure_seed, sizeof puf_seed);
+        random_seed_simple(puf_seed); /* its state was the old seed */
         puf_scramble(puf_seed_cells, sizeof puf_seed_cells);
         puf_scramble(puf_secure_cells, sizeof puf_secure_cells);
     }

@@ -5,9 +5,14 @@
 static uint32_t random_simple_state;
 static uint8_t random_secure_state[SHA256_SIZE];
 
+void random_seed_simple(uint32_t seed)
+{
+    random_simple_state = seed ? seed : 1;
+}
+
 void random_seed(uint32_t simple, const uint8_t secure[SHA256_SIZE])
 {
-    random_simple_state = simple ? simple : 1;
+    random_seed_simple(simple);
     sha256_labelled('g', secure, random_secure_state);
 }
 

@@ -10,5 +10,6 @@ void random_secure(void *bytes, size_t size);
 uint32_t random_simple(void);
 
 void random_seed(uint32_t simple, const uint8_t secure[SHA256_SIZE]);
+void random_seed_simple(uint32_t seed);
 
 #endif

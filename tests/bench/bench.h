@@ -43,5 +43,6 @@ void bench_sampler(void);
 void bench_conditions(void);
 void bench_secure_element(void);
 void bench_analysis(void);
+void bench_unicorn(void);
 
 #endif

@@ -14,6 +14,11 @@ foreach work : ['nothing', 'hash', 'sort', 'poll', 'sleep']
                                            ['-DWORK=work_' + work, '-Wl,--defsym=ram_size=0x2000']]}
 endforeach
 
+foreach work : ['hash', 'sort']
+  recipe = test_guest_recipes['bench-' + work]
+  test_guest_recipes += {'bench-@0@-briefly'.format(work): [recipe[0], recipe[1] + '-DSHORTENED=10']}
+endforeach
+
 test_guests = {}
 foreach name, recipe : test_guest_recipes
   test_guests += {name: custom_target(output: name + '.elf', input: [recipe[0], m3_support],

@@ -9,11 +9,7 @@
 #include "qemu/memalign.h"
 #include "sram_model/keyed_random.h"
 
-#define PRIVATE_BUS_SIZE UINT32_C(0x100000)
-#define SYSTEM_CONTROL UINT32_C(0xe000e000)
-
-enum { SCR_SLEEP_ON_EXIT = 1 << 1, SCR_SLEEP_DEEP = 1 << 2, SCR_EVENT_ON_PEND = 1 << 4 };
-enum { MPU_CONTROL = 0xd94, MPU_SELECT = 0xd98, MPU_END = 0xdbc, JUMP_TO_SELF = 0xe7fe };
+enum { MPU_CONTROL = 0xd94, MPU_SELECT = 0xd98, MPU_END = 0xdbc };
 
 uint32_t hook_arm_priority_mask;
 
@@ -73,7 +69,7 @@ void hook_arm_send_event(void)
 
 void hook_arm_exception_pended(void)
 {
-    arm.event |= (arm.cpu->env.v7m.scr[M_REG_NS] & SCR_EVENT_ON_PEND) != 0;
+    arm.event |= (arm.cpu->env.v7m.scr[M_REG_NS] & CORTEX_M_SCR_EVENT_ON_PEND) != 0;
 }
 
 void hook_arm_lock_up(void)
@@ -99,6 +95,14 @@ static uint32_t active_faults(void)
     return faults;
 }
 
+/* QEMU takes the A profile's semihosting call too, which a Cortex-M lacks. */
+static bool is_at_hlt(void)
+{
+    const uint8_t *code = board_bytes_at(board, arm.cpu->env.regs[CORTEX_M_PC], 2);
+
+    return code && code[1] == 0xba;
+}
+
 /* Wraps every exception entry and return. */
 static void do_interrupt(CPUState *cpu)
 {
@@ -108,6 +112,9 @@ static void do_interrupt(CPUState *cpu)
     const bool is_return = cpu->exception_index == EXCP_EXCEPTION_EXIT;
 
     qemu_forget_loop();
+    if (cpu->exception_index == EXCP_SEMIHOST && is_at_hlt()) {
+        cpu->exception_index = EXCP_UDEF;
+    }
     if (cpu->exception_index == EXCP_SEMIHOST) {
         env->regs[CORTEX_M_PC] += 2;
         qemu_stop(ENGINE_HOST_CALL);
@@ -117,12 +124,17 @@ static void do_interrupt(CPUState *cpu)
         qemu_stop(ENGINE_BREAKPOINT);
         return;
     }
+    /* A jump looks its target up at once, but the end of a run or an interrupt comes first. */
+    if (cpu->exception_index == EXCP_PREFETCH_ABORT &&
+        (!qemu_remaining() || interrupt_can_be_taken())) {
+        return;
+    }
     qemu_do_interrupt(cpu);
     arm.event = true;
     if (active_faults() & ~faults_before && cortex_m_is_fault((uint32_t)env->v7m.exception)) {
-        qemu_host()->faulted(qemu_host()->context, from);
+        qemu_host()->faulted(qemu_host()->context, from, qemu_retired());
     }
-    if (is_return && !env->v7m.exception && env->v7m.scr[M_REG_NS] & SCR_SLEEP_ON_EXIT) {
+    if (is_return && !env->v7m.exception && env->v7m.scr[M_REG_NS] & CORTEX_M_SCR_SLEEP_ON_EXIT) {
         wait_for(CORTEX_M_WAITS_FOR_INTERRUPT);
     }
 }
@@ -171,19 +183,16 @@ static void wrap_exceptions(CPUClass *class)
 
 static CPUState *create_cpu(const CpuSpec *spec)
 {
-    static const struct {
-        const char *type;
-        uint32_t id;
-    } models[] = {
-        [CPU_CORTEX_M3] = {ARM_CPU_TYPE_NAME("cortex-m3"), 0x411fc231 /* r1p1 */},
-        [CPU_CORTEX_M4F] = {ARM_CPU_TYPE_NAME("cortex-m4"), 0x410fc241 /* r0p1 */},
+    static const char *const types[] = {
+        [CPU_CORTEX_M3] = ARM_CPU_TYPE_NAME("cortex-m3"),
+        [CPU_CORTEX_M4F] = ARM_CPU_TYPE_NAME("cortex-m4"),
     };
     DeviceState *nvic = qdev_new(TYPE_NVIC);
 
     /* Left to the heap, its place within a page moves guests' speed by a tenth. */
     arm.cpu = qemu_memalign(4096, sizeof *arm.cpu);
-    object_initialize(arm.cpu, sizeof *arm.cpu, models[spec->model].type);
-    arm.cpu->midr = models[spec->model].id;
+    object_initialize(arm.cpu, sizeof *arm.cpu, types[spec->model]);
+    arm.cpu->midr = cortex_m_id(spec->model);
     arm.cpu->has_mpu = spec->has_mpu;
     arm.cpu->env.nvic = arm.nvic = NVIC(nvic);
     arm.nvic->cpu = arm.cpu;
@@ -199,25 +208,16 @@ static CPUState *create_cpu(const CpuSpec *spec)
     return CPU(arm.cpu);
 }
 
-/* The rest of the system control space, SysTick and debug among it, is the board's. */
-static bool is_in_nvic(uint32_t offset)
-{
-    return (offset >= 0x004 && offset < 0x008) || (offset >= 0x100 && offset < 0x5f0) ||
-           (offset >= 0xd00 && offset < 0xd78) || (offset >= 0xd88 && offset < MPU_END) ||
-           (offset >= 0xf00 && offset < 0xf04) || (offset >= 0xf34 && offset < 0xf4c) ||
-           (offset >= 0xfe0 && offset < 0x1000);
-}
-
 static bool access_private_bus(EngineAccess *access, bool is_write, bool user)
 {
     const MemoryRegionOps *nvic = arm.nvic->sysregmem.ops;
-    const uint32_t offset = access->address - SYSTEM_CONTROL;
+    const uint32_t offset = access->address - CORTEX_M_SYSTEM_CONTROL;
     const MemTxAttrs attributes = {.user = user};
     const CPUARMTBFlags before = arm.cpu->env.hflags;
     uint64_t value = 0;
     MemTxResult result = MEMTX_OK;
 
-    if (!is_in_nvic(offset)) {
+    if (!cortex_m_owns_register(access->address)) {
         return !user && qemu_host_access(access, is_write);
     }
     if (offset >= MPU_CONTROL && offset < MPU_END && !arm.cpu->has_mpu) {
@@ -241,7 +241,7 @@ static bool access_private_bus(EngineAccess *access, bool is_write, bool user)
 
 static bool access_bus(EngineAccess *access, bool is_write, bool user)
 {
-    const bool answered = access->address - CPU_PRIVATE_BUS < PRIVATE_BUS_SIZE
+    const bool answered = cortex_m_is_private(access->address)
                               ? access_private_bus(access, is_write, user)
                               : qemu_host_access(access, is_write);
 
@@ -257,12 +257,12 @@ static bool access_own_register(EngineAccess *access, bool is_write, bool *reque
 
     has_requested_reset = false;
     answered =
-        is_in_nvic(access->address - SYSTEM_CONTROL) && access_private_bus(access, is_write, false);
+        cortex_m_owns_register(access->address) && access_private_bus(access, is_write, false);
     *requests_reset = has_requested_reset;
     return answered;
 }
 
-static void loop_state(uint32_t words[QEMU_LOOP_WORDS])
+static void loop_state(uint32_t words[POLLING_WORDS])
 {
     const CPUARMState *env = &arm.cpu->env;
 
@@ -287,42 +287,21 @@ static void start(const Board *our_board, const EngineHost *host)
     qemu_arm_save(&arm, &reset_state);
 }
 
-/* What lies outside memory reads as erased flash would. */
-static uint32_t fetch(uint32_t address, uint32_t size)
-{
-    const uint8_t *bytes = board_bytes_at(board, address, size);
-    uint32_t value = 0;
-
-    if (!bytes) {
-        return UINT32_MAX;
-    }
-    memcpy(&value, bytes, size);
-    return value;
-}
-
 /* Far cheaper than cpu_reset, and translated code and the TLB survive it. */
 static void reset(void)
 {
     CortexMState state = reset_state;
-    const uint32_t entry = fetch(4, 4);
 
-    state.thread.r[CORTEX_M_SP] = fetch(0, 4) & ~UINT32_C(3);
-    state.thread.r[CORTEX_M_PC] = entry & ~UINT32_C(1);
-    state.thread.xpsr = entry & 1 ? CORTEX_M_XPSR_THUMB : 0;
+    cortex_m_take_reset_vector(&state.thread, board);
     qemu_arm_load(&arm, &state);
-}
-
-static bool flash_is_barred(void)
-{
-    return device_input(board->devices, CPU_IN_FLASH_BARRED);
 }
 
 static bool is_parked(void)
 {
     const CPUARMState *env = &arm.cpu->env;
 
-    return fetch(env->regs[CORTEX_M_PC], 2) == JUMP_TO_SELF && env->thumb && !env->condexec_bits &&
-           !interrupt_can_be_taken() && !flash_is_barred() &&
+    return cortex_m_jumps_to_itself(board, env->regs[CORTEX_M_PC]) && env->thumb &&
+           !env->condexec_bits && !interrupt_can_be_taken() &&
            !cpu_breakpoint_test(CPU(arm.cpu), env->regs[CORTEX_M_PC], BP_ANY);
 }
 
@@ -332,7 +311,8 @@ static CpuActivity activity(void)
         return CPU_LOCKED_UP;
     }
     if (arm.wait != CORTEX_M_AWAKE && !has_reason_to_wake()) {
-        return arm.cpu->env.v7m.scr[M_REG_NS] & SCR_SLEEP_DEEP ? CPU_DEEP_SLEEPING : CPU_SLEEPING;
+        return arm.cpu->env.v7m.scr[M_REG_NS] & CORTEX_M_SCR_SLEEP_DEEP ? CPU_DEEP_SLEEPING
+                                                                        : CPU_SLEEPING;
     }
     arm.wait = CORTEX_M_AWAKE;
     return is_parked() ? CPU_PARKED : CPU_RUNNING;
@@ -340,7 +320,7 @@ static CpuActivity activity(void)
 
 static EngineResult run(uint64_t budget)
 {
-    qemu_map_flash(!flash_is_barred());
+    qemu_map_flash(!device_input(board->devices, CPU_IN_FLASH_BARRED));
     qemu_move_flash_holes(board);
     qemu_follow_weak_cells(CPU(arm.cpu), board);
     return is_parked() ? (EngineResult){.retired = budget} : qemu_run(budget);

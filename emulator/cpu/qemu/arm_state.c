@@ -16,7 +16,8 @@ static void save_fpu(CPUARMState *env, CortexMState *state)
         .fpscr = vfp_get_fpscr(env),
         .cpacr = env->v7m.cpacr[M_REG_NS],
         .fpccr =
-            merge_bits(env->v7m.fpccr[M_REG_S], env->v7m.fpccr[M_REG_NS], R_V7M_FPCCR_BANKED_MASK),
+            merge_bits(env->v7m.fpccr[M_REG_S], env->v7m.fpccr[M_REG_NS], R_V7M_FPCCR_BANKED_MASK) &
+            CORTEX_M_FPCCR_BITS,
         .fpcar = env->v7m.fpcar[M_REG_NS],
         .fpdscr = env->v7m.fpdscr[M_REG_NS],
     };

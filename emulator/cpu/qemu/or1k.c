@@ -111,7 +111,7 @@ static void enter_exception(Or1kException exception)
     }
     control->fault = exception;
     control->fault_is_violation = or1k.is_violation;
-    qemu_host()->faulted(qemu_host()->context, from);
+    qemu_host()->faulted(qemu_host()->context, from, qemu_retired());
 }
 
 /* The instruction has been unwound. It counts all the same, so that a storm of them takes time. */

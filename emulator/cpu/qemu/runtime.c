@@ -5,17 +5,6 @@
 uint8_t hook_marks[HOOK_MARK_SLOTS];
 bool hook_chain_across_pages;
 
-/* One turn of what may be a polling loop, seen at its read. */
-typedef struct {
-    uintptr_t host_pc;
-    uint32_t address, value;
-    uint64_t retired;
-    uint32_t registers[QEMU_LOOP_WORDS];
-    bool is_repeat;
-    uint32_t other_reads;    /* since this one */
-    uint64_t others_through; /* the count of instructions up to which their answers hold */
-} LoopTurn;
-
 static struct {
     const QemuTarget *target;
     const QemuCaches *caches;
@@ -24,7 +13,7 @@ static struct {
     uint64_t budget;
     EngineStop stop;
     uintptr_t access_host_pc;
-    LoopTurn last_turn;
+    PollingLoop loop;
 } runtime;
 
 void qemu_use_caches(const QemuCaches *caches)
@@ -56,6 +45,11 @@ uint64_t qemu_remaining(void)
     return cpu_neg(runtime.cpu)->icount_decr.u16.low + (uint64_t)runtime.cpu->icount_extra;
 }
 
+uint64_t qemu_retired(void)
+{
+    return runtime.budget - qemu_remaining();
+}
+
 static void set_remaining(uint64_t count)
 {
     const uint16_t low = count < UINT16_MAX ? (uint16_t)count : UINT16_MAX;
@@ -72,7 +66,7 @@ void qemu_retire(uint64_t count)
 
 void qemu_shorten(uint64_t budget)
 {
-    const uint64_t retired = runtime.budget - qemu_remaining();
+    const uint64_t retired = qemu_retired();
 
     if (budget < runtime.budget) {
         runtime.budget = budget > retired ? budget : retired;
@@ -88,7 +82,7 @@ void qemu_stop(EngineStop stop)
 
 void qemu_forget_loop(void)
 {
-    runtime.last_turn.host_pc = 0;
+    runtime.loop.site = 0;
 }
 
 EngineResult qemu_run(uint64_t budget)
@@ -117,7 +111,7 @@ EngineResult qemu_run(uint64_t budget)
         hit = (Watchpoint){(uint32_t)found->vaddr, (uint32_t)found->len, found->flags & BP_MEM_READ,
                            found->flags & BP_MEM_WRITE};
     }
-    return (EngineResult){runtime.budget, runtime.stop, hit};
+    return (EngineResult){.retired = runtime.budget, .stop = runtime.stop, .hit = hit};
 }
 
 uint32_t qemu_pc(void)
@@ -131,48 +125,24 @@ uint32_t qemu_pc(void)
     return (uint32_t)runtime.cpu->cc->get_pc(runtime.cpu);
 }
 
-static uint64_t steady_through(const EngineAccess *read)
+static void skip_idle_turns(const EngineAccess *access, uintptr_t host_pc)
 {
-    return read->retired + MIN(read->steady_for, qemu_remaining());
-}
+    const PollingRead read = {
+        .site = host_pc,
+        .is_idle = runtime.caches ? runtime.caches->end_turn()
+                                  : cpu_neg(runtime.cpu)->only_registers_changed,
+        .is_interrupted = cpu_neg(runtime.cpu)->icount_decr.u16.high != 0,
+        .remaining = qemu_remaining(),
+        .loop_state = runtime.target->loop_state,
+    };
+    const PollingSkip skip = polling_skip(&runtime.loop, access, &read);
 
-/* If the CPU is back at the same read, with the same registers and the same answer, and has changed
- * nothing else, then each turn until an answer changes is this one again. Counting them is exact.
- * A turn may read a few other registers too. One such read might change what another gives, so that
- * turn must be seen twice. */
-static void skip_idle_turns(const EngineAccess *read, uintptr_t host_pc)
-{
-    enum { MOST_OTHER_READS = 3 };
-    LoopTurn *last = &runtime.last_turn;
-    LoopTurn turn = {host_pc, read->address, read->value, read->retired,
-                     .others_through = UINT64_MAX};
-    const bool is_idle =
-        runtime.caches ? runtime.caches->end_turn() : cpu_neg(runtime.cpu)->only_registers_changed;
-
-    if (is_idle && !runtime.caches && last->host_pc && host_pc != last->host_pc &&
-        last->other_reads++ < MOST_OTHER_READS) {
-        last->others_through = MIN(last->others_through, steady_through(read));
-        return;
-    }
-    if (!runtime.caches) {
-        runtime.target->loop_state(turn.registers);
-    }
-    turn.is_repeat = is_idle && turn.host_pc == last->host_pc && turn.address == last->address &&
-                     turn.value == last->value && !cpu_neg(runtime.cpu)->icount_decr.u16.high &&
-                     turn.retired > last->retired &&
-                     memcmp(turn.registers, last->registers, sizeof turn.registers) == 0;
-    if (turn.is_repeat && (last->is_repeat || !last->other_reads) &&
-        last->others_through > turn.retired) {
-        const uint64_t room = MIN(steady_through(read), last->others_through) - turn.retired;
-        const uint64_t skipped = room - room % (turn.retired - last->retired);
-
+    if (skip.turns) {
         if (runtime.caches) {
-            runtime.caches->repeat_turn(skipped / (turn.retired - last->retired));
+            runtime.caches->repeat_turn(skip.turns);
         }
-        qemu_retire(skipped);
-        turn.retired += skipped;
+        qemu_retire(skip.instructions);
     }
-    *last = turn;
     cpu_neg(runtime.cpu)->only_registers_changed = true;
 }
 
@@ -180,16 +150,16 @@ static bool perform(EngineAccess *access, bool is_write, bool user, uintptr_t ho
 {
     bool answered = false;
 
-    access->retired = runtime.budget - qemu_remaining();
+    access->retired = qemu_retired();
     runtime.access_host_pc = host_pc;
-    answered = access->size <= 4 && runtime.target->access(access, is_write, user);
+    answered = runtime.target->access(access, is_write, user);
     runtime.access_host_pc = 0;
     return answered;
 }
 
+/* The FPU moves a double as two words. */
 bool hook_io_read(uint32_t address, uint32_t size, bool user, uintptr_t host_pc, uint64_t *value)
 {
-    /* The FPU loads a double as two words. */
     EngineAccess low = {.address = address, .size = MIN(size, 4)};
     EngineAccess high = {.address = address + 4, .size = 4};
     const bool answered =
@@ -206,8 +176,10 @@ bool hook_io_read(uint32_t address, uint32_t size, bool user, uintptr_t host_pc,
 
 bool hook_io_write(uint32_t address, uint32_t size, bool user, uintptr_t host_pc, uint64_t value)
 {
-    EngineAccess access = {.address = address, .size = size, .value = (uint32_t)value};
-    const bool answered = perform(&access, true, user, host_pc);
+    EngineAccess low = {.address = address, .size = MIN(size, 4), .value = (uint32_t)value};
+    EngineAccess high = {.address = address + 4, .size = 4, .value = (uint32_t)(value >> 32)};
+    const bool answered =
+        perform(&low, true, user, host_pc) && (size <= 4 || perform(&high, true, user, host_pc));
 
     qemu_forget_loop();
     return answered;

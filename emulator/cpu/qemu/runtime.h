@@ -9,16 +9,13 @@
 #include "exec/exec-all.h"
 
 #undef BIT /* ours is 32 bits wide */
-#include "emulator/cpu/engine.h"
-
-enum { QEMU_LOOP_WORDS = 20 };
+#include "emulator/cpu/polling.h"
 
 typedef struct {
     CPUState *(*create_cpu)(const CpuSpec *spec);
     /* Serves what lies inside the CPU, and hands the rest to qemu_host_access. */
     bool (*access)(EngineAccess *access, bool is_write, bool user);
-    /* All that a loop of plain instructions can change, but the pc. */
-    void (*loop_state)(uint32_t words[QEMU_LOOP_WORDS]);
+    void (*loop_state)(uint32_t words[POLLING_WORDS]);
 } QemuTarget;
 
 /* For a target that serves its loads and stores itself, from caches. It has no `loop_state`. */
@@ -38,6 +35,7 @@ bool qemu_host_access(EngineAccess *access, bool is_write);
 
 EngineResult qemu_run(uint64_t budget);
 uint64_t qemu_remaining(void);
+uint64_t qemu_retired(void);
 void qemu_shorten(uint64_t budget);
 /* Counts instructions that QEMU has not; no more than remain. */
 void qemu_retire(uint64_t count);

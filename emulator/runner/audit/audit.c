@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "emulator/core/error.h"
+#include "emulator/runner/audit/copies.h"
 #include "emulator/runner/audit/findings.h"
 #include "emulator/runner/audit/probe.h"
 
@@ -130,8 +131,16 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
                : NULL;
 }
 
+void audit_find_copies(Audit *audit)
+{
+    if (audit_verdict(audit, THREAT_OF_READING_RAM) == FINDING_VULNERABLE) {
+        audit->copies = copies_find(audit->options, &(size_t){0}, NULL);
+    }
+}
+
 void audit_free(Audit *audit)
 {
+    g_clear_pointer(&audit->copies, g_ptr_array_unref);
     g_ptr_array_unref(audit->attacks);
     g_ptr_array_unref(audit->found_cells);
     g_array_unref(audit->ones);

@@ -36,6 +36,8 @@ typedef struct {
     const Axis *rows, *columns;
 } AttackResult;
 
+enum { THREAT_OF_READING_RAM = 4 };
+
 typedef struct {
     Observer observer;
     ColdcellOptions *options; /* with the cells that were found */
@@ -44,6 +46,7 @@ typedef struct {
     Campaign *campaign;
     GPtrArray *attacks;     /* of AttackResult, by threat */
     GPtrArray *found_cells; /* in words */
+    GPtrArray *copies;      /* as from copies_find; or NULL */
 
     /* The point in progress. */
     AttackResult *current;
@@ -61,6 +64,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
 /* The rest are for after a campaign_run that had the audit as an observer. */
 
 Finding audit_verdict(const Audit *audit, uint32_t threat);
+/* If T4 has succeeded, finds where the secrets lie, on boards where an engine can tell. */
+void audit_find_copies(Audit *audit);
 /* Whether every threat is resisted or accepted. */
 bool audit_passes(const Audit *audit);
 /* One-sided at 95 %, on the chance of harm in a trial like those that were run. */

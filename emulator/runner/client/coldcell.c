@@ -368,6 +368,23 @@ ColdcellStatus coldcell_stats(Coldcell *board, ColdcellStats *stats)
     return status;
 }
 
+ColdcellStatus coldcell_findings(Coldcell *board, size_t *count, const char **text)
+{
+    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
+    GString *lines = g_string_new(NULL);
+    Reader reply;
+    const ColdcellStatus status = client_ask(board, request_new(REQUEST_FINDINGS), &reply);
+
+    take_texts(&reply, findings);
+    for (guint i = 0; i < findings->len; i++) {
+        g_string_append_printf(lines, "%s\n", (const char *)findings->pdata[i]);
+    }
+    g_free(board->variable);
+    *text = board->variable = g_string_free(lines, FALSE);
+    *count = findings->len;
+    return status;
+}
+
 char *client_summary(Coldcell *board)
 {
     Reader reply;

@@ -6,9 +6,9 @@
 #include "emulator/runner/message.h"
 #include "emulator/runner/protocol.h"
 
-/* Takes a journal and signals as they come. */
+/* Takes what is recorded as it comes. */
 typedef struct Recorder {
-    bool wants[RECORDING_KINDS];
+    uint32_t wants[RECORDING_KINDS]; /* as for REQUEST_RECORD */
     void (*take)(struct Recorder *self, const Machine *machine, RecordingKind kind, Reader *piece);
 } Recorder;
 

@@ -27,6 +27,9 @@ void coldcell_options_set(ColdcellOptions *options, const char *name, const char
     } else if (text_choose(name, (const char *[]){"bridge", "directory", "replay", NULL}, "",
                            NULL) >= 0) {
         settings_put(options->overrides->network, name, value);
+    } else if (text_choose(name, (const char *[]){"check", "puf", "suppress", NULL}, "", NULL) >=
+               0) {
+        settings_put(options->overrides->checks, name, value);
     } else if (text_same(name, "target")) {
         g_free(options->overrides->target);
         options->overrides->target = g_strdup(value);

@@ -218,8 +218,10 @@ FaultClass golden_judge(const Golden *golden, Session *session, const FaultPlan 
     } else {
         finding = find_harm(golden, session, lost_power, ending);
     }
-    /* A check that uses what the abandoned steps never set is the scenario's mistake. */
-    if (lost_power && session->status == TRIAL_SCRIPT_ERROR) {
+    /* A check that uses what the abandoned steps never set is the scenario's mistake, and nothing
+     * is known of what an engine would not run. */
+    if (session->status == TRIAL_SCRIPT_ERROR &&
+        (lost_power || session->failed_on == OUTCOME_REFUSED)) {
         return finding.class;
     }
     if (!(faults->failing & BIT(finding.class))) {

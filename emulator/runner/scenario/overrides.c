@@ -48,6 +48,7 @@ Overrides *overrides_new(void)
     overrides->options = settings_new();
     overrides->parameters = settings_new();
     overrides->network = settings_new();
+    overrides->checks = settings_new();
     overrides->firmware = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     return overrides;
 }
@@ -65,6 +66,7 @@ void overrides_free(Overrides *overrides)
     g_ptr_array_unref(overrides->options);
     g_ptr_array_unref(overrides->parameters);
     g_ptr_array_unref(overrides->network);
+    g_ptr_array_unref(overrides->checks);
     g_ptr_array_unref(overrides->firmware);
     g_free(overrides->target);
     g_free(overrides);
@@ -75,6 +77,7 @@ void overrides_put(GByteArray *message, const Overrides *overrides)
     put_texts(message, overrides->options);
     put_texts(message, overrides->parameters);
     put_texts(message, overrides->network);
+    put_texts(message, overrides->checks);
     put_texts(message, overrides->firmware);
     put_text(message, overrides->target);
     put_text(message, overrides->stored_machine ? overrides->stored_machine->name : NULL);
@@ -89,6 +92,7 @@ Overrides *overrides_take(Reader *reader)
     take_texts(reader, overrides->options);
     take_texts(reader, overrides->parameters);
     take_texts(reader, overrides->network);
+    take_texts(reader, overrides->checks);
     take_texts(reader, overrides->firmware);
     overrides->target = take_text(reader);
     if (g_strcmp0(overrides->target, "") == 0) {
@@ -134,6 +138,17 @@ bool overrides_configure(const Overrides *overrides, BoardConfig *config, GError
     return overrides_apply(overrides, config, error);
 }
 
+bool overrides_choose_unicorn(const Overrides *overrides, BoardConfig *config, GError **error)
+{
+    const char *chosen = settings_get(overrides->options, "engine");
+
+    if (chosen && !text_same(chosen, "unicorn")) {
+        return bad_input(error, "checks need the engine unicorn, and not %s", chosen);
+    }
+    return config_set(config, "engine", "unicorn", error) ||
+           error_within(error, "checks need the engine unicorn; ");
+}
+
 bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **error)
 {
     for (guint i = 0; i + 1 < overrides->options->len; i += 2) {
@@ -144,7 +159,8 @@ bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **e
                                 name);
         }
     }
-    return true;
+    return !settings_get(overrides->checks, "check") ||
+           overrides_choose_unicorn(overrides, config, error);
 }
 
 char *shell_word(const char *word)
@@ -181,6 +197,9 @@ char *overrides_spell(const Overrides *overrides)
     }
     for (guint i = 0; i + 1 < overrides->network->len; i += 2) {
         spell_flag(text, overrides->network->pdata[i], NULL, overrides->network->pdata[i + 1]);
+    }
+    for (guint i = 0; i + 1 < overrides->checks->len; i += 2) {
+        spell_flag(text, overrides->checks->pdata[i], NULL, overrides->checks->pdata[i + 1]);
     }
     for (guint i = 0; i + 1 < overrides->parameters->len; i += 2) {
         spell_flag(text, "set", overrides->parameters->pdata[i],

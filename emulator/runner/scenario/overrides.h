@@ -16,6 +16,7 @@ typedef struct {
     Settings *options;
     Settings *parameters;
     Settings *network; /* bridge, directory, replay */
+    Settings *checks;  /* check, puf, suppress */
     GPtrArray *firmware;
     char *target;
     const Machine *stored_machine; /* NULL without a stored state */
@@ -38,6 +39,8 @@ BoardConfig overrides_base(const Overrides *overrides, const Machine *machine);
 /* A board from these alone. */
 bool overrides_configure(const Overrides *overrides, BoardConfig *config, GError **error);
 bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **error);
+/* For checks, which fail if a flag has chosen another engine. */
+bool overrides_choose_unicorn(const Overrides *overrides, BoardConfig *config, GError **error);
 
 /* As the flags that say it, each after a space. */
 char *overrides_spell(const Overrides *overrides);

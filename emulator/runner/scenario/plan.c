@@ -7,6 +7,7 @@
 #include "emulator/core/quantity.h"
 #include "emulator/image/dump.h"
 #include "emulator/runner/faults/rules.h"
+#include "emulator/runner/inspect/checks.h"
 #include "emulator/runner/target/subject.h"
 
 enum { MOST_TRIALS = 1000000000, LONGEST_SCALAR = 4 << 20 };
@@ -375,14 +376,18 @@ Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **er
                               .target = plan_own(plan, target_read(overrides->target, error),
                                                  (GDestroyNotify)target_free)};
 
-        return from.target && take_board(plan, &from, error) ? g_steal_pointer(&plan) : NULL;
+        return from.target && take_board(plan, &from, error) &&
+                       checks_compile(plan, NULL, overrides, error)
+                   ? g_steal_pointer(&plan)
+                   : NULL;
     }
     if (!overrides_configure(overrides, &plan->config, error) || !read_sram_dump(plan, error) ||
         !take_upstream(plan, overrides, error)) {
         return NULL;
     }
     plan->firmware = read_images(plan, overrides->firmware, error);
-    return plan->firmware ? g_steal_pointer(&plan) : NULL;
+    return plan->firmware && checks_compile(plan, NULL, overrides, error) ? g_steal_pointer(&plan)
+                                                                          : NULL;
 }
 
 static bool check_attack(const Plan *plan, const Scenario *scenario, GError **error)
@@ -420,6 +425,10 @@ static bool take_requirement(Plan *plan, const Node *node, GError **error)
 
 static bool take_faults(Plan *plan, const Node *node, GError **error)
 {
+    if (node && plan->checks) {
+        return node_error(node, error,
+                          "faults cannot be combined with checks, which they would mislead");
+    }
     plan->faults = node ? faults_compile(plan, node, error) : NULL;
     return !node || plan->faults;
 }
@@ -437,7 +446,8 @@ Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *image
         return NULL;
     }
     enter(plan, scenario->document);
-    if (!check_attack(plan, scenario, error) || !take_trials(plan, keys[KEY_TRIALS], error) ||
+    if (!checks_compile(plan, keys[KEY_CHECK], scenario->overrides, error) ||
+        !check_attack(plan, scenario, error) || !take_trials(plan, keys[KEY_TRIALS], error) ||
         (keys[KEY_SETUP] && !steps_compile(plan, keys[KEY_SETUP], &plan->setup, error)) ||
         !steps_compile(plan, keys[KEY_STEPS], &plan->steps, error) ||
         !take_faults(plan, keys[KEY_FAULTS], error) ||

@@ -15,6 +15,7 @@ typedef struct Plan {
     const struct Subject *subject;  /* NULL without a target */
     GArray *setup, *steps;          /* of Step */
     const struct FaultPlan *faults; /* or NULL */
+    const struct Checks *checks;    /* or NULL */
     uint64_t trials; /* with faults, of each one; a client's point then puts their total here */
     Scope *variables;
     Scope *records;

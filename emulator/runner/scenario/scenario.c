@@ -12,7 +12,7 @@ static bool take_keys(Scenario *scenario, GError **error)
 {
     const char *known[KEY_LIMIT] = {"coldcell", "steps",  "name",   "firmware", "parameters",
                                     "sweep",    "setup",  "trials", "require",  "options",
-                                    "target",   "attack", "faults"};
+                                    "target",   "attack", "faults", "check"};
     const Node *root = scenario->document->root;
 
     for (uint32_t i = 0; config_common_names[i]; i++) {

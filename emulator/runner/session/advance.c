@@ -52,6 +52,8 @@ static Outcome judge(Session *session, SystemStop stop, VTime deadline, uint32_t
         return OUTCOME_STEPPED;
     case SYSTEM_LOCKED_UP:
         return ended(session, OUTCOME_LOCKED_UP);
+    case SYSTEM_REFUSED:
+        return OUTCOME_REFUSED;
     case SYSTEM_EXITED:
         return exited(session);
     case SYSTEM_IDLE:
@@ -129,6 +131,14 @@ static char *describe_lock_up(const Session *session)
     return g_strdup_printf("the CPU locked up at %s: it met a fault that it could not take", place);
 }
 
+static char *describe_refusal(const Session *session)
+{
+    g_autofree char *place = session_describe_place(session, session->board->cpu.place());
+
+    return g_strdup_printf("the %s engine cannot run %s, at %s", session->board->config.engine,
+                           session->system.refused, place);
+}
+
 char *session_describe_outcome(const Session *session, Outcome outcome, VTime waited)
 {
     const Transcript *transcript = &session->state.transcript;
@@ -139,6 +149,8 @@ char *session_describe_outcome(const Session *session, Outcome outcome, VTime wa
         return g_strdup_printf("the guest exited with status %u", session->system.exit.status);
     case OUTCOME_LOCKED_UP:
         return describe_lock_up(session);
+    case OUTCOME_REFUSED:
+        return describe_refusal(session);
     case OUTCOME_SPINS:
         return describe_spin(session);
     case OUTCOME_FORBIDDEN:
@@ -171,7 +183,7 @@ bool session_fail_with(Session *session, char *expected, Outcome outcome, VTime 
     if (outcome == OUTCOME_FORBIDDEN) {
         session->failure.line = transcript->sighted.line;
         session->failure.step = g_strdup("never");
-    } else if (outcome == OUTCOME_TOO_COSTLY) {
+    } else if (outcome == OUTCOME_TOO_COSTLY || outcome == OUTCOME_REFUSED) {
         session->status = TRIAL_SCRIPT_ERROR;
     }
     transcript_expect(transcript, NULL);

@@ -17,6 +17,7 @@ typedef enum {
     /* Whatever was waited for, these are failures. */
     OUTCOME_EXITED_BADLY,
     OUTCOME_LOCKED_UP,
+    OUTCOME_REFUSED, /* by the engine */
     OUTCOME_SPINS,
     OUTCOME_FORBIDDEN,
     OUTCOME_TOO_COSTLY,

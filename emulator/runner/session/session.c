@@ -1,5 +1,7 @@
 #include "emulator/runner/session/session.h"
 
+#include "emulator/runner/inspect/inspector.h"
+
 enum { OUTPUT_CHUNK = 64 << 10, MOST_HEARD = 1 << 20 };
 
 bool session_output_is_full(const Session *session)
@@ -63,6 +65,7 @@ static void state_copy(SessionState *to, const SessionState *from)
 {
     to->marks = from->marks;
     to->network = from->network ? network_copy(from->network) : NULL;
+    to->inspector = from->inspector ? inspector_copy(from->inspector) : NULL;
     transcript_copy(&to->transcript, &from->transcript);
     to->variables = values_new();
     for (guint i = 0; i < from->variables->len; i++) {
@@ -77,6 +80,7 @@ static void state_clear(SessionState *state)
 {
     transcript_clear(&state->transcript);
     g_clear_pointer(&state->network, network_free);
+    g_clear_pointer(&state->inspector, inspector_free);
     g_array_unref(state->variables);
     g_ptr_array_unref(state->records);
     g_ptr_array_unref(state->loaded);
@@ -98,6 +102,7 @@ void session_restore(Session *session, const SessionSnapshot *snapshot)
     system_restore(&session->system, &snapshot->system);
     state_clear(&session->state);
     state_copy(&session->state, &snapshot->state);
+    inspector_attach(session);
     session->status = TRIAL_PASSED;
     session->failed_on = 0;
     failure_clear(&session->failure);
@@ -118,6 +123,9 @@ void session_program(Session *session, const GPtrArray *images)
     firmware_program(session->board, images, session->state.loaded);
     rtt = firmware_symbol(session->state.loaded, RTT_SYMBOL, NULL);
     session->system.rtt.block = rtt ? rtt->address : 0;
+    if (session->state.inspector) {
+        inspector_forget_code(session->state.inspector);
+    }
 }
 
 static char *take_printable(char *text)

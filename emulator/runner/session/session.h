@@ -24,9 +24,10 @@ typedef struct {
     Transcript transcript;
     GArray *variables;
     Records *records;
-    GPtrArray *loaded; /* the images in flash */
-    GPtrArray *log;    /* the board's log, as lines */
-    Network *network;  /* NULL: all that the guest sends is console text */
+    GPtrArray *loaded;           /* the images in flash */
+    GPtrArray *log;              /* the board's log, as lines */
+    Network *network;            /* NULL: all that the guest sends is console text */
+    struct Inspector *inspector; /* or NULL */
 } SessionState;
 
 /* Stands between the steps and the board, to bring faults in. It calls session_run_system. */

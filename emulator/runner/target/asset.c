@@ -125,7 +125,7 @@ static bool take_long_form(Plan *plan, const Node *node, AssetId id, Asset *asse
     return keys[AT] ? take_place(plan, keys, asset, error) : take_console(plan, keys, asset, error);
 }
 
-static bool compile_asset(Plan *plan, const Node *node, AssetId id, Asset *asset, GError **error)
+bool asset_compile(Plan *plan, const Node *node, AssetId id, Asset *asset, GError **error)
 {
     if (!node || text_same(node->text->str, "none")) {
         asset->presence = node ? ASSET_IS_NONE : ASSET_IS_UNNAMED;
@@ -195,7 +195,7 @@ bool assets_compile(Plan *plan, const Node *map, const Settings *set, Asset asse
     for (AssetId id = 0; id < ASSETS_TO_NAME; id++) {
         const char *value = asset_is_cells(id) ? settings_get(set, asset_names[id]) : NULL;
 
-        if (!compile_asset(plan, value ? node_of_setting(plan, value) : nodes[id], id, &assets[id],
+        if (!asset_compile(plan, value ? node_of_setting(plan, value) : nodes[id], id, &assets[id],
                            error)) {
             return false;
         }

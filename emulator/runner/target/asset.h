@@ -43,6 +43,7 @@ typedef struct {
     uint32_t spelling; /* an AssetSpelling */
 } Asset;
 
+bool asset_compile(Plan *plan, const Node *node, AssetId id, Asset *asset, GError **error);
 /* Cells that --set gives win over the target's. */
 bool assets_compile(Plan *plan, const Node *map, const Settings *set, Asset assets[ASSETS],
                     GError **error);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "emulator/runner/inspect/secrets.h"
 #include "emulator/runner/steps/arguments.h"
 
 #define LONG_CUT (10 * VTIME_SECOND)
@@ -253,6 +254,10 @@ bool boot_run(Session *session, const Subject *subject, const Boot *boot)
     }
     if (has_booted) {
         set_variables(&watch, alarm);
+    }
+    if (has_booted && !boot->until && session->state.inspector &&
+        session->state.inspector->writers) {
+        secrets_search(session->state.inspector, watch.values);
     }
     session->heard = NULL;
     for (AssetId id = 0; id < ASSETS; id++) {

@@ -1,5 +1,6 @@
 /* Requests to one board, a step at a time. */
 #include "emulator/core/power.h"
+#include "emulator/runner/inspect/writers.h"
 #include "emulator/runner/stored_state.h"
 #include "emulator/runner/target/boot.h"
 #include "emulator/runner/worker/worker.h"
@@ -185,6 +186,18 @@ bool worker_stats(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *rep
         }
     }
     put_text(reply, summary->str);
+    return true;
+}
+
+bool worker_findings(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
+                     G_GNUC_UNUSED GError **error)
+{
+    Inspector *inspector = worker->session->state.inspector;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(GPtrArray) findings = inspector ? inspector_findings(inspector) : NULL;
+
+    put_texts(reply, findings ? findings : none);
+    put_texts(reply, inspector && inspector->writers ? inspector->writers->copies : none);
     return true;
 }
 

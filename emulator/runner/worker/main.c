@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "emulator/core/quantity.h"
+#include "emulator/runner/inspect/inspector.h"
 #include "emulator/runner/stored_state.h"
 #include "emulator/runner/worker/worker.h"
 
@@ -75,6 +76,10 @@ bool worker_make_board(Worker *worker, GError **error)
                   " has its flash and NOR, but other cells",
                   stored.chip, plan->config.chip);
     }
+    if (plan->checks) {
+        worker->session->state.inspector = inspector_new(worker->session, plan->checks);
+        inspector_attach(worker->session);
+    }
     recording_start(worker->session);
     if (plan->upstream.broker || plan->upstream.directory || plan->upstream.recording) {
         worker->session->state.network = network_new(plan->upstream);
@@ -97,6 +102,7 @@ static void serve(Worker *worker, Reader *request)
         [REQUEST_RESTORE] = worker_restore,
         [REQUEST_FORGET] = worker_forget,
         [REQUEST_STATS] = worker_stats,
+        [REQUEST_FINDINGS] = worker_findings,
         [REQUEST_SHUT_DOWN] = worker_shut_down,
         [REQUEST_ATTACH] = worker_attach,
         [REQUEST_HALT] = worker_halt,

@@ -1,13 +1,16 @@
-/* The journal, the signals and the exchange, gathered for a client that has asked for them. */
+/* What a client has asked to be recorded, gathered into messages for it. */
 #include <inttypes.h>
 
 #include "emulator/core/signals.h"
+#include "emulator/runner/inspect/coverage.h"
+#include "emulator/runner/inspect/trace.h"
 #include "emulator/runner/worker/worker.h"
 
 enum { CHUNK = 64 << 10, LONGEST_LINE = 4 << 10 };
 
 static struct {
-    bool is_wanted[RECORDING_KINDS];
+    uint32_t is_wanted[RECORDING_KINDS];
+    Trace *trace;
     GByteArray *unsent[RECORDING_KINDS];
     GString *line;
     VTime line_began;
@@ -89,8 +92,31 @@ static void on_exchange(const Exchange *exchange)
     put_text(message_for(RECORDING_EXCHANGE), lines);
 }
 
+static void on_trace_line(const char *line)
+{
+    put_text(message_for(RECORDING_TRACE), line);
+}
+
+static void start_inspecting(Session *session)
+{
+    Inspector **inspector = &session->state.inspector;
+
+    *inspector = *inspector ? *inspector : inspector_new(session, NULL);
+    if (recording.is_wanted[RECORDING_TRACE] && !recording.trace) {
+        recording.trace = trace_new(recording.is_wanted[RECORDING_TRACE], on_trace_line);
+    }
+    (*inspector)->trace = recording.trace;
+    if (recording.is_wanted[RECORDING_COVERAGE] && !(*inspector)->coverage) {
+        (*inspector)->coverage = coverage_new();
+    }
+    inspector_attach(session);
+}
+
 void recording_start(Session *session)
 {
+    if (recording.is_wanted[RECORDING_TRACE] || recording.is_wanted[RECORDING_COVERAGE]) {
+        start_inspecting(session);
+    }
     session->on_exchange = recording.is_wanted[RECORDING_EXCHANGE] ? on_exchange : NULL;
     if (recording.is_wanted[RECORDING_JOURNAL]) {
         session->on_text = on_text;
@@ -106,6 +132,9 @@ void recording_end(Session *session)
     if (recording.line && recording.line->len) {
         end_line();
     }
+    if (session->state.inspector && session->state.inspector->coverage) {
+        coverage_put(session->state.inspector, message_for(RECORDING_COVERAGE));
+    }
     /* This also shows how long the recording is. */
     board_record(session->board, SIGNAL_SUPPLY, session->board->state.now,
                  session->board->state.supply.mv);
@@ -116,7 +145,7 @@ bool worker_record(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *re
                    G_GNUC_UNUSED GError **error)
 {
     for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
-        recording.is_wanted[kind] = take_number(request);
+        recording.is_wanted[kind] = (uint32_t)take_number(request);
     }
     recording.line = g_string_new(NULL);
     if (worker->session) {

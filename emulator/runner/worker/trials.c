@@ -1,5 +1,6 @@
 /* Requests for whole trials. */
 #include "emulator/runner/faults/fault_space.h"
+#include "emulator/runner/inspect/inspector.h"
 #include "emulator/runner/target/boot.h"
 #include "emulator/runner/worker/worker.h"
 
@@ -33,6 +34,9 @@ static bool prepare_target(Worker *worker)
     const char *fingerprint = worker->plan->subject->fingerprint;
     const SessionSnapshot *known = NULL;
 
+    if (worker->session->state.inspector) { /* which leads into this plan */
+        return subject_prepare(worker->session, worker->plan);
+    }
     if (!worker->prepared) {
         worker->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                  (GDestroyNotify)session_snapshot_free);
@@ -89,6 +93,9 @@ static void run_trial(Worker *worker, uint64_t index)
         session->board->state.noise.trial = index + 1;
         if (steps_run(session, worker->plan->steps)) {
             session_finish(session);
+        }
+        if (worker->plan->checks) {
+            inspector_judge(session->state.inspector);
         }
     }
     session_collect_log(session);

@@ -34,7 +34,7 @@ typedef bool RequestHandler(Worker *worker, Reader *request, GByteArray *reply, 
 
 RequestHandler worker_open, worker_begin_run, worker_run, worker_send, worker_steps,
     worker_variable, worker_power_cycle, worker_save, worker_restore, worker_forget, worker_stats,
-    worker_shut_down, worker_attach, worker_halt, worker_resume, worker_halt_cause,
+    worker_findings, worker_shut_down, worker_attach, worker_halt, worker_resume, worker_halt_cause,
     worker_registers, worker_set_register, worker_read, worker_write, worker_trap, worker_record,
     worker_end_recording, worker_scenario, worker_trials, worker_count_faults;
 

@@ -1,0 +1,338 @@
+/* The format is in geninfo(1). */
+#include "emulator/report/lcov.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "emulator/image/image.h"
+#include "emulator/runner/inspect/operation.h"
+
+typedef struct {
+    uint64_t runs, jumps;
+} Count;
+
+typedef struct {
+    Image *image;       /* NULL if it cannot be read again */
+    GHashTable *counts; /* by address */
+} Program;
+
+struct Lcov {
+    GTree *programs; /* by path */
+};
+
+typedef struct {
+    uint64_t runs;      /* over all programs */
+    uint64_t most_runs; /* of an instruction in the program at hand */
+    GArray *branches;   /* of Count */
+} Line;
+
+typedef struct {
+    uint32_t line;
+    uint64_t calls;
+} Function;
+
+typedef struct {
+    GTree *lines, *functions;
+} Source;
+
+static int by_text(const void *a, const void *b, G_GNUC_UNUSED void *context)
+{
+    return strcmp(a, b);
+}
+
+static int by_number(const void *a, const void *b, G_GNUC_UNUSED void *context)
+{
+    return (a > b) - (a < b);
+}
+
+static void program_free(void *data)
+{
+    Program *program = data;
+
+    g_clear_pointer(&program->image, image_free);
+    g_hash_table_unref(program->counts);
+    g_free(program);
+}
+
+Lcov *lcov_new(void)
+{
+    return g_memdup2(&(Lcov){g_tree_new_full(by_text, NULL, g_free, program_free)}, sizeof(Lcov));
+}
+
+void lcov_free(Lcov *lcov)
+{
+    g_tree_unref(lcov->programs);
+    g_free(lcov);
+}
+
+void lcov_add(Lcov *lcov, const Machine *machine, Reader *counts)
+{
+    while (counts->left > 0) {
+        g_autofree char *path = take_text(counts);
+        Program *program = g_tree_lookup(lcov->programs, path);
+
+        if (!program) {
+            program = g_new(Program, 1);
+            *program = (Program){image_read(path, machine, NULL),
+                                 g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+            g_tree_insert(lcov->programs, g_steal_pointer(&path), program);
+        }
+        for (uint64_t left = take_number(counts); left > 0 && counts->left > 0; left--) {
+            void *address = GUINT_TO_POINTER(take_number(counts));
+            Count *count = g_hash_table_lookup(program->counts, address);
+
+            if (!count) {
+                count = g_new0(Count, 1);
+                g_hash_table_insert(program->counts, address, count);
+            }
+            count->runs += take_number(counts);
+            count->jumps += take_number(counts);
+        }
+    }
+}
+
+static Count count_at(const Program *program, uint32_t address)
+{
+    const Count *count = g_hash_table_lookup(program->counts, GUINT_TO_POINTER(address));
+
+    return count ? *count : (Count){0};
+}
+
+static void line_free(void *line)
+{
+    g_array_unref(((Line *)line)->branches);
+    g_free(line);
+}
+
+static void source_free(void *source)
+{
+    g_tree_unref(((Source *)source)->lines);
+    g_tree_unref(((Source *)source)->functions);
+    g_free(source);
+}
+
+static Source *source_for(GTree *sources, Dwarf_Die *unit, const char *file)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    g_autofree char *whole = folder && g_path_is_absolute(folder)
+                                 ? g_canonicalize_filename(file, folder)
+                                 : g_strdup(file);
+    g_autofree char *path = text_shown(whole);
+    Source *source = g_tree_lookup(sources, path);
+
+    if (!source) {
+        source = g_new(Source, 1);
+        *source = (Source){g_tree_new_full(by_number, NULL, NULL, line_free),
+                           g_tree_new_full(by_text, NULL, g_free, g_free)};
+        g_tree_insert(sources, g_steal_pointer(&path), source);
+    }
+    return source;
+}
+
+static Line *line_for(Source *source, uint32_t number)
+{
+    Line *line = g_tree_lookup(source->lines, GUINT_TO_POINTER(number));
+
+    if (!line) {
+        line = g_new0(Line, 1);
+        line->branches = g_array_new(FALSE, FALSE, sizeof(Count));
+        g_tree_insert(source->lines, GUINT_TO_POINTER(number), line);
+    }
+    return line;
+}
+
+/* 0 if the image has nothing there, as with code that is copied to RAM. */
+static uint32_t half_at(const Image *image, uint32_t address)
+{
+    for (guint i = 0; i < image->segments->len; i++) {
+        const Segment *segment = &g_array_index(image->segments, Segment, i);
+        const uint32_t offset = address - segment->address;
+
+        if (offset < segment->bytes->len && offset + 1 < segment->bytes->len) {
+            return segment->bytes->data[offset] | (uint32_t)segment->bytes->data[offset + 1] << 8;
+        }
+    }
+    return 0;
+}
+
+static void add_branches(Line *line, const Program *program, uint32_t start, uint32_t end)
+{
+    for (uint32_t address = start, size = 0;
+         address < end && address >= start && !symbols_mark_data(program->image->symbols, address);
+         address += size) {
+        const uint32_t first = half_at(program->image, address);
+
+        size = thumb_size(first);
+        if (operation_at(address,
+                         size == 2 ? first : first << 16 | half_at(program->image, address + 2))
+                ->branches_on_condition) {
+            const Count count = count_at(program, address);
+
+            g_array_append_val(line->branches, count);
+        }
+    }
+}
+
+static void add_function(Source *source, const Symbol *symbol, uint32_t line, uint64_t calls)
+{
+    char *name = g_strdelimit(text_shown(symbol->name), ",", '_');
+    const Function *known = g_tree_lookup(source->functions, name);
+    const Function function = {known ? known->line : line, calls + (known ? known->calls : 0)};
+
+    g_tree_insert(source->functions, name, g_memdup2(&function, sizeof function));
+}
+
+/* Functions that the linker dropped keep their lines, from address 0 up. */
+static bool is_linked(Dwarf_Die *unit, Dwarf_Addr address)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(unit, next, &base, &start, &end)) > 0;) {
+        if (start > 1 && address >= start && address < end) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_unit(GTree *sources, const Program *program, Dwarf_Die *unit)
+{
+    const Symbol *function = NULL;
+    Dwarf_Lines *rows = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; (i || dwarf_getsrclines(unit, &rows, &count) == 0) && i + 1 < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        const char *file = dwarf_linesrc(row, NULL, NULL);
+        Dwarf_Addr start = 0;
+        Dwarf_Addr end = 0;
+        bool is_past_end = false;
+        int number = 0;
+        Source *source = NULL;
+        Line *line = NULL;
+        uint64_t runs = 0;
+
+        dwarf_lineaddr(row, &start);
+        dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
+        dwarf_lineendsequence(row, &is_past_end);
+        dwarf_lineno(row, &number);
+        if (!file || is_past_end || number <= 0 || !is_linked(unit, start) ||
+            symbols_mark_data(program->image->symbols, (uint32_t)start)) {
+            continue;
+        }
+        source = source_for(sources, unit, file);
+        line = line_for(source, (uint32_t)number);
+        runs = count_at(program, (uint32_t)start).runs;
+        line->most_runs = MAX(line->most_runs, runs);
+        if (!function || start - function->address >= function->size) {
+            function = symbols_function_at(program->image->symbols, (uint32_t)start);
+            if (function && function->address == start) {
+                add_function(source, function, (uint32_t)number, runs);
+            }
+        }
+        if (function) {
+            add_branches(line, program, (uint32_t)start,
+                         (uint32_t)MIN(end, function->address + MIN(function->size, BIT(20))));
+        }
+    }
+}
+
+#define EACH_NODE(node, tree)                                                                      \
+    for (GTreeNode * (node) = g_tree_node_first(tree); (node); (node) = g_tree_node_next(node))
+
+static void add_program(GTree *sources, const Program *program)
+{
+    Dwarf *dwarf =
+        program->image && program->image->symbols ? symbols_dwarf(program->image->symbols) : NULL;
+    Dwarf_CU *next = NULL;
+    Dwarf_Die unit;
+    uint8_t type = 0;
+
+    while (dwarf && dwarf_get_units(dwarf, next, &next, NULL, &type, &unit, NULL) == 0) {
+        if (type == DW_UT_compile) {
+            add_unit(sources, program, &unit);
+        }
+    }
+    EACH_NODE (source, sources) {
+        EACH_NODE (node, ((Source *)g_tree_node_value(source))->lines) {
+            Line *line = g_tree_node_value(node);
+
+            line->runs += line->most_runs;
+            line->most_runs = 0;
+        }
+    }
+}
+
+static void write_functions(GTree *functions, FILE *out)
+{
+    uint32_t hit = 0;
+
+    EACH_NODE (node, functions) {
+        const Function *function = g_tree_node_value(node);
+        const char *name = g_tree_node_key(node);
+
+        (void)fprintf(out, "FN:%u,%s\nFNDA:%" PRIu64 ",%s\n", function->line, name, function->calls,
+                      name);
+        hit += function->calls > 0;
+    }
+    (void)fprintf(out, "FNF:%d\nFNH:%u\n", g_tree_nnodes(functions), hit);
+}
+
+/* Of each, way 0 jumps and way 1 goes on. */
+static void write_branches(GTree *lines, FILE *out)
+{
+    uint32_t found = 0;
+    uint32_t hit = 0;
+
+    EACH_NODE (node, lines) {
+        const GArray *branches = ((const Line *)g_tree_node_value(node))->branches;
+
+        for (guint way = 0; way < 2 * branches->len; way++, found++) {
+            const Count *count = &g_array_index(branches, Count, way / 2);
+            const uint64_t taken = way % 2 ? count->runs - count->jumps : count->jumps;
+
+            (void)fprintf(out, "BRDA:%u,%u,%u,", GPOINTER_TO_UINT(g_tree_node_key(node)), way / 2,
+                          way % 2);
+            (void)(count->runs ? fprintf(out, "%" PRIu64 "\n", taken) : fputs("-\n", out));
+            hit += taken > 0;
+        }
+    }
+    (void)fprintf(out, "BRF:%u\nBRH:%u\n", found, hit);
+}
+
+static void write_lines(GTree *lines, FILE *out)
+{
+    uint32_t hit = 0;
+
+    EACH_NODE (node, lines) {
+        const uint64_t runs = ((const Line *)g_tree_node_value(node))->runs;
+
+        (void)fprintf(out, "DA:%u,%" PRIu64 "\n", GPOINTER_TO_UINT(g_tree_node_key(node)), runs);
+        hit += runs > 0;
+    }
+    (void)fprintf(out, "LF:%d\nLH:%u\n", g_tree_nnodes(lines), hit);
+}
+
+bool lcov_write(const Lcov *lcov, FILE *out)
+{
+    g_autoptr(GTree) sources = g_tree_new_full(by_text, NULL, g_free, source_free);
+
+    EACH_NODE (node, lcov->programs) {
+        add_program(sources, g_tree_node_value(node));
+    }
+    EACH_NODE (node, sources) {
+        const Source *source = g_tree_node_value(node);
+
+        (void)fprintf(out, "TN:\nSF:%s\n", (const char *)g_tree_node_key(node));
+        write_functions(source->functions, out);
+        write_branches(source->lines, out);
+        write_lines(source->lines, out);
+        (void)fputs("end_of_record\n", out);
+    }
+    return g_tree_nnodes(sources) > 0;
+}

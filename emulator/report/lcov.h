@@ -1,0 +1,20 @@
+/* Coverage as a tracefile for lcov and genhtml. */
+#ifndef REPORT_LCOV_H
+#define REPORT_LCOV_H
+
+#include <stdio.h>
+
+#include "emulator/core/machine.h"
+#include "emulator/runner/message.h"
+
+typedef struct Lcov Lcov;
+
+Lcov *lcov_new(void);
+void lcov_free(Lcov *lcov);
+
+/* Adds up what coverage_put has put. */
+void lcov_add(Lcov *lcov, const Machine *machine, Reader *counts);
+/* False if there is no source line to tell of. */
+bool lcov_write(const Lcov *lcov, FILE *out);
+
+#endif

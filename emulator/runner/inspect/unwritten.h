@@ -1,0 +1,42 @@
+/* Which bits of SRAM and registers hold what nothing has written since power-up, and which read
+ * each came from. A read is a finding if it is of a whole number or pointer, or once what it
+ * brought is used for more than copying. */
+#ifndef RUNNER_INSPECT_UNWRITTEN_H
+#define RUNNER_INSPECT_UNWRITTEN_H
+
+#include "emulator/runner/inspect/inspector.h"
+
+typedef struct Unwritten {
+    uint64_t registers_unset; /* a bit for each that has any */
+    struct {
+        uint32_t bits;
+        uint16_t origin;
+    } registers[CORTEX_M_REGISTERS];
+
+    uint32_t size;
+    uint8_t *bits;
+    uint16_t *origins;             /* for each byte; 0 where it is as it powered up */
+    GArray *reads;                 /* which origins count from 1 */
+    uint16_t latest_read[1 << 10]; /* of those with the same hash */
+} Unwritten;
+
+Unwritten *unwritten_new(uint32_t size);
+Unwritten *unwritten_copy(const Unwritten *unwritten);
+void unwritten_free(Unwritten *unwritten);
+void unwritten_forget_code(Unwritten *unwritten);
+
+static inline bool unwritten_matters(const Unwritten *unwritten,
+                                     const ObservedInstruction *instruction)
+{
+    return unwritten->registers_unset || instruction->access_count;
+}
+
+/* False if it has counted a read. */
+bool unwritten_follow(Inspector *inspector, const ThumbOperation *operation,
+                      const ObservedInstruction *instruction);
+/* A register goes to memory or comes from there, by no instruction. */
+void unwritten_move(Inspector *inspector, const ObservedAccess *access, uint32_t number);
+void unwritten_define(Unwritten *unwritten, uint64_t registers);
+void unwritten_change(Inspector *inspector, SramRange range, bool is_lost);
+
+#endif

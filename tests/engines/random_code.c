@@ -1,0 +1,268 @@
+#include "tests/engines/random_code.h"
+
+#include <string.h>
+
+enum { VECTORS = 64, FIRST_HANDLER = 0x100, HANDLERS = 8, HANDLER_BYTES = 0x60, MAIN = 0x400 };
+
+typedef struct {
+    uint32_t fixed, random;
+} Form;
+
+/* Results go to r0 to r3. Addresses come from r4 to r7, which mostly stay good ones. */
+static const Form plain[] = {
+    {0x0000, 0x0ffb},         /* lsl, lsr */
+    {0x1800, 0x07fb},         /* add, sub */
+    {0x2000, 0x1bff},         /* with an immediate */
+    {0x4000, 0x03fb},         /* data processing */
+    {0x4400, 0x027b},         /* high registers */
+    {0x4800, 0x033f},         /* literals */
+    {0x6020, 0x1fdb},         /* ldr, str and bytes */
+    {0x8020, 0x0fdb},         /* halves */
+    {0x9000, 0x0b1f},         /* on the stack */
+    {0xb000, 0x0087},         /* add sp, sub sp */
+    {0xb200, 0x00fb},         /* extensions */
+    {0xb401, 0x010e},         /* push */
+    {0xbc01, 0x000e},         /* pop */
+    {0xc403, 0x0b0c},         /* ldm, stm */
+    {0xf0000000, 0x047773ff}, /* logic with a constant */
+    {0xeb000000, 0x005773f7}, /* add, adc with a shift */
+    {0xfb00f000, 0x00070307}, /* mul */
+    {0xfba00100, 0x00470007}, /* umull, umlal */
+    {0xfb90f0f0, 0x00270307}, /* sdiv, udiv */
+    {0xf8c40000, 0x001330ff}, /* unaligned ldr and str */
+    {0xf8a40000, 0x001330ff}, /* and halves */
+    {0xf8440d00, 0x001332fc}, /* with write-back */
+    {0xf8440e00, 0x0013301f}, /* unprivileged */
+    {0xe9c40100, 0x0013001f}, /* ldrd, strd */
+    {0xe9d44500, 0x00000003}, /* ldrd over its base */
+    {0xf8c80000, 0x001330fc}, /* the NVIC and SCB, through r8 to r11 */
+    {0xf8880000, 0x0013303f}, /* the same, in bytes */
+};
+
+static const Form special[] = {
+    {0xb662, 0x0010},                                   /* cpsie, cpsid */
+    {0xb661, 0x0010},                                   /* and of faults */
+    {0xbf10, 0x0000},                                   /* yield */
+    {0xbf20, 0x0010},                                   /* wfe, wfi */
+    {0xbf40, 0x0000},                                   /* sev */
+    {0xdf00, 0x00ff},                                   /* svc */
+    {0xf3ef8000, 0x0000031f},                           /* mrs */
+    {0xf3808810, 0x00030003},                           /* msr of the masks */
+    {0xf3808814, 0x00030000},                           /* of CONTROL */
+    {0xf38c8808, 0x00000001},                           /* of the stack pointers */
+    {0xf3808800, 0x00030403},                           /* of the flags */
+    {0xe8540f00, 0x00013001},                           /* ldrex */
+    {0xe8440200, 0x00011101},                           /* strex */
+    {0xe8d40f4f, 0x00003010},                           /* of bytes and halves */
+    {0xe8c40f42, 0x00001011}, {0xf3bf8f2f, 0x00000000}, /* clrex */
+    {0xf3bf8f4f, 0x00000010},                           /* dsb, dmb */
+    {0x46e5, 0x0000},                                   /* mov sp */
+    {0xee300a00, 0x004f70e7},                           /* vadd, vsub */
+    {0xee200a00, 0x004f70a7},                           /* vmul */
+    {0xee000a10, 0x001f3080},                           /* vmov */
+    {0xed840a00, 0x0053701f},                           /* vldr, vstr */
+    {0xed840b00, 0x0013701f},                           /* of doubles */
+    {0xed2d0a04, 0x00007000},                           /* vpush */
+    {0xeeb40a40, 0x00007007},                           /* vcmp */
+    {0xeef1fa10, 0x00000000},                           /* vmrs to the flags */
+    {0xeee10a10, 0x00103000},                           /* vmsr, vmrs */
+};
+
+static const Form jumps[] = {
+    {0xd000, 0x0707},
+    {0xd800, 0x0307}, /* on a condition */
+    {0xb100, 0x083b}, /* cbz, cbnz */
+    {0xe000, 0x0007}, /* b */
+};
+
+static const Form troubles[] = {
+    {0xde00, 0x00ff},         /* udf */
+    {0xbe00, 0x000f},         /* bkpt */
+    {0xbeab, 0x0000},         /* semihosting */
+    {0x4700, 0x00f8},         /* bx, blx */
+    {0xbd00, 0x000f},         /* pop to pc */
+    {0x6800, 0x001b},         /* a load from anywhere */
+    {0x6000, 0x001b},         /* a store */
+    {0xee000010, 0x001f0f00}, /* other coprocessors */
+};
+
+static uint32_t below(GRand *dice, size_t limit)
+{
+    return g_rand_int(dice) % (uint32_t)limit;
+}
+
+static uint32_t draw(GRand *dice, const Form *forms, size_t count)
+{
+    const Form *form = &forms[below(dice, count)];
+
+    return form->fixed | (g_rand_int(dice) & form->random);
+}
+
+static uint32_t draw_straight(GRand *dice)
+{
+    return below(dice, 4) ? draw(dice, plain, G_N_ELEMENTS(plain))
+                          : draw(dice, special, G_N_ELEMENTS(special));
+}
+
+/* None for the FPU: one of those that is undefined may make it active on Unicorn. */
+static uint32_t draw_wild(GRand *dice)
+{
+    const uint32_t code =
+        below(dice, 2) ? below(dice, 0xe800) : 0xe8000000 + below(dice, 0x18000000);
+
+    return (code & 0xfc000e00) == 0xec000a00 ? draw_wild(dice) : code;
+}
+
+static uint8_t *put(uint8_t *at, uint32_t code)
+{
+    const uint32_t halves = thumb_code_size(code) == 4 ? code << 16 | code >> 16 : code;
+
+    memcpy(at, &halves, thumb_code_size(code));
+    return at + thumb_code_size(code);
+}
+
+static uint8_t *put_it_block(GRand *dice, uint8_t *at)
+{
+    const uint32_t mask = 1 + below(dice, 15);
+
+    at = put(at, 0xbf00 | below(dice, 14) << 4 | mask);
+    for (int left = 4 - __builtin_ctz(mask); left > 0; left--) {
+        at = put(at, left == 1 && !below(dice, 8) ? 0xe000 : draw_straight(dice));
+    }
+    return at;
+}
+
+static void put_stretch(GRand *dice, uint8_t *at, const uint8_t *end, bool is_wild)
+{
+    enum { LONGEST = 18 };
+
+    while (at + LONGEST <= end) {
+        const uint32_t kind = below(dice, 100);
+
+        if (kind < 12) {
+            at = put_it_block(dice, at);
+        } else if (kind < 16) { /* to land on an instruction, it jumps over narrow ones */
+            at = put(at, draw(dice, jumps, G_N_ELEMENTS(jumps)));
+            for (uint32_t i = 0; i < 8; i++) {
+                at = put(at, draw(dice, plain, 6));
+            }
+        } else if (kind < 17) {
+            at = put(at, draw(dice, troubles, G_N_ELEMENTS(troubles)));
+        } else if (kind < 30 && is_wild) {
+            at = put(at, draw_wild(dice));
+        } else {
+            at = put(at, draw_straight(dice));
+        }
+    }
+    while (at < end) {
+        at = put(at, 0xbf00);
+    }
+}
+
+/* It returns past what may have faulted, and out of any IT block. */
+static void put_fault_handler(uint8_t *at)
+{
+    static const uint32_t code[] = {
+        0xf01e0f04, 0xbf0c, 0xf3ef8008, 0xf3ef8009, /* r0 = the frame */
+        0x6981,     0x880a, 0x0ad2,     0x2a1d,     0xbf28, 0x3102, 0x3102, 0x6181, /* its pc */
+        0xf04f7180, 0x7f02, 0x4311,     0x61c1,                                     /* its xPSR */
+        0x4770,
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(code); i++) {
+        at = put(at, code[i]);
+    }
+}
+
+void random_code(GRand *dice, uint32_t base, bool is_wild, uint8_t code[CODE_BYTES])
+{
+    uint32_t vectors[VECTORS] = {DATA + DATA_BYTES - 1024, base + MAIN + 1};
+
+    for (uint32_t i = CORTEX_M_NMI; i < VECTORS; i++) {
+        const uint32_t handler =
+            cortex_m_is_fault(i) && below(dice, 8) ? 0 : 1 + below(dice, HANDLERS - 1);
+
+        vectors[i] = base + FIRST_HANDLER + handler * HANDLER_BYTES + (below(dice, 200) != 0);
+    }
+    memcpy(code, vectors, sizeof vectors);
+    put_fault_handler(code + FIRST_HANDLER);
+    for (size_t i = 1; i < HANDLERS; i++) {
+        uint8_t *start = code + FIRST_HANDLER + i * HANDLER_BYTES;
+        uint8_t *end = start + 8 + 2 * (size_t)below(dice, 20);
+
+        put_stretch(dice, start, end, is_wild);
+        put(below(dice, 16) ? end : put(end, 0xf08e0e00 | below(dice, 32)), 0x4770); /* eor lr */
+    }
+    put_stretch(dice, code + MAIN, code + CODE_BYTES, is_wild);
+}
+
+static uint32_t random_pointer(GRand *dice, const Machine *machine)
+{
+    const MemorySpec *sram = machine_memory(machine, MEMORY_SRAM);
+    const uint32_t offset =
+        below(dice, DATA_BYTES / 2) & (below(dice, 16) ? ~UINT32_C(3) : UINT32_MAX);
+
+    switch (below(dice, 16)) {
+    case 0:
+    case 1:
+        return DEVICES + offset;
+    case 2:
+        return sram->base + sram->size - 4 * below(dice, 8);
+    case 3:
+        return machine_memory(machine, MEMORY_FLASH)->base + offset;
+    default:
+        return DATA + 1024 + offset;
+    }
+}
+
+static void randomise_mpu(GRand *dice, CortexMMpu *mpu)
+{
+    mpu->control = CORTEX_M_MPU_ENABLED | (below(dice, 8) ? CORTEX_M_MPU_DEFAULT_MAP : 0) |
+                   below(dice, 2) * CORTEX_M_MPU_IN_FAULTS;
+    mpu->regions[0].attributes = below(dice, 8) ? 0x0300003f : 0; /* all, for everyone */
+    for (uint32_t i = 1; i < CORTEX_M_MPU_REGIONS; i++) {
+        /* Over code, only whole pages: QEMU checks fetches where a block starts. */
+        const uint32_t bits = i == 1 ? 10 : 5 + below(dice, 6);
+
+        mpu->regions[i].base = (i == 1 ? 0 : DATA) + (below(dice, DATA_BYTES) >> bits << bits);
+        mpu->regions[i].attributes =
+            (g_rand_int(dice) & (bits >= 8 && i > 1 ? 0x1700ff01 : 0x17000001)) | (bits - 1) << 1;
+    }
+}
+
+void random_state(GRand *dice, const Machine *machine, CortexMState *cpu)
+{
+    static const uint32_t control_space[] = {0xe000e100, 0xe000e200, 0xe000e400, 0xe000ed00,
+                                             0xe000e280, 0xe000ef00, 0xe000ed00, 0xe000ed80};
+
+    for (uint32_t i = 0; i < 4; i++) {
+        cpu->thread.r[i] = g_rand_int(dice) >> below(dice, 32);
+        cpu->thread.r[4 + i] = random_pointer(dice, machine);
+        cpu->thread.r[8 + i] = control_space[below(dice, G_N_ELEMENTS(control_space))];
+    }
+    cpu->thread.r[12] =
+        below(dice, 8) ? DATA + 2048 + below(dice, 2048) : random_pointer(dice, machine) | DATA;
+    cpu->thread.xpsr |= g_rand_int(dice) & 0xf8000000;
+    cpu->other_sp = DATA + DATA_BYTES - 2048 - 4 * below(dice, 4);
+    cpu->control = below(dice, 4) & (below(dice, 4) ? CORTEX_M_CONTROL_PROCESS_STACK : 3);
+    cpu->prigroup = below(dice, 8);
+    cpu->scr = g_rand_int(dice) & g_rand_int(dice) & 0x16;
+    cpu->ccr ^= g_rand_int(dice) & g_rand_int(dice) & 0x21b;
+    for (uint32_t i = CORTEX_M_MEMORY_FAULT; i < VECTORS; i++) {
+        if (i <= CORTEX_M_USAGE_FAULT || i == CORTEX_M_SVCALL || i >= CORTEX_M_PENDSV) {
+            cpu->exceptions[i].priority =
+                (int16_t)(below(dice, 256) & 0xff00U >> machine->cpu.priority_bits);
+            cpu->exceptions[i].enabled |= below(dice, 4) != 0;
+        }
+    }
+    if (machine->cpu.model == CPU_CORTEX_M4F) {
+        cpu->fpu.cpacr = below(dice, 8) ? 0xf00000 : 0x500000 * below(dice, 2);
+        cpu->fpu.fpccr ^= g_rand_int(dice) & g_rand_int(dice) & 0xc0000000;
+        for (uint32_t i = 0; i < G_N_ELEMENTS(cpu->fpu.s); i++) {
+            cpu->fpu.s[i] = g_rand_int(dice);
+        }
+    }
+    if (machine->cpu.has_mpu && below(dice, 2)) {
+        randomise_mpu(dice, &cpu->mpu);
+    }
+}

@@ -1,0 +1,172 @@
+/* random-runs-ENGINE MACHINE tame|wild FIRST COUNT LONGEST_BUDGET
+ *
+ * Runs seeded random programs under random interrupts, and prints a line for the end of each. With
+ * a budget of 0 it prints one for each instruction, to find where two engines part. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "emulator/cpu/instruction_set.h"
+#include "sram_model/keyed_random.h"
+#include "tests/engines/random_code.h"
+
+enum { STRETCHES = 24, LONGEST_STRETCH = 40, LINES = 48 };
+
+static struct {
+    uint64_t retired, hash;
+    uint32_t faults;
+} host;
+
+/* Whatever a device sees goes into the hash, the time too. Some accesses move a line. */
+static bool on_access(EngineAccess *access, bool is_write)
+{
+    const uint64_t now = host.retired + access->retired;
+
+    if (access->address - DEVICES >= 0x10000) {
+        return false;
+    }
+    host.hash = random_subkey(random_subkey(host.hash, now << 32 | access->address),
+                              is_write ? access->value : access->size);
+    access->value = (uint32_t)host.hash >> (32 - 8 * access->size);
+    if (host.hash >> 62 == 0) {
+        linked_engine.port.input(CPU_IN_IRQ + (uint32_t)(host.hash >> 32) % LINES,
+                                 host.hash >> 61 & 1);
+    }
+    return true;
+}
+
+static bool on_read(G_GNUC_UNUSED void *context, EngineAccess *access)
+{
+    return on_access(access, false);
+}
+
+static bool on_write(G_GNUC_UNUSED void *context, EngineAccess *access)
+{
+    return on_access(access, true);
+}
+
+static void on_fault(G_GNUC_UNUSED void *context, CodePlace place, uint64_t retired)
+{
+    host.hash = random_subkey(host.hash, (host.retired + retired) << 32 | place.pc);
+    host.faults++;
+}
+
+static uint64_t hash_of(const void *bytes, size_t size)
+{
+    uint64_t hash = 0;
+
+    for (size_t done = 0; done < size; done += sizeof(uint32_t)) {
+        uint32_t word = 0;
+
+        memcpy(&word, (const uint8_t *)bytes + done, sizeof word);
+        hash = random_subkey(hash, word);
+    }
+    return hash & 0xffffffff;
+}
+
+static void print_state(const Board *board, uint32_t seed)
+{
+    const Memory *sram =
+        &board->memories[machine_memory(board->machine, MEMORY_SRAM) - board->machine->memories];
+    CpuState state;
+    const CortexMState *cpu = &state.cortex_m;
+
+    linked_engine.save(&state);
+    printf("%u retired=%" PRIu64 " faults=%u", seed, host.retired, host.faults);
+    if (cpu->thread.wait == CORTEX_M_LOCKED_UP) { /* which leaves the rest unknown */
+        printf(" locked-up\n");
+        return;
+    }
+    for (uint32_t i = 0; i <= CORTEX_M_CONTROL; i++) {
+        printf(" %u=%x", i, cortex_m_register(&state.cortex_m, i));
+    }
+    printf(" wait=%d event=%d exclusive=%" PRIx64 " vtor=%x group=%x scr=%x ccr=%x cfsr=%x hfsr=%x "
+           "mmfar=%x bfar=%x fpscr=%x cpacr=%x fpccr=%x fpcar=%x fpdscr=%x",
+           cpu->thread.wait, cpu->event, cpu->exclusive_address, cpu->vtor, cpu->prigroup, cpu->scr,
+           cpu->ccr, cpu->cfsr, cpu->hfsr, cpu->mmfar, cpu->bfar, cpu->fpu.fpscr, cpu->fpu.cpacr,
+           cpu->fpu.fpccr, cpu->fpu.fpcar, cpu->fpu.fpdscr);
+    printf(" code=%x", instruction_fetch((Board *)board, cpu->thread.r[CORTEX_M_PC]).code);
+    printf(" s=%" PRIx64 " mpu=%" PRIx64 " nvic=%" PRIx64 " ram=%" PRIx64 " bus=%" PRIx64 "\n",
+           hash_of(cpu->fpu.s, sizeof cpu->fpu.s), hash_of(&cpu->mpu, sizeof cpu->mpu),
+           hash_of(cpu->exceptions, sizeof cpu->exceptions),
+           hash_of(sram->bytes, DATA_BYTES) ^ hash_of(sram->bytes + sram->spec->size - 64, 64),
+           host.hash & 0xffffffff);
+}
+
+/* False if the run is over. */
+static bool run_for(const Board *board, uint32_t seed, uint64_t count, uint64_t longest)
+{
+    for (const uint64_t end = host.retired + count;
+         host.retired < end && linked_engine.activity() <= CPU_PARKED;) {
+        const EngineResult result = linked_engine.run(MIN(end - host.retired, MAX(longest, 1)));
+
+        host.retired += result.retired;
+        if (result.stop == ENGINE_REFUSED) {
+            printf("%u refused: %s\n", seed, result.refused);
+            return false;
+        }
+        host.hash =
+            result.stop == ENGINE_BUDGET ? host.hash : random_subkey(host.hash, result.stop);
+        if (longest == 0) {
+            print_state(board, seed);
+        }
+    }
+    return true;
+}
+
+static void run_program(Board *board, uint32_t seed, bool is_wild, uint64_t longest)
+{
+    static const uint32_t lines[] = {CPU_IN_TICK, CPU_IN_EVENT};
+    Memory *flash = board_memory(board, machine_memory(board->machine, MEMORY_FLASH));
+    Memory *sram = board_memory(board, machine_memory(board->machine, MEMORY_SRAM));
+    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    uint8_t code[CODE_BYTES] = {0};
+    CpuState cpu;
+
+    random_code(dice, flash->spec->base, is_wild, code);
+    memory_write(flash, 0, code, sizeof code);
+    memset(sram->bytes, 0, sram->spec->size);
+    for (uint32_t i = 0; i < DATA_BYTES; i++) {
+        sram->bytes[i] = (uint8_t)random_at(seed, i);
+    }
+    memory_changed(sram, 0, sram->spec->size);
+    linked_engine.port.reset();
+    linked_engine.save(&cpu);
+    random_state(dice, board->machine, &cpu.cortex_m);
+    linked_engine.load(&cpu);
+    memset(&host, 0, sizeof host);
+    for (uint32_t i = 0; i < STRETCHES; i++) {
+        const uint32_t line = g_rand_int(dice) % (LINES + G_N_ELEMENTS(lines));
+
+        if (!run_for(board, seed, g_rand_int(dice) % LONGEST_STRETCH, longest)) {
+            return;
+        }
+        linked_engine.port.input(line < LINES ? CPU_IN_IRQ + line : lines[line - LINES], true);
+        if (line < LINES && g_rand_int(dice) % 16) {
+            linked_engine.port.input(CPU_IN_IRQ + line, false);
+        }
+    }
+    print_state(board, seed);
+}
+
+int main(int count, char **words)
+{
+    const Machine *machine = count == 6 ? machine_find(words[1], NULL) : NULL;
+    Board *board =
+        machine ? board_new(machine, g_aligned_alloc0(1, machine_sram_size(machine), 4096)) : NULL;
+    uint64_t numbers[3] = {0};
+
+    if (!board) {
+        return 2;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        numbers[i] = g_ascii_strtoull(words[3 + i], NULL, 10);
+    }
+    linked_engine.start(board, &(EngineHost){NULL, on_read, on_write, on_fault});
+    board->cpu = linked_engine.port;
+    for (uint64_t seed = numbers[0]; seed < numbers[0] + numbers[1]; seed++) {
+        run_program(board, (uint32_t)seed, g_str_equal(words[2], "wild"), numbers[2]);
+    }
+    _exit(fflush(stdout) != 0); /* an engine cannot be taken down */
+}

@@ -1,0 +1,98 @@
+/* Traces and coverage. */
+#include "tests/engines/marked_lines.h"
+
+#define COVERED ENGINES_FOLDER "/covered.elf"
+
+static const char *record_of_the_guest(const char *path)
+{
+    const char *start = strstr(read_file(path, NULL), "/tests/guests/covered.c\n");
+
+    assert_non_null(start);
+    return scratch(g_strndup(start, (size_t)(strstr(start, "end_of_record") - start)), g_free);
+}
+
+static void assert_counts(const char *record, uint64_t runs)
+{
+    char **lines = guest_lines("covered.c");
+    uint32_t checked = 0;
+
+    for (uint32_t i = 0; lines[i]; i++) {
+        if (g_str_has_suffix(lines[i], " times */")) {
+            assert_contains(record,
+                            text_of("\nDA:%u,%" G_GUINT64_FORMAT "\n", i + 1,
+                                    runs * g_ascii_strtoull(strstr(lines[i], "/*") + 2, NULL, 10)));
+            checked++;
+        }
+    }
+    assert_int_equal(checked, 13);
+}
+
+TEST(coverage_matches_a_guest_whose_paths_are_known)
+{
+    const char *record = NULL;
+    const char *last_test = strchr(marked_line("covered.c", "2 times"), ':') + 1;
+
+    output_of("coldcell run '" COVERED "' --coverage c.info");
+    record = record_of_the_guest("c.info");
+    assert_counts(record, 1);
+    assert_contains(record, "FNDA:10,sort_out\n");
+    assert_contains(record, "FNDA:0,never\n");
+    assert_contains(record, "FNF:5\nFNH:4\n");
+    assert_contains(record, text_of("BRDA:%s,0,0,2\nBRDA:%s,0,1,0\n", last_test, last_test));
+    assert_contains(record, "BRF:8\nBRH:7\n");
+    assert_lacks(read_file("c.info", NULL), "store.c"); /* which the linker dropped */
+}
+
+TEST(genhtml_accepts_it)
+{
+    const char *summary = output_of("coldcell run '" COVERED "' --coverage c.info && "
+                                    "genhtml --branch-coverage c.info -o html 2>&1");
+
+    assert_lacks(summary, "WARNING");
+    assert_contains(summary, "branches...");
+    assert_contains(output_of("cat $(find html -name covered.c.gcov.html)"), "lineNoCov");
+}
+
+TEST(trials_add_up_whatever_the_jobs)
+{
+    write_scenario(COVERED, "setup: [run_to: on_odd]\ntrials: 6\nsteps: [run: 1s]\n");
+    output_of("for jobs in 1 2; do coldcell test s.yaml --jobs $jobs --coverage $jobs.info; done; "
+              "cmp 1.info 2.info");
+    assert_counts(record_of_the_guest("2.info"), 6);
+}
+
+TEST(firmware_without_lines_is_told_so)
+{
+    assert_contains(shell("coldcell run probe-stripped.elf --time 1ms --coverage c.info").err,
+                    "build it with -g");
+}
+
+TEST(a_trace_has_each_instruction_that_the_board_counts)
+{
+    const Ran ran = shell("coldcell run '" COVERED "' --trace t --trace-only instructions --stats");
+
+    assert_contains(ran.err, text_of(" %s instructions", output_of("printf $(wc -l <t)")));
+    assert_contains(output_of("tail -n 1 t"), "bkpt #0xab");
+    assert_contains(read_file("t", NULL),
+                    text_of("on_odd (%s)\n", marked_line("covered.c", "5 times")));
+    assert_lacks(read_file("t", NULL), "call ");
+}
+
+TEST(calls_are_indented_and_stores_are_named)
+{
+    output_of("coldcell run '" COVERED "' --trace t --trace-only calls,memory");
+    assert_string_equal(output_of("grep -c '^ *[0-9]*     call on_odd (covered.c' t"), "5\n");
+    assert_string_equal(output_of("grep -c '^ *[0-9]*     return to sort_out' t"), "8\n");
+    assert_contains(output_of("grep 'write .*sink' t | tail -n 1"),
+                    "write 20000000 = 00000011  sink");
+}
+
+TEST(exceptions_and_registers_show_in_a_trace)
+{
+    write_scenario(ENGINES_FOLDER "/planted-m3.elf",
+                   "steps: [expect: ready, send: h, expect: done]\n");
+    output_of("coldcell test s.yaml --trace t");
+    assert_contains(read_file("t", NULL), "exception 14: pendsv_handler");
+    assert_contains(read_file("t", NULL), "resume obey");
+    assert_contains(read_file("t", NULL), "= 00000072  USART1.DR");
+}
