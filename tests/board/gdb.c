@@ -25,10 +25,10 @@ static void assert_in_order(const char *text, const char *const *parts)
     }
 }
 
-TEST(a_session_goes_through_a_breakpoint_a_watchpoint_and_a_power_cycle)
+static void go_through_a_session(const char *arguments)
 {
     const char *said = debug(
-        "remote", start_server("probe.elf"),
+        "remote", start_server(arguments),
         "break main\ncontinue\nprint/x initialised\nset var kept = 0xfeedbeef\n"
         "watch ticks\ncall start_ticks(8000, 7)\ncontinue\nbacktrace\ndelete 2\n"
         "rwatch on_tick\ncontinue\ndelete 3\n"
@@ -47,6 +47,16 @@ TEST(a_session_goes_through_a_breakpoint_a_watchpoint_and_a_power_cycle)
                                            "0x411fc231", "100.0", "exited normally", NULL});
     assert_int_equal(run_status(), 0);
     assert_true(g_str_has_suffix(read_file("out", NULL), "ready\r\nleaving\n"));
+}
+
+TEST(a_session_goes_through_a_breakpoint_a_watchpoint_and_a_power_cycle)
+{
+    go_through_a_session("probe.elf");
+}
+
+TEST(so_does_one_on_unicorn)
+{
+    go_through_a_session("probe.elf --engine unicorn");
 }
 
 TEST(load_programs_a_blank_board_and_the_state_keeps_it)

@@ -256,3 +256,18 @@ TEST(t4_tells_where_the_secrets_lie)
     assert_string_equal(json_string_value(json_at(read_json("r.json"), "threats/4/copies/0/asset")),
                         "seed");
 }
+
+TEST(a_mad_guest_harms_no_worker_while_it_is_checked_and_covered)
+{
+    static const char command[] =
+        "COLDCELL_BUDGET=%s coldcell test s.yaml --coverage c.info --json - 2>/dev/null";
+    const char *unlimited = NULL;
+
+    write_scenario("probe.elf",
+                   "check: all\nsweep: {madness: [run_random_code, poke_random_registers]}\n"
+                   "trials: 100\nsteps:\n- expect: ready\n- call: ${madness}\n  within: 2ms\n");
+    unlimited = shell(command, "1000000").out;
+    assert_contains(unlimited, "fault: ");
+    assert_lacks(unlimited, "the worker");
+    assert_true(g_str_equal(unlimited, shell(command, "7").out));
+}

@@ -91,6 +91,13 @@ static uint32_t below(GRand *dice, size_t limit)
     return g_rand_int(dice) % (uint32_t)limit;
 }
 
+static uint32_t few_bits(GRand *dice)
+{
+    const uint32_t half = g_rand_int(dice);
+
+    return half & g_rand_int(dice);
+}
+
 static uint32_t draw(GRand *dice, const Form *forms, size_t count)
 {
     const Form *form = &forms[below(dice, count)];
@@ -246,8 +253,8 @@ void random_state(GRand *dice, const Machine *machine, CortexMState *cpu)
     cpu->other_sp = DATA + DATA_BYTES - 2048 - 4 * below(dice, 4);
     cpu->control = below(dice, 4) & (below(dice, 4) ? CORTEX_M_CONTROL_PROCESS_STACK : 3);
     cpu->prigroup = below(dice, 8);
-    cpu->scr = g_rand_int(dice) & g_rand_int(dice) & 0x16;
-    cpu->ccr ^= g_rand_int(dice) & g_rand_int(dice) & 0x21b;
+    cpu->scr = few_bits(dice) & 0x16;
+    cpu->ccr ^= few_bits(dice) & 0x21b;
     for (uint32_t i = CORTEX_M_MEMORY_FAULT; i < VECTORS; i++) {
         if (i <= CORTEX_M_USAGE_FAULT || i == CORTEX_M_SVCALL || i >= CORTEX_M_PENDSV) {
             cpu->exceptions[i].priority =
@@ -257,7 +264,7 @@ void random_state(GRand *dice, const Machine *machine, CortexMState *cpu)
     }
     if (machine->cpu.model == CPU_CORTEX_M4F) {
         cpu->fpu.cpacr = below(dice, 8) ? 0xf00000 : 0x500000 * below(dice, 2);
-        cpu->fpu.fpccr ^= g_rand_int(dice) & g_rand_int(dice) & 0xc0000000;
+        cpu->fpu.fpccr ^= few_bits(dice) & 0xc0000000;
         for (uint32_t i = 0; i < G_N_ELEMENTS(cpu->fpu.s); i++) {
             cpu->fpu.s[i] = g_rand_int(dice);
         }

@@ -262,7 +262,8 @@ static bool on_store(G_GNUC_UNUSED uc_engine *uc, G_GNUC_UNUSED uc_mem_type type
 {
     const uint32_t address = (uint32_t)address64;
     const uint32_t size = (uint32_t)size_in_bytes;
-    const uint64_t value = (uint64_t)signed_value & UINT64_MAX >> (64 - 8 * size);
+    const uint64_t value = size < 8 ? (uint64_t)signed_value & ((UINT64_C(1) << 8 * size) - 1)
+                                    : (uint64_t)signed_value;
     bool is_privileged = false;
 
     if (unicorn.has_left) {
