@@ -249,7 +249,7 @@ static bool check(uint32_t address, uint32_t size, bool is_store, uint64_t value
         fail(result, address);
         return false;
     }
-    for (uint32_t done = 0; done < size; done += 4) {
+    for (uint32_t done = 0; done < MIN(size, sizeof value); done += 4) {
         core_note_access((ObservedAccess){address + done, MIN(size, 4),
                                           (uint32_t)(value >> 8 * done), is_store});
     }
