@@ -99,6 +99,7 @@ SessionSnapshot *session_save(Session *session)
 
 void session_restore(Session *session, const SessionSnapshot *snapshot)
 {
+    session->board->sram_listener = NULL; /* its plan may be gone already */
     system_restore(&session->system, &snapshot->system);
     state_clear(&session->state);
     state_copy(&session->state, &snapshot->state);
