@@ -25,6 +25,12 @@ plplot = dependency('plplot', include_type: 'system')
 yaml = dependency('yaml-0.1', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 
+# The folder of the workers, guests and scenarios. The build folder is one too.
+installed_bundle = get_option('prefix') / 'lib/coldcell'
+built_bundle = meson.project_build_root()
+run_command('ln', '-sfn', meson.project_source_root() / 'scenarios', meson.project_build_root() / 'scenarios',
+  check: true)
+
 subdir('sram_model')
 subdir('memguard_dev')
 subdir('machines')
@@ -36,9 +42,10 @@ worker = executable('coldcell-worker-qemu-arm', worker_sources,
   dependencies: [runner, qemu_arm_engine])
 executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [runner, qemu_or1k_engine])
 executable('coldcell-worker-unicorn-arm', worker_sources, dependencies: [runner, unicorn_engine])
-coldcell = executable('coldcell', cli_sources, puf_portable, dependencies: [report],
-  c_args: ['-DTHREATS_FOLDER="@0@"'.format(meson.project_source_root() / 'scenarios/threats'),
-           '-DGUESTS_FOLDER="@0@"'.format(meson.project_build_root() / 'guest')])
+# A program of its own, so that no other command needs SDL.
+executable('coldcell-lab', 'emulator/cli/lab_main.c', 'emulator/cli/cli.c', 'emulator/cli/terminal.c',
+  dependencies: [lab, libcoldcell])
+coldcell = executable('coldcell', cli_sources, puf_portable, dependencies: [report])
 
 import('pkgconfig').generate(coldcell_library,
   extra_cflags: '-I' + meson.project_source_root() / 'emulator/runner',

@@ -2,6 +2,7 @@ board_sources = files(
   'core/aging.c',
   'core/board.c',
   'core/boot_copy.c',
+  'core/bundle.c',
   'core/bus.c',
   'core/config.c',
   'core/console.c',
@@ -74,9 +75,11 @@ runner_sources = files(
   'runner/network/signed.c',
   'runner/network/slipmux.c',
   'runner/network/verifier.c',
+  'runner/scenario/exercise.c',
   'runner/scenario/overrides.c',
   'runner/scenario/plan.c',
   'runner/scenario/scenario.c',
+  'runner/scenario/spelling.c',
   'runner/session/advance.c',
   'runner/session/pattern.c',
   'runner/session/session.c',
@@ -115,12 +118,15 @@ client_sources = files(
   'runner/client/coldcell.c',
   'runner/client/debug_port.c',
   'runner/client/dispatch.c',
+  'runner/client/folder.c',
+  'runner/client/grading.c',
   'runner/client/link.c',
   'runner/client/options.c',
   'runner/client/point.c',
   'runner/client/requirement.c',
   'runner/client/state_folder.c',
   'runner/client/statistics.c',
+  'runner/client/watching.c',
 )
 subdir('runner/scale')
 
@@ -149,9 +155,13 @@ report_sources = files(
 )
 
 worker_sources = files(
+  'runner/worker/cells.c',
   'runner/worker/debug.c',
+  'runner/worker/description.c',
   'runner/worker/interactive.c',
   'runner/worker/main.c',
+  'runner/worker/onlooker.c',
+  'runner/worker/pacing.c',
   'runner/worker/recording.c',
   'runner/worker/run.c',
   'runner/worker/trials.c',
@@ -163,6 +173,8 @@ cli_sources = files(
   'cli/cli.c',
   'cli/console.c',
   'cli/draft.c',
+  'cli/grade.c',
+  'cli/lab.c',
   'cli/machines.c',
   'cli/main.c',
   'cli/memguard_cost.c',
@@ -195,14 +207,14 @@ subdir('runner/inspect')
 # What workers and clients share. It links neither an engine (GPL-2.0-only) nor GSL (GPL-3.0).
 runner_needs = [capstone, coap, glib, jansson, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
 runner_library = static_library('runner', board_sources, machine_sources, runner_sources,
+  c_args: ['-DINSTALLED_BUNDLE="@0@"'.format(installed_bundle), '-DBUILT_BUNDLE="@0@"'.format(built_bundle)],
   include_directories: root, link_whole: [memguard_library, sram_library], dependencies: runner_needs)
 runner = declare_dependency(link_with: runner_library, include_directories: root,
   dependencies: runner_needs)
 
 # One archive, for programs that embed it.
 coldcell_library = static_library('coldcell', client_sources,
-  c_args: ['-DCOLDCELL_VERSION="@0@"'.format(meson.project_version()),
-           '-DWORKER_FOLDER="@0@"'.format(meson.project_build_root())],
+  c_args: ['-DCOLDCELL_VERSION="@0@"'.format(meson.project_version())],
   include_directories: root, link_whole: runner_library, dependencies: [runner_needs, gsl])
 libcoldcell = declare_dependency(link_with: coldcell_library,
   include_directories: [root, 'runner'], dependencies: [runner_needs, gsl])
@@ -212,5 +224,6 @@ report = declare_dependency(
   link_with: static_library('report', report_sources, dependencies: report_needs),
   dependencies: report_needs)
 
+subdir('lab')
 subdir('cpu/qemu')
 subdir('cpu/unicorn')

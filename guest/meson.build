@@ -45,6 +45,7 @@ foreach name, sources : or1200_programs
     command: [or1k_gcc, or1200_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
 endforeach
 subdir('atecc')
+subdir('labs')
 subdir('signature')
 subdir('psa')
 subdir('sensor')

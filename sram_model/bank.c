@@ -164,3 +164,36 @@ double sram_bank_probability(SramBank *bank, const SramConditions *conditions, u
     }
     return plane_bit(&common[0], cell) ? 1.0 - fraction / 4294967296.0 : fraction / 4294967296.0;
 }
+
+void sram_bank_chances(SramBank *bank, const SramConditions *conditions, uint32_t from,
+                       uint32_t size, uint8_t *chances)
+{
+    const PlaneTable *table = table_for(bank, conditions);
+
+    for (uint32_t cell = 8 * from; cell < 8 * (from + size); cell++) {
+        const Plane *planes =
+            table->common[cell / BLOCK_CELLS].group[cell / GROUP_CELLS % BLOCK_GROUPS];
+        uint32_t other = 0;
+
+        for (uint32_t plane = 1; plane < 8; plane++) {
+            other = other << 1 | plane_bit(&planes[plane], cell);
+        }
+        *chances++ = (uint8_t)(plane_bit(&planes[0], cell) ? 255 - other : other);
+    }
+}
+
+void sram_bank_drifts(const SramBank *bank, const SramWear *wear, uint32_t from, uint32_t size,
+                      float *drifts)
+{
+    const Cells *cells = &bank->cells;
+    const SramDriftWeights weights =
+        sram_wear_drift(wear, cells->profile, sram_past_use_s(cells->profile, cells->chip));
+
+    for (uint32_t cell = 8 * from; cell < 8 * (from + size); cell++) {
+        const uint32_t at = sampler_order(cell);
+
+        *drifts++ = wear ? weights.lasting * wear->cells[at] +
+                               weights.recent * wear->cells[8 * wear->size + at]
+                         : 0;
+    }
+}

@@ -50,6 +50,14 @@ SramWear *sram_bank_use_typically(SramBank *bank, const SramWear *wear, double s
 /* The exact chance that a cell, numbered by byte offset times 8 plus bit, powers up as 1. */
 double sram_bank_probability(SramBank *bank, const SramConditions *conditions, uint32_t cell);
 
+/* The same in 256ths, rounded down, for each cell of `size` bytes from `from` on. */
+void sram_bank_chances(SramBank *bank, const SramConditions *conditions, uint32_t from,
+                       uint32_t size, uint8_t *chances);
+/* How far `wear`, which may be NULL, has moved each of those cells toward 1, in deviations of the
+ * mismatch. */
+void sram_bank_drifts(const SramBank *bank, const SramWear *wear, uint32_t from, uint32_t size,
+                      float *drifts);
+
 /* How long a chip of that profile has been in use already. */
 double sram_past_use_s(const SramProfile *profile, uint64_t chip);
 

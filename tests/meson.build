@@ -21,6 +21,10 @@ test_environment = {
 subdir('atecc')
 subdir('engines')
 subdir('faults')
+subdir('formats')
+subdir('fuzz')
+subdir('install')
+subdir('lab')
 subdir('or1200')
 subdir('scale')
 if has_psa

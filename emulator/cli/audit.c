@@ -1,20 +1,9 @@
 /* coldcell audit */
-#include <string.h>
 #include <unistd.h>
 
 #include "emulator/cli/resume.h"
+#include "emulator/core/bundle.h"
 #include "emulator/report/audit.h"
-
-/* From the working folder if it lies under that, so that replay commands are short. */
-static char *bundled_threats(void)
-{
-    g_autofree char *here = g_get_current_dir();
-    const size_t length = strlen(here);
-
-    return g_strdup(g_str_has_prefix(THREATS_FOLDER, here) && THREATS_FOLDER[length] == '/'
-                        ? &THREATS_FOLDER[length + 1]
-                        : THREATS_FOLDER);
-}
 
 /* The CSV has every trial, and so is written as they end. */
 static bool run(Audit *audit, const Invocation *call, uint32_t jobs, FILE *csv, GError **error)
@@ -80,7 +69,7 @@ ColdcellStatus command_audit(Invocation *call, GError **error)
         return COLDCELL_BAD_INPUT;
     }
     if (threats->len == 0) {
-        g_ptr_array_add(threats, bundled_threats());
+        g_ptr_array_add(threats, g_strdup(BUNDLED "scenarios/threats"));
     }
     coldcell_options_set(call->options, "target", call->words[1]);
     inputs_begin();

@@ -4,17 +4,6 @@
 
 enum { MOST_JOBS = 256 };
 
-static bool take_firmware(ColdcellOptions *options, const char *value, G_GNUC_UNUSED GError **error)
-{
-    coldcell_options_add_firmware(options, value);
-    return true;
-}
-
-static bool take_parameter(ColdcellOptions *options, const char *value, GError **error)
-{
-    return cli_assignment(options, value, coldcell_options_set_parameter, error);
-}
-
 static bool parse_shard(const char *text, Selection *selection, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, "/", 2);
@@ -37,9 +26,9 @@ bool campaign_flags_parse(Invocation *call, const Usage *usage, const Flag *own,
     const char *cap = NULL;
     const Flag shared[] = {
         {"firmware", "FILE", "In place of the file's own; repeat it for several images",
-         .take = take_firmware},
+         .take = cli_take_firmware},
         {"set", "NAME=VALUE", "Change a parameter, or fix one of the sweep",
-         .take = take_parameter},
+         .take = cli_take_parameter},
         {"jobs", "N", "Workers at once (default: one for each core)", .value = &jobs},
         {"shard", "I/N", "Run every Nth trial, from the Ith", .value = &shard},
         {"trial", "N", "Run one trial, numbered from 1 across the sweep", .value = &trial},

@@ -70,7 +70,7 @@ bool cli_assignment(ColdcellOptions *options, const char *text,
 }
 
 /* `--json *.yaml` is an easy slip, and must not cost a scenario. */
-bool cli_open_output(OutputFile *file, const char *path, GError **error)
+bool cli_check_output_name(const char *path, GError **error)
 {
     static const char *const inputs[] = {".yaml", ".yml", ".elf", ".hex", ".bin", ".srec"};
 
@@ -80,10 +80,33 @@ bool cli_open_output(OutputFile *file, const char *path, GError **error)
                              path);
         }
     }
-    return output_open(file, g_str_equal(path, "-") ? "/dev/stdout" : path, error);
+    return true;
 }
 
-static bool take_option(ColdcellOptions *options, const char *value, GError **error)
+bool cli_open_output(OutputFile *file, const char *path, GError **error)
+{
+    return cli_check_output_name(path, error) &&
+           output_open(file, g_str_equal(path, "-") ? "/dev/stdout" : path, error);
+}
+
+bool cli_take_firmware(ColdcellOptions *options, const char *value, G_GNUC_UNUSED GError **error)
+{
+    coldcell_options_add_firmware(options, value);
+    return true;
+}
+
+bool cli_take_target(ColdcellOptions *options, const char *value, G_GNUC_UNUSED GError **error)
+{
+    coldcell_options_set(options, "target", value);
+    return true;
+}
+
+bool cli_take_parameter(ColdcellOptions *options, const char *value, GError **error)
+{
+    return cli_assignment(options, value, coldcell_options_set_parameter, error);
+}
+
+bool cli_take_option(ColdcellOptions *options, const char *value, GError **error)
 {
     return cli_assignment(options, value, coldcell_options_set, error);
 }
@@ -98,7 +121,8 @@ static const Flag board_flags[] = {
     {"profile", "NAME|FILE", .help = "The SRAM's constants; `coldcell sram profiles` lists them"},
     {"sram", "SOURCE", .help = "What RAM powers up as: physics, zero, ones, or a dump FILE"},
     {"engine", "NAME", .help = "What runs the code: qemu (the default) or unicorn"},
-    {"option", "NAME=VALUE", "An option of the machine, as in crystal=8MHz", .take = take_option},
+    {"option", "NAME=VALUE", "An option of the machine, as in crystal=8MHz",
+     .take = cli_take_option},
     {0},
 };
 
@@ -219,4 +243,24 @@ bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError *
         return bad_input(error, "%s", reason->message);
     }
     return check_operands(call, &parsing, error);
+}
+
+ColdcellStatus cli_run(Command *command, const char *program, char **words)
+{
+    Invocation call = {program, g_strdupv(words), coldcell_options_new(),
+                       g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GError) error = NULL;
+    ColdcellStatus status = command(&call, &error);
+
+    if (error) {
+        cli_say("%s", error->message);
+        status = (ColdcellStatus)error->code;
+    } else if ((fflush(stdout) != 0 || ferror(stdout)) && !cli_interrupted) {
+        cli_say("the output could not be written");
+        status = COLDCELL_CANNOT_RUN;
+    }
+    g_strfreev(call.words);
+    coldcell_options_free(call.options);
+    g_ptr_array_unref(call.values);
+    return status;
 }

@@ -18,9 +18,12 @@ typedef struct {
 
 typedef ColdcellStatus Command(Invocation *call, GError **error);
 
+/* Runs it, and says what went wrong. */
+ColdcellStatus cli_run(Command *command, const char *program, char **words);
+
 Command command_run, command_test, command_audit, command_draft, command_verify, command_sram_dump,
     command_sram_enrol, command_machines;
-Command command_merge, command_secrets;
+Command command_merge, command_secrets, command_grade, command_lab;
 Command command_sram_analyze, command_sram_fit, command_sram_reproduce, command_sram_profiles;
 Command command_memguard_cost;
 
@@ -32,6 +35,9 @@ typedef struct {
                  GError **error); /* for one that repeats */
     GPtrArray *values;            /* or this, to have them all */
 } Flag;
+
+typedef bool FlagTaker(ColdcellOptions *options, const char *value, GError **error);
+FlagTaker cli_take_firmware, cli_take_target, cli_take_parameter, cli_take_option;
 
 typedef struct {
     const char *operands, *summary, *examples;
@@ -50,6 +56,7 @@ bool cli_duration(const char *flag, const char *text, VTime *span, GError **erro
 bool cli_assignment(ColdcellOptions *options, const char *text,
                     void (*set)(ColdcellOptions *, const char *, const char *), GError **error);
 
+bool cli_check_output_name(const char *path, GError **error);
 /* `-` is stdout. */
 bool cli_open_output(OutputFile *file, const char *path, GError **error);
 

@@ -15,6 +15,8 @@ static const struct {
     {"audit", NULL, "Attack one firmware with T0 to T6, and give verdicts", command_audit},
     {"draft", NULL, "Write a target for the audit, by probing the firmware", command_draft},
     {"secrets", NULL, "List the copies of a target's secrets that a boot leaves", command_secrets},
+    {"lab", NULL, "Open a window, and watch the cells under attack", command_lab},
+    {"grade", NULL, "Check answers to the course's labs", command_grade},
     {"verify", NULL, "Check the signed sensor's registrations and readings", command_verify},
     {"sram", "dump", "Write raw power-ups of a chip's SRAM", command_sram_dump},
     {"sram", "analyze", "Measure real or simulated dumps, and advise", command_sram_analyze},
@@ -40,26 +42,6 @@ static void print_usage(FILE *out)
         out);
 }
 
-static ColdcellStatus run_command(Command *command, const char *program, char **words)
-{
-    Invocation call = {program, g_strdupv(words), coldcell_options_new(),
-                       g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GError) error = NULL;
-    ColdcellStatus status = command(&call, &error);
-
-    if (error) {
-        cli_say("%s", error->message);
-        status = (ColdcellStatus)error->code;
-    } else if ((fflush(stdout) != 0 || ferror(stdout)) && !cli_interrupted) {
-        cli_say("the output could not be written");
-        status = COLDCELL_CANNOT_RUN;
-    }
-    g_strfreev(call.words);
-    coldcell_options_free(call.options);
-    g_ptr_array_unref(call.values);
-    return status;
-}
-
 int main(int count, char **words)
 {
     Spelling spelling = {.wrong = count > 1 ? words[1] : ""};
@@ -81,7 +63,7 @@ int main(int count, char **words)
         if (strcmp(words[1], commands[i].name) == 0 &&
             (!subcommand || g_strcmp0(words[2], subcommand) == 0)) {
             g_set_prgname(name);
-            return (int)run_command(commands[i].run, words[0], words + (subcommand ? 2 : 1));
+            return (int)cli_run(commands[i].run, words[0], words + (subcommand ? 2 : 1));
         }
     }
     if (spelling.distance == 0 && strcmp(words[1], spelling.nearest) == 0) {

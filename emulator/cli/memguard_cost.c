@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "emulator/cli/sram_output.h"
+#include "emulator/core/bundle.h"
 #include "emulator/core/text.h"
 #include "emulator/cpu/or1k.h"
 #include "emulator/report/memguard_cost.h"
@@ -106,7 +107,7 @@ static bool measure_all(char **paths, VTime limit, GArray *programs, GError **er
     for (guint i = 0; sound && (*paths ? paths[i] != NULL : published_costs[i].name != NULL); i++) {
         const PublishedCost *published = *paths ? NULL : &published_costs[i];
         g_autofree char *path =
-            published ? g_strdup_printf(GUESTS_FOLDER "/or1200-bench-%s.elf", published->ours)
+            published ? g_strdup_printf(BUNDLED "guest/or1200-bench-%s.elf", published->ours)
                       : g_strdup(paths[i]);
         g_autofree char *name = g_path_get_basename(path);
         ProgramCost program = {text_shown(published ? published->ours : name),

@@ -3,11 +3,6 @@
 #include "emulator/report/audit.h"
 #include "emulator/runner/audit/copies.h"
 
-static bool take_parameter(ColdcellOptions *options, const char *value, GError **error)
-{
-    return cli_assignment(options, value, coldcell_options_set_parameter, error);
-}
-
 ColdcellStatus command_secrets(Invocation *call, GError **error)
 {
     static const Usage usage = {
@@ -19,7 +14,7 @@ ColdcellStatus command_secrets(Invocation *call, GError **error)
         .has_state = true,
     };
     const Flag flags[] = {
-        {"set", "NAME=VALUE", "Give one of the target's parameters", .take = take_parameter},
+        {"set", "NAME=VALUE", "Give one of the target's parameters", .take = cli_take_parameter},
         {"suppress", "FILE", .help = "Copies that are no reason to fail"},
         {0}};
     g_autoptr(GPtrArray) copies = NULL;

@@ -8,12 +8,6 @@ typedef struct {
     RecordingFiles recording;
 } TestFlags;
 
-static bool take_target(ColdcellOptions *options, const char *value, G_GNUC_UNUSED GError **error)
-{
-    coldcell_options_set(options, "target", value);
-    return true;
-}
-
 static bool parse(Invocation *call, TestFlags *test, GError **error)
 {
     static const Usage usage = {
@@ -28,7 +22,7 @@ static bool parse(Invocation *call, TestFlags *test, GError **error)
     };
     const Flag flags[] = {
         {"target", "FILE", "The firmware to attack, for scenarios that take one",
-         .take = take_target},
+         .take = cli_take_target},
         {"log", "FILE", LOG_FLAG_HELP "; for one trial",
          .value = &test->recording.paths[RECORDING_JOURNAL]},
         {"vcd", "FILE", VCD_FLAG_HELP "; for one trial",

@@ -127,6 +127,25 @@ typedef struct SramListener {
     void (*changed)(struct SramListener *self, uint32_t offset, uint32_t size, bool is_lost);
 } SramListener;
 
+/* Some of a bank's cells, as their power comes back. */
+typedef struct {
+    uint32_t memory;
+    uint64_t sections; /* a bit for each 64th of it */
+    const SramLoss *loss;
+    SramNoise noise;
+} Recovery;
+
+/* Sees what a person at the bench would. It changes nothing. */
+typedef struct Witness {
+    void (*supply_changes)(struct Witness *self);
+    void (*boots)(struct Witness *self, ResetCause cause);
+    void (*cells_recover)(struct Witness *self, const Recovery *recovery);
+    void (*i2c_frame)(struct Witness *self, uint32_t frame, uint8_t answer);
+} Witness;
+
+#define BOARD_WITNESS(board, event, ...)                                                           \
+    ((board)->witness ? (board)->witness->event((board)->witness, ##__VA_ARGS__) : (void)0)
+
 typedef struct {
     uint32_t base, size;
     Device *device;
@@ -165,6 +184,7 @@ struct Board {
     SignalListener recorder;
     void *recorder_context;
     SramListener *sram_listener; /* or NULL */
+    Witness *witness;            /* likewise */
 
     /* About the access in progress. */
     Accessor accessor;

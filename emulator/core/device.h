@@ -89,6 +89,8 @@ typedef struct {
     void (*serve)(Device *dev, const MemoryAccess *access, MemoryView view, uint8_t *bytes);
     /* Appends whole lines for `--stats`. */
     void (*summarise)(const Device *dev, GString *text);
+    /* For a part on I2C: what a transfer means, or NULL if that address byte is not its own. */
+    char *(*explain)(const Device *dev, uint8_t address_byte, const uint8_t *bytes, size_t size);
     /* Whether it will reset the chip unless the guest acts. */
     bool (*is_counting_down)(const Device *dev);
     /* Input may be waiting; says whether this device is listening for it. */

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
 
 static void (*on_read)(const char *path, GBytes *bytes);
@@ -36,7 +37,8 @@ GBytes *file_read(const char *path, size_t limit, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     GBytes *whole = NULL;
-    FILE *stream = fopen(path, "rbe");
+    g_autofree char *resolved = path_resolve(path);
+    FILE *stream = fopen(resolved, "rbe");
     const bool done =
         stream ? read_all(stream, limit, bytes, error) : bad_input(error, "%s", g_strerror(errno));
 

@@ -65,6 +65,7 @@ uint8_t i2c_bus_deliver(Device *bus, uint32_t frame)
         shift_bits(bus, frame, 8);
     }
     answer = device_exchange(bus, I2C_BUS_OUT_PARTS, frame);
+    BOARD_WITNESS(bus->board, i2c_frame, frame, answer);
     if (kind == I2C_ADDRESS || kind == I2C_WRITE) {
         shift_bits(bus, answer != I2C_ACK, 1);
     } else if (kind != I2C_STOP) {

@@ -115,6 +115,8 @@ enum {
     MACHINE_MAX_DEVICES = 80,
     MACHINE_MAX_SENSORS = 8,
     MACHINE_MAX_PORTS = 8,
+    MACHINE_MAX_LEDS = 4,
+    MACHINE_MAX_BUTTONS = 4,
     MACHINE_MAX_MEMORIES = 16,
     MACHINE_MAX_OPTIONS = 8,
     MACHINE_MAX_BIT_BANDS = 2,
@@ -145,6 +147,8 @@ typedef struct {
     MachineOption options[MACHINE_MAX_OPTIONS];
     PinPort ports[MACHINE_MAX_PORTS];
     Sensor sensors[MACHINE_MAX_SENSORS];
+    /* Pins: lit when low, and low when pressed. */
+    const char *leds[MACHINE_MAX_LEDS + 1], *buttons[MACHINE_MAX_BUTTONS + 1];
 } Machine;
 
 /* Defined in machines/. Ends with NULL; the first is the default. */

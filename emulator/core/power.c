@@ -67,6 +67,7 @@ static void boot(Board *board, ResetCause cause)
     board->state.boots++;
     board->state.supply.lost_all = false;
     board->state.happened |= cause == RESET_WAKE ? HAPPENED_WAKE : HAPPENED_RESET;
+    BOARD_WITNESS(board, boots, cause);
 }
 
 void board_reset(Board *board, ResetCause cause)
@@ -135,6 +136,7 @@ void device_switch_sram(Device *dev, uint64_t off, uint64_t kept_in_standby)
 static void announce_environment(Board *board)
 {
     board_record(board, SIGNAL_SUPPLY, board->state.now, board->state.supply.mv);
+    BOARD_WITNESS(board, supply_changes);
     for (Device *dev = board->devices; dev < board->devices + board->machine->device_count; dev++) {
         if (dev->type->environment) {
             dev->type->environment(dev);

@@ -15,13 +15,11 @@ static float rise_time_s(const Board *board)
                : 0;
 }
 
-static void sample_cells(Board *board, uint32_t index, uint8_t *bytes)
+static void note_ramp(Board *board)
 {
     const SramProfile *profile = board->config.profile;
-    const SramConditions conditions = {board->state.celsius, rise_time_s(board),
-                                       board->wear[index]};
 
-    if (sram_ramp_effect(profile, conditions.rise_s) > 0.01F &&
+    if (sram_ramp_effect(profile, rise_time_s(board)) > 0.01F &&
         (profile->ramp_bias.origin.is_assumed || profile->ramp_mismatch.origin.is_assumed ||
          profile->ramp_half_s.origin.is_assumed)) {
         board_log(board, LOG_NOTICE, (LogKey){&profile->ramp_bias, 0}, NULL,
@@ -29,17 +27,18 @@ static void sample_cells(Board *board, uint32_t index, uint8_t *bytes)
                   "'%s'",
                   profile->name);
     }
-    sram_bank_power_up(board->banks[index], &board->state.noise, &conditions, bytes);
 }
 
-static void power_up_values(Board *board, uint32_t index, uint8_t *bytes)
+void rails_power_up_values(Board *board, uint32_t index, const SramNoise *noise, uint8_t *bytes)
 {
     const Memory *memory = &board->memories[index];
     const Memory *first = board_memory(board, machine_memory(board->machine, MEMORY_SRAM));
+    const SramConditions conditions = {board->state.celsius, rise_time_s(board),
+                                       board->wear[index]};
 
     switch (board->config.sram) {
     case SRAM_PHYSICS:
-        sample_cells(board, index, bytes);
+        sram_bank_power_up(board->banks[index], noise, &conditions, bytes);
         break;
     case SRAM_ZERO:
     case SRAM_ONES:
@@ -52,6 +51,14 @@ static void power_up_values(Board *board, uint32_t index, uint8_t *bytes)
                memory->spec->size);
         break;
     }
+}
+
+static void power_up_values(Board *board, uint32_t index, uint8_t *bytes)
+{
+    if (board->config.sram == SRAM_PHYSICS) {
+        note_ramp(board);
+    }
+    rails_power_up_values(board, index, &board->state.noise, bytes);
 }
 
 static void note_retention(Board *board)
@@ -73,6 +80,7 @@ static void recover(Board *board, uint32_t index)
     SramRail *rail = &board->state.rails[index];
     const SramLoss loss = sram_outage_loss(&rail->outage, board->config.profile);
 
+    BOARD_WITNESS(board, cells_recover, &(Recovery){index, UINT64_MAX, &loss, board->state.noise});
     if (loss.total) {
         power_up_values(board, index, memory->bytes);
         rail->outage.levels = 0;
@@ -115,8 +123,20 @@ static void darken_sections(Board *board, VTime span)
     }
 }
 
-/* Of those in `back`, the ones that have been dark for as long as the first. Returns the others. */
-static uint64_t recover_sections(Board *board, uint32_t index, uint64_t back)
+/* Of those sections, the ones that have been dark for as long as the first. */
+static uint64_t equally_dark(const SramSections *sections, uint64_t among)
+{
+    uint64_t alike = 0;
+
+    for (uint64_t left = among; left; left &= left - 1) {
+        if (sections->dark_s[__builtin_ctzll(left)] == sections->dark_s[__builtin_ctzll(among)]) {
+            alike |= left & -left;
+        }
+    }
+    return alike;
+}
+
+static void recover_sections(Board *board, uint32_t index, uint64_t back)
 {
     SramSections *sections = &board->state.sections;
     Memory *memory = &board->memories[index];
@@ -126,6 +146,7 @@ static uint64_t recover_sections(Board *board, uint32_t index, uint64_t back)
     g_autofree uint8_t *fresh = g_malloc(memory->spec->size);
     g_autofree uint8_t *decayed = loss.total ? NULL : g_memdup2(memory->bytes, memory->spec->size);
 
+    BOARD_WITNESS(board, cells_recover, &(Recovery){index, back, &loss, board->state.noise});
     power_up_values(board, index, fresh);
     if (!loss.total) {
         note_retention(board);
@@ -134,16 +155,14 @@ static uint64_t recover_sections(Board *board, uint32_t index, uint64_t back)
         sram_bank_decay(board->banks[index], &board->state.noise, &loss, fresh, decayed);
     }
     for (uint32_t section = 0, at = 0; section < SRAM_SECTIONS; section++, at += size) {
-        if (back >> section & 1 && sections->dark_s[section] == outage.exposure_s[0]) {
+        if (back >> section & 1) {
             if (loss.total || loss.bands > 0) {
                 memcpy(memory->bytes + at, (loss.total ? fresh : decayed) + at, size);
                 memory_lost(memory, at, size);
             }
             sections->dark_s[section] = 0;
-            back ^= UINT64_C(1) << section;
         }
     }
-    return back;
 }
 
 /* While its bank is up, the sections in `off` are the dark ones. */
@@ -154,7 +173,10 @@ static void switch_sections(Board *board, uint32_t index, uint64_t off, bool is_
 
     board->state.noise.power_up += back && !is_counted;
     while (back) {
-        back = recover_sections(board, index, back);
+        const uint64_t alike = equally_dark(sections, back);
+
+        recover_sections(board, index, alike);
+        back ^= alike;
     }
     sections->dark = off;
 }
@@ -208,6 +230,35 @@ void rails_update(Board *board)
         rail->since = state->now;
     }
     aging_schedule(board);
+}
+
+void rails_foresee(const Board *board, uint32_t index, void (*visit)(void *, const Recovery *),
+                   void *context)
+{
+    const BoardState *state = &board->state;
+    const SramRail *rail = &state->rails[index];
+    const double span_s = vtime_seconds(state->now - rail->since);
+    const bool is_down = rail->mv < SRAM_HOLDS_ALL_MV;
+    SramLoss loss;
+    Recovery recovery = {index, UINT64_MAX, &loss, state->noise};
+
+    recovery.noise.power_up += !is_down || !rail->resumes_outage;
+    if (is_down) {
+        SramOutage outage = rail->outage;
+
+        sram_outage_extend(&outage, board->config.profile, rail->mv, state->celsius, span_s);
+        loss = sram_outage_loss(&outage, board->config.profile);
+        visit(context, &recovery);
+    }
+    for (uint64_t dark = board->memories[index].spec->section_size ? state->sections.dark : 0; dark;
+         dark ^= recovery.sections) {
+        SramOutage outage = {1, .exposure_s = {state->sections.dark_s[__builtin_ctzll(dark)]}};
+
+        sram_outage_extend(&outage, board->config.profile, 0, state->celsius, span_s);
+        loss = sram_outage_loss(&outage, board->config.profile);
+        recovery.sections = equally_dark(&state->sections, dark);
+        visit(context, &recovery);
+    }
 }
 
 void rails_age(Board *board, VTime span)

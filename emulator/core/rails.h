@@ -12,4 +12,9 @@ void rails_update(Board *board);
 /* Does to the SRAM what so long in its present state would do. The board's clock stays put. */
 void rails_age(Board *board, VTime span);
 
+/* These two change nothing. The first visits what would recover if the power came back now. */
+void rails_foresee(const Board *board, uint32_t index, void (*visit)(void *, const Recovery *),
+                   void *context);
+void rails_power_up_values(Board *board, uint32_t index, const SramNoise *noise, uint8_t *bytes);
+
 #endif

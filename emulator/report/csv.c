@@ -21,7 +21,7 @@ static bool looks_like_formula(const char *text)
     return *text && strchr("=+-@", *text);
 }
 
-static void put_cell(FILE *out, const char *separator, const char *text)
+void csv_put_cell(FILE *out, const char *separator, const char *text)
 {
     g_autofree char *printable = text_shown(text);
     const bool needs_quotes = strpbrk(printable, ",;\"") != NULL;
@@ -62,18 +62,18 @@ static void begin(Report *report)
         }
     }
     for (const char *const *name = fixed; *name; name++) {
-        put_cell(report->out, name == fixed ? "" : ",", *name);
+        csv_put_cell(report->out, name == fixed ? "" : ",", *name);
     }
     for (guint i = 0; i < csv->axes->len; i++) {
-        put_cell(report->out, g_strv_contains(fixed, csv->axes->pdata[i]) ? ",sweep." : ",",
-                 csv->axes->pdata[i]);
+        csv_put_cell(report->out, g_strv_contains(fixed, csv->axes->pdata[i]) ? ",sweep." : ",",
+                     csv->axes->pdata[i]);
     }
     for (guint i = 0; i < csv->records->len; i++) {
         const char *name = csv->records->pdata[i];
 
-        put_cell(report->out,
-                 g_strv_contains(fixed, name) || has_name(csv->axes, name) ? ",record." : ",",
-                 name);
+        csv_put_cell(report->out,
+                     g_strv_contains(fixed, name) || has_name(csv->axes, name) ? ",record." : ",",
+                     name);
     }
     (void)fputs("\r\n", report->out);
 }
@@ -88,7 +88,7 @@ static void put_record(const Csv *csv, const char *name, const Point *point,
     if (value && value->type == VALUE_NUMBER) {
         (void)fprintf(csv->report.out, ",%s", spelt);
     } else {
-        put_cell(csv->report.out, ",", spelt);
+        csv_put_cell(csv->report.out, ",", spelt);
     }
 }
 
@@ -103,12 +103,12 @@ static void trial_ends(Observer *self, const Point *point, uint64_t number,
         samples = MAX(samples, records_count(result->records, index));
     }
     for (uint32_t sample = 0; sample < samples; sample++) {
-        put_cell(out, "", point->run->title);
+        csv_put_cell(out, "", point->run->title);
         (void)fprintf(out, ",%" PRIu64 ",%u,%s", number, sample + 1, trial_word(result->status));
         for (guint i = 0; i < csv->axes->len; i++) {
             const char *value = settings_get(point->plan->parameters, csv->axes->pdata[i]);
 
-            put_cell(out, ",", value ? value : "");
+            csv_put_cell(out, ",", value ? value : "");
         }
         for (guint i = 0; i < csv->records->len; i++) {
             put_record(csv, csv->records->pdata[i], point, result, sample);

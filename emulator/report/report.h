@@ -40,4 +40,7 @@ char *describe_replay(const Report *report, const Scenario *scenario, uint64_t n
 char *describe_failure(const Report *report, const Point *point, uint64_t number,
                        const TrialResult *result, const char *indent);
 
+/* Quoted as needed, and never a formula. */
+void csv_put_cell(FILE *out, const char *separator, const char *text);
+
 #endif

@@ -28,9 +28,10 @@ typedef struct ColdcellOptions ColdcellOptions;
 
 ColdcellOptions *coldcell_options_new(void);
 void coldcell_options_free(ColdcellOptions *options);
-/* `name` is a board option ("machine", "chip", "crystal", ...), "state", "target", "bridge",
- * "directory", "replay", "check", "puf" or "suppress". Values are spelt as on the command line, and
- * are checked when they are used. */
+/* `name` is a board option ("machine", "chip", "crystal", ...), "state", "target", "scenario",
+ * "bridge", "directory", "replay", "check", "puf" or "suppress". Values are spelt as on the command
+ * line, and are checked when they are used. A scenario, or a bundled lab's name, gives the board
+ * of its first point. */
 void coldcell_options_set(ColdcellOptions *options, const char *name, const char *value);
 /* FILE or FILE@ADDRESS. */
 void coldcell_options_add_firmware(ColdcellOptions *options, const char *file);
@@ -101,6 +102,101 @@ ColdcellStatus coldcell_stats(Coldcell *board, ColdcellStats *stats);
 /* What the option "check" has found so far, as lines that are safe to print. The text lasts until
  * the next such call, or the next coldcell_variable. */
 ColdcellStatus coldcell_findings(Coldcell *board, size_t *count, const char **text);
+
+/* From here to coldcell_test: for a program that shows a board as it runs. */
+
+/* Once, before anything else that runs the board: does the scenario's setup, if there is one. Steps
+ * then go as in its first trial, and in an exercise they must keep to its rules. */
+ColdcellStatus coldcell_set_up(Coldcell *board);
+
+typedef enum { COLDCELL_BANK, COLDCELL_SYMBOL, COLDCELL_ASSET } ColdcellRegionKind;
+
+typedef struct {
+    ColdcellRegionKind kind;
+    const char *name;
+    uint32_t offset, size; /* in coldcell_sram */
+    uint32_t address;
+} ColdcellRegion;
+
+/* Its lists of texts end with NULL, and its texts may be the user's. */
+typedef struct {
+    const char *machine, *title;
+    const char *goal;         /* of an exercise; else "" */
+    const char *header;       /* a scenario for this board, up to and with "steps:" */
+    const char *const *steps; /* the scenario's own, each on one line */
+    const char *const *leds, *const *buttons; /* their pins; a button pulls its pin low */
+    const ColdcellRegion *regions;            /* in order of kind */
+    size_t region_count;
+    uint64_t chip;
+    uint32_t nominal_mv, resets_below_mv;
+    bool has_memory_bus; /* a probe can reach its SRAM */
+} ColdcellDescription;
+
+/* With the symbols of the firmware that is loaded now. It lasts until the next such call. */
+ColdcellStatus coldcell_describe(Coldcell *board, const ColdcellDescription **description);
+
+typedef enum { COLDCELL_POWER_OFF, COLDCELL_POWER_STANDBY, COLDCELL_POWER_ON } ColdcellPower;
+
+typedef struct {
+    ColdcellStats stats;
+    ColdcellPower power;
+    uint32_t supply_mv;
+    double celsius;
+    uint32_t leds, buttons; /* a bit for each that is lit, or pressed */
+    uint64_t wear_version;  /* the same, as long as wear is */
+} ColdcellState;
+
+ColdcellStatus coldcell_state(Coldcell *board, ColdcellState *state);
+
+typedef enum {
+    /* A bit for each cell. Those without power count as if it came back now. */
+    COLDCELL_CELLS_VALUE,
+    COLDCELL_CELLS_CHANGED, /* since the start of the boot before this one */
+    COLDCELL_CELLS_LOST,    /* in the latest time without power */
+    COLDCELL_CELLS_READ,    /* what the CPU would read, through caches and encryption */
+    /* A byte for each cell, bit 0 first. */
+    COLDCELL_CELLS_CHANCE, /* of powering up as 1, in 256ths */
+    COLDCELL_CELLS_WEAR,   /* 128, plus 256 times ColdcellCell's drift, as far as that fits */
+} ColdcellLayer;
+
+/* Of `size` bytes of coldcell_sram, 1 MiB at most. It needs coldcell_set_up. */
+ColdcellStatus coldcell_cells(Coldcell *board, ColdcellLayer layer, uint32_t offset, uint32_t size,
+                              uint8_t *cells);
+
+typedef struct {
+    bool value, is_changed, is_lost;
+    double chance;
+    double drift; /* toward 1, by wear since it was new to you, in deviations of the mismatch */
+} ColdcellCell;
+
+/* `number` is a byte's offset times 8, plus the bit. */
+ColdcellStatus coldcell_cell(Coldcell *board, uint32_t number, ColdcellCell *cell);
+
+typedef enum { COLDCELL_EVENT_SUPPLY, COLDCELL_EVENT_BOOT, COLDCELL_EVENT_I2C } ColdcellEventKind;
+
+typedef struct {
+    ColdcellEventKind kind;
+    uint64_t nanoseconds;
+    uint32_t supply_mv;
+    const char *text;     /* a boot's cause; or what a transfer means, if a part can say */
+    const uint8_t *bytes; /* of a transfer, with its address byte first */
+    size_t size;
+    bool is_answered; /* whether that byte was acknowledged */
+} ColdcellEvent;
+
+/* Events are heard from coldcell_set_up on, and last for the call. */
+void coldcell_on_event(Coldcell *board, void (*callback)(void *, const ColdcellEvent *),
+                       void *context);
+
+/* Readies one step, to be run a little at a time. `spelt` gets it as a line of a scenario, until
+ * the next coldcell_variable or the like. Until it is done, only the functions of this part and
+ * coldcell_variable may be called. */
+ColdcellStatus coldcell_begin(Coldcell *board, const char *yaml, const char **spelt);
+/* Runs it until it is done, or has lasted that long in all. A step that fails is done. How it is
+ * cut up changes nothing: stopped after a time, `run` leaves the board as a `run` of that time. */
+ColdcellStatus coldcell_advance(Coldcell *board, uint64_t nanoseconds, bool *is_done);
+/* Ends it where it is. */
+ColdcellStatus coldcell_stop(Coldcell *board);
 
 typedef struct {
     uint64_t passed, failed, errors; /* trials */

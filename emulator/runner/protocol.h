@@ -1,6 +1,5 @@
 /* Between a client and its worker. A request is its kind and then its fields. The worker answers
- * with any number of REPLY_OUTPUT, REPLY_RECORDING and REPLY_TRIAL, and then one REPLY_DONE or
- * REPLY_ERROR. */
+ * with any number of other replies, and then one REPLY_DONE or REPLY_ERROR. */
 #ifndef RUNNER_PROTOCOL_H
 #define RUNNER_PROTOCOL_H
 
@@ -10,7 +9,7 @@ enum { WORKER_SOCKET = 3, WORKER_SRAM_FILE = 4, WORKER_BELL = 5 };
 
 typedef enum {
     /* One board, a step at a time. */
-    REQUEST_OPEN,        /* overrides, stored state */
+    REQUEST_OPEN,        /* overrides, stored state, scenario's path */
     REQUEST_BEGIN_RUN,   /* span, boots, pattern -> a pause */
     REQUEST_RUN,         /* -> how it stopped or paused */
     REQUEST_SEND,        /* bytes */
@@ -23,6 +22,15 @@ typedef enum {
     REQUEST_STATS,       /* -> instructions, boots, time */
     REQUEST_FINDINGS,    /* -> texts of the findings; texts of the copies of assets */
     REQUEST_SHUT_DOWN,   /* -> stored state */
+    /* The same board, watched. The first six can also come in the middle of a step. */
+    REQUEST_DESCRIBE, /* -> a ColdcellDescription */
+    REQUEST_STATE,    /* -> a ColdcellState, as bytes */
+    REQUEST_CELLS,    /* layer, offset, size -> bytes */
+    REQUEST_CELL,     /* number -> a ColdcellCell, as bytes */
+    REQUEST_ADVANCE,  /* span -> whether the step is done */
+    REQUEST_STOP,
+    REQUEST_BEGIN, /* YAML -> that step, spelt */
+    REQUEST_SET_UP,
     /* Its debug port. */
     REQUEST_ATTACH, /* whether; attaching halts, and detaching resumes */
     REQUEST_HALT,
@@ -47,6 +55,7 @@ typedef enum {
     REPLY_DONE,
     REPLY_ERROR,     /* ErrorKind, message */
     REPLY_OUTPUT,    /* console bytes, log lines */
+    REPLY_EVENTS,    /* for each ColdcellEvent: kind, time, supply, text, bytes, is answered */
     REPLY_RECORDING, /* a RecordingKind, and more of it */
     REPLY_TRIAL,     /* a TrialResult */
 } ReplyKind;

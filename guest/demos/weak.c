@@ -2,8 +2,12 @@
 #include "guest/demos/device.h"
 #include "guest/puf/random.h"
 
+#ifndef REPETITIONS
+#define REPETITIONS 3
+#endif
+
 /* It trusts the marker alone, wipes nothing, and has too few repetitions for a cold day. */
-const PufConfig device_config = {.offset_bytes = 18, .repetitions = 3};
+const PufConfig device_config = {.offset_bytes = 18, .repetitions = REPETITIONS};
 
 uint8_t device_key[SHA256_SIZE];
 

@@ -408,6 +408,7 @@ const Machine m3_machine = {
                  .parse = parse_regulator},
             [M3_OPTION_ATECC] = ATECC_OPTION("none"),
         },
+    .leds = {"PD2", "PB5", "PC10"},
     .ports = {{"PA", GPIOA},
               {"PB", GPIOB},
               {"PC", GPIOC},

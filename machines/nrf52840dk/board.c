@@ -275,5 +275,7 @@ const Machine nrf52840dk_machine = {
                  .parse = parse_wake_timer},
             [NRF_OPTION_ATECC] = ATECC_OPTION("riot"),
         },
+    .leds = {"P0.13", "P0.14", "P0.15", "P0.16"},
+    .buttons = {"P0.11", "P0.12", "P0.24", "P0.25"},
     .ports = {{"P0.", P0}, {"P1.", P1}},
 };

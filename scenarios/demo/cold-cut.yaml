@@ -3,7 +3,7 @@
 coldcell: 1
 name: Wipe the marker, freeze the chip to -40C, and cut its power
 machine: m3
-firmware: ../../build/guest/m3-seeds.elf
+firmware: bundled:guest/m3-seeds.elf
 sweep: {cut: [1s, 1ms]}
 steps:
   - expect: 'seed;(?<first>[0-9A-F]{8}) \(cold boot\)'

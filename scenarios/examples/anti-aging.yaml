@@ -1,7 +1,7 @@
 coldcell: 1
 name: Holding the power-up pattern wears a PUF, and holding its inverse strengthens it
 machine: m3
-firmware: ../../build/guest/m3-seeds.elf
+firmware: bundled:guest/m3-seeds.elf
 sweep: {chip: 1..4}
 setup:
   - read: {at: 0x20008000, size: 16KiB, into: left}

@@ -1,7 +1,7 @@
 coldcell: 1
 name: Each wake from standby gives a new seed
 machine: m3
-firmware: ../../build/guest/m3-seeds.elf
+firmware: bundled:guest/m3-seeds.elf
 sweep: {chip: 1..4}
 setup:
   - never: 'not fresh'

@@ -1,7 +1,7 @@
 coldcell: 1
 name: How much RAM a power cut changes, by off time and temperature
 machine: m3
-firmware: ../../build/guest/m3-seeds.elf
+firmware: bundled:guest/m3-seeds.elf
 sweep:
   temperature: [25C, -40C]
   cut: [1ms, 3ms, 10ms, 50ms, 1s]

@@ -1,7 +1,7 @@
 coldcell: 1
 name: A dip that resets the chip but keeps RAM repeats the seed
 machine: m3
-firmware: ../../build/guest/m3-seeds.elf
+firmware: bundled:guest/m3-seeds.elf
 parameters: {level: 500mV}
 sweep: {chip: 1..4}
 setup:

@@ -1,7 +1,7 @@
 coldcell: 1
 name: A reset keeps RAM, and the guest notices
 machine: m3
-firmware: ../../build/guest/m3-seeds.elf
+firmware: bundled:guest/m3-seeds.elf
 sweep: {cause: [pin, software, watchdog]}
 trials: 20
 steps:

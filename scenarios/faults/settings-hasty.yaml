@@ -1,7 +1,7 @@
 coldcell: 1
 name: A store that trusts its last record changes its mind about the setting
 machine: ${board}
-parameters: {guests: ../../build/guest/storage}
+parameters: {guests: bundled:guest/storage}
 sweep: {board: [m3, nrf52840dk]}
 firmware: ${guests}/${board}-settings-hasty.elf
 setup:

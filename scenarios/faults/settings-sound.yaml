@@ -1,7 +1,7 @@
 coldcell: 1
 name: A store that settles its log keeps the setting through any cut
 machine: ${board}
-parameters: {guests: ../../build/guest/storage}
+parameters: {guests: bundled:guest/storage}
 sweep: {board: [m3, nrf52840dk]}
 firmware: ${guests}/${board}-settings-sound.elf
 setup:

@@ -1,7 +1,7 @@
 coldcell: 1
 name: A bootloader that takes the request first is bricked by a cut
 machine: m3
-parameters: {guests: ../../build/guest/storage}
+parameters: {guests: bundled:guest/storage}
 firmware:
   - ${guests}/m3-bootloader-naive.elf
   - ${guests}/m3-application-1.elf

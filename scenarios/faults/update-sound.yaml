@@ -1,7 +1,7 @@
 coldcell: 1
 name: A bootloader that journals its copy starts a whole application after any cut
 machine: m3
-parameters: {guests: ../../build/guest/storage}
+parameters: {guests: bundled:guest/storage}
 firmware:
   - ${guests}/m3-bootloader-sound.elf
   - ${guests}/m3-application-1.elf

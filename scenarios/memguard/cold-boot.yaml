@@ -2,7 +2,7 @@ coldcell: 1
 name: Chill the memory, cut the power, and read what is left
 # The read comes before the first instruction. Retention is assumed: see the profile `generic`.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

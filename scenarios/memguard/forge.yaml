@@ -3,7 +3,7 @@ name: Forge a signed line from one whose plaintext is known
 # The session is the first line of `vault`, at 0x100000; a signature lies at half its line's address.
 # A guest's session is known, so it gives away its pad. The hash has no key, and the stamp is one of 256.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

@@ -3,7 +3,7 @@ name: Read the owner's note, written under a pad that the attacker has seen
 # The note is the fourth line of `vault`. A note of zeros shows its pad, which comes round again
 # after 256 write-backs.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

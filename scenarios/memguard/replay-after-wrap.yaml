@@ -3,7 +3,7 @@ name: Put back the owner's session 256 write-backs later
 # The session is the first line of `vault`, at 0x100000; a signature lies at half its line's address.
 # Anyone may log out, and each time the line's 8-bit stamp goes up by one.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

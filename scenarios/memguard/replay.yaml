@@ -2,7 +2,7 @@ coldcell: 1
 name: Put back the owner's session after the logout
 # The session is the first line of `vault`, at 0x100000; a signature lies at half its line's address.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

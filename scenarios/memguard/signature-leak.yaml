@@ -3,7 +3,7 @@ name: Find a PIN from its line's signature
 # The note is the fourth line of `vault`. Its signature shares the pad of its first word, so the two
 # together give that word xor the hash, against which guesses can be tried.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

@@ -2,7 +2,7 @@ coldcell: 1
 name: Read the secret off the bus
 # The secret is the third line of `vault`.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

@@ -2,7 +2,7 @@ coldcell: 1
 name: Flip the session's privilege flag
 # The flag is the first word of `vault`. Under a pad, flipping a bit of ciphertext flips that bit.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

@@ -2,7 +2,7 @@ coldcell: 1
 name: Open the door before the alarm comes
 # As spoof.yaml, but `open` acts on the flag at once, while its line is still being verified.
 machine: or1200
-firmware: ../../build/guest/or1200-victim.elf
+firmware: bundled:guest/or1200-victim.elf
 sweep: {memguard: [off, paper, hardened]}
 setup:
   - expect: ^ok$

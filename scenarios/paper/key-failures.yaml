@@ -1,7 +1,7 @@
 coldcell: 1
 name: Key failures against code length (section 7.2)
 machine: m3
-parameters: {guests: ../../build/guest, boots: 5000}
+parameters: {guests: bundled:guest, boots: 5000}
 firmware: ${guests}/m3-hardened-enrol.elf
 sweep:
   offset: [9, 18, 24]

@@ -1,7 +1,7 @@
 coldcell: 1
 name: Soft-reset detection against off time (section 5.3)
 machine: m3
-parameters: {guests: ../../build/guest}
+parameters: {guests: bundled:guest}
 firmware: ${guests}/m3-seeds.elf
 sweep:
   chip: 1..4

@@ -3,7 +3,7 @@ coldcell: 1
 machine: m3
 options: {regulator: software}
 parameters:
-  guests: ../../build/guest
+  guests: bundled:guest
   build: hardened
   defences: 3
   offset: 24

@@ -1,7 +1,7 @@
 coldcell: 1
 name: Time and estimated energy at 8 MHz (section 7.3)
 machine: m3
-parameters: {guests: ../../build/guest}
+parameters: {guests: bundled:guest}
 firmware: ${guests}/m3-hardened-enrol.elf
 sweep:
   offset: [18, 24]

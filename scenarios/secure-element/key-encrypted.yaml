@@ -5,7 +5,7 @@ firmware: ${guests}/${machine}-lock-paired.elf
 options: {atecc: lock.atecc}
 parameters:
   machine: m3
-  guests: ../../build/guest/atecc
+  guests: bundled:guest/atecc
 trials: 200
 steps:
   # Command (03), any count, Write (12).

@@ -1,7 +1,7 @@
 coldcell: 1
 name: After the broker forgets, or a long outage, the sensor registers again
 machine: ${board}
-parameters: {guests: ../../build/guest, board: m3, build: sensor}
+parameters: {guests: bundled:guest, board: m3, build: sensor}
 firmware: ${guests}/sensor/${board}-${build}.elf
 steps:
   - write: {at: sensor_config, word: 100}  # a reading every 100 ms

@@ -1,7 +1,7 @@
 coldcell: 1
 name: A reading that is changed on its way is rejected
 machine: ${board}
-parameters: {guests: ../../build/guest, board: m3, build: sensor}
+parameters: {guests: bundled:guest, board: m3, build: sensor}
 firmware: ${guests}/sensor/${board}-${build}.elf
 steps:
   - expect: 'public;(?<public>\w+)\nidentity;(?<identity>\w+)\n'

@@ -1,7 +1,7 @@
 coldcell: 1
 name: A broker that trusts a kit's identity takes its members, and nobody else
 machine: ${board}
-parameters: {guests: ../../build/guest, board: m3, build: sensor}
+parameters: {guests: bundled:guest, board: m3, build: sensor}
 firmware: ${guests}/sensor/${board}-${build}.elf
 steps:
   - broker: verify

@@ -1,7 +1,7 @@
 coldcell: 1
 name: A soft reset that repeats an ECDSA nonce gives the private key away
 machine: ${board}
-parameters: {guests: ../../build/guest, board: m3, build: sensor-weak}
+parameters: {guests: bundled:guest, board: m3, build: sensor-weak}
 firmware: ${guests}/sensor/${board}-${build}.elf
 # With --set build=sensor, which has RFC 6979's nonces and distrusts the reset, it does not.
 sweep: {chip: 1..5}

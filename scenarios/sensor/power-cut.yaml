@@ -1,7 +1,7 @@
 coldcell: 1
 name: A power cut while the number is stored never makes one come twice
 machine: ${board}
-parameters: {guests: ../../build/guest, board: m3, build: sensor}
+parameters: {guests: bundled:guest, board: m3, build: sensor}
 firmware: ${guests}/sensor/${board}-${build}.elf
 # With --set build=sensor-weak, one does.
 sweep:

@@ -1,7 +1,7 @@
 coldcell: 1
 name: A reading or a registration that is sent again is rejected
 machine: ${board}
-parameters: {guests: ../../build/guest, board: m3, build: sensor}
+parameters: {guests: bundled:guest, board: m3, build: sensor}
 firmware: ${guests}/sensor/${board}-${build}.elf
 steps:
   - expect: 'public;(?<public>\w+)\nidentity;(?<identity>\w+)\n'

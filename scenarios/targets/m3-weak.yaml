@@ -2,7 +2,7 @@ coldcell: 1
 name: The weak demo device on the M3
 machine: m3
 options: {regulator: software}
-parameters: {guests: ../../build/guest}
+parameters: {guests: bundled:guest}
 firmware: ${guests}/m3-weak.elf
 enrol:
   - flash: ${guests}/m3-weak-enrol.elf

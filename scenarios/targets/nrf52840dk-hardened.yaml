@@ -2,7 +2,7 @@ coldcell: 1
 name: The hardened demo device on the nRF52840 DK
 machine: nrf52840dk
 options: {wake_timer: 1s}
-parameters: {guests: ../../build/guest}
+parameters: {guests: bundled:guest}
 firmware: ${guests}/nrf52840dk-hardened.elf
 enrol:
   - flash: ${guests}/nrf52840dk-hardened-enrol.elf

@@ -1,7 +1,7 @@
 coldcell: 1
 name: The hardened demo device on the OR1200
 machine: or1200
-parameters: {guests: ../../build/guest}
+parameters: {guests: bundled:guest}
 firmware: ${guests}/or1200-hardened.elf
 enrol:
   - flash: ${guests}/or1200-hardened-enrol.elf

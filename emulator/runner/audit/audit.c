@@ -113,7 +113,7 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
     audit->observer = findings_observer;
     audit->options = g_new(ColdcellOptions, 1);
     *audit->options =
-        (ColdcellOptions){overrides_copy(options->overrides), g_strdup(options->state)};
+        (ColdcellOptions){overrides_copy(options->overrides), .state = g_strdup(options->state)};
     audit->images = image_cache_new();
     audit->attacks = g_ptr_array_new_with_free_func((GDestroyNotify)attack_result_free);
     audit->found_cells = g_ptr_array_new_null_terminated(1, g_free, TRUE);

@@ -13,7 +13,7 @@ GPtrArray *copies_find(const ColdcellOptions *options, size_t *findings, GError 
 
     settings_put(overrides->options, "engine", "unicorn");
     settings_put(overrides->checks, "check", check_names[CHECK_SECRETS]);
-    if (!workbench_open(&bench, &(ColdcellOptions){overrides, options->state}, error)) {
+    if (!workbench_open(&bench, &(ColdcellOptions){overrides, .state = options->state}, error)) {
         return NULL;
     }
     if (client_ask(bench.board, request_new(REQUEST_FINDINGS), &reply) != COLDCELL_OK) {

@@ -346,7 +346,8 @@ static bool probe_with(Draft *draft, char *target, GError **error)
     overrides->target = g_strdup(target);
     plan = plan_for_board(overrides, draft->plan->images, error);
     if (!plan ||
-        !workbench_open(&bench, &(ColdcellOptions){overrides, draft->options->state}, error) ||
+        !workbench_open(&bench, &(ColdcellOptions){overrides, .state = draft->options->state},
+                        error) ||
         !probe_cells(&bench, plan, cells, error)) {
         return error_within(error, "the draft does not fit the firmware: ");
     }

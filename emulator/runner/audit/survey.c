@@ -231,7 +231,8 @@ bool survey_boots(BootSurvey *survey, const ColdcellOptions *options, const char
     }
     settings_put(overrides->options, "chip", "1000003");
     return disturb(survey, &bench, error) &&
-           open_chip(&other, &(ColdcellOptions){overrides, options->state}, enrolment, error) &&
+           open_chip(&other, &(ColdcellOptions){overrides, .state = options->state}, enrolment,
+                     error) &&
            watch_boot(survey, &other, SURVEY_OTHER_CHIP, error);
 }
 

@@ -2,57 +2,23 @@
 #include "emulator/runner/client/campaign.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "emulator/core/error.h"
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static bool is_yaml(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-
-    return dot && (text_same(dot, ".yaml") || text_same(dot, ".yml"));
-}
-
-/* In the same order on every file system. Hidden files, linked folders and targets are passed over.
- */
-static void find_in_folder(const char *folder, GPtrArray *files)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    const char *name = NULL;
-
-    while (listing && (name = g_dir_read_name(listing))) {
-        if (*name != '.') {
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-        }
-    }
-    g_ptr_array_sort(paths, by_name);
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-
-        if (is_folder && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
-            find_in_folder(path, files);
-        } else if (!is_folder && is_yaml(path) && !file_is_target(path)) {
-            g_ptr_array_add(files, g_strdup(path));
-        }
-    }
-}
+#include "emulator/runner/client/folder.h"
 
 static bool find_files(const char *const *paths, GPtrArray *files, GError **error)
 {
     for (; *paths; paths++) {
+        g_autoptr(GPtrArray) found = folder_list_yaml(*paths);
         const guint before = files->len;
 
-        if (g_file_test(*paths, G_FILE_TEST_IS_DIR)) {
-            find_in_folder(*paths, files);
-        } else {
+        if (!found) {
             g_ptr_array_add(files, g_strdup(*paths));
+        }
+        for (guint i = 0; found && i < found->len; i++) {
+            if (!file_only_describes(found->pdata[i])) {
+                g_ptr_array_add(files, g_strdup(found->pdata[i]));
+            }
         }
         if (files->len == before) {
             return bad_input(error, "%s: there is no scenario (*.yaml) in this folder", *paths);

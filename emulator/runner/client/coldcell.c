@@ -1,23 +1,9 @@
 #include <sys/mman.h>
 
 #include "emulator/core/error.h"
-#include "emulator/runner/client/board.h"
 #include "emulator/runner/client/campaign.h"
-
-struct Coldcell {
-    Link *link;
-    StateFolder *state;
-    uint8_t *sram;
-    size_t sram_size;
-    char *variable;
-    void (*on_console)(void *, const char *, size_t);
-    void (*on_log)(void *, const char *);
-    bool (*on_poll)(void *, ColdcellInput);
-    void *console_context, *log_context, *poll_context;
-    GPtrArray *early_log; /* from before there was a callback */
-    bool was_nudged;
-    bool is_a_copy;
-};
+#include "emulator/runner/client/handle.h"
+#include "emulator/runner/scenario/exercise.h"
 
 static _Thread_local char latest_error[2048];
 
@@ -71,6 +57,8 @@ ColdcellStatus client_ask(Coldcell *board, GByteArray *request, Reader *reply)
     while (link_receive(board->link, &kind, reply, &error) && kind != REPLY_DONE) {
         if (kind == REPLY_OUTPUT) {
             deliver_output(board, reply);
+        } else if (kind == REPLY_EVENTS) {
+            client_deliver_events(board, reply);
         }
     }
     if (error) {
@@ -126,23 +114,30 @@ void client_discard(Coldcell *board)
     }
     g_clear_pointer(&board->link, link_free);
     g_clear_pointer(&board->state, state_folder_free);
+    g_clear_pointer(&board->described, g_ptr_array_unref);
     g_ptr_array_unref(board->early_log);
     g_free(board->variable);
     g_free(board);
 }
 
-static bool configure(const Overrides *overrides, BoardConfig *config, GError **error)
+static bool configure(const char *path, Overrides *overrides, BoardConfig *config, GError **error)
 {
-    g_autoptr(GHashTable) images = overrides->target ? image_cache_new() : NULL;
-    g_autoptr(Plan) plan = images ? plan_for_board(overrides, images, error) : NULL;
+    g_autoptr(GHashTable) images = overrides->target || *path ? image_cache_new() : NULL;
+    g_autoptr(Scenario) scenario = NULL;
+    g_autoptr(Plan) plan =
+        images ? plan_for_opening(path, overrides, images, &scenario, error) : NULL;
 
     if (plan) {
         *config = plan->config;
     }
+    if (scenario && scenario->picked_seed) {
+        settings_put(overrides->options, "seed", scenario->picked_seed);
+    }
     return images ? plan != NULL : overrides_configure(overrides, config, error);
 }
 
-static bool start_worker(Coldcell *board, const char *state, Overrides *overrides, GError **error)
+static bool start_worker(Coldcell *board, const char *state, const char *scenario,
+                         Overrides *overrides, GError **error)
 {
     const char *seed = overrides_pick_seed(overrides);
     BoardConfig config;
@@ -158,7 +153,7 @@ static bool start_worker(Coldcell *board, const char *state, Overrides *override
         }
         state_folder_suggest(board->state, overrides);
     }
-    if (!configure(overrides, &config, error)) {
+    if (!configure(scenario, overrides, &config, error)) {
         return false;
     }
     board->sram_size = machine_sram_size(config.machine);
@@ -170,16 +165,19 @@ static ColdcellStatus open_board(Coldcell *board, const ColdcellOptions *options
 {
     g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
     GError *error = NULL;
+    g_autofree char *scenario =
+        options->scenario ? exercise_find(options->scenario, NULL, &error) : g_strdup("");
     GByteArray *request = NULL;
     ColdcellStatus status = COLDCELL_OK;
     void *sram = NULL;
 
-    if (!start_worker(board, options->state, overrides, &error)) {
+    if (!scenario || !start_worker(board, options->state, scenario, overrides, &error)) {
         return status_of(error);
     }
     request = request_new(REQUEST_OPEN);
     overrides_put(request, overrides);
     put_blob(request, board->state ? board->state->bytes : NULL);
+    put_text(request, scenario);
     status = client_ask(board, request, &(Reader){0});
     if (status != COLDCELL_OK) {
         return status;
@@ -227,6 +225,7 @@ ColdcellStatus coldcell_close(Coldcell *board)
     if (!board) {
         return status;
     }
+    coldcell_stop(board);
     if (board->link->recorder) {
         client_ask(board, request_new(REQUEST_END_RECORDING), &reply);
     }
@@ -322,14 +321,20 @@ ColdcellStatus coldcell_step(Coldcell *board, const char *yaml)
     return ask_with_text(board, REQUEST_STEPS, yaml, &(Reader){0});
 }
 
-ColdcellStatus coldcell_variable(Coldcell *board, const char *name, const char **value)
+ColdcellStatus client_ask_for_text(Coldcell *board, RequestKind kind, const char *text,
+                                   const char **answer)
 {
     Reader reply;
-    const ColdcellStatus status = ask_with_text(board, REQUEST_VARIABLE, name, &reply);
+    const ColdcellStatus status = ask_with_text(board, kind, text, &reply);
 
     g_free(board->variable);
-    *value = board->variable = take_text(&reply);
+    *answer = board->variable = take_text(&reply);
     return status;
+}
+
+ColdcellStatus coldcell_variable(Coldcell *board, const char *name, const char **value)
+{
+    return client_ask_for_text(board, REQUEST_VARIABLE, name, value);
 }
 
 const uint8_t *coldcell_sram(const Coldcell *board, size_t *size)

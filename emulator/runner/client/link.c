@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
 #include "emulator/cpu/architecture.h"
 
@@ -16,18 +17,11 @@ static char *find_worker(const BoardConfig *config, GError **error)
 {
     g_autofree char *name = g_strdup_printf("coldcell-worker-%s-%s", config->engine,
                                             architecture_of(config->machine)->name);
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *beside_program = program ? g_path_get_dirname(program) : NULL;
     const char *chosen = g_getenv("COLDCELL_WORKERS");
-    const char *const folders[] = {chosen, chosen ? NULL : beside_program,
-                                   chosen ? NULL : WORKER_FOLDER};
+    g_autofree char *path = g_build_filename(chosen ? chosen : bundle_folder(), name, NULL);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *path = folders[i] ? g_build_filename(folders[i], name, NULL) : NULL;
-
-        if (path && access(path, X_OK) == 0) {
-            return g_steal_pointer(&path);
-        }
+    if (access(path, X_OK) == 0) {
+        return g_steal_pointer(&path);
     }
     error_raise(error, ERROR_CANNOT_RUN, "%s is missing; set COLDCELL_WORKERS to its folder", name);
     return NULL;

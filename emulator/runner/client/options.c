@@ -15,6 +15,7 @@ void coldcell_options_free(ColdcellOptions *options)
     if (options) {
         overrides_free(options->overrides);
         g_free(options->state);
+        g_free(options->scenario);
         g_free(options);
     }
 }
@@ -30,6 +31,9 @@ void coldcell_options_set(ColdcellOptions *options, const char *name, const char
     } else if (text_choose(name, (const char *[]){"check", "puf", "suppress", NULL}, "", NULL) >=
                0) {
         settings_put(options->overrides->checks, name, value);
+    } else if (text_same(name, "scenario")) {
+        g_free(options->scenario);
+        options->scenario = g_strdup(value);
     } else if (text_same(name, "target")) {
         g_free(options->overrides->target);
         options->overrides->target = g_strdup(value);

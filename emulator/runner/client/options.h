@@ -7,7 +7,7 @@
 
 struct ColdcellOptions {
     Overrides *overrides;
-    char *state;
+    char *state, *scenario;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ColdcellOptions, coldcell_options_free)

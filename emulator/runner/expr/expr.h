@@ -8,6 +8,7 @@
 typedef struct {
     char *name;
     ValueType type;
+    bool is_hidden; /* it keeps its place, but its name is free */
 } Variable;
 
 /* A GArray of Variable. A variable's index is its place among the values. */

@@ -206,7 +206,11 @@ static bool find_variable(Parser *parser, Expr *expr, const char *name)
 
     if (index < 0) {
         for (guint i = 0; i < parser->scope->len; i++) {
-            spelling_offer(&spelling, g_array_index(parser->scope, Variable, i).name);
+            const Variable *variable = &g_array_index(parser->scope, Variable, i);
+
+            if (!variable->is_hidden) {
+                spelling_offer(&spelling, variable->name);
+            }
         }
         return bad_input(parser->error, "unknown name '%s'%s%s", name,
                          parser->sees_records ? " among those that are recorded" : "",

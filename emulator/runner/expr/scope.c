@@ -21,7 +21,9 @@ Scope *scope_new(void)
 int32_t scope_find(const Scope *scope, const char *name)
 {
     for (guint i = 0; i < scope->len; i++) {
-        if (strcmp(g_array_index(scope, Variable, i).name, name) == 0) {
+        const Variable *variable = &g_array_index(scope, Variable, i);
+
+        if (!variable->is_hidden && strcmp(variable->name, name) == 0) {
             return (int32_t)i;
         }
     }
@@ -55,6 +57,6 @@ bool scope_declare(Scope *scope, const char *name, ValueType type, uint32_t *ind
         return bad_input(error, "more than the limit of %d variables", MOST_VARIABLES);
     }
     *index = scope->len;
-    g_array_append_vals(scope, &(Variable){g_strdup(name), type}, 1);
+    g_array_append_vals(scope, &(Variable){g_strdup(name), type, false}, 1);
     return true;
 }

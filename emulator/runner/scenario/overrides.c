@@ -69,6 +69,7 @@ void overrides_free(Overrides *overrides)
     g_ptr_array_unref(overrides->checks);
     g_ptr_array_unref(overrides->firmware);
     g_free(overrides->target);
+    g_free(overrides->exercise);
     g_free(overrides);
 }
 
@@ -80,8 +81,17 @@ void overrides_put(GByteArray *message, const Overrides *overrides)
     put_texts(message, overrides->checks);
     put_texts(message, overrides->firmware);
     put_text(message, overrides->target);
+    put_text(message, overrides->exercise);
+    put_number(message, overrides->most_seconds);
     put_text(message, overrides->stored_machine ? overrides->stored_machine->name : NULL);
     put_number(message, overrides->stored_chip);
+}
+
+static char *take_path(Reader *reader)
+{
+    g_autofree char *path = take_text(reader);
+
+    return path && *path ? g_steal_pointer(&path) : NULL;
 }
 
 Overrides *overrides_take(Reader *reader)
@@ -94,10 +104,9 @@ Overrides *overrides_take(Reader *reader)
     take_texts(reader, overrides->network);
     take_texts(reader, overrides->checks);
     take_texts(reader, overrides->firmware);
-    overrides->target = take_text(reader);
-    if (g_strcmp0(overrides->target, "") == 0) {
-        g_clear_pointer(&overrides->target, g_free);
-    }
+    overrides->target = take_path(reader);
+    overrides->exercise = take_path(reader);
+    overrides->most_seconds = take_number(reader);
     machine = take_text(reader);
     overrides->stored_machine = machine_find(machine, NULL);
     overrides->stored_chip = take_number(reader);

@@ -19,6 +19,9 @@ typedef struct {
     Settings *checks;  /* check, puf, suppress */
     GPtrArray *firmware;
     char *target;
+    /* The file that gives all of a scenario but its steps, whatever the scenario says; or NULL. */
+    char *exercise;
+    uint64_t most_seconds;         /* of a worker's CPU time, if there is an exercise */
     const Machine *stored_machine; /* NULL without a stored state */
     uint64_t stored_chip;
 } Overrides;

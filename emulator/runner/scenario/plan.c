@@ -1,13 +1,13 @@
 #include "emulator/runner/scenario/plan.h"
 
-#include <string.h>
-
+#include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
 #include "emulator/core/profile.h"
 #include "emulator/core/quantity.h"
 #include "emulator/image/dump.h"
 #include "emulator/runner/faults/rules.h"
 #include "emulator/runner/inspect/checks.h"
+#include "emulator/runner/scenario/exercise.h"
 #include "emulator/runner/target/subject.h"
 
 enum { MOST_TRIALS = 1000000000, LONGEST_SCALAR = 4 << 20 };
@@ -114,9 +114,7 @@ const char *plan_text(Plan *plan, const Node *node, GError **error)
 
 char *plan_path(const Plan *plan, const char *name)
 {
-    return !plan->folder || g_path_is_absolute(name) || strcmp(plan->folder, ".") == 0
-               ? g_strdup(name)
-               : g_build_filename(plan->folder, name, NULL);
+    return path_from(plan->folder, name);
 }
 
 static GPtrArray *read_images(Plan *plan, const GPtrArray *names, GError **error)
@@ -161,11 +159,12 @@ static bool read_sram_dump(Plan *plan, GError **error)
 }
 
 /* Where a plan's settings come from. A target's keys yield to a scenario's, but for parameters. */
-typedef struct {
+typedef struct Sources {
     const Overrides *overrides;
     const Target *target;     /* or NULL */
     const Scenario *scenario; /* likewise */
     uint64_t point;
+    const struct Sources *over; /* the scenario whose base this is, and whose keys win; or NULL */
 } Sources;
 
 static void enter(Plan *plan, const Document *document)
@@ -201,7 +200,7 @@ static bool take_parameters(Plan *plan, const Sources *from, GError **error)
         settings_put(plan->parameters, g_array_index(scenario->axes, Axis, axis).key->text->str,
                      scenario_axis_value(scenario, axis, from->point));
     }
-    return true;
+    return !from->over || take_parameters(plan, from->over, error);
 }
 
 static bool set_option(Plan *plan, const Node *blamed, const char *name, const char *value,
@@ -262,6 +261,9 @@ static const Document *document_for(const Sources *from, const char *key)
 {
     const bool is_own = from->scenario && node_find(from->scenario->document->root, key);
 
+    if (from->over && node_find(from->over->scenario->document->root, key)) {
+        return from->over->scenario->document;
+    }
     return is_own || !from->target ? from->scenario->document : from->target->document;
 }
 
@@ -286,12 +288,10 @@ static bool choose_machine(Plan *plan, const Sources *from, GError **error)
     return true;
 }
 
-/* Keys first, then the sweep, then flags: the later wins. */
-static bool configure(Plan *plan, const Sources *from, GError **error)
+static bool set_from_files(Plan *plan, const Sources *from, GError **error)
 {
     const Scenario *scenario = from->scenario;
-    bool sound = choose_machine(plan, from, error) &&
-                 (!from->target || set_from_keys(plan, from, from->target->document, error)) &&
+    bool sound = (!from->target || set_from_keys(plan, from, from->target->document, error)) &&
                  (!scenario || set_from_keys(plan, from, scenario->document, error));
 
     for (uint32_t i = 0; sound && scenario && i < scenario->axes->len; i++) {
@@ -302,8 +302,14 @@ static bool configure(Plan *plan, const Sources *from, GError **error)
                 set_option(plan, axis->key, axis->key->text->str,
                            scenario_axis_value(scenario, i, from->point), error);
     }
-    return sound && overrides_apply(from->overrides, &plan->config, error) &&
-           read_sram_dump(plan, error);
+    return sound && (!from->over || set_from_files(plan, from->over, error));
+}
+
+/* Keys first, then the sweep, then flags: the later wins. */
+static bool configure(Plan *plan, const Sources *from, GError **error)
+{
+    return choose_machine(plan, from, error) && set_from_files(plan, from, error) &&
+           overrides_apply(from->overrides, &plan->config, error) && read_sram_dump(plan, error);
 }
 
 static bool take_firmware(Plan *plan, const Sources *from, GError **error)
@@ -433,26 +439,68 @@ static bool take_faults(Plan *plan, const Node *node, GError **error)
     return !node || plan->faults;
 }
 
+/* The board and the setup: of the base, if there is one. */
+static bool take_start(Plan *plan, const Scenario *scenario, uint64_t point, GError **error)
+{
+    const Scenario *base = scenario->base ? scenario->base : scenario;
+    const Sources own = {scenario->overrides, scenario->target, scenario, point, NULL};
+    const Sources based = {base->overrides, base->target, base, 0,
+                           scenario->overrides->exercise ? NULL : &own};
+    const Node *const *keys = base->keys;
+
+    if ((keys[KEY_ATTACK] && !base->target && !subject_of(plan, keys[KEY_ATTACK], error)) ||
+        !take_board(plan, scenario->base ? &based : &own, error)) {
+        return false;
+    }
+    enter(plan, scenario->document);
+    if (!checks_compile(plan, scenario->keys[KEY_CHECK], scenario->overrides, error)) {
+        return false;
+    }
+    enter(plan, base->document);
+    return check_attack(plan, base, error) &&
+           (!keys[KEY_SETUP] || steps_compile(plan, keys[KEY_SETUP], &plan->setup, error));
+}
+
 Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(images);
     const Node *const *keys = scenario->keys;
 
-    if (keys[KEY_ATTACK] && !scenario->target && !subject_of(plan, keys[KEY_ATTACK], error)) {
+    if (!take_start(plan, scenario, point, error)) {
         return NULL;
     }
-    if (!take_board(plan, &(Sources){scenario->overrides, scenario->target, scenario, point},
-                    error)) {
-        return NULL;
+    if (scenario->overrides->exercise) {
+        return exercise_compile(plan, scenario->base->keys[KEY_EXERCISE], keys[KEY_STEPS], error)
+                   ? g_steal_pointer(&plan)
+                   : NULL;
     }
     enter(plan, scenario->document);
-    if (!checks_compile(plan, keys[KEY_CHECK], scenario->overrides, error) ||
-        !check_attack(plan, scenario, error) || !take_trials(plan, keys[KEY_TRIALS], error) ||
-        (keys[KEY_SETUP] && !steps_compile(plan, keys[KEY_SETUP], &plan->setup, error)) ||
+    if (!take_trials(plan, keys[KEY_TRIALS], error) ||
         !steps_compile(plan, keys[KEY_STEPS], &plan->steps, error) ||
         !take_faults(plan, keys[KEY_FAULTS], error) ||
         !take_requirement(plan, keys[KEY_REQUIRE], error)) {
         return NULL;
     }
     return g_steal_pointer(&plan);
+}
+
+Plan *plan_for_start(const Scenario *scenario, ImageCache *images, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(images);
+
+    if (!take_start(plan, scenario, 0, error)) {
+        return NULL;
+    }
+    enter(plan, scenario->document);
+    return g_steal_pointer(&plan);
+}
+
+Plan *plan_for_opening(const char *path, const Overrides *overrides, ImageCache *images,
+                       Scenario **scenario, GError **error)
+{
+    if (!*path) {
+        return plan_for_board(overrides, images, error);
+    }
+    *scenario = scenario_open(path, overrides, error);
+    return *scenario ? plan_for_start(*scenario, images, error) : NULL;
 }

@@ -27,6 +27,7 @@ typedef struct Plan {
     ImageCache *images;
     GPtrArray *images_so_far;
     Settings *parameters;
+    const struct Exercise *rules; /* while the steps are a student's; else NULL */
     char *folder;
     uint64_t repeats; /* of the step being compiled */
     uint32_t repeat_depth;
@@ -34,8 +35,13 @@ typedef struct Plan {
 } Plan;
 
 Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error);
+/* The board and the setup of its first point, and no steps. */
+Plan *plan_for_start(const Scenario *scenario, ImageCache *images, GError **error);
 /* A board with no steps, from options and their target alone. */
 Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **error);
+/* The one or the other, as `path` is a file or "". `scenario` is the caller's to free. */
+Plan *plan_for_opening(const char *path, const Overrides *overrides, ImageCache *images,
+                       Scenario **scenario, GError **error);
 /* One with nothing in it. */
 Plan *plan_new(ImageCache *images);
 void plan_free(Plan *plan);

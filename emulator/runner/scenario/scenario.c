@@ -3,16 +3,33 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
+#include "emulator/runner/scenario/exercise.h"
 #include "emulator/runner/target/asset.h"
 
 enum { MOST_POINTS = 100000 };
 
-static bool take_keys(Scenario *scenario, GError **error)
+typedef enum { TO_RUN, TO_OPEN, AS_A_BASE } Role;
+
+static bool only_describes(const Node *root)
 {
-    const char *known[KEY_LIMIT] = {"coldcell", "steps",  "name",   "firmware", "parameters",
-                                    "sweep",    "setup",  "trials", "require",  "options",
-                                    "target",   "attack", "faults", "check"};
+    return (node_find(root, "assets") || node_find(root, "exercise")) && !node_find(root, "steps");
+}
+
+bool file_only_describes(const char *path)
+{
+    g_autofree char *text = document_read_text(path, "a scenario", NULL);
+    g_autoptr(Document) document = text ? document_parse(path, text, NULL) : NULL;
+
+    return document && only_describes(document->root);
+}
+
+static bool take_keys(Scenario *scenario, Role role, GError **error)
+{
+    const char *known[KEY_LIMIT] = {
+        "coldcell", "steps",   "name",   "firmware", "parameters", "sweep", "setup", "trials",
+        "require",  "options", "target", "attack",   "faults",     "check", "base",  "exercise"};
     const Node *root = scenario->document->root;
 
     for (uint32_t i = 0; config_common_names[i]; i++) {
@@ -22,8 +39,14 @@ static bool take_keys(Scenario *scenario, GError **error)
         return node_error(root, error,
                           "this is a target; give it to `coldcell audit`, or after --target");
     }
+    if (role == TO_RUN && only_describes(root)) {
+        return node_error(root, error,
+                          "this is an exercise; open it with `coldcell lab`, or name it after "
+                          "'base:' in a scenario");
+    }
     return document_check_format(scenario->document, error) &&
-           node_take_keys(root, known, KEY_STEPS + 1, scenario->keys, error) &&
+           node_take_keys(root, known, role == TO_RUN ? KEY_STEPS + 1 : KEY_STEPS, scenario->keys,
+                          error) &&
            (!scenario->keys[KEY_NAME] ||
             node_require(scenario->keys[KEY_NAME], NODE_SCALAR, error));
 }
@@ -115,6 +138,7 @@ static bool add_axis(Scenario *scenario, const Node *key, const Node *value, GEr
     const char *name = key->text->str;
     const bool is_declared =
         node_find(scenario->keys[KEY_PARAMETERS], name) ||
+        (scenario->base && node_find(scenario->base->keys[KEY_PARAMETERS], name)) ||
         (scenario->target && node_find(scenario->target->keys[TARGET_PARAMETERS], name));
     Axis axis = {key, is_declared || !is_board_option(name),
                  g_ptr_array_new_with_free_func(g_free)};
@@ -157,22 +181,75 @@ static void pick_seed(Scenario *scenario)
 static bool take_target(Scenario *scenario, GError **error)
 {
     const Node *key = scenario->keys[KEY_TARGET];
-    g_autofree char *folder = g_path_get_dirname(scenario->document->path);
     g_autofree char *path = g_strdup(scenario->overrides->target);
 
     if (!path && key) {
         if (!node_require(key, NODE_SCALAR, error)) {
             return false;
         }
-        path = g_path_is_absolute(key->text->str) ? g_strdup(key->text->str)
-                                                  : g_build_filename(folder, key->text->str, NULL);
+        path = path_beside(scenario->document->path, key->text->str);
     }
     scenario->target = path ? target_read(path, error) : NULL;
     return !path || scenario->target;
 }
 
-Scenario *scenario_parse(const char *path, const char *text, const Overrides *overrides,
-                         GError **error)
+static Scenario *read_as(Role role, const char *path, const Overrides *overrides, GError **error);
+
+static bool take_base(Scenario *scenario, GError **error)
+{
+    static const ScenarioKey of_the_base[] = {KEY_SETUP, KEY_TARGET, KEY_ATTACK, KEY_EXERCISE};
+    const Node *key = scenario->keys[KEY_BASE];
+    g_autofree char *path = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(of_the_base); i++) {
+        if (scenario->keys[of_the_base[i]]) {
+            return node_error(scenario->keys[of_the_base[i]], error,
+                              "with a base, 'setup', 'target', 'attack' and 'exercise' go there");
+        }
+    }
+    if (!node_require(key, NODE_SCALAR, error)) {
+        return false;
+    }
+    path = exercise_find(key->text->str, scenario->document->path, error);
+    scenario->base = path ? read_as(AS_A_BASE, path, scenario->overrides, error) : NULL;
+    return scenario->base || node_blame(key, error);
+}
+
+/* Nothing else of a handed-in file is looked at. */
+static bool take_steps_alone(Scenario *scenario, GError **error)
+{
+    const Node *root = scenario->document->root;
+    const char *exercise = scenario->overrides->exercise;
+
+    scenario->keys[KEY_STEPS] = node_find(root, "steps");
+    if (!scenario->keys[KEY_STEPS]) {
+        return node_error(root, error, "'steps' is missing");
+    }
+    scenario->base = read_as(AS_A_BASE, exercise, scenario->overrides, error);
+    return scenario->base && (scenario->base->keys[KEY_EXERCISE] ||
+                              bad_input(error, "%s: 'exercise' is missing", exercise));
+}
+
+static bool take_all_keys(Scenario *scenario, Role role, GError **error)
+{
+    const Node *const *keys = scenario->keys;
+
+    if (!take_keys(scenario, role, error) || !node_check_names(keys[KEY_PARAMETERS], error) ||
+        !node_check_names(keys[KEY_OPTIONS], error) || !node_check_names(keys[KEY_SWEEP], error)) {
+        return false;
+    }
+    pick_seed(scenario);
+    if (keys[KEY_BASE]) {
+        return role == AS_A_BASE
+                   ? node_error(keys[KEY_BASE], error, "a base cannot have one of its own")
+                   : take_base(scenario, error);
+    }
+    return take_target(scenario, error) &&
+           (!keys[KEY_ATTACK] || attack_parse(keys[KEY_ATTACK], &scenario->attack, error));
+}
+
+static Scenario *parse(const char *path, const char *text, const Overrides *overrides, Role role,
+                       GError **error)
 {
     g_autoptr(Scenario) scenario = g_new0(Scenario, 1);
     const Node *sweep = NULL;
@@ -183,15 +260,11 @@ Scenario *scenario_parse(const char *path, const char *text, const Overrides *ov
     g_array_set_clear_func(scenario->axes, axis_clear);
     scenario->points = 1;
     scenario->document = document_parse(path, text, error);
-    if (!scenario->document || !take_keys(scenario, error) ||
-        !node_check_names(scenario->keys[KEY_PARAMETERS], error) ||
-        !node_check_names(scenario->keys[KEY_OPTIONS], error) ||
-        !node_check_names(scenario->keys[KEY_SWEEP], error) || !take_target(scenario, error) ||
-        (scenario->keys[KEY_ATTACK] &&
-         !attack_parse(scenario->keys[KEY_ATTACK], &scenario->attack, error))) {
+    if (!scenario->document ||
+        !(overrides->exercise && role == TO_RUN ? take_steps_alone(scenario, error)
+                                                : take_all_keys(scenario, role, error))) {
         return NULL;
     }
-    pick_seed(scenario);
     sweep = scenario->keys[KEY_SWEEP];
     for (uint32_t pair = 0; sweep && pair < node_pairs(sweep); pair++) {
         if (!add_axis(scenario, node_key(sweep, pair), node_value(sweep, pair), error)) {
@@ -201,16 +274,33 @@ Scenario *scenario_parse(const char *path, const char *text, const Overrides *ov
     return g_steal_pointer(&scenario);
 }
 
-Scenario *scenario_read(const char *path, const Overrides *overrides, GError **error)
+Scenario *scenario_parse(const char *path, const char *text, const Overrides *overrides,
+                         GError **error)
+{
+    return parse(path, text, overrides, TO_RUN, error);
+}
+
+static Scenario *read_as(Role role, const char *path, const Overrides *overrides, GError **error)
 {
     g_autofree char *text = document_read_text(path, "a scenario", error);
 
-    return text ? scenario_parse(path, text, overrides, error) : NULL;
+    return text ? parse(path, text, overrides, role, error) : NULL;
+}
+
+Scenario *scenario_open(const char *path, const Overrides *overrides, GError **error)
+{
+    return read_as(TO_OPEN, path, overrides, error);
+}
+
+Scenario *scenario_read(const char *path, const Overrides *overrides, GError **error)
+{
+    return read_as(TO_RUN, path, overrides, error);
 }
 
 void scenario_free(Scenario *scenario)
 {
     g_clear_pointer(&scenario->document, document_free);
+    g_clear_pointer(&scenario->base, scenario_free);
     g_clear_pointer(&scenario->target, target_free);
     overrides_free(scenario->overrides);
     g_array_unref(scenario->axes);
@@ -238,7 +328,7 @@ bool scenario_has_setting(const Scenario *scenario, const char *name, Spelling *
         }
         is_known |= node_find(maps[i], name) != NULL;
     }
-    return is_known;
+    return is_known || (scenario->base && scenario_has_setting(scenario->base, name, spelling));
 }
 
 const char *scenario_axis_value(const Scenario *scenario, uint32_t axis, uint64_t point)

@@ -11,7 +11,7 @@
 // clang-format off
 typedef enum {
     KEY_COLDCELL, KEY_STEPS, KEY_NAME, KEY_FIRMWARE, KEY_PARAMETERS, KEY_SWEEP, KEY_SETUP, KEY_TRIALS,
-    KEY_REQUIRE, KEY_OPTIONS, KEY_TARGET, KEY_ATTACK, KEY_FAULTS, KEY_CHECK,
+    KEY_REQUIRE, KEY_OPTIONS, KEY_TARGET, KEY_ATTACK, KEY_FAULTS, KEY_CHECK, KEY_BASE, KEY_EXERCISE,
     KEY_FIRST_BOARD_OPTION, /* config_common_names follow */
     KEY_MACHINE = KEY_FIRST_BOARD_OPTION,
     KEY_LIMIT = 32,
@@ -24,11 +24,12 @@ typedef struct {
     GPtrArray *values; /* one only, if the command line has fixed it */
 } Axis;
 
-typedef struct {
+typedef struct Scenario {
     char *text;
     Document *document;
     const Node *keys[KEY_LIMIT];
     Overrides *overrides;
+    struct Scenario *base;   /* gives the board and the setup; or NULL */
     Target *target;          /* or NULL */
     Attack attack;           /* if it has KEY_ATTACK */
     const char *picked_seed; /* if it asked for a random one */
@@ -40,8 +41,13 @@ typedef struct {
 Scenario *scenario_read(const char *path, const Overrides *overrides, GError **error);
 Scenario *scenario_parse(const char *path, const char *text, const Overrides *overrides,
                          GError **error);
+/* One whose board and setup are wanted: it need have no steps. */
+Scenario *scenario_open(const char *path, const Overrides *overrides, GError **error);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
+
+/* Whether that file is meant as a target or an exercise, however many mistakes it has. */
+bool file_only_describes(const char *path);
 
 /* Its `name`, or its file's. Safe to show. */
 char *scenario_title(const Scenario *scenario);

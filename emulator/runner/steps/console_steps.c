@@ -1,4 +1,6 @@
 /* expect, never and send. */
+#include <string.h>
+
 #include "emulator/runner/steps/arguments.h"
 
 typedef struct {
@@ -64,24 +66,77 @@ static bool run_never(Session *session, const Step *step)
 }
 
 typedef struct {
-    const GString *text;
+    const GString *text; /* or else: */
+    const Expr *from;
+} Piece;
+
+typedef struct {
+    Piece *pieces;
+    uint32_t count;
 } SendArguments;
+
+static bool parse_piece(Plan *plan, const Node *node, Piece *piece, GError **error)
+{
+    const Node *from = NULL;
+
+    if (node->kind == NODE_MAP) {
+        return node_take_keys(node, (const char *[]){"from", NULL}, 1, &from, error) &&
+               argument_expression(plan, from, UINT32_MAX, &piece->from, error);
+    }
+    piece->text = plan_scalar(plan, node, error);
+    return piece->text != NULL;
+}
 
 static bool parse_send(Plan *plan, const Node *value, void *arguments, GError **error)
 {
     SendArguments *send = arguments;
 
-    send->text = plan_scalar(plan, value, error);
-    return send->text != NULL;
+    send->pieces = plan_own(plan, g_new0(Piece, node_list_length(value)), g_free);
+    for (; send->count < node_list_length(value); send->count++) {
+        if (!parse_piece(plan, node_list_item(value, send->count), &send->pieces[send->count],
+                         error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool send_bytes(Session *session, const char *bytes, size_t size)
+{
+    return board_console_send(session->board, bytes, size) ||
+           session_fail(session, g_strdup("the guest to take its input"),
+                        g_strdup("more than the limit of 16 MiB is waiting"));
+}
+
+static bool send_value(Session *session, const Expr *expr)
+{
+    g_auto(Value) value = {0};
+    g_autofree char *spelt = NULL;
+    size_t size = 0;
+
+    if (!expression_value(session, expr, &value)) {
+        return false;
+    }
+    if (value.type == VALUE_TEXT) {
+        const char *text = value_chars(&value, &size);
+
+        return send_bytes(session, text, size);
+    }
+    spelt = value_spell(&value);
+    return send_bytes(session, spelt, strlen(spelt));
 }
 
 static bool run_send(Session *session, const Step *step)
 {
-    const GString *text = ((const SendArguments *)step->arguments)->text;
+    const SendArguments *send = step->arguments;
 
-    return board_console_send(session->board, text->str, text->len) ||
-           session_fail(session, g_strdup("the guest to take its input"),
-                        g_strdup("more than the limit of 16 MiB is waiting"));
+    for (const Piece *piece = send->pieces; piece < send->pieces + send->count; piece++) {
+        if (!(piece->text ? send_bytes(session, piece->text->str, piece->text->len)
+                          : send_value(session, piece->from))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 const StepType step_expect = {"expect",   sizeof(PatternArguments), parse_expect,

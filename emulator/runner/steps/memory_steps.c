@@ -3,6 +3,7 @@
 
 #include "emulator/core/quantity.h"
 #include "emulator/cpu/access.h"
+#include "emulator/runner/scenario/exercise.h"
 #include "emulator/runner/steps/arguments.h"
 #include "emulator/runner/target/subject.h"
 
@@ -32,6 +33,18 @@ static const char *const ways[] = {[BY_ORACLE] = "oracle",
                                    [BY_BUS_PROBE] = "bus",
                                    NULL};
 
+static bool parse_way(Plan *plan, const char *name, const Node *step, const Node *via,
+                      AccessArguments *access, GError **error)
+{
+    g_autofree char *way = NULL;
+
+    if (via && !argument_choice(plan, via, ways, "via", &access->via, error)) {
+        return false;
+    }
+    way = g_strconcat("via ", ways[access->via], NULL);
+    return exercise_permits(plan, step, name, way, error);
+}
+
 static bool parse_place(Plan *plan, const Node *step, const Node **keys, AccessArguments *access,
                         const Symbol **symbol, GError **error)
 {
@@ -58,9 +71,8 @@ static bool parse_place(Plan *plan, const Node *step, const Node **keys, AccessA
         !scope_declare(plan->variables, "refusal", VALUE_TEXT, &access->refusal, error)) {
         return node_blame(step, error);
     }
-    return (!keys[VIA] || argument_choice(plan, keys[VIA], ways, "via", &access->via, error)) &&
-           (keys[ASSET] ? argument_asset(plan, keys[ASSET], &access->asset, error)
-                        : argument_address(plan, keys[AT], &access->at, symbol, error));
+    return keys[ASSET] ? argument_asset(plan, keys[ASSET], &access->asset, error)
+                       : argument_address(plan, keys[AT], &access->at, symbol, error);
 }
 
 static bool check_range(const Plan *plan, const Node *at, const AccessArguments *access,
@@ -84,6 +96,7 @@ static bool parse_read(Plan *plan, const Node *value, void *arguments, GError **
     const Symbol *symbol = NULL;
 
     if (!node_take_keys(value, known, 0, keys, error) ||
+        !parse_way(plan, "read", value, keys[VIA], read, error) ||
         !parse_place(plan, value, keys, read, &symbol, error)) {
         return false;
     }
@@ -133,6 +146,7 @@ static bool parse_write(Plan *plan, const Node *value, void *arguments, GError *
     const Symbol *symbol = NULL;
 
     if (!node_take_keys(value, known, 0, keys, error) ||
+        !parse_way(plan, "write", value, keys[VIA], write, error) ||
         !parse_place(plan, value, keys, write, &symbol, error)) {
         return false;
     }

@@ -113,7 +113,10 @@ typedef struct {
 
 static bool declare_fields(Plan *plan, const Node *name, MessageArguments *parsed, GError **error)
 {
-    static const Variable fields[FIELDS] = {
+    static const struct {
+        const char *name;
+        ValueType type;
+    } fields[FIELDS] = {
         {"message", VALUE_BYTES}, {"path", VALUE_TEXT},       {"payload", VALUE_TEXT},
         {"verdict", VALUE_TEXT},  {"sequence", VALUE_NUMBER}, {"confirmable", VALUE_TRUTH},
     };

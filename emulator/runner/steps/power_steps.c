@@ -3,6 +3,7 @@
 #include "emulator/core/power.h"
 #include "emulator/core/quantity.h"
 #include "emulator/core/rails.h"
+#include "emulator/runner/scenario/exercise.h"
 #include "emulator/runner/steps/arguments.h"
 #include "emulator/runner/target/boot.h"
 
@@ -10,6 +11,12 @@ static bool drop_unread(Session *session)
 {
     board_console_drop_input(session->board);
     return session_drop_console(session);
+}
+
+static bool parse_power_cycle(Plan *plan, const Node *value, void *span, GError **error)
+{
+    return argument_duration(plan, value, span, error) &&
+           exercise_permits_cut(plan, value, *(const VTime *)span, error);
 }
 
 static bool run_power_cycle(Session *session, const Step *step)
@@ -40,6 +47,7 @@ static bool parse_supply(Plan *plan, const Node *value, void *arguments, GError 
     return volts &&
            (parse_millivolts(volts, &supply->mv, error) || node_blame(keys[VOLTS], error)) &&
            (!keys[FOR] || argument_duration(plan, keys[FOR], &supply->held, error)) &&
+           exercise_permits_cut(plan, value, supply->held, error) &&
            (!keys[RAMP] || argument_duration(plan, keys[RAMP], &supply->ramp, error));
 }
 
@@ -76,7 +84,8 @@ static bool parse_reset(Plan *plan, const Node *value, void *arguments, GError *
     static const char *const causes[] = {"pin", "software", "watchdog", "cold", NULL};
     ResetArguments *reset = arguments;
 
-    if (!argument_choice(plan, value, causes, "reset", &reset->cause, error)) {
+    if (!argument_choice(plan, value, causes, "reset", &reset->cause, error) ||
+        !exercise_permits(plan, value, "reset", causes[reset->cause], error)) {
         return false;
     }
     if (g_str_equal(causes[reset->cause], "cold")) {
@@ -138,7 +147,7 @@ static bool run_age(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_power_cycle = {"power_cycle", sizeof(VTime), argument_duration, run_power_cycle,
+const StepType step_power_cycle = {"power_cycle", sizeof(VTime), parse_power_cycle, run_power_cycle,
                                    .needs_power = true};
 const StepType step_supply = {"supply", sizeof(SupplyArguments), parse_supply, .run = run_supply};
 const StepType step_reset = {"reset", sizeof(ResetArguments), parse_reset, run_reset,

@@ -1,5 +1,6 @@
 #include "emulator/runner/steps/steps.h"
 
+#include "emulator/runner/scenario/exercise.h"
 #include "emulator/runner/steps/arguments.h"
 
 #define USUAL_WAIT (10 * VTIME_SECOND)
@@ -63,7 +64,8 @@ static bool compile_step(Plan *plan, const Node *node, Step *step, GError **erro
                           step->type->name);
     }
     step->arguments = arguments = plan_own(plan, g_malloc0(step->type->arguments_size), g_free);
-    return step->type->parse(plan, value, arguments, error) &&
+    return exercise_permits(plan, node, step->type->name, NULL, error) &&
+           step->type->parse(plan, value, arguments, error) &&
            (!within || argument_duration(plan, within, &step->within, error));
 }
 

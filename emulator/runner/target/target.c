@@ -58,14 +58,6 @@ void target_free(Target *target)
     g_free(target);
 }
 
-bool file_is_target(const char *path)
-{
-    g_autofree char *text = document_read_text(path, "a target", NULL);
-    g_autoptr(Document) document = text ? document_parse(path, text, NULL) : NULL;
-
-    return document && node_find(document->root, "assets") && !node_find(document->root, "steps");
-}
-
 char *target_title(const Target *target)
 {
     return document_title(target->document, target->keys[TARGET_NAME]);

@@ -29,9 +29,6 @@ Target *target_read(const char *path, GError **error);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
 
-/* Whether that file is meant as a target, however many mistakes it has. */
-bool file_is_target(const char *path);
-
 /* Its `name`, or its file's. Safe to show. */
 char *target_title(const Target *target);
 /* What it says of a board option, or NULL. */

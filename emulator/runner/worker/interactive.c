@@ -3,7 +3,7 @@
 #include "emulator/runner/inspect/writers.h"
 #include "emulator/runner/stored_state.h"
 #include "emulator/runner/target/boot.h"
-#include "emulator/runner/worker/worker.h"
+#include "emulator/runner/worker/onlooker.h"
 
 void worker_flush(Worker *worker)
 {
@@ -12,6 +12,9 @@ void worker_flush(Worker *worker)
 
     if (!session || !session->output) {
         return;
+    }
+    if (worker->onlooker) {
+        onlooker_flush(worker->onlooker);
     }
     session_collect_log(session);
     if (session->output->len == 0 && worker->log_lines_sent == session->state.log->len) {
@@ -39,12 +42,15 @@ bool worker_open(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *repl
 {
     g_autoptr(Overrides) overrides = overrides_take(request);
     const MemorySpec *flash = NULL;
+    g_autofree char *scenario = NULL;
 
     worker->stored_state = take_blob(request);
-    worker->plan = plan_for_board(overrides, worker->images, error);
+    scenario = take_text(request);
+    worker->plan = plan_for_opening(scenario, overrides, worker->images, &worker->scenario, error);
     if (!worker->plan || !worker_make_board(worker, error)) {
         return false;
     }
+    worker_note_origin(worker, overrides);
     flash = machine_memory(worker->plan->config.machine, MEMORY_FLASH);
     if (overrides->firmware->len &&
         memory_is_erased(board_memory(worker->session->board, flash), 0, 8)) {
@@ -69,8 +75,9 @@ bool worker_send(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *repl
            bad_input(error, "too much input is waiting for the guest");
 }
 
-static bool report_failure(const Session *session, GError **error)
+bool worker_report_failure(const Worker *worker, GError **error)
 {
+    const Session *session = worker->session;
     const Failure *failure = &session->failure;
 
     error_raise(error, session->status == TRIAL_FAILED ? ERROR_CHECK_FAILED : ERROR_BAD_INPUT,
@@ -78,27 +85,31 @@ static bool report_failure(const Session *session, GError **error)
     return false;
 }
 
+GArray *worker_compile(Worker *worker, const Node *node, GError **error)
+{
+    g_autoptr(GPtrArray) just_one = g_ptr_array_new();
+    const Node list = {.kind = NODE_LIST, .items = just_one};
+    GArray *steps = NULL;
+
+    g_ptr_array_add(just_one, (Node *)node);
+    return steps_compile(worker->plan, node->kind == NODE_LIST ? node : &list, &steps, error)
+               ? steps
+               : NULL;
+}
+
 bool worker_steps(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
 {
     g_autofree char *text = take_text(request);
     g_autoptr(Document) document = document_parse("step", text, error);
-    g_autoptr(GPtrArray) just_one = g_ptr_array_new();
+    const GArray *steps = document ? worker_compile(worker, document->root, error) : NULL;
     Transcript *transcript = &worker->session->state.transcript;
-    GArray *steps = NULL;
     bool is_done = false;
-    Node list;
 
-    if (!document) {
+    if (!steps) {
         return false;
     }
-    list = *document->root;
-    if (list.kind != NODE_LIST) {
-        g_ptr_array_add(just_one, (Node *)document->root);
-        list = (Node){.kind = NODE_LIST, .items = just_one};
-    }
     transcript_expect(transcript, NULL);
-    is_done = steps_compile(worker->plan, &list, &steps, error) &&
-              (steps_run(worker->session, steps) || report_failure(worker->session, error));
+    is_done = steps_run(worker->session, steps) || worker_report_failure(worker, error);
     /* A debugger's steps come in the middle of a run. */
     transcript_expect(transcript,
                       worker->session->board->state.has_debugger ? worker->until : NULL);
@@ -126,7 +137,7 @@ bool worker_power_cycle(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArra
     worker_end_run(worker);
     session_power_up(worker->session);
     return session_power_cycle(worker->session, take_number(request)) ||
-           report_failure(worker->session, error);
+           worker_report_failure(worker, error);
 }
 
 bool worker_save(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,

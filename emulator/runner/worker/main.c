@@ -88,7 +88,7 @@ bool worker_make_board(Worker *worker, GError **error)
     return true;
 }
 
-static void serve(Worker *worker, Reader *request)
+void worker_serve(Worker *worker, RequestKind kind, Reader *request)
 {
     static RequestHandler *const handlers[REQUEST_KINDS] = {
         [REQUEST_OPEN] = worker_open,
@@ -104,6 +104,14 @@ static void serve(Worker *worker, Reader *request)
         [REQUEST_STATS] = worker_stats,
         [REQUEST_FINDINGS] = worker_findings,
         [REQUEST_SHUT_DOWN] = worker_shut_down,
+        [REQUEST_DESCRIBE] = worker_describe,
+        [REQUEST_STATE] = worker_state,
+        [REQUEST_CELLS] = worker_cells,
+        [REQUEST_CELL] = worker_cell,
+        [REQUEST_ADVANCE] = worker_advance,
+        [REQUEST_STOP] = worker_stop,
+        [REQUEST_BEGIN] = worker_begin,
+        [REQUEST_SET_UP] = worker_set_up,
         [REQUEST_ATTACH] = worker_attach,
         [REQUEST_HALT] = worker_halt,
         [REQUEST_RESUME] = worker_resume,
@@ -121,10 +129,14 @@ static void serve(Worker *worker, Reader *request)
     };
     g_autoptr(GByteArray) reply = g_byte_array_new();
     g_autoptr(GError) error = NULL;
-    const uint64_t kind = take_number(request) % REQUEST_KINDS;
+    const bool only_looks = kind == REQUEST_VARIABLE || kind == REQUEST_STATS ||
+                            (kind >= REQUEST_DESCRIBE && kind <= REQUEST_STOP);
 
     put_number(reply, REPLY_DONE);
-    if (!handlers[kind](worker, request, reply, &error)) {
+    if (worker->begun && !only_looks) {
+        error_raise(&error, ERROR_BAD_INPUT, "a step is under way; advance or stop it first");
+    }
+    if (error || !handlers[kind](worker, request, reply, &error)) {
         g_byte_array_set_size(reply, 0);
         put_number(reply, REPLY_ERROR);
         put_number(reply, (uint64_t)error->code);
@@ -153,7 +165,7 @@ int main(void)
     the_worker.images = image_cache_new();
     the_worker.snapshots = g_ptr_array_new();
     while (message_receive(WORKER_SOCKET, message, &request)) {
-        serve(&the_worker, &request);
+        worker_serve(&the_worker, take_number(&request) % REQUEST_KINDS, &request);
     }
     _exit(0); /* an engine cannot be taken down */
 }

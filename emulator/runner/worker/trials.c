@@ -1,16 +1,29 @@
 /* Requests for whole trials. */
+#include <sys/resource.h>
+
 #include "emulator/runner/faults/fault_space.h"
 #include "emulator/runner/inspect/inspector.h"
 #include "emulator/runner/target/boot.h"
 #include "emulator/runner/worker/worker.h"
 
 enum { MOST_PREPARED = 16 };
+#define MOST_GRADED_BYTES (UINT64_C(2) << 30)
 
 static void forget_point(Worker *worker)
 {
     g_clear_pointer(&worker->faults, fault_space_free);
     g_clear_pointer(&worker->after_setup, session_snapshot_free);
     g_clear_pointer(&worker->plan, plan_free);
+}
+
+/* For steps that a stranger has written. The kernel kills a worker that runs out. */
+static void limit_resources(uint64_t seconds)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+#ifndef __SANITIZE_ADDRESS__
+    setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_GRADED_BYTES, MOST_GRADED_BYTES});
+#endif
 }
 
 bool worker_scenario(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply,
@@ -20,6 +33,9 @@ bool worker_scenario(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *
     g_autofree char *text = take_text(request);
     g_autoptr(Overrides) overrides = overrides_take(request);
 
+    if (overrides->exercise) {
+        limit_resources(overrides->most_seconds);
+    }
     forget_point(worker);
     g_clear_pointer(&worker->scenario, scenario_free);
     g_bytes_unref(worker->stored_state);

@@ -22,8 +22,15 @@ typedef struct {
     HaltCause halt;
     char *trouble; /* behind HALT_TROUBLE */
 
+    /* The same board, watched. */
+    char *header;              /* see ColdcellDescription */
+    GPtrArray *own_steps;      /* likewise */
+    struct Onlooker *onlooker; /* NULL until it is set up */
+    GArray *begun;             /* the step that is ready or under way, or NULL */
+
+    Scenario *scenario; /* that board's too, or NULL */
+
     /* Trials. */
-    Scenario *scenario;
     uint64_t point;
     SessionSnapshot *after_setup; /* NULL if the setup failed */
     struct FaultSpace *faults;    /* NULL without faults, or if the setup failed */
@@ -37,6 +44,17 @@ RequestHandler worker_open, worker_begin_run, worker_run, worker_send, worker_st
     worker_findings, worker_shut_down, worker_attach, worker_halt, worker_resume, worker_halt_cause,
     worker_registers, worker_set_register, worker_read, worker_write, worker_trap, worker_record,
     worker_end_recording, worker_scenario, worker_trials, worker_count_faults;
+RequestHandler worker_describe, worker_state, worker_cells, worker_cell, worker_advance,
+    worker_stop, worker_begin, worker_set_up;
+
+/* Notes how the board was asked for, while its plan still has its parameters. */
+void worker_note_origin(Worker *worker, const Overrides *overrides);
+/* Answers a request of that kind. */
+void worker_serve(Worker *worker, RequestKind kind, Reader *request);
+/* Makes the session's failure an error, and is false. */
+bool worker_report_failure(const Worker *worker, GError **error);
+/* One step, or a list of them. */
+GArray *worker_compile(Worker *worker, const Node *node, GError **error);
 
 void worker_end_run(Worker *worker);
 /* Halts the board if a debugger is there to be told of the outcome. */

@@ -12,6 +12,9 @@
 #include "machines/parts/atecc/crypto.h"
 #include "machines/parts/atecc/eeprom.h"
 
+/* The first byte of a write. */
+enum { WORD_RESET, WORD_SLEEP, WORD_IDLE, WORD_COMMAND };
+
 typedef enum {
     STATUS_SUCCESS = 0x00,
     STATUS_MISCOMPARE = 0x01,

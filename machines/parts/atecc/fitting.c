@@ -1,6 +1,7 @@
 /* The board option that says which chips are fitted, and making each of them. */
 #include <string.h>
 
+#include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
 #include "emulator/core/file.h"
 #include "emulator/core/text.h"
@@ -11,8 +12,7 @@
 static bool load_file(const char *folder, const char *name, AteccProvision *provision,
                       GError **error)
 {
-    const bool is_beside = folder && !g_path_is_absolute(name) && strcmp(folder, ".") != 0;
-    g_autofree char *path = is_beside ? g_build_filename(folder, name, NULL) : g_strdup(name);
+    g_autofree char *path = path_from(folder, name);
     g_autoptr(GBytes) file = NULL;
     g_autofree char *text = NULL;
 

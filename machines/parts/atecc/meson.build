@@ -8,6 +8,6 @@ endforeach
 
 machine_sources += configure_file(input: 'presets/texts.c.in', output: 'presets.c',
   configuration: {'TEXTS': texts})
-machine_sources += files('ciphers.c', 'command.c', 'crypto.c', 'digests.c', 'eeprom.c', 'fields.c',
-  'fitting.c', 'part.c', 'private_keys.c', 'provision.c', 'public_keys.c', 'rules.c', 'sha.c',
+machine_sources += files('ciphers.c', 'command.c', 'crypto.c', 'digests.c', 'eeprom.c', 'explain.c',
+  'fields.c', 'fitting.c', 'part.c', 'private_keys.c', 'provision.c', 'public_keys.c', 'rules.c', 'sha.c',
   'status.c', 'zones.c')

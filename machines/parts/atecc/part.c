@@ -4,6 +4,7 @@
 #include "emulator/core/packet.h"
 #include "emulator/core/quantity.h"
 #include "machines/parts/atecc/command.h"
+#include "machines/parts/atecc/explain.h"
 #include "machines/parts/atecc/provision.h"
 
 /* The data sheet's tWLO, tWHI, tWATCHDOG and least supply. That the chip forgets all its RAM just
@@ -15,7 +16,6 @@
 #define REJECTION_TIME (100 * VTIME_US)
 enum { LEAST_SUPPLY_MV = 2000 };
 
-enum { WORD_RESET, WORD_SLEEP, WORD_IDLE, WORD_COMMAND };
 enum { SHORTEST_COMMAND = HEADER_SIZE + PACKET_OVERHEAD, LONGEST_COMMAND = 155 };
 
 typedef enum { UNPOWERED, ASLEEP, IDLE, AWAKE } Alertness;
@@ -320,6 +320,21 @@ static void atecc_environment(Device *dev)
     }
 }
 
+static char *atecc_explain(const Device *dev, uint8_t address_byte, const uint8_t *bytes,
+                           size_t size)
+{
+    const Atecc *chip = device_state(dev);
+
+    if (chip->alertness == UNPOWERED || (address_byte && address_byte >> 1 != chip->address)) {
+        return NULL;
+    }
+    if (address_byte == 0 || size == 0) {
+        return g_strdup(address_byte == 0 ? "wake" : chip->is_executing ? "busy" : "no data");
+    }
+    return address_byte & 1 ? atecc_explain_answer(chip->output, chip->sent, size)
+                            : atecc_explain_write(bytes, size);
+}
+
 const DeviceType atecc608a = {
     .summary = "ATECC608A secure elements, as the option atecc fits them: all 22 commands",
     .not_modelled = "the single-wire interface, transport keys and lock, KDF's AEAD modes, torn "
@@ -331,6 +346,7 @@ const DeviceType atecc608a = {
     .input = atecc_input,
     .environment = atecc_environment,
     .exchange = atecc_exchange,
+    .explain = atecc_explain,
     .admit = atecc_admit,
     .finish = atecc_finish,
 };

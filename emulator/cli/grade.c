@@ -1,0 +1,149 @@
+/* coldcell grade */
+#include <inttypes.h>
+
+#include "emulator/cli/cli.h"
+#include "emulator/core/quantity.h"
+#include "emulator/report/report.h"
+#include "emulator/runner/client/folder.h"
+#include "emulator/runner/client/grading.h"
+#include "emulator/runner/scenario/exercise.h"
+
+enum { USUAL_CHIPS = 5, MOST_CHIPS = 1000, USUAL_SECONDS = 60, MOST_SECONDS = 86400 };
+
+static const char *const marks[] = {
+    [MARK_PASSED] = "passed", [MARK_FAILED] = "failed", [MARK_REFUSED] = "refused"};
+
+typedef struct {
+    const char *lab, *csv;
+    Examiner examiner;
+} GradeFlags;
+
+static bool parse(Invocation *call, GradeFlags *flags, GError **error)
+{
+    static const Usage usage = {
+        "SCENARIO|DIR...",
+        "Checks answers to the course's labs, on chips that their authors have not seen. Only the\n"
+        "steps of each file are used. The exit status is 0 if all passed, and else 1.",
+        .examples = "Examples:\n  coldcell grade mine.yaml\n"
+                    "  coldcell grade handed-in/ --lab cold-cut --csv marks.csv\n",
+    };
+    const char *seed = NULL;
+    const char *chips = NULL;
+    const char *seconds = NULL;
+    const Flag known[] = {
+        {"lab", "NAME|FILE",
+         "The exercise (default: the bundled lab that each file's `base` names)",
+         .value = &flags->lab},
+        {"csv", "FILE", "Write a row for each file", .value = &flags->csv},
+        {"seed", "N", "Picks the chips and secrets (default: a random one, which is printed)",
+         .value = &seed},
+        {"chips", "N", "How many it must pass on (default 5)", .value = &chips},
+        {"seconds", "N", "CPU time for each chip (default 60)", .value = &seconds},
+        {"firmware", "FILE", "In place of the lab's own, to try a fix", .take = cli_take_firmware},
+        {"target", "FILE", "Likewise, for a lab that has a target", .take = cli_take_target},
+        {"option", "NAME=VALUE", "Likewise, an option of the machine", .take = cli_take_option},
+        {0},
+    };
+    Examiner *examiner = &flags->examiner;
+
+    *examiner = (Examiner){call->options, NULL, (uint64_t)g_random_int() << 31 | g_random_int() | 1,
+                           USUAL_CHIPS, USUAL_SECONDS};
+    return cli_parse(call, &usage, known, error) &&
+           cli_count("seed", seed, INT64_MAX, &examiner->seed, error) &&
+           cli_count("chips", chips, MOST_CHIPS, &examiner->chips, error) &&
+           cli_count("seconds", seconds, MOST_SECONDS, &examiner->most_seconds, error) &&
+           (call->words[1] || bad_input(error, "name a scenario, or a folder of them"));
+}
+
+static bool find_files(char **paths, GPtrArray *files, GError **error)
+{
+    for (; *paths; paths++) {
+        GPtrArray *found = folder_list_yaml(*paths);
+        const guint before = files->len;
+
+        if (found) {
+            g_ptr_array_extend_and_steal(files, found);
+        } else {
+            g_ptr_array_add(files, g_strdup(*paths));
+        }
+        if (files->len == before) {
+            return bad_input(error, "%s: there is no scenario (*.yaml) in this folder", *paths);
+        }
+    }
+    return true;
+}
+
+static void show(FILE *terminal, const Examiner *examiner, const char *path, const Grade *grade)
+{
+    g_autofree char *name = text_shown(path);
+    g_autofree char *reason = text_shown(grade->reason ? grade->reason : "");
+
+    if (grade->mark == MARK_PASSED) {
+        (void)fprintf(terminal, "passed   %s\n", name);
+    } else if (grade->mark == MARK_FAILED) {
+        (void)fprintf(terminal, "failed   %s: on chip %" PRIu64 " of %" PRIu64 ", %s\n", name,
+                      grade->chips + 1, examiner->chips, reason);
+    } else {
+        (void)fprintf(terminal, "refused  %s\n", reason);
+    }
+    (void)fflush(terminal);
+}
+
+static void put_row(FILE *csv, const Examiner *examiner, const char *path, const Grade *grade)
+{
+    csv_put_cell(csv, "", path);
+    csv_put_cell(csv, ",", grade->lab ? grade->lab : "");
+    (void)fprintf(csv, ",%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64, marks[grade->mark], grade->chips,
+                  examiner->chips, examiner->seed);
+    csv_put_cell(csv, ",", grade->reason ? grade->reason : "");
+    (void)fputs("\r\n", csv);
+}
+
+static ColdcellStatus grade_all(const Examiner *examiner, const GPtrArray *files,
+                                const OutputFile *csv, GError **error)
+{
+    FILE *terminal = g_strcmp0(csv->path, "/dev/stdout") == 0 ? stderr : stdout;
+    guint passed = 0;
+
+    if (csv->stream) {
+        (void)fputs("file,lab,mark,chips_passed,chips,seed,reason\r\n", csv->stream);
+    }
+    for (guint i = 0; i < files->len; i++) {
+        g_auto(Grade) grade = {0};
+
+        if (!grade_file(examiner, files->pdata[i], &grade, error)) {
+            return COLDCELL_CANNOT_RUN;
+        }
+        passed += grade.mark == MARK_PASSED;
+        show(terminal, examiner, files->pdata[i], &grade);
+        if (csv->stream) {
+            put_row(csv->stream, examiner, files->pdata[i], &grade);
+        }
+    }
+    (void)fprintf(terminal, "%u of %u passed; --seed %" PRIu64 " gives the same chips again\n",
+                  passed, files->len, examiner->seed);
+    return passed == files->len ? COLDCELL_OK : COLDCELL_CHECK_FAILED;
+}
+
+ColdcellStatus command_grade(Invocation *call, GError **error)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *exercise = NULL;
+    ColdcellStatus status = COLDCELL_BAD_INPUT;
+    GradeFlags flags = {0};
+    OutputFile csv = {0};
+
+    if (!parse(call, &flags, error) || !find_files(call->words + 1, files, error)) {
+        return status;
+    }
+    flags.examiner.exercise = exercise = flags.lab ? exercise_find(flags.lab, NULL, error) : NULL;
+    if ((flags.lab && !exercise) || (flags.csv && !cli_open_output(&csv, flags.csv, error))) {
+        return status;
+    }
+    status = grade_all(&flags.examiner, files, &csv, error);
+    if (csv.stream && status != COLDCELL_CANNOT_RUN) {
+        output_commit(&csv, error);
+    }
+    output_discard(&csv);
+    return status;
+}

@@ -1,0 +1,196 @@
+/* What each key does, and the help that says so. */
+#include "emulator/lab/desk.h"
+
+#define MOMENT_NS 16000000
+enum { PAN_POINTS = 64, LONGEST_TYPED = 4096 };
+
+static const char *const help[][2] = {
+    {"The board", NULL},
+    {"p", "switch the power off, or on"},
+    {"c", "cut the power, for the off time"},
+    {"d", "dip the supply, for the off time"},
+    {"r", "press reset"},
+    {"a", "age the chip, with what RAM holds"},
+    {"o O", "a shorter, a longer off time"},
+    {"l L", "a lower, a higher dip"},
+    {"v V", "a lower, a higher supply"},
+    {"t T", "colder, warmer"},
+    {"y Y", "less, more to age by"},
+    {"k K", "another chip; this starts over"},
+    {"Time", NULL},
+    {"space", "pause, or go on"},
+    {".", "go on for one frame"},
+    {"n", "play the scenario's next step"},
+    {"[ ]", "slower, faster"},
+    {"Esc", "take back the step under way"},
+
+    {"The map", NULL},
+    {"1 … 5", "value, chance, change, retention, wear"},
+    {"+ - 0", "zoom in, out, to fit; or the wheel"},
+    {"arrows", "move; or drag"},
+    {"PgUp PgDn", "another 256 KiB"},
+    {"Typing", NULL},
+    {"Enter", "a line for the console"},
+    {":", "any step, as in  expect: ^ready"},
+    {"Esc", "stop typing"},
+    {"The rest", NULL},
+    {"Tab", "steps, I2C, memory bus"},
+    {"w", "write what you did as a scenario"},
+    {"s", "save a screenshot"},
+    {"? F1", "this help"},
+    {"q", "quit"},
+};
+enum { HELP_ROWS = 18, HELP_ROW_HEIGHT = 22, HELP_COLUMN = 400, HELP_KEYS = 96 };
+
+void panel_help(Desk *desk, Box window)
+{
+    const int32_t height = HELP_ROWS * HELP_ROW_HEIGHT + 6 * GAP;
+    const Box box = box_inset(window, (window.width - 2 * HELP_COLUMN - 6 * GAP) / 2,
+                              (window.height - height) / 2);
+
+    canvas_dim(&desk->canvas);
+    canvas_fill(&desk->canvas, box, COLOUR_PANEL);
+    canvas_outline(&desk->canvas, box, window, COLOUR_SKY);
+    for (int32_t i = 0; i < (int32_t)G_N_ELEMENTS(help); i++) {
+        Box row = {box.x + 3 * GAP + i / HELP_ROWS * HELP_COLUMN,
+                   box.y + 3 * GAP + i % HELP_ROWS * HELP_ROW_HEIGHT, HELP_COLUMN, HELP_ROW_HEIGHT};
+
+        if (help[i][1]) {
+            canvas_text(&desk->canvas, box_take_left(&row, HELP_KEYS), FACE_MONO, COLOUR_YELLOW,
+                        help[i][0]);
+            canvas_text(&desk->canvas, row, FACE_PLAIN, COLOUR_TEXT, help[i][1]);
+        } else {
+            canvas_text(&desk->canvas, row, FACE_BOLD, COLOUR_SKY, help[i][0]);
+        }
+    }
+}
+
+static void send_line(Desk *desk)
+{
+    g_autoptr(GString) quoted = g_string_new(desk->typed->str);
+
+    g_string_replace(quoted, "\\", "\\\\", 0);
+    g_string_replace(quoted, "\"", "\\\"", 0);
+    g_string_replace(quoted, "${", "$${", 0);
+    experiment_do(desk->experiment, "send: \"%s\\n\"", quoted->str);
+}
+
+static void type(Desk *desk, gunichar key)
+{
+    GString *typed = desk->typed;
+
+    if (key == KEY_ENTER && desk->typing == TYPING_INPUT) {
+        send_line(desk);
+    } else if (key == KEY_ENTER && typed->len) {
+        experiment_do(desk->experiment, "%s", typed->str);
+    }
+    if (key == KEY_ENTER || key == KEY_ESCAPE) {
+        desk->typing =
+            key == KEY_ENTER && desk->typing == TYPING_INPUT ? TYPING_INPUT : TYPING_NOTHING;
+        g_string_truncate(typed, 0);
+    } else if (key == KEY_BACKSPACE && typed->len) {
+        g_string_truncate(typed, (size_t)(g_utf8_prev_char(typed->str + typed->len) - typed->str));
+    } else if (g_unichar_isprint(key) && (key < KEY_ENTER || key > KEY_PAGE_DOWN) &&
+               typed->len < LONGEST_TYPED) {
+        g_string_append_unichar(typed, key);
+    }
+}
+
+static bool press_for_map(Desk *desk, gunichar key)
+{
+    Map *map = &desk->map;
+    const int32_t far = PAN_POINTS * desk->canvas.scale;
+
+    if (key >= '1' && key < '1' + VIEWS) {
+        map->view = key - '1';
+    } else if (key == '+' || key == '=' || key == '-') {
+        map_zoom(map, key == '-' ? -1 : 1, map->area.x + map->area.width / 2,
+                 map->area.y + map->area.height / 2);
+    } else if (key == '0') {
+        map->is_fitted = true;
+    } else if (key >= KEY_LEFT && key <= KEY_DOWN) {
+        map_pan(map, far * ((key == KEY_RIGHT) - (key == KEY_LEFT)),
+                far * ((key == KEY_DOWN) - (key == KEY_UP)));
+    } else if (key == KEY_PAGE_UP || key == KEY_PAGE_DOWN) {
+        map->page = (map->page + (key == KEY_PAGE_UP ? map->pages - 1 : 1)) % map->pages;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool press_for_dial(Desk *desk, gunichar key)
+{
+    static const char keys[DIALS][3] = {
+        [DIAL_OFF_TIME] = "oO", [DIAL_DIP] = "lL",  [DIAL_SUPPLY] = "vV", [DIAL_TEMPERATURE] = "tT",
+        [DIAL_AGE] = "yY",      [DIAL_CHIP] = "kK", [DIAL_SPEED] = "[]"};
+
+    for (DialId id = 0; id < DIALS; id++) {
+        if (key == (gunichar)keys[id][0] || key == (gunichar)keys[id][1]) {
+            dial_turn(desk, id, key == (gunichar)keys[id][0] ? -1 : 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void press_for_board(Desk *desk, gunichar key)
+{
+    Experiment *experiment = desk->experiment;
+
+    switch (key) {
+    case 'p':
+        desk_toggle_power(desk);
+        break;
+    case 'c':
+        desk_cut(desk);
+        break;
+    case 'd':
+        desk_dip(desk);
+        break;
+    case 'a':
+        desk_age(desk);
+        break;
+    case 'r':
+        experiment_do(experiment, "reset: pin");
+        break;
+    case ' ':
+        experiment_pause(experiment, experiment_is_busy(experiment));
+        break;
+    case '.':
+        experiment_nudge(experiment, MOMENT_NS);
+        break;
+    case 'n':
+        experiment_play_next(experiment);
+        break;
+    case KEY_ESCAPE:
+        desk_say(desk, false, "%s", experiment_cancel(experiment) ? "The step is taken back." : "");
+        break;
+    default:
+        break;
+    }
+}
+
+void desk_press(Desk *desk, gunichar key)
+{
+    desk->is_stale = true;
+    if (desk->typing) {
+        type(desk, key);
+    } else if (key == 's') {
+        desk->wants_screenshot = true;
+    } else if (desk->shows_help || key == '?') {
+        desk->shows_help = !desk->shows_help;
+    } else if (key == KEY_ENTER || key == ':') {
+        desk->typing = key == ':' ? TYPING_STEP : TYPING_INPUT;
+    } else if (key == KEY_TAB) {
+        desk->tab =
+            (desk->tab + 1) % (desk->experiment->about->has_memory_bus ? TABS : TAB_MEMORY_BUS);
+    } else if (key == 'w') {
+        desk_save_scenario(desk);
+    } else if (key == 'q') {
+        desk->is_closing = true;
+    } else if (!press_for_map(desk, key) && !press_for_dial(desk, key)) {
+        desk_say(desk, false, "%s", "");
+        press_for_board(desk, key);
+    }
+}
