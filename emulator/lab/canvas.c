@@ -190,7 +190,7 @@ char **canvas_wrap(const Canvas *canvas, Face face, const char *text, int32_t wi
 
             used += next_glyph(canvas, face, &next)->advance;
             if (used > width * canvas->scale && end > text) {
-                end = space && face != FACE_MONO ? space : end;
+                end = space ? space : end;
                 break;
             }
             space = *end == ' ' ? next : space;

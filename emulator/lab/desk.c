@@ -1,8 +1,9 @@
 #include "emulator/lab/desk.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-#define USUAL_SEEDS "(?:seed|the code was|identity)[;:= ]+(\\w{4,})"
+#define USUAL_SEEDS "(?:seed|nonce|the code was)[;:= ]+(\\w{4,})"
 
 enum { TOP_BAR = 44, SIDE_COLUMN = 376, LOWER_PANELS = 214, SUPPLY_PANEL = 330, SEEDS_PANEL = 134 };
 
@@ -12,14 +13,15 @@ static void start(Desk *desk, Experiment *experiment)
     experiment->is_running = !desk->settings->starts_paused && !*experiment->about->steps;
 }
 
-/* Where the bus's view opens. */
+/* Where the bus's view opens. A dot marks a function's own variable. */
 static uint32_t first_variable(const ColdcellDescription *about)
 {
     uint32_t offset = UINT32_MAX;
 
     for (const ColdcellRegion *region = about->regions;
          region < about->regions + about->region_count; region++) {
-        if (region->kind == COLDCELL_SYMBOL && region->size >= BUS_LINE) {
+        if (region->kind == COLDCELL_SYMBOL && region->size >= BUS_LINE &&
+            !strchr(region->name, '.')) {
             offset = MIN(offset, region->offset);
         }
     }

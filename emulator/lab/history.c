@@ -126,7 +126,12 @@ static void on_event(void *context, const ColdcellEvent *event)
 
     if (event->kind == COLDCELL_EVENT_I2C) {
         add_transfer(history, event);
-    } else if (event->kind == COLDCELL_EVENT_BOOT || !level || level->mv != event->supply_mv) {
+        return;
+    }
+    if (event->kind == COLDCELL_EVENT_BOOT && history->open_line->len) {
+        end_line(history);
+    }
+    if (event->kind == COLDCELL_EVENT_BOOT || !level || level->mv != event->supply_mv) {
         level = add(history, LIST_LEVELS, sizeof *level, event->text);
         level->since_ns = event->nanoseconds;
         level->mv = event->supply_mv;

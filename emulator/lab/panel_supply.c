@@ -37,7 +37,7 @@ static void draw_label(const Desk *desk, Box row, int32_t x, int32_t *taken, uin
     x = MIN(x, row.x + row.width - width);
     if (x >= row.x && x + width <= *taken) {
         canvas_text(&desk->canvas, (Box){x, row.y, width, row.height}, FACE_MONO, colour, text);
-        *taken = x - GAP / 2;
+        *taken = x - 3 * GAP / 2;
     }
 }
 

@@ -156,7 +156,7 @@ typedef enum {
     COLDCELL_CELLS_READ,    /* what the CPU would read, through caches and encryption */
     /* A byte for each cell, bit 0 first. */
     COLDCELL_CELLS_CHANCE, /* of powering up as 1, in 256ths */
-    COLDCELL_CELLS_WEAR,   /* 128, plus 256 times ColdcellCell's drift, as far as that fits */
+    COLDCELL_CELLS_WEAR,   /* 128 + 127 d / (|d| + 0.01), with d as ColdcellCell's drift */
 } ColdcellLayer;
 
 /* Of `size` bytes of coldcell_sram, 1 MiB at most. It needs coldcell_set_up. */

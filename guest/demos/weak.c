@@ -3,11 +3,12 @@
 #include "guest/puf/random.h"
 
 #ifndef REPETITIONS
+#define OFFSET_BYTES 18
 #define REPETITIONS 3
 #endif
 
 /* It trusts the marker alone, wipes nothing, and has too few repetitions for a cold day. */
-const PufConfig device_config = {.offset_bytes = 18, .repetitions = REPETITIONS};
+const PufConfig device_config = {.offset_bytes = OFFSET_BYTES, .repetitions = REPETITIONS};
 
 uint8_t device_key[SHA256_SIZE];
 

@@ -29,5 +29,6 @@ endforeach
 foreach name : ['', '-enrol']
   custom_target(output: 'm3-repetitive@0@.elf'.format(name), depend_files: guest_inputs,
     input: [demos['weak' + name], m3_support, '../m3/supply.c', puf_library], build_by_default: true,
-    command: [arm_gcc, m3_flags, '-DREPETITIONS=13', '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
+    command: [arm_gcc, m3_flags, '-DOFFSET_BYTES=9', '-DREPETITIONS=13',
+              '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
 endforeach

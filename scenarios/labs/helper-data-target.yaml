@@ -12,6 +12,6 @@ alarm: '^alarm;'
 assets:
   key: {at: puf_key, when: main}
   identity: {console: 'identity;(\w+)'}
-  helper: {memory: nor, at: 0, size: 468}
-  key_cells: {at: puf_key_cells, size: 468}
-code: {offset: 18, repetitions: 13, generator: xorshift32}
+  helper: {memory: nor, at: 0, size: 234}
+  key_cells: {at: puf_key_cells, size: 234}
+code: {offset: 9, repetitions: 13, generator: xorshift32}

@@ -21,10 +21,10 @@ static void end_run(G_GNUC_UNUSED void *data)
     running = 0;
 }
 
-const char *start_run(const char *arguments, const char *marker)
+void start_command(const char *arguments)
 {
     const char *words[] = {
-        "bash", "-c", text_of("exec '" BUILD_FOLDER "/coldcell' run %s >out 2>>err", arguments),
+        "bash", "-c", text_of("exec '" BUILD_FOLDER "/coldcell' %s >out 2>>err", arguments),
         NULL};
 
     write_file("err", "");
@@ -32,6 +32,11 @@ const char *start_run(const char *arguments, const char *marker)
                               G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &running,
                               NULL));
     scratch(&running, end_run);
+}
+
+const char *start_run(const char *arguments, const char *marker)
+{
+    start_command(text_of("run %s", arguments));
     for (int waited = 0; waited < PATIENCE_MS; waited += TICK_MS) {
         const char *found = strstr(read_file("err", NULL), marker);
 

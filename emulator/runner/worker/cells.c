@@ -1,4 +1,5 @@
 /* Requests about the cells of a board that is watched. None of them changes it. */
+#include <math.h>
 #include <string.h>
 
 #include "emulator/core/rails.h"
@@ -60,7 +61,7 @@ static void fill_wear(const Part *part, uint8_t *bytes)
     sram_bank_drifts(part->board->banks[part->index], part->board->wear[part->index], part->from,
                      part->size, drifts);
     for (uint32_t i = 0; i < 8 * part->size; i++) {
-        bytes[i] = (uint8_t)CLAMP(128.5F + 256 * drifts[i], 0, 255);
+        bytes[i] = (uint8_t)(128.5F + 127 * drifts[i] / (fabsf(drifts[i]) + 0.01F));
     }
 }
 
