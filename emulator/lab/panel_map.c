@@ -130,7 +130,7 @@ static void describe_page(const Desk *desk, Box row)
     canvas_print(&desk->canvas, row, FACE_MONO, COLOUR_FAINT,
                  "%u KiB from 0x%08x, %d bytes to a row%s%s", map->size >> 10,
                  address_of(desk, map->page * map->page_bytes), map->columns / 8,
-                 share ? share : "", is_foreseen ? ", were power back now" : "");
+                 share ? share : "", is_foreseen ? ", if power came back now" : "");
 }
 
 static void describe_cell(Desk *desk, Box row, Box area, int32_t number)

@@ -1,9 +1,8 @@
 coldcell: 1
 name: A store that trusts its last record changes its mind about the setting
 machine: ${board}
-parameters: {guests: bundled:guest/storage}
 sweep: {board: [m3, nrf52840dk]}
-firmware: ${guests}/${board}-settings-hasty.elf
+firmware: bundled:guest/storage/${board}-settings-hasty.elf
 setup:
   - expect: setting
   - repeat:                     # so that a log fills its page during the steps

@@ -1,9 +1,8 @@
 coldcell: 1
 name: A store that erases its only copy loses the setting
 machine: ${board}
-parameters: {guests: bundled:guest/storage}
 sweep: {board: [m3, nrf52840dk]}
-firmware: ${guests}/${board}-settings-naive.elf
+firmware: bundled:guest/storage/${board}-settings-naive.elf
 setup:
   - expect: setting
   - repeat:                     # so that a log fills its page during the steps

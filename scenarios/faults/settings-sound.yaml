@@ -1,9 +1,8 @@
 coldcell: 1
 name: A store that settles its log keeps the setting through any cut
 machine: ${board}
-parameters: {guests: bundled:guest/storage}
 sweep: {board: [m3, nrf52840dk]}
-firmware: ${guests}/${board}-settings-sound.elf
+firmware: bundled:guest/storage/${board}-settings-sound.elf
 setup:
   - expect: setting
   - repeat:                     # so that a log fills its page during the steps

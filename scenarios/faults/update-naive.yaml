@@ -1,11 +1,10 @@
 coldcell: 1
 name: A bootloader that takes the request first is bricked by a cut
 machine: m3
-parameters: {guests: bundled:guest/storage}
 firmware:
-  - ${guests}/m3-bootloader-naive.elf
-  - ${guests}/m3-application-1.elf
-  - ${guests}/m3-application-2.bin@0x08020000
+  - bundled:guest/storage/m3-bootloader-naive.elf
+  - bundled:guest/storage/m3-application-1.elf
+  - bundled:guest/storage/m3-application-2.bin@0x08020000
 setup:
   - expect: version 1
 steps:

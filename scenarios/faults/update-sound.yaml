@@ -1,11 +1,10 @@
 coldcell: 1
 name: A bootloader that journals its copy starts a whole application after any cut
 machine: m3
-parameters: {guests: bundled:guest/storage}
 firmware:
-  - ${guests}/m3-bootloader-sound.elf
-  - ${guests}/m3-application-1.elf
-  - ${guests}/m3-application-2.bin@0x08020000
+  - bundled:guest/storage/m3-bootloader-sound.elf
+  - bundled:guest/storage/m3-application-1.elf
+  - bundled:guest/storage/m3-application-2.bin@0x08020000
 setup:
   - expect: version 1
 steps:

@@ -1,8 +1,8 @@
 coldcell: 1
 name: Key failures against code length (section 7.2)
 machine: m3
-parameters: {guests: bundled:guest, boots: 5000}
-firmware: ${guests}/m3-hardened-enrol.elf
+parameters: {boots: 5000}
+firmware: bundled:guest/m3-hardened-enrol.elf
 sweep:
   offset: [9, 18, 24]
   repetitions: [1, 3, 5, 7, 13]
@@ -13,7 +13,7 @@ setup:
   - &code {write: {at: device_config+4, word: '${offset} | ${repetitions} << 8'}}
   - run_to: puf_start
   - read: {at: puf_key, into: enrolled}
-  - flash: ${guests}/m3-hardened.elf
+  - flash: bundled:guest/m3-hardened.elf
   - *defences
   - *code
 steps:

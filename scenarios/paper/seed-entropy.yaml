@@ -1,8 +1,7 @@
 coldcell: 1
 name: Min-entropy of the seeds (section 7.1)
 machine: m3
-parameters: {guests: bundled:guest}
-firmware: ${guests}/m3-seeds.elf
+firmware: bundled:guest/m3-seeds.elf
 sweep: {chip: 1..2}
 trials: 180000
 setup:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: Soft-reset detection against off time (section 5.3)
 machine: m3
-parameters: {guests: bundled:guest}
-firmware: ${guests}/m3-seeds.elf
+firmware: bundled:guest/m3-seeds.elf
 sweep:
   chip: 1..4
   off: [500us, 1ms, 1500us, 2ms, 3ms, 5ms, 10ms, 1s]

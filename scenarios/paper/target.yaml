@@ -3,16 +3,15 @@ coldcell: 1
 machine: m3
 options: {regulator: software}
 parameters:
-  guests: bundled:guest
   build: hardened
   defences: 3
   offset: 24
   repetitions: 5
   generator: sha256
   debiased: false
-firmware: ${guests}/m3-${build}.elf
+firmware: bundled:guest/m3-${build}.elf
 enrol:
-  - flash: ${guests}/m3-${build}-enrol.elf
+  - flash: bundled:guest/m3-${build}-enrol.elf
   - &defences {write: {at: device_config, word: '${defences}'}}
   - &code {write: {at: device_config+4, word: '${offset} | ${repetitions} << 8 | 0x5ad30000'}}  # -45C to 90C
   - power_cycle: 1s

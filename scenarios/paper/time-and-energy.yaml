@@ -1,8 +1,7 @@
 coldcell: 1
 name: Time and estimated energy at 8 MHz (section 7.3)
 machine: m3
-parameters: {guests: bundled:guest}
-firmware: ${guests}/m3-hardened-enrol.elf
+firmware: bundled:guest/m3-hardened-enrol.elf
 sweep:
   offset: [18, 24]
   repetitions: [5, 9]
@@ -11,7 +10,7 @@ setup:
   - &defences {write: {at: device_config, word: 3}}
   - &code {write: {at: device_config+4, word: '${offset} | ${repetitions} << 8'}}
   - run_to: puf_start
-  - flash: ${guests}/m3-hardened.elf
+  - flash: bundled:guest/m3-hardened.elf
   - *defences
   - *code
 steps:

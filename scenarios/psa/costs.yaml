@@ -1,8 +1,8 @@
 coldcell: 1
 name: The PSA layer's own time and size, over a driver that does no work
 machine: ${machine}
-parameters: {machine: nrf52840dk, guests: bundled:guest/psa, location: 0}
-firmware: ${guests}/${machine}-costs-idle.elf
+parameters: {machine: nrf52840dk, location: 0}
+firmware: bundled:guest/psa/${machine}-costs-idle.elf
 sweep: {location: [0, 1]} # local, or a secure element
 steps:
   - write: {at: psa_back_ends, word: '${location}'}

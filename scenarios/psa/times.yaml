@@ -1,8 +1,8 @@
 coldcell: 1
 name: How long the calls of the PSA paper take on each back end
 machine: ${machine}
-parameters: {machine: nrf52840dk, guests: bundled:guest/psa, back_end: software}
-firmware: ${guests}/${machine}-costs-${back_end}.elf
+parameters: {machine: nrf52840dk, back_end: software}
+firmware: bundled:guest/psa/${machine}-costs-${back_end}.elf
 options: {atecc: riot}
 sweep: {back_end: [software, atecc]}
 steps:

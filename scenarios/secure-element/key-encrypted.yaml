@@ -1,11 +1,10 @@
 coldcell: 1
 name: An encrypted Write keeps the key from the bus
 machine: ${machine}
-firmware: ${guests}/${machine}-lock-paired.elf
+firmware: bundled:guest/atecc/${machine}-lock-paired.elf
 options: {atecc: lock.atecc}
 parameters:
   machine: m3
-  guests: bundled:guest/atecc
 trials: 200
 steps:
   # Command (03), any count, Write (12).

@@ -1,11 +1,10 @@
 coldcell: 1
 name: A key on its way to TempKey is there for anyone on the bus
 machine: ${machine}
-firmware: ${guests}/${machine}-lock-trusting.elf
+firmware: bundled:guest/atecc/${machine}-lock-trusting.elf
 options: {atecc: lock.atecc}
 parameters:
   machine: m3
-  guests: bundled:guest/atecc
 trials: 200
 steps:
   # Command (03), any count, Nonce (16) in pass-through mode (03).

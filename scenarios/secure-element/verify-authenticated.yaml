@@ -1,11 +1,10 @@
 coldcell: 1
 name: A MAC on the answer to Verify stops forgery and replay
 machine: ${machine}
-firmware: ${guests}/${machine}-lock-paired.elf
+firmware: bundled:guest/atecc/${machine}-lock-paired.elf
 options: {atecc: lock.atecc}
 parameters:
   machine: m3
-  guests: bundled:guest/atecc
   # The owner's signature of "open", and one that is not.
   genuine: a1f24220c0aa2b8acf7771c842e476a7fe9d5f8f56952940628df8f506f0fcffee318f7b3a1194b3f95df2a458a6bb8f28f235b807ada2d5bc7e57dcc7d87212
   made_up: 11111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111111

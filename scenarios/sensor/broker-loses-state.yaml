@@ -1,8 +1,8 @@
 coldcell: 1
 name: After the broker forgets, or a long outage, the sensor registers again
 machine: ${board}
-parameters: {guests: bundled:guest, board: m3, build: sensor}
-firmware: ${guests}/sensor/${board}-${build}.elf
+parameters: {board: m3, build: sensor}
+firmware: bundled:guest/sensor/${board}-${build}.elf
 steps:
   - write: {at: sensor_config, word: 100}  # a reading every 100 ms
   - expect: 'public;(?<public>\w+)\nidentity;(?<identity>\w+)\n'

@@ -1,8 +1,8 @@
 coldcell: 1
 name: A reading that is changed on its way is rejected
 machine: ${board}
-parameters: {guests: bundled:guest, board: m3, build: sensor}
-firmware: ${guests}/sensor/${board}-${build}.elf
+parameters: {board: m3, build: sensor}
+firmware: bundled:guest/sensor/${board}-${build}.elf
 steps:
   - expect: 'public;(?<public>\w+)\nidentity;(?<identity>\w+)\n'
   - broker: {trust: identity}

@@ -1,8 +1,8 @@
 coldcell: 1
 name: A broker that trusts a kit's identity takes its members, and nobody else
 machine: ${board}
-parameters: {guests: bundled:guest, board: m3, build: sensor}
-firmware: ${guests}/sensor/${board}-${build}.elf
+parameters: {board: m3, build: sensor}
+firmware: bundled:guest/sensor/${board}-${build}.elf
 steps:
   - broker: verify
   - expect: 'public;(?<public>\w+)\n'

@@ -1,8 +1,8 @@
 coldcell: 1
 name: A soft reset that repeats an ECDSA nonce gives the private key away
 machine: ${board}
-parameters: {guests: bundled:guest, board: m3, build: sensor-weak}
-firmware: ${guests}/sensor/${board}-${build}.elf
+parameters: {board: m3, build: sensor-weak}
+firmware: bundled:guest/sensor/${board}-${build}.elf
 # With --set build=sensor, which has RFC 6979's nonces and distrusts the reset, it does not.
 sweep: {chip: 1..5}
 steps:

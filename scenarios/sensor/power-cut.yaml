@@ -1,8 +1,8 @@
 coldcell: 1
 name: A power cut while the number is stored never makes one come twice
 machine: ${board}
-parameters: {guests: bundled:guest, board: m3, build: sensor}
-firmware: ${guests}/sensor/${board}-${build}.elf
+parameters: {board: m3, build: sensor}
+firmware: bundled:guest/sensor/${board}-${build}.elf
 # With --set build=sensor-weak, one does.
 sweep:
   after: [0us, 20us, 40us, 60us, 80us, 100us, 130us, 160us, 200us, 240us, 1ms, 10ms, 19ms, 30ms]

@@ -1,8 +1,8 @@
 coldcell: 1
 name: A reading or a registration that is sent again is rejected
 machine: ${board}
-parameters: {guests: bundled:guest, board: m3, build: sensor}
-firmware: ${guests}/sensor/${board}-${build}.elf
+parameters: {board: m3, build: sensor}
+firmware: bundled:guest/sensor/${board}-${build}.elf
 steps:
   - expect: 'public;(?<public>\w+)\nidentity;(?<identity>\w+)\n'
   - broker: {trust: identity}

@@ -2,10 +2,9 @@ coldcell: 1
 name: The hardened demo device on the M3
 machine: m3
 options: {regulator: software}
-parameters: {guests: bundled:guest}
-firmware: ${guests}/m3-hardened.elf
+firmware: bundled:guest/m3-hardened.elf
 enrol:
-  - flash: ${guests}/m3-hardened-enrol.elf
+  - flash: bundled:guest/m3-hardened-enrol.elf
   - power_cycle: 1s
   - expect: '^enrolled$'
 cold_boot: wake

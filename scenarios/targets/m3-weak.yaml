@@ -2,10 +2,9 @@ coldcell: 1
 name: The weak demo device on the M3
 machine: m3
 options: {regulator: software}
-parameters: {guests: bundled:guest}
-firmware: ${guests}/m3-weak.elf
+firmware: bundled:guest/m3-weak.elf
 enrol:
-  - flash: ${guests}/m3-weak-enrol.elf
+  - flash: bundled:guest/m3-weak-enrol.elf
   - power_cycle: 1s
   - expect: '^enrolled$'
 cold_boot: wake

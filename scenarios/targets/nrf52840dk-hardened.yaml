@@ -2,10 +2,9 @@ coldcell: 1
 name: The hardened demo device on the nRF52840 DK
 machine: nrf52840dk
 options: {wake_timer: 1s}
-parameters: {guests: bundled:guest}
-firmware: ${guests}/nrf52840dk-hardened.elf
+firmware: bundled:guest/nrf52840dk-hardened.elf
 enrol:
-  - flash: ${guests}/nrf52840dk-hardened-enrol.elf
+  - flash: bundled:guest/nrf52840dk-hardened-enrol.elf
   - power_cycle: 1s
   - expect: '^enrolled$'
 cold_boot: wake

@@ -2,10 +2,9 @@ coldcell: 1
 name: The weak demo device on the nRF52840 DK
 machine: nrf52840dk
 options: {wake_timer: 1s}
-parameters: {guests: bundled:guest}
-firmware: ${guests}/nrf52840dk-weak.elf
+firmware: bundled:guest/nrf52840dk-weak.elf
 enrol:
-  - flash: ${guests}/nrf52840dk-weak-enrol.elf
+  - flash: bundled:guest/nrf52840dk-weak-enrol.elf
   - power_cycle: 1s
   - expect: '^enrolled$'
 cold_boot: wake

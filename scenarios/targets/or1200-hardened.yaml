@@ -1,10 +1,9 @@
 coldcell: 1
 name: The hardened demo device on the OR1200
 machine: or1200
-parameters: {guests: bundled:guest}
-firmware: ${guests}/or1200-hardened.elf
+firmware: bundled:guest/or1200-hardened.elf
 enrol:
-  - flash: ${guests}/or1200-hardened-enrol.elf
+  - flash: bundled:guest/or1200-hardened-enrol.elf
   - power_cycle: 1s
   - expect: '^enrolled$'
 cold_boot: power_cycle

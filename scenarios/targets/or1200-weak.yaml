@@ -2,10 +2,9 @@ coldcell: 1
 name: The weak demo device on the OR1200
 machine: or1200
 profile: m3-new  # its cells have a bias, without which the search for the key takes minutes
-parameters: {guests: bundled:guest}
-firmware: ${guests}/or1200-weak.elf
+firmware: bundled:guest/or1200-weak.elf
 enrol:
-  - flash: ${guests}/or1200-weak-enrol.elf
+  - flash: bundled:guest/or1200-weak-enrol.elf
   - power_cycle: 1s
   - expect: '^enrolled$'
 cold_boot: power_cycle

@@ -2,7 +2,6 @@
 #include "tests/support/program.h"
 
 #define ATTACKS "'" SOURCE_FOLDER "/scenarios/secure-element"
-#define GUESTS " --set 'guests=" BUILD_FOLDER "/guest/atecc'"
 #define COUNT "- send: \"c 6000\\n\"\n"
 
 static const char *const boards[] = {BOARDS NULL};
@@ -26,7 +25,7 @@ TEST(the_shipped_scenarios_pass_on_each_board)
 {
     for (const char *const *board = boards; *board; board++) {
         assert_contains(
-            output_of("coldcell test " ATTACKS "'" GUESTS " --set machine=%s --trials 20", *board),
+            output_of("coldcell test " ATTACKS "' --set machine=%s --trials 20", *board),
             "rate(replay_opens) = 20/20");
     }
 }
@@ -50,8 +49,9 @@ TEST(each_verdict_follows_from_the_firmware_and_not_from_the_scenario)
 
 TEST(results_do_not_depend_on_the_jobs)
 {
-    output_of("for jobs in 1 3; do coldcell test " ATTACKS "/key-encrypted.yaml'" GUESTS
-              " --trials 12 --jobs $jobs --json $jobs.json; done; cmp 1.json 3.json");
+    output_of(
+        "for jobs in 1 3; do coldcell test " ATTACKS
+        "/key-encrypted.yaml' --trials 12 --jobs $jobs --json $jobs.json; done; cmp 1.json 3.json");
 }
 
 TEST(record_finds_past_requests_in_order_and_joins_the_reads_of_an_answer)

@@ -163,5 +163,5 @@ TEST(a_power_cut_while_a_key_is_stored_leaves_the_old_keys_or_the_new)
 
 TEST(the_layer_is_within_its_time_and_size)
 {
-    output_of("coldcell test '" SOURCE_FOLDER "/scenarios/psa' --set 'guests=" GUESTS "'");
+    output_of("coldcell test '" SOURCE_FOLDER "/scenarios/psa'");
 }

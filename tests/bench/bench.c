@@ -141,6 +141,7 @@ int main(int count, char **words)
         {"conditions", bench_conditions},
         {"analysis", bench_analysis},
         {"memory", bench_memory},
+        {"lab", bench_lab},
         {"scale", bench_scale},
     };
     int chosen = 0;

@@ -23,6 +23,7 @@ typedef struct {
 } Measure;
 
 /* Each exits if the program fails. */
+char *output_of_command(const char *command);
 Measure measure_command(const char *command);
 Measure measure_coldcell(const char *guest, const char *flags);
 Measure measure_nrf52840dk(const char *guest, const char *flags);
@@ -36,6 +37,7 @@ double time_new_chip(void);
 
 void bench_audit(void);
 void bench_faults(void);
+void bench_lab(void);
 void bench_or1200(void);
 void bench_nrf52840dk(void);
 void bench_scale(void);

@@ -17,6 +17,16 @@ static void require(bool holds, const char *command)
     }
 }
 
+char *output_of_command(const char *command)
+{
+    char *printed = NULL;
+    int status = 0;
+
+    require(g_spawn_command_line_sync(command, &printed, NULL, &status, NULL) && status == 0,
+            command);
+    return printed;
+}
+
 Measure measure_command(const char *command)
 {
     g_auto(GStrv) words = NULL;
@@ -76,9 +86,8 @@ static double peak_mib(GPid process)
 static GPid child_of(GPid parent)
 {
     g_autofree char *command = g_strdup_printf("pgrep -P %d", parent);
-    g_autofree char *listed = NULL;
+    g_autofree char *listed = output_of_command(command);
 
-    require(g_spawn_command_line_sync(command, &listed, NULL, NULL, NULL) && *listed, command);
     return (GPid)strtol(listed, NULL, 10);
 }
 

@@ -145,7 +145,7 @@ TEST(a_stored_board_is_audited_as_its_own_chip_and_left_as_it_was)
               "/guest/m3-hardened-enrol.elf --chip 7 --state b --until enrolled;"
               "cp -r b before; sed '/^enrol:/,/expect/d' " SOURCE_FOLDER
               "/scenarios/targets/m3-hardened.yaml > t.yaml");
-    shell("coldcell audit t.yaml" GUESTS " --state b --json r.json" ONLY("t0-entropy-left"));
+    shell("coldcell audit t.yaml --state b --json r.json" ONLY("t0-entropy-left"));
     assert_string_equal(verdicts("r.json"), "rnnnnnn");
     output_of("diff -r b before");
 }

@@ -67,7 +67,7 @@ TEST(the_guest_tests_pass_alike_under_every_budget)
 {
     static const char command[] =
         "COLDCELL_BUDGET=%s coldcell test '" SOURCE_FOLDER "/tests/scenarios' "
-        "--set guests=$PWD --json r.json && cat r.json";
+        "--json r.json && cat r.json";
     const char *expected = output_of(command, "0xffffffffffffffff");
 
     assert_string_equal(expected, output_of(command, "1"));

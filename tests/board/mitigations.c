@@ -2,7 +2,7 @@
 #include "guest/puf/puf.h"
 #include "tests/support/targets.h"
 
-#define CONFIGURABLE "'" SOURCE_FOLDER "/scenarios/paper/target.yaml'" GUESTS
+#define CONFIGURABLE "'" SOURCE_FOLDER "/scenarios/paper/target.yaml'"
 
 static const char *outcome(const char *attack, const char *target, const char *flags)
 {

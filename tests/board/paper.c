@@ -4,7 +4,7 @@
 static json_t *points_of(const char *name, const char *flags)
 {
     output_of("coldcell test '" SOURCE_FOLDER "/scenarios/paper/%s.yaml' --json r.json "
-              "--set 'guests=" BUILD_FOLDER "/guest' %s",
+              "%s",
               name, flags);
     return json_at(read_json("r.json"), "scenarios/0/points");
 }

@@ -83,21 +83,16 @@ static bool assert_same_results(const char *arguments, bool has_journal)
 
 static const char *flags_for(const char *path, const char *text)
 {
-    g_autoptr(GRegex) guests = g_regex_new("guests: \\.\\./\\.\\./build([\\w/]+)", 0, 0, NULL);
-    g_auto(GStrv) parts = g_regex_split(guests, text, 0);
-
-    if (parts[1]) {
-        return text_of("--set 'guests=" BUILD_FOLDER "%s'", parts[1]);
-    }
-    if (strstr(text, "\ntarget:")) {
-        return "--set 'guests=" BUILD_FOLDER "/guest'";
+    if (strstr(text, "bundled:") || strstr(text, "\ntarget:") || strstr(text, "\nbase:")) {
+        return "";
     }
     return strstr(path, SOURCE_FOLDER "/tests/") ? "--firmware probe.elf" : "--firmware seeds.elf";
 }
 
 TEST(the_arm_scenarios_give_the_same_console_and_results)
 {
-    char **paths = files("scenarios/*/*.yaml tests/scenarios/*.yaml");
+    char **paths =
+        files("scenarios/*/*.yaml scenarios/labs/solutions/[!hm]*.yaml tests/scenarios/*.yaml");
     uint32_t compared = 0;
 
     for (uint32_t i = 0; *paths[i]; i++) {
@@ -106,7 +101,7 @@ TEST(the_arm_scenarios_give_the_same_console_and_results)
 
         /* Left out: the OR1200's, since Unicorn has no OpenRISC. Attacks and targets come below. */
         if (i % ONE_IN || strstr(text, "\nmachine: or1200") || strstr(text, "\nattack:") ||
-            strstr(text, "\nassets:")) {
+            strstr(text, "\nassets:") || strstr(text, "\nexercise:")) {
             continue;
         }
         assert_same_results(arguments, true);
@@ -127,10 +122,7 @@ TEST(so_does_each_attack_on_each_of_our_arm_targets)
     for (char **target = targets; **target; target++) {
         for (char **attack = attacks; **attack; attack++) {
             compared += seen++ % ONE_IN == 0 &&
-                        assert_same_results(text_of("'%s' --target '%s' --set 'guests=" BUILD_FOLDER
-                                                    "/guest'",
-                                                    *attack, *target),
-                                            true);
+                        assert_same_results(text_of("'%s' --target '%s'", *attack, *target), true);
         }
     }
     assert_true(compared >= 80 / ONE_IN);

@@ -4,7 +4,6 @@
 
 #define PLANTED ENGINES_FOLDER "/planted-m3.elf"
 #define TARGETS SOURCE_FOLDER "/scenarios/targets"
-#define OUR_GUESTS "--set 'guests=" BUILD_FOLDER "/guest'"
 
 static const char *const builds[] = {"m3", "m3-plain", "m3-small", "nrf52840dk"};
 
@@ -234,11 +233,11 @@ TEST(the_hardened_guests_are_clean_and_the_weak_ones_leave_their_keys)
     write_file("s.yaml",
                "coldcell: 1\ncheck: all\nsteps: [cold_boot: second, reset: software, run: 1s]\n");
     for (size_t i = 0; i < G_N_ELEMENTS(boards); i++) {
-        const Ran weak = shell(
-            "coldcell test s.yaml --target '" TARGETS "/%s-weak.yaml' " OUR_GUESTS, boards[i]);
+        const Ran weak =
+            shell("coldcell test s.yaml --target '" TARGETS "/%s-weak.yaml'", boards[i]);
 
-        output_of("coldcell test s.yaml --target '" TARGETS "/%s-hardened.yaml' " OUR_GUESTS
-                  " --puf puf_probe_cells",
+        output_of("coldcell test s.yaml --target '" TARGETS
+                  "/%s-hardened.yaml' --puf puf_probe_cells",
                   boards[i]);
         assert_status(weak, 1);
         assert_contains(weak.out, "secret: key, all 32 bytes, in device_key[0]");
@@ -247,9 +246,8 @@ TEST(the_hardened_guests_are_clean_and_the_weak_ones_leave_their_keys)
 
 TEST(t4_tells_where_the_secrets_lie)
 {
-    const Ran ran =
-        shell("coldcell audit '" TARGETS "/m3-weak.yaml' " OUR_GUESTS " --trials 1 --json r.json "
-              "--threats '" SOURCE_FOLDER "/scenarios/threats/t4-key-left.yaml'");
+    const Ran ran = shell("coldcell audit '" TARGETS "/m3-weak.yaml' --trials 1 --json r.json "
+                          "--threats '" SOURCE_FOLDER "/scenarios/threats/t4-key-left.yaml'");
 
     assert_contains(ran.out, "Where the secrets lie");
     assert_contains(ran.out, "device_keep_key (weak.c:");

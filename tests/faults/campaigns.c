@@ -10,7 +10,7 @@ static Ran run_example(const char *build, const char *machine)
     return shell(
         "sed 's/during: boot_if_signed/in: boot_if_signed, hit: 1/; /sources:/d' '" EXAMPLES
         "/signature-%s.yaml' > s.yaml; coldcell test s.yaml --set machine=%s "
-        "--set 'guests=" BUILD_FOLDER "/guest/signature' --json r.json",
+        "--json r.json",
         build, machine);
 }
 
@@ -42,8 +42,7 @@ TEST(the_naive_signature_check_breaks_and_each_failure_replays_and_the_sound_one
 
 TEST(the_examples_run_as_they_are)
 {
-    assert_contains(output_of("coldcell test '" EXAMPLES "/signature-sound.yaml' --trials 200 "
-                              "--set 'guests=" BUILD_FOLDER "/guest/signature'"),
+    assert_contains(output_of("coldcell test '" EXAMPLES "/signature-sound.yaml' --trials 200"),
                     "200 of 200 trials passed");
 }
 

@@ -41,7 +41,8 @@ static const char *students_answer(const char *solution)
 static void try_lab(Lab lab)
 {
     const char *solution = text_of(SOLUTIONS "%s.yaml", lab.name);
-    const char *pasted = text_of("  - run: 1s\n  - set: {answer: \"'%s'\"}", students_answer(solution));
+    const char *pasted =
+        text_of("  - run: 1s\n  - set: {answer: \"'%s'\"}", students_answer(solution));
 
     assert_mark(solution, "", "passed", "1 of 1 passed");
     assert_mark(attempt(&lab, "  - run: 1ms"), "", "refused", "no step sets 'answer'");
@@ -83,7 +84,8 @@ TEST(undervolting)
 
 TEST(helper_data)
 {
-    try_lab((Lab){"helper-data", "asset: key", "--target bundled:scenarios/targets/m3-hardened.yaml"});
+    try_lab(
+        (Lab){"helper-data", "asset: key", "--target bundled:scenarios/targets/m3-hardened.yaml"});
 }
 
 TEST(debug_port)

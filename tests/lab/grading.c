@@ -37,7 +37,8 @@ TEST(a_folder_gives_a_row_for_each_file_and_the_same_rows_again)
 
 TEST(a_file_name_is_no_formula_and_no_escape_code)
 {
-    const Ran ran = shell("cp '" SOLUTION "' $'=1+1\\e[2J.yaml'; coldcell grade =* --chips 1 --csv m.csv");
+    const Ran ran =
+        shell("cp '" SOLUTION "' $'=1+1\\e[2J.yaml'; coldcell grade =* --chips 1 --csv m.csv");
 
     assert_status(ran, 0);
     assert_lacks(ran.out, "\033");
@@ -60,7 +61,7 @@ TEST(only_the_steps_are_taken)
                             "exercise: {goal: x, allows: [], check: [assert: true]}\n",
                             "  - set: {answer: 'noise(1, 16)'}\n", ""),
                     "the check expected");
-    assert_string_equal(output_of("ls"), "in.yaml\nprivate\n");
+    assert_false(g_file_test("made", G_FILE_TEST_EXISTS));
 }
 
 TEST(no_step_names_a_file_or_is_the_oracle_however_it_is_wrapped)
@@ -106,18 +107,19 @@ TEST(a_base_or_a_link_does_not_lead_to_the_teachers_files)
 
 TEST(a_hand_in_that_would_never_end_is_stopped)
 {
-    assert_contains(hand_in("",
-                            "  - repeat: {times: 100000000, steps: [reset: pin, run: 1s]}\n" ANSWERED,
-                            "--seconds 1"),
-                    "stopped: a chip gets 1 s");
+    assert_contains(
+        hand_in("", "  - repeat: {times: 100000000, steps: [reset: pin, run: 1s]}\n" ANSWERED,
+                "--seconds 1"),
+        "stopped: a chip gets 1 s");
 }
 
 TEST(a_cut_is_no_shorter_than_the_lab_allows)
 {
     assert_contains(hand_in("", "  - power_cycle: 1ms\n" ANSWERED, "--lab cold-cut"),
-                    "lasts for 10 ms at least");
-    assert_contains(hand_in("", "  - supply: 0V\n  - supply: 3.3V\n" ANSWERED, "--lab undervolting"),
-                    "at least");
+                    "lasts for 10ms at least");
+    assert_contains(
+        hand_in("", "  - supply: 0V\n  - supply: 3.3V\n" ANSWERED, "--lab undervolting"),
+        "at least");
 }
 
 TEST(a_teachers_own_exercise_is_used_and_its_mistakes_are_not_the_students)

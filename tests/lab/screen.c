@@ -85,8 +85,9 @@ const char *window_title(void)
 /* The server keeps its screen as an XWD file, which ends with the pixels. */
 uint32_t pixel_at(int32_t x, int32_t y)
 {
-    const char *pixels = g_mapped_file_get_contents(frame_buffer) + g_mapped_file_get_length(frame_buffer) -
-             sizeof(uint32_t[SCREEN_HEIGHT][SCREEN_WIDTH]);
+    const char *pixels = g_mapped_file_get_contents(frame_buffer) +
+                         g_mapped_file_get_length(frame_buffer) -
+                         sizeof(uint32_t[SCREEN_HEIGHT][SCREEN_WIDTH]);
     uint32_t pixel = 0;
 
     memcpy(&pixel, pixels + sizeof pixel * (size_t)(y * SCREEN_WIDTH + x), sizeof pixel);

@@ -20,7 +20,7 @@ uint32_t count_colour(Box box, uint32_t colour);
 
 /* Looks again and again, until the condition holds. */
 #define await(condition)                                                                           \
-    for (uint32_t tries = 0; !(condition); tries++) {                                      \
+    for (uint32_t tries = 0; !(condition); tries++) {                                              \
         be_patient(tries, #condition);                                                             \
     }
 #define await_title(part) await(strstr(window_title(), part))

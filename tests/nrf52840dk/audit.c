@@ -30,8 +30,8 @@ static const char *outcome(const char *attack, const char *from, const char *to)
 
     output_of("sed 's|%s|%s|' '" SOURCE_FOLDER "/scenarios/targets/nrf52840dk-weak.yaml' > t.yaml",
               from, to);
-    ran = shell("coldcell test " THREATS_AT "%s.yaml --target t.yaml" GUESTS
-                " --chip 1 --trials 3 --json r.json",
+    ran = shell("coldcell test " THREATS_AT
+                "%s.yaml --target t.yaml --chip 1 --trials 3 --json r.json",
                 attack);
     if (ran.status > 1 || json_integer_value(json_at(read_json("r.json"), "failed"))) {
         return text_of("%s%s", ran.out, ran.err);

@@ -1,14 +1,12 @@
 /* The power-cut examples of scenarios/faults/, each on a sample of its trials. */
 #include "tests/support/program.h"
 
-#define GUESTS "--set 'guests=" BUILD_FOLDER "/guest/storage'"
-
 /* `edit` is for sed. */
 static Ran run_sample(const char *name, uint32_t trials, const char *edit)
 {
     return shell("sed '%s; s/^faults:/&\\n  sample: %u/' '" SOURCE_FOLDER
                  "/scenarios/faults/%s.yaml' "
-                 ">s.yaml; coldcell test s.yaml " GUESTS " --json r.json",
+                 ">s.yaml; coldcell test s.yaml --json r.json",
                  edit, trials, name);
 }
 
@@ -76,9 +74,8 @@ TEST(shards_of_a_fault_campaign_merge_into_the_whole)
         "--json r.json --junit r.xml --html r.html; cat r.json r.xml r.html; rm r.*";
 
     run_sample("settings-naive", 30, "");
-    output_of("ln -s '" BUILD_FOLDER
-              "/guest/storage' guests; for i in 1 2 3 4; do coldcell test s.yaml "
-              "--set guests=guests --shard $i/4 --json shard-$i || [ $? = 1 ] || exit; done");
-    assert_string_equal(output_of("coldcell test s.yaml --set guests=guests %s", reports),
+    output_of("for i in 1 2 3 4; do coldcell test s.yaml "
+              "--shard $i/4 --json shard-$i || [ $? = 1 ] || exit; done");
+    assert_string_equal(output_of("coldcell test s.yaml %s", reports),
                         output_of("coldcell merge shard-* %s", reports));
 }

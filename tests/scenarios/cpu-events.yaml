@@ -1,8 +1,7 @@
 coldcell: 1
 name: WFE sleeps until an interrupt, a SEV or SEVONPEND
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: Faults are precise, and a trap counts from the next instruction
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: PRIMASK lets a WFI end, and BASEPRI does not
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

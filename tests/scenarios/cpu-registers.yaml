@@ -1,8 +1,7 @@
 coldcell: 1
 name: Priorities have four bits, DHCSR and DEMCR exist, and there is no MPU
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

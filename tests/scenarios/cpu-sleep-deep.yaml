@@ -1,8 +1,7 @@
 coldcell: 1
 name: SLEEPDEEP is kept, and Stop halts SysTick and ends on HSI
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: A device sees the time of its own instruction, and only idle loops are skipped
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

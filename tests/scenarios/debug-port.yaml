@@ -1,8 +1,7 @@
 coldcell: 1
 name: The debug port obeys read-out and write protection
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: Uninitialised data outlives a reset and a reflash
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:
@@ -12,9 +11,9 @@ steps:
   - wait_for: reset
   - expect: ready
   - read: {at: initialised, into: data}
-  - flash: ${guests}/probe.hex
+  - flash: bundled:tests/guests/probe.hex
   - expect: ready
-  - flash: ${guests}/probe.elf
+  - flash: bundled:tests/guests/probe.elf
   - read: {at: kept, into: still}
   - assert: le(still) == 0xfeedbeef and le(data) == 0x12345678
   - power_cycle: 1s

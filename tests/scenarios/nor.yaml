@@ -1,8 +1,7 @@
 coldcell: 1
 name: The NOR keeps what the guest wrote through a power cut
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: Each cause of reset sets its flag, and they add up until cleared
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: A timer, the ADC, DMA and interrupts work together on what the script sets
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: run_to, call, send and wait_for do as they say
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready\n
 steps:

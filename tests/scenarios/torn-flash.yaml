@@ -1,8 +1,7 @@
 coldcell: 1
 name: A power cut leaves an erase of flash, and one of the NOR, half done
 machine: m3
-parameters: {guests: ../../build/tests/guests}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
 steps:

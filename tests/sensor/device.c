@@ -5,7 +5,7 @@
 
 static Ran attack(const char *name, const char *flags)
 {
-    return shell("coldcell test " SCENARIOS "%s.yaml" GUESTS " --trials 1 %s", name, flags);
+    return shell("coldcell test " SCENARIOS "%s.yaml --trials 1 %s", name, flags);
 }
 
 TEST(forgery_replay_a_forgetful_broker_and_strangers_are_dealt_with_on_both_boards_and_keys)
@@ -17,7 +17,7 @@ TEST(forgery_replay_a_forgetful_broker_and_strangers_are_dealt_with_on_both_boar
     for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
         assert_contains(output_of("cd " SCENARIOS
                                   "; coldcell test forged-reading.yaml replayed-reading.yaml "
-                                  "broker-loses-state.yaml group.yaml" GUESTS " %s",
+                                  "broker-loses-state.yaml group.yaml %s",
                                   builds[i]),
                         "4 scenarios passed");
     }
@@ -61,5 +61,5 @@ TEST(deterministic_nonces_alone_stop_that)
 {
     output_of("sed 's/^steps:/&\\n  - write: {at: sensor_config+4, word: 1}/' " SCENARIOS
               "nonce-reuse.yaml > s.yaml");
-    assert_contains(output_of("coldcell test s.yaml --chip 1" GUESTS), "is_the_key = false");
+    assert_contains(output_of("coldcell test s.yaml --chip 1"), "is_the_key = false");
 }

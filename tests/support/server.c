@@ -24,8 +24,7 @@ static void end_run(G_GNUC_UNUSED void *data)
 void start_command(const char *arguments)
 {
     const char *words[] = {
-        "bash", "-c", text_of("exec '" BUILD_FOLDER "/coldcell' %s >out 2>>err", arguments),
-        NULL};
+        "bash", "-c", text_of("exec '" BUILD_FOLDER "/coldcell' %s >out 2>>err", arguments), NULL};
 
     write_file("err", "");
     assert_true(g_spawn_async(NULL, (char **)words, NULL,

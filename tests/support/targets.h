@@ -5,8 +5,7 @@
 #include "tests/support/program.h"
 
 #define THREATS_AT "'" SOURCE_FOLDER "/scenarios/threats/'"
-#define GUESTS " --set 'guests=" BUILD_FOLDER "/guest'"
-#define DEMO_TARGET(name) "'" SOURCE_FOLDER "/scenarios/targets/" name ".yaml'" GUESTS
+#define DEMO_TARGET(name) "'" SOURCE_FOLDER "/scenarios/targets/" name ".yaml'"
 
 /* For tests/guests/audited.c. Its assets start at line 8. */
 #define AUDITED(quirks, assets)                                                                    \

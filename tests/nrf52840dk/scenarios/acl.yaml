@@ -1,8 +1,7 @@
 coldcell: 1
 name: The ACL keeps the CPU from reading, running and writing a page until a reset
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 trials: 3

@@ -1,8 +1,7 @@
 coldcell: 1
 name: APPROTECT stops a debugger that reads all without it, and erase-all leaves nothing
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 steps:

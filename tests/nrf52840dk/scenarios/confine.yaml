@@ -1,8 +1,7 @@
 coldcell: 1
 name: The MPU stops attacks by software that succeed without it
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 sweep: {confined: [0, 1]}

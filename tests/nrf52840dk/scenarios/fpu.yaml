@@ -1,8 +1,7 @@
 coldcell: 1
 name: A handler that uses the FPU leaves the sums of the code that it interrupts alone
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 steps:

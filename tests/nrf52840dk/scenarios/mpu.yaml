@@ -1,8 +1,7 @@
 coldcell: 1
 name: An access via software is refused exactly where the CPU's own would fault
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 sweep: {permission: [0, 1, 2, 3, 5, 6, 7], privileged: [0, 1], subregions_off: [0, 0x10]}

@@ -1,8 +1,7 @@
 coldcell: 1
 name: Uninitialised data outlives a reset and a reflash
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 steps:
@@ -11,9 +10,9 @@ steps:
   - send: R
   - expect: ready
   - read: {at: initialised, into: data}
-  - flash: ${guests}/probe.hex
+  - flash: bundled:tests/guests/nrf52840dk/probe.hex
   - expect: ready
-  - flash: ${guests}/probe.elf
+  - flash: bundled:tests/guests/nrf52840dk/probe.elf
   - read: {at: kept, into: still}
   - assert: le(still) == 0xfeedbeef and le(data) == 0x12345678
   - power_cycle: 1s

@@ -1,8 +1,7 @@
 coldcell: 1
 name: Each cause of reset sets its flag, and they add up until cleared
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: A power cut leaves an erase of flash, and a write of the NOR, half done
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 steps:

@@ -1,8 +1,7 @@
 coldcell: 1
 name: The watchdog ends sleep and a fault, and outlives a soft reset but not System OFF
 machine: nrf52840dk
-parameters: {guests: ../../../build/tests/guests/nrf52840dk}
-firmware: ${guests}/probe.elf
+firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
 steps:
