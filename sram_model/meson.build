@@ -11,6 +11,8 @@ endif
 
 kernels = []
 foreach name, flags : sampler_paths
+  # Sanitizers stop vectorising, so they check this code on its plain path alone.
+  flags += name == 'plain' ? [] : ['-fno-sanitize=all']
   kernels += static_library('sram_kernel_' + name, 'kernel.c',
     c_args: exact_float + flags + ['-DKERNEL_NAME=' + name],
     include_directories: root, override_options: ['optimization=3'])

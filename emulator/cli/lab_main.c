@@ -21,9 +21,9 @@ static bool is_scenario(const char *word)
 static void take_bundled_guest(ColdcellOptions *options)
 {
     const char *name = settings_get(options->overrides->options, "machine");
-    const Machine *machine = name ? machine_find(name, NULL) : machines[0];
-    g_autofree char *guest = g_strdup_printf(BUNDLED "guest/labs/%s-poster.elf",
-                                             (machine ? machine : machines[0])->name);
+    const Machine *machine = machine_find(name ? name : "m3", NULL);
+    g_autofree char *guest =
+        g_strdup_printf(BUNDLED "guest/labs/%s-poster.elf", machine ? machine->name : "m3");
     g_autofree char *resolved = path_resolve(guest);
 
     coldcell_options_add_firmware(options, g_file_test(resolved, G_FILE_TEST_EXISTS) ? guest

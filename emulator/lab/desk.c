@@ -34,7 +34,8 @@ bool desk_open(Desk *desk, const LabSettings *settings, ColdcellStatus *status, 
     Experiment *experiment = NULL;
     size_t sram_size = 0;
 
-    *desk = (Desk){settings, .typed = g_string_new(NULL), .mouse = {-1, -1}, .is_stale = true};
+    *desk = (Desk){settings, .typed = g_string_new(NULL), .mouse = {.x = -1, .y = -1},
+                   .is_stale = true};
     desk->seed_pattern = g_regex_new(settings->seed_pattern ? settings->seed_pattern : USUAL_SEEDS,
                                      G_REGEX_RAW | G_REGEX_CASELESS, 0, &error);
     *status = COLDCELL_BAD_INPUT;

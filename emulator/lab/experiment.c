@@ -187,8 +187,9 @@ static uint64_t next_slice(const Experiment *experiment, uint64_t real_ns)
 
     if (level && experiment->state.power == COLDCELL_POWER_OFF) {
         const uint64_t now = experiment->state.stats.nanoseconds;
-        const double stretched = (double)(now - MIN(level->since_ns, now) + 2 * SHORTEST_SLICE) *
-                                 OUTAGE_GROWTH_A_SECOND * MIN(slice, (double)real_ns) / SECOND;
+        const double stretched =
+            (double)(now - MIN(level->since_ns, now) + UINT64_C(2) * SHORTEST_SLICE) *
+            OUTAGE_GROWTH_A_SECOND * MIN(slice, (double)real_ns) / SECOND;
 
         if (!experiment->active.is_idling) {
             return (uint64_t)(experiment->speed < FAST ? stretched : MAX(stretched, slice));

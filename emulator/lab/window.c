@@ -178,7 +178,7 @@ static bool show_frames(Window *window, char **complaint)
         start = g_get_monotonic_time();
         if (experiment_is_busy(desk->experiment)) {
             experiment_go_on(desk->experiment,
-                             1000 * (uint64_t)CLAMP(start - before, 1000, 3 * FRAME_US));
+                             1000 * (uint64_t)CLAMP(start - before, 1000, INT64_C(3) * FRAME_US));
             desk->is_stale = true;
         }
         if (desk->is_stale && !draw(window, complaint)) {

@@ -60,8 +60,8 @@ TEST(fingerprint)
 
 TEST(one_read_out_is_no_fingerprint)
 {
-    assert_mark(attempt(&(Lab){"fingerprint"}, "  - expect: ^ready$\n  - send: \"\\n\"\n"
-                                               "  - expect: '^log;(?<answer>\\w+)$'"),
+    assert_mark(attempt(&(Lab){.name = "fingerprint"}, "  - expect: ^ready$\n  - send: \"\\n\"\n"
+                                                       "  - expect: '^log;(?<answer>\\w+)$'"),
                 "", "failed", "yours < 0.91 * single");
 }
 

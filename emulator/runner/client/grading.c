@@ -90,6 +90,7 @@ static bool check_exercise(const char *exercise, const Overrides *overrides, GEr
 
 static bool refuse(Grade *grade, const GError *reason)
 {
+    g_assert(reason);
     grade->mark = MARK_REFUSED;
     grade->reason = g_strdup(reason->message);
     return true;
@@ -146,7 +147,7 @@ bool grade_file(const Examiner *examiner, const char *path, Grade *grade, GError
     g_autoptr(GError) reason = NULL;
     g_autofree char *exercise = NULL;
 
-    *grade = (Grade){MARK_PASSED};
+    *grade = (Grade){.mark = MARK_PASSED};
     if (check_is_plain_file(path, &reason)) {
         exercise = examiner->exercise ? g_strdup(examiner->exercise) : lab_named_in(path, &reason);
     }

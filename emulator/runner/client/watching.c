@@ -119,7 +119,8 @@ void client_deliver_events(Coldcell *board, Reader *events)
 
         event.nanoseconds = vtime_to_ns(take_number(events));
         event.supply_mv = (uint32_t)take_number(events);
-        event.text = text = take_text(events);
+        text = take_text(events);
+        event.text = text;
         event.bytes = take_bytes(events, &event.size);
         event.is_answered = take_number(events);
         board->on_event(board->event_context, &event);

@@ -1,5 +1,6 @@
 #include "emulator/runner/worker/onlooker.h"
 
+#include <malloc.h>
 #include <string.h>
 
 #include "emulator/core/i2c_bus.h"
@@ -153,6 +154,9 @@ Onlooker *onlooker_attach(Board *board)
     const uint32_t size = machine_sram_size(board->machine);
     Onlooker *onlooker = g_new(Onlooker, 1);
 
+    /* Each frame copies a bank several times, and fresh pages for that cost a fifth of it. */
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
     *onlooker = (Onlooker){
         {supply_changes, boots, cells_recover, i2c_frame},
         board,
