@@ -5,6 +5,8 @@ project('coldcell', 'c',
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2', 'b_staticpic=false'])
 
 add_project_arguments('-D_GNU_SOURCE', '-Wconversion', '-Wshadow', '-Wvla', language: 'c')
+# So that code which is fit for the shared library is inlined like any other.
+add_project_arguments('-fno-semantic-interposition', language: 'c')
 
 root = include_directories('.')
 compiler = meson.get_compiler('c')
@@ -26,8 +28,7 @@ yaml = dependency('yaml-0.1', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 
 # The folder of the workers, guests and scenarios. The build folder is one too.
-installed_bundle = get_option('prefix') / 'lib/coldcell'
-built_bundle = meson.project_build_root()
+bundle = 'lib/coldcell'
 run_command('ln', '-sfn', meson.project_source_root() / 'scenarios', meson.project_build_root() / 'scenarios',
   check: true)
 
@@ -38,17 +39,26 @@ subdir('emulator')
 subdir('guest')
 
 # Here, so that they land at the top of the build folder.
+in_bundle = {'install': true, 'install_dir': bundle}
 worker = executable('coldcell-worker-qemu-arm', worker_sources,
-  dependencies: [runner, qemu_arm_engine])
-executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [runner, qemu_or1k_engine])
-executable('coldcell-worker-unicorn-arm', worker_sources, dependencies: [runner, unicorn_engine])
+  dependencies: [runner, qemu_arm_engine], kwargs: in_bundle)
+executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [runner, qemu_or1k_engine],
+  kwargs: in_bundle)
+executable('coldcell-worker-unicorn-arm', worker_sources, dependencies: [runner, unicorn_engine],
+  kwargs: in_bundle)
 # A program of its own, so that no other command needs SDL.
-executable('coldcell-lab', 'emulator/cli/lab_main.c', 'emulator/cli/cli.c', 'emulator/cli/terminal.c',
-  dependencies: [lab, libcoldcell])
-coldcell = executable('coldcell', cli_sources, puf_portable, dependencies: [report])
+lab_program = executable('coldcell-lab', 'emulator/cli/lab_main.c', 'emulator/cli/cli.c',
+  'emulator/cli/terminal.c', dependencies: [lab, libcoldcell], kwargs: in_bundle)
+coldcell = executable('coldcell', cli_sources, gdb_sources, puf_portable, dependencies: [report], install: true)
 
-import('pkgconfig').generate(coldcell_library,
-  extra_cflags: '-I' + meson.project_source_root() / 'emulator/runner',
-  description: 'A board emulator whose SRAM behaves like silicon')
+exports = 'packaging/exports.map'
+shared_coldcell = shared_library('coldcell', link_whole: coldcell_library,
+  dependencies: [runner_needs, gsl], link_depends: exports,
+  link_args: '-Wl,--version-script=' + meson.project_source_root() / exports,
+  version: meson.project_version(), soversion: 0, install: true)
 
-subdir('tests')
+subdir('packaging')
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -195,6 +195,9 @@ cli_sources = files(
   'cli/terminal.c',
   'cli/test.c',
   'cli/verify.c',
+)
+
+gdb_sources = files(
   'gdb/commands.c',
   'gdb/monitor.c',
   'gdb/queries.c',
@@ -206,14 +209,13 @@ subdir('runner/inspect')
 
 # What workers and clients share. It links neither an engine (GPL-2.0-only) nor GSL (GPL-3.0).
 runner_needs = [capstone, coap, glib, jansson, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
-runner_library = static_library('runner', board_sources, machine_sources, runner_sources,
-  c_args: ['-DINSTALLED_BUNDLE="@0@"'.format(installed_bundle), '-DBUILT_BUNDLE="@0@"'.format(built_bundle)],
+runner_library = static_library('runner', board_sources, machine_sources, runner_sources, pic: true,
   include_directories: root, link_whole: [memguard_library, sram_library], dependencies: runner_needs)
 runner = declare_dependency(link_with: runner_library, include_directories: root,
   dependencies: runner_needs)
 
-# One archive, for programs that embed it.
-coldcell_library = static_library('coldcell', client_sources,
+# All that the shared library holds. Our own programs link this, as they use more than coldcell.h.
+coldcell_library = static_library('client', client_sources, pic: true,
   c_args: ['-DCOLDCELL_VERSION="@0@"'.format(meson.project_version())],
   include_directories: root, link_whole: runner_library, dependencies: [runner_needs, gsl])
 libcoldcell = declare_dependency(link_with: coldcell_library,

@@ -15,13 +15,13 @@ foreach name, flags : sampler_paths
   flags += name == 'plain' ? [] : ['-fno-sanitize=all']
   kernels += static_library('sram_kernel_' + name, 'kernel.c',
     c_args: exact_float + flags + ['-DKERNEL_NAME=' + name],
-    include_directories: root, override_options: ['optimization=3'])
+    include_directories: root, override_options: ['optimization=3'], pic: true)
 endforeach
 
 subdir('profiles')
 
 sram_library = static_library('sram_model', 'allocate.c', 'bank.c', 'cells.c', 'retention.c',
   'sampler.c', 'wear.c', profile_texts,
-  c_args: exact_float, include_directories: root, link_whole: kernels)
+  c_args: exact_float, include_directories: root, link_whole: kernels, pic: true)
 
 subdir('analysis')

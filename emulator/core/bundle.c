@@ -1,31 +1,42 @@
 #include "emulator/core/bundle.h"
 
+#include <dlfcn.h>
 #include <glib.h>
+#include <link.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
-static bool is_bundle(const char *folder)
+/* The folder of the file that this code is in: the shared library, or else the program. */
+static char *own_folder(void)
 {
-    g_autofree char *mark = g_build_filename(folder, "scenarios", "threats", NULL);
-    g_autofree char *worker = g_build_filename(folder, "coldcell-worker-qemu-arm", NULL);
+    static const char within = 0;
+    struct link_map *file = NULL;
+    Dl_info ignored;
+    const bool is_library =
+        dladdr1(&within, &ignored, (void **)&file, RTLD_DL_LINKMAP) && *file->l_name;
+    g_autofree char *path = realpath(is_library ? file->l_name : "/proc/self/exe", NULL);
 
-    return g_file_test(mark, G_FILE_TEST_IS_DIR) && g_file_test(worker, G_FILE_TEST_EXISTS);
+    return g_path_get_dirname(path ? path : "/");
 }
 
-/* By the program, so that an installation can be moved; else where the library was told. */
+/* From where the code is, so that an installation can be moved. */
 static void *find_bundle(G_GNUC_UNUSED void *unused)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *beside = g_path_get_dirname(program ? program : "/");
-    g_autofree char *under_prefix = g_canonicalize_filename("../lib/coldcell", beside);
-    const char *const folders[] = {beside, under_prefix, BUILT_BUNDLE};
+    /* From the bundle itself; from bin/ or lib/; from lib/ARCHITECTURE/. */
+    static const char *const ways[] = {".", "../lib/coldcell", "../../lib/coldcell"};
+    const char *chosen = g_getenv("COLDCELL_BUNDLE");
+    g_autofree char *start = own_folder();
 
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        if (is_bundle(folders[i])) {
-            return g_strdup(folders[i]);
+    for (size_t i = 0; !chosen && i < G_N_ELEMENTS(ways); i++) {
+        g_autofree char *folder = g_canonicalize_filename(ways[i], start);
+        g_autofree char *mark = g_build_filename(folder, "coldcell-worker-qemu-arm", NULL);
+
+        if (g_file_test(mark, G_FILE_TEST_EXISTS)) {
+            return g_steal_pointer(&folder);
         }
     }
-    return g_strdup(INSTALLED_BUNDLE);
+    return chosen ? g_canonicalize_filename(chosen, NULL) : g_canonicalize_filename(ways[1], start);
 }
 
 const char *bundle_folder(void)

@@ -1,3 +1,5 @@
+shipped += {'install_dir': bundle / 'guest/atecc'}
+
 atecc_driver = files('commands.c', 'link.c', 'protected.c', '../hex_input.c', '../runtime.c')
 atecc_headers = files('atecc.h', 'modes.h', 'protected.h', '../bytes.h', '../hex_input.h', '../i2c.h',
                       '../libc/string.h')
@@ -16,6 +18,6 @@ foreach board, recipe : atecc_boards
               puf_library],
       depend_files: nrf_inputs + atecc_headers + files('../demos/lock.h'),
       command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
-      build_by_default: true)
+      kwargs: shipped)
   endforeach
 endforeach

@@ -1,3 +1,5 @@
+shipped += {'install_dir': bundle / 'guest/labs'}
+
 safe = files('safe.c', 'picture.c', '../hex_input.c')
 lab_programs = {
   'm3': [m3_flags, m3_support + files('../m3/supply.c'), {
@@ -21,14 +23,14 @@ foreach board, recipe : lab_programs
     custom_target(output: '@0@-@1@.elf'.format(board, name), input: [sources, recipe[1]],
       depend_files: nrf_inputs + files('cells.h', 'logger.h', 'picture.h', 'poster.h', 'safe.h'),
       command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
-      build_by_default: true)
+      kwargs: shipped)
   endforeach
 endforeach
 
 # The weak device, made more reliable.
 foreach name : ['', '-enrol']
   custom_target(output: 'm3-repetitive@0@.elf'.format(name), depend_files: guest_inputs,
-    input: [demos['weak' + name], m3_support, '../m3/supply.c', puf_library], build_by_default: true,
+    input: [demos['weak' + name], m3_support, '../m3/supply.c', puf_library], kwargs: shipped,
     command: [arm_gcc, m3_flags, '-DOFFSET_BYTES=9', '-DREPETITIONS=13',
               '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
 endforeach

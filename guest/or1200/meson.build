@@ -14,7 +14,7 @@ or1200_flags = [
   '-std=c11', '-O2', '-g', '-ffreestanding', '-nostdlib', '-fno-tree-loop-distribute-patterns',
   '-Wall', '-Wextra', '-Wconversion', get_option('werror') ? '-Werror' : '-Wno-error',
   '-I', meson.project_source_root(), '-T', meson.current_source_dir() / 'or1200.ld',
-  '-Wl,--no-warn-rwx-segments',
+  '-Wl,--no-warn-rwx-segments', get_option('guest_args'),
   '-DDEFENCES_LACKED=PUF_MIX_NOISE|PUF_CHECK_ENVIRONMENT|PUF_CHECK_REGULATOR|PUF_WATCH_SUPPLY',
 ]
 

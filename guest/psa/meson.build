@@ -1,3 +1,5 @@
+shipped += {'install_dir': bundle / 'guest/psa'}
+
 bearssl = run_command(files('fetch-bearssl'), check: true).stdout().strip()
 has_psa = bearssl != ''
 if not has_psa
@@ -53,7 +55,7 @@ foreach board, recipe : atecc_boards
     custom_target(output: '@0@-psa-@1@.elf'.format(board, name),
       input: [files('../demos/psa.c'), table, parts], depend_files: psa_headers,
       command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
-      build_by_default: true)
+      kwargs: shipped)
   endforeach
 
   whole_layer = custom_target(output: board + '-whole-layer.o', input: [files('whole.ld'), parts[1]],
@@ -61,7 +63,7 @@ foreach board, recipe : atecc_boards
   foreach name : ['software', 'atecc', 'idle']
     custom_target(output: '@0@-costs-@1@.elf'.format(board, name),
       input: [files('../demos/psa_costs.c', 'back_ends' / name + '.c'), parts[0], whole_layer, parts[2]],
-      depend_files: psa_headers, build_by_default: true,
+      depend_files: psa_headers, kwargs: shipped,
       command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
   endforeach
 endforeach

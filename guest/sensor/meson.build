@@ -1,3 +1,5 @@
+shipped += {'install_dir': bundle / 'guest/sensor'}
+
 sensor_sources = files('coap.c', 'key.c', 'main.c', 'sequence.c', 'text.c')
 sensor_headers = files('coap.h', 'sensor.h', 'sequence.h', 'text.h', '../flash.h', '../serial.h')
 
@@ -10,7 +12,7 @@ foreach board, recipe : has_psa ? atecc_boards : {}
     custom_target(output: '@0@-@1@.elf'.format(board, name),
       input: [sensor_sources, parts, files('..' / board / 'flash.c', '..' / board / 'serial.c'),
               psa_objects[board]],
-      depend_files: psa_headers + sensor_headers, build_by_default: true,
+      depend_files: psa_headers + sensor_headers, kwargs: shipped,
       command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
   endforeach
 endforeach

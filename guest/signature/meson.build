@@ -1,3 +1,5 @@
+shipped += {'install_dir': bundle / 'guest/signature'}
+
 # For each board: its compiler with flags, and the sources that every guest needs.
 fault_boards = {
   'm3': [[arm_gcc, m3_flags], m3_support],
@@ -9,6 +11,6 @@ foreach board, recipe : fault_boards
     custom_target(output: '@0@-signature-@1@.elf'.format(board, build),
       input: [files('main.c', 'rsa.c', build + '.c', '../puf/sha256.c'), recipe[1]],
       depend_files: nrf_inputs + or1200_inputs + files('signature.h'),
-      command: [recipe[0], '@INPUT@', '-lgcc', '-o', '@OUTPUT@'], build_by_default: true)
+      command: [recipe[0], '@INPUT@', '-lgcc', '-o', '@OUTPUT@'], kwargs: shipped)
   endforeach
 endforeach

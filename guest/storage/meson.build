@@ -1,3 +1,5 @@
+shipped += {'install_dir': bundle / 'guest/storage'}
+
 storage_inputs = nrf_inputs + files('settings.h', 'update.h', '../flash.h')
 
 foreach board, recipe : {'m3': [m3_flags, m3_support], 'nrf52840dk': [nrf_flags, nrf_basics]}
@@ -8,7 +10,7 @@ foreach board, recipe : {'m3': [m3_flags, m3_support], 'nrf52840dk': [nrf_flags,
   }
     custom_target(output: '@0@-settings-@1@.elf'.format(board, name),
       input: ['settings_main.c', store[0], files('..' / board / 'flash.c'), recipe[1]],
-      depend_files: storage_inputs, build_by_default: true,
+      depend_files: storage_inputs, kwargs: shipped,
       command: [arm_gcc, recipe[0], store[1], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
   endforeach
 endforeach
@@ -22,9 +24,9 @@ foreach name, program : {
 }
   update_image = custom_target(output: 'm3-@0@.elf'.format(name),
     input: [program[0], 'update_journal.c', files('../m3/flash.c'), m3_support],
-    depend_files: storage_inputs, build_by_default: true,
+    depend_files: storage_inputs, kwargs: shipped,
     command: [arm_gcc, m3_flags, program[1], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
 endforeach
 # The last of them, raw, so that it can lie in the download slot.
-custom_target(output: 'm3-application-2.bin', input: update_image, build_by_default: true,
+custom_target(output: 'm3-application-2.bin', input: update_image, kwargs: shipped,
   command: [find_program('arm-none-eabi-objcopy'), '-O', 'binary', '@INPUT@', '@OUTPUT@'])

@@ -172,7 +172,7 @@ TEST(a_dead_worker_is_an_error_and_the_other_trials_go_on)
     write_scenario("seeds.elf", "trials: 3\nsteps:\n- expect: seed");
     write_file("coldcell-worker-qemu-arm", "#!/bin/sh\nmkdir once 2>/dev/null && kill -SEGV $$\n"
                                            "exec '" BUILD_FOLDER "/coldcell-worker-qemu-arm'\n");
-    ran = shell("chmod +x coldcell-worker-*; COLDCELL_WORKERS=$PWD coldcell test s.yaml --jobs 1");
+    ran = shell("chmod +x coldcell-worker-*; COLDCELL_BUNDLE=$PWD coldcell test s.yaml --jobs 1");
     assert_status(ran, 3);
     assert_contains(ran.out, "the worker died of signal 11");
     assert_contains(ran.out, "2 of 3 trials passed, 1 could not be run");
@@ -183,8 +183,8 @@ TEST(progress_shows_on_a_terminal_only)
     write_scenario("probe.elf", "trials: 2\nsteps:\n- expect: ready");
     write_file("coldcell-worker-qemu-arm",
                "#!/bin/sh\nsleep 0.2\nexec '" BUILD_FOLDER "/coldcell-worker-qemu-arm'\n");
-    assert_contains(output_of("chmod +x coldcell-worker-*; COLDCELL_WORKERS=$PWD script -qec "
+    assert_contains(output_of("chmod +x coldcell-worker-*; COLDCELL_BUNDLE=$PWD script -qec "
                               "'coldcell test s.yaml' /dev/null"),
                     "1/2 trials");
-    assert_string_equal(shell("COLDCELL_WORKERS=$PWD coldcell test s.yaml").err, "");
+    assert_string_equal(shell("COLDCELL_BUNDLE=$PWD coldcell test s.yaml").err, "");
 }

@@ -1,0 +1,14 @@
+fuzz_targets = declare_dependency(dependencies: report, link_with: static_library('fuzz_targets',
+  'devices.c', 'images.c', 'input.c', 'scenarios.c', 'settings.c', 'stored.c', 'workers.c', gdb_sources,
+  dependencies: report))
+
+test('fuzz', executable('fuzz-seeded', 'seeded.c', c_args: folders, link_with: support,
+    dependencies: [cmocka, fuzz_targets]),
+  suite: 'fuzz', timeout: 600, env: test_environment)
+
+# `./dev fuzz` builds these, with clang.
+foreach name : ['image', 'dump', 'scenario', 'expression', 'settings', 'state', 'results', 'gdb', 'atecc',
+                'registers', 'guest']
+  executable('fuzz-' + name, 'guided.c', c_args: '-DFUZZ_TARGET=fuzz_' + name,
+    link_args: '-fsanitize=fuzzer', dependencies: fuzz_targets, build_by_default: false)
+endforeach

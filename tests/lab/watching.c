@@ -16,7 +16,6 @@ static Coldcell *open_board(const char *lab)
     ColdcellOptions *options = coldcell_options_new();
     Coldcell *board = NULL;
 
-    g_setenv("COLDCELL_WORKERS", BUILD_FOLDER, TRUE);
     coldcell_options_set(options, "scenario", lab);
     assert_ok(coldcell_open(options, &board));
     coldcell_options_free(options);

@@ -43,7 +43,6 @@ static const uint8_t *replay(const char *saved, GString *console)
     size_t size = 0;
     const uint8_t *sram = NULL;
 
-    g_setenv("COLDCELL_WORKERS", BUILD_FOLDER, TRUE);
     coldcell_options_set(options, "scenario", "lab-1.yaml");
     assert_int_equal(coldcell_open(options, &board), COLDCELL_OK);
     coldcell_on_console(board, keep_text, console);

@@ -164,7 +164,7 @@ TEST(a_crash_in_a_shard_is_an_error_of_the_merge)
     write_file("coldcell-worker-qemu-arm", "#!/bin/sh\nmkdir once 2>/dev/null && kill -KILL $$\n"
                                            "exec '" BUILD_FOLDER "/coldcell-worker-qemu-arm'\n");
     ran = shell(
-        "chmod +x coldcell-worker-*; for i in 2 1; do COLDCELL_WORKERS=$PWD coldcell test "
+        "chmod +x coldcell-worker-*; for i in 2 1; do COLDCELL_BUNDLE=$PWD coldcell test "
         "s.yaml --jobs 1 --shard $i/2 --json $i.json; done >&2; coldcell merge 1.json 2.json");
     assert_status(ran, 3);
     assert_contains(ran.out, "trial 2: could not be run");

@@ -22,11 +22,10 @@ static Ran interrupt(const char *signal, const char *flags)
 static long count_kept(const char *flags)
 {
     write_file("coldcell-worker-qemu-arm", "#!/bin/sh\nexit 1\n");
-    return strtol(
-        output_of("chmod +x coldcell-worker-*; COLDCELL_WORKERS=$PWD coldcell test s.yaml "
-                  "%s --csv - | grep -c ,passed, || true",
-                  flags),
-        NULL, 10);
+    return strtol(output_of("chmod +x coldcell-worker-*; COLDCELL_BUNDLE=$PWD coldcell test s.yaml "
+                            "%s --csv - | grep -c ,passed, || true",
+                            flags),
+                  NULL, 10);
 }
 
 TEST(ctrl_c_loses_no_finished_trial_and_the_same_command_finishes_the_run)
@@ -71,7 +70,7 @@ TEST(a_shard_survives_being_stopped_killed_and_cut_short)
 
 TEST(a_killed_worker_costs_one_trial_which_the_next_run_tries_again)
 {
-    static const char command[] = "chmod +x coldcell-worker-*; COLDCELL_WORKERS=$PWD "
+    static const char command[] = "chmod +x coldcell-worker-*; COLDCELL_BUNDLE=$PWD "
                                   "coldcell test s.yaml --jobs 1 --json r.json";
     Ran ran;
 

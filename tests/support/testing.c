@@ -132,6 +132,7 @@ void testing_add(const char *name, CMUnitTestFunction test)
 /* An argument is a pattern that picks tests by name. */
 int main(int count, char **words)
 {
+    g_setenv("COLDCELL_BUNDLE", BUILD_FOLDER, TRUE);
     if (count > 1) {
         cmocka_set_test_filter(words[1]);
     }

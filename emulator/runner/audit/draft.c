@@ -403,7 +403,7 @@ char *draft_target(const ColdcellOptions *options, const char *enroller, const c
     for (AssetId id = 0; id < ASSETS_TO_NAME; id++) {
         g_free(draft.assets[id]);
     }
-    survey_clear(&draft.survey);
+    boot_survey_clear(&draft.survey);
     g_bytes_unref(draft.key);
     g_free(draft.code);
     return text;

@@ -236,7 +236,7 @@ bool survey_boots(BootSurvey *survey, const ColdcellOptions *options, const char
            watch_boot(survey, &other, SURVEY_OTHER_CHIP, error);
 }
 
-void survey_clear(BootSurvey *survey)
+void boot_survey_clear(BootSurvey *survey)
 {
     for (uint32_t boot = 0; boot < SURVEY_BOOTS; boot++) {
         g_strfreev(survey->lines[boot]);

@@ -21,8 +21,8 @@ typedef struct {
 /* `enrolment` is steps that end with the firmware on the chip, or NULL. */
 bool survey_boots(BootSurvey *survey, const ColdcellOptions *options, const char *enrolment,
                   GError **error);
-void survey_clear(BootSurvey *survey);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BootSurvey, survey_clear)
+void boot_survey_clear(BootSurvey *survey);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BootSurvey, boot_survey_clear)
 
 /* Finds the numbers in a line that are long enough to be seeds or keys. */
 const GRegex *survey_secrets(void);

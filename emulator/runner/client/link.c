@@ -17,13 +17,12 @@ static char *find_worker(const BoardConfig *config, GError **error)
 {
     g_autofree char *name = g_strdup_printf("coldcell-worker-%s-%s", config->engine,
                                             architecture_of(config->machine)->name);
-    const char *chosen = g_getenv("COLDCELL_WORKERS");
-    g_autofree char *path = g_build_filename(chosen ? chosen : bundle_folder(), name, NULL);
+    g_autofree char *path = g_build_filename(bundle_folder(), name, NULL);
 
     if (access(path, X_OK) == 0) {
         return g_steal_pointer(&path);
     }
-    error_raise(error, ERROR_CANNOT_RUN, "%s is missing; set COLDCELL_WORKERS to its folder", name);
+    error_raise(error, ERROR_CANNOT_RUN, "%s is missing; set COLDCELL_BUNDLE to its folder", path);
     return NULL;
 }
 

@@ -48,6 +48,7 @@ static void put_run(GByteArray *message, const ScenarioRun *run)
     put_paths(message, overrides->options);
     put_paths(message, own);
     put_paths(message, overrides->network);
+    put_paths(message, overrides->checks);
     put_paths(message, overrides->firmware);
     put_path(message, overrides->target);
     put_number(message, scenario->picked_seed != NULL);
@@ -135,6 +136,7 @@ static void take_overrides(Reader *reader, Scenario *scenario)
     take_texts(reader, overrides->options);
     take_texts(reader, overrides->parameters);
     take_texts(reader, overrides->network);
+    take_texts(reader, overrides->checks);
     take_texts(reader, overrides->firmware);
     overrides->target = take_text(reader);
     if (!*overrides->target) {

@@ -1,0 +1,131 @@
+/* Boards with no CPU, so that the fuzzer sees into the devices. */
+#include "emulator/core/bus.h"
+#include "emulator/core/events.h"
+#include "emulator/core/i2c_bus.h"
+#include "emulator/core/packet.h"
+#include "emulator/core/power.h"
+#include "emulator/core/signals.h"
+#include "emulator/core/snapshot.h"
+#include "machines/parts/atecc/command.h"
+#include "machines/parts/atecc/explain.h"
+#include "tests/fuzz/targets.h"
+
+typedef struct {
+    const char *machine, *option, *value;
+    Board *board;
+    BoardSnapshot *fresh;
+} Bench;
+
+enum { M3_CLOCK_GATES = 0x40021014, CHIP = 0x60 };
+
+static Board *fresh_board(Bench *bench)
+{
+    if (!bench->board) {
+        const Machine *machine = machine_find(bench->machine, NULL);
+        BoardConfig config = config_default(machine);
+
+        g_assert(config_set(&config, bench->option, bench->value, NULL));
+        bench->board = board_new(machine, NULL);
+        board_configure(bench->board, &config, NULL);
+        board_set_supply(bench->board, machine->nominal_mv, 0);
+        for (uint32_t i = 0; machine == machines[0] && i < 3; i++) {
+            bus_write(bench->board, M3_CLOCK_GATES + 4 * i, 4, UINT32_MAX);
+        }
+        bench->fresh = board_save(bench->board);
+    }
+    board_restore(bench->board, bench->fresh);
+    return bench->board;
+}
+
+static void pass(Board *board, VTime span)
+{
+    const VTime end = board->state.now + span;
+
+    do {
+        board_advance(board, MIN(end, board->state.next_timer));
+        board_settle(board);
+    } while (board->state.now < end);
+}
+
+/* A byte of kind, and then a device, an offset and a value. */
+static void use_device(Board *board, Reader *input)
+{
+    const Machine *machine = board->machine;
+    const uint32_t kind = next_number(input, 1) % 32;
+    const DeviceSpec *dev = &machine->devices[next_number(input, 1) % machine->device_count];
+    const uint32_t offset = next_number(input, 2);
+    const uint32_t size = kind < 3 ? 1U << kind % 2 : 4;
+    const uint32_t address = (dev->base + offset % MAX(dev->size, 1)) & -size;
+    uint32_t value = next_number(input, 4);
+
+    if (board->state.mode != POWER_ON) {
+        board_reset(board, RESET_PIN);
+    } else if (kind < 20) {
+        bus_write(board, address, size, machine_order(machine, value, 4) >> (32 - 8 * size));
+    } else if (kind < 24) {
+        bus_read(board, address, size, &value);
+    } else if (kind == 24) {
+        bus_write(board, machine_memory(machine, MEMORY_FLASH)->base + 4 * offset, 2 << value % 2,
+                  value >> 16);
+    } else if (kind == 25 && machine->ports[0].prefix) {
+        board_drive_pin(board, (Pin){&machine->ports[offset % 2], offset / 2 % 16},
+                        value % (PIN_VOLTAGE + 3300));
+    } else if (kind == 26) {
+        board_console_send(board, &value, 1 + offset % sizeof value);
+    } else if (kind == 27) {
+        board_set_supply(board, machine->resets_below_mv - 100 + value % 1500, 0);
+        pass(board, VTIME_US);
+        board_set_supply(board, machine->nominal_mv, 0);
+    } else {
+        pass(board, value % (200 * VTIME_US));
+    }
+    board_settle(board);
+}
+
+void fuzz_registers(const uint8_t *bytes, size_t size)
+{
+    static Bench benches[] = {{.machine = "m3", "regulator", "software"},
+                              {.machine = "nrf52840dk", "atecc", "riot"},
+                              {.machine = "or1200", "memguard", "paper"}};
+    Reader input = {bytes, size, false};
+    Board *board = fresh_board(&benches[next_number(&input, 1) % G_N_ELEMENTS(benches)]);
+
+    while (input.left) {
+        use_device(board, &input);
+    }
+}
+
+/* A byte of kind, a length, and that many bytes: a command, or else a raw write. */
+static void send_to_chip(Board *board, Reader *input)
+{
+    Device *bus = &board->devices[machine_i2c_bus(board->machine)];
+    const uint32_t kind = next_number(input, 1) % 8;
+    const size_t stated = next_number(input, 1) % 200;
+    const size_t length = MIN(stated, input->left);
+    uint8_t frame[256] = {WORD_COMMAND};
+    const size_t size = kind ? 1 + packet_wrap(frame + 1, input->at, length) : length;
+
+    i2c_bus_write(bus, 0, frame, 0);
+    pass(board, 2 * VTIME_MS);
+    g_free(atecc_explain_write(kind ? frame : input->at, size));
+    i2c_bus_write(bus, CHIP, kind ? frame : input->at, size);
+    pass(board, (kind == 1 ? 1 : 300) * VTIME_MS);
+    i2c_bus_read(bus, CHIP, frame, kind == 2 ? length : 160);
+    i2c_bus_write(bus, CHIP, &(uint8_t){WORD_IDLE}, 1);
+    input->at += length;
+    input->left -= length;
+}
+
+void fuzz_atecc(const uint8_t *bytes, size_t size)
+{
+    static Bench benches[] = {
+        {.machine = "m3", "atecc", "blank"},
+        {.machine = "m3", "atecc", "riot"},
+        {.machine = "m3", "atecc", "bundled:scenarios/secure-element/lock.atecc"}};
+    Reader input = {bytes, size, false};
+    Board *board = fresh_board(&benches[next_number(&input, 1) % G_N_ELEMENTS(benches)]);
+
+    while (input.left) {
+        send_to_chip(board, &input);
+    }
+}

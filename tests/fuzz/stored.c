@@ -1,0 +1,122 @@
+/* Each format's checksum is put right first, or no change would get past it. */
+#include <string.h>
+#include <zlib.h>
+
+#include "emulator/core/power.h"
+#include "emulator/report/report.h"
+#include "emulator/runner/scale/checkpoint.h"
+#include "emulator/runner/scale/merge.h"
+#include "emulator/runner/scale/shard.h"
+#include "emulator/runner/stored_state.h"
+#include "tests/fuzz/targets.h"
+
+#define CHECKPOINT_MAGIC "coldcell resume"
+
+void fuzz_state(const uint8_t *bytes, size_t size)
+{
+    enum { DIGEST = 32 };
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    uint8_t *mended = g_memdup2(bytes, size);
+    g_autoptr(GBytes) file = g_bytes_new_take(mended, size);
+    StoredState state;
+
+    if (size >= DIGEST) {
+        g_checksum_update(checksum, bytes, (gssize)(size - DIGEST));
+        g_checksum_get_digest(checksum, mended + size - DIGEST, &(size_t){DIGEST});
+    }
+    if (stored_state_decode(file, &state, NULL, NULL)) {
+        BoardConfig config = config_default(state.machine);
+        Board *board = board_new(state.machine, NULL);
+        g_autoptr(GBytes) again = NULL;
+
+        config.chip = state.chip;
+        board_configure(board, &config, NULL);
+        g_assert(stored_state_decode(file, &state, board, NULL));
+        board_set_supply(board, state.machine->nominal_mv, 0);
+        board_shut_down(board);
+        again = stored_state_encode(board, state.chip, file);
+        g_assert(stored_state_decode(again, &state, NULL, NULL));
+        board_free(board);
+    }
+}
+
+static void resume_from(const uint8_t *bytes, size_t size)
+{
+    g_autofree uint8_t *mended = g_memdup2(bytes, size);
+    Reader file = {mended + sizeof CHECKPOINT_MAGIC, size - sizeof CHECKPOINT_MAGIC, false};
+    Checkpoint *checkpoint = NULL;
+
+    for (uint32_t length = 0;
+         (length = next_number(&file, 4)) && length + UINT64_C(4) <= file.left;) {
+        const uint32_t sum = (uint32_t)crc32(0, file.at + 4, length);
+
+        memcpy((uint8_t *)file.at, &sum, sizeof sum);
+        file.at += 4 + length;
+        file.left -= 4 + length;
+    }
+    checkpoint = checkpoint_open(as_file(mended, size), &(Inputs){0}, &(Selection){0},
+                                 OTHER_RUN_IS_REFUSED, NULL);
+    for (TrialId id = {0, 1}; checkpoint && id.number < 9; id.number++) {
+        if (checkpoint_has(checkpoint, id)) {
+            trial_result_free(checkpoint_take(checkpoint, id));
+        }
+    }
+    if (checkpoint) {
+        checkpoint_close(checkpoint, false);
+    }
+}
+
+static char *shard_around(const uint8_t *entries, size_t size)
+{
+    static const char start[] = "{\"" SHARD_KEY "\":[";
+    const uint32_t stated = (uint32_t)size;
+    uLongf packed_size = compressBound(size);
+    g_autofree uint8_t *packed = g_malloc(sizeof stated + packed_size);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, start, -1);
+    g_autofree char *block = NULL;
+
+    memcpy(packed, &stated, sizeof stated);
+    compress2(packed + sizeof stated, &packed_size, entries, size, Z_NO_COMPRESSION);
+    block = g_base64_encode(packed, sizeof stated + packed_size);
+    return g_strdup_printf("%s\"%s\", \"%s\"]}", start, digest, block);
+}
+
+static void merge_and_report(const char *path)
+{
+    static ReportMaker *const makers[] = {report_terminal, report_json, report_junit, report_csv,
+                                          report_html};
+    g_autoptr(Merge) merge = merge_prepare((const char *[]){path, NULL}, NULL);
+    Observer *observers[G_N_ELEMENTS(makers) + 1] = {0};
+    FILE *nowhere = merge ? fopen("/dev/null", "w") : NULL;
+    bool is_whole = false;
+
+    if (!nowhere) {
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(makers); i++) {
+        Report *report = makers[i]();
+
+        report_begin(report, merge->campaign, "coldcell", nowhere);
+        observers[i] = &report->observer;
+    }
+    is_whole = merge_run(merge, observers, NULL);
+    for (Observer **each = observers; *each; each++) {
+        report_finish((Report *)*each, is_whole);
+    }
+    (void)fclose(nowhere);
+}
+
+/* A checkpoint, a shard, or the entries of one. */
+void fuzz_results(const uint8_t *bytes, size_t size)
+{
+    if (size >= sizeof CHECKPOINT_MAGIC &&
+        memcmp(bytes, CHECKPOINT_MAGIC, sizeof CHECKPOINT_MAGIC) == 0) {
+        resume_from(bytes, size);
+    } else if (size && *bytes == '{') {
+        merge_and_report(as_file(bytes, size));
+    } else {
+        g_autofree char *shard = shard_around(bytes, size);
+
+        merge_and_report(as_file(shard, strlen(shard)));
+    }
+}
