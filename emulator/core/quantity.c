@@ -18,7 +18,7 @@ typedef struct {
     const char *examples;
     const char *range;
     double least, most;
-    Unit units[14];
+    Unit units[24];
 } Dimension;
 
 #define SECOND ((double)VTIME_SECOND)
@@ -33,16 +33,25 @@ static const Dimension duration = {
      {"us", SECOND / 1e6, 0},
      {"µs", SECOND / 1e6, 0},
      {"μs", SECOND / 1e6, 0},
+     {"usec", SECOND / 1e6, 0},
      {"ms", SECOND / 1e3, 0},
+     {"msec", SECOND / 1e3, 0},
      {"s", SECOND, 0},
      {"sec", SECOND, 0},
+     {"second", SECOND, 0},
      {"min", SECOND * 60, 0},
+     {"minute", SECOND * 60, 0},
      {"h", SECOND * 3600, 0},
+     {"hour", SECOND * 3600, 0},
      {"d", SECOND * 86400, 0},
-     {"y", (double)VTIME_YEAR, 0}},
+     {"day", SECOND * 86400, 0},
+     {"y", (double)VTIME_YEAR, 0},
+     {"year", (double)VTIME_YEAR, 0}},
 };
 static const Dimension voltage = {
-    "a voltage", "1.8V or 200mV", "0V to 6V", 0, 6000, {{"V", 1000, 0}, {"mV", 1, 0}},
+    "a voltage", "1.8V or 200mV",
+    "0V to 6V",  0,
+    6000,        {{"V", 1000, 0}, {"volt", 1000, 0}, {"mV", 1, 0}},
 };
 static const Dimension temperature = {
     "a temperature",
@@ -50,7 +59,7 @@ static const Dimension temperature = {
     "-200C to 200C",
     -200,
     200,
-    {{"C", 1, 0}, {"°C", 1, 0}, {"ºC", 1, 0}, {"℃", 1, 0}, {"K", 1, -273.15}},
+    {{"C", 1, 0}, {"°C", 1, 0}, {"ºC", 1, 0}, {"℃", 1, 0}, {"degC", 1, 0}, {"K", 1, -273.15}},
 };
 static const Dimension frequency = {
     "a frequency",
@@ -90,12 +99,12 @@ static const Dimension sensed[] = {
 /* Copies the leading number in C's spelling, and returns the rest; NULL if there is none. */
 static const char *scan_number(const char *text, GString *number)
 {
-    const char *const unicode_minus = "−";
     size_t digits = 0;
 
-    if (g_str_has_prefix(text, unicode_minus)) {
+    if (g_str_has_prefix(text, "−") ||
+        g_str_has_prefix(text, "–")) { /* as word processors put it */
         g_string_append_c(number, '-');
-        text += strlen(unicode_minus);
+        text = g_utf8_next_char(text);
     } else if (*text == '-' || *text == '+') {
         g_string_append_c(number, *text++);
     }
@@ -112,6 +121,25 @@ static const char *scan_number(const char *text, GString *number)
     }
 }
 
+/* Blanks do not count, and a unit that is a word may be in the plural. */
+static bool is_unit(const char *text, const char *name)
+{
+    g_autoptr(GString) bare = g_string_new(NULL);
+
+    while (*text) {
+        if (g_unichar_isspace(g_utf8_get_char_validated(text, -1))) {
+            text = g_utf8_next_char(text);
+        } else {
+            g_string_append_c(bare, *text++);
+        }
+    }
+    if (strlen(name) >= 3 && g_ascii_islower(name[2]) && bare->len == strlen(name) + 1 &&
+        g_ascii_tolower(bare->str[bare->len - 1]) == 's') {
+        g_string_truncate(bare, bare->len - 1);
+    }
+    return text_same(bare->str, name);
+}
+
 static bool parse_quantity(const char *text, const Dimension *dimension, double *value,
                            GError **error)
 {
@@ -122,17 +150,14 @@ static bool parse_quantity(const char *text, const Dimension *dimension, double 
     if (unit && comma && strspn(comma + 1, "0123456789") == 3) {
         return bad_input(error, "'%s' is ambiguous; write it with a point or with no comma", text);
     }
-    while (unit && *unit && g_unichar_isspace(g_utf8_get_char_validated(unit, -1))) {
-        unit = g_utf8_next_char(unit);
-    }
     for (const Unit *known = dimension->units; unit && known->name; known++) {
-        if (text_same(unit, known->name)) {
+        if (is_unit(unit, known->name)) {
             *value = g_ascii_strtod(number->str, NULL) * known->scale + known->offset;
             return (*value >= dimension->least && *value <= dimension->most) ||
                    bad_input(error, "'%s' is out of range; give %s", text, dimension->range);
         }
     }
-    if (unit && !*unit) {
+    if (unit && is_unit(unit, "")) {
         return bad_input(error, "'%s' needs a unit, as in %s", text, dimension->examples);
     }
     return bad_input(error, "'%s' is not %s; write it like %s", text, dimension->what,

@@ -65,7 +65,7 @@ static void use_device(Board *board, Reader *input)
     } else if (kind < 24) {
         bus_read(board, address, size, &value);
     } else if (kind == 24) {
-        bus_write(board, machine_memory(machine, MEMORY_FLASH)->base + 4 * offset, 2 << value % 2,
+        bus_write(board, machine_memory(machine, MEMORY_FLASH)->base + 4 * offset, 2U << value % 2,
                   value >> 16);
     } else if (kind == 25 && machine->ports[0].prefix) {
         board_drive_pin(board, (Pin){&machine->ports[offset % 2], offset / 2 % 16},
@@ -107,7 +107,7 @@ static void send_to_chip(Board *board, Reader *input)
 
     i2c_bus_write(bus, 0, frame, 0);
     pass(board, 2 * VTIME_MS);
-    g_free(atecc_explain_write(kind ? frame : input->at, size));
+    g_free(size ? atecc_explain_write(kind ? frame : input->at, size) : NULL);
     i2c_bus_write(bus, CHIP, kind ? frame : input->at, size);
     pass(board, (kind == 1 ? 1 : 300) * VTIME_MS);
     i2c_bus_read(bus, CHIP, frame, kind == 2 ? length : 160);

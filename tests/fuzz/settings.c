@@ -11,7 +11,7 @@
 static void as_files(const char *path)
 {
     const SramProfile *profile = profile_load(path, NULL);
-    g_autoptr(GArray) exchanges = exchanges_read(path, NULL);
+    G_GNUC_UNUSED g_autoptr(GArray) exchanges = exchanges_read(path, NULL);
     g_autoptr(GArray) suppressions = g_array_new(FALSE, FALSE, sizeof(Suppression));
 
     g_free(profile ? profile_to_yaml(profile) : NULL);
@@ -38,14 +38,14 @@ static void as_words(const char *text)
 static void as_messages(const uint8_t *bytes, size_t size)
 {
     g_autoptr(GBytes) payload = g_bytes_new(bytes, size);
-    g_autoptr(Datagram) whole = datagram_parse(bytes, size);
+    G_GNUC_UNUSED g_autoptr(Datagram) whole = datagram_parse(bytes, size);
     g_auto(Verifier) verifier = {0};
     SlipReader slip = {0};
 
     verifier_init(&verifier);
     verifier_judge(&verifier, payload, &(Claim){0});
     for (size_t i = 0; i < size; i++) {
-        g_autoptr(Datagram) framed =
+        G_GNUC_UNUSED g_autoptr(Datagram) framed =
             slip_take(&slip, bytes[i]) == SLIP_MESSAGE ? slip_message(&slip) : NULL;
     }
 }

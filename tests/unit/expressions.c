@@ -143,6 +143,10 @@ TEST(quantities_read_as_people_type_them)
     assert_true(parse_millivolts("3,3V", &number, NULL) && number == 3300);
     assert_true(parse_size("4KiB", &number, NULL) && number == 4096);
     assert_true(parse_temperature("−40 °C", &celsius, NULL) && celsius == -40);
+    assert_true(parse_temperature("–55° C ", &celsius, NULL) && celsius == -55);
+    assert_true(parse_duration("2 Years", &span, NULL) && span == 2 * VTIME_YEAR);
+    assert_true(parse_duration("5 msec", &span, NULL) && span == 5 * VTIME_MS);
+    assert_false(parse_duration("5 mss", &span, NULL));
     assert_false(parse_duration("10", &span, &error));
     assert_contains(message_of(&error), "needs a unit");
     assert_false(parse_duration("1,000ms", &span, &error));
