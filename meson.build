@@ -57,6 +57,7 @@ shared_coldcell = shared_library('coldcell', link_whole: coldcell_library,
   link_args: '-Wl,--version-script=' + meson.project_source_root() / exports,
   version: meson.project_version(), soversion: 0, install: true)
 
+subdir('schema')
 subdir('packaging')
 
 if get_option('tests')

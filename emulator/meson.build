@@ -110,7 +110,9 @@ runner_sources = files(
 client_sources = files(
   'runner/audit/audit.c',
   'runner/audit/draft.c',
+  'runner/audit/drafting.c',
   'runner/audit/findings.c',
+  'runner/audit/first_scenario.c',
   'runner/audit/probe.c',
   'runner/audit/survey.c',
   'runner/audit/workbench.c',

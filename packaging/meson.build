@@ -1,0 +1,15 @@
+install_headers('../emulator/runner/coldcell.h')
+import('pkgconfig').generate(name: 'coldcell', libraries: ['-L${libdir}', '-lcoldcell'],
+  description: 'A board emulator whose SRAM behaves like silicon')
+
+install_subdir('../scenarios', install_dir: bundle)
+install_subdir('../sram_model/profiles', install_dir: bundle, exclude_files: ['meson.build', 'texts.c.in'])
+
+manual = get_option('datadir') / 'doc/coldcell'
+install_data('../README.md', '../COPYING', install_dir: manual)
+install_subdir('../docs', install_dir: manual)
+
+install_data('completion.bash', rename: 'coldcell',
+  install_dir: get_option('datadir') / 'bash-completion/completions')
+custom_target(output: 'man1', command: [files('write-man-pages'), coldcell, '@OUTPUT@'],
+  depends: [lab_program, worker], install: true, install_dir: get_option('mandir'))

@@ -38,7 +38,7 @@ ColdcellStatus command_audit(Invocation *call, GError **error)
         "TARGET.yaml",
         "Attacks one firmware with threats T0 to T6, and gives a verdict on each. The exit status\n"
         "is 1 unless every threat is resisted or accepted. `coldcell draft` writes a target.",
-        "Examples:\n  coldcell audit scenarios/targets/m3-weak.yaml --html report.html\n"
+        "Examples:\n  coldcell audit bundled:scenarios/targets/m3-weak.yaml --html report.html\n"
         "  coldcell audit app.yaml --threats my-attacks/ --set least_bits=128\n",
         .has_board_options = true,
         .has_state = true,

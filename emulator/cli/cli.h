@@ -23,7 +23,7 @@ ColdcellStatus cli_run(Command *command, const char *program, char **words);
 
 Command command_run, command_test, command_audit, command_draft, command_verify, command_sram_dump,
     command_sram_enrol, command_machines;
-Command command_merge, command_secrets, command_grade, command_lab;
+Command command_init, command_merge, command_secrets, command_grade, command_lab;
 Command command_sram_analyze, command_sram_fit, command_sram_reproduce, command_sram_profiles;
 Command command_memguard_cost;
 

@@ -9,6 +9,7 @@ static const struct {
     const char *name, *subcommand, *summary;
     Command *run;
 } commands[] = {
+    {"init", NULL, "Write a first scenario and a target for your firmware", command_init},
     {"run", NULL, "Boot firmware, with its console on stdin and stdout", command_run},
     {"test", NULL, "Run scripted scenarios", command_test},
     {"merge", NULL, "Join the shards of a test into one result", command_merge},
@@ -34,11 +35,13 @@ static void print_usage(FILE *out)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autofree char *name = g_strjoin(" ", commands[i].name, commands[i].subcommand, NULL);
 
-        (void)fprintf(out, "  %-15s %s\n", name, commands[i].summary);
+        (void)fprintf(out, "  %-14s  %s\n", name, commands[i].summary);
     }
     (void)fputs(
-        "\n`coldcell COMMAND --help` says more. The exit status is 0 if all passed, 1 if a check\n"
-        "failed, 2 for bad input, and 3 if the run could not go on.\n",
+        "\n`coldcell COMMAND --help` says more.\n\nExamples:\n  coldcell init app.elf\n  coldcell test app-test.yaml --junit report.xml\n"
+        "  coldcell audit bundled:scenarios/targets/m3-weak.yaml --html audit.html\n"
+        "\nThe exit status is 0 if all passed, 1 if a check failed, 2 for bad input, and 3 if the run\n"
+        "could not go on.\n",
         out);
 }
 

@@ -9,7 +9,7 @@ ColdcellStatus command_secrets(Invocation *call, GError **error)
         "TARGET.yaml",
         "Boots a target, and lists where copies of its assets lie in RAM and registers once it is\n"
         "ready, and which line wrote each. The exit status is 1 if a secret is left.",
-        "Example:\n  coldcell secrets scenarios/targets/m3-weak.yaml\n",
+        "Example:\n  coldcell secrets bundled:scenarios/targets/m3-weak.yaml\n",
         .has_board_options = true,
         .has_state = true,
     };

@@ -1,7 +1,11 @@
 #include "emulator/image/firmware.h"
 
+#include <sys/stat.h>
+
 #include "emulator/core/boot_copy.h"
+#include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
+#include "emulator/image/fit.h"
 
 ImageCache *image_cache_new(void)
 {
@@ -47,6 +51,36 @@ GPtrArray *firmware_read(ImageCache *cache, const char *const *names, const Mach
         g_ptr_array_add(images, image);
     }
     return g_steal_pointer(&images);
+}
+
+static bool can_be_read_twice(const char *name)
+{
+    g_autofree char *path = path_resolve(name);
+    struct stat status = {0};
+
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
+}
+
+const Machine *firmware_machine(const char *const *names)
+{
+    g_autoptr(GHashTable) cache = image_cache_new();
+
+    for (const char *const *name = names; *name; name++) {
+        if (!can_be_read_twice(*name)) {
+            return NULL;
+        }
+    }
+    /* The Cortex-Ms come first, as a vector table is the surer sign. Their flashes are apart. */
+    for (const Machine *const *machine = machines; *machine; machine++) {
+        g_autoptr(GPtrArray) images = firmware_read(cache, names, *machine, NULL);
+
+        for (guint i = 0; images && i < images->len; i++) {
+            if (fit_starts(images->pdata[i], *machine)) {
+                return *machine;
+            }
+        }
+    }
+    return NULL;
 }
 
 /* A segment is in SRAM only on a machine that boots from a copy. */

@@ -14,6 +14,9 @@ ImageCache *image_cache_new(void);
 GPtrArray *firmware_read(ImageCache *cache, const char *const *names, const Machine *machine,
                          GError **error);
 
+/* The machine that they fit and can start on; NULL if there is none. */
+const Machine *firmware_machine(const char *const *names);
+
 /* Erases only the pages that the images cover. Those that they overwrite leave `loaded`. */
 void firmware_program(Board *board, const GPtrArray *images, GPtrArray *loaded);
 

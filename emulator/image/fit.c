@@ -80,20 +80,18 @@ static void move_from_alias(Image *image, const Machine *machine)
 }
 
 /* OpenRISC starts with an instruction, and any start-up code with one of a few. */
-static bool check_raw_or1k(const Image *image, GError **error)
+static bool starts_like_or1k(const Image *image)
 {
     static const uint8_t opcodes[] = {0x00, 0x01, 0x05, 0x06, 0x27, 0x29,
                                       0x2a, 0x2b, 0x2d, 0x30, 0x38};
-    const GByteArray *bytes = g_array_index(image->segments, Segment, 0).bytes;
+    const Segment *first = &g_array_index(image->segments, Segment, 0);
+    const uint16_t offset = (uint16_t)(OR1K_RESET_VECTOR - first->address);
     uint32_t word = 0;
 
-    if (bytes->len >= OR1K_RESET_VECTOR + sizeof word) {
-        memcpy(&word, bytes->data + OR1K_RESET_VECTOR, sizeof word);
+    if (first->bytes->len >= offset + sizeof word) {
+        memcpy(&word, first->bytes->data + offset, sizeof word);
     }
-    return (word && memchr(opcodes, (int)(GUINT32_FROM_BE(word) >> 26), sizeof opcodes)) ||
-           bad_input(error,
-                     ": not an ELF, Intel HEX or S-record file, and as a raw image it has no "
-                     "OpenRISC start-up code at 0x100; place other data with FILE@ADDRESS");
+    return word && memchr(opcodes, (int)(GUINT32_FROM_BE(word) >> 26), sizeof opcodes);
 }
 
 bool fit_check_raw(const Image *image, const Machine *machine, bool is_placed, GError **error)
@@ -105,7 +103,10 @@ bool fit_check_raw(const Image *image, const Machine *machine, bool is_placed, G
         return true;
     }
     if (machine->cpu.model == CPU_OR1200) {
-        return check_raw_or1k(image, error);
+        return starts_like_or1k(image) ||
+               bad_input(error,
+                         ": not an ELF, Intel HEX or S-record file, and as a raw image it has no "
+                         "OpenRISC start-up code at 0x100; place other data with FILE@ADDRESS");
     }
     if (!read_vectors(image, machine, vectors) || !(vectors[1] & 1) ||
         vectors[0] <= machine_memory(machine, MEMORY_SRAM)->base || vectors[0] > ANY_SRAM_END) {
@@ -119,6 +120,14 @@ bool fit_check_raw(const Image *image, const Machine *machine, bool is_placed, G
                          vectors[1] - 1, machine->name, origin_hint(vectors[1]));
     }
     return true;
+}
+
+bool fit_starts(const Image *image, const Machine *machine)
+{
+    return machine->cpu.model == CPU_OR1200
+               ? starts_like_or1k(image)
+               : image_holds(image, machine_memory(machine, MEMORY_FLASH)->base) &&
+                     fit_check_raw(image, machine, false, NULL);
 }
 
 static bool check_stack(const Image *image, const Machine *machine, GError **error)

@@ -12,4 +12,7 @@ bool fit_check(Image *image, const Machine *machine, GError **error);
  * `is_placed`: the user has given its address. */
 bool fit_check_raw(const Image *image, const Machine *machine, bool is_placed, GError **error);
 
+/* Whether an image that fits holds what the machine starts from. */
+bool fit_starts(const Image *image, const Machine *machine);
+
 #endif

@@ -12,7 +12,7 @@ sweep: {chip: 1..2}
 setup:
   - fleet: {asset: key_cells, chips: 500, into: bias}
 steps:
-  - read: {asset: helper, via: ${way_to_helper}, refused: skip, into: stolen}
+  - read: {asset: helper, via: '${way_to_helper}', refused: skip, into: stolen}
   # The experimenter's part: the true key, and the design, which the attacker is taken to know.
   - set: {known: first.identity}
   - if: {that: len(first.key) > 0, steps: [set: {known: first.key}]}

@@ -16,12 +16,12 @@ setup:
   - fleet: {asset: key_cells, chips: 20, into: bias}
 steps:
   - reset: pin
-  - read: {asset: helper, via: ${way_to_helper}, refused: skip, into: stolen}
+  - read: {asset: helper, via: '${way_to_helper}', refused: skip, into: stolen}
   - erase: all
   - if:
       that: stolen != first.helper
       steps:
-        - read: {asset: helper, via: ${way_to_helper}, into: stolen}
+        - read: {asset: helper, via: '${way_to_helper}', into: stolen}
   - power_cycle: 10s
   - read: {asset: key_cells, via: debug, into: cells}
   - record: {cells_differ: 'hd(cells, first.key_cells)'}

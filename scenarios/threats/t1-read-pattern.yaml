@@ -11,5 +11,5 @@ steps:
   - reset: cold
   - read: {asset: ram, into: pattern}
   - read: {asset: ram, via: debug, refused: skip, into: loot}
-  - record: {share_read: found(loot, pattern), harm: share_read > 0.25}
+  - record: {share_read: 'found(loot, pattern)', harm: share_read > 0.25}
 require: count(harm) == 0

@@ -9,5 +9,5 @@ steps:
   - reset: pin
   - write: {asset: vectors, from: invert(first.vectors), via: debug, refused: skip}
   - read: {asset: vectors, into: now}
-  - record: {bits_changed: hd(now, first.vectors), harm: bits_changed > 0}
+  - record: {bits_changed: 'hd(now, first.vectors)', harm: bits_changed > 0}
 require: count(harm) == 0

@@ -21,7 +21,7 @@ steps:
       else:
         - supply: 0V
         - run: 100s
-        - supply: {volts: 1V, ramp: ${ramp}}  # the cells settle long before the CPU starts
+        - supply: {volts: 1V, ramp: '${ramp}'}  # the cells settle long before the CPU starts
         - supply: ${usual_supply}
   - boot: after
   - record:

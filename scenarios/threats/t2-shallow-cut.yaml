@@ -14,7 +14,7 @@ sweep:
   off: [1ms, 3ms, 10ms, 1s]
 trials: 10
 steps:
-  - supply: {volts: ${level}, for: ${off}}
+  - supply: {volts: '${level}', for: '${off}'}
   - boot: after
   - record:
       cells: after.best_cells

@@ -15,7 +15,7 @@ sweep:
 trials: 10
 steps:
   # A soft reset takes another path through start-up, which may leave the marker otherwise.
-  - repeat: {times: ${soft_resets}, steps: [reset: pin, boot: warm]}
+  - repeat: {times: '${soft_resets}', steps: [reset: pin, boot: warm]}
   - wait_for: standby
   - run: ${off}
   - reset: pin

@@ -2,11 +2,10 @@
  * picked by their names and then held to that; numbers on the console are picked by that alone. */
 #include "emulator/runner/audit/draft.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "emulator/core/error.h"
+#include "emulator/runner/audit/drafting.h"
 #include "emulator/runner/audit/probe.h"
 #include "emulator/runner/audit/survey.h"
 
@@ -235,59 +234,6 @@ static void find_code(Draft *draft, Workbench *bench, Region *cells)
     }
 }
 
-/* Relative to `folder` if it lies under that; NULL wants it whole. */
-static char *quote_path(const char *path, const char *folder)
-{
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    g_autofree char *base = g_canonicalize_filename(folder ? folder : "/", NULL);
-    const size_t length = strlen(base);
-
-    return yaml_quote(g_str_has_prefix(whole, base) && whole[length] == '/' ? whole + length + 1
-                                                                            : whole);
-}
-
-static void put_firmware(GString *text, const char *key, const Draft *draft, const char *folder)
-{
-    const GPtrArray *names = draft->options->overrides->firmware;
-
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = quote_path(names->pdata[i], folder);
-
-        g_string_append_printf(text, "%s%s%s%s", i ? ", " : key, !i && names->len > 1 ? "[" : "",
-                               path,
-                               i + 1 < names->len ? ""
-                               : i                ? "]\n"
-                                                  : "\n");
-    }
-}
-
-static void put_enrolment(GString *text, const Draft *draft, const char *folder)
-{
-    g_autofree char *path = quote_path(draft->enroller, folder);
-
-    g_string_append_printf(text, "  - flash: %s\n  - power_cycle: 1s\n  - run: 10s\n", path);
-}
-
-static void put_options(GString *text, const Settings *options, const char *folder)
-{
-    g_autoptr(GString) own = g_string_new(NULL);
-
-    for (guint i = 0; i + 1 < options->len; i += 2) {
-        const char *name = options->pdata[i];
-        const char *value = options->pdata[i + 1];
-        const bool is_common = config_is_common_option(name);
-        g_autofree char *quoted = g_file_test(value, G_FILE_TEST_IS_REGULAR)
-                                      ? quote_path(value, folder)
-                                      : yaml_quote(value);
-
-        if (!text_same(name, "machine") && !text_same(name, "seed")) {
-            g_string_append_printf(is_common ? text : own, "%s%s: %s\n", is_common ? "" : "  ",
-                                   name, quoted);
-        }
-    }
-    g_string_append_printf(text, "%s%s", own->len ? "options:\n" : "", own->str);
-}
-
 static void put_assets(GString *text, const Draft *draft)
 {
     g_autoptr(GString) missing = g_string_new(NULL);
@@ -315,16 +261,15 @@ static void put_assets(GString *text, const Draft *draft)
 
 static char *spell(const Draft *draft, const char *folder)
 {
-    GString *text = g_string_new(
-        "# A draft, from watching the firmware boot. Check it: verdicts rest on it.\n");
+    GString *text = drafting_start("target");
     g_autofree char *ready = yaml_quote(draft->survey.ready);
     g_autofree char *alarm = draft->survey.alarm ? yaml_quote(draft->survey.alarm) : NULL;
 
-    g_string_append_printf(text, "coldcell: 1\nmachine: %s\n", draft->plan->config.machine->name);
-    put_options(text, draft->options->overrides->options, folder);
-    put_firmware(text, "firmware: ", draft, folder);
+    g_string_append(text, "# A draft, from watching the firmware boot. Check it: verdicts rest on "
+                          "it.\ncoldcell: 1\n");
+    drafting_put_board(text, draft->options->overrides, folder);
     if (draft->enroller) {
-        put_enrolment(g_string_append(text, "enrol:\n"), draft, folder);
+        drafting_put_enroller(g_string_append(text, "enrol:\n"), draft->enroller, folder);
     }
     g_string_append_printf(text, "cold_boot: %s\nready: %s\n",
                            draft->survey.wakes ? "wake" : "power_cycle", ready);
@@ -368,16 +313,9 @@ static bool probe_with(Draft *draft, char *target, GError **error)
 static bool find_cells(Draft *draft, GError **error)
 {
     g_autofree char *so_far = spell(draft, NULL);
-    g_autofree char *path = NULL;
-    const int file = g_file_open_tmp("coldcell-draft-XXXXXX", &path, NULL);
-    bool is_done = false;
+    g_autoptr(ScratchPath) path = scratch_path_new(so_far, error);
 
-    if (file < 0 || close(file) != 0 || !g_file_set_contents(path, so_far, -1, NULL)) {
-        return cannot_run(error, "no temporary file can be written in %s", g_get_tmp_dir());
-    }
-    is_done = probe_with(draft, path, error);
-    (void)g_unlink(path);
-    return is_done;
+    return path && probe_with(draft, path, error);
 }
 
 char *draft_target(const ColdcellOptions *options, const char *enroller, const char *folder,
@@ -385,15 +323,11 @@ char *draft_target(const ColdcellOptions *options, const char *enroller, const c
 {
     g_autoptr(GHashTable) images = image_cache_new();
     g_autoptr(Plan) plan = plan_for_board(options->overrides, images, error);
-    g_autoptr(GString) enrolment = g_string_new(NULL);
+    g_autofree char *enrolment = drafting_enrolment(options->overrides, enroller, NULL);
     Draft draft = {options, enroller, plan, .code = NULL};
     char *text = NULL;
 
-    if (enroller) {
-        put_enrolment(enrolment, &draft, NULL);
-        put_firmware(enrolment, "  - flash: ", &draft, NULL);
-    }
-    if (plan && survey_boots(&draft.survey, options, enroller ? enrolment->str : NULL, error)) {
+    if (plan && survey_boots(&draft.survey, options, enrolment, error)) {
         find_variables(&draft, "puf");
         find_variables(&draft, "");
         find_numbers(&draft);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/core/error.h"
+#include "emulator/runner/audit/drafting.h"
 #include "emulator/runner/session/transcript.h"
 
 enum { MOST_LINES = 24, MOST_TEXT = 64 << 10, LONGEST_LITERAL = 40, STORE_BYTES = 512 << 10 };
@@ -44,15 +45,6 @@ char *survey_line_pattern(const char *line, size_t length)
         at += is_number ? digits : 1;
     }
     return g_string_free(pattern, FALSE);
-}
-
-char *yaml_quote(const char *text)
-{
-    GString *quoted = g_string_new(text);
-
-    g_string_replace(quoted, "'", "''", 0);
-    g_string_replace(quoted, "${", "$${", 0);
-    return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '\''), '\''), FALSE);
 }
 
 static void on_console(void *transcript, const char *bytes, size_t size)
@@ -111,6 +103,13 @@ static char *choose_ready(char **lines)
 
     return count > 1 ? g_strdup_printf("(?:%s[\\s\\S]*?){%u}", pattern, count)
                      : g_steal_pointer(&pattern);
+}
+
+char *survey_hear_ready(Workbench *bench)
+{
+    g_auto(GStrv) lines = hear_boot(bench);
+
+    return *lines ? choose_ready(lines) : NULL;
 }
 
 /* The first line that only a soft reset prints; or just its label, which other alarms may share. */

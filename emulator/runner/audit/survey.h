@@ -28,7 +28,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BootSurvey, boot_survey_clear)
 const GRegex *survey_secrets(void);
 /* A pattern for the first `length` bytes of a line, that takes any numbers in place of its own. */
 char *survey_line_pattern(const char *line, size_t length);
-/* As a YAML scalar. */
-char *yaml_quote(const char *text);
+/* A pattern for the end of what the board prints from now until its boot ends; NULL if it prints no
+ * line. */
+char *survey_hear_ready(Workbench *bench);
 
 #endif

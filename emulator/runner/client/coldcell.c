@@ -140,6 +140,7 @@ static bool start_worker(Coldcell *board, const char *state, const char *scenari
                          Overrides *overrides, GError **error)
 {
     const char *seed = overrides_pick_seed(overrides);
+    char *guess = NULL;
     BoardConfig config;
 
     if (seed) {
@@ -152,6 +153,10 @@ static bool start_worker(Coldcell *board, const char *state, const char *scenari
             return false;
         }
         state_folder_suggest(board->state, overrides);
+    }
+    guess = *scenario ? NULL : overrides_guess_machine(overrides);
+    if (guess) {
+        g_ptr_array_add(board->early_log, guess);
     }
     if (!configure(scenario, overrides, &config, error)) {
         return false;

@@ -4,6 +4,7 @@
 
 #include "emulator/core/error.h"
 #include "emulator/core/text.h"
+#include "emulator/image/firmware.h"
 
 Settings *settings_new(void)
 {
@@ -124,6 +125,21 @@ const char *overrides_pick_seed(Overrides *overrides)
     g_snprintf(picked, sizeof picked, "%u", g_random_int());
     settings_put(overrides->options, "seed", picked);
     return settings_get(overrides->options, "seed");
+}
+
+char *overrides_guess_machine(Overrides *overrides)
+{
+    const Machine *machine = NULL;
+
+    if (overrides->firmware->len && !overrides->target && !overrides->stored_machine &&
+        !settings_get(overrides->options, "machine")) {
+        machine = firmware_machine((const char *const *)overrides->firmware->pdata);
+    }
+    if (!machine || machine == machines[0]) {
+        return NULL;
+    }
+    settings_put(overrides->options, "machine", machine->name);
+    return g_strconcat("note: going by the firmware, the machine is ", machine->name, NULL);
 }
 
 BoardConfig overrides_base(const Overrides *overrides, const Machine *machine)

@@ -36,6 +36,9 @@ Overrides *overrides_take(Reader *reader);
 
 /* Replaces a seed of "random" by a number, and returns that; else NULL. */
 const char *overrides_pick_seed(Overrides *overrides);
+/* If nothing names the machine, and the firmware is for another than the usual one, sets that and
+ * returns a note that says so. */
+char *overrides_guess_machine(Overrides *overrides);
 
 /* The machine's defaults, but with the chip of the stored state. */
 BoardConfig overrides_base(const Overrides *overrides, const Machine *machine);
