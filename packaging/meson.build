@@ -3,6 +3,8 @@ import('pkgconfig').generate(name: 'coldcell', libraries: ['-L${libdir}', '-lcol
   description: 'A board emulator whose SRAM behaves like silicon')
 
 install_subdir('../scenarios', install_dir: bundle)
+# The guests' source lies beside them: fault reports list it, and firmware may take from it.
+install_subdir('../guest', install_dir: bundle)
 install_subdir('../sram_model/profiles', install_dir: bundle, exclude_files: ['meson.build', 'texts.c.in'])
 
 manual = get_option('datadir') / 'doc/coldcell'

@@ -39,7 +39,7 @@ suites = {
   'board': ['real_dumps', 'sram_commands', 'wear',
             'bad_input', 'determinism', 'library', 'paper', 'run', 'scenarios', 'state',
             'console', 'gdb', 'puf', 'recording',
-            'audit', 'mitigations', 'targets'],
+            'audit', 'init', 'mitigations', 'targets'],
 }
 foreach suite, names : suites
   foreach name : names
@@ -53,7 +53,7 @@ foreach suite, names : suites
 endforeach
 
 executable('bench', 'bench/bench.c', 'bench/nrf52840dk.c', 'bench/process.c',
-  'bench/faults.c', 'bench/lab.c', 'bench/sampler.c', 'bench/scale.c', 'bench/analysis.c',
+  'bench/faults.c', 'bench/growth.c', 'bench/lab.c', 'bench/sampler.c', 'bench/scale.c', 'bench/analysis.c',
   'bench/audit.c', 'bench/conditions.c', 'bench/or1200.c', 'bench/secure_element.c', 'bench/unicorn.c',
   c_args: folders, dependencies: [gsl, runner])
 executable('bare-unicorn', 'bench/bare_unicorn.c', dependencies: [runner, unicorn])

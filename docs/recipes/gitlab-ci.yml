@@ -1,22 +1,15 @@
-# A CI matrix, for a runner that has coldcell. An earlier stage builds the firmware.
-variables:
-  SCENARIOS: scenarios
-
-shard:
-  stage: test
-  parallel: 4
-  # A shard with failed trials exits 1. The verdict is the merge's.
-  script: >
-    coldcell test "$SCENARIOS" --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
-    --json "shard-$CI_NODE_INDEX.json" || [ $? = 1 ]
-  artifacts:
-    paths: [shard-*.json]
-
-merge:
-  stage: test
-  needs: [shard]
-  script: coldcell merge shard-*.json --json all.json --junit all.xml --html all.html
+# Save as .gitlab-ci.yml. The variable COLDCELL_DEB is the address of your copy of the package.
+coldcell:
+  image: debian:12
+  before_script:
+    - apt-get update
+    - apt-get install -y ca-certificates curl make gcc-arm-none-eabi
+    - curl -fL -o /tmp/coldcell.deb "$COLDCELL_DEB"
+    - apt-get install -y --no-install-recommends /tmp/coldcell.deb
+  script:
+    - make  # your build; here it leaves build/app.elf
+    - coldcell test tests/ --firmware build/app.elf --junit report.xml --html report.html
   artifacts:
     when: always
-    paths: [all.json, all.html]
-    reports: {junit: all.xml}
+    paths: [report.html]
+    reports: {junit: report.xml}

@@ -113,7 +113,8 @@ bool cli_take_option(ColdcellOptions *options, const char *value, GError **error
 
 /* Those with neither a value nor a taker are set by their name. */
 static const Flag board_flags[] = {
-    {"machine", "NAME", .help = "The board; `coldcell machines` lists them (default: as the firmware suggests)"},
+    {"machine", "NAME",
+     .help = "The board; `coldcell machines` lists them (default: as the firmware suggests)"},
     {"chip", "N", .help = "Which die: its cells and unique ID (default 1)"},
     {"seed", "N", .help = "The noise (default 1; `random` picks one and prints it)"},
     {"temperature", "25C", .help = "The chip's temperature"},

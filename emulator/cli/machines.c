@@ -75,8 +75,8 @@ static void print_unmodelled(const Machine *machine)
 
 ColdcellStatus command_machines(Invocation *call, GError **error)
 {
-    static const Usage usage = {.summary =
-                                    "Lists the boards, their options, and what each models.", .examples = "Example:\n  coldcell machines | grep console\n"};
+    static const Usage usage = {.summary = "Lists the boards, their options, and what each models.",
+                                .examples = "Example:\n  coldcell machines | grep console\n"};
 
     if (!cli_parse(call, &usage, (const Flag[]){{0}}, error) || !cli_no_operands(call, error)) {
         return COLDCELL_BAD_INPUT;

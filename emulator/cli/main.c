@@ -37,12 +37,13 @@ static void print_usage(FILE *out)
 
         (void)fprintf(out, "  %-14s  %s\n", name, commands[i].summary);
     }
-    (void)fputs(
-        "\n`coldcell COMMAND --help` says more.\n\nExamples:\n  coldcell init app.elf\n  coldcell test app-test.yaml --junit report.xml\n"
-        "  coldcell audit bundled:scenarios/targets/m3-weak.yaml --html audit.html\n"
-        "\nThe exit status is 0 if all passed, 1 if a check failed, 2 for bad input, and 3 if the run\n"
-        "could not go on.\n",
-        out);
+    (void)fputs("\n`coldcell COMMAND --help` says more.\n\nExamples:\n  coldcell init app.elf\n  "
+                "coldcell test app-test.yaml --junit report.xml\n"
+                "  coldcell audit bundled:scenarios/targets/m3-weak.yaml --html audit.html\n"
+                "\nThe exit status is 0 if all passed, 1 if a check failed, 2 for bad input, and 3 "
+                "if the run\n"
+                "could not go on.\n",
+                out);
 }
 
 int main(int count, char **words)

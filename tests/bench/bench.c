@@ -143,6 +143,7 @@ int main(int count, char **words)
         {"memory", bench_memory},
         {"lab", bench_lab},
         {"scale", bench_scale},
+        {"growth", bench_growth},
     };
     int chosen = 0;
 

@@ -37,6 +37,7 @@ double time_new_chip(void);
 
 void bench_audit(void);
 void bench_faults(void);
+void bench_growth(void);
 void bench_lab(void);
 void bench_or1200(void);
 void bench_nrf52840dk(void);

@@ -194,7 +194,7 @@ static const char *script_of(const Document *pipeline, const char *job)
 TEST(the_scripts_of_the_ci_matrix_give_the_whole_run)
 {
     g_autoptr(Document) pipeline =
-        document_parse("ci", read_file(RECIPES "/gitlab-ci.yml", NULL), NULL);
+        document_parse("ci", read_file(RECIPES "/gitlab-shards.yml", NULL), NULL);
     Ran ran;
 
     write_scenario("probe.elf", varied);

@@ -15,7 +15,7 @@ static int next_mark(FILE *in)
 
     do {
         mark = getc_unlocked(in);
-    } while (mark != EOF && mark <= ' ');
+    } while (mark != EOF && g_ascii_isspace(mark));
     return mark;
 }
 
@@ -40,7 +40,7 @@ static bool find_blocks(FILE *in, GChecksum *digest, GError **error)
     if (!starts_an_object(in)) {
         return bad_input(error, "%s", ferror(in) ? g_strerror(errno) : "not a result in JSON");
     }
-    for (int mark = 0; depth > 0 && (mark = next_mark(in)) != EOF;) {
+    for (int mark = 0; depth > 0 && (mark = next_mark(in)) > 0;) {
         g_string_append_c(text, (char)mark);
         if (is_quoted || mark == '"') {
             is_quoted ^= mark == '"' && !is_escaped;

@@ -10,6 +10,6 @@ steps:
       bias: bias
       hash: hex(identity)
       design: "'coldcell xorshift32'"
-      budget: 0x10000000
+      budget: 0x100000000
       into: search
   - set: {answer: search.key}

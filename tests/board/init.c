@@ -1,0 +1,95 @@
+/* coldcell init, and the guess of the board. */
+#include "tests/support/program.h"
+
+TEST(both_files_work_on_each_board_from_another_folder)
+{
+    static const char *const boards[] = {"m3", "nrf52840dk"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(boards); i++) {
+        const char *board = boards[i];
+        Ran audit;
+
+        output_of("mkdir %s; cd %s; cp '" BUILD_FOLDER "'/guest/%s-seeds.elf \"it's.elf\"; "
+                  "coldcell init it*.elf; cd ..; mv %s moved-%s",
+                  board, board, board, board, board);
+        assert_contains(output_of("coldcell test moved-%s", board), "9 of 9 trials passed");
+        assert_contains(read_file(text_of("moved-%s/it's-test.yaml", board), NULL),
+                        text_of("machine: %s\n", board));
+        audit = shell("coldcell audit moved-%s/*-target.yaml --trials 1 --threats "
+                      "bundled:scenarios/threats/t1-read-pattern.yaml",
+                      board);
+        assert_contains(audit.out, "T1");
+        assert_true(audit.status < 2);
+    }
+}
+
+TEST(it_replaces_nothing_and_then_writes_nothing)
+{
+    const Ran ran =
+        shell("echo mine >m3-seeds-target.yaml; coldcell init bundled:guest/m3-seeds.elf");
+
+    assert_status(ran, 2);
+    assert_contains(ran.err, "m3-seeds-target.yaml is there already");
+    assert_string_equal(output_of("cat m3-seeds-*"), "mine\n");
+}
+
+TEST(it_finds_the_console_of_stripped_firmware)
+{
+    const Ran ran = shell("arm-none-eabi-objcopy -O ihex rtt.elf app.hex; coldcell init app.hex");
+
+    assert_status(ran, 0);
+    assert_contains(ran.err, "the console is rtt");
+    assert_contains(read_file("app-test.yaml", NULL), "expect: '^hello over RTT$'");
+    output_of("coldcell test app-test.yaml");
+}
+
+#define WRITE_IMAGE(...)                                                                           \
+    write_bytes("app.bin", (uint16_t[]){0x1000, 0x2000, 0x0009, 0x0800, __VA_ARGS__},              \
+                sizeof(uint16_t[]){0, 0, 0, 0, __VA_ARGS__})
+enum { UNDEFINED = 0xde00, JUMP_TO_ITSELF = 0xe7fe };
+
+TEST(a_check_that_fails_is_named_and_kept_as_a_comment)
+{
+    Ran ran;
+
+    /* It leaves a mark in RAM, and crashes if it finds that. */
+    WRITE_IMAGE(0x2001, 0x0740, 0x6801, 0x4281, 0xd001, 0x6000, JUMP_TO_ITSELF, UNDEFINED);
+    ran = shell("coldcell init app.bin");
+    assert_status(ran, 0);
+    assert_contains(ran.err, "does not start as usual after a soft reset");
+    output_of("coldcell test app-test.yaml");
+    ran = shell("sed -i 's/^  # - /  - /' app-test.yaml; coldcell test app-test.yaml");
+    assert_status(ran, 1);
+}
+
+TEST(silent_firmware_gets_a_scenario_and_broken_firmware_the_cause)
+{
+    Ran ran = (WRITE_IMAGE(UNDEFINED), shell("coldcell init app.bin"));
+
+    assert_true(ran.status == 1 || ran.status == 3);
+    assert_contains(ran.err, "does not stay up");
+    assert_false(g_file_test("app-test.yaml", G_FILE_TEST_EXISTS));
+    ran = (WRITE_IMAGE(JUMP_TO_ITSELF), shell("coldcell init app.bin"));
+    assert_status(ran, 0);
+    assert_contains(ran.err, "there is no target");
+    output_of("coldcell test app-test.yaml && [ ! -e app-target.yaml ]");
+}
+
+TEST(the_board_is_guessed_from_each_format)
+{
+    static const char *const boards[][2] = {
+        {"m3", "arm-none-eabi"}, {"nrf52840dk", "arm-none-eabi"}, {"or1200", "or1k-elf"}};
+    static const char *const formats[] = {"", "-O ihex", "-O srec", "-O binary"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(boards) * G_N_ELEMENTS(formats); i++) {
+        const char *const *board = boards[i / G_N_ELEMENTS(formats)];
+        const Ran ran = shell("%s-objcopy %s '" BUILD_FOLDER "'/guest/%s-seeds.elf app; "
+                              "coldcell run app --until 'seed;' --time 2s",
+                              board[1], formats[i % G_N_ELEMENTS(formats)], board[0]);
+
+        assert_status(ran, 0);
+        check_contains(ran.err, text_of("the machine is %s", board[0]), board != boards[0],
+                       __FILE__, __LINE__);
+    }
+    assert_contains(output_of("coldcell run <(cat seeds.elf) --boots 1"), "seed;");
+}

@@ -1,0 +1,79 @@
+"""run_manual.py SOURCE BUILD [PAGE...]: runs the commands in each page, and prints how many there were.
+
+A page runs in a folder of its own, from top to bottom. A block that starts with a file's name as a comment
+is saved as that file. A command must exit 0, or as a comment "exits N" beside it says.
+"""
+import os
+import pathlib
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+
+source, build = map(pathlib.Path, sys.argv[1:3])
+DOWNLOADS = re.compile(r"(sudo )?(curl|apt|apt-get|podman|git clone) |\./dev (install|package|fuzz)\b")
+CI_RUNS = {"./dev build", *re.findall(r"^\./dev \w+", (source / ".ci/run").read_text(), re.M)}
+
+
+def commands_of(page, folder):
+    text = page.read_text()
+    if page.suffix == ".yml":
+        yield from re.findall(r"^\s*(?:- (?:run: )?)(coldcell .*)", text, re.M)
+    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", text, re.M | re.S):
+        name = re.match(r"(?:#|/\*) ([\w.-]+\.\w+)( \*/)?\n", block)
+        if name:
+            (folder / name[1]).write_text(block)
+        elif language == "sh":
+            yield from block.replace("\\\n", "").splitlines()
+        elif language == "console":
+            yield from re.findall(r"^\$ (.*)", block, re.M)
+
+
+def check_of(command):
+    status = re.search(r"#.*\bexits (\d)", command)
+    return (f"echo {shlex.quote('$ ' + command)}\n{command}\n"
+            f"status=$?; [ $status = {status[1] if status else 0} ] || {{ echo it exits $status; exit 1; }}\n"
+            + ("sleep 1\n" if re.search(r"&\s*(#.*)?$", command) else ""))
+
+
+def run_page(page, folder):
+    commands = [command for command in commands_of(page, folder)
+                if not DOWNLOADS.match(command) and command.split("#")[0].strip() not in CI_RUNS]
+    if not commands:
+        return 0
+    script = f". {shlex.quote(str(source / 'tests/install/reader.sh'))}\n" + "".join(map(check_of, commands))
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        shell = subprocess.Popen(["bash", "-c", script], cwd=folder, stdin=subprocess.DEVNULL, stdout=log,
+                                 stderr=log, start_new_session=True,
+                                 env={**os.environ, "PAGE": page.stem, "BUILD": build, "DISPLAY": display})
+        try:
+            shell.wait(600)
+        finally:
+            try:
+                os.killpg(shell.pid, signal.SIGKILL)  # servers that the page has started
+            except ProcessLookupError:
+                pass
+        if shell.returncode:
+            log.seek(0)
+            last = log.read().rpartition("\n$ ")[2]
+            failures.append(f"{page.name}: {last[:120]}\n...{last[-400:]}")
+    return len(commands)
+
+
+pages = [source / name for name in sys.argv[3:]] or sorted(
+    [source / "README.md", *source.glob("docs/**/*.md"), *source.glob("docs/recipes/git*-[ac]*.yml")])
+failures = []
+count = 0
+with subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-noreset"],
+                      stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as screen:
+    try:
+        display = ":" + screen.stdout.readline().strip()
+        for page in pages:
+            with tempfile.TemporaryDirectory() as folder:
+                count += run_page(page, pathlib.Path(folder))
+    finally:
+        screen.terminate()
+print(count)
+sys.exit("\n".join(failures) or 0)
