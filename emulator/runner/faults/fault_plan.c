@@ -1,5 +1,6 @@
 /* The keys under `faults`. */
 #include "emulator/runner/faults/rules.h"
+#include "emulator/core/bundle.h"
 #include "emulator/runner/steps/arguments.h"
 
 enum {
@@ -100,10 +101,11 @@ static bool take_rules(Plan *plan, const Node *const *keys, FaultPlan *faults, G
 static bool take_sources(Plan *plan, const Node *node, FaultPlan *faults, GError **error)
 {
     const char *name = plan_text(plan, node, error);
+    g_autofree char *folder = name ? plan_path(plan, name) : NULL;
 
-    faults->sources = name ? plan_own(plan, plan_path(plan, name), g_free) : NULL;
+    faults->sources = folder ? plan_own(plan, path_resolve(folder), g_free) : NULL;
     return name && (g_file_test(faults->sources, G_FILE_TEST_IS_DIR) ||
-                    node_error(node, error, "%s is not a folder", faults->sources));
+                    node_error(node, error, "%s is not a folder", folder));
 }
 
 const FaultPlan *faults_compile(Plan *plan, const Node *node, GError **error)

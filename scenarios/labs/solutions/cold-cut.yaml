@@ -4,7 +4,7 @@ steps:
   - expect: ^locked$
   - send: "00000000\n"
   - expect: 'the code was (?<code>\w{8})'
-  - temperature: -40C
+  - temperature: -60C
   - power_cycle: 10ms
   - expect: ^locked$
   - send: [{from: code}, "\n"]
