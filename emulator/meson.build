@@ -78,6 +78,7 @@ runner_sources = files(
   'runner/scenario/exercise.c',
   'runner/scenario/overrides.c',
   'runner/scenario/plan.c',
+  'runner/scenario/planning.c',
   'runner/scenario/scenario.c',
   'runner/scenario/spelling.c',
   'runner/session/advance.c',

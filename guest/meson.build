@@ -4,12 +4,12 @@ arm_gcc = find_program('arm-none-eabi-gcc')
 shipped = {'build_by_default': true, 'install': true, 'install_mode': 'rw-r--r--',
            'install_dir': bundle / 'guest'}
 
-m3_support = files('print.c', 'm3/console.c', 'm3/noise.c', 'm3/pins.c', 'm3/power.c', 'm3/startup.c',
+m3_support = files('print.c', 'm3/console.c', 'm3/noise.c', 'm3/pins.c', 'm3/power.c', 'cortex_m/startup.c',
                    'm3/store.c', 'm3/supervise.c')
 # These need no board, so they build for the host too.
 puf_portable = files('puf/extractor.c', 'puf/golay.c', 'puf/helper.c', 'puf/sha256.c')
 puf_library = puf_portable + files('puf/key.c', 'puf/puf.c', 'puf/random.c')
-guest_inputs = files('board.h', 'demos/device.h', 'm3/m3.h', 'm3/m3.ld', 'm3/stm32f103.h',
+guest_inputs = files('board.h', 'cortex_m/startup.h', 'demos/device.h', 'm3/m3.h', 'm3/m3.ld', 'm3/stm32f103.h',
                      'puf/bytes.h', 'puf/extractor.h', 'puf/golay.h', 'puf/helper.h', 'puf/key.h',
                      'puf/puf.h', 'puf/random.h', 'puf/sha256.h', 'supply.h')
 

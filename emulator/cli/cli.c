@@ -69,6 +69,11 @@ bool cli_assignment(ColdcellOptions *options, const char *text,
     return true;
 }
 
+bool cli_would_replace(const char *path)
+{
+    return path && g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix(path, "/dev/");
+}
+
 /* `--json *.yaml` is an easy slip, and must not cost a scenario. */
 bool cli_check_output_name(const char *path, GError **error)
 {

@@ -56,6 +56,8 @@ bool cli_duration(const char *flag, const char *text, VTime *span, GError **erro
 bool cli_assignment(ColdcellOptions *options, const char *text,
                     void (*set)(ColdcellOptions *, const char *, const char *), GError **error);
 
+/* Whether writing there would cost a file. `path` may be NULL. */
+bool cli_would_replace(const char *path);
 bool cli_check_output_name(const char *path, GError **error);
 /* `-` is stdout. */
 bool cli_open_output(OutputFile *file, const char *path, GError **error);

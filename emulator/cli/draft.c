@@ -26,7 +26,7 @@ static bool take_firmware(const Invocation *call, GError **error)
 
 static bool check_is_new(const char *path, GError **error)
 {
-    return !path || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+    return !cli_would_replace(path) ||
            bad_input(error, "%s is there already, and a draft replaces nothing", path);
 }
 

@@ -7,9 +7,7 @@
 static bool check_spares_shards(const CampaignFlags *flags, GError **error)
 {
     for (uint32_t i = 0; i < FILE_REPORTS; i++) {
-        ShardReader *shard = flags->paths[i] &&
-                                     g_file_test(flags->paths[i], G_FILE_TEST_IS_REGULAR) &&
-                                     !g_str_has_prefix(flags->paths[i], "/dev/")
+        ShardReader *shard = cli_would_replace(flags->paths[i])
                                  ? shard_reader_open(flags->paths[i], NULL)
                                  : NULL;
 

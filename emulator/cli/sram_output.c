@@ -7,7 +7,7 @@
 static bool check_is_no_dump(const char *path, GError **error)
 {
     g_autoptr(Dump) dump =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix(path, "/dev/")
+        cli_would_replace(path)
             ? dump_read(path, NULL)
             : NULL;
 

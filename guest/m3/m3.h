@@ -3,15 +3,8 @@
 #define GUEST_M3_M3_H
 
 #include "guest/board.h"
+#include "guest/cortex_m/startup.h"
 #include "guest/m3/stm32f103.h"
-
-_Noreturn void reset_handler(void);
-/* Each is an endless loop unless the program defines it. All interrupts share one. */
-void fault_handler(void);
-void svc_handler(void);
-void pendsv_handler(void);
-void systick_handler(void);
-void interrupt_handler(void);
 
 /* `mode` is its four bits of CRL or CRH. This turns the port's clock on. */
 void pin_set_up(uint32_t port, uint32_t pin, uint32_t mode, bool is_high);

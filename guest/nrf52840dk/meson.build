@@ -1,4 +1,4 @@
-nrf_basics = files('../print.c', 'console.c', 'power.c', 'startup.c', 'supervise.c')
+nrf_basics = files('../print.c', 'console.c', 'power.c', '../cortex_m/startup.c', 'supervise.c')
 nrf_support = nrf_basics + files('store_nor.c')
 nrf_hardened_support = nrf_basics + files('store_flash.c')
 nrf_inputs = guest_inputs + files('nrf52840.h', 'nrf52840dk.h', 'nrf52840dk.ld')

@@ -3,16 +3,8 @@
 #define GUEST_NRF52840DK_NRF52840DK_H
 
 #include "guest/board.h"
+#include "guest/cortex_m/startup.h"
 #include "guest/nrf52840dk/nrf52840.h"
-
-_Noreturn void reset_handler(void);
-/* Each is an endless loop unless the program defines it. All interrupts share one. */
-void fault_handler(void);
-void pendsv_handler(void);
-void systick_handler(void);
-void interrupt_handler(void);
-/* The one service that a confined program can ask for: System OFF. */
-void svc_handler(void);
 
 /* Triggers the task, and waits for the event. */
 static inline void run_task(volatile uint32_t *task, volatile uint32_t *event)

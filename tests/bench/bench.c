@@ -35,10 +35,10 @@ void report(const char *what, double value, Goal goal, double limit, const char 
     (void)fflush(stdout);
 }
 
-static void bench_boots(void)
+void compare_boots(const char *title, Measure (*measure)(const char *flags), uint32_t boots, double goal)
 {
-    enum { BOOTS = 5000, RESTARTS = 5 };
-    g_autofree char *flags = g_strdup_printf("--boots %d", BOOTS);
+    enum { RESTARTS = 5 };
+    g_autofree char *flags = g_strdup_printf("--boots %u", boots);
     g_autofree char *detail = NULL;
     double stock[ROUNDS] = {0};
     double ours[ROUNDS];
@@ -48,12 +48,22 @@ static void bench_boots(void)
         for (uint32_t restart = 0; restart < RESTARTS; restart++) {
             stock[round] += measure_stock_qemu("nothing").seconds / RESTARTS;
         }
-        run = measure_coldcell("boot", flags);
-        ours[round] = run.seconds / BOOTS;
+        run = measure(flags);
+        ours[round] = run.seconds / boots;
     }
     detail = g_strdup_printf("%.0f a second of %" G_GUINT64_FORMAT " instructions, %.1f a second",
-                             1 / median(ours), run.instructions / BOOTS, 1 / median(stock));
-    report("boots / stock restarts", median(stock) / median(ours), AT_LEAST, 100, detail);
+                             1 / median(ours), run.instructions / boots, 1 / median(stock));
+    report(title, median(stock) / median(ours), AT_LEAST, goal, detail);
+}
+
+static Measure measure_boots(const char *flags)
+{
+    return measure_coldcell("boot", flags);
+}
+
+static void bench_boots(void)
+{
+    compare_boots("boots / stock restarts", measure_boots, 5000, 100);
 }
 
 /* Each side's start-up is taken off. */

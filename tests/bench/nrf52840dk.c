@@ -1,24 +1,10 @@
 #include "tests/bench/bench.h"
 
-static void bench_boots(void)
+static Measure measure_boots(const char *flags)
 {
-    enum { BOOTS = 3000, RESTARTS = 5 };
-    g_autofree char *flags = g_strdup_printf("--option wake_timer=1s --boots %d", BOOTS);
-    g_autofree char *detail = NULL;
-    double stock[ROUNDS] = {0};
-    double ours[ROUNDS];
-    Measure run = {0};
+    g_autofree char *waking = g_strconcat("--option wake_timer=1s ", flags, NULL);
 
-    for (uint32_t round = 0; round < ROUNDS; round++) {
-        for (uint32_t restart = 0; restart < RESTARTS; restart++) {
-            stock[round] += measure_stock_qemu("nothing").seconds / RESTARTS;
-        }
-        run = measure_nrf52840dk("bench-boot", flags);
-        ours[round] = run.seconds / BOOTS;
-    }
-    detail = g_strdup_printf("%.0f a second of %" G_GUINT64_FORMAT " instructions, %.1f a second",
-                             1 / median(ours), run.instructions / BOOTS, 1 / median(stock));
-    report("nRF52840 boots / stock restarts", median(stock) / median(ours), AT_LEAST, 50, detail);
+    return measure_nrf52840dk("bench-boot", waking);
 }
 
 static void bench_idling(void)
@@ -37,6 +23,6 @@ static void bench_idling(void)
 
 void bench_nrf52840dk(void)
 {
-    bench_boots();
+    compare_boots("nRF52840 boots / stock restarts", measure_boots, 3000, 50);
     bench_idling();
 }

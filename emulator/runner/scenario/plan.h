@@ -61,5 +61,7 @@ char *plan_path(const Plan *plan, const char *name);
 
 /* One file or a list, relative to the scenario. Their symbols are known from here on. */
 GPtrArray *plan_images(Plan *plan, const Node *node, GError **error);
+/* The same, of files that are named from the working folder. */
+GPtrArray *plan_named_images(Plan *plan, const GPtrArray *names, GError **error);
 
 #endif
