@@ -7,9 +7,8 @@
 static bool check_spares_shards(const CampaignFlags *flags, GError **error)
 {
     for (uint32_t i = 0; i < FILE_REPORTS; i++) {
-        ShardReader *shard = cli_would_replace(flags->paths[i])
-                                 ? shard_reader_open(flags->paths[i], NULL)
-                                 : NULL;
+        ShardReader *shard =
+            cli_would_replace(flags->paths[i]) ? shard_reader_open(flags->paths[i], NULL) : NULL;
 
         if (shard) {
             shard_reader_free(shard);

@@ -6,10 +6,7 @@
 /* `--json *.bin` is an easy slip, and must not cost a dump. */
 static bool check_is_no_dump(const char *path, GError **error)
 {
-    g_autoptr(Dump) dump =
-        cli_would_replace(path)
-            ? dump_read(path, NULL)
-            : NULL;
+    g_autoptr(Dump) dump = cli_would_replace(path) ? dump_read(path, NULL) : NULL;
 
     return !dump || dump->why_not ||
            bad_input(error, "%s: it looks like a dump, and will not be written over", path);

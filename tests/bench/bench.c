@@ -35,7 +35,8 @@ void report(const char *what, double value, Goal goal, double limit, const char 
     (void)fflush(stdout);
 }
 
-void compare_boots(const char *title, Measure (*measure)(const char *flags), uint32_t boots, double goal)
+void compare_boots(const char *title, Measure (*measure)(const char *flags), uint32_t boots,
+                   double goal)
 {
     enum { RESTARTS = 5 };
     g_autofree char *flags = g_strdup_printf("--boots %u", boots);

@@ -32,7 +32,8 @@ Measure measure_stock_qemu(const char *guest);
 void measure_memory(const char *guest, uint64_t early_lines, uint64_t late_lines, double mib[2]);
 
 /* Against restarts of stock QEMU. */
-void compare_boots(const char *title, Measure (*measure)(const char *flags), uint32_t boots, double goal);
+void compare_boots(const char *title, Measure (*measure)(const char *flags), uint32_t boots,
+                   double goal);
 
 SramBank *bench_chip(uint64_t chip);
 /* With its first power-up. */

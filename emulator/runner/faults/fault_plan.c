@@ -1,6 +1,6 @@
 /* The keys under `faults`. */
-#include "emulator/runner/faults/rules.h"
 #include "emulator/core/bundle.h"
+#include "emulator/runner/faults/rules.h"
 #include "emulator/runner/steps/arguments.h"
 
 enum {
