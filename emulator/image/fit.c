@@ -15,7 +15,7 @@ static const char *origin_hint(uint32_t address)
         uint32_t start, end;
         const char *hint;
     } origins[] = {
-        {0x00000000, 0x00100000, "; it looks like nrf52840dk firmware"},
+        {0x00000000, 0x00100000, "; of our boards, nrf52840dk has flash there"},
         {0x08000000, 0x08080000, "; it looks like m3 firmware"},
         {0x08080000, 0x08200000, "; it looks like firmware for a larger STM32"},
         {0x10001000, 0x10002000, "; it looks like nrf52840dk firmware"},

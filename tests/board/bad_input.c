@@ -17,7 +17,7 @@ TEST(bad_firmware_and_flags_are_refused)
         {"cut.elf", "cut.elf: the ELF file is cut short"},
         {"/bin/sh", "it is an ELF file for"},
         {"wrong.hex", "wrong.hex:2: wrong checksum"},
-        {"foreign.elf --machine m3", "it looks like nrf52840dk firmware"},
+        {"foreign.elf --machine m3", "of our boards, nrf52840dk has flash there"},
         {"missing.elf", "missing.elf: No such file"},
         {"probe.elf probe.hex", "overlap at 0x08000000"},
         {"probe.bin@0x08010000", "nothing is at 0x08000000"},

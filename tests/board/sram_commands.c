@@ -1,11 +1,7 @@
 /* coldcell sram analyze, fit, reproduce and profiles, on simulated dumps. */
 #include "tests/support/program.h"
 
-#ifdef __SANITIZE_ADDRESS__
-enum { FLEETS = 1 }; /* each takes most of a minute there */
-#else
-enum { FLEETS = 3 };
-#endif
+enum { FLEETS = IS_SANITIZED ? 1 : 3 };
 
 static void dump_chips(void)
 {

@@ -40,12 +40,7 @@ TEST(so_do_random_encodings)
     assert_same_ends("nrf52840dk", "wild", 500);
 }
 
-/* The sanitizers make Unicorn's hooks slow, so under them a share of the scenarios does. */
-#ifdef __SANITIZE_ADDRESS__
-enum { ONE_IN = 7 };
-#else
-enum { ONE_IN = 1 };
-#endif
+enum { ONE_IN = IS_SANITIZED ? 7 : 1 };
 
 static char **files(const char *patterns)
 {
@@ -121,8 +116,12 @@ TEST(so_does_each_attack_on_each_of_our_arm_targets)
 
     for (char **target = targets; **target; target++) {
         for (char **attack = attacks; **attack; attack++) {
+            /* The search runs on the host, whatever the engine. */
+            const char *budget = strstr(*attack, "key-search") ? "--set guesses=1000000" : "";
+
             compared += seen++ % ONE_IN == 0 &&
-                        assert_same_results(text_of("'%s' --target '%s'", *attack, *target), true);
+                        assert_same_results(
+                            text_of("'%s' --target '%s' %s", *attack, *target, budget), true);
         }
     }
     assert_true(compared >= 80 / ONE_IN);

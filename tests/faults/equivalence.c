@@ -48,7 +48,7 @@ TEST(a_trial_from_a_snapshot_equals_the_same_trial_from_the_start)
     };
     GRand *random = dice();
 
-    for (uint32_t round = 0; round < 18; round++) {
+    for (uint32_t round = 0; round < (IS_SANITIZED ? 6 : 18); round++) {
         const char *machine = fault_machines[round % 3];
         const char *campaign = text_of(
             "%sfaults:\n  check: [{run: 20us}]\n  fail_on: [crash, hang, wrong_output]\n"
@@ -109,7 +109,7 @@ TEST(a_pruned_campaign_has_each_outcome_as_often_as_the_exhaustive_one)
     static const char *const kinds[] = {"flip", "set", "clear"};
     GRand *random = dice();
 
-    for (uint32_t round = 0; round < 6; round++) {
+    for (uint32_t round = 0; round < (IS_SANITIZED ? 3 : 6); round++) {
         const char *machine = fault_machines[round % 3];
         const char *campaign = text_of(
             DOES("w") "faults:\n  hang_after: 3000\n  inject:\n"

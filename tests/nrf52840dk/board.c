@@ -106,7 +106,7 @@ TEST(the_other_boards_firmware_and_bad_options_are_refused_with_the_way_out)
 {
     static const char *const cases[][2] = {
         {"--machine nrf52840dk probe.hex", "it looks like m3 firmware"},
-        {"--machine m3 '" GUESTS "/probe.hex'", "it looks like nrf52840dk firmware"},
+        {"--machine m3 '" GUESTS "/probe.hex'", "of our boards, nrf52840dk has flash there"},
         {PROBE " --option revision=1", "revision"},
         {PROBE " --option wake_timer=5", "unit"},
         {PROBE " --option wake_timer=0s", "or off"},

@@ -28,7 +28,8 @@ TEST(an_elf_of_the_wrong_byte_order_is_refused)
 
     assert_contains(refusal(RUN "probe.elf"), "Arm in little-endian byte order, and or1200 has a "
                                               "32-bit big-endian OpenRISC");
-    assert_contains(refusal("coldcell run " GUEST("victim")), "OpenRISC in big-endian byte order");
+    assert_contains(refusal("coldcell run --machine m3 " GUEST("victim")),
+                    "OpenRISC in big-endian byte order");
     elf[5] = 1;
     write_bytes("swapped.elf", elf, size);
     assert_contains(refusal(RUN "swapped.elf"), "OpenRISC in little-endian byte order");

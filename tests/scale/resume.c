@@ -5,7 +5,8 @@
 
 enum { TRIALS = 200 };
 
-static const char scenario[] = "sweep: {chip: 1..2}\ntrials: 100\nsteps:\n"
+/* Small points make small batches, so the workers cannot run ahead to the end. */
+static const char scenario[] = "sweep: {chip: 1..25}\ntrials: 8\nsteps:\n"
                                "- read: {at: 0x2000c000, size: 2KiB, into: ram}\n"
                                "- record: {ram: ram}\n"
                                "require: distinct(ram) > 1";

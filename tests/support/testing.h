@@ -12,6 +12,14 @@
 #include <cmocka.h>
 #include <glib.h>
 
+/* The sanitizers slow a test down severalfold, so under them the longest do a share of their cases.
+ */
+#ifdef __SANITIZE_ADDRESS__
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
 void testing_add(const char *name, CMUnitTestFunction test);
 
 #define TEST(name)                                                                                 \

@@ -105,7 +105,7 @@ TEST(firmware_for_something_else_is_refused_with_the_reason)
     const uint32_t nrf_vectors[] = {0x20040000, 0x000004c1};
 
     assert_contains(refusal("foreign.elf"),
-                    "outside m3's memory; it looks like nrf52840dk firmware");
+                    "outside m3's memory; of our boards, nrf52840dk has flash there");
     assert_contains(refusal("probe-m4.elf"), "compiled for a Cortex-M4");
     assert_contains(refusal("probe-large-ram.elf"), "its stack at 0x20018000 is outside");
     assert_contains(refusal("/proc/self/exe"), "it is an ELF file for");

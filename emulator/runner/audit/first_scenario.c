@@ -16,7 +16,8 @@ static const struct {
                                                          "  - power_cycle: 1ms\n"},
 };
 
-#define STAYS_UP "  - run: 1s  # fails on a lock-up\n"
+/* Long enough for a spin on a register to be cut short. */
+#define STAYS_UP "  - run: 2s  # fails on a lock-up or a crash\n"
 
 typedef struct {
     ColdcellOptions *options;
@@ -118,10 +119,10 @@ static bool explain(const Start *start, GError **error)
     g_auto(Workbench) bench = {0};
 
     if (workbench_open(&bench, start->options, error) && workbench_step(&bench, error, STAYS_UP)) {
-        return cannot_run(error, "the firmware does not stay up for 1 s on every chip; `coldcell "
+        return cannot_run(error, "the firmware does not stay up for 2 s on every chip; `coldcell "
                                  "run` with --chip 2 or 3 may show why");
     }
-    return error_within(error, "the firmware does not stay up for 1 s: ");
+    return error_within(error, "the firmware does not stay up for 2 s: ");
 }
 
 static bool add_steps(Start *start, GError **error)
