@@ -232,7 +232,7 @@ static bool receive(Dispatch *dispatch, Job *job, GError **error)
 
 static bool has_sent(const Job *job)
 {
-    return poll(&(struct pollfd){.fd = job->link->socket, .events = POLLIN}, 1, 0) > 0;
+    return message_is_waiting(job->link->socket, &job->link->inbox);
 }
 
 /* A worker that has rung is idle, and has sent all. Of another, take no more than a batch has, so

@@ -13,6 +13,9 @@
 #include "emulator/core/error.h"
 #include "emulator/cpu/architecture.h"
 
+/* One system call then fetches many results. */
+enum { READ_AHEAD_BYTES = 65536 };
+
 static char *find_worker(const BoardConfig *config, GError **error)
 {
     g_autofree char *name = g_strdup_printf("coldcell-worker-%s-%s", config->engine,
@@ -37,8 +40,9 @@ Link *link_start(const BoardConfig *config, GError **error)
         return NULL;
     }
     link = g_new0(Link, 1);
-    *link = (Link){
-        .machine = config->machine, .engine = config->engine, .received = g_byte_array_new()};
+    *link = (Link){.machine = config->machine,
+                   .engine = config->engine,
+                   .inbox.reads_ahead = READ_AHEAD_BYTES};
     link->sram_file = memfd_create("sram", MFD_CLOEXEC);
     link->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     /* Other descriptors stay open, so that the worker can read firmware from /dev/fd. */
@@ -80,7 +84,7 @@ void link_free(Link *link)
     close(link->socket);
     close(link->sram_file);
     close(link->bell);
-    g_byte_array_unref(link->received);
+    inbox_clear(&link->inbox);
     g_free(link->cause_of_death);
     g_free(link);
 }
@@ -122,7 +126,7 @@ bool link_receive(Link *link, ReplyKind *kind, Reader *reply, GError **error)
     g_autofree char *message = NULL;
     ErrorKind error_kind = ERROR_CANNOT_RUN;
 
-    if (!link->cause_of_death && !message_receive(link->socket, link->received, reply)) {
+    if (!link->cause_of_death && !message_receive(link->socket, &link->inbox, reply)) {
         const int status = reap(link);
 
         link->cause_of_death =

@@ -17,7 +17,7 @@ typedef struct {
     int socket, sram_file, bell;
     const Machine *machine;
     const char *engine;
-    GByteArray *received;
+    Inbox inbox;
     char *cause_of_death;
     Recorder *recorder;
 } Link;

@@ -152,7 +152,7 @@ void worker_serve(Worker *worker, RequestKind kind, Reader *request)
 
 int main(void)
 {
-    GByteArray *message = g_byte_array_new();
+    Inbox inbox = {0};
     struct stat status;
     Reader request;
 
@@ -164,7 +164,7 @@ int main(void)
     setpgid(0, 0);
     the_worker.images = image_cache_new();
     the_worker.snapshots = g_ptr_array_new();
-    while (message_receive(WORKER_SOCKET, message, &request)) {
+    while (message_receive(WORKER_SOCKET, &inbox, &request)) {
         worker_serve(&the_worker, take_number(&request) % REQUEST_KINDS, &request);
     }
     _exit(0); /* an engine cannot be taken down */

@@ -49,13 +49,14 @@ bool worker_begin(Worker *worker, Reader *request, GByteArray *reply, GError **e
 static void await_leave(Pacer *pacer)
 {
     g_autoptr(GByteArray) message = g_byte_array_new();
+    g_auto(Inbox) inbox = {0};
     Reader request;
 
     put_number(message, REPLY_DONE);
     put_number(message, false);
     worker_flush(pacer->worker);
     worker_reply(message);
-    while (message_receive(WORKER_SOCKET, message, &request)) {
+    while (message_receive(WORKER_SOCKET, &inbox, &request)) {
         const RequestKind kind = take_number(&request) % REQUEST_KINDS;
 
         if (kind == REQUEST_ADVANCE || kind == REQUEST_STOP) {
