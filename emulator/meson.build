@@ -56,6 +56,7 @@ runner_sources = files(
   'runner/result.c',
   'runner/stored_state.c',
   'runner/stored_wear.c',
+  'runner/transport.c',
   'runner/attacker/bias.c',
   'runner/attacker/generator.c',
   'runner/attacker/key_search.c',

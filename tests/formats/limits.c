@@ -1,17 +1,14 @@
 /* Input past each limit of docs/limits.md, with little memory and CPU time to refuse it in. */
 #include "tests/support/program.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#define CAPPED "ulimit -t 120; " /* the sanitizer reserves terabytes */
-#else
-#define CAPPED "ulimit -t 20 -d 1048576; "
-#endif
+/* The sanitizer reserves terabytes, so its memory cannot be capped. */
+static const char *const caps = IS_SANITIZED ? "ulimit -t 120" : "ulimit -t 20 -d 1048576";
 
 #define SEEDS "bundled:guest/m3-seeds.elf"
 
 static void check_refused(const char *command, int status, const char *cause)
 {
-    const Ran ran = shell(CAPPED "coldcell %s", command);
+    const Ran ran = shell("%s; coldcell %s", caps, command);
 
     assert_contains(text_of("%s%s", ran.err, ran.out), cause);
     assert_status(ran, status);

@@ -17,7 +17,9 @@ static const struct {
 };
 
 /* Long enough for a spin on a register to be cut short. */
-#define STAYS_UP "  - run: 2s  # fails on a lock-up or a crash\n"
+#define UP_SECONDS "2"
+#define STAYS_UP "  - run: " UP_SECONDS "s  # fails on a lock-up or a crash\n"
+#define GOES_DOWN "the firmware does not stay up for " UP_SECONDS " s"
 
 typedef struct {
     ColdcellOptions *options;
@@ -119,10 +121,10 @@ static bool explain(const Start *start, GError **error)
     g_auto(Workbench) bench = {0};
 
     if (workbench_open(&bench, start->options, error) && workbench_step(&bench, error, STAYS_UP)) {
-        return cannot_run(error, "the firmware does not stay up for 2 s on every chip; `coldcell "
-                                 "run` with --chip 2 or 3 may show why");
+        return cannot_run(error, GOES_DOWN
+                          " on every chip; `coldcell run` with --chip 2 or 3 may show why");
     }
-    return error_within(error, "the firmware does not stay up for 2 s: ");
+    return error_within(error, GOES_DOWN ": ");
 }
 
 static bool add_steps(Start *start, GError **error)

@@ -3,8 +3,8 @@
 #define RUNNER_CLIENT_LINK_H
 
 #include "emulator/core/config.h"
-#include "emulator/runner/message.h"
 #include "emulator/runner/protocol.h"
+#include "emulator/runner/transport.h"
 
 /* Takes what is recorded as it comes. */
 typedef struct Recorder {

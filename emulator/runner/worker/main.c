@@ -9,6 +9,7 @@
 #include "emulator/core/quantity.h"
 #include "emulator/runner/inspect/inspector.h"
 #include "emulator/runner/stored_state.h"
+#include "emulator/runner/transport.h"
 #include "emulator/runner/worker/worker.h"
 
 static Worker the_worker;

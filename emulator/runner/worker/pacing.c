@@ -4,6 +4,7 @@
 
 #include "emulator/runner/scenario/exercise.h"
 #include "emulator/runner/scenario/spelling.h"
+#include "emulator/runner/transport.h"
 #include "emulator/runner/worker/onlooker.h"
 
 typedef struct {
