@@ -3,16 +3,15 @@ exact_float = ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math']
 
 sampler_paths = {'plain': ['-DVECTOR_BYTES=16']}
 if host_machine.cpu_family() == 'x86_64'
+  # Sanitizers stop vectorising, so they check a kernel on its plain path alone.
   sampler_paths += {
-    'avx2': ['-DVECTOR_BYTES=32', '-mavx2'],
-    'avx512': ['-DVECTOR_BYTES=64', '-mavx512f', '-mprefer-vector-width=512'],
+    'avx2': ['-DVECTOR_BYTES=32', '-mavx2', '-fno-sanitize=all'],
+    'avx512': ['-DVECTOR_BYTES=64', '-mavx512f', '-mprefer-vector-width=512', '-fno-sanitize=all'],
   }
 endif
 
 kernels = []
 foreach name, flags : sampler_paths
-  # Sanitizers stop vectorising, so they check this code on its plain path alone.
-  flags += name == 'plain' ? [] : ['-fno-sanitize=all']
   kernels += static_library('sram_kernel_' + name, 'kernel.c',
     c_args: exact_float + flags + ['-DKERNEL_NAME=' + name],
     include_directories: root, override_options: ['optimization=3'], pic: true)

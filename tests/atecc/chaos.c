@@ -129,7 +129,8 @@ static void exchange(const uint8_t *body, size_t size, uint8_t answer[256])
     wake();
     assert_true(i2c_bus_write(bus(), CHIP, request, 1 + packet_wrap(request + 1, body, size)));
     pass(300 * VTIME_MS);
-    assert_true(i2c_bus_read(bus(), CHIP, answer, 256) && packet_is_intact(answer));
+    assert_true(i2c_bus_read(bus(), CHIP, answer, 1) && answer[0] > 1);
+    assert_true(i2c_bus_read(bus(), CHIP, answer + 1, answer[0] - 1U) && packet_is_intact(answer));
     assert_true(i2c_bus_write(bus(), CHIP, &(uint8_t){2}, 1));
 }
 

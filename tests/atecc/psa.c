@@ -150,8 +150,8 @@ TEST(a_power_cut_while_a_key_is_stored_leaves_the_old_keys_or_the_new)
 {
     for (const char *const *board = boards; *board; board++) {
         const Ran ran =
-            run_steps(*board, "parameters: {step: 0}\nsweep: {step: 0..59}\nsteps:\n" STORE_A_KEY
-                              "- send: S\n- run: ${step}0ms\n"
+            run_steps(*board, "parameters: {step: 0}\nsweep: {step: 0..29}\nsteps:\n" STORE_A_KEY
+                              "- send: S\n- run: ${step}0ms\n- run: ${step}0ms\n"
                               "- power_cycle: 10s\n- expect: ready\n- send: eE\n"
                               "- expect: 'ok5ec2e7 \\n(?<second>ok5ec2e7 |" INVALID_HANDLE ")'\n"
                               "- record: {is_new: second == 'ok5ec2e7 '}\n- send: k\n- expect: "

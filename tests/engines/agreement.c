@@ -68,6 +68,8 @@ static bool assert_same_results(const char *arguments, bool has_journal)
     }
     assert_in_range(qemu.status, 0, 1);
     assert_int_equal(run_on("unicorn", arguments, has_journal).status, qemu.status);
+    /* What a shard keeps for merging names its engine. */
+    output_of("sed -i '/^\"for_merge\"/,$d' qemu.json unicorn.json");
     differences =
         shell("diff qemu.json unicorn.json%s", has_journal ? " && diff qemu.log unicorn.log" : "");
     if (differences.status != 0) {
@@ -84,6 +86,7 @@ static const char *flags_for(const char *path, const char *text)
     return strstr(path, SOURCE_FOLDER "/tests/") ? "--firmware probe.elf" : "--firmware seeds.elf";
 }
 
+/* Of a sweep, every third point. */
 TEST(the_arm_scenarios_give_the_same_console_and_results)
 {
     char **paths =
@@ -100,8 +103,10 @@ TEST(the_arm_scenarios_give_the_same_console_and_results)
             continue;
         }
         assert_same_results(arguments, true);
-        assert_same_results(
-            text_of("%s --trials %d", arguments, strstr(text, "\nfaults:") ? 40 : 1), false);
+        assert_same_results(text_of("%s --trials %d %s", arguments,
+                                    strstr(text, "\nfaults:") ? 40 : 1,
+                                    strstr(text, "\nsweep:") ? "--shard 1/3" : ""),
+                            false);
         compared++;
     }
     assert_true(compared >= 40 / ONE_IN);

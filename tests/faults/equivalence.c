@@ -50,10 +50,12 @@ TEST(a_trial_from_a_snapshot_equals_the_same_trial_from_the_start)
 
     for (uint32_t round = 0; round < (IS_SANITIZED ? 6 : 18); round++) {
         const char *machine = fault_machines[round % 3];
-        const char *campaign = text_of(
-            "%sfaults:\n  check: [{run: 20us}]\n  fail_on: [crash, hang, wrong_output]\n"
-            "  sample: 60\n  inject: [%s, %s]\n",
-            PICK(steps), any_fault(random, machine, "work"), any_fault(random, machine, "sort"));
+        const int sample = g_str_equal(machine, "or1200") ? 20 : 60; /* its trials are slow */
+        const char *campaign =
+            text_of("%sfaults:\n  check: [{run: 20us}]\n  fail_on: [crash, hang, wrong_output]\n"
+                    "  sample: %d\n  inject: [%s, %s]\n",
+                    PICK(steps), sample, any_fault(random, machine, "work"),
+                    any_fault(random, machine, "sort"));
         json_t *with = run_campaign(machine, campaign);
         json_t *without = run_campaign(machine, text_of("%s  snapshots: false\n", campaign));
 

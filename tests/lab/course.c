@@ -38,9 +38,8 @@ static const char *students_answer(const char *solution)
                                               "grep -oiE '[0-9a-f]{32,}' own.csv")));
 }
 
-static void try_lab(Lab lab)
+static void try_solution(Lab lab, const char *solution)
 {
-    const char *solution = text_of(SOLUTIONS "%s.yaml", lab.name);
     const char *pasted =
         text_of("  - run: 1s\n  - set: {answer: \"'%s'\"}", students_answer(solution));
 
@@ -51,6 +50,11 @@ static void try_lab(Lab lab)
     assert_mark(attempt(&lab, text_of("  - read: {%s, into: answer}", lab.oracle)), "", "refused",
                 "this lab does not allow 'read");
     assert_mark(solution, lab.fix, "failed", "on chip 1");
+}
+
+static void try_lab(Lab lab)
+{
+    try_solution(lab, text_of(SOLUTIONS "%s.yaml", lab.name));
 }
 
 TEST(fingerprint)
@@ -82,10 +86,13 @@ TEST(undervolting)
     try_lab((Lab){"undervolting", THE_FLAG, GUEST("labs/m3-safe-library")});
 }
 
+/* These chips need a sixteenth of the budget. The manual's test spends all of it on the fix. */
 TEST(helper_data)
 {
-    try_lab(
-        (Lab){"helper-data", "asset: key", "--target bundled:scenarios/targets/m3-hardened.yaml"});
+    output_of("sed s/0x100000000/0x10000000/ '" SOLUTIONS "helper-data.yaml' >quick.yaml");
+    try_solution(
+        (Lab){"helper-data", "asset: key", "--target bundled:scenarios/targets/m3-hardened.yaml"},
+        "quick.yaml");
 }
 
 TEST(debug_port)
