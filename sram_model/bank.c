@@ -1,5 +1,6 @@
 #include "sram_model/bank.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "sram_model/allocate.h"
@@ -113,7 +114,8 @@ void sram_bank_power_up(SramBank *bank, const SramNoise *noise, const SramCondit
 SramWear *sram_bank_use_typically(SramBank *bank, const SramWear *wear, double seconds)
 {
     /* No run's seed is this large, and the chip ages alike whatever the seed. */
-    const SramNoise noise = {.seed = UINT64_MAX, .power_up = wear ? (uint64_t)wear->stress_s : 0};
+    const SramNoise noise = {.seed = UINT64_MAX,
+                             .power_up = wear ? (uint64_t)fmin(wear->stress_s, 0x1p63) : 0};
     const SramProfile *profile = bank->cells.profile;
     const SramPlace *place = &bank->cells.place;
     const uint32_t zeroed = (uint32_t)profile->typical_zeroed_bytes.value;

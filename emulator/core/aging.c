@@ -97,7 +97,7 @@ void aging_schedule(Board *board)
 
         if (board->banks[i] && is_up(rail)) {
             /* A little late, so that rounding cannot leave it short. */
-            const double wait_s = MAX(seconds_to_next_look(rail), 0);
+            const double wait_s = CLAMP(seconds_to_next_look(rail), 0, vtime_seconds(VTIME_END));
 
             when = MIN(when, vtime_add(board->state.now,
                                        (VTime)(wait_s * (double)VTIME_SECOND) + VTIME_US));

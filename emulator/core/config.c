@@ -56,7 +56,7 @@ static void set_sram(BoardConfig *config, const char *value)
     const int32_t source = text_choose(value, sources, "source", NULL);
 
     config->sram = source < 0 ? SRAM_DUMP : (SramSource)source;
-    config->sram_dump = source < 0 ? g_intern_string(value) : NULL;
+    config->sram_dump = source < 0 ? text_kept(value) : NULL;
 }
 
 static bool set_profile(BoardConfig *config, const char *value, GError **error)

@@ -75,6 +75,20 @@ static uint32_t edit_distance(const char *a, const char *b)
     return row[b_length];
 }
 
+/* Not g_intern_string, which leaks its table each time that it grows. */
+const char *text_kept(const char *text)
+{
+    static GMutex lock;
+    static GStringChunk *texts;
+    const char *kept = NULL;
+
+    g_mutex_lock(&lock);
+    texts = texts ? texts : g_string_chunk_new(4096);
+    kept = text ? g_string_chunk_insert_const(texts, text) : NULL;
+    g_mutex_unlock(&lock);
+    return kept;
+}
+
 void spelling_offer(Spelling *spelling, const char *known)
 {
     const uint32_t distance = edit_distance(spelling->wrong, known);

@@ -12,6 +12,9 @@ char *text_decode(GBytes *file);
 
 bool text_same(const char *a, const char *b); /* in either letter case */
 
+/* A copy that lives as long as the process. Equal texts give the same. */
+const char *text_kept(const char *text);
+
 /* Finds the known word that a wrong one most likely meant: offer each, then ask for the hint. */
 typedef struct {
     const char *wrong;

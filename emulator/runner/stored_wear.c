@@ -4,6 +4,11 @@
 #include <string.h>
 #include <zlib.h>
 
+/* Past what any runs add up to, and yet small enough to compute with. */
+#define MOST_SECONDS 1e18
+#define MOST_STRESS_S 1e60
+#define MOST_SHARE 1.1 /* 1, and room for rounding */
+
 static void put_real(GByteArray *out, double value)
 {
     uint64_t bits = 0;
@@ -13,13 +18,13 @@ static void put_real(GByteArray *out, double value)
 }
 
 /* All of them are amounts. */
-static double take_real(Reader *reader)
+static double take_real(Reader *reader, double most)
 {
     const uint64_t bits = take_number(reader);
     double value = 0;
 
     memcpy(&value, &bits, sizeof value);
-    reader->failed |= !isfinite(value) || value < 0;
+    reader->failed |= !(value >= 0 && value <= most);
     return value;
 }
 
@@ -60,12 +65,15 @@ static SramWear *take_cells(Reader *entry, uint32_t bank_size)
     const uint8_t *packed = NULL;
     size_t size = 0;
 
-    wear->stress_s = take_real(entry);
-    wear->recent_weight = take_real(entry);
+    wear->stress_s = take_real(entry, MOST_STRESS_S);
+    wear->recent_weight = take_real(entry, MOST_SHARE);
     packed = take_bytes(entry, &size);
     entry->failed = entry->failed ||
                     uncompress((Bytef *)wear->cells, &unpacked, packed, size) != Z_OK ||
                     unpacked != cell_bytes(wear);
+    for (size_t i = 0; !entry->failed && i < unpacked / sizeof(float); i++) {
+        entry->failed = !(fabsf(wear->cells[i]) <= MOST_SHARE);
+    }
     return wear;
 }
 
@@ -76,9 +84,9 @@ bool stored_wear_decode(Reader *entry, const Machine *machine, Board *board)
     const VTime typical_age = take_number(entry);
     SramUse unsampled = {0};
 
-    unsampled.rest_s = take_real(entry);
-    unsampled.powered_s = take_real(entry);
-    unsampled.stress_s = take_real(entry);
+    unsampled.rest_s = take_real(entry, MOST_SECONDS);
+    unsampled.powered_s = take_real(entry, MOST_SECONDS);
+    unsampled.stress_s = take_real(entry, MOST_STRESS_S);
     if (entry->failed || !spec || spec->kind != MEMORY_SRAM) {
         return false;
     }

@@ -1,4 +1,7 @@
 /* `age`, --age and --profile, and wear in --state. */
+#include <math.h>
+
+#include "emulator/runner/stored_state.h"
 #include "tests/support/program.h"
 
 #define SEEDS "coldcell run seeds.elf --boots 2 "
@@ -69,6 +72,53 @@ TEST(a_long_run_leaves_its_wear_in_the_state)
               "--state old");
     output_of("coldcell test s.yaml --state old");
     assert_int_equal(shell("coldcell test s.yaml --state new").status, 1);
+}
+
+/* That chip held zeros for five years. */
+TEST(worn_cells_of_format_1_open)
+{
+    write_file("s.yaml", "coldcell: 1\nmachine: m3\nsteps:\n"
+                         "- read: {at: 0x20004000, size: 32KiB, into: ram}\n"
+                         "- assert: hw(ram) > 0.52\n");
+    output_of("cp -r '" SOURCE_FOLDER "/tests/stored/state-1-worn' old; "
+              "coldcell test s.yaml --state old");
+    output_of("coldcell run seeds.elf --boots 1 --state new");
+    assert_int_equal(shell("coldcell test s.yaml --state new").status, 1);
+}
+
+/* Stores the wear under a sound checksum, and runs a board from it. */
+static Ran run_worn(double powered_s, double stress_s, double recent_weight, float cells)
+{
+    const Machine *machine = machine_find("m3", NULL);
+    const MemorySpec *sram = machine_memory(machine, MEMORY_SRAM);
+    Board *worn = scratch(board_new(machine, NULL), (GDestroyNotify)board_free);
+    SramWear *wear = sram_wear_new(sram->size);
+    g_autoptr(GBytes) file = NULL;
+
+    wear->stress_s = stress_s;
+    wear->recent_weight = recent_weight;
+    for (size_t i = 0; i < (size_t)sram->size * 8 * 2; i++) {
+        wear->cells[i] = cells;
+    }
+    worn->config.chip = 1;
+    worn->wear[sram - machine->memories] = wear;
+    worn->state.rails[sram - machine->memories].unsampled.powered_s = powered_s;
+    file = stored_state_encode(worn, 1, NULL);
+    output_of("mkdir -p s");
+    write_bytes("s/board.state", g_bytes_get_data(file, NULL), g_bytes_get_size(file));
+    return shell(SEEDS "--state s --age 1y");
+}
+
+TEST(the_most_wear_runs_and_more_is_damage)
+{
+    const Ran refused[] = {run_worn(1e170, 1, 1, 1), run_worn(1, 1e300, 1, 1), run_worn(1, 1, 5, 1),
+                           run_worn(1, 1, 1, NAN), run_worn(1, 1, 1, -1e30F)};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        assert_status(refused[i], 2);
+        assert_contains(refused[i].err, "damaged: the wear of chip 1");
+    }
+    assert_int_equal(run_worn(1e18, 1e60, 1, -1).status, 0);
 }
 
 TEST(a_scenario_names_a_profile_beside_it_and_a_sourced_constant_needs_no_note)

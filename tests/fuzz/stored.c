@@ -31,11 +31,13 @@ void fuzz_state(const uint8_t *bytes, size_t size)
 
         config.chip = state.chip;
         board_configure(board, &config, NULL);
-        g_assert(stored_state_decode(file, &state, board, NULL));
-        board_set_supply(board, state.machine->nominal_mv, 0);
-        board_shut_down(board);
-        again = stored_state_encode(board, state.chip, file);
-        g_assert(stored_state_decode(again, &state, NULL, NULL));
+        /* Worn cells are unpacked, and so judged, only for a board. */
+        if (stored_state_decode(file, &state, board, NULL)) {
+            board_set_supply(board, state.machine->nominal_mv, 0);
+            board_shut_down(board);
+            again = stored_state_encode(board, state.chip, file);
+            g_assert(stored_state_decode(again, &state, NULL, NULL));
+        }
         board_free(board);
     }
 }

@@ -1,4 +1,5 @@
 #include "emulator/runner/inspect/defects.h"
+#include "emulator/core/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -90,9 +91,8 @@ Defect *defects_add(Defects *defects, const Session *session, const Checks *chec
     }
     stack = describe_site(session, report->site, true);
     g_array_append_vals(defects->all,
-                        &(Defect){report->kind, g_intern_string(key),
-                                  g_intern_string(report->summary), g_intern_string(stack),
-                                  .count = 0},
+                        &(Defect){report->kind, text_kept(key), text_kept(report->summary),
+                                  text_kept(stack), .count = 0},
                         1);
     return &g_array_index(defects->all, Defect, defects->all->len - 1);
 }

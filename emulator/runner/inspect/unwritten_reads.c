@@ -1,4 +1,5 @@
 #include "emulator/runner/inspect/unwritten_reads.h"
+#include "emulator/core/text.h"
 
 #include "sram_model/keyed_random.h"
 
@@ -125,7 +126,7 @@ void reads_use(Inspector *inspector, uint16_t origin)
         g_autofree char *there = naming_code(inspector->session, read->site.pc);
         g_autofree char *remark = g_strconcat("\nfirst used at ", here, NULL);
 
-        defect->remark = g_str_equal(here, there) ? NULL : g_intern_string(remark);
+        defect->remark = g_str_equal(here, there) ? NULL : text_kept(remark);
     }
     read->was_used = true;
 }

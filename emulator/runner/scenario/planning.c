@@ -4,6 +4,7 @@
 #include "emulator/core/error.h"
 #include "emulator/core/profile.h"
 #include "emulator/core/quantity.h"
+#include "emulator/core/text.h"
 #include "emulator/image/dump.h"
 #include "emulator/runner/faults/rules.h"
 #include "emulator/runner/inspect/checks.h"
@@ -89,7 +90,7 @@ static bool set_option(Plan *plan, const Node *blamed, const char *name, const c
     if (text_same(name, "sram") && plan->config.sram == SRAM_DUMP) {
         g_autofree char *path = plan_path(plan, value);
 
-        plan->config.sram_dump = g_intern_string(path);
+        plan->config.sram_dump = text_kept(path);
     }
     return true;
 }
