@@ -25,10 +25,19 @@ static VTime next_zero(const SysTick *tick)
                : VTIME_NEVER;
 }
 
+/* Delay loops come here at each read, and many hosts divide 32 bits several times faster. */
+static uint64_t ticks_in(VTime span, VTime period)
+{
+    if (period == 0) {
+        return 0;
+    }
+    return (span | period) <= UINT32_MAX ? (uint32_t)span / (uint32_t)period : span / period;
+}
+
 static void count(Device *dev)
 {
     SysTick *tick = device_state(dev);
-    const uint64_t ticks = tick->period ? (device_now(dev) - tick->counted_at) / tick->period : 0;
+    const uint64_t ticks = ticks_in(device_now(dev) - tick->counted_at, tick->period);
     const uint64_t to_zero = ticks_to_zero(tick);
 
     tick->counted_at += ticks * tick->period;

@@ -208,7 +208,7 @@ static CPUState *create_cpu(const CpuSpec *spec)
     return CPU(arm.cpu);
 }
 
-static bool access_private_bus(EngineAccess *access, bool is_write, bool user)
+static bool access_system_control(EngineAccess *access, bool is_write, bool user)
 {
     const MemoryRegionOps *nvic = arm.nvic->sysregmem.ops;
     const uint32_t offset = access->address - CORTEX_M_SYSTEM_CONTROL;
@@ -217,9 +217,6 @@ static bool access_private_bus(EngineAccess *access, bool is_write, bool user)
     uint64_t value = 0;
     MemTxResult result = MEMTX_OK;
 
-    if (!cortex_m_owns_register(access->address)) {
-        return !user && qemu_host_access(access, is_write);
-    }
     if (offset >= MPU_CONTROL && offset < MPU_END && !arm.cpu->has_mpu) {
         return !user;
     }
@@ -241,9 +238,10 @@ static bool access_private_bus(EngineAccess *access, bool is_write, bool user)
 
 static bool access_bus(EngineAccess *access, bool is_write, bool user)
 {
-    const bool answered = cortex_m_is_private(access->address)
-                              ? access_private_bus(access, is_write, user)
-                              : qemu_host_access(access, is_write);
+    const bool is_private = cortex_m_is_private(access->address);
+    const bool answered = is_private && cortex_m_owns_register(access->address)
+                              ? access_system_control(access, is_write, user)
+                              : !(is_private && user) && qemu_host_access(access, is_write);
 
     if (is_write && (qemu_flash_holes_have_moved(board) || qemu_weak_cells_have_changed(board))) {
         qemu_stop(ENGINE_BUDGET);
@@ -257,7 +255,7 @@ static bool access_own_register(EngineAccess *access, bool is_write, bool *reque
 
     has_requested_reset = false;
     answered =
-        cortex_m_owns_register(access->address) && access_private_bus(access, is_write, false);
+        cortex_m_owns_register(access->address) && access_system_control(access, is_write, false);
     *requests_reset = has_requested_reset;
     return answered;
 }
