@@ -12,8 +12,13 @@ void write_campaign(const char *machine, const char *rest)
 
 json_t *run_campaign(const char *machine, const char *rest)
 {
+    /* An OR1200's cells are slow to make, and matter only where the power fails. */
+    const bool spares_cells =
+        g_str_equal(machine, "or1200") && !strstr(rest, "power_c") && !strstr(rest, "brown_out");
+
     write_campaign(machine, rest);
-    output_of("coldcell test s.yaml --jobs 2 --json r.json || [ $? = 1 ]");
+    output_of("coldcell test s.yaml --jobs 2 --json r.json %s || [ $? = 1 ]",
+              spares_cells ? "--sram zero" : "");
     return json_at(read_json("r.json"), "scenarios/0/points/0/trials");
 }
 

@@ -86,7 +86,9 @@ TEST(undervolting)
     try_lab((Lab){"undervolting", THE_FLAG, GUEST("labs/m3-safe-library")});
 }
 
-/* These chips need a sixteenth of the budget. The manual's test spends all of it on the fix. */
+/* These chips need a sixteenth of the budget. The manual's test spends all of it on the fix.
+ * The sanitizers see a shorter search in unit/attacker.c. */
+#ifndef __SANITIZE_ADDRESS__
 TEST(helper_data)
 {
     output_of("sed s/0x100000000/0x10000000/ '" SOLUTIONS "helper-data.yaml' >quick.yaml");
@@ -94,6 +96,7 @@ TEST(helper_data)
         (Lab){"helper-data", "asset: key", "--target bundled:scenarios/targets/m3-hardened.yaml"},
         "quick.yaml");
 }
+#endif
 
 TEST(debug_port)
 {
