@@ -28,15 +28,18 @@ void fuzz_state(const uint8_t *bytes, size_t size)
         BoardConfig config = config_default(state.machine);
         Board *board = board_new(state.machine, NULL);
         g_autoptr(GBytes) again = NULL;
+        g_autoptr(GError) error = NULL;
 
         config.chip = state.chip;
         board_configure(board, &config, NULL);
-        /* Worn cells are unpacked, and so judged, only for a board. */
-        if (stored_state_decode(file, &state, board, NULL)) {
+        if (stored_state_decode(file, &state, board, &error)) {
             board_set_supply(board, state.machine->nominal_mv, 0);
             board_shut_down(board);
             again = stored_state_encode(board, state.chip, file);
             g_assert(stored_state_decode(again, &state, NULL, NULL));
+        } else {
+            /* Only worn cells are not judged until there is a board. */
+            g_assert(strstr(error->message, "the wear of chip"));
         }
         board_free(board);
     }
