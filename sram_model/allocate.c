@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { KEPT = 8, LEAST_KEPT_BYTES = 128 << 10, HUGE_PAGE_BYTES = 2 << 20 };
+enum { KEPT = 8, LEAST_KEPT_BYTES = 128 << 10 };
 
 /* It lies just before the memory. */
 typedef struct {
@@ -15,13 +15,12 @@ typedef struct {
 
 static _Thread_local Header *kept[KEPT]; /* the latest first */
 
-/* With small pages, faults take half the time of making a large chip. A refusal does no harm. */
-static void ask_for_huge_pages(uint8_t *start, size_t size)
+void sram_ask_for_huge_pages(uint8_t *start, size_t size)
 {
-    const size_t before = -(uintptr_t)start % HUGE_PAGE_BYTES;
+    const size_t before = -(uintptr_t)start % SRAM_HUGE_PAGE;
 
-    if (size >= before + HUGE_PAGE_BYTES) {
-        (void)madvise(start + before, (size - before) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+    if (size >= before + SRAM_HUGE_PAGE) {
+        (void)madvise(start + before, (size - before) / SRAM_HUGE_PAGE * SRAM_HUGE_PAGE,
                       MADV_HUGEPAGE);
     }
 }
@@ -44,7 +43,8 @@ void *sram_allocate(size_t size)
         (void)fputs("sram_model: out of memory\n", stderr);
         abort();
     }
-    ask_for_huge_pages(start, size);
+    /* With small pages, faults take half the time of making a large chip. */
+    sram_ask_for_huge_pages(start, size);
     header = (Header *)(start + -(uintptr_t)(start + sizeof *header) % SRAM_ALIGNMENT);
     *header = (Header){start, size};
     return header + 1;

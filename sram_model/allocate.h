@@ -4,11 +4,15 @@
 #define SRAM_ALLOCATE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
-enum { SRAM_ALIGNMENT = 64 };
+enum { SRAM_ALIGNMENT = 64, SRAM_HUGE_PAGE = 2 << 20 };
 
 /* Aborts if memory runs out. */
 void *sram_allocate(size_t size);
 void sram_release(void *memory);
+
+/* For those that lie wholly in the range. A refusal does no harm. */
+void sram_ask_for_huge_pages(uint8_t *start, size_t size);
 
 #endif

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
-#include <sys/mman.h>
 
+#include "sram_model/allocate.h"
 #include "sram_model/analysis/distance.h"
 #include "sram_model/analysis/layout.h"
 #include "sram_model/analysis/overwritten.h"
@@ -39,12 +39,9 @@ static void device_clear(void *data)
 /* With small pages, faults would take a tenth of a fleet's time. */
 static uint8_t *allocate_readouts(size_t size)
 {
-    const size_t huge_page = 2 << 20;
-    uint8_t *readouts = g_aligned_alloc(1, size, size >= huge_page ? huge_page : 64);
+    uint8_t *readouts = g_aligned_alloc(1, size, size >= SRAM_HUGE_PAGE ? SRAM_HUGE_PAGE : 64);
 
-    if (size >= huge_page) {
-        (void)madvise(readouts, size, MADV_HUGEPAGE);
-    }
+    sram_ask_for_huge_pages(readouts, size);
     return readouts;
 }
 

@@ -239,10 +239,13 @@ static bool access_system_control(EngineAccess *access, bool is_write, bool user
 static bool access_bus(EngineAccess *access, bool is_write, bool user)
 {
     const bool is_private = cortex_m_is_private(access->address);
-    const bool answered = is_private && cortex_m_owns_register(access->address)
-                              ? access_system_control(access, is_write, user)
-                              : !(is_private && user) && qemu_host_access(access, is_write);
+    bool answered = false;
 
+    if (is_private && cortex_m_owns_register(access->address)) {
+        answered = access_system_control(access, is_write, user);
+    } else if (!is_private || !user) {
+        answered = qemu_host_access(access, is_write);
+    }
     if (is_write && (qemu_flash_holes_have_moved(board) || qemu_weak_cells_have_changed(board))) {
         qemu_stop(ENGINE_BUDGET);
     }

@@ -1,8 +1,9 @@
 #include "emulator/runner/inspect/defects.h"
-#include "emulator/core/text.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+#include "emulator/core/text.h"
 
 CallSite site_of(const Calls *calls, uint32_t pc)
 {

@@ -1,6 +1,6 @@
 #include "emulator/runner/inspect/unwritten_reads.h"
-#include "emulator/core/text.h"
 
+#include "emulator/core/text.h"
 #include "sram_model/keyed_random.h"
 
 enum { MOST_READS = 8192, NO_DEFECT = -1 };
