@@ -37,19 +37,8 @@ board_sources = files(
   'cpu/rtt.c',
   'cpu/semihosting.c',
   'cpu/system.c',
-  'image/dump.c',
-  'image/dump_folder.c',
-  'image/dump_npy.c',
-  'image/dump_row.c',
-  'image/dump_style.c',
-  'image/dump_text.c',
-  'image/elf.c',
-  'image/firmware.c',
-  'image/fit.c',
-  'image/image.c',
-  'image/records.c',
-  'image/symbols.c',
 )
+subdir('image')
 
 runner_sources = files(
   'runner/message.c',
@@ -171,35 +160,7 @@ worker_sources = files(
   'runner/worker/trials.c',
 )
 
-cli_sources = files(
-  'cli/audit.c',
-  'cli/campaign_flags.c',
-  'cli/cli.c',
-  'cli/console.c',
-  'cli/draft.c',
-  'cli/grade.c',
-  'cli/lab.c',
-  'cli/machines.c',
-  'cli/main.c',
-  'cli/memguard_cost.c',
-  'cli/merge.c',
-  'cli/recording.c',
-  'cli/reports.c',
-  'cli/resume.c',
-  'cli/run.c',
-  'cli/serial.c',
-  'cli/sram_analyze.c',
-  'cli/sram_dump.c',
-  'cli/sram_enrol.c',
-  'cli/sram_fit.c',
-  'cli/sram_input.c',
-  'cli/sram_output.c',
-  'cli/sram_profiles.c',
-  'cli/sram_reproduce.c',
-  'cli/terminal.c',
-  'cli/test.c',
-  'cli/verify.c',
-)
+subdir('cli')
 
 gdb_sources = files(
   'gdb/commands.c',

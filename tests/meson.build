@@ -25,6 +25,7 @@ subdir('formats')
 subdir('fuzz')
 subdir('install')
 subdir('lab')
+subdir('nrf52840dk')
 subdir('or1200')
 subdir('scale')
 if has_psa
@@ -32,7 +33,6 @@ if has_psa
 endif
 
 suites = {
-  'nrf52840dk': ['audit', 'board', 'chaos', 'flash', 'power', 'sensing', 'serial', 'svd', 'timers'],
   'unit': ['aging', 'analysis', 'attacker', 'dumps', 'profiles', 'retention',
            'expressions', 'images', 'nor', 'peripherals', 'power', 'sram', 'transcript',
            'adc', 'chaos', 'dma', 'extractor', 'flash', 'i2c', 'radio', 'supervisors', 'svd', 'timers'],

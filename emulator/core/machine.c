@@ -72,3 +72,12 @@ uint32_t machine_unalias(const Machine *machine, uint32_t address)
     }
     return address;
 }
+
+bool machine_parse_pace(const char *text, uint64_t *value, GError **error)
+{
+    static const char *const paces[] = {"patient", "line", NULL};
+    const int32_t pace = text_choose(text, paces, "pace", error);
+
+    *value = (uint64_t)MAX(pace, 0);
+    return pace >= 0;
+}

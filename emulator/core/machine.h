@@ -108,8 +108,15 @@ typedef struct {
 } MachineOption;
 
 /* Every machine's first option is its console: the number of a serial port, or one of these. */
-enum { OPTION_CONSOLE };
+enum { OPTION_CONSOLE, OPTION_PACE, OPTION_FIRST_OWN };
 enum { CONSOLE_RTT = 100, CONSOLE_SWO, CONSOLE_SEMIHOSTING };
+
+/* Its second is how input comes: each byte once the guest has room for it, or at the line's rate. */
+enum { PACE_PATIENT, PACE_LINE };
+bool machine_parse_pace(const char *text, uint64_t *value, GError **error);
+#define PACE_OPTION                                                                                \
+    {"pace", "patient", "line sends input at the line's rate, so that it can overrun",             \
+     .parse = machine_parse_pace}
 
 enum {
     MACHINE_MAX_DEVICES = 80,

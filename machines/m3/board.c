@@ -396,6 +396,7 @@ const Machine m3_machine = {
         {
             [OPTION_CONSOLE] = {"console", "usart1", "usart1 to usart5, rtt, swo or semihosting",
                                 .parse = parse_console},
+            [OPTION_PACE] = PACE_OPTION,
             [M3_OPTION_CRYSTAL] = {"crystal", "16MHz",
                                    "the main crystal; most other F103 boards have 8MHz",
                                    .parse = parse_crystal},

@@ -7,7 +7,7 @@
 extern const Machine m3_machine;
 
 enum {
-    M3_OPTION_CRYSTAL = OPTION_CONSOLE + 1,
+    M3_OPTION_CRYSTAL = OPTION_FIRST_OWN,
     M3_OPTION_FLASH,
     M3_OPTION_REGULATOR,
     M3_OPTION_ATECC

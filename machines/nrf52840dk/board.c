@@ -262,6 +262,7 @@ const Machine nrf52840dk_machine = {
         {
             [OPTION_CONSOLE] = {"console", "uart0", "uart0, uart1, rtt, swo or semihosting",
                                 .parse = parse_console},
+            [OPTION_PACE] = PACE_OPTION,
             [NRF_OPTION_REVISION] = {"revision", "2",
                                      "of the chip; with 3, firmware too must open the debug port",
                                      .parse = parse_revision},

@@ -96,6 +96,7 @@ const Machine or1200_machine = {
         {
             [OPTION_CONSOLE] = {"console", "uart", "the 16550; what l.nop prints joins it",
                                 .parse = parse_console},
+            [OPTION_PACE] = PACE_OPTION,
             [OR1200_OPTION_MEMGUARD] = {"memguard", "off", "off, paper or hardened",
                                         .parse = parse_mode},
             [OR1200_OPTION_DCACHE] = {"dcache", "4KiB", "the data cache: 1KiB, 2KiB, 4KiB or 8KiB",
