@@ -44,14 +44,23 @@ bool board_console_poll(Board *board)
     return listening;
 }
 
+void board_console_flush(Board *board)
+{
+    for (Device *dev = board->devices; dev < board->devices + board->machine->device_count; dev++) {
+        if (dev->type->console_flush) {
+            dev->type->console_flush(dev);
+        }
+    }
+}
+
 void board_console_drop_input(Board *board)
 {
     board->console_input_taken = board->console_input->len;
 }
 
-void device_console_put(Device *dev, uint8_t byte, VTime sent_at)
+void device_console_put(Device *dev, uint8_t byte, VTime next_at)
 {
-    board_console_put(dev->board, byte, sent_at);
+    board_console_put(dev->board, byte, next_at);
 }
 
 bool device_console_is_silent(const Device *dev)

@@ -95,6 +95,9 @@ typedef struct {
     bool (*is_counting_down)(const Device *dev);
     /* Input may be waiting; says whether this device is listening for it. */
     bool (*console_poll)(Device *dev);
+    /* The CPU has stopped, but the chip would go on sending: hands the console now what is still
+     * on its way out. Flags keep their times, and no byte is handed over twice. */
+    void (*console_flush)(Device *dev);
     /* The run is ending: complete any write to non-volatile memory. */
     void (*finish)(Device *dev);
 } DeviceType;
@@ -177,7 +180,11 @@ void device_switch_sram(Device *dev, uint64_t off, uint64_t kept_in_standby);
 /* As a regulator; `ramp` is not 0. */
 void device_ramp_supply(Device *dev, uint32_t mv, VTime ramp);
 
-void device_console_put(Device *dev, uint8_t byte, VTime sent_at);
+/* For a byte whose last bit has left its pin. `next_at` is when one that followed at once would
+ * arrive; silence is counted from then, so that a slow line is not taken for a quiet one. */
+void device_console_put(Device *dev, uint8_t byte, VTime next_at);
+/* Calls each `console_flush`, after an exit, a lock-up or a halt for the debugger. */
+void board_console_flush(Board *board);
 bool device_console_is_silent(const Device *dev); /* so far */
 bool device_console_waiting(const Device *dev);
 uint8_t device_console_take(Device *dev);
