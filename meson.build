@@ -20,6 +20,8 @@ gsl = dependency('gsl', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 libdw = dependency('libdw', include_type: 'system')
 libelf = dependency('libelf', include_type: 'system')
+# Not libzip, which links OpenSSL: a worker is GPL-2.0-only.
+minizip = dependency('minizip', include_type: 'system')
 nettle = [dependency('hogweed', include_type: 'system'), dependency('nettle', include_type: 'system'),
           dependency('gmp', include_type: 'system')]
 pcre2 = dependency('libpcre2-8', include_type: 'system')

@@ -2,6 +2,7 @@ board_sources = files(
   'core/aging.c',
   'core/board.c',
   'core/boot_copy.c',
+  'core/boot_stub.c',
   'core/bundle.c',
   'core/bus.c',
   'core/config.c',
@@ -173,7 +174,7 @@ subdir('runner/faults')
 subdir('runner/inspect')
 
 # What workers and clients share. It links neither an engine (GPL-2.0-only) nor GSL (GPL-3.0).
-runner_needs = [capstone, coap, glib, jansson, libdw, libelf, libm, nettle, pcre2, yaml, zlib]
+runner_needs = [capstone, coap, glib, jansson, libdw, libelf, libm, minizip, nettle, pcre2, yaml, zlib]
 runner_library = static_library('runner', board_sources, machine_sources, runner_sources, pic: true,
   include_directories: root, link_whole: [memguard_library, sram_library], dependencies: runner_needs)
 runner = declare_dependency(link_with: runner_library, include_directories: root,

@@ -111,12 +111,15 @@ typedef struct {
 enum { OPTION_CONSOLE, OPTION_PACE, OPTION_FIRST_OWN };
 enum { CONSOLE_RTT = 100, CONSOLE_SWO, CONSOLE_SEMIHOSTING };
 
-/* Its second is how input comes: each byte once the guest has room for it, or at the line's rate. */
+/* Its second is how input comes: each byte once the guest has room for it, or at the line's rate.
+ */
 enum { PACE_PATIENT, PACE_LINE };
 bool machine_parse_pace(const char *text, uint64_t *value, GError **error);
 #define PACE_OPTION                                                                                \
-    {"pace", "patient", "line sends input at the line's rate, so that it can overrun",             \
-     .parse = machine_parse_pace}
+    {                                                                                              \
+        "pace", "patient", "line sends input at the line's rate, so that it can overrun",          \
+            .parse = machine_parse_pace                                                            \
+    }
 
 enum {
     MACHINE_MAX_DEVICES = 80,
@@ -127,7 +130,15 @@ enum {
     MACHINE_MAX_MEMORIES = 16,
     MACHINE_MAX_OPTIONS = 8,
     MACHINE_MAX_BIT_BANDS = 2,
+    MACHINE_MAX_UF2_FAMILIES = 4,
 };
+
+/* What the loader must know of the firmware that is made for a board. */
+typedef struct {
+    uint32_t uf2_families[MACHINE_MAX_UF2_FAMILIES];
+    uint32_t softdevice_address;   /* 0 if Nordic's DFU packages are not for this board */
+    const char *below_application; /* what may lie there, if more than "a bootloader" */
+} FirmwareSpec;
 
 typedef struct {
     const char *name;
@@ -149,6 +160,7 @@ typedef struct {
     const Wire *wires;
     uint32_t wire_count;
     bool boots_from_copy; /* see boot_copy.h */
+    FirmwareSpec firmware;
     BitBand bit_bands[MACHINE_MAX_BIT_BANDS];
     /* Each of these ends at the first with no name. */
     MachineOption options[MACHINE_MAX_OPTIONS];
