@@ -23,9 +23,12 @@ BOARD = {
     "profile": value("The SRAM's constants: a name or a file"),
     "sram": value("What RAM powers up as; also a dump", "physics", "zero", "ones"),
     "engine": choice("What runs the code", "qemu unicorn"),
+    "allow": several(value("Trouble that does not fail it", "fault", "reset_loop", "spin")),
+    "strict": truth("Whether any guest error, or use of what is not modelled, fails it"),
     "options": keys(
         "The machine's own options; `coldcell machines` lists them", "",
         console=value("Where the guest prints", "usart2", "uart1", "rtt", "swo", "semihosting"),
+        pace=choice("Whether input waits for the guest, or can overrun", "patient line"),
         crystal=value("m3: the main crystal", "8MHz"),
         flash=value("m3: the size that the chip reports", "128KiB"),
         regulator=choice("m3: whether firmware can dip the supply", "fixed software"),

@@ -116,6 +116,15 @@ bool cli_take_option(ColdcellOptions *options, const char *value, GError **error
     return cli_assignment(options, value, coldcell_options_set, error);
 }
 
+static bool take_allowed(ColdcellOptions *options, const char *value, G_GNUC_UNUSED GError **error)
+{
+    const char *earlier = settings_get(options->overrides->options, "allow");
+    g_autofree char *all = g_strconcat(value, earlier ? "," : NULL, earlier, NULL);
+
+    coldcell_options_set(options, "allow", all);
+    return true;
+}
+
 /* Those with neither a value nor a taker are set by their name. */
 static const Flag board_flags[] = {
     {"machine", "NAME",
@@ -129,6 +138,12 @@ static const Flag board_flags[] = {
     {"engine", "NAME", .help = "What runs the code: qemu (the default) or unicorn"},
     {"option", "NAME=VALUE", "An option of the machine, as in crystal=8MHz",
      .take = cli_take_option},
+    {0},
+};
+
+static const Flag health_flags[] = {
+    {"allow", "LIST", "Pass in spite of: fault, reset_loop or spin", .take = take_allowed},
+    {"strict", NULL, .help = "Also fail on any guest error, or use of what is not modelled"},
     {0},
 };
 
@@ -178,7 +193,7 @@ static gboolean on_flag(const char *spelt, const char *value, void *context, GEr
         g_ptr_array_add(parsing->call->values, kept);
         *flag->value = kept;
     } else {
-        coldcell_options_set(parsing->call->options, flag->name, value);
+        coldcell_options_set(parsing->call->options, flag->name, value ? value : "true");
     }
     return TRUE;
 }
@@ -231,6 +246,9 @@ bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError *
     add_flags(group, &parsing, flags);
     if (usage->has_state) {
         add_flags(group, &parsing, state_flags);
+    }
+    if (usage->judges_health) {
+        add_flags(group, &parsing, health_flags);
     }
     if (usage->has_checks) {
         add_flags(group, &parsing, check_flags);

@@ -41,7 +41,7 @@ FlagTaker cli_take_firmware, cli_take_target, cli_take_parameter, cli_take_optio
 
 typedef struct {
     const char *operands, *summary, *examples;
-    bool has_board_options, has_state, has_network, has_checks;
+    bool has_board_options, has_state, has_network, has_checks, judges_health;
 } Usage;
 
 /* `flags` ends with one that has no name. --help prints and exits. */

@@ -8,8 +8,10 @@
 #include "sram_model/sampler.h"
 
 const char *const config_common_names[] = {
-    "machine", "chip", "seed", "temperature", "age", "profile", "sram", "engine", NULL,
+    "machine", "chip",   "seed",  "temperature", "age", "profile",
+    "sram",    "engine", "allow", "strict",      NULL,
 };
+const char *const trouble_names[] = {"fault", "reset_loop", "spin", "none", NULL};
 
 static const char *const engines[] = {"qemu", "unicorn", NULL};
 
@@ -71,6 +73,22 @@ static bool set_profile(BoardConfig *config, const char *value, GError **error)
     return profile != NULL;
 }
 
+static bool set_allowed(BoardConfig *config, const char *list, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(*list ? list : ",", ",", -1);
+
+    config->allowed = 0;
+    for (char **name = names; *name; name++) {
+        const int32_t kind = text_choose(g_strstrip(*name), trouble_names, "trouble", error);
+
+        if (kind < 0) {
+            return false;
+        }
+        config->allowed |= BIT(kind) & (BIT(TROUBLES) - 1);
+    }
+    return true;
+}
+
 bool config_set(BoardConfig *config, const char *name, const char *value, GError **error)
 {
     int32_t index = 0;
@@ -96,6 +114,14 @@ bool config_set(BoardConfig *config, const char *name, const char *value, GError
     if (text_same(name, "sram")) {
         set_sram(config, value);
         return true;
+    }
+    if (text_same(name, "allow")) {
+        return set_allowed(config, value, error);
+    }
+    if (text_same(name, "strict")) {
+        index = text_choose(value, (const char *[]){"false", "true", NULL}, "truth", error);
+        config->is_strict = index > 0;
+        return index >= 0;
     }
     if (text_same(name, "engine")) {
         index = text_choose(value, engines, "engine", error);

@@ -7,6 +7,12 @@
 
 typedef enum { SRAM_PHYSICS, SRAM_ZERO, SRAM_ONES, SRAM_DUMP } SramSource;
 
+/* What a guest can get into that fails its run. docs/health.md has the rules. */
+typedef enum { TROUBLE_FAULT, TROUBLE_RESET_LOOP, TROUBLE_SPIN, TROUBLES } TroubleKind;
+
+/* As the option `allow` spells them, and then "none". Ends with NULL. */
+extern const char *const trouble_names[];
+
 typedef struct {
     const Machine *machine;
     const char *engine;
@@ -17,6 +23,8 @@ typedef struct {
     VTime age;
     SramSource sram;
     const char *sram_dump; /* an interned path */
+    uint32_t allowed;      /* a bit for each TroubleKind */
+    bool is_strict;
     uint64_t options[MACHINE_MAX_OPTIONS];
 } BoardConfig;
 

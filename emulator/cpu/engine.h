@@ -57,6 +57,8 @@ typedef struct {
     bool (*write)(void *context, EngineAccess *access);
     /* The CPU has entered a fault's handler because of the instruction at `place`. */
     void (*faulted)(void *context, CodePlace place, uint64_t retired);
+    /* It has returned from one, and is in no other. */
+    void (*returned)(void *context, uint64_t retired);
 } EngineHost;
 
 typedef struct {

@@ -87,9 +87,11 @@ static void on_fault(void *context, CodePlace place, uint64_t retired)
     }
 }
 
+static void on_return(G_GNUC_UNUSED void *context, G_GNUC_UNUSED uint64_t retired) {}
+
 void system_start(System *system, Board *board, const Engine *engine)
 {
-    const EngineHost host = {system, on_read, on_write, on_fault};
+    const EngineHost host = {system, on_read, on_write, on_fault, on_return};
 
     *system = (System){.board = board,
                        .engine = engine,

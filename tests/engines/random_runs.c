@@ -46,6 +46,8 @@ static bool on_write(G_GNUC_UNUSED void *context, EngineAccess *access)
     return on_access(access, true);
 }
 
+static void on_return(G_GNUC_UNUSED void *context, G_GNUC_UNUSED uint64_t retired) {}
+
 static void on_fault(G_GNUC_UNUSED void *context, CodePlace place, uint64_t retired)
 {
     host.hash = random_subkey(host.hash, (host.retired + retired) << 32 | place.pc);
@@ -163,7 +165,7 @@ int main(int count, char **words)
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         numbers[i] = g_ascii_strtoull(words[3 + i], NULL, 10);
     }
-    linked_engine.start(board, &(EngineHost){NULL, on_read, on_write, on_fault});
+    linked_engine.start(board, &(EngineHost){NULL, on_read, on_write, on_fault, on_return});
     board->cpu = linked_engine.port;
     for (uint64_t seed = numbers[0]; seed < numbers[0] + numbers[1]; seed++) {
         run_program(board, (uint32_t)seed, g_str_equal(words[2], "wild"), numbers[2]);

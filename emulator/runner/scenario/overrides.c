@@ -215,10 +215,16 @@ char *overrides_spell(const Overrides *overrides)
     }
     for (guint i = 0; i + 1 < overrides->options->len; i += 2) {
         const char *name = overrides->options->pdata[i];
+        const char *value = overrides->options->pdata[i + 1];
         const bool is_flag = config_is_common_option(name);
 
-        spell_flag(text, is_flag ? name : "option", is_flag ? NULL : name,
-                   overrides->options->pdata[i + 1]);
+        if (text_same(name, "strict") && text_same(value, "true")) {
+            g_string_append(text, " --strict");
+        } else if (is_flag && !text_same(name, "strict")) {
+            spell_flag(text, name, NULL, value);
+        } else {
+            spell_flag(text, "option", name, value);
+        }
     }
     for (guint i = 0; i + 1 < overrides->network->len; i += 2) {
         spell_flag(text, overrides->network->pdata[i], NULL, overrides->network->pdata[i + 1]);

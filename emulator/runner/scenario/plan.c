@@ -107,6 +107,25 @@ const char *plan_text(Plan *plan, const Node *node, GError **error)
     return text ? text->str : NULL;
 }
 
+const char *plan_option_text(Plan *plan, const char *name, const Node *node, GError **error)
+{
+    GString *joined = NULL;
+
+    if (node->kind != NODE_LIST || !text_same(name, "allow")) {
+        return plan_text(plan, node, error);
+    }
+    joined = plan_string(plan, node->items->len ? "" : "none");
+    for (uint32_t i = 0; i < node->items->len; i++) {
+        const char *item = plan_text(plan, node_item(node, i), error);
+
+        if (!item) {
+            return NULL;
+        }
+        g_string_append_printf(joined, "%s%s", i ? "," : "", item);
+    }
+    return joined->str;
+}
+
 char *plan_path(const Plan *plan, const char *name)
 {
     return path_from(plan->folder, name);

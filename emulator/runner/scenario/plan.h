@@ -55,6 +55,8 @@ GString *plan_string(Plan *plan, const char *text);
 /* A scalar with its ${parameters} filled in. */
 const GString *plan_scalar(Plan *plan, const Node *node, GError **error);
 const char *plan_text(Plan *plan, const Node *node, GError **error);
+/* That of a board option. `allow` may be a list, which is joined with commas. */
+const char *plan_option_text(Plan *plan, const char *name, const Node *node, GError **error);
 
 /* A file, as named from the scenario. */
 char *plan_path(const Plan *plan, const char *name);

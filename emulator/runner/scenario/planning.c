@@ -103,7 +103,7 @@ static bool set_from_node(Plan *plan, const Sources *from, const char *name, con
     if (!node || settings_get(from->overrides->options, name)) {
         return true;
     }
-    value = plan_text(plan, node, error);
+    value = plan_option_text(plan, name, node, error);
     return value && set_option(plan, node, name, value, error);
 }
 

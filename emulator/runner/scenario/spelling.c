@@ -111,7 +111,7 @@ static void take_own_keys(Plan *plan, const Scenario *scenario, Settings *option
 
         if (value) {
             take_option(options, plan->folder, config_common_names[i],
-                        plan_text(plan, value, NULL));
+                        plan_option_text(plan, config_common_names[i], value, NULL));
         }
     }
     for (uint32_t pair = 0; map && pair < node_pairs(map); pair++) {

@@ -87,6 +87,7 @@ static const char *fingerprint(Plan *plan, const Target *target, const Overrides
                            config->machine->name, (const void *)config->profile, config->chip,
                            config->seed, (double)config->celsius, config->age, config->sram,
                            (const void *)config->sram_dump);
+    g_string_append_printf(text, " %u %d", config->allowed, config->is_strict);
     for (size_t i = 0; i < G_N_ELEMENTS(config->options); i++) {
         g_string_append_printf(text, " %" PRIu64, config->options[i]);
     }
