@@ -34,6 +34,7 @@ enum {
     /* Ranges of flash that nothing on the chip can read: an offset times 2^32, plus a size. */
     CPU_IN_FLASH_HOLE,
     CPU_IN_EVENT = CPU_IN_FLASH_HOLE + CPU_FLASH_HOLES, /* a rising edge ends a WFE */
+    CPU_IN_WAKE, /* a rising edge ends any sleep, as when the chip refuses to stop */
     CPU_IN_TICK, /* a rising edge pends the system timer's exception */
     CPU_IN_IRQ,  /* plus the interrupt's number */
 };

@@ -409,6 +409,7 @@ const Machine m3_machine = {
                  .parse = parse_regulator},
             [M3_OPTION_ATECC] = ATECC_OPTION("none"),
         },
+    .firmware = {.uf2_families = {0x5ee21072}}, /* STM32F1 */
     .leds = {"PD2", "PB5", "PC10"},
     .ports = {{"PA", GPIOA},
               {"PB", GPIOB},
