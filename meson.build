@@ -49,8 +49,8 @@ executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [runner, q
 executable('coldcell-worker-unicorn-arm', worker_sources, dependencies: [runner, unicorn_engine],
   kwargs: in_bundle)
 # A program of its own, so that no other command needs SDL.
-lab_program = executable('coldcell-lab', 'emulator/cli/lab_main.c', 'emulator/cli/cli.c',
-  'emulator/cli/terminal.c', dependencies: [lab, libcoldcell], kwargs: in_bundle)
+lab_program = executable('coldcell-lab', 'emulator/cli/lab_main.c', cli_common,
+  dependencies: [lab, libcoldcell], kwargs: in_bundle)
 coldcell = executable('coldcell', cli_sources, gdb_sources, puf_portable, dependencies: [report], install: true)
 
 exports = 'packaging/exports.map'

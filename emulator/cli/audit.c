@@ -41,6 +41,7 @@ ColdcellStatus command_audit(Invocation *call, GError **error)
         "Examples:\n  coldcell audit bundled:scenarios/targets/m3-weak.yaml --html report.html\n"
         "  coldcell audit app.yaml --threats my-attacks/ --set least_bits=128\n",
         .has_board_options = true,
+        .judges_health = true,
         .has_state = true,
     };
     static AuditWriter *const writers[FILE_REPORTS] = {[FILE_JSON] = audit_write_json,
@@ -58,7 +59,6 @@ ColdcellStatus command_audit(Invocation *call, GError **error)
     CampaignFlags flags = {0};
     OutputFile files[FILE_REPORTS] = {0};
     FILE *terminal = NULL;
-    Inputs inputs;
     bool has_run = false;
 
     if (!campaign_flags_parse(call, &usage, own, &flags, error)) {
@@ -72,15 +72,13 @@ ColdcellStatus command_audit(Invocation *call, GError **error)
         g_ptr_array_add(threats, g_strdup(BUNDLED "scenarios/threats"));
     }
     coldcell_options_set(call->options, "target", call->words[1]);
-    inputs_begin();
     audit =
         audit_prepare(call->options, (const char *const *)threats->pdata, &flags.selection, error);
-    inputs = inputs_end(audit ? audit->campaign : NULL);
     if (!audit) {
         return COLDCELL_CANNOT_RUN;
     }
     has_run = report_files_open(files, &flags, &terminal, error) &&
-              resume_open(audit->campaign, &inputs, &flags, files, error) &&
+              resume_open(audit->campaign, &flags, files, error) &&
               run(audit, call, (uint32_t)flags.jobs, files[FILE_CSV].stream, error);
     if (has_run) {
         audit_find_copies(audit);

@@ -54,13 +54,15 @@ bool campaign_flags_parse(Invocation *call, const Usage *usage, const Flag *own,
 bool report_files_open(OutputFile files[FILE_REPORTS], const CampaignFlags *flags, FILE **terminal,
                        GError **error)
 {
+    const FileKind kinds[FILE_REPORTS] = {flags->may_be_shard ? KIND_SHARD : KIND_JSON, KIND_JUNIT,
+                                          KIND_CSV, KIND_HTML};
+
     *terminal = stdout;
     for (uint32_t i = 0; i < FILE_REPORTS; i++) {
-        if (flags->paths[i] && !cli_open_output(&files[i], flags->paths[i], error)) {
+        if (flags->paths[i] && !guard_open(&files[i], flags->paths[i], kinds[i], error)) {
             return false;
         }
-        *terminal =
-            flags->paths[i] && g_str_equal(files[i].path, "/dev/stdout") ? stderr : *terminal;
+        *terminal = output_is_stdout(&files[i]) ? stderr : *terminal;
     }
     return true;
 }

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t jobs;
     const char *paths[FILE_REPORTS];
     const char *resume;
+    bool may_be_shard; /* the JSON, as that of `test` may */
 } CampaignFlags;
 
 // clang-format off

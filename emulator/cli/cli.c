@@ -3,9 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "emulator/cli/flags.h"
 #include "emulator/cli/terminal.h"
 #include "emulator/core/quantity.h"
 #include "emulator/core/text.h"
+#include "emulator/runner/client/state_folder.h"
 
 volatile sig_atomic_t cli_interrupted;
 
@@ -69,31 +71,6 @@ bool cli_assignment(ColdcellOptions *options, const char *text,
     return true;
 }
 
-bool cli_would_replace(const char *path)
-{
-    return path && g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix(path, "/dev/");
-}
-
-/* `--json *.yaml` is an easy slip, and must not cost a scenario. */
-bool cli_check_output_name(const char *path, GError **error)
-{
-    static const char *const inputs[] = {".yaml", ".yml", ".elf", ".hex", ".bin", ".srec"};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
-        if (g_str_has_suffix(path, inputs[i])) {
-            return bad_input(error, "%s: a report will not be written under the name of an input",
-                             path);
-        }
-    }
-    return true;
-}
-
-bool cli_open_output(OutputFile *file, const char *path, GError **error)
-{
-    return cli_check_output_name(path, error) &&
-           output_open(file, g_str_equal(path, "-") ? "/dev/stdout" : path, error);
-}
-
 bool cli_take_firmware(ColdcellOptions *options, const char *value, G_GNUC_UNUSED GError **error)
 {
     coldcell_options_add_firmware(options, value);
@@ -113,16 +90,13 @@ bool cli_take_parameter(ColdcellOptions *options, const char *value, GError **er
 
 bool cli_take_option(ColdcellOptions *options, const char *value, GError **error)
 {
-    return cli_assignment(options, value, coldcell_options_set, error);
-}
+    g_autofree char *name = g_strndup(value, strcspn(value, "="));
 
-static bool take_allowed(ColdcellOptions *options, const char *value, G_GNUC_UNUSED GError **error)
-{
-    const char *earlier = settings_get(options->overrides->options, "allow");
-    g_autofree char *all = g_strconcat(value, earlier ? "," : NULL, earlier, NULL);
-
-    coldcell_options_set(options, "allow", all);
-    return true;
+    /* Other settings have flags of their own, in the commands that heed them. */
+    return cli_assignment(options, value, coldcell_options_set, error) &&
+           (settings_get(options->overrides->options, name) ||
+            bad_input(error, "'%s' is no option of a machine; `coldcell machines` lists them",
+                      name));
 }
 
 /* Those with neither a value nor a taker are set by their name. */
@@ -142,7 +116,7 @@ static const Flag board_flags[] = {
 };
 
 static const Flag health_flags[] = {
-    {"allow", "LIST", "Pass in spite of: fault, reset_loop or spin", .take = take_allowed},
+    {"allow", "LIST", .help = "Pass in spite of: fault, reset_loop or spin"},
     {"strict", NULL, .help = "Also fail on any guest error, or use of what is not modelled"},
     {0},
 };
@@ -169,17 +143,20 @@ static const Flag check_flags[] = {
 typedef struct {
     Invocation *call;
     GPtrArray *flags;
+    GHashTable *lists; /* each Flag's values so far, if it is a list */
 } Parsing;
 
 static gboolean on_flag(const char *spelt, const char *value, void *context, GError **error)
 {
     const Parsing *parsing = context;
-    const Flag *flag = NULL;
+    const Flag *flag = flags_find(parsing->flags, spelt + 2);
 
-    for (guint i = 0; !flag; i++) {
-        const Flag *known = parsing->flags->pdata[i];
+    if (flag_is_list(flag)) {
+        char *joined = g_hash_table_lookup(parsing->lists, flag);
 
-        flag = strcmp(known->name, spelt + 2) == 0 ? known : NULL;
+        joined = joined ? g_strjoin(",", joined, value, NULL) : g_strdup(value);
+        g_hash_table_insert(parsing->lists, (Flag *)flag, joined);
+        value = joined;
     }
     if (flag->take) {
         return flag->take(parsing->call->options, value, error) ||
@@ -213,26 +190,29 @@ static void add_flags(GOptionGroup *group, Parsing *parsing, const Flag *flags)
     }
 }
 
-static bool check_operands(Invocation *call, const Parsing *parsing, GError **error)
+static void drop_separator(char **words)
 {
-    for (char **word = call->words + 1; *word; word++) {
-        g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
-        Spelling spelling = {.wrong = name + strspn(name, "-")};
-
+    for (char **word = words; *word; word++) {
         if (strcmp(*word, "--") == 0) {
             g_free(*word);
             memmove(word, word + 1, g_strv_length(word + 1) * sizeof *word + sizeof *word);
-            return true;
-        }
-        for (guint i = 0; **word == '-' && i < parsing->flags->len; i++) {
-            spelling_offer(&spelling, ((const Flag *)parsing->flags->pdata[i])->name);
-        }
-        if (**word == '-' && (*word)[1]) {
-            return bad_input(error, "unknown flag '%s'%s", name,
-                             *spelling_hint(&spelling) ? spelling.hint : "; --help lists them");
+            return;
         }
     }
-    return true;
+}
+
+/* The others become known as they are read. */
+static bool add_inputs(const Invocation *call, GError **error)
+{
+    const char *state = call->options->state;
+    g_autofree char *state_file = state ? g_build_filename(state, STATE_FILE, NULL) : NULL;
+    bool sound = guard_add_input("-", error) &&
+                 (!state || (guard_add_input(state, error) && guard_add_input(state_file, error)));
+
+    for (char **word = call->words + 1; sound && *word; word++) {
+        sound = guard_add_input(*word, error);
+    }
+    return sound;
 }
 
 bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError **error)
@@ -240,7 +220,8 @@ bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError *
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
     g_autoptr(GPtrArray) all_flags = g_ptr_array_new();
     g_autoptr(GError) reason = NULL;
-    Parsing parsing = {call, all_flags};
+    g_autoptr(GHashTable) lists = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Parsing parsing = {call, all_flags, lists};
     GOptionGroup *group = g_option_group_new("", "", "", &parsing, NULL);
 
     add_flags(group, &parsing, flags);
@@ -262,26 +243,29 @@ bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError *
     g_option_context_set_main_group(context, group);
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, usage->examples);
-    g_option_context_set_ignore_unknown_options(context, TRUE); /* to say what was meant */
+    g_option_context_set_ignore_unknown_options(context, TRUE); /* which leaves "--" in place */
+    if (!flags_check(call->words + 1, all_flags, error)) {
+        return false;
+    }
     if (!g_option_context_parse_strv(context, &call->words, &reason)) {
         return bad_input(error, "%s", reason->message);
     }
-    return check_operands(call, &parsing, error);
+    drop_separator(call->words + 1);
+    return add_inputs(call, error);
 }
 
-ColdcellStatus cli_run(Command *command, const char *program, char **words)
+ColdcellStatus cli_run(Command *command, const char *program, char **words, GError **error)
 {
     Invocation call = {program, g_strdupv(words), coldcell_options_new(),
                        g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GError) error = NULL;
-    ColdcellStatus status = command(&call, &error);
+    ColdcellStatus status = command(&call, error);
 
-    if (error) {
-        cli_say("%s", error->message);
-        status = (ColdcellStatus)error->code;
-    } else if ((fflush(stdout) != 0 || ferror(stdout)) && !cli_interrupted) {
-        cli_say("the output could not be written");
-        status = COLDCELL_CANNOT_RUN;
+    if (!*error && (fflush(stdout) != 0 || ferror(stdout)) && !cli_interrupted) {
+        error_raise(error, ERROR_CANNOT_RUN, "the output could not be written");
+    }
+    if (*error) {
+        cli_say("%s", (*error)->message);
+        status = (ColdcellStatus)(*error)->code;
     }
     g_strfreev(call.words);
     coldcell_options_free(call.options);

@@ -5,6 +5,7 @@
 
 #include <signal.h>
 
+#include "emulator/cli/guard.h"
 #include "emulator/core/error.h"
 #include "emulator/core/file.h"
 #include "emulator/runner/client/options.h"
@@ -18,8 +19,8 @@ typedef struct {
 
 typedef ColdcellStatus Command(Invocation *call, GError **error);
 
-/* Runs it, and says what went wrong. */
-ColdcellStatus cli_run(Command *command, const char *program, char **words);
+/* Runs it, and says what went wrong, which it also leaves in `error`. */
+ColdcellStatus cli_run(Command *command, const char *program, char **words, GError **error);
 
 Command command_run, command_test, command_audit, command_draft, command_verify, command_sram_dump,
     command_sram_enrol, command_machines;
@@ -44,7 +45,8 @@ typedef struct {
     bool has_board_options, has_state, has_network, has_checks, judges_health;
 } Usage;
 
-/* `flags` ends with one that has no name. --help prints and exits. */
+/* `flags` ends with one that has no name. --help prints and exits. The operands are
+ * inputs to the guard. */
 bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError **error);
 
 bool cli_no_operands(const Invocation *call, GError **error);
@@ -55,12 +57,6 @@ bool cli_duration(const char *flag, const char *text, VTime *span, GError **erro
 /* Splits NAME=VALUE and hands both to `set`. */
 bool cli_assignment(ColdcellOptions *options, const char *text,
                     void (*set)(ColdcellOptions *, const char *, const char *), GError **error);
-
-/* Whether writing there would cost a file. `path` may be NULL. */
-bool cli_would_replace(const char *path);
-bool cli_check_output_name(const char *path, GError **error);
-/* `-` is stdout. */
-bool cli_open_output(OutputFile *file, const char *path, GError **error);
 
 /* Set by Ctrl-C and its kin once cli_catch_interrupts has been called; a second one kills. */
 extern volatile sig_atomic_t cli_interrupted;

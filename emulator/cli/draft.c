@@ -24,21 +24,9 @@ static bool take_firmware(const Invocation *call, GError **error)
     return call->words[1] || bad_input(error, "name the firmware");
 }
 
-static bool check_is_new(const char *path, GError **error)
-{
-    return !cli_would_replace(path) ||
-           bad_input(error, "%s is there already, and a draft replaces nothing", path);
-}
-
 static bool write_text(const char *path, const char *text, GError **error)
 {
-    OutputFile file = {0};
-
-    if (path && !output_open(&file, path, error)) {
-        return false;
-    }
-    (void)fputs(text, path ? file.stream : stdout);
-    return !path || output_commit(&file, error);
+    return output_write(path, KIND_DRAFT, text, strlen(text), error);
 }
 
 ColdcellStatus command_draft(Invocation *call, GError **error)
@@ -50,9 +38,10 @@ ColdcellStatus command_draft(Invocation *call, GError **error)
         "Examples:\n  coldcell draft app.elf --out app.yaml\n"
         "  coldcell draft app.elf --enrol factory.elf --out enrolled.yaml\n",
         .has_board_options = true,
+        .judges_health = true,
     };
     const char *enroller = NULL;
-    const char *out = NULL;
+    const char *out = "-";
     const Flag flags[] = {
         {"enrol", "FILE", ENROL_FLAG_HELP, .value = &enroller},
         {"out", "FILE", "Where to write it (default: stdout); it must not exist", .value = &out},
@@ -61,9 +50,9 @@ ColdcellStatus command_draft(Invocation *call, GError **error)
     g_autofree char *folder = NULL;
     g_autofree char *text = NULL;
 
-    if (cli_parse(call, &usage, flags, error) && check_is_new(out, error) &&
+    if (cli_parse(call, &usage, flags, error) && guard_add_output(out, KIND_DRAFT, error) &&
         take_firmware(call, error)) {
-        folder = g_path_get_dirname(out ? out : ".");
+        folder = g_path_get_dirname(output_descriptor(out) < 0 ? out : ".");
         text = draft_target(call->options, enroller, folder, error);
     }
     return text && write_text(out, text, error) ? COLDCELL_OK : COLDCELL_BAD_INPUT;
@@ -88,7 +77,8 @@ static bool write_both(ColdcellOptions *options, const char *enroller, const cha
     g_autofree char *scenario = NULL;
     g_autofree char *target = NULL;
 
-    if (check_is_new(scenario_path, error) && check_is_new(target_path, error)) {
+    if (guard_add_output(scenario_path, KIND_DRAFT, error) &&
+        guard_add_output(target_path, KIND_DRAFT, error)) {
         scenario = first_scenario(options, enroller, folder, notes, error);
     }
     if (!scenario || !write_text(scenario_path, scenario, error)) {
@@ -116,6 +106,7 @@ ColdcellStatus command_init(Invocation *call, GError **error)
         "Examples:\n  coldcell init app.elf\n"
         "  coldcell init app.elf --enrol factory.elf --name enrolled\n",
         .has_board_options = true,
+        .judges_health = true,
     };
     const char *enroller = NULL;
     const char *name = NULL;

@@ -1,9 +1,8 @@
 /* coldcell grade */
 #include <inttypes.h>
 
-#include "emulator/cli/cli.h"
+#include "emulator/cli/reports.h"
 #include "emulator/core/quantity.h"
-#include "emulator/report/report.h"
 #include "emulator/runner/client/folder.h"
 #include "emulator/runner/client/grading.h"
 #include "emulator/runner/scenario/exercise.h"
@@ -58,7 +57,7 @@ static bool parse(Invocation *call, GradeFlags *flags, GError **error)
 static bool find_files(char **paths, GPtrArray *files, GError **error)
 {
     for (; *paths; paths++) {
-        GPtrArray *found = folder_list_yaml(*paths);
+        GPtrArray *found = folder_list_hand_ins(*paths);
         const guint before = files->len;
 
         if (found) {
@@ -102,11 +101,11 @@ static void put_row(FILE *csv, const Examiner *examiner, const char *path, const
 static ColdcellStatus grade_all(const Examiner *examiner, const GPtrArray *files,
                                 const OutputFile *csv, GError **error)
 {
-    FILE *terminal = g_strcmp0(csv->path, "/dev/stdout") == 0 ? stderr : stdout;
+    FILE *terminal = output_is_stdout(csv) ? stderr : stdout;
     guint passed = 0;
 
     if (csv->stream) {
-        (void)fputs("file,lab,mark,chips_passed,chips,seed,reason\r\n", csv->stream);
+        (void)fputs(MARKS_HEADER, csv->stream);
     }
     for (guint i = 0; i < files->len; i++) {
         g_auto(Grade) grade = {0};
@@ -137,7 +136,8 @@ ColdcellStatus command_grade(Invocation *call, GError **error)
         return status;
     }
     flags.examiner.exercise = exercise = flags.lab ? exercise_find(flags.lab, NULL, error) : NULL;
-    if ((flags.lab && !exercise) || (flags.csv && !cli_open_output(&csv, flags.csv, error))) {
+    if ((flags.lab && !exercise) ||
+        (flags.csv && !guard_open(&csv, flags.csv, KIND_MARKS, error))) {
         return status;
     }
     status = grade_all(&flags.examiner, files, &csv, error);

@@ -64,6 +64,8 @@ static ColdcellStatus open_lab(Invocation *call, GError **error)
         .has_board_options = true,
     };
     LabSettings settings = {.options = call->options};
+    OutputFile console = {0};
+    const char *console_path = NULL;
     const char *paused = NULL;
     const char *scale = NULL;
     const char *frames = NULL;
@@ -73,8 +75,7 @@ static ColdcellStatus open_lab(Invocation *call, GError **error)
         {"paused", NULL, "Start before the first instruction", .value = &paused},
         {"seeds", "REGEX", "Finds a seed in a line of the console, as its first group",
          .value = &settings.seed_pattern},
-        {"console", "FILE", "Write the console's text here at the end",
-         .value = &settings.console_file},
+        {"console", "FILE", "Write the console's text here at the end", .value = &console_path},
         {"scale", "N", "Pixels to a point (default: as the display suggests)", .value = &scale},
         {"measure", "N", "Draw so many frames, print the work of one, and end", .value = &frames},
         {0},
@@ -86,21 +87,28 @@ static ColdcellStatus open_lab(Invocation *call, GError **error)
     if (!cli_parse(call, &usage, flags, error) || !take_operands(call, error) ||
         !cli_count("scale", scale, MOST_SCALE, &pixels, error) ||
         !cli_count("measure", frames, UINT32_MAX, &settings.measured_frames, error) ||
-        (settings.console_file && !cli_check_output_name(settings.console_file, error))) {
+        (console_path && !guard_open(&console, console_path, KIND_CONSOLE, error))) {
         return status;
     }
+    settings.console_file = console.stream;
     settings.scale = (uint32_t)pixels;
     settings.starts_paused = paused != NULL;
     status = lab_run(&settings, &complaint);
     if (complaint) {
         error_raise(error, (ErrorKind)status, "%s", complaint);
+    } else if (console.stream) {
+        output_commit(&console, error);
     }
+    output_discard(&console);
     return status;
 }
 
 int main(G_GNUC_UNUSED int count, char **words)
 {
+    g_autoptr(GError) error = NULL;
+
+    guard_start();
     (void)setlocale(LC_CTYPE, "");
     g_set_prgname("coldcell lab");
-    return (int)cli_run(open_lab, words[0], words);
+    return (int)cli_run(open_lab, words[0], words, &error);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/cli/cli.h"
+#include "emulator/cli/error_reports.h"
 #include "emulator/core/text.h"
 
 static const struct {
@@ -46,10 +47,43 @@ static void print_usage(FILE *out)
                 out);
 }
 
+static ColdcellStatus run_command(char **words, GError **error)
+{
+    Spelling spelling = {.wrong = words[1]};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const char *subcommand = commands[i].subcommand;
+        g_autofree char *name = g_strjoin(" ", "coldcell", commands[i].name, subcommand, NULL);
+
+        spelling_offer(&spelling, commands[i].name);
+        if (strcmp(words[1], commands[i].name) == 0 &&
+            (!subcommand || g_strcmp0(words[2], subcommand) == 0)) {
+            /* Dumps are read once anyway, and may be gigabytes. */
+            const bool reads_dumps = strcmp(words[1], "sram") == 0;
+            G_GNUC_UNUSED g_autoptr(FileCache) cache = reads_dumps ? NULL : file_cache_new();
+
+            g_set_prgname(name);
+            return cli_run(commands[i].run, words[0], words + (subcommand ? 2 : 1), error);
+        }
+    }
+    if (spelling.distance == 0 && strcmp(words[1], spelling.nearest) == 0) {
+        error_raise(error, ERROR_BAD_INPUT, "unknown command '%s %s'; `coldcell --help` lists them",
+                    words[1], words[2] ? words[2] : "");
+    } else {
+        error_raise(error, ERROR_BAD_INPUT, "unknown command '%s'%s", words[1],
+                    *spelling_hint(&spelling) ? spelling.hint : "; `coldcell --help` lists them");
+    }
+    cli_say("%s", (*error)->message);
+    return COLDCELL_BAD_INPUT;
+}
+
 int main(int count, char **words)
 {
-    Spelling spelling = {.wrong = count > 1 ? words[1] : ""};
+    g_autoptr(GArray) earlier_reports = NULL;
+    g_autoptr(GError) error = NULL;
+    ColdcellStatus status = COLDCELL_OK;
 
+    guard_start();
     (void)setlocale(LC_CTYPE, ""); /* for --help alone: numbers keep their point */
     if (count < 2 || g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, words[1])) {
         print_usage(count < 2 ? stderr : stdout);
@@ -59,23 +93,10 @@ int main(int count, char **words)
         (void)printf("coldcell %s\n", coldcell_version());
         return COLDCELL_OK;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        const char *subcommand = commands[i].subcommand;
-        g_autofree char *name = g_strjoin(" ", "coldcell", commands[i].name, subcommand, NULL);
-
-        spelling_offer(&spelling, commands[i].name);
-        if (strcmp(words[1], commands[i].name) == 0 &&
-            (!subcommand || g_strcmp0(words[2], subcommand) == 0)) {
-            g_set_prgname(name);
-            return (int)cli_run(commands[i].run, words[0], words + (subcommand ? 2 : 1));
-        }
+    earlier_reports = error_reports_find(words + 1);
+    status = run_command(words, &error);
+    if (status != COLDCELL_OK) {
+        error_reports_write(earlier_reports, error ? error->message : "the run could not go on");
     }
-    if (spelling.distance == 0 && strcmp(words[1], spelling.nearest) == 0) {
-        cli_say("unknown command '%s %s'; `coldcell --help` lists them", words[1],
-                count > 2 ? words[2] : "");
-    } else {
-        cli_say("unknown command '%s'%s", words[1],
-                *spelling_hint(&spelling) ? spelling.hint : "; `coldcell --help` lists them");
-    }
-    return COLDCELL_BAD_INPUT;
+    return (int)status;
 }

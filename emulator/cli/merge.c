@@ -3,21 +3,6 @@
 
 #include "emulator/cli/reports.h"
 
-/* `--json shard-*.json` is an easy slip, and must not cost a shard. */
-static bool check_spares_shards(const CampaignFlags *flags, GError **error)
-{
-    for (uint32_t i = 0; i < FILE_REPORTS; i++) {
-        ShardReader *shard =
-            cli_would_replace(flags->paths[i]) ? shard_reader_open(flags->paths[i], NULL) : NULL;
-
-        if (shard) {
-            shard_reader_free(shard);
-            return bad_input(error, "%s is a shard, and will not be written over", flags->paths[i]);
-        }
-    }
-    return true;
-}
-
 ColdcellStatus command_merge(Invocation *call, GError **error)
 {
     static const Usage usage = {
@@ -33,8 +18,7 @@ ColdcellStatus command_merge(Invocation *call, GError **error)
     bool is_whole = false;
 
     if (cli_parse(call, &usage, own, error) &&
-        (call->words[1] || bad_input(error, "name the JSON file of each shard")) &&
-        check_spares_shards(&flags, error)) {
+        (call->words[1] || bad_input(error, "name the JSON file of each shard"))) {
         merge = merge_prepare((const char *const *)call->words + 1, error);
     }
     if (!merge) {
@@ -42,7 +26,7 @@ ColdcellStatus command_merge(Invocation *call, GError **error)
     }
     cli_catch_interrupts();
     merge->campaign->interrupted = &cli_interrupted;
-    is_whole = reports_open(&reports, &flags, call, merge->campaign, NULL, error) &&
+    is_whole = reports_open(&reports, &flags, call, merge->campaign, false, error) &&
                merge_run(merge, reports.observers, error);
     reports_close(&reports, is_whole, error);
     return counts_status(&merge->campaign->counts);

@@ -1,9 +1,12 @@
-cli_sources = files(
+# What the lab's program needs too.
+cli_common = files('cli.c', 'flags.c', 'guard.c', 'terminal.c')
+
+cli_sources = cli_common + files(
   'audit.c',
   'campaign_flags.c',
-  'cli.c',
   'console.c',
   'draft.c',
+  'error_reports.c',
   'grade.c',
   'lab.c',
   'machines.c',
@@ -23,7 +26,6 @@ cli_sources = files(
   'sram_output.c',
   'sram_profiles.c',
   'sram_reproduce.c',
-  'terminal.c',
   'test.c',
   'verify.c',
 )

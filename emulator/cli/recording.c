@@ -73,10 +73,16 @@ bool recording_prepare(RecordingFiles *files, ColdcellOptions *options, GError *
 
 bool recording_open(RecordingFiles *files, GError **error)
 {
+    static const FileKind kinds[RECORDING_KINDS] = {
+        [RECORDING_JOURNAL] = KIND_LOG,        [RECORDING_SIGNALS] = KIND_VCD,
+        [RECORDING_EXCHANGE] = KIND_EXCHANGES, [RECORDING_TRACE] = KIND_TRACE,
+        [RECORDING_COVERAGE] = KIND_COVERAGE,
+    };
+
     files->recorder.take = take;
     for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
         if (files->paths[kind] &&
-            !cli_open_output(&files->files[kind], files->paths[kind], error)) {
+            !guard_open(&files->files[kind], files->paths[kind], kinds[kind], error)) {
             return false;
         }
     }

@@ -2,7 +2,7 @@
 #ifndef CLI_RECORDING_H
 #define CLI_RECORDING_H
 
-#include "emulator/core/file.h"
+#include "emulator/core/output_file.h"
 #include "emulator/report/lcov.h"
 #include "emulator/report/vcd.h"
 #include "emulator/runner/client/link.h"

@@ -11,7 +11,7 @@ static void add_report(Reports *all, Report *report, const Invocation *call,
 }
 
 bool reports_open(Reports *all, const CampaignFlags *flags, const Invocation *call,
-                  const Campaign *campaign, const Inputs *inputs, GError **error)
+                  const Campaign *campaign, bool shows_progress, GError **error)
 {
     static ReportMaker *const makers[FILE_REPORTS] = {report_json, report_junit, report_csv,
                                                       report_html};
@@ -21,7 +21,7 @@ bool reports_open(Reports *all, const CampaignFlags *flags, const Invocation *ca
         return false;
     }
     if (campaign->selection.shards && all->files[FILE_JSON].stream) {
-        all->shard = shard_writer_new(campaign, inputs, all->files[FILE_JSON].stream, error);
+        all->shard = shard_writer_new(campaign, all->files[FILE_JSON].stream, error);
         if (!all->shard) {
             return false;
         }
@@ -32,7 +32,7 @@ bool reports_open(Reports *all, const CampaignFlags *flags, const Invocation *ca
                        i == FILE_JSON && all->shard ? all->shard->json : all->files[i].stream);
         }
     }
-    if (inputs && isatty(STDERR_FILENO)) {
+    if (shows_progress && isatty(STDERR_FILENO)) {
         add_report(all, report_progress(), call, campaign, stderr);
     }
     add_report(all, report_terminal(), call, campaign, terminal);

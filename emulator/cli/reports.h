@@ -6,6 +6,8 @@
 #include "emulator/report/report.h"
 #include "emulator/runner/scale/shard.h"
 
+#define MARKS_HEADER "file,lab,mark,chips_passed,chips,seed,reason\r\n" /* of `grade` */
+
 enum { MOST_REPORTS = FILE_REPORTS + 2 };
 
 typedef struct {
@@ -16,9 +18,8 @@ typedef struct {
     ShardWriter *shard;
 } Reports;
 
-/* `inputs` is NULL if no trial is run, as in a merge. */
 bool reports_open(Reports *all, const CampaignFlags *flags, const Invocation *call,
-                  const Campaign *campaign, const Inputs *inputs, GError **error);
+                  const Campaign *campaign, bool shows_progress, GError **error);
 /* Returns whether they are all in place. */
 bool reports_close(Reports *all, bool are_whole, GError **error);
 

@@ -1,6 +1,9 @@
 #include "emulator/cli/resume.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "emulator/runner/scale/checkpoint.h"
 
@@ -14,24 +17,55 @@ static char *beside_a_report(const OutputFile files[FILE_REPORTS])
     return NULL;
 }
 
-bool resume_open(Campaign *campaign, const Inputs *inputs, const CampaignFlags *flags,
+/* It holds what the reports hold, so it is as private as the most private of them. */
+static void create_like_reports(const char *path, const OutputFile files[FILE_REPORTS])
+{
+    mode_t mode = 0666;
+    struct stat status;
+
+    for (uint32_t i = 0; i < FILE_REPORTS; i++) {
+        if (files[i].temporary && stat(files[i].temporary, &status) == 0) {
+            mode &= status.st_mode | S_IRWXU;
+        }
+    }
+    close(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+}
+
+static Checkpoint *open_checkpoint(const Campaign *campaign, const char *path, OtherRun other_run,
+                                   const OutputFile files[FILE_REPORTS], GError **error)
+{
+    g_autofree char *real =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? output_real_path(path) : g_strdup(path);
+    Inputs inputs;
+
+    if (output_descriptor(path) >= 0) {
+        error_raise(error, ERROR_BAD_INPUT, "%s: a checkpoint must be a plain file", path);
+        return NULL;
+    }
+    if (!guard_add_output(path, KIND_CHECKPOINT, error) || !inputs_of(campaign, &inputs, error)) {
+        return NULL;
+    }
+    create_like_reports(real, files);
+    return checkpoint_open(real, &inputs, &campaign->selection, other_run, error);
+}
+
+bool resume_open(Campaign *campaign, const CampaignFlags *flags,
                  const OutputFile files[FILE_REPORTS], GError **error)
 {
     g_autofree char *path = flags->resume ? g_strdup(flags->resume) : beside_a_report(files);
     g_autoptr(GError) reason = NULL;
 
-    if (!path || campaign->recorder || (campaign->selection.trial && !flags->resume)) {
+    if (campaign->recorder) {
+        return !flags->resume ||
+               bad_input(error, "--resume skips finished trials, so it cannot go with --log, "
+                                "--vcd, --record, --trace or --coverage");
+    }
+    if (!path || (campaign->selection.trial && !flags->resume)) {
         return true;
     }
-    for (uint32_t i = 0; i < FILE_REPORTS; i++) {
-        if (g_strcmp0(flags->paths[i], path) == 0) {
-            return bad_input(error, "%s: --resume takes a file of its own, not a report", path);
-        }
-    }
-    campaign->checkpoint =
-        checkpoint_open(path, inputs, &campaign->selection,
-                        flags->resume ? OTHER_RUN_IS_REFUSED : OTHER_RUN_IS_REPLACED,
-                        flags->resume ? error : &reason);
+    campaign->checkpoint = open_checkpoint(
+        campaign, path, flags->resume ? OTHER_RUN_IS_REFUSED : OTHER_RUN_IS_REPLACED, files,
+        flags->resume ? error : &reason);
     if (reason) {
         cli_say("%s; this run cannot be resumed", reason->message);
     } else if (campaign->checkpoint && checkpoint_count(campaign->checkpoint)) {

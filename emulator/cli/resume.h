@@ -3,10 +3,9 @@
 #define CLI_RESUME_H
 
 #include "emulator/cli/campaign_flags.h"
-#include "emulator/runner/scale/inputs.h"
 
 /* After the report `files` are open. */
-bool resume_open(Campaign *campaign, const Inputs *inputs, const CampaignFlags *flags,
+bool resume_open(Campaign *campaign, const CampaignFlags *flags,
                  const OutputFile files[FILE_REPORTS], GError **error);
 /* Removes it, unless running the command again would do more. */
 void resume_close(Campaign *campaign, bool reports_are_written);

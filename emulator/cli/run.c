@@ -62,6 +62,7 @@ static bool parse(Invocation *call, RunFlags *run, GError **error)
         "Examples:\n  coldcell run app.elf --boots 3\n  coldcell run app.elf --until 'seed;\\w+' "
         "--power-cycles 5 --off 1ms --temperature -40C\n",
         .has_board_options = true,
+        .judges_health = true,
         .has_state = true,
         .has_network = true,
         .has_checks = true,
@@ -109,6 +110,8 @@ static bool parse(Invocation *call, RunFlags *run, GError **error)
            cli_duration("off", off, &run->off, error) &&
            cli_count("boots", boots, INT64_MAX, &run->boots, error) &&
            cli_count("power-cycles", power_cycles, INT64_MAX, &run->power_cycles, error) &&
+           (!off || power_cycles ||
+            bad_input(error, "--off is the time between power cycles; give --power-cycles too")) &&
            check_pattern(run->until, error) &&
            recording_prepare(&run->recording, call->options, error) &&
            (run->gdb_port || check_has_firmware(call->options, error));

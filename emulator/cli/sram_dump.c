@@ -1,6 +1,7 @@
 /* coldcell sram dump */
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "emulator/cli/cli.h"
 #include "emulator/core/power.h"
@@ -14,24 +15,48 @@ static char *dump_path(const char *folder, uint64_t number)
     return g_strdup_printf("%s/%04" PRIu64 ".bin", folder, number);
 }
 
+static bool holds_sram(const char *path, const Board *board)
+{
+    const size_t size = machine_sram_size(board->machine);
+    g_autoptr(GBytes) old =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_from_disk(path, size, NULL) : NULL;
+
+    return old && g_bytes_get_size(old) == size &&
+           memcmp(g_bytes_get_data(old, NULL), board->own_sram, size) == 0;
+}
+
 /* Dump N is what the Nth cold boot of `coldcell run` finds. */
+static void power_up(Board *board, const BoardSnapshot *unpowered, uint64_t number)
+{
+    board_restore(board, unpowered);
+    board->state.noise.power_up = number - 1;
+    board_set_supply(board, board->machine->nominal_mv, 0);
+}
+
+/* All are checked before any is written. One that has the right bytes already is left alone. */
 static bool write_dumps(Board *board, const char *folder, uint64_t count, GError **error)
 {
     BoardSnapshot *unpowered = board_save(board);
-    g_autoptr(GError) reason = NULL;
+    bool sound = true;
 
-    for (uint64_t number = 1; number <= count && !reason; number++) {
+    for (uint64_t number = 1; sound && number <= count; number++) {
         g_autofree char *path = dump_path(folder, number);
 
-        board_restore(board, unpowered);
-        board->state.noise.power_up = number - 1;
-        board_set_supply(board, board->machine->nominal_mv, 0);
-        g_file_set_contents_full(
-            path, (const char *)board->own_sram, machine_sram_size(board->machine),
-            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, &reason);
+        if (!output_check(path, KIND_DUMP, NULL)) {
+            power_up(board, unpowered, number);
+            sound = holds_sram(path, board) || output_check(path, KIND_DUMP, error);
+        }
+        sound = sound && guard_check_is_no_input(path, error);
+    }
+    for (uint64_t number = 1; sound && number <= count; number++) {
+        g_autofree char *path = dump_path(folder, number);
+
+        power_up(board, unpowered, number);
+        sound = holds_sram(path, board) || output_write(path, KIND_DUMP, board->own_sram,
+                                                        machine_sram_size(board->machine), error);
     }
     board_snapshot_free(unpowered);
-    return !reason || cannot_run(error, "%s", reason->message);
+    return sound;
 }
 
 ColdcellStatus command_sram_dump(Invocation *call, GError **error)

@@ -1,5 +1,4 @@
 /* coldcell sram enrol */
-#include <glib/gstdio.h>
 #include <string.h>
 
 #include "emulator/cli/cli.h"
@@ -171,24 +170,19 @@ static bool write_helper(const Enrolment *enrolment, const Helper *helper,
     g_autofree char *identity = g_compute_checksum_for_data(G_CHECKSUM_SHA256, key, SHA256_SIZE);
     Helper stored = *helper;
     OutputFile file = {0};
-    GStatBuf old;
-    const bool is_another_file = g_stat(enrolment->out, &old) == 0 && S_ISREG(old.st_mode) &&
-                                 old.st_size != 0 && old.st_size != sizeof *helper;
-    bool is_written =
-        is_another_file
-            ? bad_input(error, "%s: is there already, and is not helper data", enrolment->out)
-            : output_open(&file, enrolment->out, error);
+    FILE *terminal = NULL;
 
-    if (is_written) {
-        stored.enrolled = machine_order(machine_find(enrolment->machine, NULL), stored.enrolled, 4);
-        (void)fwrite(&stored, sizeof stored, 1, file.stream);
-        is_written = output_commit(&file, error);
+    if (!guard_open(&file, enrolment->out, KIND_HELPER_DATA, error)) {
+        return false;
     }
-    output_discard(&file);
-    if (is_written) {
-        (void)puts(identity);
+    terminal = output_is_stdout(&file) ? stderr : stdout;
+    stored.enrolled = machine_order(machine_find(enrolment->machine, NULL), stored.enrolled, 4);
+    (void)fwrite(&stored, sizeof stored, 1, file.stream);
+    if (!output_commit(&file, error)) {
+        return false;
     }
-    return is_written;
+    (void)fprintf(terminal, "%s\n", identity);
+    return true;
 }
 
 ColdcellStatus command_sram_enrol(Invocation *call, GError **error)

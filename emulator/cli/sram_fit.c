@@ -35,8 +35,11 @@ static bool parse(Invocation *call, SramInput *input, SramOutput *output, FitFla
         {0},
     };
 
-    return cli_parse(call, &usage, flags, error) &&
-           (output->paths[OUTPUT_PROFILE] ||
+    if (!cli_parse(call, &usage, flags, error)) {
+        return false;
+    }
+    output->is_clone = fit->clone != NULL;
+    return (output->paths[OUTPUT_PROFILE] ||
             bad_input(error, "--out is missing: name a file for the profile")) &&
            (!temperature || parse_temperature(temperature, &input->celsius, error) ||
             error_within(error, "--temperature: ")) &&

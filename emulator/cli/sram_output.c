@@ -1,47 +1,41 @@
 #include "emulator/cli/sram_output.h"
 
-#include "emulator/image/dump.h"
 #include "emulator/report/plot.h"
 
-/* `--json *.bin` is an easy slip, and must not cost a dump. */
-static bool check_is_no_dump(const char *path, GError **error)
+static bool open_one(SramOutput *output, OutputKind which, GError **error)
 {
-    g_autoptr(Dump) dump = cli_would_replace(path) ? dump_read(path, NULL) : NULL;
+    const FileKind kinds[OUTPUT_KINDS] = {KIND_JSON, KIND_HTML,
+                                          output->is_clone ? KIND_CLONE : KIND_PROFILE};
 
-    return !dump || dump->why_not ||
-           bad_input(error, "%s: it looks like a dump, and will not be written over", path);
+    return (output->are_checked ? output_open : guard_open)(
+        &output->files[which], output->paths[which], kinds[which], error);
 }
 
 bool sram_output_open(SramOutput *output, GError **error)
 {
     output->text = stdout;
-    for (uint32_t i = 0; i < OUTPUT_KINDS; i++) {
-        const char *path = g_strcmp0(output->paths[i], "-") == 0 ? "/dev/stdout" : output->paths[i];
-
-        if (path && !output_open(&output->files[i], path, error)) {
+    for (OutputKind i = 0; i < OUTPUT_KINDS; i++) {
+        if (output->paths[i] && !output->files[i].stream && !open_one(output, i, error)) {
             return false;
         }
-        output->text = g_strcmp0(path, "/dev/stdout") == 0 ? stderr : output->text;
+        output->text = output_is_stdout(&output->files[i]) ? stderr : output->text;
     }
     return true;
 }
 
 bool sram_output_check(SramOutput *output, GError **error)
 {
-    bool sound = !output->paths[OUTPUT_HTML] || plot_check(error);
+    const bool sound =
+        (!output->paths[OUTPUT_HTML] || plot_check(error)) && sram_output_open(output, error);
 
-    for (uint32_t i = 0; sound && i < OUTPUT_KINDS; i++) {
-        const char *path = output->paths[i];
-        OutputFile file = {0};
-
-        /* A pipe or a device is opened only once. */
-        if (path && (!g_file_test(path, G_FILE_TEST_EXISTS) ||
-                     g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))) {
-            sound = g_str_equal(path, "-") ||
-                    (check_is_no_dump(path, error) && output_open(&file, path, error));
-            output_discard(&file);
+    /* A temporary file would lie among the dumps. A pipe is opened only once. */
+    for (uint32_t i = 0; i < OUTPUT_KINDS; i++) {
+        if (output->files[i].temporary) {
+            output_discard(&output->files[i]);
         }
     }
+    output->are_checked = true;
+    guard_ignore_reads();
     return sound;
 }
 

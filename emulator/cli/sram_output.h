@@ -3,13 +3,14 @@
 #define CLI_SRAM_OUTPUT_H
 
 #include "emulator/cli/cli.h"
-#include "emulator/core/file.h"
 
 typedef enum { OUTPUT_JSON, OUTPUT_HTML, OUTPUT_PROFILE, OUTPUT_KINDS } OutputKind;
 
 typedef struct {
     const char *paths[OUTPUT_KINDS]; /* NULL if not wanted; - is stdout */
     OutputFile files[OUTPUT_KINDS];
+    bool is_clone; /* the profile */
+    bool are_checked;
     FILE *text; /* stdout, unless a file takes it */
 } SramOutput;
 

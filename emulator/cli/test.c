@@ -16,6 +16,7 @@ static bool parse(Invocation *call, TestFlags *test, GError **error)
         "Examples:\n  coldcell test scenarios/ --junit report.xml\n"
         "  coldcell test cold-cut.yaml --firmware app.elf --set cut=5ms --trial 17\n",
         .has_board_options = true,
+        .judges_health = true,
         .has_state = true,
         .has_network = true,
         .has_checks = true,
@@ -62,16 +63,13 @@ static bool start_recording(RecordingFiles *recording, Campaign *campaign, GErro
 ColdcellStatus command_test(Invocation *call, GError **error)
 {
     g_autoptr(Campaign) campaign = NULL;
-    TestFlags test = {0};
+    TestFlags test = {.campaign.may_be_shard = true};
     Reports reports = {0};
-    Inputs inputs = {0};
     bool has_run = false;
 
     if (parse(call, &test, error)) {
-        inputs_begin();
         campaign = campaign_prepare((const char *const *)call->words + 1, call->options,
                                     &test.campaign.selection, error);
-        inputs = inputs_end(campaign);
     }
     if (!campaign) {
         return COLDCELL_BAD_INPUT;
@@ -79,8 +77,8 @@ ColdcellStatus command_test(Invocation *call, GError **error)
     cli_catch_interrupts();
     campaign->interrupted = &cli_interrupted;
     has_run = start_recording(&test.recording, campaign, error) &&
-              reports_open(&reports, &test.campaign, call, campaign, &inputs, error) &&
-              resume_open(campaign, &inputs, &test.campaign, reports.files, error) &&
+              reports_open(&reports, &test.campaign, call, campaign, true, error) &&
+              resume_open(campaign, &test.campaign, reports.files, error) &&
               campaign_run(campaign, (uint32_t)test.campaign.jobs, reports.observers, error);
     resume_close(campaign, reports_close(&reports, has_run, error));
     return recording_close(&test.recording, has_run) ? counts_status(&campaign->counts)

@@ -1,20 +1,53 @@
 #include "emulator/core/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
 
-static void (*on_read)(const char *path, GBytes *bytes);
+struct FileCache {
+    GHashTable *by_name;
+};
 
-void file_listen(void (*listener)(const char *path, GBytes *bytes))
+static FileReader *source = file_read_from_disk;
+static _Thread_local FileCache *current_cache;
+static _Thread_local void (*on_read)(void *context, GBytes *bytes);
+static _Thread_local void *listener_context;
+
+void file_set_reader(FileReader *reader)
+{
+    source = reader;
+}
+
+void file_listen(void (*listener)(void *context, GBytes *bytes), void *context)
 {
     on_read = listener;
+    listener_context = context;
+}
+
+FileCache *file_cache_new(void)
+{
+    if (current_cache) {
+        return NULL;
+    }
+    current_cache = g_new(FileCache, 1);
+    current_cache->by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    return current_cache;
+}
+
+void file_cache_free(FileCache *cache)
+{
+    g_hash_table_unref(cache->by_name);
+    g_free(cache);
+    current_cache = NULL;
+}
+
+static bool refuse_size(size_t limit, GError **error)
+{
+    return bad_input(error, "larger than the limit of %zu MiB", limit / MIB);
 }
 
 static bool read_all(FILE *stream, size_t limit, GByteArray *bytes, GError **error)
@@ -28,15 +61,14 @@ static bool read_all(FILE *stream, size_t limit, GByteArray *bytes, GError **err
         g_byte_array_append(bytes, chunk, (guint)count);
     }
     if (too_large || bytes->len > limit) {
-        return bad_input(error, "larger than the limit of %zu MiB", limit / MIB);
+        return refuse_size(limit, error);
     }
     return !ferror(stream) || bad_input(error, "%s", g_strerror(errno));
 }
 
-GBytes *file_read(const char *path, size_t limit, GError **error)
+GBytes *file_read_from_disk(const char *path, size_t limit, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    GBytes *whole = NULL;
     g_autofree char *resolved = path_resolve(path);
     FILE *stream = fopen(resolved, "rbe");
     const bool done =
@@ -49,67 +81,25 @@ GBytes *file_read(const char *path, size_t limit, GError **error)
         g_prefix_error(error, "%s: ", path);
         return NULL;
     }
-    whole = g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
-    if (on_read) {
-        on_read(path, whole);
-    }
-    return whole;
+    return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
 }
 
-bool output_open(OutputFile *file, const char *path, GError **error)
+GBytes *file_read(const char *path, size_t limit, GError **error)
 {
-    struct stat status;
-    const bool is_special = g_str_has_prefix(path, "/dev/std") ||
-                            (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
-    g_autofree char *link_target = is_special ? NULL : realpath(path, NULL);
+    GBytes *known = current_cache ? g_hash_table_lookup(current_cache->by_name, path) : NULL;
+    GBytes *bytes = NULL;
 
-    *file = (OutputFile){.path = g_strdup(link_target ? link_target : path)};
-    if (is_special) {
-        /* A socket, which stdout may be, cannot be opened by name. */
-        file->stream = g_str_equal(path, "/dev/stdout")
-                           ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "wb")
-                           : fopen(path, "abe");
-    } else {
-        file->temporary = g_strconcat(file->path, ".part-XXXXXX", NULL);
-        file->stream = fdopen(g_mkstemp_full(file->temporary, O_WRONLY | O_CLOEXEC, 0666), "wb");
+    if (known && g_bytes_get_size(known) > limit) {
+        refuse_size(limit, error);
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
     }
-    if (!file->stream) {
-        g_autofree char *folder = g_path_get_dirname(path);
-
-        error_raise(error, ERROR_BAD_INPUT, "%s: cannot be written: %s", path,
-                    !g_file_test(folder, G_FILE_TEST_IS_DIR) ? "its folder does not exist"
-                    : g_file_test(path, G_FILE_TEST_IS_DIR)  ? "it is a folder"
-                                                             : "no file can be made there");
-        output_discard(file);
+    bytes = known ? g_bytes_ref(known) : source(path, limit, error);
+    if (bytes && !known && current_cache) {
+        g_hash_table_insert(current_cache->by_name, g_strdup(path), g_bytes_ref(bytes));
     }
-    return file->stream != NULL;
-}
-
-bool output_commit(OutputFile *file, GError **error)
-{
-    const bool done = fflush(file->stream) == 0 && !ferror(file->stream) &&
-                      (!file->temporary || (fsync(fileno(file->stream)) == 0 &&
-                                            rename(file->temporary, file->path) == 0));
-
-    if (done) {
-        g_clear_pointer(&file->temporary, g_free);
-    } else {
-        error_raise(error, ERROR_CANNOT_RUN, "%s: cannot be written: %s", file->path,
-                    g_strerror(errno));
+    if (bytes && on_read) {
+        on_read(listener_context, bytes);
     }
-    output_discard(file);
-    return done;
-}
-
-void output_discard(OutputFile *file)
-{
-    if (file->stream) {
-        (void)fclose(file->stream);
-        if (file->temporary) {
-            unlink(file->temporary);
-        }
-    }
-    g_free(file->path);
-    g_free(file->temporary);
-    *file = (OutputFile){0};
+    return bytes;
 }

@@ -1,4 +1,4 @@
-/* Reading a user's file within a limit, and writing one so that it is whole or untouched. */
+/* Reading a user's file, once and within a limit. All input comes through here. */
 #ifndef CORE_FILE_H
 #define CORE_FILE_H
 
@@ -8,20 +8,22 @@
 
 #define MIB ((size_t)1 << 20)
 
-GBytes *file_read(const char *path, size_t limit, GError **error);
-/* Hears of each file that is read, until it is replaced by NULL. */
-void file_listen(void (*listener)(const char *path, GBytes *bytes));
+typedef GBytes *FileReader(const char *path, size_t limit, GError **error);
 
-typedef struct {
-    FILE *stream;
-    char *path;
-    char *temporary; /* NULL for a pipe or a device, which is written as it is */
-} OutputFile;
+FileReader file_read;
+/* Bypasses the cache, the reader and the listener. */
+FileReader file_read_from_disk;
 
-bool output_open(OutputFile *file, const char *path, GError **error);
-/* Puts the file in place and closes it. */
-bool output_commit(OutputFile *file, GError **error);
-/* Leaves what was at the path before. Harmless on a file that is not open. */
-void output_discard(OutputFile *file);
+/* While a thread has a cache, a name gives it the bytes that it first gave, even for a pipe or a
+ * file that has changed since. NULL if the thread has one already. */
+typedef struct FileCache FileCache;
+FileCache *file_cache_new(void);
+void file_cache_free(FileCache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileCache, file_cache_free)
+
+/* Replaces file_read_from_disk as the source of the whole program's files. */
+void file_set_reader(FileReader *reader);
+/* Hears of each file that this thread reads, cached or not, until it is replaced by NULL. */
+void file_listen(void (*listener)(void *context, GBytes *bytes), void *context);
 
 #endif

@@ -316,22 +316,40 @@ static GBytes *profile_bytes(const char *name, GError **error)
     return file_read(name, LARGEST_PROFILE, error);
 }
 
-const SramProfile *profile_load(const char *name, GError **error)
+static GRecMutex lock;
+static GHashTable *by_source, *sources;
+
+const SramProfile *profile_from_source(const char *name, GBytes *source, GError **error)
 {
-    static GRecMutex lock;
-    static GHashTable *by_text;
-    g_autoptr(GBytes) file = profile_bytes(name, error);
     SramProfile *profile = NULL;
 
-    if (!file) {
-        return NULL;
-    }
     g_rec_mutex_lock(&lock);
-    by_text = by_text ? by_text : g_hash_table_new(g_bytes_hash, g_bytes_equal);
-    profile = g_hash_table_lookup(by_text, file);
-    if (!profile && (profile = parse(name, file, error))) {
-        g_hash_table_insert(by_text, g_bytes_ref(file), profile);
+    if (!by_source) {
+        by_source = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+        sources = g_hash_table_new(NULL, NULL);
+    }
+    profile = g_hash_table_lookup(by_source, source);
+    if (!profile && (profile = parse(name, source, error))) {
+        g_hash_table_insert(by_source, g_bytes_ref(source), profile);
+        g_hash_table_insert(sources, profile, source);
     }
     g_rec_mutex_unlock(&lock);
     return profile;
+}
+
+GBytes *profile_source(const SramProfile *profile)
+{
+    GBytes *source = NULL;
+
+    g_rec_mutex_lock(&lock);
+    source = sources ? g_hash_table_lookup(sources, profile) : NULL;
+    g_rec_mutex_unlock(&lock);
+    return source;
+}
+
+const SramProfile *profile_load(const char *name, GError **error)
+{
+    g_autoptr(GBytes) source = profile_bytes(name, error);
+
+    return source ? profile_from_source(name, source, error) : NULL;
 }

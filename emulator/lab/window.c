@@ -244,17 +244,14 @@ static bool find_display(void)
     return is_named && SDL_Init(SDL_INIT_VIDEO) == 0;
 }
 
-static bool keep_console(Desk *desk, char **complaint)
+static void keep_console(Desk *desk)
 {
     const GString *console = desk->experiment->history.console;
-    const char *path = desk->settings->console_file;
-    g_autoptr(GError) error = NULL;
 
     experiment_cancel(desk->experiment);
-    if (path && !g_file_set_contents(path, console->str, (gssize)console->len, &error)) {
-        *complaint = g_strdup(error->message);
+    if (desk->settings->console_file) {
+        (void)fwrite(console->str, 1, console->len, desk->settings->console_file);
     }
-    return !error;
 }
 
 ColdcellStatus lab_run(const LabSettings *settings, char **complaint)
@@ -271,10 +268,11 @@ ColdcellStatus lab_run(const LabSettings *settings, char **complaint)
         if (!open_window(&window, settings)) {
             *complaint = g_strdup(SDL_GetError());
         }
-        status = window.window && show_frames(&window, complaint) &&
-                         keep_console(&window.desk, complaint)
-                     ? COLDCELL_OK
-                     : COLDCELL_CANNOT_RUN;
+        status = COLDCELL_CANNOT_RUN;
+        if (window.window && show_frames(&window, complaint)) {
+            keep_console(&window.desk);
+            status = COLDCELL_OK;
+        }
     }
     g_clear_pointer(&window.desk.canvas.fonts, fonts_free);
     desk_close(&window.desk);

@@ -49,15 +49,17 @@ typedef enum {
     REQUEST_TRIALS,       /* point, first trial of the point, count, stride */
     REQUEST_COUNT_FAULTS, /* point -> its trials */
     REQUEST_KINDS,
+    REQUEST_FILE = REQUEST_KINDS, /* answers REPLY_NEEDS_FILE: an error or "", bytes */
 } RequestKind;
 
 typedef enum {
     REPLY_DONE,
-    REPLY_ERROR,     /* ErrorKind, message */
-    REPLY_OUTPUT,    /* console bytes, log lines */
-    REPLY_EVENTS,    /* for each ColdcellEvent: kind, time, supply, text, bytes, is answered */
-    REPLY_RECORDING, /* a RecordingKind, and more of it */
-    REPLY_TRIAL,     /* a TrialResult */
+    REPLY_ERROR,      /* ErrorKind, message */
+    REPLY_OUTPUT,     /* console bytes, log lines */
+    REPLY_EVENTS,     /* for each ColdcellEvent: kind, time, supply, text, bytes, is answered */
+    REPLY_RECORDING,  /* a RecordingKind, and more of it */
+    REPLY_NEEDS_FILE, /* path, limit; the worker rings the bell, and waits for REQUEST_FILE */
+    REPLY_TRIAL,      /* a TrialResult */
 } ReplyKind;
 
 /* REQUEST_RUN answers with a ColdcellStop, or with one of these pauses, in the order of

@@ -4,12 +4,14 @@
 
 #include "emulator/core/aging.h"
 #include "emulator/core/error.h"
+#include "emulator/core/profile.h"
 #include "emulator/runner/stored_wear.h"
 
 static const char magic[16] = "coldcell state\n";
 static const char wear_entry[] = "wear";
+static const char profile_entry[] = "profile";
 static const char weak_prefix[] = "weak ";
-enum { FORMAT_VERSION = 1, DIGEST_SIZE = 32 };
+enum { FORMAT_VERSION = 2, DIGEST_SIZE = 32 };
 
 static void digest_of(const uint8_t *bytes, size_t size, uint8_t digest[DIGEST_SIZE])
 {
@@ -49,11 +51,13 @@ static void encode_weak_cells(GByteArray *out, const Memory *memory)
     }
 }
 
-static void keep_other_chips_wear(GByteArray *out, GBytes *earlier, uint64_t chip)
+/* The profile, and the wear of other chips. Returns whether there was a profile. */
+static bool keep_earlier_entries(GByteArray *out, GBytes *earlier, uint64_t chip)
 {
     Reader body = {(const uint8_t *)g_bytes_get_data(earlier, NULL) + sizeof magic,
                    g_bytes_get_size(earlier) - sizeof magic - DIGEST_SIZE, false};
     size_t size = 0;
+    bool has_profile = false;
 
     take_number(&body);
     take_bytes(&body, &size);
@@ -63,12 +67,15 @@ static void keep_other_chips_wear(GByteArray *out, GBytes *earlier, uint64_t chi
         const uint8_t *entry = body.at;
         g_autofree char *name = take_text(&body);
         const uint64_t owner = take_number(&body);
+        const bool is_profile = strcmp(name, profile_entry) == 0;
 
         take_bytes(&body, &size);
-        if (strcmp(name, wear_entry) == 0 && owner != chip) {
+        has_profile |= is_profile;
+        if (is_profile || (strcmp(name, wear_entry) == 0 && owner != chip)) {
             g_byte_array_append(out, entry, (guint)(body.at - entry));
         }
     }
+    return has_profile;
 }
 
 static void encode_wear(GByteArray *out, const Board *board, uint32_t bank)
@@ -83,6 +90,7 @@ static void encode_wear(GByteArray *out, const Board *board, uint32_t bank)
 GBytes *stored_state_encode(Board *board, uint64_t chip, GBytes *earlier)
 {
     GByteArray *out = g_byte_array_new();
+    GBytes *profile = profile_source(board->config.profile);
     uint8_t digest[DIGEST_SIZE];
 
     g_byte_array_append(out, (const uint8_t *)magic, sizeof magic);
@@ -98,8 +106,10 @@ GBytes *stored_state_encode(Board *board, uint64_t chip, GBytes *earlier)
             encode_wear(out, board, i);
         }
     }
-    if (earlier) {
-        keep_other_chips_wear(out, earlier, board->config.chip);
+    if (!(earlier && keep_earlier_entries(out, earlier, board->config.chip)) && profile) {
+        put_text(out, profile_entry);
+        put_number(out, 0);
+        put_blob(out, profile);
     }
     digest_of(out->data, out->len, digest);
     g_byte_array_append(out, digest, sizeof digest);
@@ -122,14 +132,25 @@ static bool check_envelope(GBytes *bytes, Reader *body, GError **error)
     }
     *body = (Reader){.at = data + sizeof magic, .left = size - sizeof magic - DIGEST_SIZE};
     version = take_number(body);
-    return version == FORMAT_VERSION || bad_input(error,
-                                                  "it has format %" G_GUINT64_FORMAT
-                                                  ", from a newer coldcell; this one reads %d",
-                                                  version, FORMAT_VERSION);
+    return (version >= 1 && version <= FORMAT_VERSION) ||
+           bad_input(error,
+                     "it has format %" G_GUINT64_FORMAT
+                     ", from a newer coldcell; this one reads up to %d",
+                     version, FORMAT_VERSION);
 }
 
-static bool decode_entry(Reader *body, const Machine *machine, Board *board, GError **error)
+static bool decode_profile(const uint8_t *bytes, size_t size, StoredState *state, GError **error)
 {
+    g_autoptr(GBytes) source = g_bytes_new(bytes, size);
+
+    state->profile = profile_from_source("damaged: its profile", source, error);
+    return state->profile && (state->profile->clone.from < machine_sram_size(state->machine) ||
+                              bad_input(error, "damaged: its profile is a clone of other cells"));
+}
+
+static bool decode_entry(Reader *body, StoredState *state, Board *board, GError **error)
+{
+    const Machine *machine = state->machine;
     g_autofree char *name = take_text(body);
     const uint64_t offset = take_number(body);
     size_t size = 0;
@@ -138,6 +159,9 @@ static bool decode_entry(Reader *body, const Machine *machine, Board *board, GEr
     const MemorySpec *spec =
         machine_memory_named(machine, name + (is_weak ? strlen(weak_prefix) : 0), NULL);
 
+    if (strcmp(name, profile_entry) == 0) {
+        return decode_profile(bytes, size, state, error);
+    }
     if (strcmp(name, wear_entry) == 0) {
         return stored_wear_decode(&(Reader){bytes, size, body->failed}, machine,
                                   board && board->config.chip == offset ? board : NULL) ||
@@ -180,6 +204,7 @@ bool stored_state_decode(GBytes *bytes, StoredState *state, Board *board, GError
     }
     machine = take_text(&body);
     state->chip = take_number(&body);
+    state->profile = NULL;
     state->power_ups = take_number(&body);
     if (body.failed) {
         return bad_input(error, "damaged: it ends too soon");
@@ -192,7 +217,7 @@ bool stored_state_decode(GBytes *bytes, StoredState *state, Board *board, GError
         return bad_input(error, "the state is of a %s, not a %s", machine, board->machine->name);
     }
     while (body.left > 0) {
-        if (!decode_entry(&body, state->machine, board, error)) {
+        if (!decode_entry(&body, state, board, error)) {
             return false;
         }
     }

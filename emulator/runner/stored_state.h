@@ -6,11 +6,13 @@
 
 typedef struct {
     const Machine *machine;
-    uint64_t chip; /* the one that the state was made with */
+    uint64_t chip;              /* the one that the state was made with */
+    const SramProfile *profile; /* likewise; NULL in format 1 */
     uint64_t power_ups;
 } StoredState;
 
-/* `earlier` is the state that the board started from, or NULL: it has the wear of other chips. */
+/* `earlier` is the state that the board started from, or NULL: it has the profile, and the wear of
+ * other chips. */
 GBytes *stored_state_encode(Board *board, uint64_t chip, GBytes *earlier);
 
 /* Checks all of it. With a board of its machine, also puts it there. */

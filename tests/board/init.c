@@ -29,7 +29,7 @@ TEST(it_replaces_nothing_and_then_writes_nothing)
         shell("echo mine >m3-seeds-target.yaml; coldcell init bundled:guest/m3-seeds.elf");
 
     assert_status(ran, 2);
-    assert_contains(ran.err, "m3-seeds-target.yaml is there already");
+    assert_contains(ran.err, "m3-seeds-target.yaml already exists");
     assert_string_equal(output_of("cat m3-seeds-*"), "mine\n");
 }
 

@@ -20,6 +20,33 @@ TEST(another_chip_keeps_the_flash_and_prints_a_notice)
     assert_true(g_str_has_suffix(output_of("coldcell run seeds.elf --boots 2 --chip 2"), ran.out));
 }
 
+TEST(the_profile_is_remembered_even_once_its_file_is_gone)
+{
+    const char *in_one_run =
+        output_of("coldcell sram profiles generic | sed 's/^name.*/name: own/' "
+                  ">p.yaml; coldcell run seeds.elf --boots 4 --profile p.yaml");
+    Ran ran;
+
+    assert_string_not_equal(in_one_run, output_of("coldcell run seeds.elf --boots 4"));
+    assert_true(g_str_has_prefix(
+        in_one_run, output_of("coldcell run seeds.elf --boots 1 --profile p.yaml --state s && "
+                              "rm p.yaml && coldcell run --boots 1 --state s")));
+    ran = shell("coldcell run --boots 1 --state s --profile m3");
+    assert_contains(ran.err, "made with the profile 'own'");
+    ran = shell("coldcell run --boots 1 --state s");
+    assert_lacks(ran.err, "profile");
+    assert_contains(ran.out, "seed;");
+    assert_true(g_str_has_suffix(in_one_run, ran.out));
+}
+
+TEST(a_state_of_format_1_takes_the_profile_of_its_next_run)
+{
+    output_of("mkdir s; cat '" SOURCE_FOLDER "/tests/stored/state-1/board.state' >s/board.state");
+    assert_lacks(shell("coldcell run --state s --time 1us --profile generic").err, "profile");
+    assert_contains(shell("coldcell run --state s --time 1us --profile m3").err,
+                    "made with the profile 'generic'");
+}
+
 TEST(a_test_starts_from_a_copy_and_never_writes_it)
 {
     const char *before =

@@ -66,6 +66,14 @@ TEST(every_report_of_a_merge_is_that_of_the_whole_run)
     }
 }
 
+TEST(more_shards_merge_than_files_may_be_open)
+{
+    write_scenario("probe.elf", "trials: 3\nsteps:\n- run: 1us");
+    run_shards(40, "s.yaml");
+    assert_string_equal(output_of("coldcell test s.yaml --json -"),
+                        output_of("ulimit -n 16; coldcell merge shard-* --json -"));
+}
+
 TEST(require_is_judged_over_all_shards)
 {
     Ran ran;
@@ -103,7 +111,7 @@ TEST(missing_doubled_and_mismatched_shards_are_refused)
     assert_refused("whole.json", "whole.json: not a shard");
     assert_refused("s.yaml", "s.yaml: not a result");
     assert_refused("absent.json", "absent.json: No such file");
-    assert_contains(shell("coldcell merge --json shard-*").err, "will not be written over");
+    assert_contains(shell("coldcell merge --json third.json shard-*").err, "third.json is a shard");
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         output_of("coldcell test %s --shard 2/4 --json odd.json", others[i][0]);
         assert_refused("shard-[134].json odd.json", others[i][1]);

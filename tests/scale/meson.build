@@ -3,7 +3,7 @@ custom_target(output: 'weak-reader.elf',
   depend_files: nrf_inputs, command: [arm_gcc, nrf_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
   build_by_default: true)
 
-foreach name : ['examples', 'merge', 'resume', 'weak_cells']
+foreach name : ['examples', 'inputs', 'merge', 'outputs', 'resume', 'weak_cells']
   test('scale-' + name,
     executable('scale-' + name, name + '.c', c_args: folders, link_with: support,
       dependencies: [cmocka, jansson, libcoldcell, sram_analysis]),

@@ -96,7 +96,7 @@ TEST(a_checkpoint_serves_only_the_run_that_made_it)
         {"--resume r.json.resume --seed 2", "it is from a run with another seed"},
         {"--resume r.json.resume --shard 1/2", "another --shard"},
         {"--resume r.json.resume --firmware seeds.elf", "other firmware"},
-        {"--resume s.yaml", "s.yaml: not a checkpoint"},
+        {"--resume s.yaml", "s.yaml is the name of an input"},
         {"--resume absent/file", "cannot be written"},
         {"--resume x.json --json x.json", "a file of its own"},
     };

@@ -11,6 +11,7 @@
 
 #include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
+#include "emulator/core/file.h"
 #include "emulator/cpu/architecture.h"
 
 /* One system call then fetches many results. */
@@ -45,7 +46,7 @@ Link *link_start(const BoardConfig *config, GError **error)
                    .inbox.reads_ahead = READ_AHEAD_BYTES};
     link->sram_file = memfd_create("sram", MFD_CLOEXEC);
     link->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    /* Other descriptors stay open, so that the worker can read firmware from /dev/fd. */
+    /* Other descriptors stay open, so that names in /dev/fd exist for the worker too. */
     if (link->sram_file < 0 || link->bell < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
         !g_spawn_async_with_pipes_and_fds(
@@ -121,6 +122,18 @@ void link_record(Link *link, Recorder *recorder)
     link_receive(link, &kind, &(Reader){0}, NULL);
 }
 
+static void send_file(Link *link, Reader *wanted)
+{
+    g_autofree char *path = take_text(wanted);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) bytes = file_read(path, take_number(wanted), &error);
+    GByteArray *answer = request_new(REQUEST_FILE);
+
+    put_text(answer, error ? error->message : NULL);
+    put_blob(answer, bytes);
+    link_send(link, answer);
+}
+
 bool link_receive(Link *link, ReplyKind *kind, Reader *reply, GError **error)
 {
     g_autofree char *message = NULL;
@@ -142,6 +155,9 @@ bool link_receive(Link *link, ReplyKind *kind, Reader *reply, GError **error)
         const RecordingKind recording = (RecordingKind)take_number(reply);
 
         link->recorder->take(link->recorder, link->machine, recording, reply);
+    }
+    if (*kind == REPLY_NEEDS_FILE) {
+        send_file(link, reply);
     }
     if (*kind != REPLY_ERROR) {
         return true;

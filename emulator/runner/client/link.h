@@ -33,9 +33,9 @@ GByteArray *request_new(RequestKind kind);
 /* Frees the request. A dead worker shows when its reply is read. */
 void link_send(Link *link, GByteArray *request);
 
-/* Waits for a reply, which lasts until the next. A REPLY_RECORDING has gone to the recorder; a
- * REPLY_ERROR, or the worker's death, which also
- * sets cause_of_death, comes as an error. */
+/* Waits for a reply, which lasts until the next. A REPLY_RECORDING has gone to the recorder, and a
+ * REPLY_NEEDS_FILE has been answered. A REPLY_ERROR comes as an error, and so does the worker's
+ * death, which also sets cause_of_death. */
 bool link_receive(Link *link, ReplyKind *kind, Reader *reply, GError **error);
 
 #endif

@@ -7,8 +7,8 @@
 
 #include "emulator/core/error.h"
 #include "emulator/core/file.h"
+#include "emulator/core/output_file.h"
 
-#define STATE_FILE "board.state"
 #define LARGEST_STATE (64 * MIB)
 
 static bool take_lock(StateFolder *folder, GError **error)
@@ -42,14 +42,16 @@ static bool check_is_empty(const StateFolder *folder, GError **error)
     return true;
 }
 
-static bool read_state(StateFolder *folder, GError **error)
+static bool read_state(StateFolder *folder, StateUse use, GError **error)
 {
     g_autofree char *file = g_build_filename(folder->path, STATE_FILE, NULL);
 
     if (!g_file_test(file, G_FILE_TEST_EXISTS)) {
         return check_is_empty(folder, error);
     }
-    folder->bytes = file_read(file, LARGEST_STATE, error);
+    /* What was read before the lock was taken may be out of date. */
+    folder->bytes =
+        (use == STATE_TO_WRITE ? file_read_from_disk : file_read)(file, LARGEST_STATE, error);
     return folder->bytes && (stored_state_decode(folder->bytes, &folder->stored, NULL, error) ||
                              error_within(error, "%s: ", file));
 }
@@ -61,7 +63,7 @@ StateFolder *state_folder_open(const char *path, StateUse use, GError **error)
     folder->path = g_strdup(path);
     folder->lock = -1;
     if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-        ((use == STATE_TO_WRITE && !take_lock(folder, error)) || !read_state(folder, error))) {
+        ((use == STATE_TO_WRITE && !take_lock(folder, error)) || !read_state(folder, use, error))) {
         return NULL;
     }
     if (use == STATE_TO_READ && !folder->bytes) {
@@ -89,6 +91,7 @@ void state_folder_suggest(const StateFolder *folder, Overrides *overrides)
 {
     overrides->stored_machine = folder->bytes ? folder->stored.machine : NULL;
     overrides->stored_chip = folder->stored.chip;
+    overrides->stored_profile = folder->stored.profile;
 }
 
 bool state_folder_claim(StateFolder *folder, GError **error)
@@ -113,17 +116,18 @@ bool state_folder_claim(StateFolder *folder, GError **error)
 bool state_folder_store(StateFolder *folder, GBytes *bytes, GError **error)
 {
     g_autofree char *path = g_build_filename(folder->path, STATE_FILE, NULL);
-    OutputFile file;
+    StoredState stored = {0};
+    bool has_clone = false;
 
     if (g_bytes_get_size(bytes) > LARGEST_STATE) {
         return cannot_run(error, "%s: with this chip's wear it would pass the limit of %zu MiB",
                           path, LARGEST_STATE / MIB);
     }
-    if (!output_open(&file, path, error)) {
-        return false;
-    }
-    (void)fwrite(g_bytes_get_data(bytes, NULL), 1, g_bytes_get_size(bytes), file.stream);
-    if (!output_commit(&file, error)) {
+    has_clone = stored_state_decode(bytes, &stored, NULL, NULL) && stored.profile &&
+                stored.profile->clone.size;
+    /* One that held the clone before keeps the mode that its owner gave it. */
+    if (!output_write(path, has_clone && !folder->stored.profile ? KIND_CLONE_STATE : KIND_STATE,
+                      g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error)) {
         return false;
     }
     fsync(folder->lock);

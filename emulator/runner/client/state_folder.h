@@ -5,6 +5,8 @@
 #include "emulator/runner/scenario/overrides.h"
 #include "emulator/runner/stored_state.h"
 
+#define STATE_FILE "board.state"
+
 typedef struct {
     char *path;
     int lock;      /* -1 until it is taken */
@@ -20,7 +22,7 @@ StateFolder *state_folder_open(const char *path, StateUse use, GError **error);
 void state_folder_free(StateFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StateFolder, state_folder_free)
 
-/* Makes the stored machine and chip the ones to use, where no other is named. */
+/* Makes the stored machine, chip and profile the ones to use, where no other is named. */
 void state_folder_suggest(const StateFolder *folder, Overrides *overrides);
 
 /* Makes and locks a folder that did not exist, and checks that it can be written. */

@@ -1,140 +1,234 @@
 #include "emulator/runner/scale/inputs.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "emulator/core/file.h"
 
-static GHashTable *files_read; /* path to digest */
+/* Goes up when digests are worked out in another way, as they then cannot be compared. */
+enum { DIGEST_FORMAT = 2 };
 
-/* An ELF file names the folder that it was built in, so only what it loads counts. */
-static void note_file(const char *path, GBytes *bytes)
+/* Each checksum takes its facts in the order of their use, which is what gives them their roles. */
+typedef struct {
+    GChecksum *checksums[INPUT_KINDS];
+    GHashTable *of_files, *of_images, *of_lines; /* digests that have been worked out */
+} Digester;
+
+static void add_bytes(GChecksum *checksum, const void *bytes, size_t size)
 {
-    static const char elf[] = {0x7f, 'E', 'L', 'F'};
-    size_t size = 0;
-    const void *data = g_bytes_get_data(bytes, &size);
-    g_autofree char *text = NULL;
+    const uint64_t length = GUINT64_TO_LE(size);
 
-    if (g_hash_table_contains(files_read, path) ||
-        (size >= sizeof elf && memcmp(data, elf, sizeof elf) == 0)) {
-        return;
+    g_checksum_update(checksum, (const uint8_t *)&length, sizeof length);
+    g_checksum_update(checksum, bytes, (gssize)size);
+}
+
+static void add_text(GChecksum *checksum, const char *text)
+{
+    add_bytes(checksum, text, text ? strlen(text) : 0);
+}
+
+static void add_number(GChecksum *checksum, uint64_t number)
+{
+    add_bytes(checksum, &(uint64_t){GUINT64_TO_LE(number)}, sizeof number);
+}
+
+static void add_blob(GChecksum *checksum, GBytes *bytes)
+{
+    add_bytes(checksum, bytes ? g_bytes_get_data(bytes, NULL) : NULL,
+              bytes ? g_bytes_get_size(bytes) : 0);
+}
+
+/* The encoding and the line ends of text may differ from host to host. */
+static void add_file(void *context, GBytes *bytes)
+{
+    Digester *digester = context;
+    char *digest = g_hash_table_lookup(digester->of_files, bytes);
+
+    if (!digest) {
+        g_autofree char *text = text_decode(bytes);
+
+        digest = text ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1)
+                      : g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+        g_hash_table_insert(digester->of_files, g_bytes_ref(bytes), digest);
     }
-    text = text_decode(bytes);
-    g_hash_table_insert(files_read, g_strdup(path),
-                        text ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1)
-                             : g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes));
+    add_text(digester->checksums[INPUT_FILES], digest);
 }
 
-void inputs_begin(void)
-{
-    files_read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    file_listen(note_file);
-}
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* Of the facts as a set, which it empties. */
-static void digest_facts(GPtrArray *facts, uint8_t digest[INPUT_DIGEST_SIZE])
-{
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-
-    g_ptr_array_sort(facts, by_text);
-    for (guint i = 0; i < facts->len; i++) {
-        if (i == 0 || !g_str_equal(facts->pdata[i], facts->pdata[i - 1])) {
-            g_checksum_update(checksum, facts->pdata[i], (gssize)strlen(facts->pdata[i]) + 1);
-        }
-    }
-    g_checksum_get_digest(checksum, digest, &(size_t){INPUT_DIGEST_SIZE});
-    g_ptr_array_set_size(facts, 0);
-}
-
-static void add_settings(GPtrArray *facts, guint run, const char *kind, const Settings *settings)
-{
-    for (guint i = 0; i + 1 < settings->len; i += 2) {
-        const char *value = settings->pdata[i + 1];
-        const char *slash = strrchr(value, '/');
-        const bool is_path = slash && g_file_test(value, G_FILE_TEST_EXISTS);
-
-        g_ptr_array_add(facts,
-                        g_strdup_printf("%u %s %s=%s", run, kind, (const char *)settings->pdata[i],
-                                        is_path ? slash + 1 : value));
-    }
-}
-
-static void add_flags(GPtrArray *facts, const Campaign *campaign)
-{
-    g_ptr_array_add(facts, g_strdup_printf("%" PRIu64 " %" PRIu64, campaign->selection.cap,
-                                           campaign->selection.trial));
-    for (guint i = 0; i < campaign->runs->len; i++) {
-        const Overrides *overrides = ((ScenarioRun *)campaign->runs->pdata[i])->scenario->overrides;
-
-        add_settings(facts, i, "option", overrides->options);
-        add_settings(facts, i, "parameter", overrides->parameters);
-        add_settings(facts, i, "network", overrides->network);
-    }
-}
-
-static char *digest_image(const Image *image)
+/* An ELF file names the folder that it was built in, so its bytes as a whole do not count. */
+static void add_loaded(GChecksum *checksum, const Image *image)
 {
     const GArray *symbols = image->symbols ? symbols_all(image->symbols) : NULL;
-    g_autoptr(GByteArray) all = g_byte_array_new();
 
+    add_number(checksum, image->segments->len);
     for (guint i = 0; i < image->segments->len; i++) {
         const Segment *segment = &g_array_index(image->segments, Segment, i);
 
-        put_number(all, segment->address);
-        put_bytes(all, segment->bytes->data, segment->bytes->len);
+        add_number(checksum, segment->address);
+        add_bytes(checksum, segment->bytes->data, segment->bytes->len);
     }
     for (guint i = 0; symbols && i < symbols->len; i++) {
-        put_text(all, g_array_index(symbols, Symbol, i).name);
-        put_number(all, g_array_index(symbols, Symbol, i).address);
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+
+        add_text(checksum, symbol->name);
+        add_number(checksum, (uint64_t)symbol->size << 32 | symbol->address);
     }
-    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, all->data, all->len);
 }
 
-Inputs inputs_end(const Campaign *campaign)
+static void add_source_lines(GChecksum *checksum, const Image *image)
 {
-    g_autoptr(GHashTable) files = g_steal_pointer(&files_read);
-    g_autoptr(GPtrArray) facts = g_ptr_array_new_with_free_func(g_free);
-    Inputs inputs = {0};
-    GHashTableIter each;
-    void *value = NULL;
+    const GArray *symbols = image->symbols ? symbols_all(image->symbols) : NULL;
 
-    file_listen(NULL);
-    if (!campaign) {
-        return inputs;
-    }
-    g_ptr_array_add(facts, g_strdup(coldcell_version()));
-    digest_facts(facts, inputs.digests[INPUT_VERSION]);
-    for (guint i = 0; i < campaign->runs->len; i++) {
-        const Scenario *scenario = ((ScenarioRun *)campaign->runs->pdata[i])->scenario;
+    for (guint i = 0; symbols && i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
 
-        g_ptr_array_add(facts, g_strdup_printf("%u %s", i, scenario->text));
+        for (uint32_t offset = 0; symbol->is_function && offset < symbol->size &&
+                                  image_holds(image, symbol->address + offset);
+             offset += 2) {
+            g_autofree char *line = symbols_source_line(image->symbols, symbol->address + offset);
+
+            add_text(checksum, line);
+        }
     }
-    digest_facts(facts, inputs.digests[INPUT_SCENARIOS]);
-    add_flags(facts, campaign);
-    digest_facts(facts, inputs.digests[INPUT_FLAGS]);
-    for (g_hash_table_iter_init(&each, campaign->images);
-         g_hash_table_iter_next(&each, NULL, &value);) {
-        g_ptr_array_add(facts, digest_image(value));
+}
+
+static void add_image(Digester *digester, GHashTable *known, const Image *image,
+                      void (*add)(GChecksum *, const Image *))
+{
+    if (!g_hash_table_contains(known, image)) {
+        g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+
+        add(checksum, image);
+        g_hash_table_insert(known, (Image *)image, g_strdup(g_checksum_get_string(checksum)));
     }
-    digest_facts(facts, inputs.digests[INPUT_FIRMWARE]);
-    for (g_hash_table_iter_init(&each, files); g_hash_table_iter_next(&each, NULL, &value);) {
-        g_ptr_array_add(facts, g_strdup(value));
+    add_text(digester->checksums[INPUT_FIRMWARE], g_hash_table_lookup(known, image));
+}
+
+static void add_plan(Digester *digester, const Plan *plan)
+{
+    add_number(digester->checksums[INPUT_FIRMWARE], plan->firmware->len);
+    add_number(digester->checksums[INPUT_FIRMWARE], plan->images_so_far->len);
+    for (guint i = 0; i < plan->images_so_far->len; i++) {
+        add_image(digester, digester->of_images, plan->images_so_far->pdata[i], add_loaded);
+        if (plan->checks || plan->faults) { /* which suppress and group by line */
+            add_image(digester, digester->of_lines, plan->images_so_far->pdata[i],
+                      add_source_lines);
+        }
     }
-    digest_facts(facts, inputs.digests[INPUT_FILES]);
-    return inputs;
+    /* A raw dump may pass for text, and so lose its carriage returns in add_file. */
+    if (plan->sram_dump) {
+        add_number(digester->checksums[INPUT_FILES],
+                   crc32(0, g_bytes_get_data(plan->sram_dump, NULL),
+                         (uInt)g_bytes_get_size(plan->sram_dump)));
+    }
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The order of the flags does not count. */
+static void sort_settings(Settings *settings)
+{
+    if (settings->len > 0) {
+        qsort((void *)settings->pdata, settings->len / 2, 2 * sizeof *settings->pdata, by_name);
+    }
+}
+
+static void drop_folders(Settings *settings)
+{
+    for (guint i = 1; i < settings->len; i += 2) {
+        char *value = settings->pdata[i];
+        const char *slash = strrchr(value, '/');
+
+        if (slash && g_file_test(value, G_FILE_TEST_EXISTS)) {
+            memmove(value, slash + 1, strlen(slash));
+        }
+    }
+}
+
+/* All that a worker is told, but for what counts by its content. */
+static void add_flags(Digester *digester, const Overrides *sorted)
+{
+    g_autoptr(Overrides) flags = overrides_copy(sorted);
+    g_autoptr(GByteArray) message = g_byte_array_new();
+
+    drop_folders(flags->options);
+    drop_folders(flags->parameters);
+    drop_folders(flags->network);
+    drop_folders(flags->checks);
+    g_ptr_array_set_size(flags->firmware, 0);
+    g_clear_pointer(&flags->target, g_free);
+    flags->stored_machine = NULL;
+    flags->stored_chip = 0;
+    flags->stored_profile = NULL;
+    overrides_put(message, flags);
+    add_bytes(digester->checksums[INPUT_FLAGS], message->data, message->len);
+}
+
+static bool add_scenario(Digester *digester, const Scenario *prepared, ImageCache *images,
+                         GError **error)
+{
+    g_autoptr(Overrides) sorted = overrides_copy(prepared->overrides);
+    g_autoptr(Scenario) scenario = NULL;
+
+    sort_settings(sorted->options);
+    sort_settings(sorted->parameters);
+    sort_settings(sorted->network);
+    sort_settings(sorted->checks);
+    add_flags(digester, sorted);
+    add_text(digester->checksums[INPUT_SCENARIOS], prepared->text);
+    scenario = scenario_parse(prepared->document->path, prepared->text, sorted, error);
+    for (uint64_t point = 0; scenario && point < scenario->points; point++) {
+        g_autoptr(Plan) plan = plan_for_point(scenario, point, images, error);
+
+        if (!plan) {
+            return false;
+        }
+        add_plan(digester, plan);
+    }
+    return scenario != NULL;
+}
+
+bool inputs_of(const Campaign *campaign, Inputs *inputs, GError **error)
+{
+    g_autoptr(GHashTable) of_files =
+        g_hash_table_new_full(NULL, NULL, (GDestroyNotify)g_bytes_unref, g_free);
+    g_autoptr(GHashTable) of_images = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) of_lines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Digester digester = {.of_files = of_files, .of_images = of_images, .of_lines = of_lines};
+    bool sound = true;
+
+    for (InputKind kind = 0; kind < INPUT_KINDS; kind++) {
+        digester.checksums[kind] = g_checksum_new(G_CHECKSUM_SHA256);
+    }
+    add_text(digester.checksums[INPUT_VERSION], coldcell_version());
+    add_number(digester.checksums[INPUT_VERSION], DIGEST_FORMAT);
+    add_number(digester.checksums[INPUT_FLAGS], campaign->selection.cap);
+    add_number(digester.checksums[INPUT_FLAGS], campaign->selection.trial);
+    add_blob(digester.checksums[INPUT_FILES], campaign->state ? campaign->state->bytes : NULL);
+    file_listen(add_file, &digester);
+    for (guint i = 0; sound && i < campaign->runs->len; i++) {
+        const ScenarioRun *run = campaign->runs->pdata[i];
+
+        sound = add_scenario(&digester, run->scenario, campaign->images, error);
+    }
+    file_listen(NULL, NULL);
+    for (InputKind kind = 0; kind < INPUT_KINDS; kind++) {
+        g_checksum_get_digest(digester.checksums[kind], inputs->digests[kind],
+                              &(size_t){INPUT_DIGEST_SIZE});
+        g_checksum_free(digester.checksums[kind]);
+    }
+    return sound;
 }
 
 const char *inputs_difference(const Inputs *a, const Inputs *b)
 {
     static const char *const names[INPUT_KINDS] = {
         "another version of coldcell", "other scenarios",
-        "another seed, or other flags (--set, --trials, board options)", "other firmware",
-        "another target, state, profile or other input file"};
+        "another seed, or other flags (--set, --trials, --check, --allow, board options)",
+        "other firmware", "another target, state, profile or other input file"};
 
     for (InputKind kind = 0; kind < INPUT_KINDS; kind++) {
         if (memcmp(a->digests[kind], b->digests[kind], INPUT_DIGEST_SIZE) != 0) {

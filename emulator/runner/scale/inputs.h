@@ -19,9 +19,9 @@ typedef struct {
     uint8_t digests[INPUT_KINDS][INPUT_DIGEST_SIZE];
 } Inputs;
 
-/* The campaign is prepared between these two. It is NULL if that failed. */
-void inputs_begin(void);
-Inputs inputs_end(const Campaign *campaign);
+/* Plans each point again, to learn what is read and in which role. That gives the bytes that the
+ * campaign runs only under the FileCache that it was prepared under. */
+bool inputs_of(const Campaign *campaign, Inputs *inputs, GError **error);
 
 /* The first thing that differs, as in "other firmware"; NULL if nothing does. */
 const char *inputs_difference(const Inputs *a, const Inputs *b);

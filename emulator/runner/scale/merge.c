@@ -1,7 +1,6 @@
 #include "emulator/runner/scale/merge.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
 
 #include "emulator/core/error.h"
 #include "emulator/runner/scale/outline.h"
@@ -86,22 +85,11 @@ static bool next_of_all(const Merge *merge, Reader *entry, GError **error)
     return true;
 }
 
-static void allow_many_open_files(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        (void)setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 Merge *merge_prepare(const char *const *paths, GError **error)
 {
     g_autoptr(Merge) merge = g_new0(Merge, 1);
     Reader entry;
 
-    allow_many_open_files();
     merge->shards = g_ptr_array_new_with_free_func((GDestroyNotify)shard_reader_free);
     for (; *paths; paths++) {
         ShardReader *shard = shard_reader_open(*paths, error);

@@ -4,6 +4,7 @@
 #define RUNNER_SCALE_SHARD_H
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "emulator/runner/scale/inputs.h"
 
@@ -17,8 +18,7 @@ typedef struct {
     GByteArray *block, *entry;
 } ShardWriter;
 
-ShardWriter *shard_writer_new(const Campaign *campaign, const Inputs *inputs, FILE *out,
-                              GError **error);
+ShardWriter *shard_writer_new(const Campaign *campaign, FILE *out, GError **error);
 /* Once the report has ended. */
 bool shard_writer_end(ShardWriter *writer, GError **error);
 void shard_writer_free(ShardWriter *writer);
@@ -28,7 +28,9 @@ void shard_digest_add(GChecksum *digest, const char *text, size_t size);
 
 typedef struct {
     char *path;
-    FILE *in;
+    FILE *in; /* a regular file is closed between blocks, as there may be thousands */
+    struct stat status;
+    off_t offset;
     GByteArray *block;
     Reader entries;
     uint64_t shard, shards;

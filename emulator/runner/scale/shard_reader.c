@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "emulator/core/error.h"
+#include "emulator/core/file_identity.h"
 #include "emulator/runner/scale/outline.h"
 #include "emulator/runner/scale/shard.h"
 
@@ -60,7 +61,7 @@ static bool find_blocks(FILE *in, GChecksum *digest, GError **error)
     }
     return depth > 0 ? bad_input(error, "damaged: it ends too soon")
                      : bad_input(error, "not a shard; `coldcell test --shard I/N --json FILE` "
-                                        "writes those");
+                                        "writes one, unless it ends in an error");
 }
 
 /* NULL at the end of the list. */
@@ -78,9 +79,36 @@ static char *read_string(FILE *in)
     return mark == '"' ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
 }
 
+/* False if the file is no longer the one that was checked. */
+static bool reopen(ShardReader *reader)
+{
+    struct stat now;
+
+    reader->in = fopen(reader->path, "rbe");
+    return reader->in && fstat(fileno(reader->in), &now) == 0 &&
+           file_is_unchanged(&reader->status, &now) &&
+           fseeko(reader->in, reader->offset, SEEK_SET) == 0;
+}
+
+static char *read_block_text(ShardReader *reader)
+{
+    char *text = NULL;
+
+    if (!reader->in && !reopen(reader)) {
+        g_clear_pointer(&reader->in, fclose);
+        return NULL;
+    }
+    text = read_string(reader->in);
+    if (S_ISREG(reader->status.st_mode)) {
+        reader->offset = ftello(reader->in);
+        g_clear_pointer(&reader->in, fclose);
+    }
+    return text;
+}
+
 static bool read_block(ShardReader *reader)
 {
-    g_autofree char *text = read_string(reader->in);
+    g_autofree char *text = read_block_text(reader);
     size_t packed_size = 0;
     g_autofree uint8_t *packed = text ? g_base64_decode(text, &packed_size) : NULL;
     uint32_t stated = 0;
@@ -144,7 +172,9 @@ ShardReader *shard_reader_open(const char *path, GError **error)
     reader->path = g_strdup(path);
     reader->block = g_byte_array_new();
     reader->in = fopen(path, "rbe");
-    if (!(reader->in ? read_head(reader, error) : bad_input(error, "%s", g_strerror(errno)))) {
+    if (!(reader->in && fstat(fileno(reader->in), &reader->status) == 0
+              ? read_head(reader, error)
+              : bad_input(error, "%s", g_strerror(errno)))) {
         g_prefix_error(error, "%s: ", path);
         g_clear_pointer(&reader, shard_reader_free);
     }

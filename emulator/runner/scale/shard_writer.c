@@ -83,10 +83,10 @@ static FILE *open_spool(GError **error)
     return fdopen(file, "w+b");
 }
 
-ShardWriter *shard_writer_new(const Campaign *campaign, const Inputs *inputs, FILE *out,
-                              GError **error)
+ShardWriter *shard_writer_new(const Campaign *campaign, FILE *out, GError **error)
 {
-    FILE *spool = open_spool(error);
+    Inputs inputs;
+    FILE *spool = inputs_of(campaign, &inputs, error) ? open_spool(error) : NULL;
     ShardWriter *writer = NULL;
 
     if (!spool) {
@@ -105,7 +105,7 @@ ShardWriter *shard_writer_new(const Campaign *campaign, const Inputs *inputs, FI
     put_number(writer->entry, OUTLINE_FORMAT);
     put_number(writer->entry, campaign->selection.shard);
     put_number(writer->entry, campaign->selection.shards);
-    inputs_put(writer->entry, inputs);
+    inputs_put(writer->entry, &inputs);
     end_entry(writer);
     outline_put_campaign(writer->entry, campaign);
     end_entry(writer);

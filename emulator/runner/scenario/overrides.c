@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/core/error.h"
+#include "emulator/core/profile.h"
 #include "emulator/core/text.h"
 #include "emulator/image/firmware.h"
 
@@ -86,6 +87,7 @@ void overrides_put(GByteArray *message, const Overrides *overrides)
     put_number(message, overrides->most_seconds);
     put_text(message, overrides->stored_machine ? overrides->stored_machine->name : NULL);
     put_number(message, overrides->stored_chip);
+    put_blob(message, profile_source(overrides->stored_profile));
 }
 
 static char *take_path(Reader *reader)
@@ -99,6 +101,7 @@ Overrides *overrides_take(Reader *reader)
 {
     Overrides *overrides = overrides_new();
     g_autofree char *machine = NULL;
+    g_autoptr(GBytes) profile = NULL;
 
     take_texts(reader, overrides->options);
     take_texts(reader, overrides->parameters);
@@ -111,6 +114,8 @@ Overrides *overrides_take(Reader *reader)
     machine = take_text(reader);
     overrides->stored_machine = machine_find(machine, NULL);
     overrides->stored_chip = take_number(reader);
+    profile = take_blob(reader);
+    overrides->stored_profile = profile ? profile_from_source("the state", profile, NULL) : NULL;
     return overrides;
 }
 
@@ -147,6 +152,9 @@ BoardConfig overrides_base(const Overrides *overrides, const Machine *machine)
     BoardConfig config = config_default(machine);
 
     config.chip = overrides->stored_machine ? overrides->stored_chip : config.chip;
+    if (overrides->stored_profile && overrides->stored_machine == machine) {
+        config.profile = overrides->stored_profile;
+    }
     return config;
 }
 

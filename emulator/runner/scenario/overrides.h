@@ -24,6 +24,7 @@ typedef struct {
     uint64_t most_seconds;         /* of a worker's CPU time, if there is an exercise */
     const Machine *stored_machine; /* NULL without a stored state */
     uint64_t stored_chip;
+    const SramProfile *stored_profile; /* NULL also if the state names none */
 } Overrides;
 
 Overrides *overrides_new(void);
@@ -40,7 +41,7 @@ const char *overrides_pick_seed(Overrides *overrides);
  * returns a note that says so. */
 char *overrides_guess_machine(Overrides *overrides);
 
-/* The machine's defaults, but with the chip of the stored state. */
+/* The machine's defaults, but with the chip and the profile of the stored state. */
 BoardConfig overrides_base(const Overrides *overrides, const Machine *machine);
 /* A board from these alone. */
 bool overrides_configure(const Overrides *overrides, BoardConfig *config, GError **error);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "emulator/core/file.h"
 #include "emulator/core/quantity.h"
 #include "emulator/runner/inspect/inspector.h"
 #include "emulator/runner/stored_state.h"
@@ -13,12 +14,40 @@
 #include "emulator/runner/worker/worker.h"
 
 static Worker the_worker;
+static GQueue early_requests; /* of GBytes: those that came while a file was awaited */
 
 void worker_reply(const GByteArray *message)
 {
     if (!message_send(WORKER_SOCKET, message)) {
         _exit(0);
     }
+}
+
+/* A worker opens no input itself, so that all workers run the bytes that the client has read. */
+static GBytes *ask_for_file(const char *path, size_t limit, GError **error)
+{
+    g_autoptr(GByteArray) message = g_byte_array_new();
+    g_auto(Inbox) inbox = {0};
+    Reader request;
+
+    put_number(message, REPLY_NEEDS_FILE);
+    put_text(message, path);
+    put_number(message, limit);
+    worker_reply(message);
+    eventfd_write(WORKER_BELL, 1);
+    while (message_receive(WORKER_SOCKET, &inbox, &request)) {
+        Reader answer = request;
+
+        if (take_number(&answer) == REQUEST_FILE) {
+            g_autofree char *reason = take_text(&answer);
+            size_t size = 0;
+            const uint8_t *bytes = take_bytes(&answer, &size);
+
+            return !*reason || bad_input(error, "%s", reason) ? g_bytes_new(bytes, size) : NULL;
+        }
+        g_queue_push_tail(&early_requests, g_bytes_new(request.at, request.left));
+    }
+    _exit(0);
 }
 
 static void on_pause(G_GNUC_UNUSED Session *session)
@@ -76,6 +105,13 @@ bool worker_make_board(Worker *worker, GError **error)
                   "the state was made with chip %" G_GUINT64_FORMAT "; chip %" G_GUINT64_FORMAT
                   " has its flash and NOR, but other cells",
                   stored.chip, plan->config.chip);
+    }
+    if (stored.profile && stored.profile != plan->config.profile) {
+        g_autofree char *theirs = text_shown(stored.profile->name);
+
+        board_log(board, LOG_NOTICE, (LogKey){worker, 1}, NULL,
+                  "the state was made with the profile '%s'; this one gives the chip other cells",
+                  theirs);
     }
     if (plan->checks) {
         worker->session->state.inspector = inspector_new(worker->session, plan->checks);
@@ -151,6 +187,17 @@ void worker_serve(Worker *worker, RequestKind kind, Reader *request)
     }
 }
 
+static void serve_early_requests(void)
+{
+    while (early_requests.length > 0) {
+        g_autoptr(GBytes) bytes = g_queue_pop_head(&early_requests);
+        Reader request = {0};
+
+        request.at = g_bytes_get_data(bytes, &request.left);
+        worker_serve(&the_worker, take_number(&request) % REQUEST_KINDS, &request);
+    }
+}
+
 int main(void)
 {
     Inbox inbox = {0};
@@ -163,10 +210,13 @@ int main(void)
     }
     /* Ctrl-C is for the client, which may still need the board's state. */
     setpgid(0, 0);
+    file_set_reader(ask_for_file);
+    (void)file_cache_new();
     the_worker.images = image_cache_new();
     the_worker.snapshots = g_ptr_array_new();
     while (message_receive(WORKER_SOCKET, &inbox, &request)) {
         worker_serve(&the_worker, take_number(&request) % REQUEST_KINDS, &request);
+        serve_early_requests();
     }
     _exit(0); /* an engine cannot be taken down */
 }
