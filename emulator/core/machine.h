@@ -11,6 +11,7 @@ typedef struct {
     CpuModel model;
     uint32_t interrupts;
     uint32_t priority_bits;
+    uint32_t fpu_interrupt; /* high while FPSCR has an exception flag; 0 is none */
     bool has_mpu;
     bool is_big_endian;
     /* Average cycles of an instruction, in sixteenths, and what each flash wait state adds. */
@@ -31,6 +32,7 @@ enum {
     CPU_IN_DEBUG_PORT_OFF,    /* the guest has taken its pins */
     CPU_IN_DEBUG_CLOCK,       /* the debug port works while the CPU's clock is stopped */
     CPU_IN_DEBUG_PORT_LOCKED, /* by the machine's `debug_lock` */
+    CPU_IN_SRAM_OFF,          /* a bit for each section that does not answer: see rails.h */
     /* Ranges of flash that nothing on the chip can read: an offset times 2^32, plus a size. */
     CPU_IN_FLASH_HOLE,
     CPU_IN_EVENT = CPU_IN_FLASH_HOLE + CPU_FLASH_HOLES, /* a rising edge ends a WFE */

@@ -277,3 +277,52 @@ void rails_age(Board *board, VTime span)
     }
     aging_schedule(board);
 }
+
+uint64_t rails_sections_off(const Memory *memory)
+{
+    return memory->spec->section_size ? device_input(memory->board->devices, CPU_IN_SRAM_OFF) : 0;
+}
+
+/* Cuts `size` to the end of the section, if any is off. */
+static bool section_answers(const Memory *memory, uint32_t offset, uint32_t *size)
+{
+    const uint64_t off = rails_sections_off(memory);
+    const uint32_t section_size = memory->spec->section_size;
+
+    if (!off) {
+        return true;
+    }
+    *size = MIN(*size, section_size - offset % section_size);
+    if (!(off >> offset / section_size & 1)) {
+        return true;
+    }
+    if (memory->board->accessor == BY_SOFTWARE) {
+        board_log(memory->board, LOG_MISUSE, (LogKey){memory->spec, 0}, NULL,
+                  "0x%08x is in a section of RAM that is switched off, which reads as 0 and "
+                  "ignores writes",
+                  memory->spec->base + offset);
+    }
+    return false;
+}
+
+void rails_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t size)
+{
+    for (uint32_t done = 0, part = 0; done < size; done += part) {
+        part = size - done;
+        if (section_answers(memory, offset + done, &part)) {
+            memory_read(memory, offset + done, (uint8_t *)bytes + done, part);
+        } else {
+            memset((uint8_t *)bytes + done, 0, part);
+        }
+    }
+}
+
+void rails_write(Memory *memory, uint32_t offset, const void *bytes, uint32_t size)
+{
+    for (uint32_t done = 0, part = 0; done < size; done += part) {
+        part = size - done;
+        if (section_answers(memory, offset + done, &part)) {
+            memory_write(memory, offset + done, (const uint8_t *)bytes + done, part);
+        }
+    }
+}

@@ -12,6 +12,12 @@ void rails_update(Board *board);
 /* Does to the SRAM what so long in its present state would do. The board's clock stays put. */
 void rails_age(Board *board, VTime span);
 
+/* A bit for each section of that memory that is switched off, whether or not it keeps its data. */
+uint64_t rails_sections_off(const Memory *memory);
+/* As anything on the chip's bus does. Such a section reads as 0 and ignores writes (assumed). */
+void rails_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t size);
+void rails_write(Memory *memory, uint32_t offset, const void *bytes, uint32_t size);
+
 /* These two change nothing. The first visits what would recover if the power came back now. */
 void rails_foresee(const Board *board, uint32_t index, void (*visit)(void *, const Recovery *),
                    void *context);

@@ -5,6 +5,7 @@
 #include "emulator/core/bus.h"
 #include "emulator/core/error.h"
 #include "emulator/core/power.h"
+#include "emulator/core/rails.h"
 #include "emulator/cpu/architecture.h"
 
 enum { MOST_REGISTER_BYTES = 1024 };
@@ -98,11 +99,17 @@ void access_unchecked(Board *board, const Access *access, uint8_t *bytes)
 
     if (controller->type->serve && access->by != BY_BUS_PROBE && access->view != VIEW_OF_CELLS) {
         controller->type->serve(controller, &asked, access->view, bytes);
-    } else if (access->writes) {
-        memory_write(memory, access->place, bytes, access->size);
-    } else {
-        memory_read(memory, access->place, bytes, access->size);
+        return;
     }
+    board->accessor = access->by;
+    if (access->writes) {
+        (access->by == BY_ORACLE ? memory_write : rails_write)(memory, access->place, bytes,
+                                                               access->size);
+    } else {
+        (access->by == BY_ORACLE ? memory_read : rails_read)(memory, access->place, bytes,
+                                                             access->size);
+    }
+    board->accessor = BY_SOFTWARE;
 }
 
 static bool access_memory(Board *board, const Access *access, uint8_t *bytes, GError **error)

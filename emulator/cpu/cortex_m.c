@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "emulator/core/boot_stub.h"
+
 enum { SMALLEST_REGION = 32, REGION_NEVER_EXECUTES = 1 << 28, JUMP_TO_SELF = 0xe7fe };
 
 static const char *const causes[32] = {
@@ -52,11 +54,14 @@ static uint32_t fetch(const Board *board, uint32_t address, uint32_t size)
     return value;
 }
 
-void cortex_m_take_reset_vector(CortexMThread *thread, const Board *board)
+void cortex_m_take_reset_vector(CortexMState *cpu, const Board *board)
 {
-    const uint32_t entry = fetch(board, 4, 4);
+    CortexMThread *thread = &cpu->thread;
+    const uint32_t table = boot_stub_vector_table(board);
+    const uint32_t entry = fetch(board, table + 4, 4);
 
-    thread->r[CORTEX_M_SP] = fetch(board, 0, 4) & ~UINT32_C(3);
+    cpu->vtor = table;
+    thread->r[CORTEX_M_SP] = fetch(board, table, 4) & ~UINT32_C(3);
     thread->r[CORTEX_M_PC] = entry & ~UINT32_C(1);
     thread->xpsr = entry & 1 ? CORTEX_M_XPSR_THUMB : 0;
 }

@@ -6,6 +6,7 @@
 
 #define CORTEX_M_SYSTEM_CONTROL UINT32_C(0xe000e000)
 #define CORTEX_M_FPCCR_BITS UINT32_C(0xc000017b)
+#define CORTEX_M_FPSCR_EXCEPTIONS UINT32_C(0x9f)
 
 enum { CORTEX_M_SP = 13, CORTEX_M_LR = 14, CORTEX_M_PC = 15 };
 enum {
@@ -133,7 +134,7 @@ static inline bool cortex_m_is_private(uint32_t address)
 /* The rest of the private bus, SysTick and debug among it, is the board's. */
 bool cortex_m_owns_register(uint32_t address);
 
-void cortex_m_take_reset_vector(CortexMThread *thread, const Board *board);
+void cortex_m_take_reset_vector(CortexMState *cpu, const Board *board);
 bool cortex_m_jumps_to_itself(const Board *board, uint32_t pc);
 
 static inline uint32_t thumb_size(uint32_t first_half)

@@ -11,7 +11,8 @@
 #include "sram_model/keyed_random.h"
 #include "tests/engines/random_code.h"
 
-enum { STRETCHES = 24, LONGEST_STRETCH = 40, LINES = 48 };
+enum { STRETCHES = 24, LONGEST_STRETCH = 40 };
+enum { LINES = 38 }; /* the next is the FPU's, which the engine drives */
 
 static struct {
     uint64_t retired, hash;

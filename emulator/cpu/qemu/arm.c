@@ -16,7 +16,7 @@ uint32_t hook_arm_priority_mask;
 static QemuArm arm;
 static const Board *board;
 static CortexMState reset_state;
-static bool has_requested_reset;
+static bool has_requested_reset, is_taking_exception;
 static void (*qemu_do_interrupt)(CPUState *cpu);
 static bool (*qemu_take_interrupt)(CPUState *cpu, int requests);
 
@@ -75,6 +75,7 @@ void hook_arm_exception_pended(void)
 void hook_arm_lock_up(void)
 {
     arm.wait = CORTEX_M_LOCKED_UP;
+    is_taking_exception = false;
     qemu_stop(ENGINE_BUDGET);
     CPU(arm.cpu)->exception_index = EXCP_INTERRUPT;
     cpu_loop_exit(CPU(arm.cpu));
@@ -103,15 +104,18 @@ static bool is_at_hlt(void)
     return code && code[1] == 0xba;
 }
 
-/* Wraps every exception entry and return. */
-static void do_interrupt(CPUState *cpu)
+static void watch_fpu(void)
+{
+    qemu_arm_watch_fpu(&arm);
+}
+
+static void take_exception(CPUState *cpu)
 {
     CPUARMState *env = &arm.cpu->env;
     const CodePlace from = place();
     const uint32_t faults_before = active_faults();
     const bool is_return = cpu->exception_index == EXCP_EXCEPTION_EXIT;
 
-    qemu_forget_loop();
     if (cpu->exception_index == EXCP_SEMIHOST && is_at_hlt()) {
         cpu->exception_index = EXCP_UDEF;
     }
@@ -130,12 +134,27 @@ static void do_interrupt(CPUState *cpu)
         return;
     }
     qemu_do_interrupt(cpu);
+    qemu_arm_open_fpu(&arm); /* a return may have restored FPSCR */
     arm.event = true;
     if (active_faults() & ~faults_before && cortex_m_is_fault((uint32_t)env->v7m.exception)) {
         qemu_host()->faulted(qemu_host()->context, from, qemu_retired());
     }
     if (is_return && !env->v7m.exception && env->v7m.scr[M_REG_NS] & CORTEX_M_SCR_SLEEP_ON_EXIT) {
         wait_for(CORTEX_M_WAITS_FOR_INTERRUPT);
+    }
+}
+
+/* Wraps every exception entry and return. */
+static void do_interrupt(CPUState *cpu)
+{
+    qemu_forget_loop();
+    if (qemu_arm_open_fpu(&arm) && cpu->exception_index == EXCP_NOCP) {
+        qemu_step_again(watch_fpu);
+    } else {
+        is_taking_exception = true;
+        take_exception(cpu);
+        is_taking_exception = false;
+        watch_fpu();
     }
 }
 
@@ -196,6 +215,7 @@ static CPUState *create_cpu(const CpuSpec *spec)
     arm.cpu->has_mpu = spec->has_mpu;
     arm.cpu->env.nvic = arm.nvic = NVIC(nvic);
     arm.nvic->cpu = arm.cpu;
+    arm.fpu_interrupt = spec->fpu_interrupt;
     qdev_prop_set_uint32(nvic, "num-irq", spec->interrupts);
     qdev_realize(DEVICE(arm.cpu), NULL, &error_fatal);
     sysbus_realize(SYS_BUS_DEVICE(nvic), &error_fatal);
@@ -213,7 +233,6 @@ static bool access_system_control(EngineAccess *access, bool is_write, bool user
     const MemoryRegionOps *nvic = arm.nvic->sysregmem.ops;
     const uint32_t offset = access->address - CORTEX_M_SYSTEM_CONTROL;
     const MemTxAttrs attributes = {.user = user};
-    const CPUARMTBFlags before = arm.cpu->env.hflags;
     uint64_t value = 0;
     MemTxResult result = MEMTX_OK;
 
@@ -228,12 +247,27 @@ static bool access_system_control(EngineAccess *access, bool is_write, bool user
                  ? nvic->write_with_attrs(arm.nvic, offset, access->value, access->size, attributes)
                  : nvic->read_with_attrs(arm.nvic, offset, &value, access->size, attributes);
     access->value = (uint32_t)value;
-    /* The block that is chained next was translated for the old settings. */
-    if (arm.cpu->env.hflags.flags != before.flags || arm.cpu->env.hflags.flags2 != before.flags2 ||
-        (is_write && offset - MPU_CONTROL < MPU_END - MPU_CONTROL && offset != MPU_SELECT)) {
+    if (is_write && offset - MPU_CONTROL < MPU_END - MPU_CONTROL && offset != MPU_SELECT) {
         qemu_stop(ENGINE_BUDGET);
     }
     return result == MEMTX_OK;
+}
+
+static bool access_from_code(EngineAccess *access, bool is_write, bool user)
+{
+    const CPUARMTBFlags before = arm.cpu->env.hflags;
+    bool answered = false;
+
+    qemu_arm_open_fpu(&arm);
+    answered = access_system_control(access, is_write, user);
+    if (!is_taking_exception) {
+        watch_fpu();
+    }
+    /* The block that is chained next was translated for the old settings. */
+    if (arm.cpu->env.hflags.flags != before.flags || arm.cpu->env.hflags.flags2 != before.flags2) {
+        qemu_stop(ENGINE_BUDGET);
+    }
+    return answered;
 }
 
 static bool access_bus(EngineAccess *access, bool is_write, bool user)
@@ -242,11 +276,11 @@ static bool access_bus(EngineAccess *access, bool is_write, bool user)
     bool answered = false;
 
     if (is_private && cortex_m_owns_register(access->address)) {
-        answered = access_system_control(access, is_write, user);
+        answered = access_from_code(access, is_write, user);
     } else if (!is_private || !user) {
         answered = qemu_host_access(access, is_write);
     }
-    if (is_write && (qemu_flash_holes_have_moved(board) || qemu_weak_cells_have_changed(board))) {
+    if (is_write && (qemu_holes_have_moved(board) || qemu_weak_cells_have_changed(board))) {
         qemu_stop(ENGINE_BUDGET);
     }
     return answered;
@@ -293,7 +327,7 @@ static void reset(void)
 {
     CortexMState state = reset_state;
 
-    cortex_m_take_reset_vector(&state.thread, board);
+    cortex_m_take_reset_vector(&state, board);
     qemu_arm_load(&arm, &state);
 }
 
@@ -321,10 +355,15 @@ static CpuActivity activity(void)
 
 static EngineResult run(uint64_t budget)
 {
+    EngineResult result;
+
     qemu_map_flash(!device_input(board->devices, CPU_IN_FLASH_BARRED));
-    qemu_move_flash_holes(board);
+    qemu_move_holes(board);
     qemu_follow_weak_cells(CPU(arm.cpu), board);
-    return is_parked() ? (EngineResult){.retired = budget} : qemu_run(budget);
+    watch_fpu();
+    result = is_parked() ? (EngineResult){.retired = budget} : qemu_run(budget);
+    qemu_arm_open_fpu(&arm);
+    return result;
 }
 
 static void input(uint32_t line, bool level)
@@ -333,6 +372,8 @@ static void input(uint32_t line, bool level)
         qemu_set_irq(qdev_get_gpio_in(DEVICE(arm.nvic), (int)(line - CPU_IN_IRQ)), level);
     } else if (level && line == CPU_IN_TICK) {
         armv7m_nvic_set_pending(arm.nvic, CORTEX_M_SYSTICK, false);
+    } else if (level && line == CPU_IN_WAKE) {
+        arm.wait = arm.wait == CORTEX_M_LOCKED_UP ? arm.wait : CORTEX_M_AWAKE;
     } else if (level) {
         arm.event = true;
     }

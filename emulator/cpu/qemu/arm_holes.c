@@ -1,4 +1,5 @@
-/* Ranges of flash that the CPU may not read, as regions that lie over it. */
+/* Ranges of flash that the CPU may not read, and sections of SRAM that are off, as regions that lie
+ * over them. */
 #include "emulator/cpu/qemu/arm.h"
 
 #include "exec/address-spaces.h"
@@ -6,10 +7,13 @@
 
 static uint64_t mapped[CPU_FLASH_HOLES];
 static MemoryRegion regions[CPU_FLASH_HOLES];
+static uint64_t sections_covered;
+static MemoryRegion covers[SRAM_SECTIONS][2]; /* at its address, and at its alias */
 
-bool qemu_flash_holes_have_moved(const Board *board)
+bool qemu_holes_have_moved(const Board *board)
 {
-    return memcmp(mapped, &board->devices->inputs[CPU_IN_FLASH_HOLE], sizeof mapped) != 0;
+    return sections_covered != device_input(board->devices, CPU_IN_SRAM_OFF) ||
+           memcmp(mapped, &board->devices->inputs[CPU_IN_FLASH_HOLE], sizeof mapped) != 0;
 }
 
 /* A region with no operations refuses exception entry; translated code goes to the host anyway.
@@ -31,9 +35,33 @@ static void move_hole(MemoryRegion *region, const MemorySpec *flash, uint64_t ho
     }
 }
 
-void qemu_move_flash_holes(const Board *board)
+static void cover(MemoryRegion *region, uint32_t address, uint32_t size, bool is_covered)
 {
-    if (!qemu_flash_holes_have_moved(board)) {
+    if (!region->container) {
+        memory_region_init_alias(region, NULL, "cover", qemu_bus_region(), address, size);
+        memory_region_add_subregion_overlap(get_system_memory(), address, region, 1);
+    }
+    memory_region_set_enabled(region, is_covered);
+}
+
+static void cover_sections(const MemorySpec *sram, uint64_t off)
+{
+    for (uint64_t left = sections_covered ^ off; left; left &= left - 1) {
+        const uint32_t section = (uint32_t)__builtin_ctzll(left);
+        const uint32_t offset = section * sram->section_size;
+
+        cover(&covers[section][0], sram->base + offset, sram->section_size, off >> section & 1);
+        if (sram->has_alias) {
+            cover(&covers[section][1], sram->alias + offset, sram->section_size,
+                  off >> section & 1);
+        }
+    }
+    sections_covered = off;
+}
+
+void qemu_move_holes(const Board *board)
+{
+    if (!qemu_holes_have_moved(board)) {
         return;
     }
     qemu_mutex_lock_iothread();
@@ -42,6 +70,8 @@ void qemu_move_flash_holes(const Board *board)
         mapped[i] = device_input(board->devices, CPU_IN_FLASH_HOLE + i);
         move_hole(&regions[i], machine_memory(board->machine, MEMORY_FLASH), mapped[i]);
     }
+    cover_sections(machine_memory(board->machine, MEMORY_SRAM),
+                   device_input(board->devices, CPU_IN_SRAM_OFF));
     memory_region_transaction_commit();
     qemu_mutex_unlock_iothread();
 }

@@ -140,6 +140,11 @@ CPUState *qemu_make_machine(const QemuTarget *target, const QemuCaches *caches, 
     return machine.cpu;
 }
 
+MemoryRegion *qemu_bus_region(void)
+{
+    return &machine.bus;
+}
+
 void qemu_forget_code(uint32_t address, uint32_t size)
 {
     const Machine *spec = machine.board->machine;

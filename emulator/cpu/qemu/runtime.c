@@ -11,6 +11,8 @@ static struct {
     EngineHost host;
     CPUState *cpu;
     uint64_t budget;
+    uint64_t after_step; /* the rest of the budget, while one instruction runs alone */
+    void (*step_done)(void);
     EngineStop stop;
     uintptr_t access_host_pc;
     PollingLoop loop;
@@ -68,6 +70,7 @@ void qemu_shorten(uint64_t budget)
 {
     const uint64_t retired = qemu_retired();
 
+    runtime.after_step = MIN(runtime.after_step, budget - MIN(budget, runtime.budget));
     if (budget < runtime.budget) {
         runtime.budget = budget > retired ? budget : retired;
         set_remaining(runtime.budget - retired);
@@ -78,6 +81,30 @@ void qemu_stop(EngineStop stop)
 {
     runtime.stop = stop == ENGINE_BUDGET ? runtime.stop : stop;
     qemu_shorten(0);
+}
+
+void qemu_step_again(void (*done)(void))
+{
+    runtime.after_step = qemu_remaining();
+    runtime.budget -= runtime.after_step;
+    runtime.step_done = done;
+    set_remaining(1);
+}
+
+bool qemu_is_stepping(void)
+{
+    return runtime.step_done != NULL;
+}
+
+static void end_step(void)
+{
+    void (*done)(void) = runtime.step_done;
+
+    runtime.step_done = NULL;
+    runtime.budget += runtime.after_step;
+    set_remaining(runtime.after_step);
+    runtime.after_step = 0;
+    done();
 }
 
 void qemu_forget_loop(void)
@@ -103,6 +130,9 @@ EngineResult qemu_run(uint64_t budget)
         }
         if (cpu_exec(cpu) == EXCP_DEBUG) {
             qemu_stop(cpu->watchpoint_hit ? ENGINE_WATCHPOINT : ENGINE_BREAKPOINT);
+        }
+        if (qemu_is_stepping() && !qemu_remaining()) {
+            end_step();
         }
     } while (qemu_remaining() > 0);
     if (cpu->watchpoint_hit) {

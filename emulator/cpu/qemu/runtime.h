@@ -41,6 +41,10 @@ void qemu_shorten(uint64_t budget);
 void qemu_retire(uint64_t count);
 /* Ends the run once the current instruction has. */
 void qemu_stop(EngineStop stop);
+/* From the exception that an instruction has raised: runs it again, alone, and then calls `done`.
+ */
+void qemu_step_again(void (*done)(void));
+bool qemu_is_stepping(void);
 
 /* Of the instruction that is making an access, or else the next one. */
 uint32_t qemu_pc(void);
@@ -52,6 +56,8 @@ void qemu_set_breakpoint(uint32_t address, bool on);
 void qemu_set_watchpoint(Watchpoint watchpoint, bool on);
 /* Without it, accesses to flash go to the host, and no code runs from there. */
 void qemu_map_flash(bool is_mapped);
+/* Whose accesses go to the host. */
+MemoryRegion *qemu_bus_region(void);
 
 /* In machine.c, for the runtime. */
 CPUState *qemu_make_machine(const QemuTarget *target, const QemuCaches *caches, const Board *board);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "emulator/core/bus.h"
-#include "emulator/cpu/unicorn/code.h"
+#include "emulator/core/rails.h"
 #include "emulator/cpu/unicorn/nvic.h"
 #include "emulator/cpu/unicorn/system_control.h"
 #include "emulator/cpu/unicorn/translated.h"
@@ -23,6 +23,20 @@ bool accesses_allow(uint32_t address, CortexMUse use, AccessRights rights)
            cortex_m_map_allows(has_mpu ? mpu : NULL, address, use, rights.is_privileged);
 }
 
+static bool is_off(const CodeWindow *window, uint32_t address)
+{
+    const uint64_t off = core.has_sram_off ? rails_sections_off(window->memory) : 0;
+
+    return off && off >> (address - window->base) / window->memory->spec->section_size & 1;
+}
+
+bool accesses_need_host(const CodeWindow *window, uint32_t address, uint32_t size)
+{
+    return window->memory == code_flash()
+               ? core.has_barred_flash || window->memory->weak
+               : is_off(window, address) || is_off(window, address + size - 1);
+}
+
 static AccessResult check_half(uint32_t address)
 {
     const CodeWindow *window = code_window(address);
@@ -30,8 +44,9 @@ static AccessResult check_half(uint32_t address)
     if (!accesses_allow(address, CORTEX_M_FETCH, accesses_rights())) {
         return ACCESS_FORBIDDEN;
     }
-    return !window || (core.has_barred_flash && window->memory == code_flash() &&
-                       bus_bars_flash(core.board, address - window->base, 2))
+    return !window || is_off(window, address) ||
+                   (core.has_barred_flash && window->memory == code_flash() &&
+                    bus_bars_flash(core.board, address - window->base, 2))
                ? ACCESS_UNANSWERED
                : ACCESS_DONE;
 }
@@ -83,7 +98,7 @@ bool accesses_load(EngineAccess *access, bool is_privileged)
     const uint32_t offset = window ? access->address - window->base : 0;
 
     if (window && offset + access->size <= window->size &&
-        (window->memory != code_flash() || !(core.has_barred_flash || window->memory->weak))) {
+        !accesses_need_host(window, access->address, access->size)) {
         access->value = 0;
         memcpy(&access->value, window->memory->bytes + offset, access->size);
         return true;
@@ -95,7 +110,8 @@ bool accesses_load_vector(EngineAccess *access)
 {
     const CodeWindow *window = code_window(access->address);
 
-    if (!window || (core.has_barred_flash && window->memory == code_flash())) {
+    if (!window || is_off(window, access->address) ||
+        (core.has_barred_flash && window->memory == code_flash())) {
         return accesses_load(access, true);
     }
     memcpy(&access->value, window->bytes + (access->address - window->base), sizeof access->value);
@@ -108,7 +124,7 @@ bool accesses_store(uint32_t address, uint32_t size, uint32_t value, bool is_pri
     bool answered = true;
 
     core.only_registers_changed = false;
-    if (window && window->memory->spec->kind == MEMORY_SRAM) {
+    if (window && window->memory->spec->kind == MEMORY_SRAM && !is_off(window, address)) {
         uint8_t *bytes = window->memory->bytes + (address - window->base);
 
         if (size == 4) {

@@ -2,7 +2,7 @@
 #ifndef CPU_UNICORN_ACCESSES_H
 #define CPU_UNICORN_ACCESSES_H
 
-#include "emulator/cpu/unicorn/core.h"
+#include "emulator/cpu/unicorn/code.h"
 
 typedef enum {
     ACCESS_DONE,
@@ -20,6 +20,9 @@ typedef struct {
 AccessRights accesses_rights(void);
 
 bool accesses_allow(uint32_t address, CortexMUse use, AccessRights rights);
+/* Whether the host has the say over that part of a memory: flash that may be barred or have weak
+ * cells, or SRAM that is off. */
+bool accesses_need_host(const CodeWindow *window, uint32_t address, uint32_t size);
 /* Of a whole instruction. */
 AccessResult accesses_check_fetch(uint32_t pc);
 /* What may keep an instruction from making that load or store. */

@@ -11,6 +11,8 @@ typedef struct {
 
 CodeWindow code_windows[1 << (32 - CODE_WINDOW_BITS)];
 static const Memory *flash;
+/* Of the instructions that Unicorn has translated. */
+static uint64_t known_count, forgotten_count;
 
 static void open_window(CodeWindow window, uint32_t base)
 {
@@ -174,12 +176,38 @@ uint32_t code_learn_traits(uint32_t address)
     const uint32_t offset = address - window->base;
     uint8_t *traits = &window->traits[offset / 2];
 
+    known_count++;
     *traits = (uint8_t)(TRAIT_KNOWN | traits_of(code_at(address)) |
                         (has_breakpoint_at_any_alias(address) ? TRAIT_WATCHED : 0));
     /* Unicorn has translated ahead, as far as an instruction that leaves the page. */
     window->pages_known[offset / CODE_PAGE] = true;
     window->pages_known[MIN(offset + 2, window->size - 1) / CODE_PAGE] = true;
     return *traits;
+}
+
+static void forget_traits(uint8_t *traits, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        known_count -= traits[i] != 0;
+        forgotten_count += traits[i] != 0;
+        traits[i] = 0;
+    }
+}
+
+bool code_is_mostly_forgotten(void)
+{
+    enum { LEAST_FORGOTTEN = 1 << 13 }; /* whose translation costs far more than a new start */
+
+    return forgotten_count > MAX(known_count, LEAST_FORGOTTEN);
+}
+
+void code_forget_all(void)
+{
+    for (const CodeWindow *window = code_windows;
+         window < code_windows + G_N_ELEMENTS(code_windows); window++) {
+        code_forget(window, 0, window->size);
+    }
+    forgotten_count = 0;
 }
 
 bool code_forget(const CodeWindow *window, uint32_t offset, uint32_t size)
@@ -193,7 +221,7 @@ bool code_forget(const CodeWindow *window, uint32_t offset, uint32_t size)
 
         end = MIN((start / CODE_PAGE + 1) * CODE_PAGE, offset + size);
         if (*is_known) {
-            memset(&window->traits[first_half], 0, (end + 1) / 2 - first_half);
+            forget_traits(&window->traits[first_half], (end + 1) / 2 - first_half);
             *is_known = end - start < CODE_PAGE;
             has_run = true;
         }

@@ -70,6 +70,10 @@ static inline uint32_t code_traits(uint32_t address)
     return known ? known : code_learn_traits(address);
 }
 
+/* Whether Unicorn holds more code that has been forgotten than is worth keeping the rest for. */
+bool code_is_mostly_forgotten(void);
+void code_forget_all(void);
+
 /* False if nothing has run from there. */
 bool code_forget(const CodeWindow *window, uint32_t offset, uint32_t size);
 

@@ -23,8 +23,10 @@ void core_review(void)
     const Memory *flash = code_flash();
 
     core.has_barred_flash = bus_bars_flash(core.board, 0, flash->spec->size);
+    core.has_sram_off = device_input(core.board->devices, CPU_IN_SRAM_OFF);
     core.is_careful = core.observer || core.watchpoints->len || flash->weak ||
-                      core.has_barred_flash || core.cpu.mpu.control & CORTEX_M_MPU_ENABLED ||
+                      core.has_barred_flash || core.has_sram_off ||
+                      core.cpu.mpu.control & CORTEX_M_MPU_ENABLED ||
                       core.cpu.ccr & CCR_TRAPS_UNALIGNED;
     core_examine_next();
 }

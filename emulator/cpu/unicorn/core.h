@@ -26,7 +26,7 @@ typedef struct {
     EngineResult result;
 
     bool is_careful; /* each fetch, load and store must be examined */
-    bool has_barred_flash;
+    bool has_barred_flash, has_sram_off;
     bool must_leave; /* translated code, before its next instruction */
     bool only_registers_changed;
     PollingLoop loop;

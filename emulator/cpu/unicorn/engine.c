@@ -35,7 +35,7 @@ static void clear_state(void)
 static void reset(void)
 {
     clear_state();
-    cortex_m_take_reset_vector(&core.cpu.thread, core.board);
+    cortex_m_take_reset_vector(&core.cpu, core.board);
     if (core.observer) {
         core.observer->reset(core.observer);
     }
@@ -140,6 +140,7 @@ static bool is_parked(void)
 
 static EngineResult run(uint64_t budget)
 {
+    nvic_follow_fpu(core.cpu.fpu.fpscr); /* a debugger may have written it */
     if (is_parked()) {
         return (EngineResult){.retired = budget};
     }
@@ -151,6 +152,7 @@ static EngineResult run(uint64_t budget)
     while (core.counted < core.budget) {
         step();
     }
+    nvic_follow_fpu(core.cpu.fpu.fpscr);
     core.result.retired = core.counted;
     return core.result;
 }
@@ -225,6 +227,9 @@ static void input(uint32_t line, bool level)
         nvic_set_line(CORTEX_M_FIRST_IRQ + line - CPU_IN_IRQ, level);
     } else if (level && line == CPU_IN_TICK) {
         nvic_pend(CORTEX_M_SYSTICK);
+    } else if (level && line == CPU_IN_WAKE) {
+        core.cpu.thread.wait =
+            core.cpu.thread.wait == CORTEX_M_LOCKED_UP ? CORTEX_M_LOCKED_UP : CORTEX_M_AWAKE;
     } else if (level) {
         core.cpu.event = true;
     }

@@ -6,10 +6,10 @@
 #include "emulator/cpu/unicorn/system_control.h"
 
 enum { BASIC_FRAME = 0x20, EXTENDED_FRAME = 0x68, STACKED_FPU_REGISTERS = 16 };
-enum { XPSR_REALIGNED = 1 << 9, FPSCR_BITS_LOW = 0x9f };
+enum { XPSR_REALIGNED = 1 << 9 };
 enum { RETURN_PROCESS_STACK = 1 << 2, RETURN_THREAD = 1 << 3, RETURN_BASIC_FRAME = 1 << 4 };
 #define RETURN_TO_HANDLER UINT32_C(0xffffffe1)
-#define FPSCR_BITS (UINT32_C(0xf7c00000) | FPSCR_BITS_LOW)
+#define FPSCR_BITS (UINT32_C(0xf7c00000) | CORTEX_M_FPSCR_EXCEPTIONS)
 
 static const uint32_t stacked[] = {0, 1, 2, 3, 12, CORTEX_M_LR, CORTEX_M_PC, CORTEX_M_XPSR};
 
@@ -316,7 +316,9 @@ static void divert(void (*diversion)(void))
     const uint32_t faults_before = active_faults();
 
     core.only_registers_changed = false;
+    nvic_follow_fpu(core.cpu.fpu.fpscr);
     diversion();
+    nvic_follow_fpu(core.cpu.fpu.fpscr);
     if (is_locked_up()) {
         return;
     }

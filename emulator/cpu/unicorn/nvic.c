@@ -90,6 +90,14 @@ void nvic_set_line(uint32_t exception, bool level)
     }
 }
 
+void nvic_follow_fpu(uint32_t fpscr)
+{
+    if (core.spec->fpu_interrupt) {
+        nvic_set_line(CORTEX_M_FIRST_IRQ + core.spec->fpu_interrupt,
+                      fpscr & CORTEX_M_FPSCR_EXCEPTIONS);
+    }
+}
+
 bool nvic_raise(uint32_t exception)
 {
     if (!nvic_is_ready(exception)) {

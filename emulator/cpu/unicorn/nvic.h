@@ -35,6 +35,8 @@ bool nvic_has_one_active_at_most(void);
 
 void nvic_pend(uint32_t exception);
 void nvic_set_line(uint32_t exception, bool level);
+/* Drives the interrupt of the FPU, if it has one. */
+void nvic_follow_fpu(uint32_t fpscr);
 /* Pends a fault, SVCall or the debug monitor, or HardFault if that one cannot be taken. If neither
  * can, the CPU locks up and this is false. */
 bool nvic_raise(uint32_t exception);

@@ -92,6 +92,11 @@ uint32_t registers_read(uc_engine *uc, uint32_t number)
     return read_word(uc, names[number]);
 }
 
+uint32_t registers_read_fpscr(uc_engine *uc)
+{
+    return read_word(uc, UC_ARM_REG_FPSCR);
+}
+
 void registers_read_all(uc_engine *uc, uint32_t words[CORTEX_M_PC + 1])
 {
     uc_reg_read_batch(uc, names, places, WORDS);

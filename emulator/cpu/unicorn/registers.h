@@ -15,6 +15,8 @@ void registers_give_fpu(uc_engine *uc);
 void registers_take(uc_engine *uc);
 
 uint32_t registers_read(uc_engine *uc, uint32_t number);
+/* Only while Unicorn has the FPU's registers. */
+uint32_t registers_read_fpscr(uc_engine *uc);
 /* r0 to lr, and the flags in place of the pc. */
 void registers_read_all(uc_engine *uc, uint32_t words[CORTEX_M_PC + 1]);
 /* With the Thumb bit. */

@@ -26,7 +26,7 @@ static struct {
         uint8_t *bytes;
         uint8_t firm[8];
         uint32_t size;
-    } drawn; /* weak cells, changed in place for one load */
+    } drawn; /* the host's answer, put in place for one load */
 
     AccessResult failure;
     uint32_t failed_address;
@@ -59,7 +59,7 @@ Obstacle translated_obstacle_before(void)
         return OBSTACLE_BREAKPOINT;
     }
     /* Unicorn runs only from memory. */
-    return (!unicorn.is_running || core.has_barred_flash ||
+    return (!unicorn.is_running || core.has_barred_flash || core.has_sram_off ||
             core.cpu.mpu.control & CORTEX_M_MPU_ENABLED) &&
                    accesses_check_fetch(pc) != ACCESS_DONE
                ? OBSTACLE_FETCH
@@ -114,7 +114,7 @@ static void leave(void)
     uc_emu_stop(unicorn.uc);
 }
 
-static void put_back_weak_cells(void)
+static void put_back_cells(void)
 {
     if (unicorn.drawn.size) {
         memcpy(unicorn.drawn.bytes, unicorn.drawn.firm, unicorn.drawn.size);
@@ -125,7 +125,7 @@ static void put_back_weak_cells(void)
 /* Back to before the instruction in progress. */
 static void withdraw(void)
 {
-    put_back_weak_cells();
+    put_back_cells();
     core_examine_next();
     core.observed.access_count = 0;
     core.cpu.thread.r[CORTEX_M_PC] = core.pc;
@@ -154,9 +154,12 @@ static void finish_instruction(uint32_t reached)
         thread->r[CORTEX_M_PC] = reached;
     }
     if (unicorn.traits) {
-        put_back_weak_cells();
+        put_back_cells();
         if (unicorn.traits & TRAIT_WATCHED) {
             registers_align_stack(unicorn.uc);
+        }
+        if (unicorn.traits & TRAIT_FPU) {
+            nvic_follow_fpu(registers_read_fpscr(unicorn.uc));
         }
         unicorn.traits = 0;
         core_report(thread->r[CORTEX_M_PC], false);
@@ -187,7 +190,7 @@ static inline bool must_leave(void)
 {
     const bool may_have_obstacle = core.counted >= core.budget || core.pending ||
                                    core.breakpoints->len || core.has_barred_flash ||
-                                   core.cpu.mpu.control;
+                                   core.has_sram_off || core.cpu.mpu.control;
 
     return core.must_leave || (core.is_careful && !unicorn.hooks_loads) ||
            (may_have_obstacle && translated_obstacle_before() != OBSTACLE_NONE);
@@ -327,7 +330,6 @@ static uint64_t on_bus_load(G_GNUC_UNUSED uc_engine *uc, uint64_t offset, unsign
     return access.value;
 }
 
-/* The host has the say over flash that is barred or has weak cells. */
 static void load_through_host(uint32_t address, uint32_t size, uint8_t *bytes)
 {
     EngineAccess words[2] = {{.address = address, .size = MIN(size, 4)},
@@ -348,6 +350,7 @@ static void load_through_host(uint32_t address, uint32_t size, uint8_t *bytes)
         memcpy(bytes, values, size);
     }
     core.only_registers_changed &=
+        code_window(address)->memory == code_flash() &&
         !weak_cells_near(code_flash()->weak, (uint32_t)(bytes - code_flash()->bytes), size);
 }
 
@@ -369,7 +372,7 @@ static void on_load(G_GNUC_UNUSED uc_engine *uc, G_GNUC_UNUSED uc_mem_type type,
         unicorn.pieces--;
         return;
     }
-    put_back_weak_cells();
+    put_back_cells();
     if (bytes && size == 4) {
         memcpy(&value, bytes, 4);
     } else if (bytes) {
@@ -380,8 +383,7 @@ static void on_load(G_GNUC_UNUSED uc_engine *uc, G_GNUC_UNUSED uc_mem_type type,
     }
     unicorn.pieces =
         (window ? address % CODE_PAGE + size > CODE_PAGE : address % size != 0) ? 2 : 0;
-    if (bytes && window->memory == code_flash() &&
-        (core.has_barred_flash || window->memory->weak)) {
+    if (bytes && accesses_need_host(window, address, size)) {
         load_through_host(address, size, bytes);
     }
 }
@@ -494,10 +496,22 @@ static void take_over(uc_err error)
     }
 }
 
+/* Unicorn never reuses the room of a translation until it has filled a GiB with them. */
+static void start_afresh(void)
+{
+    must(uc_close(unicorn.uc));
+    unicorn.hooks_loads = false;
+    code_forget_all();
+    translated_start();
+}
+
 void translated_run(void)
 {
     uc_err error = UC_ERR_OK;
 
+    if (code_is_mostly_forgotten()) {
+        start_afresh();
+    }
     if (core.is_careful && !unicorn.hooks_loads) {
         hook_loads();
     }

@@ -1,0 +1,53 @@
+/* The interrupt that follows FPSCR's exception flags.
+ *
+ * QEMU does not tell when they change. So while a change could pend the interrupt, the FPU is shut
+ * to translated code: each of its instructions traps, and is then run alone. Once the interrupt is
+ * pending, as it is after the first inexact result, the FPU runs at full speed. */
+#include "emulator/cpu/qemu/arm.h"
+
+#include "hw/irq.h"
+
+static uint32_t hidden_cpacr; /* the guest's, while the FPU is shut; else 0 */
+
+static void set_cpacr(const QemuArm *arm, uint32_t cpacr)
+{
+    arm->cpu->env.v7m.cpacr[M_REG_NS] = cpacr;
+    arm_rebuild_hflags(&arm->cpu->env);
+}
+
+static void drive_interrupt(const QemuArm *arm)
+{
+    const bool level = vfp_get_fpscr(&arm->cpu->env) & CORTEX_M_FPSCR_EXCEPTIONS;
+
+    if (level != arm->nvic->vectors[CORTEX_M_FIRST_IRQ + arm->fpu_interrupt].level) {
+        qemu_set_irq(qdev_get_gpio_in(DEVICE(arm->nvic), (int)arm->fpu_interrupt), level);
+    }
+}
+
+bool qemu_arm_open_fpu(const QemuArm *arm)
+{
+    if (hidden_cpacr) {
+        set_cpacr(arm, hidden_cpacr);
+        hidden_cpacr = 0;
+        return true;
+    }
+    if (arm->fpu_interrupt) {
+        drive_interrupt(arm);
+    }
+    return false;
+}
+
+void qemu_arm_watch_fpu(const QemuArm *arm)
+{
+    const uint32_t cpacr = arm->cpu->env.v7m.cpacr[M_REG_NS];
+
+    if (!arm->fpu_interrupt) {
+        return;
+    }
+    drive_interrupt(arm);
+    if (cpacr && !qemu_is_stepping() &&
+        !arm->nvic->vectors[CORTEX_M_FIRST_IRQ + arm->fpu_interrupt].pending) {
+        hidden_cpacr = cpacr;
+        set_cpacr(arm, 0);
+    }
+}
