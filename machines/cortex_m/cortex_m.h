@@ -6,7 +6,7 @@
 
 /* Its variant is what CALIB reads. */
 extern const DeviceType cortex_m_systick;
-enum { SYSTICK_IN_REFERENCE_CLOCK = IN_FIRST };
+enum { SYSTICK_IN_REFERENCE_CLOCK = IN_FIRST, SYSTICK_IN_STOPPED, SYSTICK_INPUTS };
 enum { SYSTICK_OUT_TICK };
 
 extern const DeviceType cortex_m_debug;
@@ -17,5 +17,7 @@ extern const DeviceType cortex_m_dwt;
 enum { DWT_IN_TRACE = IN_FIRST, DWT_IN_SLEEP, DWT_IN_CLOCKED_IN_SLEEP, DWT_INPUTS };
 
 extern const DeviceType cortex_m_itm;
+enum { ITM_IN_PIN_TAKEN = IN_FIRST }; /* SWO has no pin */
+enum { ITM_OUT_LOST };                /* a pulse for each write that is lost so */
 
 #endif

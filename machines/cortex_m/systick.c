@@ -58,7 +58,9 @@ static void reschedule(Device *dev)
 {
     SysTick *tick = device_state(dev);
     const uint32_t source = tick->csr & CSR_CPU_CLOCK ? IN_CLOCK : SYSTICK_IN_REFERENCE_CLOCK;
-    const VTime period = tick->csr & CSR_ENABLE ? device_input(dev, source) : 0;
+    const VTime period = tick->csr & CSR_ENABLE && !device_input(dev, SYSTICK_IN_STOPPED)
+                             ? device_input(dev, source)
+                             : 0;
 
     if (period != tick->period) {
         tick->period = period;
@@ -112,8 +114,13 @@ static void systick_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
     reschedule(dev);
 }
 
-static void systick_input(Device *dev, G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED uint64_t value)
+static void systick_input(Device *dev, uint32_t line, uint64_t value)
 {
+    const SysTick *tick = device_state(dev);
+
+    if (line == SYSTICK_IN_STOPPED && value && tick->period && tick->csr & CSR_TICKINT) {
+        device_notice(dev, "it stops while this chip sleeps, so it cannot end a WFI or a WFE");
+    }
     count(dev);
     reschedule(dev);
 }
@@ -122,7 +129,7 @@ const DeviceType cortex_m_systick = {
     .summary = "the system timer",
     .registers = "CSR RVR CVR CALIB",
     .state_size = sizeof(SysTick),
-    .inputs = SYSTICK_IN_REFERENCE_CLOCK + 1,
+    .inputs = SYSTICK_INPUTS,
     .outputs = 1,
     .timers = 1,
     .domains = DOMAIN_CORE,

@@ -36,6 +36,7 @@ static const MemorySpec memories[] = {
 };
 
 /* A peripheral's ID gives its page, and its interrupt. */
+enum { FPU_ID = 38 };
 #define PAGE(id) 0x40000000 + (id)*0x1000, 0x1000
 #define SPI_MODES (BIT(AS_SPI) | BIT(AS_SPIM))
 #define ALL_MODES (SPI_MODES | BIT(AS_TWI) | BIT(AS_TWIM))
@@ -102,7 +103,7 @@ static const DeviceSpec devices[] = {
     {"PDM",         &unmodelled_nrf_pdm,        PAGE(29),           0},
     {"MWU",         &unmodelled,                PAGE(32),           0},
     {"I2S",         &unmodelled_nrf_i2s,        PAGE(37),           0},
-    {"FPU_IRQ",     &unmodelled,                PAGE(38),           0},
+    {"FPU",         &unmodelled,                PAGE(FPU_ID),       0},
     {"USBD",        &unmodelled_nrf_usbd,       PAGE(39),           0},
     {"FPB",         &unmodelled,                0xe0002000, 0x1000, 0},
     {"TPIU",        &unmodelled_tpiu,           0xe0040000, 0x1000, 0},
@@ -117,11 +118,14 @@ static const DeviceSpec devices[] = {
     {device, NRF_OUT_EVENT, PPI, NRF_IN_TASK}, {PPI, PPI_OUT_TASKS + (id), device, NRF_IN_TASK}
 #define SEES_PINS(device) \
     {P0, GPIO_OUT_LEVELS, device, NRF_IN_LEVELS}, {P1, GPIO_OUT_LEVELS, device, NRF_IN_LEVELS + 1}
+#define SELECTS_PINS(device) {P0, GPIO_OUT_RESERVED, device, NRF_IN_RESERVED}
 #define DRIVES_PINS(device, line) \
+    SELECTS_PINS(device), \
     {device, NRF_OUT_DRIVES, P0, GPIO_IN_DRIVER + (line)}, \
     {device, NRF_OUT_DRIVES + 1, P1, GPIO_IN_DRIVER + (line)}
 #define SERIAL(device, id) \
-    PERIPHERAL(device, id), SEES_PINS(device), {device, SERIAL_OUT_SPI, NOR, NOR_IN_BUS}
+    PERIPHERAL(device, id), SEES_PINS(device), SELECTS_PINS(device), \
+    {device, SERIAL_OUT_SPI, NOR, NOR_IN_BUS}
 #define I2C_MASTER(device) \
     {device, SERIAL_OUT_I2C, I2C_BUS, I2C_BUS_IN_MASTER}, \
     {device, SERIAL_OUT_BIT_TIME, I2C_BUS, I2C_BUS_IN_BIT_TIME}
@@ -134,7 +138,9 @@ static const Wire wires[] = {
     {POWER, POWER_OUT_HFCLK, SYSTICK, SYSTICK_IN_REFERENCE_CLOCK},
     {SYSTICK, SYSTICK_OUT_TICK, CPU, CPU_IN_TICK},
     {POWER, POWER_OUT_HFCLK, DWT, IN_CLOCK},
-    {CPU, CPU_OUT_SLEEP, DWT, DWT_IN_SLEEP},
+    {POWER, POWER_OUT_CORE_STOPPED, SYSTICK, SYSTICK_IN_STOPPED},
+    {POWER, POWER_OUT_CORE_STOPPED, DWT, DWT_IN_SLEEP},
+    {POWER, POWER_OUT_SRAM_OFF, CPU, CPU_IN_SRAM_OFF},
     {CORE_DEBUG, DEBUG_OUT_TRACE, DWT, DWT_IN_TRACE},
 
     {CPU, CPU_OUT_DEBUGGER, CORE_DEBUG, DEBUG_IN_DEBUGGER},
@@ -157,6 +163,7 @@ static const Wire wires[] = {
 
     {P0, GPIO_OUT_DETECT, POWER, POWER_IN_DETECT}, {P1, GPIO_OUT_DETECT, POWER, POWER_IN_DETECT + 1},
     {P0, GPIO_OUT_DETECT, GPIOTE, GPIOTE_IN_DETECT}, {P1, GPIO_OUT_DETECT, GPIOTE, GPIOTE_IN_DETECT + 1},
+    {P0, GPIO_OUT_RESET_PIN, POWER, POWER_IN_RESET_PIN},
     {POWER, POWER_OUT_SYSTEM_OFF, WAKE_TIMER, WAKE_TIMER_IN_SYSTEM_OFF},
     {WAKE_TIMER, WAKE_TIMER_OUT_BUTTON, P0, GPIO_IN_PART + PIN_BUTTON_1},
 
@@ -172,7 +179,7 @@ static const Wire wires[] = {
     {QSPI, QSPI_OUT_BUS, NOR, NOR_IN_BUS},
     {QSPI, QSPI_OUT_WINDOW, XIP, XIP_IN_WINDOW},
     {P0, PORT_OUT_PIN + PIN_NOR_SELECT, NOR, NOR_IN_SELECT},
-    {P0, PORT_OUT_PIN + 22, NOR, NOR_IN_WRITE_PROTECT},
+    {P0, PORT_OUT_PIN + PIN_NOR_IO2, NOR, NOR_IN_WRITE_PROTECT},
 
     I2C_MASTER(SERIAL0), I2C_MASTER(SERIAL1),
     {P0, PORT_OUT_PIN + PIN_SDA, I2C_BUS, I2C_BUS_IN_SDA},
@@ -231,6 +238,7 @@ const Machine nrf52840dk_machine = {
             .model = CPU_CORTEX_M4F,
             .interrupts = 64,
             .priority_bits = 3,
+            .fpu_interrupt = FPU_ID,
             .has_mpu = true,
             /* Nordic's delay loop counts on three cycles for its two instructions. */
             .sixteenths_per_instruction = 24,
@@ -252,6 +260,10 @@ const Machine nrf52840dk_machine = {
             [RESET_WAKE] = DOMAIN_CORE,
         },
     .debug_lock = "APPROTECT",
+    /* The UF2 families: nRF52840, any nRF52, and an update of Adafruit's bootloader. */
+    .firmware = {.uf2_families = {0xada52840, 0x1b57745f, 0xd663823c},
+                 .softdevice_address = 0x1000, /* above the master boot record */
+                 .below_application = "a SoftDevice or bootloader"},
     .memories = memories,
     .memory_count = G_N_ELEMENTS(memories),
     .devices = devices,

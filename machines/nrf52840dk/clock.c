@@ -16,7 +16,8 @@ void nrf_clock_drive(Device *dev)
     const bool lfclk_runs =
         nrf_get(dev, LFCLKSTAT) & STATE_RUNNING || device_input(dev, POWER_IN_NEEDS_LFCLK);
 
-    device_output(dev, POWER_OUT_HFCLK, PCLK_PERIOD / 4);
+    device_output(dev, POWER_OUT_HFCLK,
+                  device_input(dev, POWER_IN_RESET_PIN) ? 0 : PCLK_PERIOD / 4);
     device_output(dev, POWER_OUT_LFCLK, lfclk_runs ? LFCLK_PERIOD : 0);
 }
 

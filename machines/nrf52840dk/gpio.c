@@ -1,4 +1,5 @@
 /* A port of up to 32 pins (section 6.9). It keeps its settings through System OFF. */
+#include "emulator/core/memory.h"
 #include "machines/nrf52840dk/nrf52840dk.h"
 
 /* Less 0x500, as the two ports' pages overlap below that. */
@@ -17,6 +18,7 @@ enum {
 enum { CNF_OUTPUT = BIT(0), CNF_DISCONNECTED = BIT(1), CNF_WRITABLE = 0x3070f };
 enum { PULL_DOWN = 1, PULL_UP = 3, SENSE_HIGH = 2, SENSE_LOW = 3 };
 enum { DRIVE_OPEN_SOURCE = 2, DRIVE_OPEN_DRAIN = 3 }; /* the upper two bits of DRIVE */
+enum { UICR_PSELRESET = 0x200, UICR_NFCPINS = 0x20c, NFC_PINS = BIT(9) | BIT(10), PIN_NRESET = 18 };
 
 typedef struct {
     uint32_t out, directions;
@@ -25,6 +27,7 @@ typedef struct {
     bool detects_latch, is_set_up;
     uint64_t driven; /* by peripherals */
     uint32_t at_a_voltage;
+    uint32_t reserved; /* by the UICR, as of the last reset */
 } NrfGpio;
 
 static uint32_t all_pins(const Device *dev)
@@ -43,6 +46,9 @@ static uint64_t pin_state(const Device *dev, uint32_t pin)
     const uint64_t scripted = device_input(dev, PORT_IN_SCRIPT + pin);
     const uint64_t outside = scripted ? scripted : device_input(dev, GPIO_IN_PART + pin);
 
+    if (gpio->reserved & BIT(pin)) {
+        return pin != PIN_NRESET ? PIN_FLOATING : outside ? outside : PIN_HIGH;
+    }
     if ((is_taken || gpio->directions & BIT(pin)) &&
         drive != (is_high ? DRIVE_OPEN_DRAIN : DRIVE_OPEN_SOURCE)) {
         return is_high ? PIN_HIGH : PIN_LOW;
@@ -69,6 +75,19 @@ static void set_bit(uint32_t *word, uint32_t pin, bool is_set)
     *word = merge_bits(*word, is_set ? UINT32_MAX : 0, BIT(pin));
 }
 
+static void log_reserved_use(Device *dev, uint32_t pin)
+{
+    const NrfGpio *gpio = device_state(dev);
+    const bool drives = (gpio->directions | gpio->driven | gpio->driven >> GPIO_PINS) & BIT(pin);
+
+    if (pin == PIN_NRESET && drives) {
+        device_misused(dev, "P0.18 drives nothing while UICR.PSELRESET makes it the reset pin");
+    } else if (pin != PIN_NRESET && (drives || gpio->settings[pin] & CNF_DISCONNECTED)) {
+        device_misused(dev, "P0.%02u is no GPIO while UICR.NFCPINS keeps it for the NFC antenna",
+                       pin);
+    }
+}
+
 static void drive_pins(Device *dev, uint32_t pins)
 {
     NrfGpio *gpio = device_state(dev);
@@ -88,17 +107,41 @@ static void drive_pins(Device *dev, uint32_t pins)
                 is_connected && gpio->settings[pin] >> 16 == (is_high ? SENSE_HIGH : SENSE_LOW));
         device_output(dev, GPIO_OUT_ANALOG + pin, state);
         device_set_pin(dev, pin, is_high ? PIN_HIGH : state ? PIN_LOW : PIN_FLOATING);
+        if (gpio->reserved & BIT(pin)) {
+            log_reserved_use(dev, pin);
+        }
     }
+    device_output(dev, GPIO_OUT_RESET_PIN, (gpio->reserved & ~gpio->levels & BIT(PIN_NRESET)) != 0);
     device_output(dev, GPIO_OUT_LEVELS, gpio->levels);
     drive_detect(dev);
+}
+
+static uint32_t reserved_pins(const Device *dev)
+{
+    uint32_t selected[2];
+    const Memory *uicr = device_memory(dev, NRF_UICR);
+
+    if (dev->type != &nrf_port_0) {
+        return 0;
+    }
+    memory_read(uicr, UICR_PSELRESET, selected, sizeof selected);
+    return (uicr->bytes[UICR_NFCPINS] & 1 ? NFC_PINS : 0) |
+           (selected[0] == selected[1] && (selected[0] & (BIT(31) | 0x3f)) == PIN_NRESET
+                ? BIT(PIN_NRESET)
+                : 0);
 }
 
 static void gpio_reset(Device *dev, Reset reset)
 {
     NrfGpio *gpio = device_state(dev);
-    uint32_t changed = gpio->is_set_up ? gpio->directions : UINT32_MAX;
+    const uint32_t reserved = reserved_pins(dev);
+    uint32_t changed =
+        gpio->is_set_up ? gpio->directions | (gpio->reserved ^ reserved) : UINT32_MAX;
 
+    gpio->reserved = reserved;
+    device_output(dev, GPIO_OUT_RESERVED, reserved);
     if (reset.cause == RESET_WAKE || (reset.cause == RESET_LOCAL && reset.domains == DOMAIN_CORE)) {
+        drive_pins(dev, changed);
         return;
     }
     for (uint32_t pin = 0; pin < GPIO_PINS; pin++) {
@@ -204,7 +247,8 @@ static void gpio_environment(Device *dev)
 
 const DeviceType nrf_port_0 = {
     PORT(32),
-    .summary = "inputs, outputs, pulls, open drain and source, sensing and latching",
-    .not_modelled = "drive strength, the bits of UART, SPI, TWI and QSPI, the NFC pins' protection",
+    .summary = "inputs, outputs, pulls, open drain and source, sensing and latching, the NFC and "
+               "reset pins",
+    .not_modelled = "drive strength, the bits of UART, SPI, TWI and QSPI",
 };
-const DeviceType nrf_port_1 = {PORT(16), .summary = "as P0"};
+const DeviceType nrf_port_1 = {PORT(P1_PINS), .summary = "as P0"};

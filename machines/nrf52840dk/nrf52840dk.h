@@ -13,15 +13,18 @@ enum {
 };
 enum { NRF_SRAM, NRF_FLASH, NRF_UICR, NRF_NOR, NRF_NOR_STATUS, NRF_ATECC };
 enum { NRF_SRAM_SECTION = 4 << 10, NRF_FLASH_PAGE = 4 << 10 };
-enum { GPIO_PORTS = 2, GPIO_PINS = 32 };
+enum { GPIO_PORTS = 2, GPIO_PINS = 32, P1_PINS = 16 };
 
 /* The DK's wiring, as PSEL registers name it. */
 enum {
+    PIN_CONSOLE_TX = 6,
     PIN_BUTTON_1 = 11,
     PIN_NOR_SELECT = 17,
     PIN_NOR_CLOCK = 19,
     PIN_NOR_IO0 = 20,
     PIN_NOR_IO1 = 21,
+    PIN_NOR_IO2 = 22,
+    PIN_NOR_IO3 = 23,
     PIN_SDA = 26,
     PIN_SCL = 27,
 };
@@ -49,7 +52,12 @@ typedef struct {
 
 /* The lines that all of those have. There is one for each port of the levels that it sees, and of
  * the pins that it drives: a bit for each that it holds low, and 32 higher for high. */
-enum { NRF_IN_TASK = IN_FIRST, NRF_IN_LEVELS, NRF_INPUTS = NRF_IN_LEVELS + GPIO_PORTS };
+enum {
+    NRF_IN_TASK = IN_FIRST,
+    NRF_IN_RESERVED, /* the pins of P0 that the UICR keeps for NFC and the reset */
+    NRF_IN_LEVELS,
+    NRF_INPUTS = NRF_IN_LEVELS + GPIO_PORTS,
+};
 enum { NRF_OUT_IRQ, NRF_OUT_EVENT, NRF_OUT_DRIVES, NRF_OUTPUTS = NRF_OUT_DRIVES + GPIO_PORTS };
 
 /* With CLOCK and APPROTECT, which share its page. */
@@ -61,6 +69,7 @@ enum {
     POWER_IN_DEBUGGER,
     POWER_IN_ERASE_ALL,
     POWER_IN_NEEDS_LFCLK,
+    POWER_IN_RESET_PIN,
     POWER_INPUTS,
 };
 enum {
@@ -70,6 +79,8 @@ enum {
     POWER_OUT_FAILING,
     POWER_OUT_VDD_MV,
     POWER_OUT_APPROTECT,
+    POWER_OUT_CORE_STOPPED,
+    POWER_OUT_SRAM_OFF,
     POWER_OUTPUTS,
 };
 
@@ -96,6 +107,8 @@ enum {
     GPIO_OUT_ANALOG = PORT_OUT_PIN + GPIO_PINS, /* each pin's level or voltage */
     GPIO_OUT_LEVELS = GPIO_OUT_ANALOG + GPIO_PINS,
     GPIO_OUT_DETECT,
+    GPIO_OUT_RESERVED,
+    GPIO_OUT_RESET_PIN, /* is held low */
     GPIO_OUTPUTS,
 };
 
@@ -115,7 +128,7 @@ extern const NrfType nrf_serial;
 typedef enum { AS_SPI = 1, AS_SPIS = 2, AS_TWI = 5, AS_TWIM, AS_SPIM, AS_TWIS = 9 } SerialMode;
 enum { SERIAL_OUT_SPI = NRF_OUTPUTS, SERIAL_OUT_I2C, SERIAL_OUT_BIT_TIME, SERIAL_OUTPUTS };
 
-/* The line between these is 0, or while the QSPI is active its XIPOFFSET plus 1. */
+/* The line between these is 0, or while the QSPI can read the NOR its XIPOFFSET plus 1. */
 extern const NrfType nrf_qspi;
 extern const DeviceType nrf_xip_window;
 enum { QSPI_OUT_BUS = NRF_OUTPUTS, QSPI_OUT_WINDOW, QSPI_OUTPUTS };

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "emulator/core/memory.h"
+#include "emulator/core/rails.h"
 
-enum { TASKS_END = 0x80, EVENTS_END = 0x180 };
+enum { TASKS_END = 0x80, EVENTS_END = 0x180, PSEL_PIN = 0x3f };
 
 static const NrfType *type_of(const Device *dev)
 {
@@ -178,7 +178,7 @@ void nrf_dma_read(Device *dev, uint32_t address, void *bytes, uint32_t size)
     const Memory *ram = dma_memory(dev, address, size);
 
     if (ram) {
-        memcpy(bytes, ram->bytes + (address - ram->spec->base), size);
+        rails_read(ram, address - ram->spec->base, bytes, size);
     } else {
         memset(bytes, 0, size);
     }
@@ -189,14 +189,49 @@ void nrf_dma_write(Device *dev, uint32_t address, const void *bytes, uint32_t si
     Memory *ram = dma_memory(dev, address, size);
 
     if (ram) {
-        memory_write(ram, address - ram->spec->base, bytes, size);
+        rails_write(ram, address - ram->spec->base, bytes, size);
+    }
+}
+
+static uint32_t pin_in(uint32_t psel)
+{
+    return psel & BIT(31) ? NO_PIN : psel & PSEL_PIN;
+}
+
+PinName nrf_pin_name(uint32_t pin)
+{
+    PinName name;
+
+    g_snprintf(name.text, sizeof name.text, "P%u.%02u", pin / GPIO_PINS, pin % GPIO_PINS);
+    return name;
+}
+
+uint32_t nrf_selected_pin(const Device *dev, uint32_t offset)
+{
+    const uint32_t pin = pin_in(nrf_get(dev, offset));
+
+    return pin >= GPIO_PINS + P1_PINS || device_input(dev, NRF_IN_RESERVED) >> pin & 1 ? NO_PIN
+                                                                                       : pin;
+}
+
+void nrf_log_no_pin(Device *dev, uint32_t offset, const char *signal, const char *consequence)
+{
+    const uint32_t pin = pin_in(nrf_get(dev, offset));
+
+    if (pin == NO_PIN) {
+        device_misused(dev, "there is no pin in PSEL.%s, so %s", signal, consequence);
+    } else {
+        device_misused(dev, "PSEL.%s names %s, which %s, so %s", signal, nrf_pin_name(pin).text,
+                       pin < GPIO_PINS ? "the UICR reserves" : "the chip lacks", consequence);
     }
 }
 
 void pin_drives_add(PinDrives *drives, uint32_t psel, bool is_high)
 {
-    if (psel < GPIO_PORTS * GPIO_PINS) {
-        drives->ports[psel / GPIO_PINS] |= UINT64_C(1) << (psel % GPIO_PINS + is_high * GPIO_PINS);
+    const uint32_t pin = pin_in(psel);
+
+    if (pin != NO_PIN) {
+        drives->ports[pin / GPIO_PINS] |= UINT64_C(1) << (pin % GPIO_PINS + is_high * GPIO_PINS);
     }
 }
 
@@ -217,6 +252,8 @@ void nrf_drive_pin(Device *dev, uint32_t psel, bool is_high)
 
 bool nrf_pin_is_high(const Device *dev, uint32_t psel)
 {
-    return psel < GPIO_PORTS * GPIO_PINS &&
-           device_input(dev, NRF_IN_LEVELS + psel / GPIO_PINS) >> psel % GPIO_PINS & 1;
+    const uint32_t pin = pin_in(psel);
+
+    return pin != NO_PIN &&
+           device_input(dev, NRF_IN_LEVELS + pin / GPIO_PINS) >> pin % GPIO_PINS & 1;
 }

@@ -62,9 +62,24 @@ void nrf_flag_event(Device *dev, uint32_t event);
 /* That, and then the PPI and the shortcuts. */
 void nrf_event(Device *dev, uint32_t event);
 
-/* EasyDMA reaches only data RAM. Elsewhere it reads zeros, writes nothing, and logs it. */
+/* EasyDMA reaches only data RAM that is on. Elsewhere it reads zeros, writes nothing, and logs it.
+ */
 void nrf_dma_read(Device *dev, uint32_t address, void *bytes, uint32_t size);
 void nrf_dma_write(Device *dev, uint32_t address, const void *bytes, uint32_t size);
+
+/* Pins are numbered as in a PSEL register. */
+enum { NO_PIN = GPIO_PORTS * GPIO_PINS };
+
+typedef struct {
+    char text[8];
+} PinName;
+
+PinName nrf_pin_name(uint32_t pin);
+/* The pin that a PSEL register connects: NO_PIN unless the chip has it and the UICR leaves it free.
+ */
+uint32_t nrf_selected_pin(const Device *dev, uint32_t offset);
+/* Logs why the PSEL register of `signal` connects no pin, and what follows from that. */
+void nrf_log_no_pin(Device *dev, uint32_t offset, const char *signal, const char *consequence);
 
 /* The pins that one peripheral drives, as NRF_OUT_DRIVES carries them. */
 typedef struct {

@@ -65,7 +65,8 @@ static const NrfRegister registers[] = {
 typedef struct {
     NrfCommon common;
     bool is_off, is_asleep, is_failing;
-    bool is_protected_by_uicr, was_erased; /* as of the last reset, and since a hard one */
+    bool is_protected_by_uicr; /* as of the last reset */
+    bool is_open_by_erase;     /* until a hard reset, or System OFF */
     uint32_t regulator_mv;
     uint32_t lock_ups;
 } NrfPower;
@@ -95,6 +96,7 @@ static void switch_ram(Device *dev)
     const uint64_t retained = ram_units(dev, RETENTION_SHIFT);
 
     device_switch_sram(dev, ~(ram_units(dev, 0) | retained), retained);
+    device_output(dev, POWER_OUT_SRAM_OFF, ~ram_units(dev, 0));
 }
 
 static void watch_supply(Device *dev)
@@ -127,12 +129,21 @@ static bool opens_by_software(const Device *dev)
 static void drive_protection(Device *dev)
 {
     const NrfPower *power = device_state(dev);
-    const bool is_closed_by_software =
-        opens_by_software(dev) && (nrf_get(dev, PROTECT_DISABLE) != PROTECTION_DISABLED ||
-                                   nrf_get(dev, FORCEPROTECT) != UINT32_MAX);
+    const bool is_forced = opens_by_software(dev) && nrf_get(dev, FORCEPROTECT) != UINT32_MAX;
+    const bool is_closed =
+        power->is_protected_by_uicr ||
+        (opens_by_software(dev) && nrf_get(dev, PROTECT_DISABLE) != PROTECTION_DISABLED);
 
-    device_output(dev, POWER_OUT_APPROTECT,
-                  !power->was_erased && (power->is_protected_by_uicr || is_closed_by_software));
+    device_output(dev, POWER_OUT_APPROTECT, is_forced || (is_closed && !power->is_open_by_erase));
+}
+
+/* A debugger keeps the core's clock running in sleep. Those consoles stand for one that stays. */
+static void drive_core_clock(Device *dev)
+{
+    const bool has_debugger =
+        device_input(dev, POWER_IN_DEBUGGER) || device_option(dev, OPTION_CONSOLE) >= CONSOLE_RTT;
+
+    device_output(dev, POWER_OUT_CORE_STOPPED, device_input(dev, POWER_IN_SLEEP) && !has_debugger);
 }
 
 static void load_uicr(Device *dev)
@@ -144,6 +155,9 @@ static void load_uicr(Device *dev)
     power->regulator_mv = regulator_mv[uicr[UICR_REGOUT0] & 7];
     power->is_protected_by_uicr =
         uicr[UICR_APPROTECT] != (opens_by_software(dev) ? PROTECTION_DISABLED : MEMORY_ERASED);
+    /* Protection that has been asked for since the erase holds from any reset. */
+    power->is_open_by_erase &=
+        !power->is_protected_by_uicr || uicr[UICR_APPROTECT] == MEMORY_ERASED;
 }
 
 static void restore_retained(Device *dev, const NrfCommon *before)
@@ -171,7 +185,7 @@ static void power_reset(Device *dev, Reset reset)
 
     *power = (NrfPower){
         .is_off = before.is_off && reset.cause == RESET_LOCAL && !is_hard,
-        .was_erased = before.was_erased && !is_hard && !before.is_off,
+        .is_open_by_erase = before.is_open_by_erase && !is_hard && !before.is_off,
         .lock_ups = reset.cause == RESET_LOCK_UP ? before.lock_ups + 1 : 0,
     };
     for (uint32_t timer = 0; timer < (power->is_off ? CLOCK_TIMERS : POWER_TIMERS); timer++) {
@@ -238,10 +252,6 @@ static void write_ram_power(Device *dev, uint32_t offset, uint32_t value)
 
     *word = which == RAM_POWER ? value : which == RAM_POWERSET ? *word | value : *word & ~value;
     switch_ram(dev);
-    if (~ram_units(dev, 0)) {
-        device_not_modelled(dev, "a section of RAM that is off still answers; it loses its "
-                                 "contents as it comes back on");
-    }
 }
 
 static bool power_write(Device *dev, uint32_t offset, uint32_t value)
@@ -293,6 +303,7 @@ static void power_input(Device *dev, uint32_t line, uint64_t value)
 {
     NrfPower *power = device_state(dev);
 
+    drive_core_clock(dev);
     if (line == POWER_IN_SLEEP && power->is_asleep != value) {
         power->is_asleep = value;
         nrf_event(dev, value ? SLEEPENTER : SLEEPEXIT);
@@ -300,9 +311,12 @@ static void power_input(Device *dev, uint32_t line, uint64_t value)
                is_about_to_reset(dev)) {
         device_schedule(dev, RESET_TIMER, device_now(dev) + LOCK_UP_RESET_TIME);
     } else if (line == POWER_IN_ERASE_ALL && value) {
-        power->was_erased = true;
+        power->is_open_by_erase = true;
+        *nrf_word(dev, FORCEPROTECT) = UINT32_MAX;
         drive_protection(dev);
-    } else if (line == POWER_IN_NEEDS_LFCLK) {
+    } else if (line == POWER_IN_RESET_PIN && value) {
+        device_request_reset(dev, RESET_PIN);
+    } else if (line == POWER_IN_NEEDS_LFCLK || line == POWER_IN_RESET_PIN) {
         nrf_clock_drive(dev);
     } else if (line - POWER_IN_DETECT < GPIO_PORTS && value && power->is_off) {
         device_schedule(dev, RESET_TIMER, device_now(dev) + WAKE_TIME);
@@ -315,8 +329,8 @@ const NrfType nrf_power = {
             NRF_DEVICE(NrfPower),
             .summary = "reset reasons, System OFF, RAM sections, the power-fail comparator, "
                        "REGOUT0, APPROTECT, CLOCK",
-            .not_modelled = "USB supply, the reset pin P0.18, waking by LPCOMP, NFC or a "
-                            "debugger, clock drift",
+            .not_modelled = "USB supply, waking by LPCOMP, NFC or a debugger, the System OFF "
+                            "that a debugger has emulated, clock drift",
             .inputs = POWER_INPUTS,
             .outputs = POWER_OUTPUTS,
             .timers = POWER_TIMERS,

@@ -193,6 +193,23 @@ static void pwm_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
     drive_pins(dev);
 }
 
+static void check_pins(Device *dev)
+{
+    bool has_pin = false;
+
+    for (uint32_t offset = PSEL_OUT; offset < PSEL_OUT + 4 * CHANNELS; offset += 4) {
+        const bool is_selected = !(nrf_get(dev, offset) & BIT(31));
+
+        if (is_selected && nrf_selected_pin(dev, offset) == NO_PIN) {
+            nrf_log_no_pin(dev, offset, "OUT", "that channel reaches nothing");
+        }
+        has_pin |= is_selected;
+    }
+    if (!has_pin) {
+        nrf_log_no_pin(dev, PSEL_OUT, "OUT", "no channel reaches anything");
+    }
+}
+
 static void pwm_task(Device *dev, uint32_t task)
 {
     NrfPwm *pwm = device_state(dev);
@@ -204,6 +221,7 @@ static void pwm_task(Device *dev, uint32_t task)
     } else if (task == STOP) {
         pwm->wants_stop = true;
     } else if (nrf_get(dev, ENABLE)) {
+        check_pins(dev);
         pwm->wanted_start = task;
         pwm->wants_stop = false;
         if (!pwm->is_running) {

@@ -21,6 +21,8 @@ enum {
     PSEL_CSN = 0x528,
     PSEL_IO0 = 0x530,
     PSEL_IO1 = 0x534,
+    PSEL_IO2 = 0x538,
+    PSEL_IO3 = 0x53c,
     XIPOFFSET = 0x540,
     IFCONFIG0 = 0x544,
     IFCONFIG1 = 0x600,
@@ -45,6 +47,18 @@ typedef enum { IDLE, ACTIVATING, READING, WRITING, ERASING, INSTRUCTING } Job;
 typedef struct {
     uint8_t opcode, dummy_bytes, lines;
 } Command;
+
+typedef struct {
+    uint32_t psel, pin;
+    const char *signal;
+} NorWire;
+
+/* Only the quad commands need the last two. */
+static const NorWire nor_wires[] = {
+    {PSEL_SCK, PIN_NOR_CLOCK, "SCK"}, {PSEL_CSN, PIN_NOR_SELECT, "CSN"},
+    {PSEL_IO0, PIN_NOR_IO0, "IO0"},   {PSEL_IO1, PIN_NOR_IO1, "IO1"},
+    {PSEL_IO2, PIN_NOR_IO2, "IO2"},   {PSEL_IO3, PIN_NOR_IO3, "IO3"},
+};
 
 static const NrfRegister registers[] = {
     {STATUS, 0, .at_reset = 0},
@@ -72,6 +86,7 @@ typedef struct {
     Job job;
     uint32_t flash_address, ram_address, left;
     uint8_t nor_status;
+    bool reaches_nor; /* in this command */
 } NrfQspi;
 
 static Command read_command(const Device *dev)
@@ -89,6 +104,31 @@ static Command write_command(const Device *dev)
     return commands[nrf_get(dev, IFCONFIG0) >> 3 & 3];
 }
 
+/* The first that a command on so many data lines lacks, or NULL. */
+static const NorWire *missing_wire(const Device *dev, uint32_t lines)
+{
+    for (const NorWire *wire = nor_wires; wire < nor_wires + 2 + MAX(lines, 2); wire++) {
+        if (nrf_selected_pin(dev, wire->psel) != wire->pin) {
+            return wire;
+        }
+    }
+    return NULL;
+}
+
+static void log_missing_wire(Device *dev, const NorWire *wire)
+{
+    const uint32_t pin = nrf_selected_pin(dev, wire->psel);
+    char consequence[48];
+
+    g_snprintf(consequence, sizeof consequence, "no part answers; the NOR's %s is %s", wire->signal,
+               nrf_pin_name(wire->pin).text);
+    if (pin == NO_PIN) {
+        nrf_log_no_pin(dev, wire->psel, wire->signal, consequence);
+    } else {
+        device_notice(dev, "%s is on %s, so %s", wire->signal, nrf_pin_name(pin).text, consequence);
+    }
+}
+
 static void select_nor(Device *dev, bool selects)
 {
     nrf_drive_pin(dev, nrf_get(dev, ENABLE) ? nrf_get(dev, PSEL_CSN) : PSEL_DISCONNECTED, !selects);
@@ -96,25 +136,32 @@ static void select_nor(Device *dev, bool selects)
 
 static uint8_t exchange(Device *dev, uint32_t byte)
 {
-    if (nrf_get(dev, PSEL_SCK) == PIN_NOR_CLOCK && nrf_get(dev, PSEL_CSN) == PIN_NOR_SELECT &&
-        nrf_get(dev, PSEL_IO0) == PIN_NOR_IO0 && nrf_get(dev, PSEL_IO1) == PIN_NOR_IO1) {
-        return device_exchange(dev, QSPI_OUT_BUS, byte & 0xff);
+    return ((const NrfQspi *)device_state(dev))->reaches_nor
+               ? device_exchange(dev, QSPI_OUT_BUS, byte & 0xff)
+               : 0;
+}
+
+static void begin_command(Device *dev, uint32_t opcode, uint32_t lines)
+{
+    const NorWire *missing = missing_wire(dev, lines);
+
+    if (missing) {
+        log_missing_wire(dev, missing);
     }
-    device_notice(dev, "no part answers: the NOR is on SCK P0.19, CSN P0.17, IO P0.20 to P0.23");
-    return 0;
+    ((NrfQspi *)device_state(dev))->reaches_nor = !missing;
+    select_nor(dev, true);
+    exchange(dev, opcode);
 }
 
 static void send_alone(Device *dev, uint8_t opcode)
 {
-    select_nor(dev, true);
-    exchange(dev, opcode);
+    begin_command(dev, opcode, 1);
     select_nor(dev, false);
 }
 
 static void send_header(Device *dev, Command command, uint32_t address)
 {
-    select_nor(dev, true);
-    exchange(dev, command.opcode);
+    begin_command(dev, command.opcode, command.lines);
     for (uint32_t left = nrf_get(dev, IFCONFIG0) & LONG_ADDRESSES ? 4 : 3; left > 0; left--) {
         exchange(dev, address >> 8 * (left - 1));
     }
@@ -128,8 +175,7 @@ static bool nor_is_busy(Device *dev)
 {
     NrfQspi *qspi = device_state(dev);
 
-    select_nor(dev, true);
-    exchange(dev, NOR_READ_STATUS);
+    begin_command(dev, NOR_READ_STATUS, 1);
     qspi->nor_status = exchange(dev, BUS_QUIET);
     select_nor(dev, false);
     return qspi->nor_status & NOR_BUSY && qspi->nor_status != BUS_QUIET;
@@ -232,8 +278,7 @@ static void instruct(Device *dev)
         if (config & WREN) {
             send_alone(dev, NOR_WRITE_ENABLE);
         }
-        select_nor(dev, true);
-        exchange(dev, config);
+        begin_command(dev, config, 1);
     }
     for (uint32_t i = 0; i < size; i++) {
         uint32_t *word = nrf_word(dev, CINSTRDAT + i / 4 * 4);
@@ -325,9 +370,10 @@ static bool qspi_write(Device *dev, uint32_t offset, uint32_t value)
 static void drive_window(Device *dev)
 {
     const NrfQspi *qspi = device_state(dev);
+    const bool can_read =
+        qspi->is_active && !qspi->is_asleep && !missing_wire(dev, read_command(dev).lines);
 
-    device_output(dev, QSPI_OUT_WINDOW,
-                  qspi->is_active ? nrf_get(dev, XIPOFFSET) + UINT64_C(1) : 0);
+    device_output(dev, QSPI_OUT_WINDOW, can_read ? nrf_get(dev, XIPOFFSET) + UINT64_C(1) : 0);
 }
 
 static const char *admit_anyone(G_GNUC_UNUSED Device *dev, G_GNUC_UNUSED const MemoryAccess *access)
@@ -371,7 +417,8 @@ static uint32_t window_read(Device *dev, uint32_t offset)
     uint32_t word = 0;
 
     if (!window) {
-        device_misused(dev, "it is read while the QSPI is not active, which gives 0");
+        device_misused(dev, "it is read while the QSPI is not active, is not on the NOR's pins "
+                            "(P0.17, P0.19 to P0.23) or has powered it down, which gives 0");
         return 0;
     }
     memory_read(nor, (uint32_t)((window - 1 + offset) % nor->spec->size) & ~UINT32_C(3), &word, 4);

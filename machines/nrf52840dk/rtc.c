@@ -8,6 +8,9 @@ enum { COUNTER = 0x504, PRESCALER = 0x508, CC = 0x540 };
 enum { MOST_CHANNELS = 4, COUNTER_MASK = 0xffffff, NEAR_OVERFLOW = 0xfffff0 };
 enum { ALL_EVENTS = EVENT(TICK) | EVENT(OVRFLW) | 15 * EVENT(COMPARE) };
 
+/* What the CPU writes reaches the counter once LFCLK has fallen and risen again. */
+#define CROSSING_TIME (LFCLK_PERIOD / 2)
+
 static const NrfRegister registers[] = {
     {.offset = COUNTER},
     {PRESCALER, .writable = 0xfff},
@@ -22,7 +25,10 @@ typedef struct {
     uint32_t routed;  /* EVTEN */
     uint32_t counter; /* as of `counted_at` */
     VTime counted_at;
-    VTime period; /* 0 while it does not count */
+    VTime period;       /* 0 while it does not count */
+    uint32_t tasks_due; /* a bit for each that is on its way to the counter */
+    VTime tasks_due_at;
+    VTime compares_from[MOST_CHANNELS];
 } NrfRtc;
 
 static void count(Device *dev)
@@ -58,7 +64,7 @@ static void reschedule(Device *dev)
     NrfRtc *rtc = device_state(dev);
     const VTime period =
         rtc->is_started ? device_input(dev, RTC_IN_LFCLK) * (nrf_get(dev, PRESCALER) + 1) : 0;
-    VTime when = VTIME_NEVER;
+    VTime when = rtc->tasks_due ? rtc->tasks_due_at : VTIME_NEVER;
 
     if (period != rtc->period) {
         rtc->period = period;
@@ -74,30 +80,65 @@ static void reschedule(Device *dev)
     device_schedule(dev, 0, when);
 }
 
-static void rtc_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
+/* So a CC that is set to the next count may miss it, as the specification warns. */
+static bool happens_now(const Device *dev, uint32_t event)
 {
     const NrfRtc *rtc = device_state(dev);
 
+    return event == TICK ||
+           (count_for(dev, event) == rtc->counter &&
+            (event == OVRFLW || device_now(dev) >= rtc->compares_from[(event - COMPARE) / 4]));
+}
+
+static void do_tasks(Device *dev)
+{
+    NrfRtc *rtc = device_state(dev);
+
+    rtc->is_started &= !(rtc->tasks_due & TASK(STOP));
+    if (rtc->tasks_due & (TASK(CLEAR) | TASK(TRIGOVRFLW))) {
+        rtc->counter = rtc->tasks_due & TASK(CLEAR) ? 0 : NEAR_OVERFLOW;
+        rtc->counted_at = device_now(dev);
+    }
+    rtc->tasks_due = 0;
+}
+
+static void rtc_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
+{
+    const NrfRtc *rtc = device_state(dev);
+    bool has_stepped = false;
+
     count(dev);
-    for (uint32_t left = live_events(dev); left; left &= left - 1) {
+    has_stepped = rtc->period && rtc->counted_at == device_now(dev);
+    for (uint32_t left = has_stepped ? live_events(dev) : 0; left; left &= left - 1) {
         const uint32_t event = first_event(left);
 
-        if (event == TICK || count_for(dev, event) == rtc->counter) {
+        if (happens_now(dev, event)) {
             (rtc->routed & EVENT(event) ? nrf_event : nrf_flag_event)(dev, event);
         }
+    }
+    if (rtc->tasks_due && device_now(dev) >= rtc->tasks_due_at) {
+        do_tasks(dev);
     }
     reschedule(dev);
 }
 
+/* While it counts, all but START take from 15 to 46 us. */
 static void rtc_task(Device *dev, uint32_t task)
 {
     NrfRtc *rtc = device_state(dev);
+    const VTime crossed = device_now(dev) + CROSSING_TIME;
 
-    if (task == START || task == STOP) {
-        rtc->is_started = task == START;
-    } else {
-        rtc->counter = task == CLEAR ? 0 : NEAR_OVERFLOW;
-        rtc->counted_at = device_now(dev) - (device_now(dev) - rtc->counted_at) % LFCLK_PERIOD;
+    if (task == START) {
+        rtc->is_started = true;
+        rtc->tasks_due &= ~TASK(STOP);
+        return;
+    }
+    if (!rtc->tasks_due) {
+        rtc->tasks_due_at = crossed + LFCLK_PERIOD - (crossed - rtc->counted_at) % LFCLK_PERIOD;
+    }
+    rtc->tasks_due = (task == STOP ? rtc->tasks_due : rtc->tasks_due & TASK(STOP)) | TASK(task);
+    if (!rtc->period) {
+        do_tasks(dev);
     }
 }
 
@@ -122,7 +163,11 @@ static bool rtc_write(Device *dev, uint32_t offset, uint32_t value)
                                  ALL_EVENTS & (offset == EVTEN ? UINT32_MAX : value));
         return true;
     }
-    if (offset == PRESCALER && rtc->period && value != nrf_get(dev, PRESCALER)) {
+    if (offset >= CC && (value & COUNTER_MASK) != nrf_get(dev, offset)) {
+        rtc->compares_from[(offset - CC) / 4] = device_now(dev) + CROSSING_TIME;
+    }
+    if (offset == PRESCALER && rtc->period && !(rtc->tasks_due & TASK(STOP)) &&
+        value != nrf_get(dev, PRESCALER)) {
         device_misused(dev, "PRESCALER is read-only while the counter runs");
         return true;
     }
@@ -140,8 +185,7 @@ const NrfType nrf_rtc = {
         {
             NRF_DEVICE(NrfRtc),
             .summary = "the counter, ticks, compares and overflow, from LFCLK",
-            .not_modelled =
-                "the delay of its tasks; the compare that a chip may miss one tick ahead",
+            .not_modelled = "the delay of START; a last match on the value that a CC had before",
             .inputs = RTC_INPUTS,
             .outputs = NRF_OUTPUTS,
             .timers = 1,

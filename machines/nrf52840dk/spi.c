@@ -49,20 +49,42 @@ static void draw_byte(Device *dev, uint8_t sent, uint8_t received)
     device_draw(dev, SCK, device_now(dev), idle);
 }
 
-/* The NOR is the only part on any SPI pins. One pin for both directions is a loop. */
+/* The NOR is the only part on any SPI pins. It samples on the clock's rising edge. */
+static bool reaches_nor(Device *dev)
+{
+    const uint32_t clock = nrf_selected_pin(dev, PSEL_CLOCK);
+    const uint32_t mosi = nrf_selected_pin(dev, PSEL_MOSI);
+    const uint32_t config = nrf_get(dev, SPI_CONFIG);
+
+    if (clock == NO_PIN) {
+        nrf_log_no_pin(dev, PSEL_CLOCK, "SCK", "no part is clocked; the NOR's clock is P0.19");
+    } else if (clock == PIN_NOR_CLOCK && mosi == NO_PIN) {
+        nrf_log_no_pin(dev, PSEL_MOSI, "MOSI", "the NOR hears nothing on P0.20");
+    } else if (clock != PIN_NOR_CLOCK || mosi != PIN_NOR_IO0) {
+        device_notice(
+            dev,
+            "no part answers on SCK %s, MOSI %s; the NOR is on SCK P0.19, MOSI P0.20, MISO P0.21",
+            nrf_pin_name(clock).text, mosi == NO_PIN ? "none" : nrf_pin_name(mosi).text);
+    } else if (!(config & IDLES_HIGH) != !(config & TRAILING_EDGE)) {
+        device_misused(dev, "the NOR takes only SPI modes 0 and 3, so it does not answer");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+/* One pin for both directions is a loop. */
 static uint8_t exchange(Device *dev, uint8_t byte)
 {
-    const uint32_t miso = nrf_get(dev, PSEL_MISO);
+    const uint32_t miso = nrf_selected_pin(dev, PSEL_MISO);
     const uint8_t sent = reorder(dev, byte);
     const uint8_t answer =
-        nrf_get(dev, PSEL_CLOCK) == PIN_NOR_CLOCK && nrf_get(dev, PSEL_MOSI) == PIN_NOR_IO0
-            ? device_exchange(dev, SERIAL_OUT_SPI, sent)
-            : BUS_QUIET;
-    uint8_t received = nrf_pin_is_high(dev, miso) ? 0xff : 0;
+        reaches_nor(dev) ? device_exchange(dev, SERIAL_OUT_SPI, sent) : BUS_QUIET;
+    uint8_t received = nrf_pin_is_high(dev, nrf_get(dev, PSEL_MISO)) ? 0xff : 0;
 
     if (miso == PIN_NOR_IO1) {
         received = answer;
-    } else if (miso == nrf_get(dev, PSEL_MOSI) && !(miso & BIT(31))) {
+    } else if (miso != NO_PIN && miso == nrf_selected_pin(dev, PSEL_MOSI)) {
         received = sent;
     }
     draw_byte(dev, sent, received);

@@ -1,7 +1,8 @@
 /* A UART (section 6.33), or with EasyDMA a UARTE (section 6.34). It may be the console.
  *
- * A byte reaches the console as it starts to go out. The other end sends only while there is room
- * for a byte, so nothing overruns. */
+ * A byte reaches the console when its last bit is out, on whichever pin PSEL.TXD names. */
+#include <string.h>
+
 #include "machines/nrf52840dk/peripheral.h"
 
 enum {
@@ -30,6 +31,7 @@ enum {
     PSEL_RTS = 0x508,
     PSEL_TXD = 0x50c,
     PSEL_CTS = 0x510,
+    PSEL_RXD = 0x514,
     RXD = 0x518,
     TXD = 0x51c,
     BAUDRATE = 0x524,
@@ -45,7 +47,7 @@ enum { AS_UART = 4, AS_UARTE = 8 };
 enum { CONFIG_FLOW_CONTROL = BIT(0), CONFIG_PARITY = 0xe, CONFIG_TWO_STOP_BITS = BIT(4) };
 enum { SEND_TIMER, RECEIVE_TIMER, STOP_TIMER, UART_TIMERS };
 enum { TX, RX };
-enum { FRAMES_UNTIL_RXTO = 4 };
+enum { FRAMES_UNTIL_RXTO = 4, FIFO_SIZE = 6, FIFO_RAISES_RTS = 2, OVERRUN = BIT(0) };
 typedef enum { IN_LINE, LINE_ENDED, IN_BINARY } Typing;
 
 #define ANSWER_SILENCE VTIME_MS
@@ -78,9 +80,14 @@ typedef struct {
     NrfCommon common;
     Transfer sent, received;
     bool transmitter_is_on, receiver_is_on;
-    bool is_sending, is_receiving, stops_sending, starts_again, has_sent_to_nowhere;
-    bool has_byte_to_send, holds_byte; /* in TXD and RXD */
-    uint8_t byte_to_send;
+    bool is_sending, stops_sending, starts_again, has_sent_to_nowhere;
+    bool is_receiving, stops_receiving, has_listened;
+    bool has_byte_to_send; /* in TXD */
+    bool prints_shifted;
+    uint8_t byte_to_send, shifted;
+    uint32_t printed_ahead; /* of the bytes after that one, by a flush */
+    uint8_t fifo[FIFO_SIZE];
+    uint32_t fifo_count;
     Typing typing;
     VTime sent_at, received_at;
 } NrfUart;
@@ -128,29 +135,87 @@ static void draw_frame(Device *dev, uint32_t signal, VTime start, uint8_t byte)
     }
 }
 
+/* Boards differ in their serial port's pins, so the console takes any. */
+static bool reaches_console(Device *dev)
+{
+    NrfUart *uart = device_state(dev);
+    const uint32_t pin = nrf_selected_pin(dev, PSEL_TXD);
+
+    if (pin == NO_PIN) {
+        /* Drivers send one byte to no pin on purpose, to set the events. */
+        if (uart->has_sent_to_nowhere || !(nrf_get(dev, PSEL_TXD) & BIT(31))) {
+            nrf_log_no_pin(dev, PSEL_TXD, "TXD", "nothing is printed; the DK listens on P0.06");
+        }
+        uart->has_sent_to_nowhere = true;
+    } else if (is_console(dev) && pin != PIN_CONSOLE_TX) {
+        device_notice(dev, "the console follows it to %s; a real DK listens only on P0.06",
+                      nrf_pin_name(pin).text);
+    } else if (!is_console(dev) && device_console_is_silent(dev)) {
+        device_notice(dev,
+                      "it is sending while the console is silent; for its text, give --option "
+                      "console=uart%u",
+                      dev->variant);
+    }
+    return pin != NO_PIN && is_console(dev);
+}
+
 static void send(Device *dev, uint8_t byte)
 {
     NrfUart *uart = device_state(dev);
 
     uart->is_sending = true;
+    uart->shifted = byte;
+    uart->prints_shifted = reaches_console(dev) && !uart->printed_ahead;
+    uart->printed_ahead -= uart->printed_ahead > 0;
     uart->sent_at = device_now(dev) + frame_time(dev);
     device_schedule(dev, SEND_TIMER, uart->sent_at);
-    if (nrf_get(dev, PSEL_TXD) & BIT(31)) {
-        /* Drivers send one such byte on purpose, to set the events. */
-        if (uart->has_sent_to_nowhere) {
-            device_misused(dev, "it sends with no pin in PSEL.TXD, so nothing is printed");
-        }
-        uart->has_sent_to_nowhere = true;
+    if (nrf_selected_pin(dev, PSEL_TXD) != NO_PIN) {
+        draw_frame(dev, TX, device_now(dev), byte);
+    }
+}
+
+static void print(Device *dev, uint8_t byte)
+{
+    device_console_put(dev, byte, device_now(dev) + frame_time(dev));
+}
+
+static void print_shifted(Device *dev)
+{
+    NrfUart *uart = device_state(dev);
+
+    if (uart->prints_shifted) {
+        uart->prints_shifted = false;
+        print(dev, uart->shifted);
+    }
+}
+
+static void cut_off(Device *dev, const char *cause)
+{
+    NrfUart *uart = device_state(dev);
+
+    if (uart->prints_shifted) {
+        uart->prints_shifted = false;
+        device_notice(dev, "%s has cut off what it was still sending", cause);
+    }
+}
+
+static void uart_console_flush(Device *dev)
+{
+    NrfUart *uart = device_state(dev);
+    const uint32_t waiting =
+        uart->sent.is_open ? uart->sent.size - uart->sent.done : uart->has_byte_to_send;
+    uint8_t byte = uart->byte_to_send;
+
+    print_shifted(dev);
+    if (!uart->is_sending || !uart->transmitter_is_on || !is_console(dev) ||
+        nrf_selected_pin(dev, PSEL_TXD) == NO_PIN) {
         return;
     }
-    draw_frame(dev, TX, device_now(dev), byte);
-    if (is_console(dev)) {
-        device_console_put(dev, byte, uart->sent_at);
-    } else if (device_console_is_silent(dev)) {
-        device_notice(dev,
-                      "it is sending while the console is silent; for its text, give --option "
-                      "console=uart%u",
-                      dev->variant);
+    for (; uart->printed_ahead < waiting; uart->printed_ahead++) {
+        if (uart->sent.is_open) {
+            nrf_dma_read(dev, uart->sent.address + uart->sent.done + uart->printed_ahead, &byte, 1);
+        }
+        print(dev, byte);
     }
 }
 
@@ -188,6 +253,7 @@ static void go_on_sending(Device *dev)
 
     if (uart->stops_sending) {
         uart->stops_sending = uart->transmitter_is_on = uart->starts_again = false;
+        uart->printed_ahead = 0;
         close_transfer(dev, &uart->sent, TXD_AMOUNT, ENDTX);
         nrf_event(dev, TXSTOPPED);
     }
@@ -206,12 +272,31 @@ static void go_on_sending(Device *dev)
     }
 }
 
-static bool can_receive(const Device *dev)
+static bool has_room(const Device *dev)
 {
     const NrfUart *uart = device_state(dev);
 
-    return is_console(dev) && uart->receiver_is_on &&
-           (uses_dma(dev) ? uart->received.is_open && uart->received.size : !uart->holds_byte);
+    return uart->receiver_is_on &&
+           (uses_dma(dev) ? uart->received.is_open && uart->received.size : !uart->fifo_count);
+}
+
+static bool is_at_line_rate(const Device *dev)
+{
+    return device_option(dev, OPTION_PACE) == PACE_LINE;
+}
+
+/* A patient sender waits for room. One at the line's rate heeds only RTS. */
+static bool sender_may_send(const Device *dev)
+{
+    const NrfUart *uart = device_state(dev);
+    const bool has_rts =
+        nrf_get(dev, CONFIG) & CONFIG_FLOW_CONTROL && nrf_selected_pin(dev, PSEL_RTS) != NO_PIN;
+
+    if (!is_console(dev) || !is_at_line_rate(dev)) {
+        return is_console(dev) && has_room(dev);
+    }
+    return uart->has_listened &&
+           (!has_rts || (uart->receiver_is_on && uart->fifo_count < FIFO_RAISES_RTS));
 }
 
 static void update(Device *dev)
@@ -221,9 +306,39 @@ static void update(Device *dev)
     if (!uart->is_sending && is_enabled(dev)) {
         go_on_sending(dev);
     }
-    if (!uart->is_receiving && can_receive(dev) && device_console_waiting(dev)) {
+    if (!uart->is_receiving && sender_may_send(dev) && device_console_waiting(dev)) {
         uart->is_receiving = true;
         device_schedule(dev, RECEIVE_TIMER, device_now(dev) + frame_time(dev));
+    }
+}
+
+static void show_first_of_fifo(Device *dev)
+{
+    *nrf_word(dev, RXD) = ((const NrfUart *)device_state(dev))->fifo[0];
+    nrf_event(dev, RXDRDY);
+}
+
+static void pop_fifo(Device *dev)
+{
+    NrfUart *uart = device_state(dev);
+
+    memmove(uart->fifo, uart->fifo + 1, --uart->fifo_count);
+    if (uart->fifo_count) {
+        show_first_of_fifo(dev);
+    }
+}
+
+static void store_fifo(Device *dev, bool ends_transfer)
+{
+    NrfUart *uart = device_state(dev);
+    Transfer *transfer = &uart->received;
+
+    while (transfer->is_open && transfer->done < transfer->size && uart->fifo_count) {
+        nrf_dma_write(dev, transfer->address + transfer->done++, uart->fifo, 1);
+        pop_fifo(dev);
+    }
+    if (ends_transfer || (transfer->size && transfer->done == transfer->size)) {
+        close_transfer(dev, transfer, RXD_AMOUNT, ENDRX);
     }
 }
 
@@ -231,6 +346,7 @@ static void stop_receiving(Device *dev)
 {
     NrfUart *uart = device_state(dev);
 
+    uart->stops_receiving |= uart->receiver_is_on;
     uart->receiver_is_on = false;
     device_schedule(dev, STOP_TIMER, device_now(dev) + FRAMES_UNTIL_RXTO * frame_time(dev));
 }
@@ -239,10 +355,25 @@ static void start_receiving(Device *dev)
 {
     NrfUart *uart = device_state(dev);
 
-    uart->receiver_is_on = true;
+    uart->receiver_is_on = uart->has_listened = true;
     if (uses_dma(dev) && !uart->received.is_open) {
         uart->received = open_transfer(dev, RXD_PTR);
         nrf_event(dev, RXSTARTED);
+        store_fifo(dev, false);
+    }
+}
+
+/* With nothing in the FIFO, the chip leaves RXD.AMOUNT alone. */
+static void flush_fifo(Device *dev)
+{
+    NrfUart *uart = device_state(dev);
+
+    if (uses_dma(dev) && uart->fifo_count) {
+        uart->received = open_transfer(dev, RXD_PTR);
+        nrf_event(dev, RXSTARTED);
+        store_fifo(dev, true);
+    } else {
+        nrf_event(dev, ENDRX);
     }
 }
 
@@ -258,8 +389,9 @@ static void uart_task(Device *dev, uint32_t task)
     } else if (task == STARTTX) {
         start_sending(dev);
     } else if (task == FLUSHRX) {
-        /* The FIFO is always empty, and then the chip leaves RXD.AMOUNT alone. */
-        nrf_event(dev, ENDRX);
+        flush_fifo(dev);
+    } else if (task == STOPTX && !uses_dma(dev)) {
+        cut_off(dev, "STOPTX");
     }
     if (task == STOPRX || task == SUSPEND) {
         stop_receiving(dev);
@@ -271,12 +403,13 @@ static void uart_task(Device *dev, uint32_t task)
 }
 
 /* An interrupt handler takes bytes faster than the shell behind it, and would overflow its buffer.
- * So the other end, like a typist, waits for the answer to each line of text. */
+ * So a patient sender, like a typist, waits for the answer to each line of text. */
 static VTime held_until(const Device *dev)
 {
     const NrfUart *uart = device_state(dev);
 
-    if (uart->typing != LINE_ENDED || !(uart->common.interrupts & (EVENT(RXDRDY) | EVENT(ENDRX))) ||
+    if (is_at_line_rate(dev) || uart->typing != LINE_ENDED ||
+        !(uart->common.interrupts & (EVENT(RXDRDY) | EVENT(ENDRX))) ||
         (uses_dma(dev) && uart->received.size > 1)) {
         return 0;
     }
@@ -296,15 +429,25 @@ static void receive(Device *dev, uint8_t byte)
     }
     uart->received_at = now;
     draw_frame(dev, RX, now - MIN(frame_time(dev), now), byte);
-    *nrf_word(dev, RXD) = byte;
-    uart->holds_byte = !uses_dma(dev);
-    nrf_event(dev, RXDRDY);
-    if (uses_dma(dev)) {
-        nrf_dma_write(dev, uart->received.address + uart->received.done++, &byte, 1);
-        if (uart->received.done == uart->received.size) {
-            close_transfer(dev, &uart->received, RXD_AMOUNT, ENDRX);
-        }
+    if (!uart->receiver_is_on && !uart->stops_receiving) {
+        device_notice(dev, "input is lost, as it comes while the receiver is off");
+        return;
     }
+    if (nrf_selected_pin(dev, PSEL_RXD) == NO_PIN) {
+        nrf_log_no_pin(dev, PSEL_RXD, "RXD", "input is lost; the DK sends on P0.08");
+        return;
+    }
+    if (uart->fifo_count == FIFO_SIZE) {
+        device_notice(dev, "input has overrun its FIFO, and is lost");
+        pop_fifo(dev);
+        *nrf_word(dev, ERRORSRC) |= OVERRUN;
+        nrf_event(dev, LINE_ERROR);
+    }
+    uart->fifo[uart->fifo_count++] = byte;
+    if (uart->fifo_count == 1) {
+        show_first_of_fifo(dev);
+    }
+    store_fifo(dev, false);
 }
 
 static void uart_timer(Device *dev, uint32_t timer)
@@ -313,18 +456,20 @@ static void uart_timer(Device *dev, uint32_t timer)
 
     if (timer == SEND_TIMER) {
         uart->is_sending = false;
+        print_shifted(dev);
         nrf_event(dev, TXDRDY);
     } else if (timer == STOP_TIMER) {
         if (!uart->receiver_is_on) {
             close_transfer(dev, &uart->received, RXD_AMOUNT, ENDRX);
         }
+        uart->stops_receiving = false;
         device_schedule(dev, STOP_TIMER, VTIME_NEVER); /* a shortcut may have stopped it again */
         nrf_event(dev, RXTO);
     } else if (device_now(dev) < held_until(dev)) {
         device_schedule(dev, RECEIVE_TIMER, held_until(dev));
     } else {
         uart->is_receiving = false;
-        if (can_receive(dev) && device_console_waiting(dev)) {
+        if ((is_at_line_rate(dev) || has_room(dev)) && device_console_waiting(dev)) {
             receive(dev, device_console_take(dev));
         }
     }
@@ -333,14 +478,27 @@ static void uart_timer(Device *dev, uint32_t timer)
 
 static uint32_t uart_read(Device *dev, uint32_t offset)
 {
-    NrfUart *uart = device_state(dev);
+    const NrfUart *uart = device_state(dev);
+    const uint32_t word = nrf_get(dev, offset);
 
-    if (offset == RXD && uart->holds_byte) {
-        uart->holds_byte = false;
+    if (offset == RXD && uart->fifo_count && !uses_dma(dev)) {
+        pop_fifo(dev);
         device_steady_until(dev, 0);
         update(dev);
     }
-    return nrf_get(dev, offset);
+    return word;
+}
+
+static void cancel_timers(Device *dev)
+{
+    for (uint32_t timer = 0; timer < UART_TIMERS; timer++) {
+        device_schedule(dev, timer, VTIME_NEVER);
+    }
+}
+
+static void drive_idle_line(Device *dev)
+{
+    nrf_drive_pin(dev, is_enabled(dev) ? nrf_get(dev, PSEL_TXD) : PSEL_DISCONNECTED, true);
 }
 
 static void write_enable(Device *dev, uint32_t value)
@@ -350,12 +508,11 @@ static void write_enable(Device *dev, uint32_t value)
     if (value == nrf_get(dev, ENABLE)) {
         return;
     }
+    cut_off(dev, "a write to ENABLE");
     *nrf_word(dev, ENABLE) = value;
-    *uart = (NrfUart){uart->common, .typing = uart->typing};
-    for (uint32_t timer = 0; timer < UART_TIMERS; timer++) {
-        device_schedule(dev, timer, VTIME_NEVER);
-    }
-    nrf_drive_pin(dev, is_enabled(dev) ? nrf_get(dev, PSEL_TXD) : PSEL_DISCONNECTED, true);
+    *uart = (NrfUart){uart->common, .has_listened = uart->has_listened, .typing = uart->typing};
+    cancel_timers(dev);
+    drive_idle_line(dev);
     if (is_enabled(dev)) {
         device_draw(dev, TX, device_now(dev), true);
         device_draw(dev, RX, device_now(dev), true);
@@ -372,6 +529,11 @@ static bool uart_write(Device *dev, uint32_t offset, uint32_t value)
 
     if (offset == ENABLE) {
         write_enable(dev, value & 15);
+    } else if (offset == ERRORSRC) {
+        *nrf_word(dev, ERRORSRC) &= ~value;
+    } else if (offset == PSEL_TXD) {
+        *nrf_word(dev, PSEL_TXD) = value;
+        drive_idle_line(dev);
     } else if (offset == TXD && (!is_enabled(dev) || uses_dma(dev))) {
         device_misused(dev, "TXD is written while it is not enabled as a UART; the byte is lost");
     } else if (offset == TXD) {
@@ -387,7 +549,17 @@ static bool uart_write(Device *dev, uint32_t offset, uint32_t value)
 static bool uart_console_poll(Device *dev)
 {
     update(dev);
-    return can_receive(dev);
+    return sender_may_send(dev);
+}
+
+static void uart_reset(Device *dev, Reset reset)
+{
+    if (!(reset.domains & DOMAIN_RETAINED)) { /* it is the firmware's own doing */
+        cut_off(dev, "a reset or System OFF");
+    }
+    memset(device_state(dev), 0, sizeof(NrfUart));
+    cancel_timers(dev);
+    nrf_reset(dev, reset);
 }
 
 const NrfType nrf_uart = {
@@ -395,16 +567,19 @@ const NrfType nrf_uart = {
         {
             NRF_DEVICE(NrfUart),
             .summary =
-                "sending and receiving at the baud rate, through EasyDMA or as a legacy UART",
-            .not_modelled = "line errors, the CTS and RTS pins (the other end is always ready)",
+                "sending and receiving at the baud rate, with EasyDMA or without; overruns, RTS",
+            .not_modelled =
+                "parity and framing errors, the CTS pin (the other end is always ready)",
             .signals = "TX RX",
             .inputs = NRF_INPUTS,
             .outputs = NRF_OUTPUTS,
             .timers = UART_TIMERS,
             .domains = DOMAIN_CORE,
-            .reset = nrf_reset,
+            .clears_itself = true,
+            .reset = uart_reset,
             .timer = uart_timer,
             .console_poll = uart_console_poll,
+            .console_flush = uart_console_flush,
         },
     .tasks = (2 * TASK(STOPTX) - 1) | TASK(SUSPEND) | TASK(FLUSHRX),
     .events = EVENT(CTS) | EVENT(NCTS) | EVENT(RXDRDY) | EVENT(ENDRX) | EVENT(TXDRDY) |

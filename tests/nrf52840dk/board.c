@@ -49,6 +49,30 @@ TEST(every_trial_starts_with_the_fpu_as_the_setup_left_it_in_mid_sum)
     output_of("coldcell test s.yaml");
 }
 
+/* In KiB. Each trial runs 4,000 instructions that have just been written anew. */
+static double unicorns_peak_memory(uint32_t trials)
+{
+    GString *code = g_string_new(NULL);
+
+    for (uint32_t i = 0; i < 4000; i++) {
+        g_string_append(code, "0098"); /* ldr r0, [sp] */
+    }
+    write_nrf_scenario(text_of("setup:\n- expect: ready\ntrials: %u\nsteps:\n"
+                               "- write: {at: 0x20004000, bytes: '%s7047'}\n- call: 0x20004000",
+                               trials, (char *)scratch(g_string_free(code, FALSE), g_free)));
+    output_of("/usr/bin/time -o peak -f %%M \"$(command -v coldcell)\" test s.yaml --jobs 1 "
+              "--engine unicorn");
+    return g_ascii_strtod(read_file("peak", NULL), NULL);
+}
+
+TEST(unicorns_memory_does_not_grow_with_the_code_that_it_has_had_to_translate_again)
+{
+    if (IS_SANITIZED) {
+        skip(); /* the sanitizer holds on to what is freed */
+    }
+    assert_between(unicorns_peak_memory(100) / unicorns_peak_memory(10), 0.8, 1.2);
+}
+
 TEST(firmware_that_waits_for_the_radio_or_the_cryptocell_is_told_so)
 {
     Ran ran = shell("coldcell run " PROBE " --step 'send: A'");

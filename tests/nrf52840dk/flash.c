@@ -195,6 +195,21 @@ TEST(every_read_mode_gives_the_same_and_four_lines_need_the_nors_qe_bit)
     assert_int_equal(instruct(0x15, 3, 0), 0x0200);
 }
 
+TEST(four_lines_need_io2_and_io3_on_their_pins_in_the_window_too)
+{
+    power_up_nrf(NULL);
+    activate_qspi();
+    write_nor(0, "c01dce11");
+    instruct(0x01 | BIT(15), 4, 0x020040);
+    set(QSPI + 0x53c, UINT32_MAX);
+    assert_string_equal(read_nor(0, 4), "c01dce11");
+    assert_int_equal(get(XIP), 0x11ce1dc0);
+    set(QSPI + 0x544, 4);
+    assert_string_equal(read_nor(0, 4), "00000000");
+    assert_int_equal(get(XIP), 0);
+    assert_contains(board_log_text(), "PSEL.IO3, so no part answers; the NOR's IO3 is P0.23");
+}
+
 TEST(the_nor_describes_itself_in_a_long_frame_and_sleeps_until_it_is_selected)
 {
     power_up_nrf(NULL);

@@ -337,3 +337,42 @@ TEST(revision_3_opens_its_debug_port_only_if_the_uicr_and_the_firmware_agree)
     board_reset(board, RESET_PIN);
     assert_true(port_is_locked());
 }
+
+TEST(after_an_erase_all_the_uicr_closes_the_port_again_from_any_reset)
+{
+    for (uint32_t revision = 2; revision <= 3; revision++) {
+        power_up_nrf(text_of("revision=%u", revision));
+        device_pulse(board->devices, CPU_OUT_ERASE_ALL);
+        memory_write(memory_named("uicr"), 0x208, &(uint8_t){0}, 1);
+        assert_false(port_is_locked());
+        board_reset(board, RESET_SOFTWARE);
+        assert_true(port_is_locked());
+    }
+}
+
+TEST(after_an_erase_all_forceprotect_closes_the_port_again_at_once)
+{
+    power_up_nrf("revision=3");
+    for (uint32_t turn = 0; turn < 2; turn++) {
+        device_pulse(board->devices, CPU_OUT_ERASE_ALL);
+        assert_false(port_is_locked());
+        set(POWER + 0x550, 0);
+        assert_true(port_is_locked());
+    }
+}
+
+TEST(easydma_reads_zeros_from_a_section_that_is_off_and_writes_nothing_there)
+{
+    for (uint32_t off = 0; off < 2; off++) {
+        power_up_nrf(NULL);
+        clear_ram();
+        put_hex(RAM + UNIT - 32, "ff");
+        set(ECB + 0x504, RAM + UNIT - 32);
+        set(ram_power(0) + 8, BIT(off));
+        trigger(ECB);
+        microseconds_until(ECB + 0x100, VTIME_MS);
+        /* AES of zeros under a key of zeros, or nothing. */
+        assert_string_equal(hex_at(RAM + UNIT, 4), off ? "00000000" : "66e94bd4");
+        assert_contains(board_log_text(), "a section of RAM that is switched off");
+    }
+}

@@ -26,14 +26,20 @@ static void free_string(void *string)
     g_string_free(string, TRUE);
 }
 
-static void set_up_uart(uint32_t mode)
+static void set_up_uart_with(const char *option, uint32_t mode)
 {
-    power_up_nrf(NULL);
+    power_up_nrf(option);
     console = scratch(g_string_new(NULL), free_string);
     board->listener = listen_to;
     set(UARTE0 + 0x50c, 6);
+    set(UARTE0 + 0x514, 8);
     set(UARTE0 + RATE, 0x10000000);
     set(UARTE0 + ENABLE, mode);
+}
+
+static void set_up_uart(uint32_t mode)
+{
+    set_up_uart_with(NULL, mode);
 }
 
 static void give_buffer(uint32_t pointer, uint32_t address, uint32_t size)
@@ -76,7 +82,8 @@ TEST(easydma_cannot_read_flash_and_says_so)
     set_up_uart(8);
     give_buffer(UARTE0 + TXD_PTR, 0x1000, 1);
     trigger(UARTE0 + STARTTX);
-    assert_memory_equal(console->str, "", 1);
+    pass(VTIME_MS);
+    assert_true(console->len == 1 && console->str[0] == 0);
     assert_contains(board_log_text(), "UARTE0: EasyDMA reaches only data RAM, and 0x00001000");
 }
 
@@ -116,6 +123,139 @@ TEST(the_legacy_uart_sends_once_started_and_receives_when_rxd_is_free)
     assert_int_equal(get(UARTE0 + RXD), 'x');
     microseconds_until(UARTE0 + RXDRDY, VTIME_MS);
     assert_int_equal(get(UARTE0 + RXD), 'y');
+}
+
+static void start_sending_abcd(void)
+{
+    put_hex(RAM, "61626364");
+    give_buffer(UARTE0 + TXD_PTR, RAM, 4);
+    trigger(UARTE0 + STARTTX);
+    pass(25 * VTIME_US);
+}
+
+TEST(a_reset_a_power_cut_system_off_and_disabling_each_cut_off_what_is_still_going_out)
+{
+    for (uint32_t cause = 0; cause < 4; cause++) {
+        set_up_uart(8);
+        start_sending_abcd();
+        if (cause == 0) {
+            board_reset(board, RESET_SOFTWARE);
+        } else if (cause == 1) {
+            board_set_supply(board, 0, 0);
+        } else {
+            set(cause == 2 ? SYSTEMOFF : UARTE0 + ENABLE, cause == 2);
+            board_settle(board);
+        }
+        pass(VTIME_MS);
+        board_console_flush(board);
+        assert_string_equal(console->str, "ab");
+        assert_int_equal(strstr(board_log_text(), "has cut off") != NULL, cause != 1);
+    }
+}
+
+TEST(stoptx_breaks_off_the_legacy_uarts_byte)
+{
+    set_up_uart(4);
+    trigger(UARTE0 + STARTTX);
+    set(UARTE0 + TXD, 'a');
+    trigger(UARTE0 + 0xc);
+    pass(VTIME_MS);
+    assert_string_equal(console->str, "");
+}
+
+TEST(a_flush_prints_the_rest_of_the_buffer_once_and_leaves_its_events_their_times)
+{
+    set_up_uart(8);
+    start_sending_abcd();
+    board_console_flush(board);
+    board_console_flush(board);
+    assert_string_equal(console->str, "abcd");
+    assert_between(microseconds_until(UARTE0 + ENDTX, VTIME_MS), 14.9, 15.1);
+    start_sending_abcd();
+    assert_string_equal(console->str, "abcdab");
+}
+
+TEST(the_console_follows_the_uart_to_any_pin_that_it_can_have_and_names_it)
+{
+    static const struct {
+        uint32_t psel;
+        const char *printed, *logged;
+    } pins[] = {
+        {32 + 11, "ab", "follows it to P1.11"},
+        {32 + 16, "", "P1.16, which the chip lacks"},
+        {10, "", "P0.10, which the UICR reserves"},
+        {BIT(31) | 6, "", "no pin in PSEL.TXD, so nothing is printed; the DK listens on P0.06"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pins); i++) {
+        set_up_uart(8);
+        set(UARTE0 + 0x50c, pins[i].psel);
+        start_sending_abcd();
+        assert_string_equal(console->str, pins[i].printed);
+        assert_contains(board_log_text(), pins[i].logged);
+    }
+}
+
+TEST(a_uart_with_no_pin_for_rxd_receives_nothing)
+{
+    set_up_uart(4);
+    set(UARTE0 + 0x514, UINT32_MAX);
+    board_console_send(board, "x", 1);
+    trigger(UARTE0 + STARTRX);
+    pass(VTIME_MS);
+    assert_false(take_event(UARTE0 + RXDRDY));
+    assert_contains(board_log_text(), "no pin in PSEL.RXD");
+}
+
+/* What a guest reads that starts the receiver, and then looks only once in a millisecond. */
+static const char *receive_slowly(void)
+{
+    GString *text = scratch(g_string_new(NULL), free_string);
+
+    board_console_send(board, "abcdefgh", 8);
+    pass(VTIME_MS);
+    trigger(UARTE0 + STARTRX);
+    for (pass(VTIME_MS); take_event(UARTE0 + RXDRDY); pass(VTIME_MS)) {
+        g_string_append_c(text, (char)get(UARTE0 + RXD));
+    }
+    return text->str;
+}
+
+TEST(at_the_lines_rate_the_seventh_unread_byte_overruns_unless_rts_holds_it_back)
+{
+    set_up_uart(4);
+    assert_string_equal(receive_slowly(), "abcdefgh");
+    set_up_uart_with("pace=line", 4);
+    assert_string_equal(receive_slowly(), "cdefgh");
+    assert_true(take_event(UARTE0 + 0x124));
+    assert_int_equal(get(UARTE0 + 0x480), 1);
+    set(UARTE0 + 0x480, 1);
+    assert_int_equal(get(UARTE0 + 0x480), 0);
+
+    set(UARTE0 + 0x508, 5);
+    set(UARTE0 + 0x56c, 1);
+    assert_string_equal(receive_slowly(), "abcdefgh");
+    assert_false(take_event(UARTE0 + 0x124));
+}
+
+TEST(between_buffers_the_uartes_fifo_keeps_input_for_the_next_or_for_a_flush)
+{
+    set_up_uart_with("pace=line", 8);
+    board_console_send(board, "abcdefg", 7);
+    for (uint32_t offset = 0; offset < 4; offset += 2) {
+        give_buffer(UARTE0 + RXD_PTR, RAM + offset, 2);
+        trigger(UARTE0 + STARTRX);
+        pass(VTIME_MS);
+    }
+    trigger(UARTE0 + 0x4);
+    microseconds_until(UARTE0 + 0x144, VTIME_MS);
+    board_console_send(board, "lost", 4);
+    pass(VTIME_MS);
+    give_buffer(UARTE0 + RXD_PTR, RAM + 4, 8);
+    trigger(UARTE0 + 0x2c);
+    assert_int_equal(get(UARTE0 + RXD_PTR + AMOUNT), 3);
+    assert_string_equal(hex_at(RAM, 7), "61626364656667");
+    assert_contains(board_log_text(), "while the receiver is off");
 }
 
 static void set_up_spi(uint32_t spi, uint32_t mode, uint32_t miso)

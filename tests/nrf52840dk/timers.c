@@ -122,12 +122,69 @@ TEST(an_rtc_ticks_overflows_and_keeps_its_prescaler_while_it_runs)
     trigger(RTC0 + START);
     set(RTC0 + 0x508, 100);
     trigger(RTC0 + 0xc);
-    pass(15 * LF_TICK);
+    pass(16 * LF_TICK);
     assert_int_equal(get(RTC0 + COUNTER), 0xffffff);
     assert_true(take_event(RTC0 + 0x100) && !take_event(RTC0 + 0x104));
     pass(LF_TICK);
     assert_true(take_event(RTC0 + 0x104));
     assert_int_equal(get(RTC0 + COUNTER), 0);
+}
+
+TEST(an_rtc_clears_and_stops_only_once_lfclk_has_fallen_and_risen)
+{
+    power_up_nrf(NULL);
+    start_lfclk();
+    trigger(RTC0 + START);
+    pass(10 * LF_TICK + LF_TICK * 3 / 4);
+    trigger(RTC0 + 0x8);
+    pass(LF_TICK);
+    assert_int_equal(get(RTC0 + COUNTER), 11);
+    pass(LF_TICK / 2);
+    assert_int_equal(get(RTC0 + COUNTER), 0);
+    trigger(RTC0 + 0x4);
+    pass(VTIME_MS);
+    assert_int_equal(get(RTC0 + COUNTER), 1);
+}
+
+TEST(an_rtc_misses_a_compare_that_is_set_late_for_its_next_count)
+{
+    for (uint32_t ahead = 1; ahead <= 2; ahead++) {
+        power_up_nrf(NULL);
+        start_lfclk();
+        set(RTC0 + INTENSET, BIT(16));
+        trigger(RTC0 + START);
+        pass(10 * LF_TICK + LF_TICK * 3 / 4);
+        set(RTC0 + CC, get(RTC0 + COUNTER) + ahead);
+        pass(VTIME_MS);
+        assert_int_equal(take_event(RTC0 + COMPARE), ahead == 2);
+    }
+}
+
+/* The counts that SysTick and the DWT make in 1 ms of sleep. */
+static void assert_counts_in_sleep(uint32_t cycles)
+{
+    set(0xe000edfc, BIT(24));
+    set(0xe0001000, 1);
+    set(0xe000e014, 0xffffff);
+    set(0xe000e010, 7);
+    device_output(board->devices, CPU_OUT_SLEEP, true);
+    pass(VTIME_MS);
+    device_output(board->devices, CPU_OUT_SLEEP, false);
+    pass(VTIME_US);
+    assert_int_equal(0x1000000 - get(0xe000e018), cycles + 64);
+    assert_int_equal(get(0xe0001004), cycles + 64);
+}
+
+TEST(systick_and_the_cycle_counter_stop_in_sleep_unless_a_debugger_is_attached)
+{
+    power_up_nrf(NULL);
+    assert_counts_in_sleep(0);
+    assert_contains(board_log_text(), "SysTick: it stops while this chip sleeps");
+    power_up_nrf(NULL);
+    device_output(board->devices, CPU_OUT_DEBUGGER, true);
+    assert_counts_in_sleep(64000);
+    power_up_nrf("console=rtt");
+    assert_counts_in_sleep(64000);
 }
 
 TEST(a_pin_follows_its_driver_a_script_and_its_pull_in_that_order)

@@ -1,7 +1,12 @@
 /* The FPU and the MPU. */
 #include "tests/guests/nrf52840dk/probe.h"
 
-enum { SELECTS_REGION = BIT(4) };
+#define NVIC_ISER1 REGISTER(0xe000e104)
+#define NVIC_ICER1 REGISTER(0xe000e184)
+#define NVIC_ICPR1 REGISTER(0xe000e284)
+#define FPU_FPCAR REGISTER(0xe000ef38)
+
+enum { SELECTS_REGION = BIT(4), FPU_INTERRUPT = BIT(38 - 32), STACKED_FPSCR = 0x40 };
 
 static volatile float scribble = 1.5F;
 static volatile uint32_t fault_status;
@@ -33,6 +38,50 @@ CALLED uint32_t sum_series(uint32_t terms, uint32_t cycles)
         sum.number += 1 / ((float)n * (float)n);
     }
     return sum.bits;
+}
+
+/* These two return whether the FPU's interrupt is pending afterwards. */
+CALLED uint32_t divide_and_clear_flags(uint32_t dividend, uint32_t divisor)
+{
+    scribble = (float)dividend / (float)divisor;
+    __asm__ volatile("vmsr fpscr, %0" : : "r"(0) : "memory");
+    return (NVIC_ICPR1 & FPU_INTERRUPT) != 0;
+}
+
+CALLED uint32_t divide_and_clear_interrupt(uint32_t dividend, uint32_t divisor)
+{
+    scribble = (float)dividend / (float)divisor;
+    NVIC_ICPR1 = FPU_INTERRUPT;
+    return (NVIC_ICPR1 & FPU_INTERRUPT) != 0;
+}
+
+static volatile uint32_t fpu_interrupts, fpu_interrupts_wanted;
+
+void interrupt_handler(void)
+{
+    __asm__ volatile("vmsr fpscr, %0" : : "r"(0) : "memory");
+    if (++fpu_interrupts == fpu_interrupts_wanted) {
+        REGISTER(FPU_FPCAR + STACKED_FPSCR) = 0;
+    }
+}
+
+CALLED uint32_t count_fpu_interrupts(uint32_t wanted)
+{
+    uint32_t seen = 0;
+
+    fpu_interrupts_wanted = wanted;
+    NVIC_ISER1 = FPU_INTERRUPT;
+    __asm__ volatile("vmov.f32 s0, #-1.0\n vsqrt.f32 s0, s0\n ldr %0, [%1]"
+                     : "=r"(seen)
+                     : "r"(&fpu_interrupts)
+                     : "s0", "memory");
+    NVIC_ICER1 = FPU_INTERRUPT;
+    return seen;
+}
+
+CALLED uint32_t load_word(uint32_t address)
+{
+    return REGISTER(address);
 }
 
 CALLED void rest(void)
