@@ -1,22 +1,12 @@
 /* What the window writes, into the working folder. No file is written over. */
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "emulator/lab/desk.h"
 
-/* It makes the file, so that no other window takes the same name. If it cannot, writing says why.
- */
 static char *free_name(const char *extension)
 {
     for (uint32_t number = 1;; number++) {
         g_autofree char *name = g_strdup_printf("lab-%u.%s", number, extension);
-        const int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
-        if (file >= 0) {
-            close(file);
-        }
-        if (file >= 0 || errno != EEXIST) {
+        if (!g_file_test(name, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)) {
             return g_steal_pointer(&name);
         }
     }
@@ -33,7 +23,6 @@ void desk_save_scenario(Desk *desk)
                  *desk->experiment->about->goal ? "grade" : "test", name,
                  *desk->experiment->about->goal ? "checks" : "replays");
     } else {
-        unlink(name);
         desk_say(desk, true, "%s", error->message);
     }
 }
@@ -43,8 +32,5 @@ void desk_save_screenshot(Desk *desk)
     g_autofree char *name = free_name("png");
     const bool is_saved = canvas_save_png(&desk->canvas, name);
 
-    if (!is_saved) {
-        unlink(name);
-    }
     desk_say(desk, !is_saved, is_saved ? "Wrote %s." : "%s cannot be written.", name);
 }

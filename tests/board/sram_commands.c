@@ -111,7 +111,7 @@ TEST(unequal_and_cut_dumps_are_refused_by_name_and_nothing_is_written)
     check_refused("coldcell sram analyze 1 --from 64KiB", "the part that is asked for needs");
     check_refused("mkdir all; mv 2 all; coldcell sram analyze all", "add /*");
     check_refused("coldcell sram analyze nowhere --html out", "nowhere: No such file");
-    check_refused("coldcell sram analyze --json 1/*", "1/0001.bin: it looks like a dump");
+    check_refused("coldcell sram analyze --json 1/*", "1/0001.bin is not a JSON report");
     check_refused("coldcell sram analyze 1 --json no/out", "its folder does not exist");
     check_refused("coldcell sram analyze 1 --failure-rate 2", "--failure-rate");
     check_refused("coldcell sram fit 1@cold --out out", "is not a temperature");

@@ -88,7 +88,7 @@ TEST(stripped_firmware_is_drafted_and_audited_by_its_console)
     assert_lacks(ran.out, "resisted");
     assert_contains(ran.out, "T0 Reading the helper data             vulnerable");
     assert_contains(ran.out, "T6 Controlling the supply by software  vulnerable");
-    assert_contains(shell("coldcell draft app.hex --out t/t.yaml").err, "replaces nothing");
+    assert_contains(shell("coldcell draft app.hex --out t/t.yaml").err, "already exists");
 }
 
 TEST(a_folder_of_scenarios_passes_over_targets_and_attacks_that_lack_one)
