@@ -35,7 +35,8 @@ static bool poll(uint8_t chip, uint32_t polls, uint8_t *bytes, size_t size)
 }
 
 /* Address 0 holds SDA low for long enough. What the chip then says does not matter: other traffic
- * may have woken it before, and after a reset of ours it may still be at work. */
+ * may have woken it before, and after a reset of ours it may still be at work, or hold half a
+ * command and refuse to be read. */
 static bool wake(uint8_t chip)
 {
     uint8_t greeting[STATUS_PACKET];
@@ -45,6 +46,7 @@ static bool wake(uint8_t chip)
         if (poll(chip, MOST_POLLS_TO_WAKE, greeting, sizeof greeting)) {
             return true;
         }
+        send_word(chip, WORD_RESET);
     }
     return false;
 }

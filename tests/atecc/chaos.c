@@ -127,6 +127,7 @@ static void exchange(const uint8_t *body, size_t size, uint8_t answer[256])
     uint8_t request[256] = {3};
 
     wake();
+    pass(20 * VTIME_MS); /* it may test itself */
     assert_true(i2c_bus_write(bus(), CHIP, request, 1 + packet_wrap(request + 1, body, size)));
     pass(300 * VTIME_MS);
     assert_true(i2c_bus_read(bus(), CHIP, answer, 1) && answer[0] > 1);
@@ -214,9 +215,8 @@ TEST(random_frames_leave_a_chip_that_still_signs_with_its_key)
     size_t count = 0;
 
     chance = dice();
-    provision(
-        "slots:\n  0..7: {type: p256, private: true, sign_external: true, private_key: " PRIVATE_KEY
-        "}");
+    provision("slots:\n  0..7: {type: p256, private: true, is_secret: true, sign_external: true, "
+              "private_key: " PRIVATE_KEY "}");
     for (uint32_t i = 0; i < FRAMES; i++) {
         const I2cFrame kind = kinds[below(G_N_ELEMENTS(kinds))];
         const uint32_t byte = below(4) ? likely[below(sizeof likely)] : below(256);

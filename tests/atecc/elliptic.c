@@ -81,6 +81,71 @@ TEST(sign_takes_its_digest_from_either_buffer_once_and_never_repeats_a_nonce)
     assert_refused("the message digest buffer is empty", "41 a0 0000");
 }
 
+TEST(any_command_but_nonce_and_sha_empties_the_digest_buffer)
+{
+    provision(SIGNER_IN_0);
+    assert_done("16 43 0000 " DIGEST);
+    load(A);
+    assert_done("47 00 0000");
+    assert_signed(DIGEST, say("41 a0 0000"), PUBLIC_KEY);
+    assert_done("16 43 0000 " DIGEST);
+    say("1b 00 0000");
+    assert_refused("the message digest buffer is empty", "41 a0 0000");
+}
+
+TEST(gen_key_and_sign_need_a_secret_slot)
+{
+    provision("slots:\n  0: {type: p256, private: true, pub_info: true, gen_key: true, "
+              "sign_external: true, private_key: " PRIVATE_KEY "}");
+    assert_refused("(SlotConfig.IsSecret)", "40 04 0000");
+    assert_refused("(SlotConfig.IsSecret)", "40 00 0000");
+    load(DIGEST);
+    assert_refused("(SlotConfig.IsSecret)", "41 80 0000");
+}
+
+/* The values are those of the ATECC608A-TFLXTLS data sheet, section 2.2.4, at our address. Every
+ * private key has ReqRandom. */
+static void provision_trust_platform(void)
+{
+    provision("config: |\n"
+              "  00000000 00000000 00000000 00000000 c0000001 85008200 85208520 85208f46\n"
+              "  8f0f9f8f 0f0f8f0f 0f8f0f8f 0f8f0f0f 0d1f0f0f ffffffff 00000000 ffffffff\n"
+              "  00000000 000003f7 00697600 00000000 00000000 00000000 ffff0e60 00000000\n"
+              "  53005300 73007300 73003800 7c001c00 3c001a00 1c001000 1c003000 12003000\n"
+              "slots:\n  0..1: {private_key: " PRIVATE_KEY "}\n  3: {private_key: " OUR_KEY "}\n"
+              "  6: {data: " A "}");
+}
+
+TEST(the_trust_platforms_keys_sign_and_agree_with_no_random_nonce)
+{
+    const char *made = NULL;
+
+    provision_trust_platform();
+    assert_answer(PUBLIC_KEY, "40 00 0000");
+    assert_signed(DIGEST, sign(DIGEST), PUBLIC_KEY);
+    made = say("40 04 0200");
+    assert_done("16 43 0000 " DIGEST);
+    assert_signed(DIGEST, say("41 a0 0200"), made);
+    assert_answer(SHARED_SECRET, "43 0c 0300 " THEIR_POINT);
+    assert_answer(say("43 0c 0200 " PUBLIC_KEY), "43 0c 0000 %s", made);
+}
+
+TEST(the_trust_platform_needs_a_random_nonce_to_attest_a_key_or_use_its_io_key)
+{
+    const char *nonce = NULL;
+
+    provision_trust_platform();
+    load(A);
+    assert_refused("slot 0 needs a random nonce", "40 08 0000");
+    assert_refused("slot 6 needs a random nonce", "47 04 0600");
+    assert_refused("slot 6 needs a random nonce", "15 02 0600");
+    nonce = random_nonce();
+    assert_answer(PUBLIC_KEY, "40 08 0000");
+    assert_signed(sha("%s 41000100 8500 5300 40 0000 ee 00000000 0123 0000 010000",
+                      key_digest(nonce, "080000")),
+                  say("41 00 0100"), PUBLIC_KEY);
+}
+
 TEST(an_internal_signature_vouches_for_a_key_and_its_settings)
 {
     provision(SIGNER_IN_0);
@@ -122,6 +187,7 @@ TEST(verify_accepts_the_published_signature_and_no_other)
     assert_malformed("curve 1 is not P-256", "45 02 0100 " SIGNATURE PUBLIC_KEY);
     assert_malformed("takes 128 bytes", "45 02 0400 " SIGNATURE);
     assert_malformed("there is no mode 4", "45 04 0900 " SIGNATURE);
+    assert_malformed("only the stored and external modes", "45 83 0900 %s", zeros(83));
     assert_refused("there is no I/O protection key", "45 80 0900 " SIGNATURE);
 }
 
@@ -234,9 +300,10 @@ TEST(a_key_that_gen_key_leaves_in_temp_key_is_for_one_ecdh_and_nothing_else)
     provision("slots:\n  2: {" PRIVATE ", ecdh: true, private_key: " PRIVATE_KEY "}");
     point = say("40 04 ffff");
     assert_refused("which only ECDH can use", "51 00 ffff %s", zeros(16));
-    assert_refused("which only ECDH can use", "47 04 ffff");
     assert_answer(say("43 00 0200 %s", point), "43 0d 0000 " PUBLIC_KEY);
     assert_refused("TempKey holds no private key", "43 0d 0000 " PUBLIC_KEY);
+    say("40 04 ffff");
+    assert_refused("which only ECDH can use", "47 04 ffff");
     load(PRIVATE_KEY);
     assert_refused("TempKey holds no private key", "43 0d 0000 " PUBLIC_KEY);
 }
@@ -248,11 +315,14 @@ TEST(ecdh_refuses)
     assert_refused("slot 0 does not allow ECDH", "43 00 0000 " THEIR_POINT);
     assert_refused("not a point of P-256", "43 0e 0200 " PUBLIC_X PUBLIC_X);
     assert_refused("not a point of P-256", "43 0e 0200 %s", zeros(64));
-    assert_refused("may leave only encrypted", "43 00 0200 " THEIR_POINT);
+    assert_int_equal(strlen(say("43 0c 0200 " THEIR_POINT)), 128); /* encrypted all the same */
+    assert_lacks(say("43 00 0200 " THEIR_POINT), SHARED_SECRET);
     assert_refused("slot 3 is not always writable", "43 04 0200 " THEIR_POINT);
     assert_refused("the secret of slot 4 must go to slot 5", "43 0e 0400 " THEIR_POINT);
     assert_refused("slot 5 is for a private key", "43 00 0400 " THEIR_POINT);
     assert_malformed("takes 64 bytes", "43 00 0200 " PUBLIC_X);
+    provision("io_key: 1\necdh_output: never\nslots:\n" IO_KEY_IN_1 "  2: {" AGREES "}");
+    assert_refused("may not leave the chip", "43 0e 0200 " THEIR_POINT);
 }
 
 static void provision_boot(const char *settings)

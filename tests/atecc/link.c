@@ -74,15 +74,27 @@ TEST(a_command_may_come_in_pieces_and_its_answer_be_read_in_pieces_and_again)
     assert_string_equal(read_hex(CHIP, 7), REVISION);
 }
 
-TEST(a_half_sent_command_is_abandoned_by_a_read_or_a_reset)
+TEST(a_half_sent_command_blocks_reads_until_a_reset_abandons_it)
 {
     fit("blank");
     wake();
-    assert_true(write_hex(CHIP, "03 07 30"));
-    assert_string_equal(read_hex(CHIP, 2), "ffff");
-    assert_true(write_hex(CHIP, "03 27 16") && write_hex(CHIP, "00") && write_hex(CHIP, INFO));
+    assert_true(write_hex(CHIP, "03 27 16"));
+    assert_null(read_hex(CHIP, 2));
+    assert_contains(board_log_text(), "a command is half sent");
+    assert_true(write_hex(CHIP, "00") && write_hex(CHIP, INFO));
     pass(5 * VTIME_MS);
     assert_string_equal(read_hex(CHIP, 7), REVISION);
+}
+
+TEST(a_chip_that_tests_itself_takes_20_ms_to_wake)
+{
+    fit("blank");
+    assert_done("12 00 1600 ffff0100");
+    wake();
+    pass(18 * VTIME_MS);
+    assert_null(read_hex(CHIP, 4));
+    pass(VTIME_MS);
+    assert_string_equal(read_hex(CHIP, 4), AWAKE);
 }
 
 TEST(bad_packets_get_their_status_and_a_line_in_the_log)
@@ -156,11 +168,16 @@ TEST(idle_keeps_temp_key_and_sleep_loses_it)
 
 TEST(the_watchdog_puts_it_to_sleep_whatever_the_host_does_but_idle)
 {
-    for (uint32_t ms = 1300; ms <= 13000; ms *= 10) {
-        provision(ms == 1300 ? "" : "watchdog: 13s");
+    static const struct {
+        const char *settings;
+        uint32_t ms;
+    } cases[] = {{"", 1300}, {"watchdog: 13s", 13000}, {"timing: longest", 700}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        provision(cases[i].settings);
         load(A);
         wake();
-        pass((ms - 10) * VTIME_MS);
+        pass((cases[i].ms - 10) * VTIME_MS);
         wake();
         assert_true(write_hex(CHIP, text_of("03%s", packet("1b 00 0000"))));
         pass(VTIME_MS);
@@ -200,6 +217,47 @@ TEST(a_power_cut_loses_the_command_in_flight_but_the_end_of_a_run_finishes_it)
     board_shut_down(board);
     board_set_supply(board, 3300, 0);
     assert_answer("01000000", "24 00 0000");
+}
+
+static void cut_power_in(const char *command, VTime after)
+{
+    wake();
+    assert_true(write_hex(CHIP, text_of("03%s", packet(command))));
+    pass(after);
+    hold_supply(0, VTIME_SECOND);
+}
+
+TEST(a_power_cut_late_in_a_write_tears_that_slot_and_no_other)
+{
+    provision("slots:\n  8..9: {write: always, data: " A "}");
+    cut_power_in("12 82 4000 " B, 18 * VTIME_MS);
+    assert_string_equal(stored(8), A);
+    cut_power_in("12 82 4000 " B, 24 * VTIME_MS);
+    assert_contains(board_log_text(), "a power cut has left its EEPROM half written");
+    assert_string_not_equal(stored(8), A);
+    assert_string_not_equal(stored(8), B);
+    assert_contains(stored(8), "ff");
+    assert_string_equal(stored(9), A);
+    cut_power_in("12 82 4000 " B, 26 * VTIME_MS);
+    assert_string_equal(stored(8), B);
+}
+
+TEST(a_power_cut_never_sets_a_counter_back_and_may_count_twice)
+{
+    uint32_t before = 0;
+    uint32_t gains_seen = 0;
+
+    provision("");
+    for (uint32_t i = 0; i < 24; i++) {
+        uint32_t after = 0;
+
+        cut_power_in("24 01 0000", 17 * VTIME_MS);
+        after = (uint32_t)g_ascii_strtoull(slice(say("24 00 0000"), 0, 1), NULL, 16);
+        assert_in_range(after, before, before + 2);
+        gains_seen |= BIT(after - before);
+        before = after;
+    }
+    assert_int_equal(gains_seen, 7);
 }
 
 TEST(a_snapshot_holds_its_memory_its_ram_and_the_command_in_flight)

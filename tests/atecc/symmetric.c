@@ -242,6 +242,7 @@ TEST(kdf_derives_by_each_algorithm_from_each_source)
         "56 12 0100 01010020 " C);
     assert_answer(text_of(CIPHER "%s", zeros(16)), "56 32 0100 00000000 " PLAIN);
     assert_answer(hmac(A, C), "56 52 0100 02000020 " C);
+    assert_answer(hmac(A, zeros(32)), "56 52 0100 02000000");
     assert_answer(hmac(A, slice(B, 0, 5)), "56 52 0100 00080005");
     assert_answer(hmac(zeros(32), C), "56 50 0000 06000020 " C);
     assert_answer(hmac(A, "0000ff"), "56 52 0100 03000003 0000ff");
@@ -259,9 +260,11 @@ TEST(kdf_delivers_to_each_target)
     const char *derived = hmac(A, "ff");
     const char *answer = NULL;
 
-    provision("io_key: 2\nkdf_output: encrypted\n" KEY_IN_1 "  2: {is_secret: true, data: " B "}");
+    provision("io_key: 2\nkdf_output: encrypted\n" KEY_IN_1 "  2: {is_secret: true, data: " B "}\n"
+              "  8..9: {pub_info: true}");
     assert_done("56 42 0100 02000001 ff");
     assert_temp_key(derived, true);
+    load(C);
     assert_done("56 46 0100 02000001 ff");
     assert_done("56 49 0008 02000001 ee");
     assert_string_equal(stored(8), hmac(derived, "ee"));
@@ -272,6 +275,28 @@ TEST(kdf_delivers_to_each_target)
     answer = say("56 56 0100 02000001 ff");
     assert_string_equal(exclusive_or(slice(answer, 0, 32), sha(B "%s", slice(answer, 32, 16))),
                         derived);
+}
+
+TEST(the_upper_half_of_temp_key_must_be_loaded_and_only_after_the_lower)
+{
+    provision(KEY_IN_1);
+    assert_refused("TempKey is not valid", "56 46 0100 02000001 ff");
+    load(B);
+    assert_refused("the upper half of TempKey has not been loaded", "56 51 0000 02000001 ff");
+    assert_refused("it needs 48 bytes of a source that has 32", "51 80 ffff " PLAIN);
+    assert_done("56 46 0100 02000001 ff");
+    assert_done("56 42 0100 02000001 ee");
+    assert_answer(hmac(hmac(A, "ff"), "dd"), "56 51 0000 02000001 dd");
+}
+
+TEST(an_hmac_uses_temp_key_up_and_takes_no_empty_update)
+{
+    provision("");
+    load(A);
+    assert_done("47 04 ffff");
+    assert_malformed("an update takes 1 to 64 bytes", "47 01 0000");
+    assert_answer(hmac(A, "ff"), "47 c2 0100 ff");
+    assert_refused("TempKey is not valid", "47 04 ffff");
 }
 
 TEST(kdf_refuses)
@@ -290,6 +315,8 @@ TEST(kdf_refuses)
     assert_refused("slot 0 is for a private key", "56 52 0100 00000020");
     assert_refused("slot 0 is for a private key", "56 4a 0100 02000001 ff");
     assert_refused("slot 1 is not always writable", "56 4a 0101 02000001 ff");
+    assert_refused("slot 2 does not take results of KDF (KeyConfig.PubInfo)",
+                   "56 4a 0102 02000001 ff");
     assert_refused("slot 2 is too small for 64 bytes", "56 0a 0102 01010001 ff");
     assert_refused("there is no I/O protection key", "56 56 0100 02000001 ff");
     provision("io_key: 1\nkdf_output: never\n" KEY_IN_1);

@@ -155,7 +155,8 @@ TEST(priv_write_takes_a_key_in_the_clear_only_before_the_data_zone_is_locked)
 
     provision(
         "locked: config\n" KEY_IN_1
-        "  2..3: {type: p256, private: true, pub_info: true, priv_write: true, write_key: 1}");
+        "  2..3: {type: p256, private: true, is_secret: true, pub_info: true, priv_write: true, "
+        "write_key: 1}");
     assert_refused("slot 1 is not for a private key", "46 00 0100 %s", clear);
     assert_malformed("there is no slot 16", "46 00 1000 %s", clear);
     assert_done("46 00 0200 %s", clear);
@@ -253,11 +254,16 @@ TEST(self_test_passes_and_leaves_temp_key_invalid)
     assert_malformed("takes 0 bytes", "77 3b 0000 00");
 }
 
-TEST(the_transport_lock_is_said_not_to_be_modelled)
+TEST(the_transport_lock_refuses_all_use_until_its_key_opens_it_for_good)
 {
-    provision("locked: none");
-    assert_done("12 00 1100 1a000000");
+    provision("locked: none\nslots:\n  4..5: {data: " A "}");
+    assert_done("12 00 1100 4a000000");
     assert_done("17 80 0000");
-    say("30 00 0000");
-    assert_contains(board_log_text(), "the transport lock (UseLock)");
+    assert_answer("4a000000", "02 00 1100");
+    assert_refused("needs a CheckMac with slot 4 first (UseLock)", "1b 00 0000");
+    authorize(5, A);
+    assert_refused("(UseLock)", "17 81 0000");
+    authorize(4, A);
+    hold_supply(0, VTIME_SECOND);
+    assert_done("17 81 0000");
 }

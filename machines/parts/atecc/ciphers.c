@@ -55,8 +55,12 @@ static bool take_slot(Command *command, uint32_t slot, Piece *source)
 
 static bool take_temp_key(Command *command, uint32_t offset, Piece *source)
 {
-    *source = (Piece){command->ram->temp_key.value + offset, 2 * ATECC_BLOCK - offset};
-    return need_temp_key(command);
+    const TempKey *temp_key = &command->ram->temp_key;
+    const uint32_t loaded = temp_key->has_upper_half ? 2 * ATECC_BLOCK : ATECC_BLOCK;
+
+    *source = (Piece){temp_key->value + offset, loaded - offset};
+    return need_temp_key(command) &&
+           (source->size || refuse(command, "the upper half of TempKey has not been loaded"));
 }
 
 static bool cipher_with(Command *command, Piece keys, size_t index, bool decrypts,
@@ -206,15 +210,23 @@ static bool derive_by_hkdf(Command *command, Derivation *kdf)
         return false;
     }
     kdf->key.size = ATECC_BLOCK;
-    message.size = kdf->details[3];
+    message =
+        kdf->details[3] ? (Piece){message.bytes, kdf->details[3]} : (Piece){zeros, sizeof zeros};
     hmac_of(kdf->key, message, (Piece){"", 0}, kdf->output);
     return true;
+}
+
+static void load_upper_half(TempKey *temp_key, const uint8_t *value)
+{
+    memcpy(temp_key->value + ATECC_BLOCK, value, ATECC_BLOCK);
+    temp_key->has_upper_half = true;
 }
 
 static bool deliver(Command *command, const Derivation *kdf, uint32_t target)
 {
     const uint32_t slot = command->param2 >> 8;
     AteccRam *ram = command->ram;
+    const TempKey before = ram->temp_key;
 
     if (kdf->size > ATECC_BLOCK && (target == TO_UPPER_TEMPKEY || target == TO_ALTERNATE_KEY)) {
         return malformed(command, "64 bytes do not fit in that target");
@@ -222,16 +234,23 @@ static bool deliver(Command *command, const Derivation *kdf, uint32_t target)
     switch (target) {
     case TO_TEMPKEY:
         load_temp_key(command, kdf->output, kdf->size, true);
+        if (kdf->size == ATECC_BLOCK && before.is_valid && before.has_upper_half) {
+            load_upper_half(&ram->temp_key, before.value + ATECC_BLOCK);
+        }
         return true;
     case TO_UPPER_TEMPKEY:
-        if (!ram->temp_key.is_valid || ram->temp_key.is_private_key) {
-            ram->temp_key = (TempKey){.is_valid = true, .is_input = true};
+        if (!need_temp_key(command)) {
+            return false;
         }
-        memcpy(ram->temp_key.value + ATECC_BLOCK, kdf->output, ATECC_BLOCK);
+        load_upper_half(&ram->temp_key, kdf->output);
         return true;
     case TO_SLOT:
         if (!need_free_writing(command, slot, kdf->size)) {
             return false;
+        }
+        if (!(key_config(command->eeprom, slot) & KEY_PUB_INFO)) {
+            return refuse(command, "slot %u does not take results of KDF (KeyConfig.PubInfo)",
+                          slot);
         }
         memcpy(atecc_slot(command->eeprom, slot), kdf->output, kdf->size);
         atecc_mark_public_key(command->eeprom, slot, false);

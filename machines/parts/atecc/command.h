@@ -25,7 +25,15 @@ typedef enum {
     STATUS_CRC_ERROR = 0xff,
 } AteccStatus;
 
-enum { OPCODE_SIGN = 0x41, KEY_ID_TEMPKEY = 0xffff, HEADER_SIZE = 4, LONGEST_RESULT = 128 };
+enum {
+    OPCODE_READ = 0x02,
+    OPCODE_NONCE = 0x16,
+    OPCODE_CHECK_MAC = 0x28,
+    OPCODE_INFO = 0x30,
+    OPCODE_SIGN = 0x41,
+    OPCODE_SHA = 0x47,
+};
+enum { KEY_ID_TEMPKEY = 0xffff, HEADER_SIZE = 4, LONGEST_RESULT = 128 };
 enum { ZONE_CONFIG, ZONE_OTP, ZONE_DATA };
 /* Where Nonce and SHA put a value: the top bits of their mode. */
 enum { TARGET_TEMPKEY, TARGET_DIGEST_BUFFER, TARGET_ALTERNATE_KEY, TARGET_NONE };
@@ -33,6 +41,7 @@ enum { TARGET_TEMPKEY, TARGET_DIGEST_BUFFER, TARGET_ALTERNATE_KEY, TARGET_NONE }
 typedef struct {
     uint8_t value[2 * ATECC_BLOCK];
     bool is_valid;
+    bool has_upper_half;
     bool is_input;   /* SourceFlag: no random number of the chip's went into it */
     bool by_gen_dig; /* of the slot `key_id`, as are the next two */
     bool by_gen_key;
@@ -41,6 +50,8 @@ typedef struct {
     bool is_private_key;
     uint8_t key_id;
 } TempKey;
+
+typedef enum { OUTPUT_CLEAR, OUTPUT_ENCRYPTED, OUTPUT_NEVER } OutputProtection;
 
 typedef enum { HASH_NONE, HASH_PLAIN, HASH_HMAC } HashKind;
 
@@ -104,9 +115,12 @@ typedef struct {
     uint8_t mode_bits; /* the others must be 0 */
     uint16_t usual_ms;
     uint16_t longest_ms[3]; /* at full speed, and with each of the two clock dividers */
+    bool can_tear;          /* it may write more than a byte of the EEPROM */
 } CommandType;
 
 const CommandType *atecc_command_type(uint8_t opcode);
+/* Applies the rules that hold for every command, and runs it. */
+void atecc_run_command(const CommandType *type, Command *command);
 uint32_t atecc_command_ms(const CommandType *type, const AteccEeprom *eeprom);
 
 void command_fail(Command *command, AteccStatus status, const char *format, ...)
@@ -147,6 +161,7 @@ bool need_authorization(Command *command, uint32_t slot);
 /* For a result that goes into a slot, as a Write in the clear would. */
 bool need_free_writing(Command *command, uint32_t slot, uint32_t size);
 /* `shift` picks the ECDH or the KDF field of ChipOptions. */
+OutputProtection output_protection(const Command *command, uint32_t shift);
 bool need_output_allowed(Command *command, uint32_t shift, bool is_encrypted);
 bool need_point(Command *command, const uint8_t *point);
 bool need_io_key(Command *command, const uint8_t **key);
@@ -164,11 +179,11 @@ uint8_t temp_key_flags(const TempKey *temp_key);
 /* The digest for Sign or Verify, from where their mode says. */
 enum { MESSAGE_IN_DIGEST_BUFFER = 0x20 };
 bool take_message(Command *command, uint8_t *digest);
-bool message_is_fresh(const Command *command);
 
-/* The rules for any use of a slot's key, which this counts. `is_fresh` says whether a random
- * TempKey is part of the operation. */
-bool use_key(Command *command, uint32_t slot, bool is_fresh);
+/* The rules for any use of a slot's key, which this counts. */
+bool use_key(Command *command, uint32_t slot);
+/* `is_fresh` says whether a random TempKey is part of the operation. */
+bool need_random_nonce(Command *command, uint32_t slot, bool is_fresh);
 bool use_symmetric_key(Command *command, uint32_t slot, bool is_fresh);
 bool count_use(Command *command, uint32_t slot);
 bool has_random_temp_key(const Command *command);

@@ -231,6 +231,10 @@ bool atecc_check_mac(Command *command)
     }
     command->ram->is_authorized = !(command->mode & FIRST_IS_TEMPKEY);
     command->ram->authorized_by = command->param2 & 15;
+    if (has_transport_lock(eeprom) && command->ram->is_authorized &&
+        command->ram->authorized_by == eeprom->config[CONFIG_USE_LOCK] >> 4) {
+        eeprom->config[CONFIG_USE_LOCK] = 0;
+    }
     /* A password in one slot releases the secret beside it into TempKey. */
     if ((command->mode & ~SOURCE_FLAG) == SECOND_IS_TEMPKEY &&
         slot_read_key(eeprom, released) == 0 && !slot_is_private(eeprom, released)) {

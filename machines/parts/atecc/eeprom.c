@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sram_model/keyed_random.h"
+
 enum { SMALL_SLOT = 36, LARGEST_SLOT = 416, LARGE_SLOT = 72 };
 enum { SERIAL_HEAD = 4, SERIAL_TAIL_AT = 8 };
 
@@ -98,5 +100,39 @@ void atecc_put_counter(AteccEeprom *eeprom, uint32_t counter, uint32_t value)
     for (uint32_t i = 0; i < HALVES; i++) {
         *bytes++ = (uint8_t)(halves[i] >> 8);
         *bytes++ = (uint8_t)halves[i];
+    }
+}
+
+/* The data sheet says that a counter loses no count, and may gain more than one. */
+static void tear_counters(AteccEeprom *eeprom, const AteccEeprom *goal, uint64_t noise)
+{
+    for (uint32_t counter = 0; counter < ATECC_COUNTERS; counter++) {
+        const uint32_t before = atecc_counter(eeprom, counter);
+        const uint32_t after = before + (uint32_t)(random_at(noise, counter) % 3);
+
+        if (atecc_counter(goal, counter) != before) {
+            atecc_put_counter(eeprom, counter,
+                              after < ATECC_COUNTER_MAX ? after : ATECC_COUNTER_MAX);
+        }
+    }
+}
+
+/* It says nothing of other writes. It is assumed that each byte that has to change is erased at a
+ * moment of its own in the first half, and programmed half the write later. */
+void atecc_tear(AteccEeprom *eeprom, const AteccEeprom *goal, double done, uint64_t noise)
+{
+    const size_t first = config_is_locked(eeprom) ? offsetof(AteccEeprom, otp) : 0;
+    uint8_t *bytes = (uint8_t *)eeprom;
+    const uint8_t *wanted = (const uint8_t *)goal;
+
+    if (config_is_locked(eeprom)) {
+        tear_counters(eeprom, goal, noise);
+    }
+    for (size_t i = first; i < offsetof(AteccEeprom, is_absent); i++) {
+        const double erased_at = (double)(random_at(noise, i) >> 32) * 0x1p-33;
+
+        if (bytes[i] != wanted[i] && done > erased_at) {
+            bytes[i] = done > erased_at + 0.5 ? wanted[i] : UINT8_MAX;
+        }
     }
 }

@@ -48,7 +48,8 @@ enum {
 };
 enum { ZONE_UNLOCKED = 0x55, ZONE_LOCKED = 0 };
 enum { CHIP_MODE_EXTRA_ADDRESS = 1, CHIP_MODE_LONG_WATCHDOG = 4, CHIP_MODE_DIVIDER_SHIFT = 3 };
-enum { OPTION_IO_PROTECTION = 2, OPTION_KDF_AES = 4, OPTION_ECDH_SHIFT = 8, OPTION_KDF_SHIFT = 10 };
+enum { OPTION_SELF_TEST = 1, OPTION_IO_PROTECTION = 2, OPTION_KDF_AES = 4 };
+enum { OPTION_ECDH_SHIFT = 8, OPTION_KDF_SHIFT = 10 };
 
 /* SlotConfig. For a private key, the first four take the place of ReadKey. */
 enum {
@@ -141,6 +142,12 @@ static inline bool data_is_locked(const AteccEeprom *eeprom)
     return eeprom->config[CONFIG_LOCK_VALUE] != ZONE_UNLOCKED;
 }
 
+/* UseLock has the slot of the key that opens it in its upper half. */
+static inline bool has_transport_lock(const AteccEeprom *eeprom)
+{
+    return config_is_locked(eeprom) && (eeprom->config[CONFIG_USE_LOCK] & 15) == 0xa;
+}
+
 uint32_t atecc_slot_size(uint32_t slot);
 uint8_t *atecc_slot(AteccEeprom *eeprom, uint32_t slot);
 bool atecc_slot_needs_validation(const AteccEeprom *eeprom, uint32_t slot);
@@ -154,5 +161,9 @@ uint8_t atecc_address(const AteccEeprom *eeprom);
 
 uint32_t atecc_counter(const AteccEeprom *eeprom, uint32_t counter);
 void atecc_put_counter(AteccEeprom *eeprom, uint32_t counter, uint32_t value);
+
+/* Leaves `eeprom` as a power cut does, when `done` of the write that makes it `goal` has passed,
+ * from 0 to 1. */
+void atecc_tear(AteccEeprom *eeprom, const AteccEeprom *goal, double done, uint64_t noise);
 
 #endif

@@ -7,13 +7,17 @@
 #include "machines/parts/atecc/explain.h"
 #include "machines/parts/atecc/provision.h"
 
-/* The data sheet's tWLO, tWHI, tWATCHDOG and least supply. That the chip forgets all its RAM just
- * below that supply is assumed, as is how soon it turns a packet down. */
+/* The data sheet's tWLO, tWHI, tWHIST, tWATCHDOG (least and typical) and least supply. That the
+ * chip forgets all its RAM just below that supply is assumed, as are how soon it turns a packet
+ * down, and for how much of a command's end it writes its EEPROM. */
 #define WAKE_LOW_TIME (60 * VTIME_US)
 #define WAKE_TIME (1500 * VTIME_US)
+#define SELF_TEST_WAKE_TIME (20 * VTIME_MS)
+#define SHORTEST_WATCHDOG_TIME (700 * VTIME_MS)
 #define WATCHDOG_TIME (1300 * VTIME_MS)
 #define LONG_WATCHDOG_TIME (13 * VTIME_SECOND)
 #define REJECTION_TIME (100 * VTIME_US)
+#define WRITE_TIME (7 * VTIME_MS)
 enum { LEAST_SUPPLY_MV = 2000 };
 
 enum { SHORTEST_COMMAND = HEADER_SIZE + PACKET_OVERHEAD, LONGEST_COMMAND = 155 };
@@ -25,7 +29,7 @@ typedef struct {
     Alertness alertness;
     Phase phase;
     uint8_t address;
-    bool watchdog_has_bitten, is_executing;
+    bool watchdog_has_bitten, is_executing, is_writing;
     VTime ready_at, sleeps_at;
     uint8_t input[LONGEST_COMMAND];
     uint8_t output[LONGEST_RESULT + PACKET_OVERHEAD];
@@ -65,15 +69,11 @@ static void answer_status(Device *dev, const char *name, AteccStatus status, con
     }
 }
 
-/* A command takes effect all at once, as its time ends. */
-static void execute(Device *dev)
+/* Runs the command that has been received, on these. */
+static Command run_on(const Device *dev, AteccEeprom *eeprom, Atecc *chip)
 {
-    enum { USE_LOCK_ON = 0xa };
-    Atecc *chip = device_state(dev);
-    const CommandType *type = atecc_command_type(chip->input[1]);
-    AteccEeprom eeprom = *eeprom_of(dev);
     Command command = {
-        .eeprom = &eeprom,
+        .eeprom = eeprom,
         .ram = &chip->ram,
         .latches = &chip->latches,
         .random.key = device_noise(dev),
@@ -84,21 +84,59 @@ static void execute(Device *dev)
         .size = chip->input[0] - (uint32_t)SHORTEST_COMMAND,
     };
 
-    chip->is_executing = false;
-    atecc_serial(&eeprom, command.serial);
-    if (config_is_locked(&eeprom) && (eeprom.config[CONFIG_USE_LOCK] & 15) == USE_LOCK_ON) {
-        device_not_modelled(dev, "the transport lock (UseLock); the chip acts as if it were open");
+    atecc_serial(eeprom, command.serial);
+    atecc_run_command(atecc_command_type(chip->input[1]), &command);
+    return command;
+}
+
+/* What the command in flight would make of the EEPROM. */
+static AteccEeprom intended_eeprom(const Device *dev)
+{
+    AteccEeprom eeprom = *eeprom_of(dev);
+    Atecc chip = *(const Atecc *)device_state(dev);
+
+    run_on(dev, &eeprom, &chip);
+    return eeprom;
+}
+
+static void begin_write(Device *dev)
+{
+    Atecc *chip = device_state(dev);
+    const AteccEeprom goal = intended_eeprom(dev);
+
+    chip->is_writing = memcmp(&goal, eeprom_of(dev), sizeof goal) != 0;
+    if (chip->is_writing) {
+        device_begin_write(dev, WRITE_TIME);
     }
-    if (command.mode & ~type->mode_bits) {
-        command_fail(&command, STATUS_PARSE_ERROR, "bits 0x%02x of its mode must be 0",
-                     command.mode & ~type->mode_bits);
-    } else {
-        type->run(&command);
-    }
+    device_schedule(dev, 0, chip->ready_at);
+}
+
+static void tear_write(Device *dev)
+{
+    const VTime left = ((const Atecc *)device_state(dev))->ready_at - device_now(dev);
+    const AteccEeprom goal = intended_eeprom(dev);
+    AteccEeprom torn = *eeprom_of(dev);
+
+    atecc_tear(&torn, &goal, 1 - (double)left / (double)WRITE_TIME, device_noise(dev));
+    memory_write(memory_of(dev), 0, &torn, sizeof torn);
+    device_notice(dev, "a power cut has left its EEPROM half written");
+}
+
+/* Unless the power fails, a command takes effect all at once, as its time ends. */
+static void execute(Device *dev)
+{
+    Atecc *chip = device_state(dev);
+    const CommandType *type = atecc_command_type(chip->input[1]);
+    AteccEeprom eeprom = *eeprom_of(dev);
+    const Command command = run_on(dev, &eeprom, chip);
+
     if (memcmp(&eeprom, eeprom_of(dev), sizeof eeprom) != 0) {
-        device_begin_write(dev, 0);
+        if (!chip->is_writing) {
+            device_begin_write(dev, 0);
+        }
         memory_write(memory_of(dev), 0, &eeprom, sizeof eeprom);
     }
+    chip->is_executing = chip->is_writing = false;
     if (command.not_modelled) {
         board_log(dev->board, LOG_NOT_MODELLED, (LogKey){command.not_modelled, 0}, NULL, "%s: %s",
                   dev->name, command.not_modelled);
@@ -131,7 +169,7 @@ static void start_command(Device *dev)
     } else {
         chip->is_executing = true;
         chip->ready_at = done_at;
-        device_schedule(dev, 0, done_at);
+        device_schedule(dev, 0, type->can_tear ? done_at - WRITE_TIME : done_at);
     }
 }
 
@@ -151,6 +189,14 @@ static void heed_watchdog(Device *dev)
     }
 }
 
+static VTime watchdog_time(const AteccEeprom *eeprom)
+{
+    if (eeprom->config[CONFIG_CHIP_MODE] & CHIP_MODE_LONG_WATCHDOG) {
+        return LONG_WATCHDOG_TIME;
+    }
+    return eeprom->takes_longest ? SHORTEST_WATCHDOG_TIME : WATCHDOG_TIME;
+}
+
 static void atecc_input(Device *dev, uint32_t line, uint64_t low_for)
 {
     Atecc *chip = device_state(dev);
@@ -168,11 +214,11 @@ static void atecc_input(Device *dev, uint32_t line, uint64_t low_for)
     chip->alertness = AWAKE;
     chip->phase = UNSELECTED;
     chip->watchdog_has_bitten = false;
-    chip->ready_at = device_now(dev) + WAKE_TIME;
-    chip->sleeps_at =
-        device_now(dev) + (eeprom_of(dev)->config[CONFIG_CHIP_MODE] & CHIP_MODE_LONG_WATCHDOG
-                               ? LONG_WATCHDOG_TIME
-                               : WATCHDOG_TIME);
+    chip->ready_at =
+        device_now(dev) + (config_word(eeprom_of(dev), CONFIG_CHIP_OPTIONS) & OPTION_SELF_TEST
+                               ? SELF_TEST_WAKE_TIME
+                               : WAKE_TIME);
+    chip->sleeps_at = device_now(dev) + watchdog_time(eeprom_of(dev));
     set_answer(chip, &(uint8_t){STATUS_AWAKE}, 1);
 }
 
@@ -212,6 +258,10 @@ static uint8_t take_address(Device *dev, uint8_t byte)
         device_notice(dev, "it does not answer: it has not been woken");
     }
     if (chip->alertness != AWAKE || device_now(dev) < chip->ready_at) {
+        return I2C_NOT_NOW;
+    }
+    if (byte & 1 && chip->received) {
+        device_notice(dev, "it cannot be read: a command is half sent, until a write of 0 (reset)");
         return I2C_NOT_NOW;
     }
     chip->phase = byte & 1 ? READ_FROM : WANTS_WORD;
@@ -259,16 +309,15 @@ static uint8_t atecc_exchange(Device *dev, uint32_t frame)
     if (kind == I2C_WRITE || chip->phase != READ_FROM) {
         return BUS_QUIET;
     }
-    /* A read abandons a command that is half sent. */
-    chip->sent = chip->received ? chip->output[0] : chip->sent;
-    chip->received = 0;
     chip->phase = kind == I2C_READ ? READ_FROM : UNSELECTED;
     return chip->sent < chip->output[0] ? chip->output[chip->sent++] : BUS_QUIET;
 }
 
 static void atecc_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 {
-    execute(dev);
+    const Atecc *chip = device_state(dev);
+
+    (device_now(dev) < chip->ready_at ? begin_write : execute)(dev);
 }
 
 static void atecc_finish(Device *dev)
@@ -309,6 +358,9 @@ static void atecc_environment(Device *dev)
     const bool has_supply = device_supply_mv(dev) >= LEAST_SUPPLY_MV;
 
     if (!has_supply && chip->alertness != UNPOWERED) {
+        if (chip->is_writing) {
+            tear_write(dev);
+        }
         *chip = (Atecc){0};
         device_schedule(dev, 0, VTIME_NEVER);
     } else if (has_supply && chip->alertness == UNPOWERED) {
@@ -336,9 +388,9 @@ static char *atecc_explain(const Device *dev, uint8_t address_byte, const uint8_
 }
 
 const DeviceType atecc608a = {
-    .summary = "ATECC608A secure elements, as the option atecc fits them: all 22 commands",
-    .not_modelled = "the single-wire interface, transport keys and lock, KDF's AEAD modes, torn "
-                    "writes, defects",
+    .summary =
+        "ATECC608A secure elements, as the option atecc fits them: all 22 commands, torn writes",
+    .not_modelled = "the single-wire interface, transport keys, KDF's AEAD modes, defects",
     .state_size = sizeof(Atecc),
     .inputs = ATECC_INPUTS,
     .timers = 1,

@@ -13,6 +13,14 @@ static bool need_private_slot(Command *command, uint32_t slot)
            refuse(command, "slot %u is not for a P-256 key (KeyConfig.KeyType)", slot);
 }
 
+/* Of GenKey and Sign; the data sheet does not ask it of ECDH. */
+static bool need_secret_slot(Command *command, uint32_t slot)
+{
+    return slot_config(command->eeprom, slot) & SLOT_IS_SECRET ||
+           refuse(command, "slot %u is for a private key, but is not secret (SlotConfig.IsSecret)",
+                  slot);
+}
+
 static bool find_private_key(Command *command, uint32_t slot, const uint8_t **key)
 {
     if (!need_private_slot(command, slot)) {
@@ -35,8 +43,8 @@ static bool create_key(Command *command, uint32_t slot, uint8_t *point)
         }
         load_temp_key(command, key, sizeof key, false);
         command->ram->temp_key.is_private_key = true;
-    } else if (!need_private_slot(command, slot) || !need_slot_unlocked(command, slot) ||
-               !need_authorization(command, slot)) {
+    } else if (!need_private_slot(command, slot) || !need_secret_slot(command, slot) ||
+               !need_slot_unlocked(command, slot) || !need_authorization(command, slot)) {
         return false;
     } else if (data_is_locked(eeprom) && !(slot_config(eeprom, slot) & SLOT_GEN_KEY)) {
         return refuse(command, "slot %u does not allow a new key (SlotConfig.WriteConfig)", slot);
@@ -51,7 +59,7 @@ static bool compute_public_key(Command *command, uint32_t slot, uint8_t *point)
 {
     const uint8_t *key = NULL;
 
-    if (!find_private_key(command, slot, &key)) {
+    if (!find_private_key(command, slot, &key) || !need_secret_slot(command, slot)) {
         return false;
     }
     if (data_is_locked(command->eeprom) && !(key_config(command->eeprom, slot) & KEY_PUB_INFO)) {
@@ -82,7 +90,8 @@ bool atecc_gen_key(Command *command)
     if (((command->size || command->mode & DIGESTS_STORED) &&
          !need_size(command, OTHER_DATA_SIZE)) ||
         (command->mode & (DIGESTS | DIGESTS_STORED) &&
-         (!need_slot_number(command, slot) || !need_temp_key(command)))) {
+         (!need_slot_number(command, slot) || !need_temp_key(command) ||
+          !need_random_nonce(command, slot, has_random_temp_key(command))))) {
         return false;
     }
     if (command->mode & DIGESTS_STORED) {
@@ -131,13 +140,12 @@ bool atecc_sign(Command *command)
     enum { EXTERNAL = 0x80 };
     const uint32_t slot = command->param2;
     const bool is_external = command->mode & EXTERNAL;
-    const bool is_fresh = message_is_fresh(command);
     const uint8_t *key = NULL;
     uint8_t digest[ATECC_BLOCK];
     uint8_t signature[P256_PAIR_SIZE];
 
     if (!need_size(command, 0) || !find_private_key(command, slot, &key) ||
-        !need_data_locked(command)) {
+        !need_secret_slot(command, slot) || !need_data_locked(command)) {
         return false;
     }
     if (!(slot_config(command->eeprom, slot) &
@@ -146,7 +154,7 @@ bool atecc_sign(Command *command)
                       is_external ? "external" : "internal");
     }
     if (!(is_external ? take_message : take_internal_message)(command, digest) ||
-        !use_key(command, slot, is_fresh)) {
+        !use_key(command, slot)) {
         return false;
     }
     p256_sign(&command->random, key, digest, signature);
@@ -174,7 +182,7 @@ static bool take_ecdh_key(Command *command, const uint8_t **key)
     if (!(slot_config(command->eeprom, slot) & SLOT_ECDH)) {
         return refuse(command, "slot %u does not allow ECDH (SlotConfig.ReadKey)", slot);
     }
-    return use_key(command, slot, has_random_temp_key(command));
+    return use_key(command, slot);
 }
 
 /* A slot that the configuration itself names needs no leave to be written. */
@@ -197,7 +205,8 @@ static bool store_secret(Command *command, const uint8_t *secret, bool is_config
 bool atecc_ecdh(Command *command)
 {
     const uint32_t target = command->mode >> 2;
-    const bool encrypts = command->mode & ECDH_ENCRYPTS;
+    const bool encrypts = command->mode & ECDH_ENCRYPTS ||
+                          output_protection(command, OPTION_ECDH_SHIFT) == OUTPUT_ENCRYPTED;
     const uint8_t *key = NULL;
     uint8_t secret[P256_SIZE];
 

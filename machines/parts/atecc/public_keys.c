@@ -14,7 +14,8 @@ static bool use_public_key(Command *command, uint32_t slot, bool is_fresh, uint8
         return refuse(command, "the key in slot %u has not been validated (KeyConfig.PubInfo)",
                       slot);
     }
-    return need_point(command, point) && use_key(command, slot, is_fresh);
+    return need_point(command, point) && need_random_nonce(command, slot, is_fresh) &&
+           use_key(command, slot);
 }
 
 static bool check_signature(Command *command, const uint8_t *point, const uint8_t *digest,
@@ -61,7 +62,8 @@ static bool take_key_and_message(Command *command, uint32_t operation, uint8_t *
                                  uint8_t *digest)
 {
     const uint32_t slot = command->param2;
-    const bool is_fresh = message_is_fresh(command);
+    const bool is_fresh =
+        !(command->mode & MESSAGE_IN_DIGEST_BUFFER) && has_random_temp_key(command);
 
     switch (operation) {
     case STORED:
@@ -98,6 +100,9 @@ bool atecc_verify(Command *command)
     uint8_t point[P256_PAIR_SIZE];
     uint8_t digest[ATECC_BLOCK];
 
+    if (command->mode & WITH_MAC && operation != STORED && operation != EXTERNAL) {
+        return malformed(command, "only the stored and external modes answer with a MAC");
+    }
     if ((command->mode & WITH_MAC && !need_io_key(command, &io_key)) ||
         !take_key_and_message(command, operation, point, digest)) {
         return false;

@@ -75,15 +75,20 @@ bool need_free_writing(Command *command, uint32_t slot, uint32_t size)
            refuse(command, "slot %u is not always writable (SlotConfig.WriteConfig)", slot);
 }
 
+OutputProtection output_protection(const Command *command, uint32_t shift)
+{
+    const uint32_t options = config_word(command->eeprom, CONFIG_CHIP_OPTIONS);
+
+    return options & OPTION_IO_PROTECTION ? MIN(options >> shift & 3, OUTPUT_NEVER) : OUTPUT_CLEAR;
+}
+
 bool need_output_allowed(Command *command, uint32_t shift, bool is_encrypted)
 {
-    enum { CLEAR, ENCRYPTED };
-    const uint32_t options = config_word(command->eeprom, CONFIG_CHIP_OPTIONS);
-    const uint32_t protection = options & OPTION_IO_PROTECTION ? options >> shift & 3 : CLEAR;
+    const OutputProtection protection = output_protection(command, shift);
 
-    return protection == CLEAR || (protection == ENCRYPTED && is_encrypted) ||
+    return protection == OUTPUT_CLEAR || (protection == OUTPUT_ENCRYPTED && is_encrypted) ||
            refuse(command, "the result may %s (ChipOptions)",
-                  protection == ENCRYPTED ? "leave only encrypted" : "not leave the chip");
+                  protection == OUTPUT_ENCRYPTED ? "leave only encrypted" : "not leave the chip");
 }
 
 bool need_point(Command *command, const uint8_t *point)
@@ -150,7 +155,7 @@ bool spend_session_key(Command *command, uint32_t slot, const char *field)
 
 void load_temp_key(Command *command, const uint8_t *value, uint32_t size, bool is_input)
 {
-    TempKey loaded = {.is_valid = true, .is_input = is_input};
+    TempKey loaded = {.is_valid = true, .has_upper_half = size > ATECC_BLOCK, .is_input = is_input};
 
     memcpy(loaded.value, value, size);
     command->ram->temp_key = loaded;
@@ -170,20 +175,14 @@ uint8_t temp_key_flags(const TempKey *temp_key)
 bool take_message(Command *command, uint8_t *digest)
 {
     AteccRam *ram = command->ram;
-    const bool has_digest = ram->has_digest;
 
     if (!(command->mode & MESSAGE_IN_DIGEST_BUFFER)) {
         memcpy(digest, ram->temp_key.value, ATECC_BLOCK);
         return spend_temp_key(command);
     }
     memcpy(digest, ram->digest_buffer, ATECC_BLOCK);
-    ram->has_digest = false;
-    return has_digest || refuse(command, "the message digest buffer is empty");
-}
-
-bool message_is_fresh(const Command *command)
-{
-    return !(command->mode & MESSAGE_IN_DIGEST_BUFFER) && has_random_temp_key(command);
+    return ram->has_digest ||
+           refuse(command, "the message digest buffer is empty: only Nonce and SHA keep it");
 }
 
 static uint32_t use_limit(AteccEeprom *eeprom)
@@ -213,17 +212,22 @@ bool count_use(Command *command, uint32_t slot)
     return true;
 }
 
-bool use_key(Command *command, uint32_t slot, bool is_fresh)
+static uint32_t key_config_in_force(const Command *command, uint32_t slot)
 {
-    const uint32_t config = data_is_locked(command->eeprom) ? key_config(command->eeprom, slot) : 0;
+    return data_is_locked(command->eeprom) ? key_config(command->eeprom, slot) : 0;
+}
 
-    if (config & KEY_PERSISTENT_DISABLE && !command->latches->is_set) {
+bool need_random_nonce(Command *command, uint32_t slot, bool is_fresh)
+{
+    return is_fresh || !(key_config_in_force(command, slot) & KEY_REQ_RANDOM) ||
+           refuse(command, "slot %u needs a random nonce in TempKey (KeyConfig.ReqRandom)", slot);
+}
+
+bool use_key(Command *command, uint32_t slot)
+{
+    if (key_config_in_force(command, slot) & KEY_PERSISTENT_DISABLE && !command->latches->is_set) {
         return refuse(command,
                       "slot %u is off until the latch is set (KeyConfig.PersistentDisable)", slot);
-    }
-    if (config & KEY_REQ_RANDOM && !is_fresh) {
-        return refuse(command, "slot %u needs a random nonce in TempKey (KeyConfig.ReqRandom)",
-                      slot);
     }
     return need_config_locked(command) && need_authorization(command, slot) &&
            count_use(command, slot);
@@ -232,7 +236,8 @@ bool use_key(Command *command, uint32_t slot, bool is_fresh)
 bool use_symmetric_key(Command *command, uint32_t slot, bool is_fresh)
 {
     return need_slot_number(command, slot) && need_config_locked(command) &&
-           need_not_private(command, slot) && use_key(command, slot, is_fresh);
+           need_not_private(command, slot) && need_random_nonce(command, slot, is_fresh) &&
+           use_key(command, slot);
 }
 
 bool read_public_key(Command *command, uint32_t slot, uint8_t point[P256_PAIR_SIZE])

@@ -21,7 +21,7 @@ static bool start_hmac(Command *command)
     const bool is_temp_key = slot == KEY_ID_TEMPKEY;
 
     if (!need_size(command, 0) ||
-        !(is_temp_key ? need_temp_key(command)
+        !(is_temp_key ? spend_temp_key(command)
                       : use_symmetric_key(command, slot, has_random_temp_key(command)))) {
         return false;
     }
@@ -148,7 +148,8 @@ bool atecc_sha(Command *command)
         sha256_init(&command->ram->hash.context);
         return need_size(command, 0);
     case UPDATE:
-        return add_message(command);
+        return (command->size || malformed(command, "an update takes 1 to 64 bytes")) &&
+               add_message(command);
     case END:
         return add_message(command) && finish(command);
     case PUBLIC:
