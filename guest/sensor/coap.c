@@ -7,7 +7,7 @@ enum { END = 0xc0, ESCAPE = 0xdb, ESCAPED_END = 0xdc, ESCAPED_ESCAPE = 0xdd, COA
 enum { FCS_START = 0xffff, FCS_POLYNOMIAL = 0x8408, FCS_WHEN_SOUND = 0xf0b8 };
 enum { CONFIRMABLE = 0x40, NOT_CONFIRMABLE = 0x50, ACKNOWLEDGEMENT = 0x60, RESET = 0x70 };
 enum { URI_PATH = 11, CONTENT_FORMAT = 12, URI_QUERY = 15, LONG_OPTION = 13, PAYLOAD_MARK = 0xff };
-enum { FIRST_ERROR_CODE = 0x80, TRIES = 3, FIRST_WAIT_MS = 200 };
+enum { SUCCESS_CLASS = 2, TRIES = 3, FIRST_WAIT_MS = 200, SEPARATE_RESPONSE_WAIT_MS = 5000 };
 
 static uint32_t checksum(uint32_t sum, uint8_t byte)
 {
@@ -47,17 +47,34 @@ static void put_option(uint32_t *sum, uint32_t delta, const char *value)
     }
 }
 
-static void put_request(const CoapRequest *request)
+/* Returns the checksum so far. One request is out at a time, so none has a token. */
+static uint32_t start_frame(uint32_t type, uint32_t code, uint16_t id)
 {
     uint32_t sum = FCS_START;
-    uint32_t whole = 0;
 
     console_put((char)END);
     put(&sum, COAP_FRAME);
-    put(&sum, request->is_confirmable ? CONFIRMABLE : NOT_CONFIRMABLE);
-    put(&sum, request->method);
-    put(&sum, request->id >> 8);
-    put(&sum, request->id);
+    put(&sum, type);
+    put(&sum, code);
+    put(&sum, id >> 8);
+    put(&sum, id);
+    return sum;
+}
+
+static void end_frame(uint32_t sum)
+{
+    const uint32_t whole = ~sum;
+
+    put(&sum, whole);
+    put(&sum, whole >> 8);
+    console_put((char)END);
+}
+
+static void put_request(const CoapRequest *request)
+{
+    uint32_t sum = start_frame(request->is_confirmable ? CONFIRMABLE : NOT_CONFIRMABLE,
+                               request->method, request->id);
+
     put_option(&sum, URI_PATH, request->path[0]);
     if (request->path[1]) {
         put_option(&sum, 0, request->path[1]);
@@ -70,10 +87,7 @@ static void put_request(const CoapRequest *request)
     for (size_t i = 0; i < request->payload->length; i++) {
         put(&sum, request->payload->bytes[i]);
     }
-    whole = ~sum;
-    put(&sum, whole);
-    put(&sum, whole >> 8);
-    console_put((char)END);
+    end_frame(sum);
 }
 
 /* Only a frame's start is kept, so one of any length does no harm. */
@@ -83,19 +97,31 @@ typedef struct {
     bool is_escaped;
 } Frame;
 
-static CoapOutcome judge(const Frame *frame, uint16_t id)
+/* A separate response counts only after the acknowledgement; one before it is to an earlier
+ * request. */
+static CoapOutcome judge(const Frame *frame, uint16_t id, CoapOutcome so_far)
 {
-    const uint32_t type = frame->start[1] & 0xf0;
+    const uint32_t type = frame->start[1]; /* with a token, it is none of ours */
+    const uint32_t code = frame->start[2];
+    const uint16_t its_id = (uint16_t)(frame->start[3] << 8 | frame->start[4]);
+    const bool is_response = code >> 5 >= SUCCESS_CLASS;
+    const CoapOutcome response = code >> 5 == SUCCESS_CLASS ? COAP_TAKEN : COAP_REFUSED;
 
     if (frame->length < sizeof frame->start + 2 || frame->sum != FCS_WHEN_SOUND ||
-        frame->start[0] != COAP_FRAME || (frame->start[3] << 8 | frame->start[4]) != id ||
-        (type != ACKNOWLEDGEMENT && type != RESET)) {
-        return COAP_NO_ANSWER;
+        frame->start[0] != COAP_FRAME) {
+        return so_far;
     }
-    if (type == RESET) {
-        return COAP_RESET;
+    if ((type & 0xf0) == CONFIRMABLE) {
+        end_frame(
+            start_frame(type == CONFIRMABLE && is_response ? ACKNOWLEDGEMENT : RESET, 0, its_id));
     }
-    return frame->start[2] < FIRST_ERROR_CODE ? COAP_TAKEN : COAP_REFUSED;
+    if (type == CONFIRMABLE || type == NOT_CONFIRMABLE) {
+        return is_response && so_far == COAP_ACKNOWLEDGED ? response : so_far;
+    }
+    if (its_id == id && type == ACKNOWLEDGEMENT) {
+        return is_response ? response : COAP_ACKNOWLEDGED;
+    }
+    return its_id == id && type == RESET ? COAP_RESET : so_far;
 }
 
 static void take(Frame *frame, uint8_t byte)
@@ -113,20 +139,20 @@ static void take(Frame *frame, uint8_t byte)
     }
 }
 
-static CoapOutcome wait_for_answer(uint16_t id, uint32_t milliseconds)
+/* Until the outcome is another than `so_far`. */
+static CoapOutcome wait_for_answer(uint16_t id, CoapOutcome so_far, uint32_t milliseconds)
 {
     Frame frame = {.sum = FCS_START};
-    CoapOutcome outcome = COAP_NO_ANSWER;
+    CoapOutcome outcome = so_far;
 
-    for (uint32_t polls = milliseconds * serial_polls_per_ms; polls && outcome == COAP_NO_ANSWER;
-         polls--) {
+    for (uint32_t polls = milliseconds * serial_polls_per_ms; polls && outcome == so_far; polls--) {
         uint8_t byte = 0;
 
         if (!serial_poll(&byte)) {
             continue;
         }
         if (byte == END) {
-            outcome = judge(&frame, id);
+            outcome = judge(&frame, id, so_far);
             frame = (Frame){.sum = FCS_START};
         } else {
             take(&frame, byte);
@@ -142,8 +168,11 @@ CoapOutcome coap_send(const CoapRequest *request)
     for (uint32_t tries = 0; tries < TRIES && outcome == COAP_NO_ANSWER; tries++) {
         put_request(request);
         outcome = request->is_confirmable
-                      ? wait_for_answer(request->id, (uint32_t)FIRST_WAIT_MS << tries)
+                      ? wait_for_answer(request->id, outcome, (uint32_t)FIRST_WAIT_MS << tries)
                       : COAP_SENT;
     }
-    return outcome;
+    if (outcome == COAP_ACKNOWLEDGED) {
+        outcome = wait_for_answer(request->id, outcome, SEPARATE_RESPONSE_WAIT_MS);
+    }
+    return outcome == COAP_ACKNOWLEDGED ? COAP_NO_ANSWER : outcome;
 }

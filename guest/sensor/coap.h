@@ -19,9 +19,17 @@ typedef struct {
     const Text *payload;
 } CoapRequest;
 
-typedef enum { COAP_SENT, COAP_TAKEN, COAP_REFUSED, COAP_RESET, COAP_NO_ANSWER } CoapOutcome;
+typedef enum {
+    COAP_SENT,
+    COAP_TAKEN,
+    COAP_REFUSED,
+    COAP_RESET,
+    COAP_NO_ANSWER,
+    COAP_ACKNOWLEDGED, /* the response is still to come; never a final outcome */
+} CoapOutcome;
 
-/* A confirmable one is sent up to three times, and is given up within two seconds. */
+/* A confirmable one is sent up to three times, and is given up within two seconds. After an empty
+ * acknowledgement, its response has five more. */
 CoapOutcome coap_send(const CoapRequest *request);
 
 #endif

@@ -1,11 +1,13 @@
 /* The sensor against libcoap's servers, and against servers of this test's that misbehave. All are
  * on loopback. */
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "emulator/core/text.h"
 #include "tests/support/targets.h"
 
 #define SENSOR BUILD_FOLDER "/guest/sensor/m3-sensor.elf"
@@ -154,6 +156,123 @@ TEST(an_absent_slow_babbling_or_refusing_broker_is_named_and_no_number_comes_twi
         assert_contains(output_of("coldcell test s.yaml --bridge 127.0.0.1:%u", port),
                         cases[i].said);
     }
+}
+
+/* For each request in turn, a script has the replies in hex, with blanks between them. "id" in one
+ * is the request's, and "wait" takes longer than the bridge gives a silent server. The file `heard`
+ * gets the header of every message, and "moved" before one from another port. */
+static void follow_script(int descriptor, const char *const *script)
+{
+    const int heard = open("heard", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+    for (in_port_t port = 0;;) {
+        struct sockaddr_in from = {0};
+        socklen_t size = sizeof from;
+        uint8_t message[2048];
+        g_auto(GStrv) replies = NULL;
+
+        recvfrom(descriptor, message, sizeof message, 0, (struct sockaddr *)&from, &size);
+        dprintf(heard, "%s%s ", port && port != from.sin_port ? "moved " : "",
+                text_hex(message, 4));
+        port = from.sin_port;
+        replies = g_strsplit(message[0] < 0x60 && *script ? *script++ : "", " ", -1);
+        for (char **reply = replies; *reply; reply++) {
+            GString *hex = g_string_new(*reply);
+            GBytes *bytes = NULL;
+
+            g_string_replace(hex, "id", text_hex(message + 2, 2), 1);
+            bytes = text_unhex(hex->str, hex->len);
+            if (bytes) {
+                sendto(descriptor, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0,
+                       (struct sockaddr *)&from, size);
+            } else {
+                usleep(1200000);
+            }
+        }
+    }
+}
+
+static uint16_t start_script(const char *const *script)
+{
+    uint16_t port = 0;
+    const int descriptor = bind_free_port(&port);
+    const pid_t server = fork();
+
+    if (server == 0) {
+        follow_script(descriptor, script);
+    }
+    scratch(GINT_TO_POINTER(server), stop);
+    close(descriptor);
+    return port;
+}
+
+static const char *expect_message(const char *verdict, const char *printed)
+{
+    return text_of("- expect_coap: sent\n- assert: sent.verdict == '%s'\n- expect: %s\n", verdict,
+                   printed);
+}
+
+TEST(a_late_separate_response_decides_and_is_acknowledged_recorded_and_replayed)
+{
+    const uint16_t port =
+        start_script((const char *[]){"6000id wait 40811234", "6000id 50411235", "5044abcd", NULL});
+
+    write_scenario(SENSOR, text_of("steps:\n- never: no answer\n%s%s%s",
+                                   expect_message("refused", "registration;refused"),
+                                   expect_message("registered", "registration;taken"),
+                                   expect_message("accepted", "reading;sent")));
+    assert_contains(output_of("coldcell test s.yaml --bridge 127.0.0.1:%u --record x.coap", port),
+                    "answers /rd with error 4.01");
+    assert_string_equal(read_file("heard", NULL), "40020001 60001234 40020002 50030003 ");
+    assert_contains(read_file("x.coap", NULL), "\n< 60000001\n< 40811234\n> ");
+    output_of("coldcell test s.yaml --replay x.coap");
+}
+
+TEST(an_empty_acknowledgement_alone_is_no_success)
+{
+    write_scenario(SENSOR,
+                   text_of("steps:\n%s", expect_message("unanswered", "registration;no answer")));
+    assert_contains(output_of("coldcell test s.yaml --bridge 127.0.0.1:%u --record x.coap",
+                              start_script((const char *[]){"6000id", NULL})),
+                    "has acknowledged a request, but not answered in time");
+    output_of("coldcell test s.yaml --replay x.coap");
+}
+
+static const char *send_message(const char *hex, const char *verdict)
+{
+    return text_of("- send_coap: {message: hex(0x%s), into: sent}\n"
+                   "- assert: sent.verdict == '%s'\n",
+                   hex, verdict);
+}
+
+TEST(only_a_new_response_with_the_requests_token_answers_it)
+{
+    /* GETs with the token aa, and the ids 1, 2, 3 and 1 again. */
+    const uint16_t port = start_script((const char *[]){
+        "6145idbb 41450100bb 4145010166 41450102aa", /* others' tokens; no acknowledgement */
+        "6000id 41450102aa 41810103aa",              /* a duplicate of the last */
+        "6145ffffaa 7000id",                         /* another's id */
+        "6145idaa", NULL});
+
+    write_scenario(SENSOR,
+                   text_of("steps:\n%s%s%s%s", send_message("41010001aa", "accepted"),
+                           send_message("41010002aa", "refused"), send_message("41010003aa", "refused"),
+                           send_message("41010001aa", "accepted")));
+    assert_contains(output_of("coldcell test s.yaml --bridge 127.0.0.1:%u", port), "with a reset");
+    assert_string_equal(read_file("heard", NULL),
+                        "41010001 70000100 70000101 60000102 41010002 60000102 60000103 "
+                        "41010003 moved 41010001 ");
+}
+
+TEST(a_retransmission_is_no_replay_to_the_verifier_and_keeps_its_port)
+{
+    write_scenario(SENSOR,
+                   text_of("steps:\n- expect: 'identity;(?<id>\\w{32})'\n- broker: {trust: id}\n"
+                           "- expect_coap: sent\n- assert: sent.verdict == 'unanswered'\n%s",
+                           expect_message("registered", "registration;taken")));
+    output_of("coldcell test s.yaml --bridge 127.0.0.1:%u",
+              start_script((const char *[]){"", "6041id", NULL}));
+    assert_string_equal(read_file("heard", NULL), "40020001 40020001 ");
 }
 
 TEST(a_bridge_takes_only_an_address_in_digits)

@@ -106,3 +106,17 @@ TEST(a_recording_reads_as_people_save_it_and_a_wrong_one_names_its_line)
     assert_null(exchanges_read("x", &error));
     assert_contains(message_of(&error), "x:1: an answer with no request");
 }
+
+TEST(a_recorded_answer_takes_the_id_and_the_token_of_the_request_at_hand)
+{
+    g_autoptr(Datagram) request = datagram_parse("\x42\x01\x00\x07\xaa\xbb", 6);
+    g_autoptr(Datagram) piggybacked = datagram_parse("\x61\x45\x00\x01\xcc\xff!", 7);
+    g_autoptr(Datagram) separate = datagram_parse("\x40\x81\x12\x34", 4);
+    g_autoptr(Datagram) first = datagram_readdress(piggybacked, request);
+    g_autoptr(Datagram) second = datagram_readdress(separate, request);
+
+    assert_false(datagram_answers(piggybacked, request) || datagram_answers(separate, request));
+    assert_true(datagram_answers(first, request) && datagram_answers(second, request));
+    assert_memory_equal(g_bytes_get_data(first->bytes, NULL), "\x62\x45\x00\x07\xaa\xbb\xff!", 8);
+    assert_memory_equal(g_bytes_get_data(second->bytes, NULL), "\x42\x81\x12\x34\xaa\xbb", 6);
+}

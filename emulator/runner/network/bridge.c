@@ -10,13 +10,23 @@
 #include "emulator/core/quantity.h"
 
 /* A server that has kept silent so often is given less time, until it answers again. */
-enum { PATIENT_MS = 1000, IMPATIENT_MS = 20, SILENCES_BORNE = 3 };
+enum { ANSWER_MS = 1000, SEPARATE_RESPONSE_MS = 5000, SHORT_WAIT_MS = 20, MOST_SILENCES = 3 };
+enum { RESPONSES_KEPT = 32, MOST_LATE_MESSAGES = 1000 };
+
+/* A socket, and what the server may remember of its port. */
+typedef struct {
+    int socket;
+    uint8_t ids_sent[(UINT16_MAX + 1) / 8];
+    uint16_t response_ids[RESPONSES_KEPT]; /* of the latest separate ones */
+    uint64_t responses;
+} Endpoint;
 
 struct Bridge {
     char *name;
     struct addrinfo *address;
-    int socket;
-    uint32_t silences;
+    Endpoint endpoint;
+    Datagram *unanswered; /* the latest request, or NULL if it has had its answer */
+    uint32_t silences, silences_after_ack;
 };
 
 Bridge *bridge_new(const char *address, GError **error)
@@ -40,88 +50,179 @@ Bridge *bridge_new(const char *address, GError **error)
         return NULL;
     }
     bridge = g_new(Bridge, 1);
-    *bridge = (Bridge){g_strdup(start), found, .socket = -1};
+    *bridge = (Bridge){g_strdup(start), found, .endpoint.socket = -1};
     return bridge;
 }
 
 void bridge_free(Bridge *bridge)
 {
-    if (bridge->socket >= 0) {
-        close(bridge->socket);
+    if (bridge->endpoint.socket >= 0) {
+        close(bridge->endpoint.socket);
     }
+    g_clear_pointer(&bridge->unanswered, datagram_unref);
     freeaddrinfo(bridge->address);
     g_free(bridge->name);
     g_free(bridge);
 }
 
-/* Being connected, it hears from no other address. What came too late for the last is dropped. */
-static bool send_request(Bridge *bridge, const Datagram *request)
+/* Being connected, it hears from no other address. The old socket is closed last, so that the new
+ * one has another port. */
+static bool open_endpoint(Bridge *bridge)
 {
     const struct addrinfo *to = bridge->address;
-    uint8_t late = 0;
+    const int opened = socket(to->ai_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
-    if (bridge->socket < 0) {
-        bridge->socket = socket(to->ai_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (bridge->endpoint.socket >= 0) {
+        close(bridge->endpoint.socket);
     }
-    if (bridge->socket < 0 || connect(bridge->socket, to->ai_addr, to->ai_addrlen) != 0) {
+    bridge->endpoint = (Endpoint){.socket = opened};
+    return opened >= 0 && connect(opened, to->ai_addr, to->ai_addrlen) == 0;
+}
+
+static bool send_datagram(const Endpoint *endpoint, const Datagram *datagram)
+{
+    return send(endpoint->socket, g_bytes_get_data(datagram->bytes, NULL),
+                g_bytes_get_size(datagram->bytes), 0) >= 0;
+}
+
+static bool is_duplicate(const Endpoint *endpoint, const Datagram *message)
+{
+    for (uint64_t i = 0; i < MIN(endpoint->responses, RESPONSES_KEPT); i++) {
+        if (message->type < DATAGRAM_ACK && endpoint->response_ids[i] == message->id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Sections 4.2, 4.5 and 5.3.2. `exchange` is NULL while no request is out. */
+static void take_message(Endpoint *endpoint, Datagram *message, Exchange *exchange)
+{
+    const bool is_known = is_duplicate(endpoint, message);
+    const bool answers = exchange && !is_known && datagram_answers(message, exchange->request);
+
+    if (message->type == DATAGRAM_CON) {
+        g_autoptr(Datagram) reply =
+            datagram_empty(answers || is_known ? DATAGRAM_ACK : DATAGRAM_RST, message->id);
+
+        send_datagram(endpoint, reply);
+    }
+    if (answers) {
+        exchange->answer = datagram_ref(message);
+    }
+    if (answers && message->type < DATAGRAM_ACK) {
+        endpoint->response_ids[endpoint->responses++ % RESPONSES_KEPT] = message->id;
+    }
+    /* A separate response that overtakes its acknowledgement stands for that too (section 5.2.2).
+     */
+    if (exchange && exchange->request->type == DATAGRAM_CON) {
+        exchange->is_acknowledged |=
+            answers ? message->type < DATAGRAM_ACK
+                    : datagram_is_empty_ack(message) && message->id == exchange->request->id;
+    }
+}
+
+/* Returns 0 for a message, EBADMSG for anything else that came, or why nothing did. */
+static int receive(Endpoint *endpoint, Exchange *exchange)
+{
+    uint8_t bytes[DATAGRAM_MOST_BYTES + 1];
+    const ssize_t size = recv(endpoint->socket, bytes, sizeof bytes, 0);
+    g_autoptr(Datagram) message = size >= 0 ? datagram_parse(bytes, (size_t)size) : NULL;
+
+    if (!message) {
+        return size < 0 ? errno : EBADMSG;
+    }
+    take_message(endpoint, message, exchange);
+    return 0;
+}
+
+/* Each trial, each boot and an attacker may use the same ids, which the server would take for
+ * duplicates; and a late response could be taken for that to a later request with its token. Either
+ * request goes out from a new port. Only a retransmission is meant to be a duplicate. */
+static bool send_request(Bridge *bridge, const Datagram *request)
+{
+    const Datagram *before = bridge->unanswered;
+    Endpoint *endpoint = &bridge->endpoint;
+    uint8_t *ids = &endpoint->ids_sent[request->id / 8];
+    const uint8_t bit = (uint8_t)(1U << request->id % 8);
+
+    if (endpoint->socket >= 0 && before && g_bytes_equal(before->bytes, request->bytes)) {
+        return send_datagram(endpoint, request);
+    }
+    for (uint32_t late = 0;
+         endpoint->socket >= 0 && late < MOST_LATE_MESSAGES && receive(endpoint, NULL) != EAGAIN;
+         late++) {
+    }
+    if ((endpoint->socket < 0 || *ids & bit ||
+         (before && g_bytes_equal(before->token, request->token))) &&
+        !open_endpoint(bridge)) {
         return false;
     }
-    for (uint32_t dropped = 0;
-         dropped < DATAGRAM_MOST_BYTES && recv(bridge->socket, &late, 1, 0) >= 0; dropped++) {
-    }
-    return send(bridge->socket, g_bytes_get_data(request->bytes, NULL),
-                g_bytes_get_size(request->bytes), 0) >= 0;
+    *ids |= bit;
+    return send_datagram(endpoint, request);
 }
 
-static bool answers(const Datagram *answer, const Datagram *request)
+/* Until the answer, or an acknowledgement that is new. Returns 0, or why neither came. */
+static int wait_for_message(Bridge *bridge, Exchange *exchange)
 {
-    return answer->type >= DATAGRAM_ACK
-               ? answer->id == request->id
-               : request->type == DATAGRAM_NON && answer->code >= CODE_CLASS;
-}
-
-static char *describe_refusal(const Bridge *bridge, const Datagram *request, const Datagram *answer)
-{
-    return answer->code / CODE_CLASS <= CODE_CREATED / CODE_CLASS
-               ? NULL
-               : g_strdup_printf("%s answers /%.60s with error %u.%02u", bridge->name,
-                                 request->path, answer->code / CODE_CLASS,
-                                 answer->code % CODE_CLASS);
-}
-
-Datagram *bridge_ask(Bridge *bridge, const Datagram *request, char **trouble)
-{
+    const bool was_acknowledged = exchange->is_acknowledged;
+    const int64_t usual_ms = was_acknowledged ? SEPARATE_RESPONSE_MS : ANSWER_MS;
+    uint32_t *silences = was_acknowledged ? &bridge->silences_after_ack : &bridge->silences;
     const int64_t deadline =
-        g_get_monotonic_time() +
-        INT64_C(1000) * (bridge->silences < SILENCES_BORNE ? PATIENT_MS : IMPATIENT_MS);
-    int failure = send_request(bridge, request) ? 0 : errno;
-    bool had_rubbish = false;
+        g_get_monotonic_time() + 1000 * (*silences < MOST_SILENCES ? usual_ms : SHORT_WAIT_MS);
+    int failure = ETIMEDOUT;
 
-    for (int64_t left = 0; !failure && (left = deadline - g_get_monotonic_time()) > 0;) {
-        uint8_t bytes[DATAGRAM_MOST_BYTES + 1];
-        const bool is_ready =
-            poll(&(struct pollfd){bridge->socket, POLLIN, 0}, 1, (int)(left / 1000) + 1) > 0;
-        const ssize_t size = is_ready ? recv(bridge->socket, bytes, sizeof bytes, 0) : -1;
-        const int cause = is_ready && size < 0 && errno != EAGAIN ? errno : 0;
-        g_autoptr(Datagram) answer = size >= 0 ? datagram_parse(bytes, (size_t)size) : NULL;
+    for (int64_t left = 0; (left = deadline - g_get_monotonic_time()) > 0;) {
+        int result = 0;
 
-        if (answer && answers(answer, request)) {
-            bridge->silences = 0;
-            *trouble = describe_refusal(bridge, request, answer);
-            return g_steal_pointer(&answer);
+        poll(&(struct pollfd){bridge->endpoint.socket, POLLIN, 0}, 1, (int)(left / 1000) + 1);
+        result = receive(&bridge->endpoint, exchange);
+        if (exchange->answer || exchange->is_acknowledged != was_acknowledged) {
+            *silences = 0;
+            return 0;
         }
-        failure = cause;
-        had_rubbish |= size >= 0 && !answer;
+        failure = result && result != EAGAIN ? result : failure;
+        if (failure != ETIMEDOUT && failure != EBADMSG) {
+            break;
+        }
     }
-    bridge->silences++;
-    if (failure) {
-        *trouble =
-            g_strdup_printf("%s cannot be reached: %s", bridge->name,
-                            failure == ECONNREFUSED ? "no server is there" : g_strerror(failure));
-    } else {
-        *trouble = g_strdup_printf(had_rubbish ? "%s answers with something that is not CoAP"
-                                               : "%s has not answered in time",
-                                   bridge->name);
+    ++*silences;
+    return failure;
+}
+
+static char *describe_trouble(const Bridge *bridge, const Exchange *exchange, int failure)
+{
+    const Datagram *answer = exchange->answer;
+    const char *path = exchange->request->path;
+
+    if (answer && answer->type == DATAGRAM_RST) {
+        return g_strdup_printf("%s answers /%.60s with a reset", bridge->name, path);
     }
-    return NULL;
+    if (answer) {
+        return datagram_is_success(answer)
+                   ? NULL
+                   : g_strdup_printf("%s answers /%.60s with error %u.%02u", bridge->name, path,
+                                     answer->code / CODE_CLASS, answer->code % CODE_CLASS);
+    }
+    if (failure == EBADMSG) {
+        return g_strdup_printf("%s answers with something that is not CoAP", bridge->name);
+    }
+    if (failure == ETIMEDOUT) {
+        return g_strdup_printf("%s has %snot answered in time", bridge->name,
+                               exchange->is_acknowledged ? "acknowledged a request, but " : "");
+    }
+    return g_strdup_printf("%s cannot be reached: %s", bridge->name,
+                           failure == ECONNREFUSED ? "no server is there" : g_strerror(failure));
+}
+
+char *bridge_ask(Bridge *bridge, Exchange *exchange)
+{
+    int failure = send_request(bridge, exchange->request) ? 0 : errno;
+
+    while (!failure && !exchange->answer) {
+        failure = wait_for_message(bridge, exchange);
+    }
+    g_clear_pointer(&bridge->unanswered, datagram_unref);
+    bridge->unanswered = exchange->answer ? NULL : datagram_ref(exchange->request);
+    return describe_trouble(bridge, exchange, failure);
 }

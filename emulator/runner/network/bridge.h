@@ -10,7 +10,9 @@ typedef struct Bridge Bridge;
 Bridge *bridge_new(const char *address, GError **error);
 void bridge_free(Bridge *bridge);
 
-/* Waits for the answer. Sets `trouble` if there is none, or it is an error. */
-Datagram *bridge_ask(Bridge *bridge, const Datagram *request, char **trouble);
+/* Sends the exchange's request, and fills in the rest as it comes. The guest's time stands still
+ * meanwhile, so the bridge acknowledges or rejects the server's confirmable messages itself.
+ * Returns what went wrong if there is no answer or it is no success, and else NULL. */
+char *bridge_ask(Bridge *bridge, Exchange *exchange);
 
 #endif

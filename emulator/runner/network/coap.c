@@ -2,7 +2,7 @@
 
 #include <coap3/coap.h>
 
-enum { HEADER_BYTES = 4, VERSION = 0x40, TOKEN_LENGTH = 0x0f, PAYLOAD_MARK = 0xff };
+enum { HEADER_BYTES = 4, VERSION = 0x40, PAYLOAD_MARK = 0xff };
 
 static void stay_silent(G_GNUC_UNUSED coap_log_t level, G_GNUC_UNUSED const char *message) {}
 
@@ -10,6 +10,7 @@ static Datagram *from_pdu(const coap_pdu_t *pdu, const void *bytes, size_t size)
 {
     Datagram *datagram = g_rc_box_new0(Datagram);
     coap_string_t *path = coap_get_uri_path(pdu);
+    const coap_bin_const_t token = coap_pdu_get_token(pdu);
     const uint8_t *payload = NULL;
     size_t length = 0;
 
@@ -19,6 +20,7 @@ static Datagram *from_pdu(const coap_pdu_t *pdu, const void *bytes, size_t size)
         (DatagramType)coap_pdu_get_type(pdu),
         (uint8_t)coap_pdu_get_code(pdu),
         (uint16_t)coap_pdu_get_mid(pdu),
+        g_bytes_new(token.length ? token.s : (const uint8_t *)"", token.length),
         path ? g_strndup((const char *)path->s, path->length) : g_strdup(""),
         g_bytes_new(length ? payload : (const uint8_t *)"", length),
     };
@@ -50,6 +52,7 @@ static void datagram_clear(void *data)
     Datagram *datagram = data;
 
     g_bytes_unref(datagram->bytes);
+    g_bytes_unref(datagram->token);
     g_bytes_unref(datagram->payload);
     g_free(datagram->path);
 }
@@ -59,22 +62,37 @@ void datagram_unref(Datagram *datagram)
     g_rc_box_release_full(datagram, datagram_clear);
 }
 
-/* Its first so many bytes, to be changed. */
-static GByteArray *start_of(const Datagram *datagram, size_t size)
+/* Appends the bytes from `start` up to `end`. */
+static GByteArray *append_part(GByteArray *bytes, GBytes *whole, size_t start, size_t end)
 {
-    return g_byte_array_append(g_byte_array_new(), g_bytes_get_data(datagram->bytes, NULL),
-                               (guint)size);
+    return start < end
+               ? g_byte_array_append(bytes, (const uint8_t *)g_bytes_get_data(whole, NULL) + start,
+                                     (guint)(end - start))
+               : bytes;
+}
+
+/* `token` may be NULL. */
+static GByteArray *header_of(DatagramType type, uint8_t code, uint16_t id, GBytes *token)
+{
+    const size_t length = token ? g_bytes_get_size(token) : 0;
+    const uint8_t header[HEADER_BYTES] = {(uint8_t)(VERSION | (uint32_t)type << 4 | length), code,
+                                          (uint8_t)(id >> 8), (uint8_t)id};
+
+    return append_part(g_byte_array_append(g_byte_array_new(), header, sizeof header), token, 0,
+                       length);
 }
 
 Datagram *datagram_answer(const Datagram *request, uint8_t code)
 {
-    const uint8_t first = *(const uint8_t *)g_bytes_get_data(request->bytes, NULL);
-    const uint32_t token = code ? first & TOKEN_LENGTH : 0;
-    g_autoptr(GByteArray) bytes = start_of(request, HEADER_BYTES + token);
+    g_autoptr(GByteArray) bytes = header_of(DATAGRAM_ACK, code, request->id, request->token);
 
-    bytes->data[0] =
-        (uint8_t)(VERSION | (uint32_t)(code ? DATAGRAM_ACK : DATAGRAM_RST) << 4 | token);
-    bytes->data[1] = code;
+    return datagram_parse(bytes->data, bytes->len);
+}
+
+Datagram *datagram_empty(DatagramType type, uint16_t id)
+{
+    g_autoptr(GByteArray) bytes = header_of(type, 0, id, NULL);
+
     return datagram_parse(bytes->data, bytes->len);
 }
 
@@ -83,7 +101,8 @@ Datagram *datagram_with_payload(const Datagram *datagram, GBytes *payload)
     const size_t old = g_bytes_get_size(datagram->payload);
     const size_t size = g_bytes_get_size(payload);
     g_autoptr(GByteArray) bytes =
-        start_of(datagram, g_bytes_get_size(datagram->bytes) - (old ? old + 1 : 0));
+        append_part(g_byte_array_new(), datagram->bytes, 0,
+                    g_bytes_get_size(datagram->bytes) - (old ? old + 1 : 0));
 
     if (size) {
         g_byte_array_append(bytes, &(uint8_t){PAYLOAD_MARK}, 1);
@@ -92,13 +111,44 @@ Datagram *datagram_with_payload(const Datagram *datagram, GBytes *payload)
     return datagram_parse(bytes->data, bytes->len);
 }
 
-Datagram *datagram_with_id(const Datagram *datagram, uint16_t id)
+Datagram *datagram_readdress(const Datagram *answer, const Datagram *request)
 {
-    g_autoptr(GByteArray) bytes = start_of(datagram, g_bytes_get_size(datagram->bytes));
+    g_autoptr(GByteArray) bytes = header_of(answer->type, answer->code,
+                                            answer->type >= DATAGRAM_ACK ? request->id : answer->id,
+                                            answer->code ? request->token : NULL);
 
-    bytes->data[2] = (uint8_t)(id >> 8);
-    bytes->data[3] = (uint8_t)id;
+    append_part(bytes, answer->bytes, HEADER_BYTES + g_bytes_get_size(answer->token),
+                g_bytes_get_size(answer->bytes));
     return datagram_parse(bytes->data, bytes->len);
+}
+
+bool datagram_is_response(const Datagram *datagram)
+{
+    enum { SUCCESS = 2, SERVER_ERROR = 5 };
+
+    return datagram->type != DATAGRAM_RST && datagram->code / CODE_CLASS >= SUCCESS &&
+           datagram->code / CODE_CLASS <= SERVER_ERROR;
+}
+
+bool datagram_is_success(const Datagram *datagram)
+{
+    return datagram_is_response(datagram) &&
+           datagram->code / CODE_CLASS == CODE_CREATED / CODE_CLASS;
+}
+
+bool datagram_is_empty_ack(const Datagram *datagram)
+{
+    return datagram->type == DATAGRAM_ACK && !datagram->code;
+}
+
+bool datagram_answers(const Datagram *datagram, const Datagram *request)
+{
+    if (datagram->type >= DATAGRAM_ACK && datagram->id != request->id) {
+        return false;
+    }
+    return datagram->type == DATAGRAM_RST
+               ? !datagram->code
+               : datagram_is_response(datagram) && g_bytes_equal(datagram->token, request->token);
 }
 
 bool datagram_is_registration(const Datagram *datagram)

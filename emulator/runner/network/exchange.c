@@ -28,7 +28,10 @@ static bool take_line(GArray *exchanges, const char *line, GError **error)
         return bad_input(error, "expected > or <, and then a CoAP message in hex");
     }
     if (*line == '>') {
-        g_array_append_vals(exchanges, &(Exchange){g_steal_pointer(&datagram), NULL}, 1);
+        g_array_append_vals(exchanges, &(Exchange){g_steal_pointer(&datagram), .answer = NULL}, 1);
+    } else if (last && !last->answer && datagram_is_empty_ack(datagram)) {
+        last->is_acknowledged = true;
+        return true;
     } else if (last && !last->answer) {
         last->answer = g_steal_pointer(&datagram);
     }
@@ -60,15 +63,24 @@ GArray *exchanges_read(const char *path, GError **error)
     return exchanges->len ? g_steal_pointer(&exchanges) : NULL;
 }
 
-static char *spell(const Datagram *datagram)
+static void append_line(GString *text, char mark, const Datagram *datagram)
 {
-    return text_hex(g_bytes_get_data(datagram->bytes, NULL), g_bytes_get_size(datagram->bytes));
+    if (datagram) {
+        g_autofree char *hex =
+            text_hex(g_bytes_get_data(datagram->bytes, NULL), g_bytes_get_size(datagram->bytes));
+
+        g_string_append_printf(text, "%c %s\n", mark, hex);
+    }
 }
 
 char *exchange_spell(const Exchange *exchange)
 {
-    g_autofree char *request = spell(exchange->request);
-    g_autofree char *answer = exchange->answer ? spell(exchange->answer) : NULL;
+    g_autoptr(Datagram) acknowledgement =
+        exchange->is_acknowledged ? datagram_empty(DATAGRAM_ACK, exchange->request->id) : NULL;
+    GString *text = g_string_new(NULL);
 
-    return g_strdup_printf(answer ? "> %s\n< %s\n" : "> %s\n%s", request, answer ? answer : "");
+    append_line(text, '>', exchange->request);
+    append_line(text, '<', acknowledgement);
+    append_line(text, '<', exchange->answer);
+    return g_string_free(text, FALSE);
 }

@@ -1,14 +1,9 @@
-/* A recording of requests and their answers: lines of "> hex", each followed by "< hex" if it was
- * answered. */
+/* A recording of requests and their answers: lines of "> hex", each followed by "< hex" for an
+ * empty acknowledgement and for an answer, if those came. */
 #ifndef RUNNER_NETWORK_EXCHANGE_H
 #define RUNNER_NETWORK_EXCHANGE_H
 
 #include "emulator/runner/network/coap.h"
-
-typedef struct {
-    Datagram *request;
-    Datagram *answer; /* or NULL */
-} Exchange;
 
 /* A GArray of Exchange. */
 GArray *exchanges_read(const char *path, GError **error);

@@ -27,6 +27,11 @@ typedef struct {
     Verifier verifier;
     bool verifies, is_down;
 
+    /* The guest's confirmable message of this boot that is still unanswered, or NULL, and the
+     * verifier's ruling on it, which also holds for a retransmission. */
+    Datagram *confirmable;
+    Ruling ruling;
+
     SlipReader reader;
     uint64_t boot;      /* a reset breaks a frame off */
     GPtrArray *arrived; /* not yet delivered */
