@@ -29,7 +29,7 @@ typedef struct {
 } Line;
 
 typedef struct {
-    uint32_t line;
+    uint32_t line; /* where it is declared; 0 once it is found to have no code */
     uint64_t calls;
 } Function;
 
@@ -172,15 +172,19 @@ static void add_branches(Line *line, const Program *program, uint32_t start, uin
             const Count count = count_at(program, address);
 
             g_array_append_val(line->branches, count);
+            line->most_runs = MAX(line->most_runs, count.runs);
         }
     }
 }
 
-static void add_function(Source *source, const Symbol *symbol, uint32_t line, uint64_t calls)
+static void add_function(Source *source, const char *given_name, uint32_t line, uint64_t calls)
 {
-    char *name = g_strdelimit(text_shown(symbol->name), ",", '_');
+    g_autofree char *plain = g_strdelimit(text_shown(given_name), ",", '_');
+    const Function *namesake = g_tree_lookup(source->functions, plain);
+    char *name = namesake && namesake->line != line ? g_strdup_printf("%s:%u", plain, line)
+                                                    : g_steal_pointer(&plain);
     const Function *known = g_tree_lookup(source->functions, name);
-    const Function function = {known ? known->line : line, calls + (known ? known->calls : 0)};
+    const Function function = {line, calls + (known ? known->calls : 0)};
 
     g_tree_insert(source->functions, name, g_memdup2(&function, sizeof function));
 }
@@ -200,8 +204,77 @@ static bool is_linked(Dwarf_Die *unit, Dwarf_Addr address)
     return false;
 }
 
-static void add_unit(GTree *sources, const Program *program, Dwarf_Die *unit)
+typedef struct {
+    GTree *sources;
+    const Program *program;
+    Dwarf_Die *unit;
+    GHashTable *entries; /* the addresses of functions that the debug information describes */
+} UnitWalk;
+
+/* How often this copy of a function was entered. The parts that GCC splits off are no new calls. */
+static uint64_t count_entries(const UnitWalk *walk, Dwarf_Die *die)
 {
+    Dwarf_Addr entry = 0;
+    const Symbol *symbol = NULL;
+
+    if ((dwarf_entrypc(die, &entry) != 0 &&
+         dwarf_ranges(die, 0, &(Dwarf_Addr){0}, &entry, &(Dwarf_Addr){0}) <= 0) ||
+        !is_linked(walk->unit, entry)) {
+        return 0;
+    }
+    entry &= ~(Dwarf_Addr)1;
+    if (dwarf_tag(die) == DW_TAG_subprogram) {
+        symbol = symbols_function_at(walk->program->image->symbols, (uint32_t)entry);
+        g_hash_table_add(walk->entries, GUINT_TO_POINTER(entry));
+    }
+    return symbol && strstr(symbol->name, ".part.") ? 0
+                                                    : count_at(walk->program, (uint32_t)entry).runs;
+}
+
+static void add_described_function(const UnitWalk *walk, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    const char *name = dwarf_diename(die);
+    const char *linkage_name =
+        dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+    const char *file = dwarf_decl_file(die);
+    int line = 0;
+
+    if (name && file && !dwarf_hasattr(die, DW_AT_declaration) &&
+        dwarf_decl_line(die, &line) == 0 && line > 0) {
+        add_function(source_for(walk->sources, walk->unit, file),
+                     linkage_name ? linkage_name : name, (uint32_t)line, count_entries(walk, die));
+    }
+}
+
+/* Inlined functions have no symbols, and lcov would take their lines for those of the function
+ * above them. */
+static void add_described_functions(const UnitWalk *walk)
+{
+    enum { DEEPEST = 64 };
+    Dwarf_Die path[DEEPEST];
+    uint32_t depth = dwarf_child(walk->unit, &path[0]) == 0;
+
+    while (depth > 0) {
+        Dwarf_Die *die = &path[depth - 1];
+
+        if (dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_inlined_subroutine) {
+            add_described_function(walk, die);
+        }
+        if (depth < DEEPEST && dwarf_child(die, &path[depth]) == 0) {
+            depth++;
+            continue;
+        }
+        while (depth > 0 && dwarf_siblingof(&path[depth - 1], &path[depth - 1]) != 0) {
+            depth--;
+        }
+    }
+}
+
+static void add_lines(const UnitWalk *walk)
+{
+    const Program *program = walk->program;
+    Dwarf_Die *unit = walk->unit;
     const Symbol *function = NULL;
     Dwarf_Lines *rows = NULL;
     size_t count = 0;
@@ -225,14 +298,15 @@ static void add_unit(GTree *sources, const Program *program, Dwarf_Die *unit)
             symbols_mark_data(program->image->symbols, (uint32_t)start)) {
             continue;
         }
-        source = source_for(sources, unit, file);
+        source = source_for(walk->sources, unit, file);
         line = line_for(source, (uint32_t)number);
         runs = count_at(program, (uint32_t)start).runs;
         line->most_runs = MAX(line->most_runs, runs);
         if (!function || start - function->address >= function->size) {
             function = symbols_function_at(program->image->symbols, (uint32_t)start);
-            if (function && function->address == start) {
-                add_function(source, function, (uint32_t)number, runs);
+            if (function && function->address == start &&
+                !g_hash_table_contains(walk->entries, GUINT_TO_POINTER(start))) {
+                add_function(source, function->name, (uint32_t)number, runs);
             }
         }
         if (function) {
@@ -255,7 +329,11 @@ static void add_program(GTree *sources, const Program *program)
 
     while (dwarf && dwarf_get_units(dwarf, next, &next, NULL, &type, &unit, NULL) == 0) {
         if (type == DW_UT_compile) {
-            add_unit(sources, program, &unit);
+            g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
+            const UnitWalk walk = {sources, program, &unit, entries};
+
+            add_described_functions(&walk);
+            add_lines(&walk);
         }
     }
     EACH_NODE (source, sources) {
@@ -268,38 +346,106 @@ static void add_program(GTree *sources, const Program *program)
     }
 }
 
+static int by_line(const void *a, const void *b)
+{
+    const Function *first = *(Function *const *)a;
+    const Function *second = *(Function *const *)b;
+
+    return (first->line > second->line) - (first->line < second->line);
+}
+
+/* Of functions that start on one line, and own those before `end`. To lcov, they have been called
+ * if and only if one of those has run. The lines are the better evidence, as inlined code often has
+ * no first instruction of its own. As with gcov, the line of the declaration counts the calls. */
+static void settle_group(Source *source, Function **functions, guint count, uint32_t end)
+{
+    const uint32_t start = functions[0]->line;
+    bool has_code = false;
+    uint64_t runs = 0;
+    uint64_t calls = 0;
+
+    for (GTreeNode *node = g_tree_lower_bound(source->lines, GUINT_TO_POINTER(start));
+         node && GPOINTER_TO_UINT(g_tree_node_key(node)) < end && !runs;
+         node = g_tree_node_next(node)) {
+        has_code = true;
+        runs = ((const Line *)g_tree_node_value(node))->runs;
+    }
+    for (guint i = 0; i < count; i++) {
+        *functions[i] = (Function){has_code ? start : 0, runs ? functions[i]->calls : 0};
+        calls += functions[i]->calls;
+    }
+    if (!calls) {
+        calls = functions[0]->calls = runs;
+    }
+    if (has_code && !g_tree_lookup(source->lines, GUINT_TO_POINTER(start))) {
+        line_for(source, start)->runs = calls;
+    }
+}
+
+static void settle_functions(Source *source)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    Function **functions = NULL;
+
+    EACH_NODE (node, source->functions) {
+        g_ptr_array_add(sorted, g_tree_node_value(node));
+    }
+    g_ptr_array_sort(sorted, by_line);
+    functions = (Function **)sorted->pdata;
+    for (guint start = 0, next = 0; start < sorted->len; start = next) {
+        while (next < sorted->len && functions[next]->line == functions[start]->line) {
+            next++;
+        }
+        settle_group(source, functions + start, next - start,
+                     next < sorted->len ? functions[next]->line : UINT32_MAX);
+    }
+}
+
 static void write_functions(GTree *functions, FILE *out)
 {
+    uint32_t found = 0;
     uint32_t hit = 0;
 
     EACH_NODE (node, functions) {
         const Function *function = g_tree_node_value(node);
         const char *name = g_tree_node_key(node);
 
-        (void)fprintf(out, "FN:%u,%s\nFNDA:%" PRIu64 ",%s\n", function->line, name, function->calls,
-                      name);
-        hit += function->calls > 0;
+        if (function->line) {
+            (void)fprintf(out, "FN:%u,%s\nFNDA:%" PRIu64 ",%s\n", function->line, name,
+                          function->calls, name);
+            found++;
+            hit += function->calls > 0;
+        }
     }
-    (void)fprintf(out, "FNF:%d\nFNH:%u\n", g_tree_nnodes(functions), hit);
+    (void)fprintf(out, "FNF:%u\nFNH:%u\n", found, hit);
 }
 
-/* Of each, way 0 jumps and way 1 goes on. */
+/* Of each, way 0 jumps and way 1 goes on. lcov refuses a line that has run while none of its
+ * branches has. Leaving those out would hide that they are untested, so such a line gets one more
+ * block, with one way: into the line. */
 static void write_branches(GTree *lines, FILE *out)
 {
     uint32_t found = 0;
     uint32_t hit = 0;
 
     EACH_NODE (node, lines) {
-        const GArray *branches = ((const Line *)g_tree_node_value(node))->branches;
+        const uint32_t number = GPOINTER_TO_UINT(g_tree_node_key(node));
+        const Line *line = g_tree_node_value(node);
+        const uint32_t hit_before = hit;
 
-        for (guint way = 0; way < 2 * branches->len; way++, found++) {
-            const Count *count = &g_array_index(branches, Count, way / 2);
+        for (guint way = 0; way < 2 * line->branches->len; way++, found++) {
+            const Count *count = &g_array_index(line->branches, Count, way / 2);
             const uint64_t taken = way % 2 ? count->runs - count->jumps : count->jumps;
 
-            (void)fprintf(out, "BRDA:%u,%u,%u,", GPOINTER_TO_UINT(g_tree_node_key(node)), way / 2,
-                          way % 2);
+            (void)fprintf(out, "BRDA:%u,%u,%u,", number, way / 2, way % 2);
             (void)(count->runs ? fprintf(out, "%" PRIu64 "\n", taken) : fputs("-\n", out));
             hit += taken > 0;
+        }
+        if (line->runs && line->branches->len && hit == hit_before) {
+            (void)fprintf(out, "BRDA:%u,%u,0,%" PRIu64 "\n", number, line->branches->len,
+                          line->runs);
+            found++;
+            hit++;
         }
     }
     (void)fprintf(out, "BRF:%u\nBRH:%u\n", found, hit);
@@ -321,18 +467,24 @@ static void write_lines(GTree *lines, FILE *out)
 bool lcov_write(const Lcov *lcov, FILE *out)
 {
     g_autoptr(GTree) sources = g_tree_new_full(by_text, NULL, g_free, source_free);
+    bool has_lines = false;
 
     EACH_NODE (node, lcov->programs) {
         add_program(sources, g_tree_node_value(node));
     }
     EACH_NODE (node, sources) {
-        const Source *source = g_tree_node_value(node);
+        Source *source = g_tree_node_value(node);
 
+        if (g_tree_nnodes(source->lines) == 0) {
+            continue;
+        }
+        has_lines = true;
+        settle_functions(source);
         (void)fprintf(out, "TN:\nSF:%s\n", (const char *)g_tree_node_key(node));
         write_functions(source->functions, out);
         write_branches(source->lines, out);
         write_lines(source->lines, out);
         (void)fputs("end_of_record\n", out);
     }
-    return g_tree_nnodes(sources) > 0;
+    return has_lines;
 }

@@ -53,6 +53,69 @@ TEST(genhtml_accepts_it)
     assert_contains(output_of("cat $(find html -name covered.c.gcov.html)"), "lineNoCov");
 }
 
+enum { MOST_LINES = 2048 };
+enum { HAS_CODE = 1, HAS_RUN = 2, BRANCHES = 4, HAS_BRANCHED = 8, STARTS = 16, WAS_CALLED = 32 };
+
+/* As lcov 2 does: a function ends where the next starts, and has been called if and only if one of
+ * its lines has run; a line with branches has run if and only if one was taken. */
+static void assert_consistent(const uint8_t *lines, const char *source)
+{
+    bool body_has_run = false;
+
+    for (uint32_t i = MOST_LINES; i-- > 0;) {
+        body_has_run |= !!(lines[i] & HAS_RUN);
+        if ((lines[i] && !(lines[i] & HAS_CODE)) ||
+            (lines[i] & BRANCHES && !(lines[i] & HAS_RUN) != !(lines[i] & HAS_BRANCHED)) ||
+            (lines[i] & STARTS && body_has_run == !(lines[i] & WAS_CALLED))) {
+            fail_msg("%s:%u is inconsistent", source, i);
+        }
+        body_has_run &= !(lines[i] & STARTS);
+    }
+}
+
+static void assert_all_consistent(const char *path)
+{
+    g_auto(GStrv) records = g_strsplit(read_file(path, NULL), "\n", -1);
+    uint8_t lines[MOST_LINES] = {0};
+    const char *source = NULL;
+    uint64_t line = 0;
+
+    for (char **record = records; *record && **record; record++) {
+        const char *text = *record;
+        const uint64_t first =
+            strchr(text, ':') ? g_ascii_strtoull(strchr(text, ':') + 1, NULL, 10) : 0;
+        const bool is_hit = !g_str_has_suffix(text, ",0") && !g_str_has_suffix(text, ",-");
+
+        if (g_str_has_prefix(text, "SF:")) {
+            source = text;
+        } else if (g_str_has_prefix(text, "FN:")) {
+            line = first % MOST_LINES;
+        } else if (g_str_has_prefix(text, "FNDA:")) {
+            lines[line] |= first ? STARTS | WAS_CALLED : STARTS;
+        } else if (g_str_has_prefix(text, "DA:")) {
+            lines[first % MOST_LINES] |= is_hit ? HAS_CODE | HAS_RUN : HAS_CODE;
+        } else if (g_str_has_prefix(text, "BRDA:")) {
+            lines[first % MOST_LINES] |= is_hit ? BRANCHES | HAS_BRANCHED : BRANCHES;
+        } else if (g_str_equal(text, "end_of_record")) {
+            assert_consistent(lines, source);
+            memset(lines, 0, sizeof lines);
+        }
+    }
+    assert_non_null(source);
+}
+
+TEST(coverage_of_optimised_firmware_passes_the_consistency_checks_of_lcov_2)
+{
+    static const char *const guests[] = {
+        ENGINES_FOLDER "/planted-m3-small.elf", "bundled:guest/m3-weak.elf",
+        "bundled:guest/nrf52840dk-hardened.elf", "bundled:guest/m3-hardened.elf"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(guests); i++) {
+        output_of("coldcell run '%s' --time 100ms --coverage c.info", guests[i]);
+        assert_all_consistent("c.info");
+    }
+}
+
 TEST(trials_add_up_whatever_the_jobs)
 {
     write_scenario(COVERED, "setup: [run_to: on_odd]\ntrials: 6\nsteps: [run: 1s]\n");
@@ -85,6 +148,16 @@ TEST(calls_are_indented_and_stores_are_named)
     assert_string_equal(output_of("grep -c '^ *[0-9]*     return to sort_out' t"), "8\n");
     assert_contains(output_of("grep 'write .*sink' t | tail -n 1"),
                     "write 20000000 = 00000011  sink");
+}
+
+TEST(instructions_in_an_it_block_show_their_conditions)
+{
+    write_scenario(ENGINES_FOLDER "/planted-m3.elf",
+                   "steps: [expect: ready, send: i, expect: done]\n");
+    output_of("coldcell test s.yaml --trace t --trace-only instructions");
+    assert_string_equal(
+        output_of("grep -A4 itte.eq t | awk '{print $3, $4, $5, /skipped/}' | tail -n 4"),
+        "moveq r1, #1 0\naddeq r1, #2 0\nmovne r1, #3 1\nmovs r1, #4 0\n");
 }
 
 TEST(exceptions_and_registers_show_in_a_trace)

@@ -80,6 +80,37 @@ static APART void read_local(void)
     sink = *(volatile uint32_t *)&parser.length; // NOLINT: local
 }
 
+static APART void dirty_the_stack(void)
+{
+    volatile uint32_t words[16];
+
+    for (size_t i = 0; i < 16; i++) {
+        words[i] = i;
+    }
+    sink = words[1];
+}
+
+static APART void use_what_a_call_has_left(void)
+{
+    uint32_t counts[8];
+
+    lose_track(counts);
+    sink = *(volatile uint32_t *)&counts[2] + 1; // NOLINT: left over
+}
+
+static APART void read_a_bit(void)
+{
+    sink = *(volatile uint32_t *)(0x22000000 + 32 * ((uint32_t)&flags - 0x20000000)) + 1; /* bit */
+}
+
+static APART void choose(uint32_t which)
+{
+    __asm__ volatile("cmp %0, #1; itte eq; moveq r1, #1; addeq r1, #2; movne r1, #3; movs r1, #4"
+                     :
+                     : "l"(which)
+                     : "r1", "cc");
+}
+
 static APART void sum_past_what_is_filled(void)
 {
     copy_bytes(buffer, "twelve bytes", 12);
@@ -152,6 +183,14 @@ static APART void obey(char letter)
         read_member();
     } else if (letter == 'l') {
         read_local();
+    } else if (letter == 'k') {
+        dirty_the_stack();
+        use_what_a_call_has_left();
+        sink = 0; /* so that neither is a tail call */
+    } else if (letter == 'a') {
+        read_a_bit();
+    } else if (letter == 'i') {
+        choose(1);
     } else if (letter == 's') {
         sum_past_what_is_filled();
     } else if (letter == 'c') {

@@ -54,7 +54,7 @@ static inline const ThumbOperation *operation_at(uint32_t pc, uint32_t code)
     return kept;
 }
 
-/* As in "ldr r0, [r1]". */
-char *operation_spell(uint32_t pc, uint32_t code);
+/* As in "ldr r0, [r1]", or "ldrne r0, [r1]" with the IT state of an instruction in a block. */
+char *operation_spell(uint32_t pc, uint32_t code, uint32_t it_state);
 
 #endif

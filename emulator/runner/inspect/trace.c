@@ -13,6 +13,7 @@ struct Trace {
     GString *line;
     /* Texts, since looking them up is slow. */
     GHashTable *instructions, *places, *data;
+    GHashTable *it_states; /* by address, for instructions in IT blocks */
 };
 
 Trace *trace_new(uint32_t kinds, void (*put)(const char *line))
@@ -23,7 +24,8 @@ Trace *trace_new(uint32_t kinds, void (*put)(const char *line))
                          g_string_new(NULL),
                          g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                         g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         g_hash_table_new(NULL, NULL)};
 
     return g_memdup2(&trace, sizeof trace);
 }
@@ -33,6 +35,7 @@ void trace_forget_code(Trace *trace)
     g_hash_table_remove_all(trace->instructions);
     g_hash_table_remove_all(trace->places);
     g_hash_table_remove_all(trace->data);
+    g_hash_table_remove_all(trace->it_states);
 }
 
 static const char *keep(GHashTable *table, void *key, char *text)
@@ -63,14 +66,35 @@ static const char *place_of(const Inspector *inspector, uint32_t pc)
     return known ? known : keep(places, GUINT_TO_POINTER(pc), naming_code(inspector->session, pc));
 }
 
-static const char *text_of(Trace *trace, const ObservedInstruction *instruction)
+/* Returns the instruction's IT state, and leaves the next one's by its address, where it outlasts
+ * any interrupt. */
+static uint32_t follow_it_block(Trace *trace, const ObservedInstruction *instruction)
 {
-    void *key = (void *)((uintptr_t)instruction->code << 32 | instruction->pc);
-    const char *known = g_hash_table_lookup(trace->instructions, key);
+    const uint32_t state =
+        GPOINTER_TO_UINT(g_hash_table_lookup(trace->it_states, GUINT_TO_POINTER(instruction->pc)));
+    const bool is_it = instruction->code >> 8 == 0xbf && instruction->code & 15;
+    CortexMThread next = {.r[CORTEX_M_PC] = instruction->pc};
+
+    cortex_m_set_it_state(&next, state);
+    cortex_m_pass_over(&next, thumb_code_size(instruction->code));
+    if (is_it) {
+        cortex_m_set_it_state(&next, instruction->code);
+    }
+    g_hash_table_insert(trace->it_states, GUINT_TO_POINTER(next.r[CORTEX_M_PC]),
+                        GUINT_TO_POINTER(cortex_m_it_state(&next)));
+    return state;
+}
+
+/* The text of an instruction in an IT block is kept apart, and only until the next call. */
+static const char *text_of(Trace *trace, const ObservedInstruction *instruction, uint32_t it_state)
+{
+    void *key =
+        it_state ? NULL : (void *)((uintptr_t)instruction->code << 32 | instruction->pc | 1);
+    const char *known = key ? g_hash_table_lookup(trace->instructions, key) : NULL;
 
     return known ? known
                  : keep(trace->instructions, key,
-                        operation_spell(instruction->pc, instruction->code));
+                        operation_spell(instruction->pc, instruction->code, it_state));
 }
 
 static char *name_data(const Inspector *inspector, uint32_t address)
@@ -125,7 +149,8 @@ void trace_instruction(const Inspector *inspector, const ThumbOperation *operati
 
     trace->count = inspector->session->board->state.instructions + instruction->retired;
     if (trace->kinds & BIT(TRACE_INSTRUCTIONS)) {
-        put_line(trace, "%08x  %-36s %s%s", instruction->pc, text_of(trace, instruction),
+        put_line(trace, "%08x  %-36s %s%s", instruction->pc,
+                 text_of(trace, instruction, follow_it_block(trace, instruction)),
                  place_of(inspector, instruction->pc), instruction->was_skipped ? ", skipped" : "");
     }
     for (uint32_t i = 0; i < instruction->access_count; i++) {
