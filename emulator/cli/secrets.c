@@ -3,6 +3,16 @@
 #include "emulator/report/audit.h"
 #include "emulator/runner/audit/copies.h"
 
+static bool lists_a_secret(const GPtrArray *copies)
+{
+    for (guint i = 0; i < copies->len; i += COPY_TEXTS) {
+        if (copy_is_secret((char *const *)copies->pdata + i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 ColdcellStatus command_secrets(Invocation *call, GError **error)
 {
     static const Usage usage = {
@@ -32,6 +42,10 @@ ColdcellStatus command_secrets(Invocation *call, GError **error)
     copies = copies_find(call->options, &findings, error);
     if (!copies) {
         return COLDCELL_CANNOT_RUN;
+    }
+    if (findings && !lists_a_secret(copies)) {
+        error_raise(error, ERROR_BAD_INPUT, "%s: " SECRETS_ALL_BLANK, call->words[1]);
+        return COLDCELL_BAD_INPUT;
     }
     page = page_open(stdout, PAGE_TEXT, "Copies of the assets, once the firmware is ready");
     audit_put_copies(page, copies, true);

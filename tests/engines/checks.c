@@ -63,6 +63,21 @@ TEST(a_member_and_a_local_are_named_to_the_element)
     }
 }
 
+TEST(a_local_is_unwritten_even_where_an_earlier_call_has_written)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
+        const char *text = only_finding(builds[i], "k");
+
+        assert_contains(text, "uninitialised: counts[2] in use_what_a_call_has_left (");
+        assert_contains(text, line("left over"));
+    }
+}
+
+TEST(a_read_through_bit_banding_is_checked)
+{
+    assert_contains(only_finding("m3", "a"), "uninitialised: flags");
+}
+
 TEST(reads_of_one_line_are_grouped_and_counted)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
@@ -160,6 +175,8 @@ TEST(mistakes_are_refused_with_their_place)
         {"--check secrets", "this needs a target"},
         {"--check all --puf fingerprnt", "did you mean 'fingerprint'"},
         {"--check all --suppress bad", "bad:2: unknown kind of name 'place'"},
+        {"--check all --suppress everything", "everything:1: '*' matches every name"},
+        {"--check all --puf 0x20008000:32KiB,0x20000000:32KiB", "covers all of RAM"},
         {"--puf fingerprint", "--puf goes with --check"},
         {"--check all --engine qemu", "checks need the engine unicorn"},
         {"--trace t --engine qemu", "need the engine unicorn"},
@@ -167,12 +184,57 @@ TEST(mistakes_are_refused_with_their_place)
         {"--machine or1200 --engine unicorn", "Unicorn has no OpenRISC"},
     };
 
+    write_file("everything", "stack function *\n");
     write_file("bad", "stack variable a\nstack place b\n");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const Ran ran = shell("coldcell run '" PLANTED "' --time 1ms %s", cases[i][0]);
 
         assert_status(ran, 2);
         assert_contains(ran.err, cases[i][1]);
+    }
+}
+
+TEST(the_stack_is_not_checked_without_symbols_and_that_is_an_error)
+{
+    static const char *const commands[] = {
+        "run app.hex --time 1ms --check stack", "run app.hex --time 1ms --check all",
+        "run probe-stripped.elf --time 1ms --check stack", "test s.yaml"};
+
+    output_of("arm-none-eabi-objcopy -O ihex '" PLANTED "' app.hex");
+    write_scenario("app.hex", "check: {for: stack, fail: false}\nsteps: [expect: ready]\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const Ran ran = shell("coldcell %s 2>&1", commands[i]);
+
+        assert_status(ran, 2);
+        assert_contains(ran.out, "the stack cannot be checked without symbols");
+    }
+    output_of("coldcell run app.hex --time 1ms --check uninitialised");
+    write_scenario("app.hex",
+                   "check: stack\nsteps: [flash: '" PLANTED "', power_cycle: 1s, expect: ready]\n");
+    output_of("coldcell test s.yaml");
+}
+
+static void write_leaky_target(const char *assets)
+{
+    write_file("t.yaml",
+               text_of("coldcell: 1\nmachine: m3\nfirmware: '" ENGINES_FOLDER "/leaky.elf'\n"
+                       "ready: ready\nassets: %s\n",
+                       assets));
+}
+
+TEST(a_search_for_secrets_needs_one_that_is_named_and_not_blank)
+{
+    static const char *const cases[][2] = {{"{}", "t.yaml: there is no secret to look for"},
+                                           {"{key_cells: key}", "each is blank"}};
+
+    write_file("s.yaml", "coldcell: 1\ntarget: t.yaml\ncheck: secrets\nsteps: [run: 1ms]\n");
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
+        Ran ran;
+
+        write_leaky_target(cases[i / 2][0]);
+        ran = shell("coldcell %s --sram zero 2>&1", i % 2 ? "secrets t.yaml" : "test s.yaml");
+        assert_status(ran, 2);
+        assert_contains(ran.out, cases[i / 2][1]);
     }
 }
 
@@ -212,8 +274,7 @@ TEST(copies_of_a_secret_are_found_in_ram_and_registers)
 {
     Ran ran;
 
-    write_file("t.yaml", "coldcell: 1\nmachine: m3\nfirmware: '" ENGINES_FOLDER "/leaky.elf'\n"
-                         "ready: ready\nassets:\n  key: {at: key, when: use_key}\n");
+    write_leaky_target("{key: {at: key, when: use_key}}");
     ran = shell("coldcell secrets t.yaml | tr -s ' '");
     assert_contains(ran.out, "key bytes 16 to 31 outbox[8] (0x2000");
     assert_contains(ran.out,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "emulator/runner/inspect/overflows.h"
+#include "emulator/runner/inspect/secrets.h"
 #include "emulator/runner/steps/arguments.h"
 #include "emulator/runner/target/subject.h"
 
@@ -21,6 +23,12 @@ static bool add_suppression(char **words, GArray *suppressions, GError **error)
     const int32_t kind = g_strv_length(words) == 3 ? choose_check(words[0], error) : -1;
     const int32_t by = kind >= 0 ? text_choose(words[1], ways, "kind of name", error) : -1;
 
+    if (by >= 0 && !words[2][strspn(words[2], "*:")]) {
+        return bad_input(error,
+                         "'%s' matches every name, so the check could not fail; narrow it, or "
+                         "leave the check out",
+                         words[2]);
+    }
     if (by >= 0) {
         g_array_append_vals(
             suppressions,
@@ -86,6 +94,16 @@ static const Node *node_of_flag(Plan *plan, const char *flag, const char *value)
     return list;
 }
 
+static bool names_a_secret(const Subject *subject)
+{
+    bool is_named = false;
+
+    for (AssetId id = 0; subject && id < ASSETS_TO_NAME; id++) {
+        is_named |= asset_is_secret(id) && subject->assets[id].presence == ASSET_IS_NAMED;
+    }
+    return is_named;
+}
+
 static bool take_kinds(Plan *plan, const Node *list, Checks *checks, GError **error)
 {
     if (node_list_length(list) == 0) {
@@ -103,9 +121,16 @@ static bool take_kinds(Plan *plan, const Node *list, Checks *checks, GError **er
         if (kind == CHECK_SECRETS && !subject_of(plan, item, error)) {
             return false;
         }
+        if (kind == CHECK_SECRETS && !names_a_secret(plan->subject)) {
+            return bad_input(error,
+                             "%s: there is no secret to look for; name a seed, the key or their "
+                             "cells under 'assets'",
+                             plan->subject->target->document->path);
+        }
         for (int32_t each = 0; each < CHECK_KINDS; each++) {
             checks->wants[each] |=
-                each == kind || (kind == CHECK_KINDS && (each != CHECK_SECRETS || plan->subject));
+                each == kind ||
+                (kind == CHECK_KINDS && (each != CHECK_SECRETS || names_a_secret(plan->subject)));
         }
     }
     return true;
@@ -172,6 +197,38 @@ static bool take_flags(Plan *plan, const Settings *flags, Checks *checks, GError
            (!suppress || suppressions_read(suppress, checks->suppressions, error));
 }
 
+static bool covers_sram(const GArray *ranges, uint32_t sram_size)
+{
+    uint32_t covered = 0;
+
+    for (guint i = 0; i < ranges->len;) {
+        const SramRange *range = &g_array_index(ranges, SramRange, i++);
+
+        if (range->offset <= covered && range->offset + range->size > covered) {
+            covered = range->offset + range->size;
+            i = 0;
+        }
+    }
+    return covered >= sram_size;
+}
+
+/* A scenario may still flash firmware with symbols, so there the inspector decides, at the end. */
+static bool can_fail(const Plan *plan, const Checks *checks, GError **error)
+{
+    const bool is_scenario = plan->folder != NULL;
+    bool has_symbols = false;
+
+    for (guint i = 0; i < plan->firmware->len; i++) {
+        has_symbols |= overflows_can_check(plan->firmware->pdata[i]);
+    }
+    if (checks->wants[CHECK_STACK] && !is_scenario && plan->firmware->len && !has_symbols) {
+        return bad_input(error, "--check: " OVERFLOWS_NEED_SYMBOLS);
+    }
+    return !checks->wants[CHECK_UNINITIALISED] ||
+           !covers_sram(checks->puf, machine_memory(plan->config.machine, MEMORY_SRAM)->size) ||
+           bad_input(error, "'puf' covers all of RAM, so no read could be found uninitialised");
+}
+
 bool checks_compile(Plan *plan, const Node *node, const Overrides *overrides, GError **error)
 {
     Checks *checks = NULL;
@@ -195,5 +252,5 @@ bool checks_compile(Plan *plan, const Node *node, const Overrides *overrides, GE
     }
     return overrides_choose_unicorn(overrides, &plan->config, error) &&
            (!node || take_key(plan, node, checks, error)) &&
-           take_flags(plan, overrides->checks, checks, error);
+           take_flags(plan, overrides->checks, checks, error) && can_fail(plan, checks, error);
 }

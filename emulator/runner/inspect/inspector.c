@@ -2,6 +2,7 @@
 
 #include "emulator/runner/inspect/coverage.h"
 #include "emulator/runner/inspect/overflows.h"
+#include "emulator/runner/inspect/secrets.h"
 #include "emulator/runner/inspect/trace.h"
 #include "emulator/runner/inspect/unwritten.h"
 #include "emulator/runner/inspect/writers.h"
@@ -9,6 +10,21 @@
 static uint32_t stack_pointer(const Inspector *inspector)
 {
     return inspector->session->system.engine->peek_register(CORTEX_M_SP);
+}
+
+static void follow_stack(Inspector *inspector, const ThumbOperation *operation,
+                         const ObservedInstruction *instruction)
+{
+    const uint32_t old_sp = inspector->calls.sp;
+    const uint32_t sp = stack_pointer(inspector);
+    const bool opens_frame =
+        sp < old_sp && !operation->switches_stack && !instruction->access_count;
+
+    if (inspector->unwritten &&
+        (opens_frame || (sp > old_sp && sp <= inspector->calls.stack.top))) {
+        unwritten_move_stack(inspector, old_sp, sp);
+    }
+    calls_follow(&inspector->calls, operation, instruction, sp);
 }
 
 static bool on_instruction(CpuObserver *self, const ObservedInstruction *instruction)
@@ -30,7 +46,7 @@ static bool on_instruction(CpuObserver *self, const ObservedInstruction *instruc
             writers_follow(inspector, operation, instruction);
         }
         if (operation->is_notable) {
-            calls_follow(&inspector->calls, operation, instruction, stack_pointer(inspector));
+            follow_stack(inspector, operation, instruction);
         }
         for (uint32_t i = 0; inspector->overflows && i < instruction->access_count; i++) {
             overflows_follow(inspector, &instruction->accesses[i]);
@@ -97,7 +113,7 @@ static void on_reset(CpuObserver *self)
 
     calls_reset(&inspector->calls, stack_pointer(inspector));
     if (inspector->unwritten) {
-        unwritten_define(inspector->unwritten, UINT64_MAX);
+        unwritten_reset(inspector->unwritten);
     }
     if (inspector->trace) {
         trace_event(inspector, inspector->session->board->cpu.place().pc, "reset:");
@@ -177,7 +193,8 @@ void inspector_forget_code(Inspector *inspector)
         unwritten_forget_code(inspector->unwritten);
     }
     if (inspector->overflows) {
-        *inspector->overflows = (Overflows){0};
+        *inspector->overflows =
+            (Overflows){.has_had_symbols = inspector->overflows->has_had_symbols};
     }
     if (inspector->coverage) {
         coverage_forget_code(inspector->coverage);
@@ -187,15 +204,40 @@ void inspector_forget_code(Inspector *inspector)
     }
 }
 
+/* Why having no findings would prove nothing, or NULL. */
+static const char *describe_blind_spot(const Inspector *inspector)
+{
+    const GPtrArray *images = inspector->session->state.loaded;
+    bool has_symbols = inspector->overflows && inspector->overflows->has_had_symbols;
+
+    for (guint i = 0; i < images->len; i++) {
+        has_symbols |= overflows_can_check(images->pdata[i]);
+    }
+    if (inspector->overflows && !has_symbols) {
+        return OVERFLOWS_NEED_SYMBOLS;
+    }
+    if (inspector->writers && !inspector->writers->has_searched) {
+        return SECRETS_ALL_BLANK;
+    }
+    return inspector->unwritten && inspector->unwritten->has_too_many_reads
+               ? "unwritten RAM is read from too many places to check them all; name what is meant "
+                 "to be read so under 'puf'"
+               : NULL;
+}
+
 GPtrArray *inspector_findings(Inspector *inspector)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    const char *blind_spot = describe_blind_spot(inspector);
 
     for (guint i = 0; i < inspector->defects.all->len; i++) {
         g_ptr_array_add(texts, defect_describe(&g_array_index(inspector->defects.all, Defect, i)));
     }
     if (inspector->defects.has_more) {
         g_ptr_array_add(texts, g_strdup_printf("there are more than these %d", DEFECTS_MOST));
+    }
+    if (blind_spot) {
+        g_ptr_array_add(texts, g_strdup(blind_spot));
     }
     return texts;
 }
@@ -204,18 +246,28 @@ void inspector_judge(Inspector *inspector)
 {
     Session *session = inspector->session;
     const GArray *defects = inspector->defects.all;
+    const char *blind_spot = NULL;
 
     session_collect_log(session);
     for (guint i = 0; i < defects->len; i++) {
         g_ptr_array_add(session->state.log, defect_summarise(&g_array_index(defects, Defect, i)));
     }
-    if (defects->len && inspector->checks->fails && session->status == TRIAL_PASSED) {
+    if (session->status != TRIAL_PASSED) {
+        return;
+    }
+    blind_spot = inspector->pc ? describe_blind_spot(inspector) : "no instruction has run";
+    if (defects->len && inspector->checks->fails) {
         g_autofree char *first = defect_summarise(&g_array_index(defects, Defect, 0));
 
         session_fail(session, g_strdup("no findings"),
                      defects->len == 1
                          ? g_steal_pointer(&first)
                          : g_strdup_printf("%s; and %u more", first, defects->len - 1));
+    } else if (blind_spot) {
+        session_fail(session, g_strdup("a check that can fail"), g_strdup(blind_spot));
+        session->status = TRIAL_SCRIPT_ERROR;
+    }
+    if (session->status != TRIAL_PASSED) {
         session->failure.step = g_strdup("check");
         session->failure.line = inspector->checks->line;
     }

@@ -45,9 +45,10 @@ static inline bool inspector_in_sram(const Inspector *inspector, const ObservedA
     return *offset <= sram->size - access->size;
 }
 
-/* Of texts, each on several lines. */
+/* Of texts, each on several lines. A check that has had nothing to look at is one too. */
 GPtrArray *inspector_findings(Inspector *inspector);
-/* Logs the findings, and fails the trial if it is to fail on them. */
+/* Logs the findings, and fails the trial if it is to fail on them. A check that has had nothing to
+ * look at is an error. */
 void inspector_judge(Inspector *inspector);
 
 #endif

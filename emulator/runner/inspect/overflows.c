@@ -1,25 +1,16 @@
 #include "emulator/runner/inspect/overflows.h"
 
+bool overflows_can_check(const Image *image)
+{
+    return image && image->symbols && symbols_all(image->symbols)->len > 0;
+}
+
+/* NULL if there are none. */
 static const Symbols *running_symbols(const Inspector *inspector)
 {
     const Image *image = naming_image(inspector->session, inspector->pc);
 
-    return image ? image->symbols : NULL;
-}
-
-/* The start of the data or the gap that the stack's top lies in. */
-static uint32_t find_floor(const Inspector *inspector, uint32_t top)
-{
-    const Symbols *symbols = running_symbols(inspector);
-    uint32_t range[2] = {0};
-
-    if (!symbols || symbols_all(symbols)->len == 0) {
-        board_log(inspector->session->board, LOG_NOTICE, (LogKey){find_floor, 0}, NULL,
-                  "the stack is not checked where the firmware has no symbols");
-        return 0;
-    }
-    symbols_object_at(symbols, top - 1, range);
-    return range[0];
+    return overflows_can_check(image) ? image->symbols : NULL;
 }
 
 static void find_victim(Inspector *inspector, uint32_t address, uint32_t floor)
@@ -54,8 +45,20 @@ void overflows_check_store(Inspector *inspector, uint32_t address)
     const size_t slot = (top / 8 + top / 512) % G_N_ELEMENTS(overflows->stacks);
 
     if (overflows->stacks[slot].top != top) {
+        const Symbols *symbols = running_symbols(inspector);
+        uint32_t range[2] = {0};
+
+        /* Nothing is kept then: code with symbols may go on with this stack. */
+        if (!symbols) {
+            board_log(inspector->session->board, LOG_NOTICE, (LogKey){running_symbols, 0}, NULL,
+                      "the stack is not checked where the firmware has no symbols");
+            return;
+        }
+        /* The floor is the start of the data or the gap that the top lies in. */
+        symbols_object_at(symbols, top - 1, range);
         overflows->stacks[slot].top = top;
-        overflows->stacks[slot].floor = find_floor(inspector, top);
+        overflows->stacks[slot].floor = range[0];
+        overflows->has_had_symbols = true;
     }
     if (address >= overflows->stacks[slot].floor) {
         return;

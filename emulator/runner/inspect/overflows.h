@@ -5,6 +5,7 @@
 #include "emulator/runner/inspect/inspector.h"
 
 typedef struct Overflows {
+    bool has_had_symbols; /* for any code that has used a stack */
     struct {
         uint32_t top, floor;
     } stacks[64]; /* those seen lately, by their top */
@@ -14,6 +15,11 @@ typedef struct Overflows {
     int32_t defect; /* negative if there is none there, or it is suppressed */
 } Overflows;
 
+#define OVERFLOWS_NEED_SYMBOLS                                                                     \
+    "the stack cannot be checked without symbols; give an ELF file that is not stripped, or "      \
+    "check only 'uninitialised'"
+
+bool overflows_can_check(const Image *image);
 void overflows_check_store(Inspector *inspector, uint32_t address);
 
 /* After the call stack has followed the instruction. */

@@ -16,7 +16,7 @@ typedef struct {
     const uint8_t *bytes; /* in that form */
     uint32_t size;
     GHashTable *by_word; /* an offset plus 1 */
-    uint32_t copies;
+    uint32_t copies;     /* that are not suppressed */
 } Search;
 
 bool asset_is_secret(AssetId id)
@@ -82,7 +82,6 @@ static void add_copy(Search *search, SramRange part, const char *place, const ch
     for (size_t i = 0; i < COPY_TEXTS; i++) {
         g_ptr_array_add(inspector->writers->copies, g_strdup(texts[i]));
     }
-    search->copies++;
     if (asset_is_secret(search->id)) {
         defect = defects_add(&inspector->defects, inspector->session, inspector->checks,
                              &(DefectReport){CHECK_SECRETS, &site, variable, summary, summary});
@@ -90,6 +89,7 @@ static void add_copy(Search *search, SramRange part, const char *place, const ch
     if (defect) {
         defect->count++;
     }
+    search->copies += defect || !asset_is_secret(search->id) || inspector->defects.has_more;
 }
 
 static bool is_enough(const Search *search, uint32_t at, SramRange part)
@@ -176,6 +176,8 @@ static void search_form(Search *search, GBytes *value)
                                 GUINT_TO_POINTER(offset + 1));
         }
     }
+    search->inspector->writers->has_searched |=
+        asset_is_secret(search->id) && search->form == AS_IT_IS && g_hash_table_size(by_word) > 0;
     search_sram(search);
     if (search->form < IN_HEX) {
         search_registers(search);

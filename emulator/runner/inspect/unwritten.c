@@ -46,10 +46,61 @@ void unwritten_free(Unwritten *unwritten)
 /* What the old firmware has copied is now just not written. */
 void unwritten_forget_code(Unwritten *unwritten)
 {
-    unwritten_define(unwritten, UINT64_MAX);
+    unwritten_reset(unwritten);
     memset(unwritten->origins, 0, unwritten->size * sizeof *unwritten->origins);
     memset(unwritten->latest_read, 0, sizeof unwritten->latest_read);
     g_array_set_size(unwritten->reads, 0);
+}
+
+static void forget_old_frames(Unwritten *unwritten, uint32_t start, uint32_t end)
+{
+    for (uint32_t offset = start; offset < end; offset++) {
+        if (unwritten->origins[offset] == ORIGIN_OLD_FRAME) {
+            unwritten->origins[offset] = unwritten->bits[offset] = 0;
+        }
+    }
+}
+
+static bool is_puf(const GArray *puf, uint32_t offset)
+{
+    for (guint i = 0; i < puf->len; i++) {
+        if (offset - g_array_index(puf, SramRange, i).offset <
+            g_array_index(puf, SramRange, i).size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A frame that is given up is as written as it was before: an RTOS reads it to measure the stack.
+ */
+void unwritten_move_stack(Inspector *inspector, uint32_t old_sp, uint32_t new_sp)
+{
+    Unwritten *unwritten = inspector->unwritten;
+    const uint32_t start = MIN(old_sp, new_sp) - inspector->sram->base;
+    const uint32_t end = MAX(old_sp, new_sp) - inspector->sram->base;
+
+    if (start > end || end > unwritten->size) {
+        return;
+    }
+    if (new_sp > old_sp) {
+        forget_old_frames(unwritten, start, end);
+    }
+    for (uint32_t offset = start; new_sp < old_sp && offset < end; offset++) {
+        const bool is_as_powered_up =
+            unwritten->bits[offset] == UINT8_MAX && !unwritten->origins[offset];
+
+        if (!is_as_powered_up && !is_puf(inspector->checks->puf, offset)) {
+            unwritten->bits[offset] = UINT8_MAX;
+            unwritten->origins[offset] = ORIGIN_OLD_FRAME;
+        }
+    }
+}
+
+void unwritten_reset(Unwritten *unwritten)
+{
+    unwritten_define(unwritten, UINT64_MAX);
+    forget_old_frames(unwritten, 0, unwritten->size);
 }
 
 void unwritten_change(Inspector *inspector, SramRange range, bool is_lost)
@@ -111,6 +162,20 @@ static uint32_t bits_at(const Unwritten *unwritten, uint32_t offset, uint32_t si
     return bits & lanes(size);
 }
 
+/* The offset in SRAM of the byte that a bit-band address reaches. */
+static bool find_bit(const Inspector *inspector, uint32_t address, uint32_t *offset)
+{
+    const BitBand *bands = inspector->session->board->machine->bit_bands;
+
+    for (const BitBand *band = bands; band < bands + MACHINE_MAX_BIT_BANDS; band++) {
+        *offset = band->base + (address - band->alias) / 32 - inspector->sram->base;
+        if ((address - band->alias) / 32 < band->size && *offset < inspector->sram->size) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `is_alone` if the instruction loads nothing else. */
 static Unset load(Inspector *inspector, const ObservedAccess *access, bool is_alone,
                   bool *is_counted)
@@ -121,13 +186,17 @@ static Unset load(Inspector *inspector, const ObservedAccess *access, bool is_al
 
     if (inspector_in_sram(inspector, access, &offset)) {
         unset.bits = bits_at(unwritten, offset, access->size);
+    } else if (find_bit(inspector, access->address, &offset)) {
+        unset.bits = unwritten->bits[offset] >> access->address / 4 % 8 & 1;
     }
     if (unset.bits) {
         const uint32_t first = offset + (uint32_t)__builtin_ctz(unset.bits) / 8;
-        const bool is_whole = unset.bits == lanes(access->size);
+        /* A compiler may load a local before it knows that it needs it, so one in an old frame is
+         * a finding only once it is used. */
+        const bool is_whole = unset.bits == lanes(access->size) && !unwritten->origins[first];
 
         unset.origin = unwritten->origins[first];
-        if (!unset.origin) {
+        if (!unset.origin || unset.origin == ORIGIN_OLD_FRAME) {
             unset.origin = reads_note(inspector, inspector->sram->base + first,
                                       is_whole ? access->size : 0, is_alone);
             unset.bits = unset.origin ? unset.bits : 0;

@@ -75,9 +75,7 @@ static uint16_t find_or_add(Inspector *inspector, uint32_t address)
         }
     }
     if (unwritten->reads->len == MOST_READS) {
-        board_log(inspector->session->board, LOG_NOTICE, (LogKey){reads_new, 0}, NULL,
-                  "unwritten RAM is read from over %d places; further ones are not checked",
-                  MOST_READS);
+        unwritten->has_too_many_reads = true;
         return 0;
     }
     read.site = site_of(&inspector->calls, inspector->pc);

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct Writers {
     Writer registers[CORTEX_M_REGISTERS];
     GPtrArray *copies; /* from secrets.h, as of the latest boot */
+    bool has_searched; /* for a secret, in any boot */
     uint32_t size;
     Writer bytes[];
 } Writers;
