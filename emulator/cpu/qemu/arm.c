@@ -154,8 +154,8 @@ static void do_interrupt(CPUState *cpu)
         is_taking_exception = true;
         take_exception(cpu);
         is_taking_exception = false;
-        watch_fpu();
     }
+    watch_fpu();
 }
 
 /* Interrupts are taken as an instruction starts, never after the last of a run. So what the host

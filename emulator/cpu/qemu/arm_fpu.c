@@ -9,12 +9,6 @@
 
 static uint32_t hidden_cpacr; /* the guest's, while the FPU is shut; else 0 */
 
-static void set_cpacr(const QemuArm *arm, uint32_t cpacr)
-{
-    arm->cpu->env.v7m.cpacr[M_REG_NS] = cpacr;
-    arm_rebuild_hflags(&arm->cpu->env);
-}
-
 static void drive_interrupt(const QemuArm *arm)
 {
     const bool level = vfp_get_fpscr(&arm->cpu->env) & CORTEX_M_FPSCR_EXCEPTIONS;
@@ -27,7 +21,7 @@ static void drive_interrupt(const QemuArm *arm)
 bool qemu_arm_open_fpu(const QemuArm *arm)
 {
     if (hidden_cpacr) {
-        set_cpacr(arm, hidden_cpacr);
+        arm->cpu->env.v7m.cpacr[M_REG_NS] = hidden_cpacr;
         hidden_cpacr = 0;
         return true;
     }
@@ -39,7 +33,8 @@ bool qemu_arm_open_fpu(const QemuArm *arm)
 
 void qemu_arm_watch_fpu(const QemuArm *arm)
 {
-    const uint32_t cpacr = arm->cpu->env.v7m.cpacr[M_REG_NS];
+    CPUARMState *env = &arm->cpu->env;
+    const uint32_t cpacr = env->v7m.cpacr[M_REG_NS];
 
     if (!arm->fpu_interrupt) {
         return;
@@ -48,6 +43,9 @@ void qemu_arm_watch_fpu(const QemuArm *arm)
     if (cpacr && !qemu_is_stepping() &&
         !arm->nvic->vectors[CORTEX_M_FIRST_IRQ + arm->fpu_interrupt].pending) {
         hidden_cpacr = cpacr;
-        set_cpacr(arm, 0);
+        env->v7m.cpacr[M_REG_NS] = 0;
+        DP_TBFLAG_ANY(env->hflags, FPEXC_EL, 1); /* all that a rebuild would change */
+    } else if (cpacr && EX_TBFLAG_ANY(env->hflags, FPEXC_EL)) {
+        arm_rebuild_hflags(env);
     }
 }
