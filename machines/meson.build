@@ -15,6 +15,7 @@ machine_sources = files(
   'm3/gpio.c',
   'm3/i2c.c',
   'm3/iwdg.c',
+  'm3/pads.c',
   'm3/pwr.c',
   'm3/rcc.c',
   'm3/rtc.c',

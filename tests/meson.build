@@ -35,7 +35,8 @@ endif
 suites = {
   'unit': ['aging', 'analysis', 'attacker', 'dumps', 'profiles', 'retention',
            'expressions', 'images', 'nor', 'peripherals', 'power', 'sram', 'transcript',
-           'adc', 'chaos', 'dma', 'extractor', 'flash', 'i2c', 'radio', 'supervisors', 'svd', 'timers'],
+           'adc', 'chaos', 'dma', 'extractor', 'flash', 'i2c', 'radio', 'supervisors', 'svd', 'timers',
+           'pads', 'usart'],
   'board': ['real_dumps', 'sram_commands', 'wear',
             'bad_input', 'determinism', 'library', 'paper', 'run', 'scenarios', 'state',
             'console', 'gdb', 'puf', 'recording',

@@ -110,6 +110,7 @@ static uint32_t perform(System *system, uint32_t operation, uint32_t block)
     static const char refusal[] = "semihosting";
     Board *board = system->board;
 
+    board_console_flush(board); /* the CPU is halted for the call, and a serial port sends on */
     switch (operation) {
     case SYS_OPEN:
         if (name_starts(board, block, ":tt")) {

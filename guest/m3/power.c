@@ -23,6 +23,7 @@ void rtc_alarm_in(uint32_t milliseconds)
 {
     const uint32_t ticks =
         milliseconds / 1000 * RTC_HZ + (milliseconds % 1000 * RTC_HZ + 999) / 1000;
+    const uint32_t last = ticks ? ticks - 1 : 0; /* the alarm rings as the counter leaves it */
 
     RCC_APB1ENR |= APB1_PWR | APB1_BKP;
     PWR_CR |= PWR_DBP;
@@ -36,8 +37,8 @@ void rtc_alarm_in(uint32_t milliseconds)
     RTC_PRLL = LSE_HZ / RTC_HZ - 1;
     RTC_CNTH = 0;
     RTC_CNTL = 0;
-    RTC_ALRH = ticks >> 16;
-    RTC_ALRL = ticks & 0xffff;
+    RTC_ALRH = last >> 16;
+    RTC_ALRL = last & 0xffff;
     RTC_CRL = RTC_RSF;
     rtc_wait_for(RTC_RTOFF);
 }

@@ -1,5 +1,5 @@
 /* The cycle counter of the data watchpoint and trace unit (Armv7-M Architecture Reference Manual,
- * C1.8). It stands still while the CPU sleeps. */
+ * C1.8). Whether it stands still while the CPU sleeps depends on the chip, and so on its wires. */
 #include "machines/cortex_m/cortex_m.h"
 
 enum { CTRL = 0x0, CYCCNT = 0x4, LAR = 0xfb0, LSR = 0xfb4 };

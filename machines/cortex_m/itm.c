@@ -60,6 +60,10 @@ static void stimulate(Device *dev, uint32_t port, uint32_t value, uint32_t lanes
     if (!(itm->tcr & TCR_ENABLE) || !(itm->ter & BIT(port))) {
         return;
     }
+    if (device_input(dev, ITM_IN_PIN_TAKEN)) {
+        device_pulse(dev, ITM_OUT_LOST);
+        return;
+    }
     if (port != 0) {
         device_not_modelled(dev, "where port %u leads; only port 0 is the console", port);
     }
@@ -89,9 +93,11 @@ static void itm_write(Device *dev, uint32_t offset, uint32_t value, uint32_t lan
 
 const DeviceType cortex_m_itm = {
     .summary = "stimulus port 0, as console output",
-    .not_modelled = "other ports, time stamps, the lock, the SWO pin and its speed",
+    .not_modelled = "other ports, time stamps, the lock, the speed of SWO",
     .registers = "STIM0 @e00 TER @e40 TPR @e80 TCR @fb0 LAR LSR",
     .state_size = sizeof(Itm),
+    .inputs = ITM_IN_PIN_TAKEN + 1,
+    .outputs = ITM_OUT_LOST + 1,
     .domains = DOMAIN_CORE | DOMAIN_RETAINED,
     .reset = itm_reset,
     .read = itm_read,

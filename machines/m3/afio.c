@@ -1,22 +1,16 @@
-/* Alternate-function I/O (RM0008 sections 9.3 and 9.4): which pins reach EXTI, the timers and
- * USARTs. */
-#include "machines/m3/m3.h"
+/* Alternate-function I/O (RM0008 sections 9.3 and 9.4): which pins reach EXTI, the timers, the
+ * serial ports and the debug port. */
+#include "machines/m3/pads.h"
 
 enum { EVCR, MAPR, EXTICR1, MAPR2 = 7, REGISTERS };
-enum {
-    EVCR_ENABLE = BIT(7),
-    MAPR_LSI_TO_TIM5 = BIT(16),
-    MAPR_ADC_SHIFT = 17,
-    MAPR_SWJ_OFF = BIT(26)
-};
-enum { TIM5 = 4, PAD_OWNERS = TIMERS + USARTS };
+enum { EVCR_ENABLE = BIT(7), MAPR_SPI1 = BIT(0), MAPR_I2C1 = BIT(1), MAPR_LSI_TO_TIM5 = BIT(16) };
+enum { MAPR_ADC_SHIFT = 17, MAPR_SWJ_SHIFT = 24 };
+enum { SWJ_ALL, SWJ_NO_NJTRST, SWJ_ONLY_SWD, SWJ_OFF = 4 };
+enum { TIM5 = 4, PIN_DRIVERS = TIMERS + USARTS };
 
-/* MAPR's debug-port bits are write-only. */
-static const uint32_t stored_bits[REGISTERS] = {0xff,   0x1fffff, 0xffff, 0xffff,
-                                                0xffff, 0xffff,   0,      0x7e0};
-
-/* A pad is 1 + 16 * port + pin, or 0. */
-enum { PA = 1, PB = PA + 16, PC = PB + 16, PD = PC + 16, PE = PD + 16 };
+/* What SWJ_CFG reads as is undefined; it is assumed to be the setting in force. */
+static const uint32_t stored_bits[REGISTERS] = {0xff,   0x71fffff, 0xffff, 0xffff,
+                                                0xffff, 0xffff,    0,      0x7e0};
 
 typedef struct {
     uint32_t shift, mask; /* of its field in MAPR */
@@ -43,12 +37,19 @@ static const PadChoices pad_choices[PAD_OWNERS] = {
     {16, 1, {{PA + 0, PA + 1,  PA + 2,  PA + 3},
             {PA + 0,  PA + 1,  PA + 2}}},
     [7] = {0, 0, {{PC + 6, PC + 7, PC + 8, PC + 9, PA + 7, PB + 0, PB + 1, PA + 0, PA + 6}}},
-    /* Each USART's TX. */
-    {2, 1, {{PA + 9}, {PB + 6}}},
-    {3, 1, {{PA + 2}, {PD + 5}}},
-    {4, 3, {{PB + 10}, {PC + 10}, {0}, {PD + 8}}},
-    {0, 0, {{PC + 10}}},
-    {0, 0, {{PC + 12}}},
+    /* Each USART's TX and RX. */
+    {2, 1, {{PA + 9,  PA + 10}, {PB + 6,  PB + 7}}},
+    {3, 1, {{PA + 2,  PA + 3},  {PD + 5,  PD + 6}}},
+    {4, 3, {{PB + 10, PB + 11}, {PC + 10, PC + 11}, {0}, {PD + 8, PD + 9}}},
+    {0, 0, {{PC + 10, PC + 11}}},
+    {0, 0, {{PC + 12, PD + 2}}},
+    /* Each SPI's SCK, MOSI and MISO. */
+    {0, 1, {{PA + 5,  PA + 7,  PA + 6}, {PB + 3, PB + 5, PB + 4}}},
+    {0, 0, {{PB + 13, PB + 15, PB + 14}}},
+    {0, 0, {{PB + 3,  PB + 5,  PB + 4}}},
+    /* Each I2C's SCL and SDA. */
+    {1, 1, {{PB + 6,  PB + 7}, {PB + 8, PB + 9}}},
+    {0, 0, {{PB + 10, PB + 11}}},
 };
 // clang-format on
 
@@ -126,7 +127,7 @@ static void gather_drives(Device *dev)
     for (uint32_t port = 0; port < GPIO_PORTS; port++) {
         afio->drives[port] = 0;
     }
-    for (uint32_t owner = 0; owner < PAD_OWNERS; owner++) {
+    for (uint32_t owner = 0; owner < PIN_DRIVERS; owner++) {
         for (uint64_t left = device_input(dev, AFIO_IN_TIMER + owner); left; left &= left - 1) {
             const uint32_t bit = (uint32_t)__builtin_ctzll(left);
             const uint32_t pad = pads_of(afio, owner)[bit % DRIVES_HIGH];
@@ -162,10 +163,37 @@ static void pass_lsi(Device *dev)
     route_to_timers(dev);
 }
 
-static void remap(Device *dev, uint32_t mapr)
+static void describe_pads(Device *dev)
 {
-    device_output(dev, AFIO_OUT_DEBUG_PORT_OFF, (mapr & MAPR_SWJ_OFF) != 0);
+    for (uint32_t owner = 0; owner < PAD_OWNERS; owner++) {
+        const uint8_t *pads = pads_of(device_state(dev), owner);
+        uint64_t line = 0;
+
+        for (uint32_t signal = 0; signal < MOST_PADS && pads[signal]; signal++) {
+            const uint32_t pin = pads[signal] - 1U;
+            const uint64_t modes = device_input(dev, AFIO_IN_MODES + pin / GPIO_PINS);
+
+            line |= pad_pack(signal, pads[signal],
+                             modes >> pin % GPIO_PINS * PIN_MODE_BITS & (BIT(PIN_MODE_BITS) - 1));
+        }
+        device_output(dev, AFIO_OUT_PADS + owner, line);
+    }
+}
+
+static void remap(Device *dev)
+{
+    static const uint32_t kept_in_a[] = {0xe000, 0xe000, 0x6000, [SWJ_OFF] = 0};
+    static const uint32_t kept_in_b[] = {0x18, 0x08, 0, [SWJ_OFF] = 0};
+    const uint32_t mapr = ((const Stm32Afio *)device_state(dev))->words[MAPR];
+    const uint32_t swj = mapr >> MAPR_SWJ_SHIFT;
+
+    device_output(dev, AFIO_OUT_DEBUG_PORT_OFF, swj == SWJ_OFF);
+    device_output(dev, AFIO_OUT_DEBUG_PINS_A, kept_in_a[swj]);
+    device_output(dev, AFIO_OUT_DEBUG_PINS_B, kept_in_b[swj]);
     device_output(dev, AFIO_OUT_ADC_REMAPS, mapr >> MAPR_ADC_SHIFT & 15);
+    device_output(dev, AFIO_OUT_SPI1_REMAPPED, (mapr & MAPR_SPI1) != 0);
+    device_output(dev, AFIO_OUT_I2C1_REMAPPED, (mapr & MAPR_I2C1) != 0);
+    describe_pads(dev);
     route_to_pins(dev);
     pass_lsi(dev);
 }
@@ -173,8 +201,17 @@ static void remap(Device *dev, uint32_t mapr)
 static void afio_reset(Device *dev, G_GNUC_UNUSED Reset reset)
 {
     ((Stm32Afio *)device_state(dev))->exti_pins[0] = BIT(GPIO_PINS) - 1;
-    remap(dev, 0);
+    remap(dev);
     route_to_exti(dev);
+}
+
+/* Other values of SWJ_CFG have no effect; ST's libraries write 7 with each remap. */
+static uint32_t with_valid_swj(uint32_t old, uint32_t mapr)
+{
+    const uint32_t swj = mapr >> MAPR_SWJ_SHIFT & 7;
+
+    return swj <= SWJ_ONLY_SWD || swj == SWJ_OFF ? mapr
+                                                 : merge_bits(mapr, old, 7 << MAPR_SWJ_SHIFT);
 }
 
 static uint32_t afio_read(Device *dev, uint32_t offset)
@@ -192,9 +229,10 @@ static void afio_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNUS
         device_write_unmodelled(dev, offset);
         return;
     }
+    value = offset / 4 == MAPR ? with_valid_swj(afio->words[MAPR], value) : value;
     afio->words[offset / 4] = value & stored_bits[offset / 4];
     if (offset / 4 == MAPR) {
-        remap(dev, value);
+        remap(dev);
     } else if (offset / 4 == EVCR && value & EVCR_ENABLE) {
         device_not_modelled(dev, "the event output");
     }
@@ -208,7 +246,9 @@ static void afio_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 
 static void afio_input(Device *dev, uint32_t line, G_GNUC_UNUSED uint64_t value)
 {
-    if (line == AFIO_IN_LSI) {
+    if (line >= AFIO_IN_MODES) {
+        describe_pads(dev);
+    } else if (line == AFIO_IN_LSI) {
         pass_lsi(dev);
     } else if (line >= AFIO_IN_TIMER_CLOCK) {
         route_to_timers(dev);
@@ -221,8 +261,8 @@ static void afio_input(Device *dev, uint32_t line, G_GNUC_UNUSED uint64_t value)
 }
 
 const DeviceType stm32_afio = {
-    .summary = "routing of pins to EXTI and the timers, ADC trigger remaps, the debug port's pins",
-    .not_modelled = "the event output; a remapped serial port keeps its parts",
+    .summary = "remaps of timers, serial ports and ADC triggers; EXTI's and the debug port's pins",
+    .not_modelled = "the event output",
     .registers = "EVCR MAPR EXTICR1 EXTICR2 EXTICR3 EXTICR4 - MAPR2",
     .state_size = sizeof(Stm32Afio),
     .inputs = AFIO_INPUTS,

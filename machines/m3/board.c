@@ -63,12 +63,12 @@ static const DeviceSpec devices[] = {
     [EXTI]       = {"EXTI",      &stm32_exti,       0x40010400, 0x400,  0},
     [AFIO]       = {"AFIO",      &stm32_afio,       0x40010000, 0x400,  0},
     [GPIOA]      = {"GPIOA",     &stm32_gpio,       0x40010800, 0x400,  0},
-    [GPIOB]      = {"GPIOB",     &stm32_gpio,       0x40010c00, 0x400,  0},
-    [GPIOC]      = {"GPIOC",     &stm32_gpio,       0x40011000, 0x400,  0},
-    [GPIOD]      = {"GPIOD",     &stm32_gpio,       0x40011400, 0x400,  0},
-    [GPIOE]      = {"GPIOE",     &stm32_gpio,       0x40011800, 0x400,  0},
-    [GPIOF]      = {"GPIOF",     &stm32_gpio,       0x40011c00, 0x400,  0},
-    [GPIOG]      = {"GPIOG",     &stm32_gpio,       0x40012000, 0x400,  0},
+    [GPIOB]      = {"GPIOB",     &stm32_gpio,       0x40010c00, 0x400,  1},
+    [GPIOC]      = {"GPIOC",     &stm32_gpio,       0x40011000, 0x400,  2},
+    [GPIOD]      = {"GPIOD",     &stm32_gpio,       0x40011400, 0x400,  3},
+    [GPIOE]      = {"GPIOE",     &stm32_gpio,       0x40011800, 0x400,  4},
+    [GPIOF]      = {"GPIOF",     &stm32_gpio,       0x40011c00, 0x400,  5},
+    [GPIOG]      = {"GPIOG",     &stm32_gpio,       0x40012000, 0x400,  6},
     [USART1]     = {"USART1",    &stm32_usart,      0x40013800, 0x400,  1},
     [USART2]     = {"USART2",    &stm32_usart,      0x40004400, 0x400,  2},
     [USART3]     = {"USART3",    &stm32_usart,      0x40004800, 0x400,  3},
@@ -122,17 +122,21 @@ static const DeviceSpec devices[] = {
 #define PORT(index) \
     GATED(GPIOA + (index), RCC_APB2, 2 + (index)), \
     {GPIOA + (index), GPIO_OUT_LEVELS, AFIO, AFIO_IN_PORT + (index)}, \
+    {GPIOA + (index), GPIO_OUT_MODES, AFIO, AFIO_IN_MODES + (index)}, \
     {AFIO, AFIO_OUT_PORT + (index), GPIOA + (index), GPIO_IN_ALTERNATE}
 
+#define SERIAL(device, bus, bit) \
+    GATED(device, bus, bit), {AFIO, AFIO_OUT_PADS + TIMERS + (device) - USART1, device, IN_PADS}
 #define USART(usart, bus, bit) \
-    GATED(usart, bus, bit), {usart, USART_OUT_TX_PAD, AFIO, AFIO_IN_USART + (usart) - USART1}
+    SERIAL(usart, bus, bit), {usart, USART_OUT_TX_PAD, AFIO, AFIO_IN_USART + (usart) - USART1}
 
 /* With the four timers that it can be the slave of. */
 #define TIMER(timer, bus, bit, itr0, itr1, itr2, itr3) \
     {RCC, RCC_OUT_CLOCK(bus, bit), AFIO, AFIO_IN_TIMER_CLOCK + (timer) - TIM1}, \
     GATED(timer, bus, bit), \
     {timer, TIMER_OUT_PADS, AFIO, AFIO_IN_TIMER + (timer) - TIM1}, \
-    {AFIO, AFIO_OUT_TIMER + (timer) - TIM1, timer, TIMER_IN_PADS}, \
+    {AFIO, AFIO_OUT_TIMER + (timer) - TIM1, timer, TIMER_IN_LEVELS}, \
+    {AFIO, AFIO_OUT_PADS + (timer) - TIM1, timer, IN_PADS}, \
     {itr0, TIMER_OUT_TRGO, timer, TIMER_IN_TRIGGER + 0}, \
     {itr1, TIMER_OUT_TRGO, timer, TIMER_IN_TRIGGER + 1}, \
     {itr2, TIMER_OUT_TRGO, timer, TIMER_IN_TRIGGER + 2}, \
@@ -147,6 +151,10 @@ static const DeviceSpec devices[] = {
     {device, SERIAL_OUT_DMA_RX, dma, DMA_IN_REQUEST(receiving, line)}, \
     {device, SERIAL_OUT_DMA_TX, dma, DMA_IN_REQUEST(sending, line)}
 
+#define SENSOR(sensor) \
+    {I2C_BUS, I2C_BUS_OUT_PARTS, sensor, SENSOR_IN_BUS}, \
+    {AFIO, AFIO_OUT_I2C1_REMAPPED, sensor, SENSOR_IN_BUS_MOVED}
+
 #define CC(channel) (TIMER_OUT_CC1 + (channel) - 1)
 #define ANALOG(port, pin, adc, channel) {port, GPIO_OUT_ANALOG + (pin), adc, ADC_IN_PIN + (channel)}
 #define TO_ADC12(from, output, input) {from, output, ADC1, input}, {from, output, ADC2, input}
@@ -159,6 +167,8 @@ static const Wire wires[] = {
     {RCC, RCC_OUT_HCLK_BY_8, SYSTICK, SYSTICK_IN_REFERENCE_CLOCK},
     {SYSTICK, SYSTICK_OUT_TICK, CPU, CPU_IN_TICK},
 
+    {RCC, RCC_OUT_HSI_RUNS, FLASH, FLASH_IN_HSI_RUNS},
+    {RCC, RCC_OUT_HCLK, FLASH, FLASH_IN_HCLK},
     {FLASH, FLASH_OUT_WAIT_STATES, CPU, CPU_IN_WAIT_STATES},
     {FLASH, FLASH_OUT_STALL, CPU, CPU_IN_STALL},
     {FLASH, FLASH_OUT_BARRED, CPU, CPU_IN_FLASH_BARRED},
@@ -169,15 +179,24 @@ static const Wire wires[] = {
     {CPU, CPU_OUT_DEBUGGER, FLASH, FLASH_IN_DEBUGGER},
     {CPU, CPU_OUT_DEBUGGER, CORE_DEBUG, DEBUG_IN_DEBUGGER},
     {AFIO, AFIO_OUT_DEBUG_PORT_OFF, CPU, CPU_IN_DEBUG_PORT_OFF},
-    {DBGMCU, DBGMCU_OUT_SLEEP, DWT, DWT_IN_CLOCKED_IN_SLEEP},
+    {AFIO, AFIO_OUT_DEBUG_PORT_OFF, DBGMCU, DBGMCU_IN_PORT_OFF},
+    {AFIO, AFIO_OUT_DEBUG_PINS_A, GPIOA, GPIO_IN_DEBUG_PINS},
+    {AFIO, AFIO_OUT_DEBUG_PINS_B, GPIOB, GPIO_IN_DEBUG_PINS},
+    {CPU, CPU_OUT_DEBUGGER, DBGMCU, DBGMCU_IN_DEBUGGER},
+    {DBGMCU, DBGMCU_OUT_SWO_TAKEN, ITM, ITM_IN_PIN_TAKEN},
+    {ITM, ITM_OUT_LOST, DBGMCU, DBGMCU_IN_SWO_LOST},
     {DBGMCU, DBGMCU_OUT_STOP, CPU, CPU_IN_DEBUG_CLOCK},
     {DBGMCU, DBGMCU_OUT_STANDBY, PWR, PWR_IN_DEBUG_STANDBY},
-    {RCC, RCC_OUT_HCLK, DWT, IN_CLOCK},
-    {CPU, CPU_OUT_SLEEP, DWT, DWT_IN_SLEEP},
+    {RCC, RCC_OUT_HCLK, DWT, IN_CLOCK}, /* so it counts in Sleep, but not in Stop */
     {CORE_DEBUG, DEBUG_OUT_TRACE, DWT, DWT_IN_TRACE},
 
     {CPU, CPU_OUT_DEEP_SLEEP, PWR, PWR_IN_DEEP_SLEEP},
     {PWR, PWR_OUT_STOP, RCC, RCC_IN_STOP},
+    {PWR, PWR_OUT_STOP, RTC, RTC_IN_STOP},
+    {PWR, PWR_OUT_STOP_IGNORED, CPU, CPU_IN_WAKE},
+    {EXTI, EXTI_OUT_PENDING, PWR, PWR_IN_EXTI_PENDING},
+    {RTC, RTC_OUT_ALARM_FLAG, PWR, PWR_IN_ALARM_FLAG},
+    {RCC, RCC_OUT_CLOCK(RCC_APB1, 28), PWR, PWR_IN_BUS_CLOCK},
     {PWR, PWR_OUT_LOW_VOLTAGE, EXTI, EXTI_IN_LOW_VOLTAGE},
     {RCC, RCC_OUT_RESET(RCC_APB1, 28), PWR, IN_RESET},
     {RTC, RTC_OUT_ALARM, PWR, PWR_IN_ALARM},
@@ -189,6 +208,7 @@ static const Wire wires[] = {
     {RCC, RCC_OUT_BACKUP_RESET, BKP, BACKUP_IN_RESET},
     {RCC, RCC_OUT_BACKUP_RESET, RTC, BACKUP_IN_RESET},
     {RCC, RCC_OUT_RTC_CLOCK, RTC, RTC_IN_CLOCK},
+    {RCC, RCC_OUT_CLOCK(RCC_APB1, 27), RTC, RTC_IN_BKP_CLOCK},
     GATED(BKP, RCC_APB1, 27),
 
     {IWDG, IWDG_OUT_RUNNING, RCC, RCC_IN_NEEDS_LSI},
@@ -203,8 +223,11 @@ static const Wire wires[] = {
 
     USART(USART1, RCC_APB2, 14), USART(USART2, RCC_APB1, 17), USART(USART3, RCC_APB1, 18),
     USART(UART4, RCC_APB1, 19), USART(UART5, RCC_APB1, 20),
-    GATED(SPI1, RCC_APB2, 12), GATED(SPI2, RCC_APB1, 14), GATED(SPI3, RCC_APB1, 15),
-    GATED(I2C1, RCC_APB1, 21), GATED(I2C2, RCC_APB1, 22),
+    SERIAL(SPI1, RCC_APB2, 12), SERIAL(SPI2, RCC_APB1, 14), SERIAL(SPI3, RCC_APB1, 15),
+    SERIAL(I2C1, RCC_APB1, 21), SERIAL(I2C2, RCC_APB1, 22),
+    {AFIO, AFIO_OUT_SPI1_REMAPPED, SPI1, SPI_IN_REMAPPED},
+    {GPIOA, PORT_OUT_PIN + 4, SPI1, SPI_IN_NSS}, {GPIOA, PORT_OUT_PIN + 15, SPI1, SPI_IN_REMAPPED_NSS},
+    {GPIOB, PORT_OUT_PIN + 12, SPI2, SPI_IN_NSS}, {GPIOA, PORT_OUT_PIN + 15, SPI3, SPI_IN_NSS},
 
     TIMER(TIM1, RCC_APB2, 11, TIM5, TIM2, TIM3, TIM4),
     TIMER(TIM2, RCC_APB1, 0, TIM1, TIM8, TIM3, TIM4),
@@ -283,11 +306,7 @@ static const Wire wires[] = {
     {I2C1, I2C_OUT_BIT_TIME, I2C_BUS, I2C_BUS_IN_BIT_TIME},
     {GPIOB, PORT_OUT_PIN + 7, I2C_BUS, I2C_BUS_IN_SDA},
     ATECC_WIRES(I2C_BUS, ATECC),
-    {I2C_BUS, I2C_BUS_OUT_PARTS, LIGHT, SENSOR_IN_BUS},
-    {I2C_BUS, I2C_BUS_OUT_PARTS, PRESSURE, SENSOR_IN_BUS},
-    {I2C_BUS, I2C_BUS_OUT_PARTS, GYROSCOPE, SENSOR_IN_BUS},
-    {I2C_BUS, I2C_BUS_OUT_PARTS, ACCELEROMETER, SENSOR_IN_BUS},
-    {I2C_BUS, I2C_BUS_OUT_PARTS, MAGNETOMETER, SENSOR_IN_BUS},
+    SENSOR(LIGHT), SENSOR(PRESSURE), SENSOR(GYROSCOPE), SENSOR(ACCELEROMETER), SENSOR(MAGNETOMETER),
     {I2C_BUS, I2C_BUS_OUT_PARTS, REGULATOR, REGULATOR_IN_BUS},
     {GYROSCOPE, SENSOR_OUT_READY, GPIOC, GPIO_IN_PART + 0},
     {ACCELEROMETER, SENSOR_OUT_READY, GPIOB, GPIO_IN_PART + 12},

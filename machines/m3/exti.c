@@ -20,6 +20,7 @@ static void drive_interrupts(Device *dev)
     for (uint32_t output = 0; output < EXTI_OUT_EVENT; output++) {
         device_output(dev, output, (exti->words[PR] & exti->words[IMR] & lines_of[output]) != 0);
     }
+    device_output(dev, EXTI_OUT_PENDING, exti->words[PR] != 0);
 }
 
 static void trigger(Device *dev, uint32_t lines)

@@ -27,11 +27,16 @@ enum { OBR_ERROR = BIT(0), OBR_PROTECTED = BIT(1), OBR_USER = 2 };
 /* Each option is a byte and then its complement. */
 enum { OPTION_RDP, OPTION_USER, OPTION_WRP = 4, OPTIONS = 8, UNPROTECTED = 0xa5 };
 enum { BYTES_PER_WRP_BIT = 4 << 10 };
+/* The manual asks for a cycle of flash access for each 24 MHz, and so for three at most. */
+enum { HZ_PER_ACCESS_CYCLE = 24000000, MOST_ACCESS_CYCLES = 3 };
+enum { DONE_TIMER, FETCH_TIMER, FLASH_TIMERS };
 
 static const uint32_t keys[] = {0x45670123, 0xcdef89ab};
 
 #define PROGRAM_TIME (105 * VTIME_US / 2) /* datasheet, typical */
 #define ERASE_TIME (20 * VTIME_MS)        /* datasheet: 20 to 40 */
+/* How often a CPU that runs from RAM during an operation is checked for a return to flash. */
+#define FETCH_CHECK_TIME (4 * VTIME_US)
 
 typedef struct {
     bool is_of_options, erases;
@@ -64,6 +69,21 @@ static VTime duration_of(const Operation *operation)
     return operation->erases ? ERASE_TIME : PROGRAM_TIME;
 }
 
+/* Real chips have a margin over the manual's speeds; that it is twofold is assumed. */
+static bool is_read_too_fast(Device *dev)
+{
+    const uint32_t cycles = (((const Stm32Flash *)device_state(dev))->acr & ACR_LATENCY) + 1;
+    const VTime access = cycles * device_input(dev, FLASH_IN_HCLK);
+    const VTime needed = vtime_period(HZ_PER_ACCESS_CYCLE);
+
+    if (!access || access >= needed || cycles >= MOST_ACCESS_CYCLES) {
+        return false;
+    }
+    device_misused(dev, "ACR.LATENCY is too low: flash needs a wait state above 24 MHz, and two "
+                        "above 48 MHz");
+    return 2 * access < needed;
+}
+
 static void drive_outputs(Device *dev)
 {
     Stm32Flash *flash = device_state(dev);
@@ -75,7 +95,7 @@ static void drive_outputs(Device *dev)
         device_notice(dev, "a debugger has attached under read-out protection, so not even the CPU "
                            "can read flash until the next power cycle");
     }
-    device_output(dev, FLASH_OUT_BARRED, flash->is_barred);
+    device_output(dev, FLASH_OUT_BARRED, is_read_too_fast(dev) || flash->is_barred);
     device_output(dev, FLASH_OUT_WAIT_STATES, flash->acr & ACR_LATENCY);
     device_output(dev, FLASH_OUT_IRQ, (flash->sr & enabled) != 0);
 }
@@ -96,7 +116,8 @@ static void end_operation(Device *dev, VTime done)
     }
     flash->sr = (flash->sr & ~(uint32_t)SR_BSY) | SR_EOP;
     flash->cr &= ~(uint32_t)CR_STRT;
-    device_schedule(dev, 0, VTIME_NEVER);
+    device_schedule(dev, DONE_TIMER, VTIME_NEVER);
+    device_schedule(dev, FETCH_TIMER, VTIME_NEVER);
     device_output(dev, FLASH_OUT_STALL, false);
 }
 
@@ -106,21 +127,40 @@ static void flash_finish(Device *dev)
     drive_outputs(dev);
 }
 
-static void flash_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
+static void stall_if_fetching(Device *dev)
 {
-    flash_finish(dev);
+    const bool is_fetching = device_cpu_runs_from(dev, array_of(dev));
+
+    device_output(dev, FLASH_OUT_STALL, is_fetching);
+    device_schedule(dev, FETCH_TIMER,
+                    is_fetching ? VTIME_NEVER : device_now(dev) + FETCH_CHECK_TIME);
 }
 
-static void begin(Device *dev, Operation operation)
+static void flash_timer(Device *dev, uint32_t timer)
+{
+    if (timer == FETCH_TIMER) {
+        stall_if_fetching(dev);
+    } else {
+        flash_finish(dev);
+    }
+}
+
+/* False if it cannot be done. */
+static bool begin(Device *dev, Operation operation)
 {
     Stm32Flash *flash = device_state(dev);
 
+    if (!device_input(dev, FLASH_IN_HSI_RUNS)) {
+        device_misused(dev, "nothing is programmed or erased while the HSI oscillator is off");
+        return false;
+    }
     flash->operation = operation;
     flash->operation.started_at = device_now(dev);
     flash->sr |= SR_BSY;
     device_begin_write(dev, duration_of(&operation));
-    device_schedule(dev, 0, device_now(dev) + duration_of(&operation));
-    device_output(dev, FLASH_OUT_STALL, device_cpu_runs_from(dev, array_of(dev)));
+    device_schedule(dev, DONE_TIMER, device_now(dev) + duration_of(&operation));
+    stall_if_fetching(dev);
+    return true;
 }
 
 static void load_options(Device *dev)
@@ -185,7 +225,7 @@ static void erase_page(Device *dev)
                       "pages, give --option flash=128KiB",
                       flash->ar);
     }
-    if (is_write_protected(flash, offset, size)) {
+    if (flash->is_barred || is_write_protected(flash, offset, size)) {
         flash->sr |= SR_WRPRTERR;
     } else {
         begin(dev, (Operation){.erases = true, .offset = offset, .size = size});
@@ -327,6 +367,13 @@ static bool flash_store(Device *dev, const MemoryAccess *access)
                        is_of_options ? "OPTPG" : "PG");
         return false;
     }
+    if (flash->cr & (CR_PER | CR_MER | CR_OPTER)) {
+        device_misused(dev, "nothing is programmed while CR.%s is still set from an erase",
+                       flash->cr & CR_PER   ? "PER"
+                       : flash->cr & CR_MER ? "MER"
+                                            : "OPTER");
+        return true;
+    }
     end_operation(dev, VTIME_NEVER); /* the bus waits for the one before */
     memory_read(access->memory, access->offset, old, sizeof old);
     operation.bytes[0] = access->written[0];
@@ -335,9 +382,8 @@ static bool flash_store(Device *dev, const MemoryAccess *access)
         flash->sr |= SR_WRPRTERR;
     } else if ((old[0] & old[1]) != MEMORY_ERASED && (operation.bytes[0] | operation.bytes[1])) {
         flash->sr |= is_of_options ? SR_WRPRTERR : SR_PGERR;
-    } else {
+    } else if (begin(dev, operation)) {
         erase_if_unprotecting(dev, access);
-        begin(dev, operation);
     }
     drive_outputs(dev);
     return true;
@@ -368,12 +414,13 @@ static void flash_input(Device *dev, G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED 
 
 const DeviceType stm32_flash = {
     .summary = "wait states, programming, erasing, option bytes, read-out and write protection",
-    .not_modelled = "wear, the prefetch buffer, the least supply for programming",
+    .not_modelled = "wear, the prefetch buffer, the least supply for programming, the stall of a "
+                    "load by code in RAM",
     .registers = "ACR KEYR OPTKEYR SR CR AR - OBR WRPR",
     .state_size = sizeof(Stm32Flash),
-    .inputs = FLASH_IN_DEBUGGER + 1,
+    .inputs = FLASH_INPUTS,
     .outputs = FLASH_OUTPUTS,
-    .timers = 1,
+    .timers = FLASH_TIMERS,
     .domains = DOMAIN_CORE | DOMAIN_RETAINED,
     .clears_itself = true,
     .reset = flash_reset,

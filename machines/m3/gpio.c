@@ -3,7 +3,7 @@
 
 enum { CRL = 0x00, CRH = 0x04, IDR = 0x08, ODR = 0x0c, BSRR = 0x10, BRR = 0x14, LCKR = 0x18 };
 enum { MODE_OUTPUT = 3, CNF_OPEN_DRAIN = 4, CNF_ALTERNATE = 8 };
-enum { ANALOG_INPUT = 0, PULLED_INPUT = 8 };
+enum { ANALOG_INPUT = 0, FLOATING_INPUT = 4, PULLED_INPUT = 8 };
 enum { PINS = GPIO_PINS, ALL_PINS = 0xffff, LOCK_KEY = BIT(16), LOCK_WRITES = 3 };
 
 #define ALL_FLOATING_INPUTS UINT64_C(0x4444444444444444)
@@ -12,13 +12,29 @@ typedef struct {
     uint64_t config; /* four bits a pin */
     uint32_t odr, idr;
     uint32_t lock_pins, lock_writes;
-    uint32_t alternate;
-    uint32_t at_a_voltage; /* pins whose level depends on the supply */
+    uint32_t alternate, modes, debug_pins; /* as on their lines */
+    uint32_t at_a_voltage;                 /* pins whose level depends on the supply */
 } Stm32Gpio;
+
+static bool is_kept_from_driving(const Stm32Gpio *gpio, uint32_t pin)
+{
+    return gpio->debug_pins & BIT(pin) && gpio->config >> 4 * pin & MODE_OUTPUT;
+}
 
 static uint32_t config_of(const Stm32Gpio *gpio, uint32_t pin)
 {
-    return gpio->config >> 4 * pin & 15;
+    return is_kept_from_driving(gpio, pin) ? FLOATING_INPUT : gpio->config >> 4 * pin & 15;
+}
+
+static PinMode mode_of(uint32_t config)
+{
+    if (!(config & MODE_OUTPUT)) {
+        return config == ANALOG_INPUT ? MODE_NO_INPUT : MODE_INPUT;
+    }
+    if (config & CNF_ALTERNATE) {
+        return config & CNF_OPEN_DRAIN ? MODE_ALTERNATE_OPEN_DRAIN : MODE_ALTERNATE;
+    }
+    return config & CNF_OPEN_DRAIN ? MODE_INPUT : MODE_NO_INPUT;
 }
 
 /* The chip's own drivers are the strongest, then a script's, a part's and the pulls. An open-drain
@@ -67,6 +83,21 @@ static void drive_pins(Device *dev, uint32_t pins)
     device_output(dev, GPIO_OUT_LEVELS, gpio->idr);
 }
 
+static void change_modes(Device *dev, uint32_t pins)
+{
+    Stm32Gpio *gpio = device_state(dev);
+
+    for (uint32_t left = pins; left; left &= left - 1) {
+        const uint32_t pin = (uint32_t)__builtin_ctz(left);
+        const uint32_t shift = PIN_MODE_BITS * pin;
+
+        gpio->modes = merge_bits(gpio->modes, (uint32_t)mode_of(config_of(gpio, pin)) << shift,
+                                 (BIT(PIN_MODE_BITS) - 1) << shift);
+    }
+    device_output(dev, GPIO_OUT_MODES, gpio->modes);
+    drive_pins(dev, pins);
+}
+
 static void set_config(Device *dev, uint64_t config)
 {
     Stm32Gpio *gpio = device_state(dev);
@@ -76,7 +107,7 @@ static void set_config(Device *dev, uint64_t config)
         changed_pins |= BIT((uint32_t)__builtin_ctzll(changes) / 4);
     }
     gpio->config = config;
-    drive_pins(dev, changed_pins);
+    change_modes(dev, changed_pins);
 }
 
 static void gpio_reset(Device *dev, G_GNUC_UNUSED Reset reset)
@@ -136,12 +167,26 @@ static void write_lock(Stm32Gpio *gpio, uint32_t value)
     }
 }
 
+static void report_kept_pins(Device *dev, uint32_t pins)
+{
+    for (; pins; pins &= pins - 1) {
+        const uint32_t pin = (uint32_t)__builtin_ctz(pins);
+
+        if (is_kept_from_driving(device_state(dev), pin)) {
+            device_notice(
+                dev, "P%c%u drives nothing until AFIO_MAPR.SWJ_CFG frees it from the debug port",
+                (char)('A' + dev->variant), pin);
+        }
+    }
+}
+
 static void set_outputs(Device *dev, uint32_t odr)
 {
     Stm32Gpio *gpio = device_state(dev);
     const uint32_t changed = (gpio->odr ^ odr) & ALL_PINS;
 
     gpio->odr ^= changed;
+    report_kept_pins(dev, changed & gpio->debug_pins);
     drive_pins(dev, changed);
 }
 
@@ -182,6 +227,11 @@ static void gpio_input(Device *dev, uint32_t line, uint64_t value)
 
         gpio->alternate ^= changed;
         drive_pins(dev, (changed | changed >> DRIVES_HIGH) & ALL_PINS);
+    } else if (line == GPIO_IN_DEBUG_PINS) {
+        const uint32_t changed = gpio->debug_pins ^ (uint32_t)value;
+
+        gpio->debug_pins ^= changed;
+        change_modes(dev, changed);
     } else if (line >= PORT_IN_SCRIPT) {
         drive_pins(dev, BIT((line - PORT_IN_SCRIPT) % PINS));
     }
@@ -194,7 +244,8 @@ static void gpio_environment(Device *dev)
 
 const DeviceType stm32_gpio = {
     .summary = "inputs, outputs, pulls, timers' outputs, configuration locks",
-    .not_modelled = "the bits of USART, SPI and I2C, which work whatever mode their pins are in",
+    .not_modelled =
+        "the bits of USART, SPI and I2C, which move whole bytes; the debug port's pulls",
     .registers = "CRL CRH IDR ODR BSRR BRR LCKR",
     .state_size = sizeof(Stm32Gpio),
     .inputs = GPIO_INPUTS,

@@ -1,6 +1,6 @@
 /* An I2C controller, as the only master of its bus (RM0008 section 26). */
 #include "machines/parts/i2c.h"
-#include "machines/m3/m3.h"
+#include "machines/m3/pads.h"
 
 typedef enum { CR1, CR2, OAR1, OAR2, DR, SR1, SR2, CCR, TRISE, REGISTERS } I2cRegister;
 
@@ -23,6 +23,7 @@ enum { SB = BIT(0), ADDR = BIT(1), BTF = BIT(2), ADD10 = BIT(3), RXNE = BIT(6), 
 enum { AF = BIT(10), SR1_ERRORS = 0xdf00 };
 enum { SR2_MASTER = BIT(0), SR2_BUSY = BIT(1), SR2_TRA = BIT(2) };
 enum { CCR_DUTY = BIT(14), CCR_FAST = BIT(15), TRISE_AT_RESET = 2, TEN_BIT_HEADER = 0xf0 };
+enum { SCL, SDA };
 
 static const uint32_t writable[REGISTERS] = {0xbffb, 0x1f3f, 0xc3ff, 0xff, 0xff,
                                              0,      0,      0xcfff, 0x3f};
@@ -107,13 +108,33 @@ static void end_condition(Stm32I2c *i2c, uint32_t request)
     i2c->is_addressed = i2c->has_byte_to_send = false;
 }
 
+/* No part stretches the clock, so SCL can be push-pull; but a part must be able to pull SDA low. */
+static bool reaches_bus(Device *dev)
+{
+    const bool has_clock = pad_is_set_up(dev, SCL, NEEDS_ALTERNATE);
+    const bool has_data = pad_is_set_up(dev, SDA, NEEDS_OPEN_DRAIN);
+
+    if (!has_clock) {
+        device_misused(dev, "SCL reaches nothing: %s",
+                       pad_problem(dev, SCL, NEEDS_OPEN_DRAIN).text);
+    }
+    if (!has_data) {
+        device_misused(dev, "SDA reaches nothing: %s",
+                       pad_problem(dev, SDA, NEEDS_OPEN_DRAIN).text);
+    }
+    return has_clock && has_data;
+}
+
 static bool send_shifted(Device *dev, I2cFrame frame)
 {
     Stm32I2c *i2c = device_state(dev);
 
-    i2c->is_addressed = device_exchange(dev, SERIAL_OUT_BUS, frame | i2c->shifted) == I2C_ACK;
+    i2c->is_addressed = false;
+    if (reaches_bus(dev)) {
+        i2c->is_addressed = device_exchange(dev, SERIAL_OUT_BUS, frame | i2c->shifted) == I2C_ACK;
+        i2c_draw_byte(dev, i2c->bit_time, i2c->shifted, i2c->is_addressed);
+    }
     i2c->words[SR1] |= i2c->is_addressed ? 0 : AF;
-    i2c_draw_byte(dev, i2c->bit_time, i2c->shifted, i2c->is_addressed);
     return i2c->is_addressed;
 }
 
@@ -127,8 +148,12 @@ static void end_receiving(Device *dev)
     const bool acknowledges =
         !is_last_of_dma && (words[CR1] & CR1_POS ? i2c->ack_of_next : words[CR1] & CR1_ACK);
 
-    i2c->shifted = device_exchange(dev, SERIAL_OUT_BUS, acknowledges ? I2C_READ : I2C_READ_LAST);
-    i2c_draw_byte(dev, i2c->bit_time, i2c->shifted, acknowledges);
+    i2c->shifted = BUS_QUIET;
+    if (reaches_bus(dev)) {
+        i2c->shifted =
+            device_exchange(dev, SERIAL_OUT_BUS, acknowledges ? I2C_READ : I2C_READ_LAST);
+        i2c_draw_byte(dev, i2c->bit_time, i2c->shifted, acknowledges);
+    }
     i2c->is_addressed = !is_last_of_dma;
     i2c->holds_byte = is_full;
     words[DR] = is_full ? words[DR] : i2c->shifted;
@@ -141,11 +166,15 @@ static void i2c_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
     uint32_t *words = i2c->words;
 
     if (i2c->doing == STARTING) {
-        i2c_draw_start(dev, i2c->bit_time);
+        if (reaches_bus(dev)) {
+            i2c_draw_start(dev, i2c->bit_time);
+        }
         end_condition(i2c, CR1_START);
     } else if (i2c->doing == STOPPING) {
-        i2c_draw_stop(dev, i2c->bit_time);
-        device_exchange(dev, SERIAL_OUT_BUS, I2C_STOP);
+        if (reaches_bus(dev)) {
+            i2c_draw_stop(dev, i2c->bit_time);
+            device_exchange(dev, SERIAL_OUT_BUS, I2C_STOP);
+        }
         end_condition(i2c, CR1_STOP);
     } else if (i2c->doing == RECEIVING) {
         end_receiving(dev);

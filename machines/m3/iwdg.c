@@ -11,6 +11,7 @@ typedef struct {
     bool is_running, is_unlocked;
     uint32_t settings[SETTINGS];
     VTime updated_at[SETTINGS];
+    uint32_t first_count; /* FULL_COUNT, unless it is reloaded before it starts */
     VTime expires_at;
 } Stm32Iwdg;
 
@@ -38,6 +39,7 @@ static void iwdg_reset(Device *dev, Reset reset)
         *iwdg = (Stm32Iwdg){
             .is_running = reset.cause != RESET_LOCAL && device_input(dev, IWDG_IN_HARDWARE_START),
             .settings[RELOAD] = FULL_COUNT,
+            .first_count = FULL_COUNT,
         };
         count_down(dev, FULL_COUNT + 1);
     }
@@ -69,9 +71,12 @@ static void write_key(Device *dev, uint32_t key)
     Stm32Iwdg *iwdg = device_state(dev);
 
     iwdg->is_unlocked = key == KEY_UNLOCK;
-    if (key == KEY_RELOAD || (key == KEY_START && !iwdg->is_running)) {
-        iwdg->is_running |= key == KEY_START;
+    if (key == KEY_RELOAD) {
+        iwdg->first_count = iwdg->settings[RELOAD];
         count_down(dev, iwdg->settings[RELOAD] + 1);
+    } else if (key == KEY_START && !iwdg->is_running) {
+        iwdg->is_running = true;
+        count_down(dev, iwdg->first_count + 1);
     }
 }
 

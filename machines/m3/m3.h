@@ -25,6 +25,7 @@ enum {
     RCC_OUT_HCLK_BY_8,
     RCC_OUT_RTC_CLOCK,
     RCC_OUT_LSI,
+    RCC_OUT_HSI_RUNS,
     RCC_OUT_BACKUP_RESET,
     RCC_OUT_IRQ,
     RCC_OUT_FIRST_CLOCK,
@@ -37,51 +38,75 @@ enum {
 extern const DeviceType stm32_pwr;
 enum {
     PWR_IN_DEEP_SLEEP = IN_FIRST,
+    PWR_IN_BUS_CLOCK, /* not IN_CLOCK, as it can be read without */
     PWR_IN_ALARM,
+    PWR_IN_ALARM_FLAG,
+    PWR_IN_EXTI_PENDING,
     PWR_IN_WAKE_PIN,
     PWR_IN_STOP_RESETS,
     PWR_IN_STANDBY_RESETS,
     PWR_IN_DEBUG_STANDBY,
     PWR_INPUTS,
 };
-enum { PWR_OUT_STOP, PWR_OUT_BACKUP_WRITABLE, PWR_OUT_LOW_VOLTAGE, PWR_OUTPUTS };
+enum {
+    PWR_OUT_STOP,
+    PWR_OUT_STOP_IGNORED,
+    PWR_OUT_BACKUP_WRITABLE,
+    PWR_OUT_LOW_VOLTAGE,
+    PWR_OUTPUTS
+};
 
 extern const DeviceType stm32_bkp, stm32_rtc;
-enum { BACKUP_IN_WRITABLE = IN_FIRST, BACKUP_IN_RESET, RTC_IN_CLOCK, BACKUP_INPUTS };
-enum { RTC_OUT_IRQ, RTC_OUT_ALARM, RTC_OUTPUTS };
+enum { BACKUP_IN_WRITABLE = IN_FIRST, BACKUP_IN_RESET, BACKUP_INPUTS };
+enum { RTC_IN_CLOCK = BACKUP_INPUTS, RTC_IN_BKP_CLOCK, RTC_IN_STOP, RTC_INPUTS };
+enum { RTC_OUT_IRQ, RTC_OUT_ALARM, RTC_OUT_ALARM_FLAG, RTC_OUTPUTS };
 
+/* Its variant is its place among the ports, from 0. */
 extern const DeviceType stm32_gpio;
 enum { GPIO_PINS = 16, GPIO_PORTS = 7 };
 /* A line that drives pins has a bit for each that it holds low, and this much higher for high. */
 enum { DRIVES_HIGH = 16 };
+/* What a pin's mode leaves to a peripheral. Each but the second lets it listen. */
+typedef enum { MODE_INPUT, MODE_NO_INPUT, MODE_ALTERNATE, MODE_ALTERNATE_OPEN_DRAIN } PinMode;
+enum { PIN_MODE_BITS = 2 };
 enum {
     GPIO_IN_PART = PORT_IN_SCRIPT + GPIO_PINS,    /* what another chip drives each pin with */
     GPIO_IN_ALTERNATE = GPIO_IN_PART + GPIO_PINS, /* the pins that peripherals drive */
+    GPIO_IN_DEBUG_PINS,                           /* those that JTAG and SWD keep */
     GPIO_INPUTS,
 };
 enum {
     GPIO_OUT_ANALOG = PORT_OUT_PIN + GPIO_PINS, /* each pin's level or voltage */
     GPIO_OUT_LEVELS = GPIO_OUT_ANALOG + GPIO_PINS,
+    GPIO_OUT_MODES, /* a PinMode for each pin */
     GPIO_OUTPUTS,
 };
 
 extern const DeviceType stm32_afio;
-enum { TIMERS = 8, USARTS = 5 };
+/* The peripherals that have pads (pads.h), in this order. */
+enum { TIMERS = 8, USARTS = 5, SPIS = 3, I2CS = 2, PAD_OWNERS = TIMERS + USARTS + SPIS + I2CS };
+enum { IN_PADS = IN_FIRST };
 enum {
     AFIO_IN_PORT = IN_FIRST,
     AFIO_IN_TIMER = AFIO_IN_PORT + GPIO_PORTS,
     AFIO_IN_USART = AFIO_IN_TIMER + TIMERS,
     AFIO_IN_TIMER_CLOCK = AFIO_IN_USART + USARTS, /* to spare the work for those that are off */
     AFIO_IN_LSI = AFIO_IN_TIMER_CLOCK + TIMERS,
-    AFIO_INPUTS,
+    AFIO_IN_MODES,
+    AFIO_INPUTS = AFIO_IN_MODES + GPIO_PORTS,
 };
 enum {
     AFIO_OUT_EXTI_PINS,
     AFIO_OUT_DEBUG_PORT_OFF,
+    AFIO_OUT_DEBUG_PINS_A,
+    AFIO_OUT_DEBUG_PINS_B,
     AFIO_OUT_ADC_REMAPS,
+    AFIO_OUT_SPI1_REMAPPED,
+    AFIO_OUT_I2C1_REMAPPED,
     AFIO_OUT_PORT,
     AFIO_OUT_TIMER = AFIO_OUT_PORT + GPIO_PORTS,
-    AFIO_OUTPUTS = AFIO_OUT_TIMER + TIMERS,
+    AFIO_OUT_PADS = AFIO_OUT_TIMER + TIMERS,
+    AFIO_OUTPUTS = AFIO_OUT_PADS + PAD_OWNERS,
 };
 
 extern const DeviceType stm32_exti;
@@ -96,6 +121,7 @@ enum {
     EXTI_OUT_EVENT,
     EXTI_OUT_EVENT_11,
     EXTI_OUT_EVENT_15,
+    EXTI_OUT_PENDING,
     EXTI_OUTPUTS,
 };
 
@@ -106,10 +132,12 @@ enum { SERIAL_OUT_IRQ, SERIAL_OUT_DMA_RX, SERIAL_OUT_DMA_TX, SERIAL_OUT_BUS, SER
 extern const DeviceType stm32_usart;
 enum { USART_OUT_TX_PAD = SERIAL_OUTPUTS, USART_OUTPUTS };
 
+/* Its bus is that of the pins that it has without a remap. Each NSS carries a PinLevel. */
 extern const DeviceType stm32_spi;
+enum { SPI_IN_REMAPPED = IN_PADS + 1, SPI_IN_NSS, SPI_IN_REMAPPED_NSS, SPI_INPUTS };
 
 extern const DeviceType stm32_i2c;
-enum { I2C_IN_DMA_LEFT = IN_FIRST, I2C_INPUTS };
+enum { I2C_IN_DMA_LEFT = IN_PADS + 1, I2C_INPUTS };
 enum { I2C_OUT_ERROR_IRQ = SERIAL_OUTPUTS, I2C_OUT_BIT_TIME, I2C_OUTPUTS };
 
 /* Its variant is a TimerKind. Its pads are the bits of one line each way: those that are high come
@@ -119,7 +147,7 @@ typedef enum { TIMER_BASIC, TIMER_GENERAL, TIMER_ADVANCED } TimerKind;
 enum { PAD_CH1, PAD_CH1N = 4, PAD_ETR = 7, PAD_BREAK, TIMER_PADS };
 /* In the order of their flags in SR. */
 typedef enum { ON_UPDATE, ON_CC1, ON_CC2, ON_CC3, ON_CC4, ON_COM, ON_TRIGGER, ON_BREAK } TimerEvent;
-enum { TIMER_IN_PADS = IN_FIRST, TIMER_IN_TRIGGER, TIMER_INPUTS = TIMER_IN_TRIGGER + 4 };
+enum { TIMER_IN_LEVELS = IN_PADS + 1, TIMER_IN_TRIGGER, TIMER_INPUTS = TIMER_IN_TRIGGER + 4 };
 enum {
     TIMER_OUT_IRQ, /* of an advanced timer, only for captures and compares */
     TIMER_OUT_UPDATE_IRQ,
@@ -159,7 +187,7 @@ enum { ADC_OUT_IRQ, ADC_OUT_DMA, ADC_OUT_DATA, ADC_OUT_REGULAR, ADC_OUT_INJECTED
 
 /* Its variant is the index of its memory; the next memory holds the option bytes. */
 extern const DeviceType stm32_flash;
-enum { FLASH_IN_DEBUGGER = IN_FIRST };
+enum { FLASH_IN_DEBUGGER = IN_FIRST, FLASH_IN_HSI_RUNS, FLASH_IN_HCLK, FLASH_INPUTS };
 enum {
     FLASH_OUT_WAIT_STATES,
     FLASH_OUT_IRQ,
@@ -179,7 +207,8 @@ extern const DeviceType stm32_wwdg;
 enum { WWDG_OUT_IRQ };
 
 extern const DeviceType stm32_dbgmcu;
-enum { DBGMCU_OUT_SLEEP, DBGMCU_OUT_STOP, DBGMCU_OUT_STANDBY, DBGMCU_OUTPUTS };
+enum { DBGMCU_IN_DEBUGGER = IN_FIRST, DBGMCU_IN_PORT_OFF, DBGMCU_IN_SWO_LOST, DBGMCU_INPUTS };
+enum { DBGMCU_OUT_STOP, DBGMCU_OUT_STANDBY, DBGMCU_OUT_SWO_TAKEN, DBGMCU_OUTPUTS };
 
 extern const DeviceType stm32_crc, stm32_signature;
 

@@ -1,7 +1,7 @@
 /* Power control (RM0008 section 5).
  *
- * It answers with its bus clock off. The paper's firmware reads SBF that way on real boards; that
- * a write works too is assumed. */
+ * It can be read with its bus clock off, as the paper's firmware does on real boards. It then keeps
+ * no setting; that its flags can still be cleared is assumed. */
 #include "machines/m3/m3.h"
 
 enum { CR = 0x0, CSR = 0x4 };
@@ -16,8 +16,8 @@ enum { PVD_FALLING_MV = 2080, PVD_STEP_MV = 100, PVD_HYSTERESIS_MV = 100 };
 
 typedef struct {
     uint32_t cr;
-    uint32_t csr; /* SBF and WUF outlive every reset but the supply's: they tell of a cold boot */
-    bool in_standby;
+    uint32_t csr; /* SBF outlives every reset but the supply's: it tells of a cold boot */
+    bool in_standby, ignores_stop;
 } Stm32Pwr;
 
 static void detect_voltage(Device *dev)
@@ -37,8 +37,8 @@ static void pwr_reset(Device *dev, Reset reset)
 
     pwr->cr = 0;
     if (reset.cause != RESET_LOCAL) {
-        pwr->in_standby = false;
-        pwr->csr &= reset.cause == RESET_WAKE ? UINT32_MAX : ~(uint32_t)CSR_EWUP;
+        pwr->in_standby = pwr->ignores_stop = false;
+        pwr->csr &= reset.cause == RESET_WAKE ? UINT32_MAX : ~(uint32_t)(CSR_EWUP | CSR_WUF);
         device_schedule(dev, 0, VTIME_NEVER);
     }
     device_output(dev, PWR_OUT_STOP, false);
@@ -70,6 +70,33 @@ static void enter_standby(Device *dev)
     }
 }
 
+/* The CPU is woken from a timer, once it has finished going to sleep. */
+static void ignore_stop(Device *dev)
+{
+    Stm32Pwr *pwr = device_state(dev);
+
+    device_notice(dev, "Stop is not entered, as %s is still set",
+                  device_input(dev, PWR_IN_ALARM_FLAG) ? "the RTC's ALRF" : "a bit of EXTI_PR");
+    pwr->ignores_stop = true;
+    device_schedule(dev, 0, device_now(dev));
+}
+
+static void enter_deep_sleep(Device *dev)
+{
+    const bool is_standby = ((const Stm32Pwr *)device_state(dev))->cr & CR_PDDS;
+
+    if (!is_standby &&
+        (device_input(dev, PWR_IN_EXTI_PENDING) || device_input(dev, PWR_IN_ALARM_FLAG))) {
+        ignore_stop(dev);
+    } else if (device_input(dev, is_standby ? PWR_IN_STANDBY_RESETS : PWR_IN_STOP_RESETS)) {
+        device_request_reset(dev, RESET_LOW_POWER);
+    } else if (is_standby) {
+        enter_standby(dev);
+    } else {
+        device_output(dev, PWR_OUT_STOP, true);
+    }
+}
+
 static uint32_t pwr_read(Device *dev, uint32_t offset)
 {
     const Stm32Pwr *pwr = device_state(dev);
@@ -81,18 +108,30 @@ static uint32_t pwr_read(Device *dev, uint32_t offset)
     return offset == CR ? pwr->cr : pwr->csr;
 }
 
+static uint32_t setting_after(Device *dev, uint32_t old, uint32_t written)
+{
+    if (device_input(dev, PWR_IN_BUS_CLOCK)) {
+        return written;
+    }
+    if (written != old) {
+        device_misused(dev, "its settings do not change while its clock is off");
+    }
+    return old;
+}
+
 static void pwr_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNUSED uint32_t lanes)
 {
     Stm32Pwr *pwr = device_state(dev);
 
     switch (offset) {
     case CR:
-        pwr->cr = value & CR_STORED;
+        pwr->cr = setting_after(dev, pwr->cr, value & CR_STORED);
         pwr->csr &= ~((value & CR_CWUF ? CSR_WUF : 0U) | (value & CR_CSBF ? CSR_SBF : 0U));
-        device_output(dev, PWR_OUT_BACKUP_WRITABLE, (value & CR_DBP) != 0);
+        device_output(dev, PWR_OUT_BACKUP_WRITABLE, (pwr->cr & CR_DBP) != 0);
         detect_voltage(dev);
         break;
     case CSR:
+        value = setting_after(dev, pwr->csr & CSR_EWUP, value & CSR_EWUP);
         if (value & ~pwr->csr & CSR_EWUP && device_input(dev, PWR_IN_WAKE_PIN) == PIN_HIGH) {
             raise_wake_flag(dev);
         }
@@ -105,20 +144,24 @@ static void pwr_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNUSE
 
 static void pwr_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 {
-    device_request_reset(dev, RESET_WAKE);
+    Stm32Pwr *pwr = device_state(dev);
+
+    if (pwr->ignores_stop) {
+        pwr->ignores_stop = false;
+        device_pulse(dev, PWR_OUT_STOP_IGNORED);
+    } else {
+        device_request_reset(dev, RESET_WAKE);
+    }
 }
 
 static void pwr_input(Device *dev, uint32_t line, uint64_t value)
 {
     const Stm32Pwr *pwr = device_state(dev);
 
-    if (line == PWR_IN_DEEP_SLEEP && value &&
-        device_input(dev, pwr->cr & CR_PDDS ? PWR_IN_STANDBY_RESETS : PWR_IN_STOP_RESETS)) {
-        device_request_reset(dev, RESET_LOW_POWER);
-    } else if (line == PWR_IN_DEEP_SLEEP && value && pwr->cr & CR_PDDS) {
-        enter_standby(dev);
+    if (line == PWR_IN_DEEP_SLEEP && value) {
+        enter_deep_sleep(dev);
     } else if (line == PWR_IN_DEEP_SLEEP) {
-        device_output(dev, PWR_OUT_STOP, value);
+        device_output(dev, PWR_OUT_STOP, false);
     } else if ((line == PWR_IN_ALARM && value) ||
                (line == PWR_IN_WAKE_PIN && value == PIN_HIGH && pwr->csr & CSR_EWUP)) {
         raise_wake_flag(dev);

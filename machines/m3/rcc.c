@@ -119,6 +119,7 @@ static void drive_clocks(Device *dev)
     device_output(dev, RCC_OUT_HCLK_BY_8, 8 * hclk);
     device_output(dev, RCC_OUT_RTC_CLOCK, rtc_period(dev));
     device_output(dev, RCC_OUT_LSI, rcc->ready & BIT(LSI) ? vtime_period(LSI_HZ) : 0);
+    device_output(dev, RCC_OUT_HSI_RUNS, (rcc->on & BIT(HSI)) != 0);
     if (hclk == rcc->bus_period[RCC_AHB] && rcc->prescalers == (rcc->cfgr & CFGR_PRESCALERS)) {
         return;
     }

@@ -1,7 +1,7 @@
 /* The real-time clock (RM0008 section 18).
  *
- * The alarm rings when the counter reaches ALR, as the register descriptions have it; the
- * section's timing diagram puts it at the end of that second. */
+ * The alarm rings as the counter leaves ALR. Each flag is set as the counter steps; the chip sets
+ * it one cycle of the RTC's clock sooner. */
 #include "machines/m3/m3.h"
 
 enum { CRH = 0x00, CRL = 0x04, PRLH = 0x08, DIVH = 0x10, CNTH = 0x18, ALRH = 0x20, END = 0x28 };
@@ -28,11 +28,18 @@ typedef struct {
     bool configuring;
     uint32_t written[VALUES], written_bits[VALUES]; /* they count once configuring ends */
     VTime synced_at, write_done_at;
+    uint32_t stale[VALUES]; /* what it shows after a reset or Stop, */
+    VTime stale_until;      /* up to the next cycle of the RTC's clock */
 } Stm32Rtc;
 
 static uint64_t steps_until(const Stm32Rtc *rtc, uint32_t counter)
 {
     return (uint64_t)(uint32_t)(counter - rtc->values[COUNTER] - 1) + 1;
+}
+
+static uint64_t steps_until_alarm(const Stm32Rtc *rtc)
+{
+    return steps_until(rtc, rtc->values[ALARM_AT] + 1);
 }
 
 static VTime time_of_step(const Stm32Rtc *rtc, uint64_t steps)
@@ -62,10 +69,11 @@ static void count(Device *dev)
     }
     steps = 1 + (clocks - *divider - 1) / length;
     *divider = (uint32_t)(length - 1 - (clocks - *divider - 1) % length);
-    rings = steps >= steps_until(rtc, rtc->values[ALARM_AT]);
+    rings = steps >= steps_until_alarm(rtc);
     rtc->flags |= SECOND | (rings ? ALARM : 0) | (steps >= steps_until(rtc, 0) ? OVERFLOW : 0);
     rtc->values[COUNTER] += (uint32_t)steps;
     if (rings) {
+        device_output(dev, RTC_OUT_ALARM_FLAG, true);
         device_pulse(dev, RTC_OUT_ALARM);
     }
 }
@@ -73,7 +81,7 @@ static void count(Device *dev)
 static void schedule(Device *dev)
 {
     const Stm32Rtc *rtc = device_state(dev);
-    uint64_t steps = steps_until(rtc, rtc->values[ALARM_AT]);
+    uint64_t steps = steps_until_alarm(rtc);
 
     steps = rtc->interrupts & OVERFLOW ? MIN(steps, steps_until(rtc, 0)) : steps;
     device_schedule(dev, COUNT_TIMER, time_of_step(rtc, rtc->interrupts & SECOND ? 1 : steps));
@@ -84,6 +92,7 @@ static void update(Device *dev)
     const Stm32Rtc *rtc = device_state(dev);
 
     schedule(dev);
+    device_output(dev, RTC_OUT_ALARM_FLAG, (rtc->flags & ALARM) != 0);
     device_output(dev, RTC_OUT_IRQ, (rtc->flags & rtc->interrupts) != 0);
 }
 
@@ -111,8 +120,9 @@ static void rtc_reset(Device *dev, Reset reset)
     rtc->configuring = false;
     rtc->write_done_at = 0;
     for (RtcValue i = 0; i < VALUES; i++) {
-        rtc->written_bits[i] = 0;
+        rtc->written_bits[i] = rtc->stale[i] = 0;
     }
+    rtc->stale_until = rtc->counted_at + rtc->period;
     lose_sync(rtc);
     update(dev);
 }
@@ -147,6 +157,11 @@ static uint32_t rtc_read(Device *dev, uint32_t offset)
     if (offset < PRLH) {
         return offset == CRH ? rtc->interrupts : read_crl(dev);
     }
+    if (device_now(dev) < rtc->stale_until && (which == COUNTER || which == DIVIDER)) {
+        device_notice(dev, "CNT and DIV are stale after a reset or Stop, until RSF is set anew");
+        device_steady_until(dev, rtc->stale_until);
+        return rtc->stale[which] >> half_shift(offset) & 0xffff;
+    }
     device_steady_until(dev,
                         which == DIVIDER ? rtc->counted_at + rtc->period : time_of_step(rtc, 1));
     return rtc->values[which] >> half_shift(offset) & 0xffff;
@@ -176,6 +191,10 @@ static void write_value(Device *dev, uint32_t offset, uint32_t value)
 
     if (!device_input(dev, BACKUP_IN_WRITABLE) || !rtc->configuring) {
         device_misused(dev, "PRL, CNT and ALR take writes only with PWR_CR.DBP and CRL.CNF set");
+    } else if (!device_input(dev, RTC_IN_BKP_CLOCK)) {
+        device_misused(dev, "PRL, CNT and ALR take writes only with RCC_APB1ENR.BKPEN set");
+    } else if (device_now(dev) < rtc->write_done_at) {
+        device_misused(dev, "a write is lost, as the one before is not done; wait for CRL.RTOFF");
     } else if (which != DIVIDER) {
         rtc->written[which] = merge_bits(rtc->written[which], value << half_shift(offset), half);
         rtc->written_bits[which] |= half;
@@ -224,6 +243,11 @@ static void rtc_input(Device *dev, uint32_t line, uint64_t value)
     count(dev);
     if (line == BACKUP_IN_RESET && value) {
         reset_values(rtc);
+    } else if (line == RTC_IN_STOP && value) {
+        rtc->stale[COUNTER] = rtc->values[COUNTER];
+        rtc->stale[DIVIDER] = rtc->values[DIVIDER];
+    } else if (line == RTC_IN_STOP) {
+        rtc->stale_until = rtc->counted_at + rtc->period;
     } else if (line == RTC_IN_CLOCK) {
         rtc->period = value;
         rtc->counted_at = device_now(dev);
@@ -236,10 +260,9 @@ static void rtc_input(Device *dev, uint32_t line, uint64_t value)
 
 const DeviceType stm32_rtc = {
     .summary = "counter, prescaler, alarm, second and overflow flags",
-    .not_modelled = "stale reads before RSF is set",
     .registers = "CRH CRL PRLH PRLL DIVH DIVL CNTH CNTL ALRH ALRL",
     .state_size = sizeof(Stm32Rtc),
-    .inputs = BACKUP_INPUTS,
+    .inputs = RTC_INPUTS,
     .outputs = RTC_OUTPUTS,
     .timers = RTC_TIMERS,
     .domains = DOMAIN_CORE | DOMAIN_BACKUP,

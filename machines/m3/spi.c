@@ -1,5 +1,6 @@
 /* An SPI controller, as a master (RM0008 section 25). */
-#include "machines/m3/m3.h"
+#include "machines/parts/spi.h"
+#include "machines/m3/pads.h"
 
 enum { CR1 = 0x00, CR2 = 0x04, SR = 0x08, DR = 0x0c, CRCPR = 0x10, RXCRCR = 0x14, TXCRCR = 0x18 };
 enum { I2SCFGR = 0x1c, I2SPR = 0x20 };
@@ -62,6 +63,26 @@ static void start_frame(Device *dev)
     }
 }
 
+/* A master whose select input is low takes it that another master has the bus. */
+static void check_select(Device *dev)
+{
+    Stm32Spi *spi = device_state(dev);
+    const uint32_t nss = device_input(dev, SPI_IN_REMAPPED) ? SPI_IN_REMAPPED_NSS : SPI_IN_NSS;
+
+    if (!(spi->cr1 & CR1_MASTER && spi->cr1 & CR1_ENABLE)) {
+        return;
+    }
+    if ((spi->cr1 & (CR1_SSM | CR1_SSI)) == CR1_SSM) {
+        device_misused(dev, "a master with SSM set needs SSI too; it stops with a mode fault");
+    } else if (!(spi->cr1 & CR1_SSM || spi->cr2 & CR2_SSOE) && device_input(dev, nss) == PIN_LOW) {
+        device_misused(dev, "its NSS pin is low, so it stops with a mode fault; set SSM and SSI");
+    } else {
+        return;
+    }
+    spi->cr1 &= ~(uint32_t)(CR1_MASTER | CR1_ENABLE);
+    spi->sr |= SR_MODF;
+}
+
 static void update(Device *dev)
 {
     Stm32Spi *spi = device_state(dev);
@@ -69,6 +90,7 @@ static void update(Device *dev)
                                 (spi->cr2 & CR2_TXEIE ? SR_TXE : 0U) |
                                 (spi->cr2 & CR2_ERRIE ? SR_OVR | SR_MODF | SR_CRCERR : 0U);
 
+    check_select(dev);
     if (spi->cr1 & CR1_ENABLE && spi->cr1 & CR1_MASTER && !(spi->sr & SR_BUSY)) {
         start_frame(dev);
     }
@@ -129,7 +151,6 @@ static uint32_t spi_read(Device *dev, uint32_t offset)
 static void write_cr1(Device *dev, uint32_t value)
 {
     Stm32Spi *spi = device_state(dev);
-    const uint32_t selected_master = CR1_MASTER | CR1_ENABLE | CR1_SSM;
 
     if (value & ~spi->cr1 & CR1_CRCEN) {
         spi->sent_crc = spi->received_crc = 0;
@@ -139,11 +160,7 @@ static void write_cr1(Device *dev, uint32_t value)
     }
     spi->cr1 = value & 0xffff;
     spi->sr &= ~(uint32_t)SR_MODF;
-    if ((value & (selected_master | CR1_SSI)) == selected_master) {
-        device_misused(dev, "a master with SSM set needs SSI too; it stops with a mode fault");
-        spi->cr1 &= ~(uint32_t)(CR1_MASTER | CR1_ENABLE);
-        spi->sr |= SR_MODF;
-    } else if (value & CR1_ENABLE && !(value & CR1_MASTER)) {
+    if (value & CR1_ENABLE && !(value & CR1_MASTER)) {
         device_not_modelled(dev, "a master for it to be the slave of");
     }
 }
@@ -202,10 +219,14 @@ static void draw_frame(Device *dev, uint32_t sent, uint32_t answer)
         const VTime first_edge = start + bit_time / 4;
         const VTime data_at = spi->cr1 & CR1_CPHA ? first_edge : start;
 
-        device_draw(dev, MOSI, data_at, sent >> (frame_bits(spi) - 1 - bit) & 1);
+        if (pad_is_set_up(dev, MOSI, NEEDS_ALTERNATE)) {
+            device_draw(dev, MOSI, data_at, sent >> (frame_bits(spi) - 1 - bit) & 1);
+        }
         device_draw(dev, MISO, data_at, answer >> (frame_bits(spi) - 1 - bit) & 1);
-        device_draw(dev, SCK, first_edge, !idle);
-        device_draw(dev, SCK, first_edge + bit_time / 2, idle);
+        if (pad_is_set_up(dev, SCK, NEEDS_ALTERNATE)) {
+            device_draw(dev, SCK, first_edge, !idle);
+            device_draw(dev, SCK, first_edge + bit_time / 2, idle);
+        }
     }
 }
 
@@ -220,15 +241,51 @@ static uint32_t add_to_crc(const Stm32Spi *spi, uint32_t crc, uint32_t frame)
     return crc & (BIT(bits) - 1);
 }
 
+/* These are notes: a port that only sends, or feeds a strip of LEDs, leaves pins out by design. */
+static bool reaches_parts(Device *dev)
+{
+    const bool has_clock = pad_is_set_up(dev, SCK, NEEDS_ALTERNATE);
+    const bool has_data =
+        only_receives(device_state(dev)) || pad_is_set_up(dev, MOSI, NEEDS_ALTERNATE);
+
+    if (!has_clock) {
+        device_notice(dev, "SCK reaches nothing: %s", pad_problem(dev, SCK, NEEDS_ALTERNATE).text);
+    }
+    if (!has_data) {
+        device_notice(dev, "MOSI reaches nothing: %s",
+                      pad_problem(dev, MOSI, NEEDS_ALTERNATE).text);
+    }
+    return has_clock && has_data && !device_input(dev, SPI_IN_REMAPPED);
+}
+
+static uint32_t exchange_frame(Device *dev, uint32_t frame)
+{
+    const Stm32Spi *spi = device_state(dev);
+    const uint32_t edges =
+        !(spi->cr1 & CR1_CPOL) != !(spi->cr1 & CR1_CPHA) ? SPI_ON_FALLING_EDGES : 0;
+    const uint32_t quiet = BIT(frame_bits(spi)) - 1;
+    uint32_t answer = 0;
+
+    if (!reaches_parts(dev)) {
+        return quiet;
+    }
+    for (uint32_t left = frame_bits(spi); left > 0; left -= 8) {
+        answer = answer << 8 |
+                 device_exchange(dev, SERIAL_OUT_BUS, edges | (uint8_t)(frame >> (left - 8)));
+    }
+    if (answer != quiet && !pad_is_set_up(dev, MISO, NEEDS_INPUT)) {
+        device_notice(dev, "MISO hears nothing: %s", pad_problem(dev, MISO, NEEDS_INPUT).text);
+        return quiet;
+    }
+    return answer;
+}
+
 static void spi_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 {
     Stm32Spi *spi = device_state(dev);
     const uint32_t frame = in_wire_order(spi, spi->shifting);
-    uint32_t answer = 0;
+    const uint32_t answer = exchange_frame(dev, frame);
 
-    for (uint32_t left = frame_bits(spi); left > 0; left -= 8) {
-        answer = answer << 8 | device_exchange(dev, SERIAL_OUT_BUS, (uint8_t)(frame >> (left - 8)));
-    }
     if (device_is_recorded(dev)) {
         draw_frame(dev, frame, answer);
     }
@@ -256,10 +313,11 @@ static void spi_input(Device *dev, G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED ui
 
 const DeviceType stm32_spi = {
     .summary = "a master at its clock rate, with interrupts, DMA and CRC",
-    .not_modelled = "being a slave, I2S, the NSS pin; parts take any clock polarity and speed",
+    .not_modelled = "being a slave, I2S, driving the NSS pin; parts take any speed",
     .registers = "CR1 CR2 SR DR CRCPR RXCRCR TXCRCR I2SCFGR I2SPR",
     .signals = "SCK MOSI MISO",
     .state_size = sizeof(Stm32Spi),
+    .inputs = SPI_INPUTS,
     .outputs = SERIAL_OUTPUTS,
     .timers = 1,
     .domains = DOMAIN_CORE,

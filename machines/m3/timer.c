@@ -62,7 +62,7 @@ static void leave(Device *dev)
 
     timer_follow_inputs(dev);
     timer_drive_outputs(dev);
-    if (device_input(dev, TIMER_IN_PADS) != tim->pads) {
+    if (device_input(dev, TIMER_IN_LEVELS) != tim->pads) {
         timer_follow_inputs(dev); /* it may capture its own output */
     }
     drive_interrupts(dev);

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t references; /* OCxREF, a bit each */
     uint32_t matched;    /* channels that have, at this count */
     uint32_t pads;
+    uint32_t drives, lost_outputs; /* as TIMER_OUT_PADS; those that the log has named */
     bool trigger;
     VTime trigger_rose_at;
     uint32_t edges_seen[CHANNELS], external_edges_seen;

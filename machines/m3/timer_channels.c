@@ -1,4 +1,5 @@
 /* A timer's edges: compare outputs, captures, the encoder, and the triggers that it obeys. */
+#include "machines/m3/pads.h"
 #include "machines/m3/timer.h"
 
 /* CCMRx.OCxM */
@@ -62,7 +63,7 @@ void timer_capture(Device *dev, uint32_t channel)
 static uint32_t read_pads(const Device *dev)
 {
     const Stm32Timer *tim = device_state(dev);
-    const uint32_t pads = (uint32_t)device_input(dev, TIMER_IN_PADS);
+    const uint32_t pads = (uint32_t)device_input(dev, TIMER_IN_LEVELS);
 
     return tim->words[CR2] & CR2_TI1_IS_XOR ? merge_bits(pads, pads ^ pads >> 1 ^ pads >> 2, 1)
                                             : pads;
@@ -213,6 +214,29 @@ static uint32_t pad_drives(const Device *dev, uint32_t channel)
            (bits & N_ENABLED ? BIT(PAD_CH1N + channel + (n_high ? DRIVES_HIGH : 0)) : 0);
 }
 
+/* Firmware may start a timer just before it sets the pin up, so only a whole pulse counts. */
+static void report_lost_pulses(Device *dev, uint32_t drives)
+{
+    /* The log takes each format once. */
+    static const char *const formats[PAD_ETR] = {
+        "CH1 reaches nothing: %s",  "CH2 reaches nothing: %s",  "CH3 reaches nothing: %s",
+        "CH4 reaches nothing: %s",  "CH1N reaches nothing: %s", "CH2N reaches nothing: %s",
+        "CH3N reaches nothing: %s",
+    };
+    Stm32Timer *tim = device_state(dev);
+
+    for (uint32_t fell = tim->drives >> DRIVES_HIGH & drives & ~tim->lost_outputs; fell;
+         fell &= fell - 1) {
+        const uint32_t pad = (uint32_t)__builtin_ctz(fell);
+
+        if (!pad_is_set_up(dev, pad, NEEDS_ALTERNATE)) {
+            tim->lost_outputs |= BIT(pad);
+            device_notice(dev, formats[pad], pad_problem(dev, pad, NEEDS_ALTERNATE).text);
+        }
+    }
+    tim->drives = drives;
+}
+
 void timer_drive_outputs(Device *dev)
 {
     Stm32Timer *tim = device_state(dev);
@@ -229,6 +253,7 @@ void timer_drive_outputs(Device *dev)
             merge_bits(tim->references, (uint32_t)reference(tim, channel) << channel, BIT(channel));
         drives |= pad_drives(dev, channel);
     }
+    report_lost_pulses(dev, drives);
     device_output(dev, TIMER_OUT_PADS, drives);
     device_output(dev, TIMER_OUT_TRGO,
                   mode == TRGO_ENABLE

@@ -1,12 +1,10 @@
-/* A USART (RM0008 section 27), which may be the console.
- *
- * The flags keep the baud rate's time, but a byte reaches the console when it is written: so a run
- * stops at the instruction that printed, and a reset loses no text. */
-#include "machines/m3/m3.h"
+/* A USART (RM0008 section 27), which may be the console. A byte reaches the console once its last
+ * bit has left the pin. */
+#include "machines/m3/pads.h"
 
 enum { SR = 0x00, DR = 0x04, BRR = 0x08, CR1 = 0x0c, CR2 = 0x10, CR3 = 0x14, GTPR = 0x18 };
-/* In SR, and their interrupt enables in CR1. */
-enum { IDLE = BIT(4), RXNE = BIT(5), TC = BIT(6), TXE = BIT(7) };
+/* In SR, and but for the first, their interrupt enables in CR1. */
+enum { ORE = BIT(3), IDLE = BIT(4), RXNE = BIT(5), TC = BIT(6), TXE = BIT(7) };
 enum {
     CR1_RE = BIT(2),
     CR1_TE = BIT(3),
@@ -15,10 +13,21 @@ enum {
     CR1_UE = BIT(13)
 };
 enum { CR1_MUTE_OR_BREAK = 0x3, CR1_ODD = BIT(9), CR2_OTHER_MODES = 0x4800 };
-enum { CR3_DMAR = BIT(6), CR3_DMAT = BIT(7), CR3_FLOW = 0x300, CR3_OTHER_MODES = 0x2a };
+enum { CR3_EIE = BIT(0), CR3_DMAR = BIT(6), CR3_DMAT = BIT(7), CR3_RTSE = BIT(8) };
+enum { CR3_FLOW = 0x300, CR3_OTHER_MODES = 0x2a };
+enum { LEAST_BRR = 16, FULL_SLIP = 1024 };
 enum { SEND_TIMER, RECEIVE_TIMER, USART_TIMERS };
 enum { TX, RX };
 typedef enum { IN_LINE, LINE_ENDED, IN_BINARY } Typing;
+
+/* What the data register or the shift register holds. A word that is settled only takes its time:
+ * it has been delivered early, or the log has said why it is lost. */
+typedef enum { EMPTY, PENDING, SETTLED } Content;
+
+typedef struct {
+    Content content;
+    uint32_t word;
+} Stage;
 
 #define ANSWER_SILENCE VTIME_MS
 #define LONGEST_ANSWER (250 * VTIME_MS)
@@ -30,7 +39,11 @@ typedef struct {
     uint32_t received;
     Typing typing;
     bool sending, receiving, idle_is_due;
-    VTime buffer_free_at, sent_at, received_at;
+    Stage buffer, shifter;
+    VTime sent_bit_time, sent_at, received_at; /* of the latest frames */
+    VTime slip;         /* how far the frame will be out of step at its end, if nothing changes */
+    uint32_t slip_rate; /* how fast that comes about; FULL_SLIP while the line stands still */
+    VTime line_frame_time; /* of a sender that does not wait */
 } Stm32Usart;
 
 static bool is_console(const Device *dev)
@@ -47,7 +60,8 @@ static bool is_enabled(const Device *dev, uint32_t direction)
 
 static VTime bit_time(const Device *dev)
 {
-    return device_input(dev, IN_CLOCK) * MAX(((const Stm32Usart *)device_state(dev))->brr, 16);
+    return device_input(dev, IN_CLOCK) *
+           MAX(((const Stm32Usart *)device_state(dev))->brr, LEAST_BRR);
 }
 
 static uint32_t word_bits(const Stm32Usart *usart)
@@ -69,67 +83,196 @@ static uint32_t word_for(const Stm32Usart *usart, uint32_t value)
     return usart->cr1 & CR1_PARITY ? data | parity << (word_bits(usart) - 1) : data;
 }
 
-static void draw_frame(Device *dev, uint32_t signal, VTime start, uint32_t word)
+static void draw_frame(Device *dev, uint32_t signal, VTime start, VTime bit_length, uint32_t word)
 {
     const uint32_t bits = word_bits(device_state(dev));
     const uint32_t frame = (word | BIT(bits)) << 1;
 
     for (uint32_t bit = 0; bit < bits + 2 && device_is_recorded(dev); bit++) {
-        device_draw(dev, signal, start + bit * bit_time(dev), frame >> bit & 1);
+        device_draw(dev, signal, start + bit * bit_length, frame >> bit & 1);
     }
+}
+
+static VTime frame_length(const Stm32Usart *usart, VTime bit_length)
+{
+    static const uint32_t stop_half_bits[] = {2, 1, 4, 3};
+
+    return bit_length * (2 + 2 * word_bits(usart) + stop_half_bits[usart->cr2 >> 12 & 3]) / 2;
 }
 
 static VTime frame_time(const Device *dev)
 {
-    static const uint32_t stop_half_bits[] = {2, 1, 4, 3};
-    const Stm32Usart *usart = device_state(dev);
-
-    return bit_time(dev) * (2 + 2 * word_bits(usart) + stop_half_bits[usart->cr2 >> 12 & 3]) / 2;
+    return frame_length(device_state(dev), bit_time(dev));
 }
 
-static uint32_t status(Device *dev)
+static uint32_t status(const Stm32Usart *usart)
+{
+    return usart->flags | (usart->buffer.content == EMPTY ? TXE : 0);
+}
+
+static bool has_baud_rate(const Device *dev)
+{
+    return ((const Stm32Usart *)device_state(dev))->brr >= LEAST_BRR;
+}
+
+static bool can_be_heard(Device *dev)
+{
+    if (!has_baud_rate(dev)) {
+        device_misused(dev, "it sends with no baud rate set, so nothing comes out");
+        return false;
+    }
+    if (!pad_is_set_up(dev, TX, NEEDS_ALTERNATE)) {
+        device_misused(dev, "TX reaches nothing: %s", pad_problem(dev, TX, NEEDS_ALTERNATE).text);
+        return false;
+    }
+    return true;
+}
+
+static void start_frame(Device *dev)
 {
     Stm32Usart *usart = device_state(dev);
 
-    if (usart->sending && device_now(dev) >= usart->sent_at) {
+    usart->shifter = usart->buffer;
+    usart->buffer.content = EMPTY;
+    if (!can_be_heard(dev)) {
+        usart->shifter.content = SETTLED;
+    }
+    usart->slip = usart->slip_rate = 0;
+    usart->sent_bit_time = bit_time(dev);
+    usart->sent_at = device_now(dev) + frame_time(dev);
+    device_schedule(dev, SEND_TIMER, usart->sent_at);
+}
+
+/* Clearing TE freezes the frame, but clearing UE alone lets it end. */
+static void follow_slip(Device *dev)
+{
+    Stm32Usart *usart = device_state(dev);
+    const VTime was = usart->sent_bit_time;
+    const VTime is = bit_time(dev);
+    const VTime left = usart->sent_at - device_now(dev);
+    const bool runs = is && usart->cr1 & CR1_TE && pad_is_set_up(dev, TX, NEEDS_ALTERNATE);
+
+    usart->slip -= left * usart->slip_rate / FULL_SLIP;
+    usart->slip_rate = !runs ? FULL_SLIP
+                       : is == was
+                           ? 0
+                           : (uint32_t)(FULL_SLIP - FULL_SLIP * MIN(was, is) / MAX(was, is));
+    usart->slip += left * usart->slip_rate / FULL_SLIP;
+}
+
+/* A receiver allows half a bit. As much again is for what is not exact here: the time of each
+ * instruction, and the tick of the baud clock on which a frame starts. */
+static bool frame_is_readable(const Stm32Usart *usart)
+{
+    return usart->shifter.content == PENDING && usart->slip <= usart->sent_bit_time;
+}
+
+static void deliver(Device *dev, Stage *stage, VTime end)
+{
+    const Stm32Usart *usart = device_state(dev);
+    const VTime length = frame_length(usart, usart->sent_bit_time);
+
+    stage->content = SETTLED;
+    draw_frame(dev, TX, end - MIN(length, end), usart->sent_bit_time, stage->word);
+    if (is_console(dev)) {
+        device_console_put(dev, (uint8_t)data_of(usart, stage->word), end + length);
+    }
+}
+
+static void end_frame(Device *dev)
+{
+    Stm32Usart *usart = device_state(dev);
+
+    if (frame_is_readable(usart)) {
+        deliver(dev, &usart->shifter, usart->sent_at);
+    } else if (usart->shifter.content == PENDING) {
+        device_notice(dev, "a byte is lost, as its clock, rate, pin or transmitter changed while "
+                           "it was going out; wait for TC first");
+    }
+    usart->shifter.content = EMPTY;
+}
+
+static void update_transmitter(Device *dev)
+{
+    Stm32Usart *usart = device_state(dev);
+
+    if (usart->shifter.content == PENDING) {
+        follow_slip(dev);
+    }
+    if (!usart->sending || usart->shifter.content != EMPTY || !device_input(dev, IN_CLOCK)) {
+        return;
+    }
+    if (usart->buffer.content == EMPTY) {
         usart->sending = false;
         usart->flags |= TC;
+    } else if (is_enabled(dev, CR1_TE)) {
+        start_frame(dev);
     }
-    return usart->flags | (device_now(dev) >= usart->buffer_free_at ? TXE : 0);
 }
 
-static VTime next_send_change(const Device *dev)
-{
-    const Stm32Usart *usart = device_state(dev);
-
-    if (device_now(dev) < usart->buffer_free_at) {
-        return usart->buffer_free_at;
-    }
-    return usart->sending ? usart->sent_at : VTIME_NEVER;
-}
-
-/* The other end waits until the last byte was read, so nothing overruns. */
-static bool can_receive(const Device *dev)
-{
-    const Stm32Usart *usart = device_state(dev);
-
-    return is_console(dev) && is_enabled(dev, CR1_RE) && !(usart->flags & RXNE);
-}
-
-static void update(Device *dev)
+static void usart_console_flush(Device *dev)
 {
     Stm32Usart *usart = device_state(dev);
-    const uint32_t flags = status(dev);
-    const bool tells_of_sending =
-        (usart->cr1 & (TXE | TC) || usart->cr3 & CR3_DMAT) && device_input(dev, IN_CLOCK);
 
-    if (!usart->receiving && can_receive(dev) &&
-        (device_console_waiting(dev) || usart->idle_is_due)) {
-        usart->receiving = true;
-        device_schedule(dev, RECEIVE_TIMER, device_now(dev) + frame_time(dev));
+    if (frame_is_readable(usart)) {
+        deliver(dev, &usart->shifter, usart->sent_at);
     }
-    device_schedule(dev, SEND_TIMER, tells_of_sending ? next_send_change(dev) : VTIME_NEVER);
-    device_output(dev, SERIAL_OUT_IRQ, (flags & usart->cr1 & (IDLE | RXNE | TC | TXE)) != 0);
+    if (usart->buffer.content == PENDING && is_enabled(dev, CR1_TE) && can_be_heard(dev)) {
+        deliver(dev, &usart->buffer, usart->sent_at + frame_time(dev));
+    }
+}
+
+static bool is_listening(const Device *dev)
+{
+    return is_console(dev) && is_enabled(dev, CR1_RE) && has_baud_rate(dev) &&
+           pad_is_set_up(dev, RX, NEEDS_INPUT);
+}
+
+/* Whether the other end sends a byte only once the last was read, as RTS would make it. */
+static bool sender_waits(const Device *dev)
+{
+    return device_option(dev, OPTION_PACE) == PACE_PATIENT ||
+           ((const Stm32Usart *)device_state(dev))->cr3 & CR3_RTSE;
+}
+
+/* One that does not wait starts when the receiver first listens, as only then is there a rate. */
+static bool sender_can_send(const Device *dev)
+{
+    const Stm32Usart *usart = device_state(dev);
+
+    return sender_waits(dev) ? !(usart->flags & RXNE) && is_listening(dev)
+                             : usart->line_frame_time != 0;
+}
+
+static void update_receiver(Device *dev)
+{
+    Stm32Usart *usart = device_state(dev);
+
+    if (usart->receiving || !is_console(dev) ||
+        !(device_console_waiting(dev) || usart->idle_is_due)) {
+        return;
+    }
+    if (is_listening(dev)) {
+        usart->line_frame_time = frame_time(dev);
+    } else if (is_enabled(dev, CR1_RE) && !pad_is_set_up(dev, RX, NEEDS_INPUT)) {
+        device_notice(dev, "RX hears nothing: %s", pad_problem(dev, RX, NEEDS_INPUT).text);
+    }
+    if (sender_can_send(dev)) {
+        usart->receiving = true;
+        device_schedule(dev, RECEIVE_TIMER, device_now(dev) + usart->line_frame_time);
+    }
+}
+
+static void drive_outputs(Device *dev)
+{
+    const Stm32Usart *usart = device_state(dev);
+    const uint32_t flags = status(usart);
+    const bool tells_of_overrun =
+        usart->cr1 & RXNE || (usart->cr3 & CR3_EIE && usart->cr3 & CR3_DMAR);
+
+    device_output(dev, SERIAL_OUT_IRQ,
+                  flags & usart->cr1 & (IDLE | RXNE | TC | TXE) ||
+                      (flags & ORE && tells_of_overrun));
     device_output(dev, USART_OUT_TX_PAD,
                   usart->cr1 & CR1_UE && usart->cr1 & CR1_TE ? BIT(DRIVES_HIGH) : 0);
     device_output(dev, SERIAL_OUT_DMA_RX, usart->cr3 & CR3_DMAR && flags & RXNE);
@@ -137,12 +280,27 @@ static void update(Device *dev)
                   usart->cr3 & CR3_DMAT && flags & TXE && is_enabled(dev, CR1_TE));
 }
 
-static void usart_reset(Device *dev, G_GNUC_UNUSED Reset reset)
+static void update(Device *dev)
+{
+    update_transmitter(dev);
+    update_receiver(dev);
+    drive_outputs(dev);
+}
+
+static void usart_reset(Device *dev, Reset reset)
 {
     Stm32Usart *usart = device_state(dev);
+    const bool is_guests_doing = reset.cause == RESET_SOFTWARE ||
+                                 (reset.cause == RESET_LOCAL && reset.domains == DOMAIN_CORE);
 
-    usart->flags = TC;
-    update(dev);
+    if (is_guests_doing && usart->shifter.content == PENDING) {
+        device_notice(dev, "a reset or Standby has cut off bytes that were still going out; wait "
+                           "for TC first");
+    }
+    *usart = (Stm32Usart){.flags = TC};
+    device_schedule(dev, SEND_TIMER, VTIME_NEVER);
+    device_schedule(dev, RECEIVE_TIMER, VTIME_NEVER);
+    drive_outputs(dev);
 }
 
 static uint32_t usart_read(Device *dev, uint32_t offset)
@@ -151,12 +309,12 @@ static uint32_t usart_read(Device *dev, uint32_t offset)
 
     switch (offset) {
     case SR:
-        usart->flags_read = status(dev);
-        device_steady_until(dev, next_send_change(dev));
+        usart->flags_read = status(usart);
+        device_steady_until(dev, VTIME_NEVER);
         return usart->flags_read;
     case DR:
-        usart->flags &= ~(RXNE | (usart->flags_read & IDLE));
-        usart->flags_read &= ~(uint32_t)IDLE;
+        usart->flags &= ~(RXNE | (usart->flags_read & (IDLE | ORE)));
+        usart->flags_read &= ~(uint32_t)(IDLE | ORE);
         update(dev);
         return usart->received;
     case BRR:
@@ -182,23 +340,15 @@ static void send(Device *dev, uint32_t value)
         device_misused(dev, "a byte is written while the transmitter is off, and is lost");
         return;
     }
-    if (usart->brr < 16) {
-        device_misused(dev, "it sends with no baud rate set; a real board would print nothing");
+    if (usart->buffer.content != EMPTY) {
+        device_misused(dev, "DR is written before TXE is set, which loses the byte before");
     }
-    if (status(dev) & TXE) {
-        usart->buffer_free_at = MAX(usart->sent_at, device_now(dev));
-        usart->sent_at = usart->buffer_free_at + frame_time(dev);
-        draw_frame(dev, TX, usart->buffer_free_at, word_for(usart, value));
-    } else {
-        device_misused(dev, "DR is written before TXE is set; a real board would lose a byte");
-    }
+    usart->buffer = (Stage){PENDING, word_for(usart, value)};
     usart->sending = true;
     usart->flags &=
         usart->flags_read || device_accessor(dev) == BY_DMA ? ~(uint32_t)TC : UINT32_MAX;
     usart->flags_read = 0;
-    if (is_console(dev)) {
-        device_console_put(dev, (uint8_t)data_of(usart, value), usart->sent_at);
-    } else if (device_console_is_silent(dev)) {
+    if (!is_console(dev) && device_console_is_silent(dev)) {
         device_notice(dev,
                       "it is sending while the console is silent; for its text, give --option "
                       "console=usart%u",
@@ -212,7 +362,7 @@ static void usart_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNU
 
     switch (offset) {
     case SR:
-        usart->flags = status(dev) & ~(TXE | (~value & (TC | RXNE)));
+        usart->flags &= value | ~(uint32_t)(TC | RXNE);
         break;
     case DR:
         send(dev, value);
@@ -257,8 +407,8 @@ static VTime held_until(const Device *dev)
 {
     const Stm32Usart *usart = device_state(dev);
 
-    if (usart->typing != LINE_ENDED || (usart->cr1 & (RXNE | IDLE)) != RXNE ||
-        usart->cr3 & CR3_DMAR) {
+    if (device_option(dev, OPTION_PACE) == PACE_LINE || usart->typing != LINE_ENDED ||
+        (usart->cr1 & (RXNE | IDLE)) != RXNE || usart->cr3 & CR3_DMAR) {
         return 0;
     }
     return MIN(MAX(usart->sent_at, usart->received_at) + ANSWER_SILENCE,
@@ -275,29 +425,48 @@ static void receive(Device *dev, uint8_t byte)
     } else {
         usart->typing = usart->typing == IN_BINARY || byte < '\b' ? IN_BINARY : IN_LINE;
     }
-    usart->received = word_for(usart, byte);
+    if (!is_listening(dev)) {
+        device_notice(dev, "input is lost, as it came while the receiver was off");
+        return;
+    }
+    if (usart->flags & RXNE) {
+        device_notice(dev, "input is lost in an overrun: the byte before was not read in time");
+        usart->flags |= ORE;
+    } else {
+        usart->received = word_for(usart, byte);
+        usart->flags |= RXNE;
+    }
     usart->received_at = now;
-    usart->flags |= RXNE;
+    usart->idle_is_due = true;
     /* RXNE is set in the middle of the stop bit. */
-    draw_frame(dev, RX, now - MIN(frame_time(dev) - bit_time(dev) / 2, now), usart->received);
+    draw_frame(dev, RX, now - MIN(frame_time(dev) - bit_time(dev) / 2, now), bit_time(dev),
+               word_for(usart, byte));
+}
+
+static void end_receiving(Device *dev)
+{
+    Stm32Usart *usart = device_state(dev);
+
+    usart->receiving = false;
+    if (!sender_can_send(dev)) {
+        return;
+    }
+    if (device_console_waiting(dev)) {
+        receive(dev, device_console_take(dev));
+    } else if (usart->idle_is_due) {
+        usart->flags |= is_listening(dev) ? IDLE : 0;
+        usart->idle_is_due = false;
+    }
 }
 
 static void usart_timer(Device *dev, uint32_t timer)
 {
-    Stm32Usart *usart = device_state(dev);
-
-    if (timer == RECEIVE_TIMER && device_now(dev) < held_until(dev)) {
+    if (timer == SEND_TIMER) {
+        end_frame(dev);
+    } else if (device_now(dev) < held_until(dev)) {
         device_schedule(dev, RECEIVE_TIMER, held_until(dev));
-        return;
-    }
-    usart->receiving &= timer != RECEIVE_TIMER;
-    if (timer == RECEIVE_TIMER && can_receive(dev)) {
-        if (device_console_waiting(dev)) {
-            receive(dev, device_console_take(dev));
-        } else if (usart->idle_is_due) {
-            usart->flags |= IDLE;
-        }
-        usart->idle_is_due = usart->flags & RXNE;
+    } else {
+        end_receiving(dev);
     }
     update(dev);
 }
@@ -310,23 +479,27 @@ static void usart_input(Device *dev, G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED 
 static bool usart_console_poll(Device *dev)
 {
     update(dev);
-    return can_receive(dev);
+    return is_listening(dev) && (!sender_waits(dev) || sender_can_send(dev));
 }
 
 const DeviceType stm32_usart = {
-    .summary = "sending and receiving at the baud rate, with interrupts and DMA",
-    .not_modelled = "line errors, the CTS and RTS pins (the other end is always ready), modes "
+    .summary = "sending and receiving at the baud rate, with overruns, interrupts and DMA",
+    .not_modelled = "noise, framing and parity errors, the CTS and RTS pins (the other end is "
+                    "always ready), modes "
                     "other than plain asynchronous",
     .registers = "SR DR BRR CR1 CR2 CR3 GTPR",
     .signals = "TX RX",
     .state_size = sizeof(Stm32Usart),
+    .inputs = IN_PADS + 1,
     .outputs = USART_OUTPUTS,
     .timers = USART_TIMERS,
     .domains = DOMAIN_CORE,
+    .clears_itself = true,
     .reset = usart_reset,
     .read = usart_read,
     .write = usart_write,
     .timer = usart_timer,
     .input = usart_input,
     .console_poll = usart_console_poll,
+    .console_flush = usart_console_flush,
 };

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "machines/parts/spi.h"
+
 // clang-format off
 enum {
     TRX_STATUS = 0x01, TRX_STATE, TRX_CTRL_0, TRX_CTRL_1, PHY_TX_PWR, PHY_RSSI, PHY_ED_LEVEL,
@@ -230,7 +232,7 @@ static uint8_t radio_exchange(Device *dev, uint32_t frame)
     Radio *radio = device_state(dev);
     uint8_t answer = 0;
 
-    if (device_input(dev, RADIO_IN_SELECT) != PIN_LOW) {
+    if (device_input(dev, RADIO_IN_SELECT) != PIN_LOW || !spi_frame_is_readable(dev, frame)) {
         return BUS_QUIET;
     }
     if (radio->state != SLEEP && device_input(dev, RADIO_IN_RESET) != PIN_LOW) {

@@ -84,6 +84,12 @@ uint8_t sensor_exchange(Device *dev, const SensorModel *model, uint32_t frame)
     const uint8_t byte = (uint8_t)frame;
     uint8_t answer = I2C_ACK;
 
+    if (device_input(dev, SENSOR_IN_BUS_MOVED)) {
+        if (kind == I2C_ADDRESS && byte >> 1 == dev->variant) {
+            device_notice(dev, "it cannot answer, as a remap has taken the bus to other pins");
+        }
+        return BUS_QUIET;
+    }
     if (kind == I2C_ADDRESS && byte >> 1 == dev->variant) {
         chip->phase = byte & 1 ? SENSOR_READ_FROM : SENSOR_WANTS_POINTER;
         chip->has_been_addressed = true;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "emulator/core/memory.h"
+#include "machines/parts/spi.h"
 
 enum {
     WRITE_STATUS = 0x01,
@@ -326,7 +327,8 @@ static uint8_t nor_exchange(Device *dev, uint32_t frame)
     const uint32_t position = nor->received;
     const uint8_t byte = (uint8_t)frame;
 
-    if (device_input(dev, NOR_IN_SELECT) != PIN_LOW || device_input(dev, NOR_IN_HOLD) == PIN_LOW) {
+    if (device_input(dev, NOR_IN_SELECT) != PIN_LOW || device_input(dev, NOR_IN_HOLD) == PIN_LOW ||
+        !spi_frame_is_readable(dev, frame)) {
         return BUS_QUIET;
     }
     if (nor->received++ == 0) {

@@ -27,6 +27,7 @@ TEST(sigrok_decodes_each_spi_mode)
     for (uint32_t mode = 0; mode < 4; mode++) {
         output_of("coldcell run probe.elf --vcd t.vcd --time 1ms --step '[run: 1ms, write: {at: "
                   "0x40021018, word: 0x5004}, "
+                  "write: {at: 0x40010800, word: 0xb4b44444}, "
                   "write: {at: 0x40013000, word: %u}, run: 1us, pin: {PB0: high}, run: 1us, pin: "
                   "{PB0: low}, write: {at: 0x4001300c, word: 0x1234}]'",
                   0xbd4 | mode);
@@ -51,7 +52,8 @@ TEST(sigrok_decodes_an_i2c_transfer)
 {
     write_scenario(
         "probe.elf",
-        "steps:\n- write: {at: 0x4002101c, word: 0x200000}\n- write: {at: 0x4000541c, word: 40}\n"
+        "steps:\n- write: {at: 0x40021018, word: 8}\n- write: {at: 0x40010c00, word: 0xff444444}\n"
+        "- write: {at: 0x4002101c, word: 0x200000}\n- write: {at: 0x4000541c, word: 40}\n"
         "- write: {at: 0x40005400, word: 0x101}\n- run: 20us\n- write: {at: 0x40005410, word: "
         "0x3d}\n- run: 100us\n"
         "- read: {at: 0x40005414, size: 8, into: flags, via: software}\n- write: {at: 0x40005400, "

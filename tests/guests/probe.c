@@ -97,8 +97,10 @@ static void obey(char letter)
         exit_with(letter == 'Y' ? 7 : 0);
         break;
     case 'R':
+        console_flush();
         board_reset();
     case 'Z':
+        console_flush();
         board_standby(3600 * 1000);
     default:
         echo(letter);

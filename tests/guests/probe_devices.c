@@ -5,6 +5,7 @@
 #define TIM3(offset) REGISTER(0x40000400 + (offset))
 #define ADC1(offset) REGISTER(0x40012400 + (offset))
 #define DMA1(offset) REGISTER(0x40020000 + (offset))
+#define EXTI(offset) REGISTER(0x40010400 + (offset))
 #define WWDG_CR REGISTER(0x40002c00)
 
 enum { DMA_IRQ = 11 };
@@ -16,6 +17,7 @@ CALLED void start_watchdog(uint32_t tenths_of_ms)
     IWDG(0) = 0x5555;
     IWDG(8) = tenths_of_ms - 1;
     IWDG(0) = 0xcccc;
+    IWDG(0) = 0xaaaa;
 }
 
 CALLED void start_window_watchdog(void)
@@ -28,6 +30,22 @@ CALLED void stop_for_good(void)
 {
     SCB_SCR |= SCR_SLEEPDEEP;
     INSTRUCTION("wfi");
+}
+
+/* The line's interrupt is off in the NVIC, so nothing would end a Stop. Returns the pending lines.
+ */
+CALLED uint32_t stop_with_a_line_pending(uint32_t waits_for_event)
+{
+    EXTI(0x00) = BIT(3);
+    EXTI(0x10) = BIT(3);
+    SCB_SCR = SCR_SLEEPDEEP;
+    if (waits_for_event) {
+        INSTRUCTION("sev\n wfe\n wfe");
+    } else {
+        INSTRUCTION("wfi");
+    }
+    SCB_SCR = 0;
+    return EXTI(0x14);
 }
 
 static void start_flash(uint32_t mode)

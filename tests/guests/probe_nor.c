@@ -1,7 +1,7 @@
 /* The NOR flash over SPI2, as firmware drives it. */
 #include "tests/guests/probe.h"
 
-enum { SELECT_PIN = 11 };
+enum { SELECT_PIN = 11, CLOCK_PIN = 13, OUT_PIN = 15 };
 enum {
     PAGE_PROGRAM = 0x02,
     READ = 0x03,
@@ -28,6 +28,8 @@ static uint32_t transaction(uint32_t header, uint32_t header_bytes, uint32_t dat
     RCC_APB1ENR |= APB1_SPI2;
     SPI_CR1(SPI2) = SPI_FASTEST_MASTER;
     pin_set_up(PORT_A, SELECT_PIN, PIN_OUTPUT, true);
+    pin_set_up(PORT_B, CLOCK_PIN, PIN_ALTERNATE, true);
+    pin_set_up(PORT_B, OUT_PIN, PIN_ALTERNATE, true);
     pin_set(PORT_A, SELECT_PIN, false);
     exchange(header, header_bytes);
     answer = exchange(data, data_bytes);

@@ -78,6 +78,19 @@ PinLevel level_of(const char *pin)
     return board_pin_level(board, pin_named(pin));
 }
 
+void set_up_pins(const char *pins, uint32_t mode)
+{
+    for (char **name = scratch(g_strsplit(pins, " ", -1), (GDestroyNotify)g_strfreev); *name;
+         name++) {
+        const uint32_t port = (uint32_t)((*name)[1] - 'A');
+        const uint32_t pin = (uint32_t)g_ascii_strtoull(*name + 2, NULL, 10);
+        const uint32_t config = GPIOA + port * (GPIOB - GPIOA) + pin / 8 * 4;
+
+        set(RCC_APB2ENR, get(RCC_APB2ENR) | BIT(2 + port));
+        set(config, merge_bits(get(config), mode << pin % 8 * 4, 15U << pin % 8 * 4));
+    }
+}
+
 Memory *memory_named(const char *name)
 {
     return board_memory(board, machine_memory_named(board->machine, name, NULL));
@@ -118,6 +131,22 @@ void start_dma(uint32_t channel, uint32_t peripheral, uint32_t memory, uint32_t 
     set(ccr + 8, peripheral);
     set(ccr + 12, memory);
     set(ccr, mode | BIT(7) | BIT(0));
+}
+
+enum { MOST_TEXT = 63 };
+
+static bool keep_byte(void *text, uint8_t byte, G_GNUC_UNUSED VTime sent_at)
+{
+    assert_true(strlen(text) < MOST_TEXT);
+    ((char *)text)[strlen(text)] = (char)byte;
+    return false;
+}
+
+const char *listen_to_console(void)
+{
+    board->listener = keep_byte;
+    board->listener_context = scratch(g_malloc0(MOST_TEXT + 1), g_free);
+    return board->listener_context;
 }
 
 const char *board_log_text(void)

@@ -54,6 +54,17 @@ bool interrupt_is_raised(uint32_t number);
 /* `level` is a PinLevel, or PIN_VOLTAGE and millivolts. */
 void drive(const char *pin, uint32_t level);
 PinLevel level_of(const char *pin);
+/* `mode` is four bits of CRL or CRH, for each of the pins, which are a word apart. This turns their
+ * ports' clocks on. */
+enum {
+    CONFIG_ANALOG,
+    CONFIG_OUTPUT = 3,
+    CONFIG_INPUT,
+    CONFIG_PULLED = 8,
+    CONFIG_ALTERNATE = 11,
+    CONFIG_ALTERNATE_OPEN_DRAIN = 15
+};
+void set_up_pins(const char *pins, uint32_t mode);
 Memory *memory_named(const char *name);
 double share_of_ones(const uint8_t *bytes, size_t size);
 /* Bytes in and out as hex, on a port that is set to 4 MHz. */
@@ -69,6 +80,9 @@ enum {
 /* A channel of DMA1, stepping through memory. */
 void start_dma(uint32_t channel, uint32_t peripheral, uint32_t memory, uint32_t count,
                uint32_t mode);
+
+/* From now on, the text that it returns grows with the console's, up to 63 bytes. */
+const char *listen_to_console(void);
 
 /* All entries, a line each. */
 const char *board_log_text(void);

@@ -166,6 +166,89 @@ TEST(read_out_protection_comes_off_only_with_all_of_flash)
     assert_int_equal(get(FLASH + 0x1000), UINT32_MAX);
 }
 
+TEST(once_a_debugger_has_met_read_out_protection_only_all_of_flash_can_be_erased)
+{
+    power_up_board();
+    set_options(0, 0xff, 0xff);
+    program(FLASH + 0x2000, 0);
+    device_pulse(board->devices, CPU_OUT_DEBUGGER);
+    start_erase(FLASH + 0x2000);
+    assert_int_equal(finish(), PROTECTED);
+    assert_false(memory_is_erased(memory_named("flash"), 0x2000, 2));
+    set(CR, ERASE_ALL);
+    assert_int_equal(finish(), DONE);
+    assert_true(memory_is_erased(memory_named("flash"), 0x2000, 2));
+}
+
+TEST(nothing_is_programmed_while_an_erase_bit_is_left_set)
+{
+    for (uint32_t bit = 2; bit <= 4; bit *= 2) {
+        power_up_board();
+        unlock();
+        set(CR, PROGRAM | bit);
+        assert_true(bus_write(board, FLASH, 2, 0));
+        assert_int_equal(finish(), 0);
+        assert_int_equal(get(FLASH), UINT32_MAX);
+        assert_contains(board_log_text(), bit == 2 ? "CR.PER" : "CR.MER");
+    }
+}
+
+TEST(nothing_is_programmed_or_erased_with_the_hsi_off)
+{
+    power_up_board();
+    unlock();
+    program(FLASH, 0);
+    set(RCC_CFGR, 1);
+    set(RCC_CR, BIT(16));
+    pass(VTIME_MS);
+    set(RCC_CR, BIT(16));
+    assert_int_equal(program(FLASH + 2, 0), 0);
+    start_erase(FLASH);
+    assert_int_equal(finish(), 0);
+    assert_int_equal(get(FLASH), 0xffff0000);
+    assert_contains(board_log_text(), "HSI");
+    set(RCC_CR, BIT(16) | 1);
+    assert_int_equal(program(FLASH + 2, 0), DONE);
+}
+
+TEST(too_few_wait_states_are_an_error_and_far_too_few_make_flash_unreadable)
+{
+    for (uint32_t latency = 0; latency < 3; latency++) {
+        uint32_t word = 0;
+
+        power_up_board();
+        set(KEYR - 4, latency);
+        set(RCC_CFGR, 0x1f0402); /* 72 MHz */
+        set(RCC_CR, 0x01010001);
+        pass(VTIME_MS);
+        assert_int_equal(bus_read(board, FLASH, 4, &word), latency > 0);
+        assert_int_equal(strstr(board_log_text(), "LATENCY") != NULL, latency < 2);
+    }
+}
+
+static uint32_t cpu_address;
+
+static CodePlace cpu_place(void)
+{
+    return (CodePlace){.pc = cpu_address};
+}
+
+TEST(code_in_ram_runs_on_during_an_erase_until_it_goes_back_to_flash)
+{
+    power_up_board();
+    board->cpu.place = cpu_place;
+    cpu_address = RAM;
+    unlock();
+    start_erase(FLASH + 2048);
+    pass(VTIME_MS);
+    assert_int_not_equal(board->state.instruction_time, 0);
+    cpu_address = FLASH;
+    pass(4 * VTIME_US);
+    assert_int_equal(board->state.instruction_time, 0);
+    assert_int_equal(finish(), DONE);
+    assert_int_not_equal(board->state.instruction_time, 0);
+}
+
 TEST(user_options_start_the_watchdog_and_forbid_stop)
 {
     power_up_board();

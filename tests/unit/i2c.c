@@ -18,6 +18,7 @@ enum { LIGHT = 0x44, PRESSURE = 0x5c, GYROSCOPE = 0x68, ACCELEROMETER = 0x19, MA
 static void start(void)
 {
     power_up_clocked_board();
+    set_up_pins("PB6 PB7", CONFIG_ALTERNATE_OPEN_DRAIN);
     set(CCR, 40); /* 100 kHz */
     set(CR1, ON);
 }
@@ -182,4 +183,46 @@ TEST(a_sensor_samples_only_while_on_and_shows_a_new_sample_on_its_pin)
     assert_false(board_expects_events(board));
     assert_string_equal(read_registers(MAGNETOMETER, 3, 6), "00dcfe640000");
     assert_int_equal(level_of("PB2"), PIN_LOW);
+}
+
+static bool light_sensor_answers(void)
+{
+    bool answers = false;
+
+    set(CR1, ON | START);
+    await(SB);
+    set(DR, LIGHT << 1);
+    await(ADDR | AF);
+    answers = get(SR1) & ADDR;
+    get(SR2);
+    set(SR1, 0);
+    stop();
+    return answers;
+}
+
+TEST(no_part_answers_unless_both_pins_are_set_up_and_the_log_names_the_pin)
+{
+    static const struct {
+        const char *pin;
+        uint32_t mode;
+    } mistakes[] = {{"PB6", CONFIG_INPUT}, {"PB7", CONFIG_INPUT}, {"PB7", CONFIG_ALTERNATE}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
+        start();
+        assert_true(light_sensor_answers());
+        set_up_pins(mistakes[i].pin, mistakes[i].mode);
+        assert_false(light_sensor_answers());
+        assert_contains(board_log_text(), mistakes[i].pin);
+    }
+}
+
+TEST(a_remap_takes_other_pins_and_leaves_the_sensors_behind)
+{
+    start();
+    set(AFIO_MAPR, BIT(1));
+    assert_false(light_sensor_answers());
+    assert_contains(board_log_text(), "PB8");
+    set_up_pins("PB8 PB9", CONFIG_ALTERNATE_OPEN_DRAIN);
+    assert_false(light_sensor_answers());
+    assert_contains(board_log_text(), "ISL29020: it cannot answer");
 }

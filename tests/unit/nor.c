@@ -6,6 +6,7 @@ static void start(void)
 {
     set(RCC_APB2ENR, UINT32_MAX);
     set(RCC_APB1ENR, UINT32_MAX);
+    set_up_pins("PB13 PB15", CONFIG_ALTERNATE);
     set(SPI2, 0x344);
 }
 

@@ -1,26 +1,8 @@
-/* The bus, pins, the serial ports and the system timer. */
+/* The bus, pins, SPI and the core's timers. */
 #include "tests/support/bare_board.h"
 
-enum { USART = 0x40013800, USART_DR = USART + 4, USART_BRR = USART + 8, USART_CR1 = USART + 0xc };
-enum { IDLE = BIT(4), RXNE = BIT(5), TC = BIT(6), TXE = BIT(7), USART_ON = 0x200c, USART_IRQ = 37 };
 enum { AFIO_EXTICR1 = 0x40010008 };
 #define SYSTICK UINT32_C(0xe000e010)
-
-static bool keep_byte(void *text, uint8_t byte, G_GNUC_UNUSED VTime sent_at)
-{
-    ((char *)text)[strlen(text)] = (char)byte;
-    return false;
-}
-
-static const char *start_usart(void)
-{
-    power_up_clocked_board();
-    board->listener = keep_byte;
-    board->listener_context = scratch(g_malloc0(16), g_free);
-    set(USART_BRR, 80); /* 100,000 baud: a frame is 100 us */
-    set(USART_CR1, USART_ON);
-    return board->listener_context;
-}
 
 TEST(a_peripheral_without_its_clock_is_deaf_and_says_so)
 {
@@ -111,82 +93,6 @@ TEST(an_edge_on_the_chosen_port_interrupts)
     assert_true(interrupt_is_raised(7));
 }
 
-TEST(usart_flags_keep_the_baud_rate)
-{
-    const char *console = start_usart();
-
-    assert_int_equal(get(USART), TXE | TC);
-    set(USART_DR, 'a');
-    assert_int_equal(get(USART), TXE);
-    set(USART_DR, 'b');
-    set(USART_CR1, USART_ON | TC);
-    pass(99 * VTIME_US);
-    assert_int_equal(get(USART), 0);
-    pass(VTIME_US);
-    assert_int_equal(get(USART), TXE);
-    assert_false(interrupt_is_raised(USART_IRQ));
-    pass(100 * VTIME_US);
-    assert_true(interrupt_is_raised(USART_IRQ));
-    assert_string_equal(console, "ab");
-}
-
-TEST(input_waits_for_the_guest_and_a_peek_takes_none)
-{
-    uint32_t peeked = 0;
-
-    start_usart();
-    board_console_send(board, "xy", 2);
-    pass(VTIME_SECOND);
-    assert_true(bus_peek(board, USART_DR, 4, &peeked));
-    assert_int_equal(get(USART) & RXNE, RXNE);
-    assert_int_equal(get(USART_DR), peeked);
-    assert_int_equal(get(USART) & RXNE, 0);
-    pass(100 * VTIME_US);
-    assert_int_equal(get(USART_DR), 'y');
-    pass(100 * VTIME_US);
-    assert_int_equal(get(USART) & (RXNE | IDLE), IDLE);
-}
-
-static uint32_t bytes_taken_while_talking(const char *input)
-{
-    uint32_t taken = 0;
-
-    start_usart();
-    set(USART_CR1, USART_ON | RXNE);
-    board->listener = NULL;
-    board_console_send(board, input, strlen(input));
-    for (uint32_t frame = 0; frame < 3000; frame++) {
-        set(USART_DR, '.');
-        pass(100 * VTIME_US);
-        taken += get(USART) & RXNE && get(USART_DR);
-    }
-    return taken;
-}
-
-TEST(lines_for_an_interrupt_handler_wait_for_the_answer_but_binary_data_does_not)
-{
-    assert_int_equal(bytes_taken_while_talking("ab\ncd\nef\n"), 6);
-    assert_int_equal(bytes_taken_while_talking("\x01z\ncd\nef\n"), 9);
-}
-
-TEST(usart_sends_and_receives_by_dma_at_the_baud_rate)
-{
-    const char *console = start_usart();
-
-    memory_write(memory_named("sram"), 0, "hello...", 8);
-    set(USART + 0x14, 0xc0);
-    start_dma(4, USART_DR, RAM, 5, DMA_FROM_MEMORY);
-    start_dma(5, USART_DR, RAM + 5, 3, 0);
-    board_console_send(board, "xyz", 3);
-    pass(250 * VTIME_US);
-    assert_string_equal(console, "hell");
-    pass(200 * VTIME_US);
-    assert_int_equal(get(USART) & TC, 0);
-    pass(100 * VTIME_US);
-    assert_int_equal(get(USART) & TC, TC);
-    assert_memory_equal(memory_named("sram")->bytes, "helloxyz", 8);
-}
-
 TEST(spi_works_out_and_sends_its_crc)
 {
     power_up_clocked_board();
@@ -211,7 +117,7 @@ TEST(crc_gives_the_known_value)
     assert_int_equal(get(0x40023000), 0xdf8a8a2b);
 }
 
-TEST(the_cycle_counter_needs_trace_on_and_stops_in_sleep)
+TEST(the_cycle_counter_needs_trace_on_and_counts_in_sleep_but_not_in_stop)
 {
     const uint32_t dwt = 0xe0001000;
 
@@ -223,7 +129,11 @@ TEST(the_cycle_counter_needs_trace_on_and_stops_in_sleep)
     pass(VTIME_MS);
     device_output(board->devices, CPU_OUT_SLEEP, true);
     pass(VTIME_MS);
-    assert_int_equal(get(dwt + 4), 8000);
+    assert_int_equal(get(dwt + 4), 16000);
+    deep_sleep(true);
+    pass(VTIME_MS);
+    deep_sleep(false);
+    assert_int_equal(get(dwt + 4), 16000);
 }
 
 TEST(spi_takes_its_time_and_overruns)

@@ -30,6 +30,7 @@ static void start_rtc(uint32_t counter, uint32_t alarm)
 
 static void enter_standby(void)
 {
+    set(RCC_APB1ENR, UINT32_MAX);
     set(PWR_CR, PWR_PDDS | PWR_CWUF);
     deep_sleep(true);
     assert_int_equal(board->state.mode, POWER_STANDBY);
@@ -114,7 +115,7 @@ TEST(standby_takes_ram_and_the_alarm_ends_it)
 {
     power_up_clocked_board();
     set(RCC_CSR, BIT(24));
-    start_rtc(0, 2);
+    start_rtc(0, 1);
     zero_ram();
     enter_standby();
     pass(1999 * VTIME_MS);
@@ -145,7 +146,7 @@ TEST(standby_flag_survives_a_reset_but_not_the_supply)
 TEST(standby_with_the_wake_flag_set_ends_at_once_and_keeps_ram)
 {
     power_up_clocked_board();
-    start_rtc(0, 1);
+    start_rtc(0, 0);
     pass(2 * VTIME_SECOND);
     zero_ram();
     set(PWR_CR, PWR_PDDS);
@@ -154,6 +155,100 @@ TEST(standby_with_the_wake_flag_set_ends_at_once_and_keeps_ram)
     assert_int_equal(board->state.boots, 2);
     assert_between(ram_weight(), 0, 0);
     assert_contains(board_log_text(), "WUF still set");
+}
+
+TEST(a_system_reset_clears_the_wake_flag_but_not_the_standby_flag)
+{
+    power_up_clocked_board();
+    start_rtc(0, 0);
+    enter_standby();
+    pass(2 * VTIME_SECOND);
+    assert_int_equal(get(PWR_CSR), SBF | WUF);
+    board_reset(board, RESET_SOFTWARE);
+    assert_int_equal(get(PWR_CSR), SBF);
+}
+
+TEST(pwr_keeps_no_setting_while_its_clock_is_off)
+{
+    power_up_board();
+    set(PWR_CR, PWR_PDDS | PWR_DBP);
+    set(PWR_CSR, BIT(8));
+    assert_int_equal(get(PWR_CR) | get(PWR_CSR), 0);
+    assert_contains(board_log_text(), "its clock is off");
+    deep_sleep(true);
+    assert_int_equal(board->state.mode, POWER_ON);
+}
+
+static bool stop_is_entered(void)
+{
+    bool is_stopped = false;
+
+    deep_sleep(true);
+    is_stopped = board->state.instruction_time == 0;
+    pass(0);
+    deep_sleep(false);
+    return is_stopped;
+}
+
+TEST(stop_is_not_entered_while_an_exti_line_or_the_alarm_is_pending)
+{
+    power_up_clocked_board();
+    set(EXTI, BIT(3));
+    set(EXTI + 0x10, BIT(3));
+    assert_false(stop_is_entered());
+    set(EXTI + 0x14, BIT(3));
+    start_rtc(0, 0);
+    assert_true(stop_is_entered());
+    pass(2 * VTIME_SECOND);
+    assert_false(stop_is_entered());
+    set(RTC_CRL, 0);
+    assert_true(stop_is_entered());
+}
+
+TEST(the_alarm_rings_as_the_counter_leaves_its_value)
+{
+    power_up_clocked_board();
+    start_rtc(5, 6);
+    pass(1999 * VTIME_MS);
+    assert_int_equal(get(RTC_CNTL), 6);
+    assert_int_equal(get(RTC_CRL) & BIT(1), 0);
+    pass(VTIME_MS);
+    assert_int_equal(get(RTC_CRL) & BIT(1), BIT(1));
+}
+
+static uint32_t counter_after_writing(uint32_t value)
+{
+    set(RTC_CRL, RTC_CNF);
+    set(RTC_CNTL, value);
+    set(RTC_CRL, 0);
+    pass(VTIME_MS);
+    return get(RTC_CNTL);
+}
+
+TEST(the_rtc_takes_a_value_only_with_its_bus_clock_on_and_the_last_write_done)
+{
+    power_up_clocked_board();
+    start_rtc(5, 100);
+    assert_int_equal(counter_after_writing(6), 5);
+    assert_int_equal(counter_after_writing(7), 7);
+    set(RCC_APB1ENR, BIT(28));
+    assert_int_equal(counter_after_writing(8), 7);
+}
+
+TEST(the_counter_reads_stale_just_after_stop_or_a_reset)
+{
+    power_up_clocked_board();
+    start_rtc(5, 100);
+    deep_sleep(true);
+    pass(3500 * VTIME_MS);
+    deep_sleep(false);
+    assert_int_equal(get(RTC_CNTL), 5);
+    pass(31 * VTIME_US);
+    assert_int_equal(get(RTC_CNTL), 8);
+    board_reset(board, RESET_PIN);
+    assert_int_equal(get(RTC_CNTL), 0);
+    pass(31 * VTIME_US);
+    assert_int_equal(get(RTC_CNTL), 8);
 }
 
 TEST(backup_registers_need_unlocking_and_outlast_all_but_the_supply)
@@ -207,6 +302,7 @@ TEST(the_pll_takes_time_to_lock_and_stop_falls_back_to_hsi)
 {
     power_up_board();
     assert_int_equal(get(RCC_CR), 0x83);
+    set(FLASH_ACR, 0x12);
     set(RCC_CIR, BIT(12));
     set(RCC_CFGR, 0x1f0402);
     set(RCC_CR, 0x01010081);

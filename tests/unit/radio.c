@@ -5,6 +5,7 @@ enum { TRX_STATUS = 0x81, IRQ_STATUS = 0x8f, TRX_STATE = 0x82, WRITE = 0x40, PHY
 static void start(void)
 {
     power_up_clocked_board();
+    set_up_pins("PA5 PA7", CONFIG_ALTERNATE);
     set(SPI1, 0x344);
 }
 

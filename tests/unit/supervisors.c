@@ -10,6 +10,7 @@ static void start_iwdg_for_a_second(void)
     set(IWDG + 8, 1249);
     assert_int_equal(get(IWDG + 12), 3);
     set(IWDG, 0xcccc);
+    set(IWDG, 0xaaaa);
     set(RCC_CSR, BIT(24));
 }
 
@@ -36,10 +37,22 @@ TEST(iwdg_resets_a_chip_that_stops_feeding_it_and_then_is_off)
     assert_false(board_is_watched(board));
 }
 
+TEST(iwdg_counts_from_0xfff_until_it_is_first_reloaded)
+{
+    for (uint32_t reloads = 0; reloads < 2; reloads++) {
+        power_up_board();
+        set(IWDG, 0x5555);
+        set(IWDG + 8, 99);
+        set(IWDG, reloads ? 0xaaaa : 0);
+        set(IWDG, 0xcccc);
+        assert_resets_after((reloads ? 100U : 4096U) * 100 * VTIME_US, BIT(29));
+    }
+}
+
 TEST(iwdg_runs_on_in_stop_and_standby_and_through_the_wake)
 {
     for (uint32_t mode = 0; mode <= PWR_PDDS; mode += PWR_PDDS) {
-        power_up_board();
+        power_up_clocked_board();
         start_iwdg_for_a_second();
         set(PWR_CR, mode);
         deep_sleep(true);
@@ -47,6 +60,7 @@ TEST(iwdg_runs_on_in_stop_and_standby_and_through_the_wake)
         assert_int_equal(get(PWR_CSR) & 2, mode);
     }
     start_iwdg_for_a_second();
+    set(RCC_APB1ENR, UINT32_MAX);
     set(PWR_CR, PWR_PDDS);
     set(PWR_CSR, BIT(8));
     deep_sleep(true);
@@ -105,7 +119,7 @@ TEST(the_voltage_detector_interrupts_on_a_ramp_and_has_hysteresis)
 
 TEST(dbg_standby_keeps_sram_powered)
 {
-    power_up_board();
+    power_up_clocked_board();
     set(0xe0042004, BIT(2));
     set(RAM, 0x600df00d);
     set(PWR_CR, PWR_PDDS);
@@ -114,4 +128,14 @@ TEST(dbg_standby_keeps_sram_powered)
     board_reset(board, RESET_PIN);
     assert_int_equal(get(PWR_CSR), 2);
     assert_int_equal(get(RAM), 0x600df00d);
+}
+
+TEST(firmware_reads_dbgmcu_as_0_unless_a_debugger_is_attached)
+{
+    power_up_board();
+    set(0xe0042004, BIT(2));
+    assert_int_equal(get(0xe0042000) | get(0xe0042004), 0);
+    device_output(board->devices, CPU_OUT_DEBUGGER, true);
+    assert_int_equal(get(0xe0042000), 0x10036414);
+    assert_int_equal(get(0xe0042004), BIT(2));
 }

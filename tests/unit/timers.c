@@ -136,7 +136,7 @@ TEST(timers_on_a_divided_bus_run_at_twice_its_speed)
 TEST(pwm_reaches_the_remapped_pin_and_a_new_duty_waits_for_the_update)
 {
     power_up_clocked_board();
-    set(AFIO_MAPR, 2 << 10);
+    set(AFIO_MAPR, 2 << 10 | 2 << 24); /* PB4 is JTAG's otherwise */
     set(GPIOB + GPIO_CRL, 0x444b4444);
     set(TIM3 + CCMR1, PWM);
     set(TIM3 + CCER, 1);
