@@ -41,12 +41,27 @@ void boot_stub_program(Board *board, uint32_t table)
 void boot_stub_log(Board *board)
 {
     const uint32_t table = boot_stub_vector_table(board);
-    const char *missing = board->machine->firmware.below_application;
+    const FirmwareSpec *spec = &board->machine->firmware;
+    const char *missing = table == spec->softdevice_address ? "a master boot record or bootloader"
+                                                            : spec->below_application;
 
     if (table) {
-        board_log(board, LOG_NOTICE, (LogKey){&board->machine->firmware, table}, &(CodePlace){0},
+        board_log(board, LOG_NOTICE, (LogKey){spec, table}, &(CodePlace){0},
                   "%s is missing at 0x%08x, so the firmware starts from its own vector table at "
                   "0x%08x",
                   missing ? missing : "a bootloader", flash_of(board)->base, table);
     }
+}
+
+void boot_stub_run(Board *board)
+{
+    const uint32_t softdevice = board->machine->firmware.softdevice_address;
+
+    /* Nordic's master boot record keeps the address that it forwards interrupts to in the first
+     * word of RAM. A SoftDevice starts its application only if it finds its own address there. */
+    if (softdevice && boot_stub_vector_table(board) == softdevice) {
+        memory_write(board_memory(board, machine_memory(board->machine, MEMORY_SRAM)), 0,
+                     &softdevice, sizeof softdevice);
+    }
+    boot_stub_log(board);
 }

@@ -14,13 +14,13 @@ typedef struct {
     Elf *elf;
     const Elf32_Phdr *segments;
     size_t segment_count;
+    GPtrArray *sections; /* those that have bytes to load, in the order of the file */
     size_t loaded;
 } ElfFile;
 
 bool elf_recognise(GBytes *file)
 {
-    return g_bytes_get_size(file) >= SELFMAG &&
-           memcmp(g_bytes_get_data(file, NULL), ELFMAG, SELFMAG) == 0;
+    return bytes_start_with(file, ELFMAG);
 }
 
 static bool check_within(const ElfFile *file, uint64_t offset, uint64_t size, GError **error)
@@ -50,6 +50,12 @@ static const char *architecture_name(uint16_t machine)
         return "Xtensa";
     case EM_AVR:
         return "AVR";
+    case EM_MSP430:
+        return "MSP430";
+    case EM_MIPS:
+        return "MIPS";
+    case EM_PPC:
+        return "PowerPC";
     default:
         return "another architecture";
     }
@@ -146,38 +152,18 @@ static bool check_attributes(const uint8_t *bytes, size_t size, const Machine *m
     return true;
 }
 
-static bool load(ElfFile *file, uint64_t address, uint32_t offset, uint32_t size, GError **error)
+static int by_offset(const void *a, const void *b)
 {
-    file->loaded += size;
-    if (file->loaded > MOST_LOADED_BYTES) {
-        return bad_input(error, "it has more than %d MiB to load", MOST_LOADED_BYTES >> 20);
-    }
-    return check_within(file, offset, size, error) &&
-           image_add_bytes(file->image, address, file->bytes + offset, size, error);
+    const uint32_t first = (*(const Elf32_Shdr *const *)a)->sh_offset;
+    const uint32_t second = (*(const Elf32_Shdr *const *)b)->sh_offset;
+
+    return (first > second) - (first < second);
 }
 
-/* A section goes to its load address, which only the segment around it knows. */
-static bool load_section(ElfFile *file, const Elf32_Shdr *section, GError **error)
-{
-    for (size_t i = 0; i < file->segment_count; i++) {
-        const Elf32_Phdr *segment = &file->segments[i];
-        const uint32_t within = section->sh_offset - segment->p_offset;
-
-        if (segment->p_type == PT_LOAD && within < segment->p_filesz &&
-            section->sh_addr - segment->p_vaddr == within) {
-            return load(file, (uint64_t)segment->p_paddr + within, section->sh_offset,
-                        section->sh_size, error);
-        }
-    }
-    return true;
-}
-
-/* Sections rather than segments: a segment may also span the ELF header, or another image's place.
- */
-static bool load_sections(ElfFile *file, GError **error)
+static bool list_sections(ElfFile *file, GError **error)
 {
     for (Elf_Scn *next = elf_nextscn(file->elf, NULL); next; next = elf_nextscn(file->elf, next)) {
-        const Elf32_Shdr *section = elf32_getshdr(next);
+        Elf32_Shdr *section = elf32_getshdr(next);
 
         if (!section) {
             return bad_input(error, "the ELF file is damaged: %s", elf_errmsg(-1));
@@ -185,12 +171,93 @@ static bool load_sections(ElfFile *file, GError **error)
         if (section->sh_type == SHT_NOBITS || section->sh_size == 0) {
             continue;
         }
-        if (!check_within(file, section->sh_offset, section->sh_size, error) ||
-            (section->sh_flags & SHF_ALLOC && !load_section(file, section, error))) {
+        if (!check_within(file, section->sh_offset, section->sh_size, error)) {
             return false;
         }
+        if (section->sh_flags & SHF_ALLOC) {
+            g_ptr_array_add(file->sections, section);
+        }
     }
+    g_ptr_array_sort(file->sections, by_offset);
     return true;
+}
+
+/* `from` and `end` are offsets in the file. */
+static bool load(const ElfFile *file, const Elf32_Phdr *segment, uint32_t from, uint32_t end,
+                 GError **error)
+{
+    return from >= end ||
+           image_add_bytes(file->image, (uint64_t)segment->p_paddr + from - segment->p_offset,
+                           file->bytes + from, end - from, error);
+}
+
+static bool load_unless_padding(const ElfFile *file, const Elf32_Phdr *segment, uint32_t from,
+                                uint32_t end, GError **error)
+{
+    return from >= end || memcmp(file->bytes + from, file->bytes + from + 1, end - from - 1) == 0 ||
+           load(file, segment, from, end, error);
+}
+
+/* GNU ld rounds a segment down to a page. That may take in the file's own headers and the zeros
+ * after them, which would land on a bootloader, or outside flash. */
+static uint32_t after_headers(const ElfFile *file, uint32_t from, uint32_t end)
+{
+    const Elf32_Ehdr header = read_header(file);
+    const size_t table_end = header.e_phoff + header.e_phnum * sizeof(Elf32_Phdr);
+    size_t at = header.e_phoff <= sizeof header ? table_end : sizeof header;
+
+    if (from >= at) {
+        return from;
+    }
+    while (at + 4 <= end && little_endian_32(file->bytes + at) == 0) {
+        at += 4;
+    }
+    return (uint32_t)MIN(at, end);
+}
+
+static bool lies_in(const Elf32_Shdr *section, const Elf32_Phdr *segment)
+{
+    return section->sh_offset - segment->p_offset < segment->p_filesz;
+}
+
+/* A segment's bytes go to its physical address. Where it only spans sections that each have their
+ * own place, the padding between those is left out, as objcopy leaves it out of a HEX file: another
+ * image may belong there. Keil's segments are not like that: they also hold the first values of
+ * data whose section has an address in RAM. */
+static bool load_segment(ElfFile *file, const Elf32_Phdr *segment, GError **error)
+{
+    const uint32_t end = segment->p_offset + segment->p_filesz;
+    uint32_t first_section = end;
+    uint32_t at = 0;
+    bool is_whole = !elf_nextscn(file->elf, NULL);
+
+    for (guint i = 0; i < file->sections->len; i++) {
+        const Elf32_Shdr *section = file->sections->pdata[i];
+
+        if (lies_in(section, segment)) {
+            first_section = MIN(first_section, section->sh_offset);
+            is_whole |=
+                section->sh_addr - segment->p_vaddr != section->sh_offset - segment->p_offset;
+        }
+    }
+    at = after_headers(file, segment->p_offset, first_section);
+    if (is_whole) {
+        return load(file, segment, at, end, error);
+    }
+    for (guint i = 0; i < file->sections->len; i++) {
+        const Elf32_Shdr *section = file->sections->pdata[i];
+        const uint32_t section_end = MIN(section->sh_offset + section->sh_size, end);
+
+        if (!lies_in(section, segment)) {
+            continue;
+        }
+        if (!load_unless_padding(file, segment, at, section->sh_offset, error) ||
+            !load(file, segment, MAX(at, section->sh_offset), section_end, error)) {
+            return false;
+        }
+        at = MAX(at, section_end);
+    }
+    return load_unless_padding(file, segment, at, end, error);
 }
 
 static bool load_segments(ElfFile *file, GError **error)
@@ -198,8 +265,15 @@ static bool load_segments(ElfFile *file, GError **error)
     for (size_t i = 0; i < file->segment_count; i++) {
         const Elf32_Phdr *segment = &file->segments[i];
 
-        if (segment->p_type == PT_LOAD &&
-            !load(file, segment->p_paddr, segment->p_offset, segment->p_filesz, error)) {
+        if (segment->p_type != PT_LOAD || segment->p_filesz == 0) {
+            continue;
+        }
+        file->loaded += segment->p_filesz;
+        if (file->loaded > MOST_LOADED_BYTES) {
+            return bad_input(error, "it has more than %d MiB to load", MOST_LOADED_BYTES >> 20);
+        }
+        if (!check_within(file, segment->p_offset, segment->p_filesz, error) ||
+            !load_segment(file, segment, error)) {
             return false;
         }
     }
@@ -247,14 +321,14 @@ static bool read_file(ElfFile *file, const Machine *machine, GError **error)
     if (!file->segments || elf_getphdrnum(file->elf, &file->segment_count) != 0) {
         return bad_input(error, "the ELF file is damaged: it has no program headers");
     }
-    return (elf_nextscn(file->elf, NULL) ? load_sections(file, error)
-                                         : load_segments(file, error)) &&
+    return list_sections(file, error) && load_segments(file, error) &&
            check_cpu(file, machine, error);
 }
 
 bool elf_read(Image *image, GBytes *bytes, const Machine *machine, GError **error)
 {
-    ElfFile file = {.image = image};
+    g_autoptr(GPtrArray) sections = g_ptr_array_new();
+    ElfFile file = {.image = image, .sections = sections};
 
     file.bytes = g_bytes_get_data(bytes, &file.size);
     return read_file(&file, machine, error) || error_within(error, ": ");

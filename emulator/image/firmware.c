@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "emulator/core/boot_copy.h"
+#include "emulator/core/boot_stub.h"
 #include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
 #include "emulator/image/fit.h"
@@ -137,11 +138,30 @@ static void for_each_segment(Board *board, const GPtrArray *images,
     }
 }
 
+/* The lowest application starts, as it would from a master boot record. One that is programmed
+ * later takes its place, but not that of a SoftDevice, which passes the boot on. */
+static void stand_in_for_bootloader(Board *board, const GPtrArray *images)
+{
+    const uint32_t softdevice = board->machine->firmware.softdevice_address;
+    uint32_t lowest = UINT32_MAX;
+
+    for (guint i = 0; i < images->len; i++) {
+        const uint32_t application = ((const Image *)images->pdata[i])->application;
+
+        lowest = application ? MIN(lowest, application) : lowest;
+    }
+    if (lowest != UINT32_MAX) {
+        boot_stub_program(
+            board, softdevice && boot_stub_vector_table(board) == softdevice ? softdevice : lowest);
+    }
+}
+
 void firmware_program(Board *board, const GPtrArray *images, GPtrArray *loaded)
 {
     /* Two images may share a page, so all erasing comes first. */
     for_each_segment(board, images, erase_under);
     for_each_segment(board, images, write_segment);
+    stand_in_for_bootloader(board, images);
     for (guint i = 0; i < images->len; i++) {
         Image *image = images->pdata[i];
         uint32_t address = 0;

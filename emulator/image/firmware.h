@@ -17,7 +17,8 @@ GPtrArray *firmware_read(ImageCache *cache, const char *const *names, const Mach
 /* The machine that they fit and can start on; NULL if there is none. */
 const Machine *firmware_machine(const char *const *names);
 
-/* Erases only the pages that the images cover. Those that they overwrite leave `loaded`. */
+/* Erases only the pages that the images cover. Those that they overwrite leave `loaded`. An
+ * application with nothing at the start of flash gets a stub there (boot_stub.h). */
 void firmware_program(Board *board, const GPtrArray *images, GPtrArray *loaded);
 
 const Symbol *firmware_symbol(const GPtrArray *images, const char *name, GError **error);

@@ -3,41 +3,46 @@
 #include <string.h>
 
 #include "emulator/core/error.h"
+#include "emulator/image/file_kind.h"
+#include "emulator/image/formats.h"
+#include "emulator/image/or1k_start.h"
+#include "emulator/image/vectors.h"
 
-/* Where the Cortex-M's memory map puts on-chip SRAM, on any chip. */
-#define ANY_SRAM_END UINT32_C(0x20100000)
+#define FORMATS "an ELF, Intel HEX, S-record, UF2 or DFU file"
 
-enum { OR1K_RESET_VECTOR = 0x100 };
-
-static const char *origin_hint(uint32_t address)
+/* Whose firmware it may be, as the end of a message. */
+static char *origin_hint(const Machine *machine, uint32_t address)
 {
     static const struct {
         uint32_t start, end;
-        const char *hint;
-    } origins[] = {
-        {0x00000000, 0x00100000, "; of our boards, nrf52840dk has flash there"},
-        {0x08000000, 0x08080000, "; it looks like m3 firmware"},
-        {0x08080000, 0x08200000, "; it looks like firmware for a larger STM32"},
-        {0x10001000, 0x10002000, "; it looks like nrf52840dk firmware"},
+        const char *chip;
+    } others[] = {
+        {0x08080000, 0x08200000, "a larger STM32"},
+        {0x10000000, 0x10001000, "an RP2040 or a PSoC"},
+        {0x60000000, 0x60800000, "an i.MX RT"},
     };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(origins); i++) {
-        if (address >= origins[i].start && address < origins[i].end) {
-            return origins[i].hint;
+    for (const Machine *const *other = machines; *other; other++) {
+        const MemorySpec *memory = machine_memory_at(*other, address, 1);
+
+        if (*other != machine && memory && memory->kind != MEMORY_SRAM) {
+            return g_strdup_printf("; of our boards, %s has %s there", (*other)->name,
+                                   memory->name);
         }
     }
-    return "";
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        if (address >= others[i].start && address < others[i].end) {
+            return g_strconcat("; it looks like firmware for ", others[i].chip, NULL);
+        }
+    }
+    return g_strdup("");
 }
 
-/* The initial stack pointer and the reset handler, if the image has them. */
-static bool read_vectors(const Image *image, const Machine *machine, uint32_t vectors[2])
+/* Unaligned, any four bytes turn up in code and tables. */
+static bool has_constant(const Segment *segment, uint32_t constant)
 {
-    for (guint i = 0; i < image->segments->len; i++) {
-        const Segment *segment = &g_array_index(image->segments, Segment, i);
-
-        if (segment->address == machine_memory(machine, MEMORY_FLASH)->base &&
-            segment->bytes->len >= 8) {
-            memcpy(vectors, segment->bytes->data, 8);
+    for (size_t at = -segment->address % 4; at + 4 <= segment->bytes->len; at += 4) {
+        if (little_endian_32(segment->bytes->data + at) == constant) {
             return true;
         }
     }
@@ -50,12 +55,12 @@ static bool read_vectors(const Image *image, const Machine *machine, uint32_t ve
 static bool names_own_peripheral(const Image *image, const Machine *machine)
 {
     for (guint i = 0; i < image->segments->len; i++) {
-        const GByteArray *bytes = g_array_index(image->segments, Segment, i).bytes;
+        const Segment *segment = &g_array_index(image->segments, Segment, i);
 
         for (const DeviceSpec *dev = machine->devices;
              dev < machine->devices + machine->device_count; dev++) {
             if (dev->base < CPU_PRIVATE_BUS && dev->base & 0x800 &&
-                memmem(bytes->data, bytes->len, &dev->base, sizeof dev->base)) {
+                has_constant(segment, dev->base)) {
                 return true;
             }
         }
@@ -79,68 +84,106 @@ static void move_from_alias(Image *image, const Machine *machine)
     }
 }
 
-/* OpenRISC starts with an instruction, and any start-up code with one of a few. */
-static bool starts_like_or1k(const Image *image)
+/* A dump of flash from a board that lacked its bootloader has erased bytes there. */
+static bool holds_start_of_flash(const Image *image, const Machine *machine)
 {
-    static const uint8_t opcodes[] = {0x00, 0x01, 0x05, 0x06, 0x27, 0x29,
-                                      0x2a, 0x2b, 0x2d, 0x30, 0x38};
-    const Segment *first = &g_array_index(image->segments, Segment, 0);
-    const uint16_t offset = (uint16_t)(OR1K_RESET_VECTOR - first->address);
-    uint32_t word = 0;
+    const uint32_t base = machine_memory(machine, MEMORY_FLASH)->base;
+    Vectors vectors = {0};
 
-    if (first->bytes->len >= offset + sizeof word) {
-        memcpy(&word, first->bytes->data + offset, sizeof word);
-    }
-    return word && memchr(opcodes, (int)(GUINT32_FROM_BE(word) >> 26), sizeof opcodes);
+    return image_holds(image, base) &&
+           !(vectors_at(image, base, &vectors) && (vectors.stack & vectors.reset) == UINT32_MAX &&
+             vectors_find(image, machine));
 }
 
-bool fit_check_raw(const Image *image, const Machine *machine, bool is_placed, GError **error)
+static bool refuse_raw(GBytes *file, const char *lacks, GError **error)
 {
-    const MemorySpec *flash = machine_memory(machine, MEMORY_FLASH);
-    uint32_t vectors[2] = {0};
+    const char *kind = file_kind_guess(file);
+    g_autofree char *seems = kind ? g_strdup_printf("it seems to be %s: ", kind) : g_strdup("");
 
-    if (!image_holds(image, flash->base)) {
+    return bad_input(error, ": %snot " FORMATS ", and as a raw image it %s; %s", seems, lacks,
+                     kind && strstr(kind, "archive") ? "unpack it, and give the image inside"
+                                                     : "data can be placed with FILE@ADDRESS");
+}
+
+static bool check_start(const Image *image, const Machine *machine, bool is_placed, Vectors vectors,
+                        GError **error)
+{
+    g_autofree char *hint = origin_hint(machine, vectors.reset);
+
+    return machine_memory_at(machine, vectors.reset, 1) == machine_memory(machine, MEMORY_FLASH) ||
+           (image_holds(image, machine_unalias(machine, vectors.reset)) &&
+            (is_placed || names_own_peripheral(image, machine))) ||
+           bad_input(error, ": its reset handler at 0x%08x is outside %s's flash%s",
+                     vectors.reset - 1, machine->name, hint);
+}
+
+static bool starts_with_table(const Image *image, const Machine *machine, Vectors *vectors)
+{
+    return vectors_at(image, machine_memory(machine, MEMORY_FLASH)->base, vectors) &&
+           vectors_stack_is_plausible(vectors->stack) && vectors->reset & 1;
+}
+
+bool fit_check_raw(const Image *image, GBytes *file, const Machine *machine, bool is_placed,
+                   GError **error)
+{
+    Vectors vectors;
+
+    if (!holds_start_of_flash(image, machine)) {
         return true;
     }
     if (machine->cpu.model == CPU_OR1200) {
-        return starts_like_or1k(image) ||
-               bad_input(error,
-                         ": not an ELF, Intel HEX or S-record file, and as a raw image it has no "
-                         "OpenRISC start-up code at 0x100; place other data with FILE@ADDRESS");
+        return (!file_kind(file) && starts_like_or1k(image, is_placed)) ||
+               refuse_raw(file, "has no OpenRISC start-up code at 0x100", error);
     }
-    if (!read_vectors(image, machine, vectors) || !(vectors[1] & 1) ||
-        vectors[0] <= machine_memory(machine, MEMORY_SRAM)->base || vectors[0] > ANY_SRAM_END) {
-        return bad_input(error, ": not an ELF, Intel HEX or S-record file, and as a raw image it "
-                                "starts with no vector table; place other data with FILE@ADDRESS");
+    return starts_with_table(image, machine, &vectors)
+               ? check_start(image, machine, is_placed, vectors, error)
+               : refuse_raw(file, "starts with no vector table", error);
+}
+
+/* One wrong vector is a mistake in the firmware, which should be seen to fail. */
+bool fit_check_cpu(const Image *image, const Machine *machine, GError **error)
+{
+    const Segment *first = &g_array_index(image->segments, Segment, 0);
+    g_autoptr(GBytes) start = g_bytes_new_static(first->bytes->data, first->bytes->len);
+    const char *kind = NULL;
+    Vectors vectors;
+
+    if (machine->cpu.model == CPU_OR1200 ||
+        machine_unalias(machine, first->address) != machine_memory(machine, MEMORY_FLASH)->base ||
+        !vectors_at(image, first->address, &vectors) ||
+        (vectors.stack & vectors.reset) == UINT32_MAX ||
+        vectors_stack_is_plausible(vectors.stack) || image_holds(image, vectors.reset)) {
+        return true;
     }
-    if (machine_memory_at(machine, vectors[1], 1) != flash &&
-        !(image_holds(image, machine_unalias(machine, vectors[1])) &&
-          (is_placed || names_own_peripheral(image, machine)))) {
-        return bad_input(error, ": its reset handler at 0x%08x is outside %s's flash%s",
-                         vectors[1] - 1, machine->name, origin_hint(vectors[1]));
-    }
-    return true;
+    kind = starts_like_or1k(image, false) ? "firmware for an OpenRISC" : file_kind_guess(start);
+    return bad_input(error, ": it starts with no vector table, and seems to be %s",
+                     kind ? kind : "firmware for another kind of CPU");
 }
 
 bool fit_starts(const Image *image, const Machine *machine)
 {
-    return machine->cpu.model == CPU_OR1200
-               ? starts_like_or1k(image)
-               : image_holds(image, machine_memory(machine, MEMORY_FLASH)->base) &&
-                     fit_check_raw(image, machine, false, NULL);
+    Vectors vectors;
+
+    if (machine->cpu.model == CPU_OR1200) {
+        /* An ELF file has said which CPU it is for. */
+        return image->symbols || starts_like_or1k(image, false);
+    }
+    return image->application || (starts_with_table(image, machine, &vectors) &&
+                                  check_start(image, machine, false, vectors, NULL));
 }
 
 static bool check_stack(const Image *image, const Machine *machine, GError **error)
 {
-    uint32_t vectors[2] = {0};
+    const uint32_t base = machine_memory(machine, MEMORY_FLASH)->base;
+    Vectors vectors;
 
-    if (read_vectors(image, machine, vectors) &&
-        vectors[0] > machine_memory(machine, MEMORY_SRAM)->base && vectors[0] <= ANY_SRAM_END &&
-        !machine_memory_at(machine, vectors[0] - 4, 4)) {
+    if (vectors_at(image, image->application ? image->application : base, &vectors) &&
+        vectors_stack_is_plausible(vectors.stack) &&
+        !machine_memory_at(machine, vectors.stack - 4, 4)) {
         return bad_input(error,
                          ": its stack at 0x%08x is outside %s's SRAM; it is firmware for a "
                          "chip with more",
-                         vectors[0], machine->name);
+                         vectors.stack, machine->name);
     }
     return true;
 }
@@ -187,8 +230,10 @@ bool fit_check(Image *image, const Machine *machine, GError **error)
         const MemorySpec *memory = machine_memory_at(machine, segment->address, 1);
 
         if (!memory) {
+            g_autofree char *hint = origin_hint(machine, segment->address);
+
             return bad_input(error, ": segment at 0x%08x is outside %s's memory%s",
-                             segment->address, machine->name, origin_hint(segment->address));
+                             segment->address, machine->name, hint);
         }
         if (!machine_memory_at(machine, segment->address, segment->bytes->len)) {
             return bad_input(error, ": the %u bytes at 0x%08x run past the end of %s's %s",
@@ -205,5 +250,6 @@ bool fit_check(Image *image, const Machine *machine, GError **error)
         return bad_input(error, ": all of it is linked for SRAM, and %s boots from flash",
                          machine->name);
     }
+    image->application = holds_start_of_flash(image, machine) ? 0 : vectors_find(image, machine);
     return check_stack(image, machine, error);
 }

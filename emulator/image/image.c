@@ -8,6 +8,7 @@
 #include "emulator/core/text.h"
 #include "emulator/image/fit.h"
 #include "emulator/image/formats.h"
+#include "emulator/image/vectors.h"
 
 #define LARGEST_FILE (256 * MIB) /* debug information can dwarf the code */
 
@@ -95,9 +96,16 @@ static bool put_in_order(Image *image, GError **error)
     return pieces->len > 0 || bad_input(error, ": it holds nothing to load");
 }
 
-static bool add_raw(Image *image, GBytes *file, uint64_t address, GError **error)
+bool image_add_raw(Image *image, GBytes *raw, const Machine *machine, const uint32_t *address,
+                   GError **error)
 {
-    return image_add_bytes(image, address, g_bytes_get_data(file, NULL), g_bytes_get_size(file),
+    uint32_t start = address ? *address : machine_memory(machine, MEMORY_FLASH)->base;
+
+    if (!address && !machine->boots_from_copy &&
+        !vectors_link_address(raw, machine, &start, error)) {
+        return false;
+    }
+    return image_add_bytes(image, start, g_bytes_get_data(raw, NULL), g_bytes_get_size(raw),
                            error) ||
            error_within(error, ": ");
 }
@@ -112,22 +120,35 @@ static char *split_address(const char *name, bool *has_address, uint64_t *addres
     return *has_address ? g_strndup(name, (size_t)(at - name)) : g_strdup(name);
 }
 
-static bool decode(Image *image, GBytes *file, const Machine *machine, const uint64_t *address,
+static bool decode(Image *image, GBytes *file, const Machine *machine, const uint32_t *address,
                    GError **error)
 {
     const bool is_elf = elf_recognise(file);
-    g_autofree char *text = is_elf ? NULL : text_decode(file);
-    const uint64_t raw_address = address ? *address : machine_memory(machine, MEMORY_FLASH)->base;
+    const bool is_uf2 = uf2_recognise(file);
+    const bool is_dfuse = dfuse_recognise(file);
+    g_autofree char *text = is_elf || is_uf2 || is_dfuse ? NULL : text_decode(file);
+    const bool has_records = text && records_recognise(text);
+    bool sound = false;
 
-    if (!is_elf && !(text && records_recognise(text))) {
-        return add_raw(image, file, raw_address, error) && put_in_order(image, error) &&
-               fit_check_raw(image, machine, address != NULL, error);
-    }
-    if (address) {
+    if (address && (is_elf || is_uf2 || is_dfuse || has_records)) {
         return bad_input(error, ": it carries its own addresses; leave out the @");
     }
-    return (is_elf ? elf_read(image, file, machine, error) : records_read(image, text, error)) &&
-           put_in_order(image, error);
+    if (is_elf) {
+        return elf_read(image, file, machine, error) && put_in_order(image, error);
+    }
+    if (is_uf2) {
+        sound = uf2_read(image, file, machine, error);
+    } else if (is_dfuse) {
+        sound = dfuse_read(image, file, error);
+    } else if (has_records) {
+        sound = records_read(image, text, error);
+    } else if (nordic_recognise(file, address)) {
+        sound = nordic_read(image, file, machine, address, error);
+    } else {
+        return image_add_raw(image, file, machine, address, error) && put_in_order(image, error) &&
+               fit_check_raw(image, file, machine, address != NULL, error);
+    }
+    return sound && put_in_order(image, error) && fit_check_cpu(image, machine, error);
 }
 
 Image *image_read(const char *name, const Machine *machine, GError **error)
@@ -136,12 +157,15 @@ Image *image_read(const char *name, const Machine *machine, GError **error)
     uint64_t address = 0;
     g_autofree char *path = split_address(name, &has_address, &address);
     g_autoptr(GBytes) file = file_read(path, LARGEST_FILE, error);
+    g_autoptr(GBytes) payload = file ? dfu_strip_suffix(file, error) : NULL;
     g_autoptr(Image) image = image_new(path);
 
     if (!file) {
         return NULL;
     }
-    if (!decode(image, file, machine, has_address ? &address : NULL, error) ||
+    if (!payload ||
+        !decode(image, payload, machine, has_address ? &(uint32_t){(uint32_t)address} : NULL,
+                error) ||
         !fit_check(image, machine, error)) {
         g_prefix_error(error, "%s", path);
         return NULL;
@@ -167,16 +191,22 @@ GBytes *image_records_in_one_piece(const char *text, uint64_t *address, GError *
     return g_bytes_new(first->bytes->data, first->bytes->len);
 }
 
-bool image_holds(const Image *image, uint32_t address)
+const uint8_t *image_bytes_at(const Image *image, uint32_t address, uint32_t size)
 {
     for (guint i = 0; i < image->segments->len; i++) {
         const Segment *segment = &g_array_index(image->segments, Segment, i);
+        const uint32_t offset = address - segment->address;
 
-        if (address - segment->address < segment->bytes->len) {
-            return true;
+        if ((uint64_t)offset + size <= segment->bytes->len) {
+            return segment->bytes->data + offset;
         }
     }
-    return false;
+    return NULL;
+}
+
+bool image_holds(const Image *image, uint32_t address)
+{
+    return image_bytes_at(image, address, 1) != NULL;
 }
 
 bool images_overlap(const Image *a, const Image *b, uint32_t *where)

@@ -15,6 +15,7 @@ typedef struct {
     GArray *segments;       /* in order of address, none touching */
     Symbols *symbols;       /* NULL unless it is an ELF file */
     uint32_t bytes_in_sram; /* which no programmer can put there; they are not in `segments` */
+    uint32_t application;   /* its vector table, if it leaves the start of flash free; else 0 */
 } Image;
 
 /* `name` is FILE or FILE@ADDRESS. The format is told by content. */
@@ -22,6 +23,8 @@ Image *image_read(const char *name, const Machine *machine, GError **error);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 
+/* NULL unless it has all of them. */
+const uint8_t *image_bytes_at(const Image *image, uint32_t address, uint32_t size);
 bool image_holds(const Image *image, uint32_t address);
 bool images_overlap(const Image *a, const Image *b, uint32_t *where);
 

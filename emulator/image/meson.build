@@ -1,4 +1,6 @@
 board_sources += files(
+  'archive.c',
+  'dfu.c',
   'dump.c',
   'dump_folder.c',
   'dump_npy.c',
@@ -6,9 +8,14 @@ board_sources += files(
   'dump_style.c',
   'dump_text.c',
   'elf.c',
+  'file_kind.c',
   'firmware.c',
   'fit.c',
   'image.c',
+  'nordic.c',
+  'or1k_start.c',
   'records.c',
   'symbols.c',
+  'uf2.c',
+  'vectors.c',
 )

@@ -52,6 +52,27 @@ static bool starts_like_record(const Line *line)
            (g_ascii_toupper(*line->start) == 'S' && g_ascii_isdigit(line->start[1]) && digits >= 3);
 }
 
+/* A record that has lost its mark, or has something before it, ends in bytes whose sum comes out.
+ */
+static bool ends_like_record(const Line *line)
+{
+    uint8_t sum = 0;
+    size_t size = 0;
+
+    for (const char *at = line->end;
+         at - line->start >= 2 && g_ascii_isxdigit(at[-1]) && g_ascii_isxdigit(at[-2]); at -= 2) {
+        const size_t count =
+            (size_t)(g_ascii_xdigit_value(at[-2]) * 16 + g_ascii_xdigit_value(at[-1]));
+
+        sum = (uint8_t)(sum + count);
+        size++;
+        if (size >= 5 && ((sum == 0 && count == size - 5) || (sum == 0xff && count == size - 1))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The first line may be a title. */
 static bool first_record(Line *line)
 {
@@ -183,9 +204,13 @@ bool records_read(Image *image, const char *text, GError **error)
 {
     Reader reader = {.image = image};
     Line line = {.next = text};
+    Line title = line;
 
     if (!first_record(&line)) {
         return bad_input(error, ": it holds no records");
+    }
+    if (next_line(&title) && title.number < line.number && ends_like_record(&title)) {
+        return bad_input(error, ":%u: the start of this record is garbled", title.number);
     }
     const bool is_hex = *line.start == ':';
 

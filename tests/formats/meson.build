@@ -1,4 +1,4 @@
-foreach name : ['limits', 'schema', 'stored']
+foreach name : ['applications', 'containers', 'limits', 'schema', 'stored']
   test('formats-' + name,
     executable('formats-' + name, name + '.c', c_args: folders, link_with: support,
       dependencies: [cmocka, jansson, libcoldcell, sram_analysis]),

@@ -1,3 +1,6 @@
+#include <string.h>
+#include <zlib.h>
+
 #include "emulator/image/dump.h"
 #include "emulator/image/firmware.h"
 #include "emulator/image/variables.h"
@@ -29,7 +32,7 @@ static void look_up(const GPtrArray *images, const Machine *machine)
     }
 }
 
-void fuzz_image(const uint8_t *bytes, size_t size)
+static void load_on_each_board(const uint8_t *bytes, size_t size)
 {
     const char *names[] = {as_file(bytes, size), NULL};
 
@@ -42,6 +45,19 @@ void fuzz_image(const uint8_t *bytes, size_t size)
         if (images) {
             look_up(images, *machine);
         }
+    }
+}
+
+/* No mutation gets past the CRC of a DFU suffix, so the file is also tried with that put right. */
+void fuzz_image(const uint8_t *bytes, size_t size)
+{
+    load_on_each_board(bytes, size);
+    if (size >= 8 && memcmp(bytes + size - 8, "UFD", 3) == 0) {
+        g_autofree uint8_t *mended = g_memdup2(bytes, size);
+        const uint32_t crc = (uint32_t)~crc32_z(0, bytes, size - sizeof crc);
+
+        memcpy(mended + size - sizeof crc, &crc, sizeof crc);
+        load_on_each_board(mended, size);
     }
 }
 

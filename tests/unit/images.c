@@ -98,6 +98,10 @@ TEST(damaged_records_are_refused_by_line)
                     "twice");
     assert_contains(refusal_of_text("S30608000010AB36\nS5030002FA\n"), "f:2: this record counts 2");
     assert_contains(refusal_of_text("S30608000010AB37\n"), "f:1: wrong checksum");
+    assert_contains(refusal_of_text("020000040800F2\n:01001000AB44\n:00000001FF\n"),
+                    "f:1: the start of this record is garbled");
+    assert_contains(refusal_of_text("?30608000010AB36\nS30608000011AB35\nS70508000001F1\n"),
+                    "f:1: the start of this record is garbled");
 }
 
 TEST(firmware_for_something_else_is_refused_with_the_reason)
@@ -116,6 +120,126 @@ TEST(firmware_for_something_else_is_refused_with_the_reason)
     assert_contains(refusal("."), "directory");
     write_bytes("f", nrf_vectors, sizeof nrf_vectors);
     assert_contains(refusal("f"), "nrf52840dk");
+}
+
+TEST(a_file_for_no_board_is_named_for_what_it_seems_to_be)
+{
+    static const char *const cases[][2] = {
+        {"\xc2\0\x28\0", "a TI COFF file"},   {"MZ\x90\0", "a Windows program"},
+        {"\x1f\x8b\x08\0", "a gzip archive"}, {"\x89PNG", "a picture"},
+        {"\xe9\x03\x02\x20", "an ESP32"},
+    };
+    /* At 0x100 is what an OpenRISC would take for a jump. */
+    uint8_t bytes[0x1000] = {[0x102] = 0x01, [0x104] = 0x31, 0xc4, 0xf0, 0xff};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_bytes("f", memcpy(bytes, cases[i][0], 4), sizeof bytes);
+        assert_null(firmware_machine((const char *[]){"f", NULL}));
+        assert_contains(refusal("f"), cases[i][1]);
+    }
+    assert_contains(refusal_of_text("<!DOCTYPE html>\n"), "a web page");
+    assert_contains(refusal_of_text("version https://git-lfs.github.com/spec/v1\n"), "Git LFS");
+    assert_contains(refusal_of_text(":080000000C9434000C943E0046\n:00000001FF\n"), "an AVR");
+}
+
+TEST(random_bytes_are_firmware_for_no_board)
+{
+    GRand *random = dice();
+    uint32_t words[1024];
+
+    for (uint32_t round = 0; round < 300; round++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+            words[i] = g_rand_int(random);
+        }
+        write_bytes("f", words, sizeof words);
+        assert_null(firmware_machine((const char *[]){"f", NULL}));
+    }
+}
+
+TEST(only_an_aligned_constant_marks_code_at_0_as_an_f103s)
+{
+    uint32_t words[] = {0x20001000, 9, 0xe7fee7fe, 0x00000000, 0x00400108};
+
+    write_bytes("f", words, sizeof words);
+    assert_string_equal(firmware_machine((const char *[]){"f", NULL})->name, "nrf52840dk");
+    words[4] = GPIOA;
+    write_bytes("f", words, sizeof words);
+    assert_string_equal(firmware_machine((const char *[]){"f", NULL})->name, "m3");
+}
+
+/* One segment, which starts `start` bytes into the file. Code is at 0x100, and data at 0x120. */
+typedef struct {
+    Elf32_Ehdr header;
+    Elf32_Phdr segment;
+    uint8_t padding[0x100 - sizeof(Elf32_Ehdr) - sizeof(Elf32_Phdr)];
+    char code[16], gap[16], data[8];
+    Elf32_Shdr sections[3];
+} SmallElf;
+
+enum { CODE_ADDRESS = 0x08002000 };
+
+static SmallElf small_elf(uint32_t start, uint32_t data_address)
+{
+    const uint32_t address = CODE_ADDRESS - (uint32_t)offsetof(SmallElf, code) + start;
+    const uint32_t size = (uint32_t)offsetof(SmallElf, sections) - start;
+
+    return (SmallElf){
+        {{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB, EV_CURRENT},
+         ET_EXEC,
+         EM_ARM,
+         EV_CURRENT,
+         .e_phoff = offsetof(SmallElf, segment),
+         .e_shoff = offsetof(SmallElf, sections),
+         .e_ehsize = sizeof(Elf32_Ehdr),
+         sizeof(Elf32_Phdr),
+         1,
+         sizeof(Elf32_Shdr),
+         3},
+        {PT_LOAD, start, address, address, size, .p_memsz = size},
+        .code = "the code itself",
+        .data = "initial",
+        .sections = {{0},
+                     {0, SHT_PROGBITS, SHF_ALLOC, CODE_ADDRESS, offsetof(SmallElf, code),
+                      .sh_size = 16},
+                     {0, SHT_PROGBITS, SHF_ALLOC, data_address, offsetof(SmallElf, data),
+                      .sh_size = 8}},
+    };
+}
+
+static void assert_loads_in_one_piece(const SmallElf *elf)
+{
+    const Image *image = NULL;
+
+    write_bytes("f", elf, sizeof *elf);
+    image = load("f");
+    assert_int_equal(image->segments->len, 1);
+    assert_int_equal(segment(image, 0)->address, CODE_ADDRESS);
+    assert_int_equal(segment(image, 0)->bytes->len, 40);
+    assert_memory_equal(segment(image, 0)->bytes->data, (const char *)elf + 0x100, 40);
+}
+
+TEST(keils_segment_takes_the_first_values_of_data_into_flash)
+{
+    SmallElf elf = small_elf(0x100, RAM);
+
+    assert_loads_in_one_piece(&elf);
+    elf.sections[2].sh_type = SHT_NOBITS;
+    assert_loads_in_one_piece(&elf);
+}
+
+TEST(headers_and_padding_in_a_segment_stay_out_of_flash)
+{
+    SmallElf elf = small_elf(0, CODE_ADDRESS + 0x20);
+    const Image *image = NULL;
+
+    write_bytes("f", &elf, sizeof elf);
+    image = load("f");
+    assert_int_equal(image->segments->len, 2);
+    assert_int_equal(segment(image, 0)->address, CODE_ADDRESS);
+    assert_int_equal(segment(image, 0)->bytes->len, 16);
+    assert_int_equal(segment(image, 1)->address, CODE_ADDRESS + 0x20);
+    elf.header.e_shoff = elf.header.e_shnum = 0;
+    assert_loads_in_one_piece(&elf);
 }
 
 TEST(an_elf_file_cut_anywhere_is_refused)
