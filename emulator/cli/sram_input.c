@@ -1,11 +1,12 @@
 #include "emulator/cli/sram_input.h"
 
 #include <gsl/gsl_errno.h>
+#include <inttypes.h>
 #include <malloc.h>
 #include <string.h>
 
 #include "emulator/core/quantity.h"
-#include "emulator/core/text.h"
+#include "emulator/image/dump_names.h"
 
 #define MOST_KEPT_BYTES (UINT32_C(2) << 30) /* a readout of each device */
 
@@ -53,46 +54,58 @@ static bool take_flags(SramInput *input, GError **error)
             error_within(error, "--address: "));
 }
 
-/* Reports hold no paths, so a device has the last part of its own, and a number if that is taken.
- */
-static char *device_name(const char *path, GHashTable *taken)
-{
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    g_autofree char *last = g_path_get_basename(whole);
-    char *plain = text_shown(last);
-    const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(taken, plain)) + 1;
-    char *name = count > 1 ? g_strdup_printf("%s (%u)", plain, count) : g_strdup(plain);
-
-    g_hash_table_insert(taken, plain, GUINT_TO_POINTER(count));
-    return name;
-}
-
 /* A folder that really has an @ in its name wins. */
-static bool read_device(SramInput *input, const char *operand, GHashTable *names, GError **error)
+static char *path_of(const char *operand)
 {
     const char *at = g_file_test(operand, G_FILE_TEST_EXISTS) ? NULL : strrchr(operand, '@');
-    g_autofree char *path = g_strndup(operand, at ? (size_t)(at - operand) : strlen(operand));
+
+    return g_strndup(operand, at ? (size_t)(at - operand) : strlen(operand));
+}
+
+static bool read_device(SramInput *input, const char *operand, const char *path, const char *name,
+                        GError **error)
+{
+    const char *at = operand + strlen(path);
     float celsius = input->celsius;
     uint32_t readouts = 0;
 
-    if (at && !parse_temperature(at + 1, &celsius, error)) {
+    if (*at && !parse_temperature(at + 1, &celsius, error)) {
         return error_within(error, "%s: there is no such folder, and after the @, ", operand);
     }
     if (!dump_series_read(&input->series, path, &readouts, error)) {
         return false;
     }
     if (readouts > 0) {
-        g_autofree char *name = device_name(path, names);
-
         survey_end_device(input->survey, name);
         g_array_append_val(input->temperatures, celsius);
     }
     return true;
 }
 
+static bool read_devices(SramInput *input, char **operands, GError **error)
+{
+    g_auto(GStrv) paths = g_new0(char *, input->operand_count + 1);
+    g_auto(GStrv) names = NULL;
+
+    for (uint32_t i = 0; operands[i]; i++) {
+        paths[i] = path_of(operands[i]);
+    }
+    names = dump_device_names((const char *const *)paths);
+    for (uint32_t i = 0; operands[i]; i++) {
+        if (!read_device(input, operands[i], paths[i], names[i], error)) {
+            return false;
+        }
+    }
+    if (input->series.stride) {
+        cli_say("note: the dumps list %u bytes in each %" PRIu64 ", which are taken as neighbours; "
+                "sizes, offsets and layout count only those",
+                input->series.sampled, input->series.stride);
+    }
+    return true;
+}
+
 bool sram_input_read(SramInput *input, char **operands, GError **error)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const uint32_t count = g_strv_length(operands);
     bool sound = take_flags(input, error) &&
                  (count > 0 || bad_input(error, "name a folder of dumps for each device")) &&
@@ -108,9 +121,7 @@ bool sram_input_read(SramInput *input, char **operands, GError **error)
     input->series.take = take;
     input->series.pass_over = pass_over;
     input->temperatures = g_array_new(FALSE, FALSE, sizeof(float));
-    for (char **operand = operands; sound && *operand; operand++) {
-        sound = read_device(input, *operand, names, error);
-    }
+    sound = sound && read_devices(input, operands, error);
     if (input->passed_over > MOST_NOTICES) {
         cli_say("note: passing over %u more", input->passed_over - MOST_NOTICES);
     }

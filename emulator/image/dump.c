@@ -1,10 +1,12 @@
 #include "emulator/image/dump.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "emulator/core/error.h"
 #include "emulator/core/file.h"
 #include "emulator/core/text.h"
+#include "emulator/image/file_kind.h"
 #include "emulator/image/formats.h"
 
 #define LARGEST_FILE (256 * MIB) /* a log may hold many readouts */
@@ -13,34 +15,6 @@ void dump_free(Dump *dump)
 {
     g_ptr_array_unref(dump->readouts);
     g_free(dump);
-}
-
-/* Each signature has four bytes or more, which cells do not hit by chance. */
-static const char *known_other_kind(const uint8_t *bytes, size_t size)
-{
-    static const char *const kinds[][2] = {
-        {"\x89PNG", "it is a picture"},
-        {"\xff\xd8\xff\xe0", "it is a picture"},
-        {"\xff\xd8\xff\xe1", "it is a picture"},
-        {"\xff\xd8\xff\xdb", "it is a picture"},
-        {"GIF8", "it is a picture"},
-        {"%PDF", "it is a document"},
-        {"\xd0\xcf\x11\xe0", "it is a document"},
-        {"PK\x03\x04", "it is an archive or a document"},
-        {"7z\xbc\xaf", "it is an archive"},
-        {"\xfd\x37zXZ", "it is an archive"},
-        {"\x28\xb5\x2f\xfd", "it is an archive"},
-        {"\x7f\x45LF", "it is a program"},
-        {"SQLite", "it is a database"},
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (size >= strlen(kinds[i][0]) && memcmp(bytes, kinds[i][0], strlen(kinds[i][0])) == 0) {
-            return kinds[i][1];
-        }
-    }
-    return size > 3 && memcmp(bytes, "\x1f\x8b\x08", 3) == 0 && bytes[3] < 0x20 ? "it is an archive"
-                                                                                : NULL;
 }
 
 typedef enum { KIND_BINARY, KIND_TEXT, KIND_UTF_16_LE, KIND_UTF_16_BE } Kind;
@@ -109,8 +83,10 @@ static bool decode(Dump *dump, GBytes *file, GError **error)
     if (dump_is_npy(file)) {
         return dump_read_npy(dump, file, error);
     }
-    dump->why_not = size ? known_other_kind(bytes, size) : "it is empty";
-    if (dump->why_not) {
+    if (size == 0 || file_kind(file)) {
+        g_autofree char *why = g_strconcat("it is ", size ? file_kind(file) : "empty", NULL);
+
+        dump->why_not = text_kept(why);
         return true;
     }
     text = kind == KIND_BINARY ? NULL : decode_text(bytes, size, kind);
@@ -156,6 +132,10 @@ GBytes *dump_read_whole(const char *path, uint32_t size, GError **error)
     }
     if (dump->why_not) {
         error_raise(error, ERROR_BAD_INPUT, "%s: not a dump: %s", path, dump->why_not);
+    } else if (dump->stride) {
+        error_raise(error, ERROR_BAD_INPUT,
+                    "%s: a dump must be all of SRAM, and this has %u bytes in each %" PRIu64, path,
+                    dump->sampled, dump->stride);
     } else if (dump->readouts->len > 1) {
         error_raise(error, ERROR_BAD_INPUT,
                     "%s: it holds %u readouts, and only one can be replayed", path,

@@ -13,6 +13,9 @@ typedef struct {
     GPtrArray *readouts; /* of GBytes, all of one size */
     bool has_address;
     uint64_t address;
+    /* If it lists only `sampled` bytes in each `stride`, which the readouts have side by side. */
+    uint64_t stride;
+    uint32_t sampled;
 } Dump;
 
 /* The format is told by content. A dump that is cut or garbled is an error. */

@@ -36,6 +36,17 @@ static bool check_address(DumpSeries *series, const char *path, const Dump *dump
                      dump->address, series->addressed_path, series->address);
 }
 
+static bool check_stride(DumpSeries *series, const char *path, const Dump *dump, GError **error)
+{
+    if (!series->first_path) {
+        series->stride = dump->stride;
+        series->sampled = dump->sampled;
+    }
+    return (dump->stride == series->stride && dump->sampled == series->sampled) ||
+           bad_input(error, "%s and %s list different cells, as their addresses step differently",
+                     path, series->first_path);
+}
+
 static bool check_size(DumpSeries *series, const char *path, uint32_t size, GError **error)
 {
     const uint32_t needed = series->from + (series->size ? series->size : DUMP_LEAST_BYTES);
@@ -69,6 +80,7 @@ static bool read_file(DumpSeries *series, const char *path, uint32_t *count, GEr
         return true;
     }
     if (!dump || !check_address(series, path, dump, error) ||
+        !check_stride(series, path, dump, error) ||
         !check_size(series, path, (uint32_t)g_bytes_get_size(dump->readouts->pdata[0]), error)) {
         return false;
     }

@@ -13,6 +13,8 @@ typedef struct DumpSeries {
     /* Known from the first readout on. */
     uint32_t taken_size;
     char *first_path;
+    uint64_t stride; /* these two as in a Dump */
+    uint32_t sampled;
     /* From the first dump that has an address. */
     char *addressed_path;
     uint64_t address;

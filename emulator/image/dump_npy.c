@@ -3,6 +3,7 @@
 
 #include "emulator/core/error.h"
 #include "emulator/image/dump.h"
+#include "emulator/image/formats.h"
 
 enum { LEAST_ROW_BYTES = 32 };
 
@@ -18,8 +19,7 @@ typedef struct {
 
 bool dump_is_npy(GBytes *file)
 {
-    return g_bytes_get_size(file) >= strlen(magic) &&
-           memcmp(g_bytes_get_data(file, NULL), magic, strlen(magic)) == 0;
+    return bytes_start_with(file, magic);
 }
 
 static char *find_in_header(const char *pattern, const char *header)
@@ -78,6 +78,9 @@ static bool item_at(const Array *array, size_t index, uint64_t *value)
     for (size_t i = 0; i < array->item_size; i++) {
         item.bits |= (uint64_t)bytes[array->is_big_endian ? array->item_size - 1 - i : i] << 8 * i;
     }
+    if (array->kind == 'i' && item.bits >> (8 * array->item_size - 1)) {
+        item.bits |= UINT64_MAX << (8 * array->item_size - 1);
+    }
     if (array->kind != 'f') {
         *value = item.bits;
         return true;
@@ -92,6 +95,8 @@ static GBytes *pack(const Array *array, GError **error)
 {
     uint64_t all = 0;
     uint64_t value = 0;
+    bool has_negative = false;
+    bool has_only_signs = array->kind == 'i';
     size_t bits = 1;
     uint8_t *bytes = NULL;
 
@@ -100,8 +105,19 @@ static GBytes *pack(const Array *array, GError **error)
             error_raise(error, ERROR_BAD_INPUT, ": item %zu is not a bit, a byte or a word", i);
             return NULL;
         }
+        has_only_signs &= value == 1 || value == UINT64_MAX;
+        if (array->kind == 'i' && value > INT64_MAX) {
+            has_negative = true;
+            value = ~value;
+        }
         all |= value;
     }
+    if (has_negative && has_only_signs) {
+        error_raise(error, ERROR_BAD_INPUT,
+                    ": it holds only -1 and 1, and either could be a set bit; save 0 and 1");
+        return NULL;
+    }
+    all = has_negative ? all << 1 | UINT8_MAX : all; /* with room for the sign */
     while (bits < 64 && all >> bits) {
         bits = MAX(8, 2 * bits);
     }

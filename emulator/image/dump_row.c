@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#define HEX_DIGITS "0123456789abcdefABCDEF"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 void row_clear(Row *row)
@@ -64,24 +65,23 @@ static const char *take_digits(const char *at, const char *end, Digits *digits, 
     return at;
 }
 
-/* A word such as "Address" may come before one that starts with 0x. */
-static const char *after_label(const Row *row)
+/* A word such as "Address" or "Value" may come before a number that starts with 0x. */
+static const char *after_label(const char *start, const char *end)
 {
-    const char *after =
-        skip(skip(row->start, row->end, G_CSET_a_2_z G_CSET_A_2_Z), row->end, " :[");
+    const char *after = skip(skip(start, end, G_CSET_a_2_z G_CSET_A_2_Z), end, " :=[");
 
-    return strspn(row->start, "0123456789abcdefABCDEF") <
-                       strspn(row->start, G_CSET_a_2_z G_CSET_A_2_Z) &&
+    return strspn(start, HEX_DIGITS) < strspn(start, G_CSET_a_2_z G_CSET_A_2_Z) &&
                    g_str_has_prefix(after, "0x")
                ? after
-               : skip(row->start, row->end, "[");
+               : skip(start, end, "[\"'");
 }
 
 static const char *take_address(Row *row)
 {
     bool has_prefix = false;
-    const char *at = take_digits(after_label(row), row->end, &row->address, &has_prefix);
-    const char *after = skip(at, row->end, "] \t");
+    const char *at =
+        take_digits(after_label(row->start, row->end), row->end, &row->address, &has_prefix);
+    const char *after = skip(at, row->end, "] \t\"'");
 
     if (after < row->end && *after == '<') { /* GDB's symbol */
         const char *close = memrchr(after, '>', (size_t)(row->end - after));
@@ -89,10 +89,20 @@ static const char *take_address(Row *row)
         after = close ? close + 1 : after;
     }
     row->has_mark = after < row->end && (strchr(":=", *after) || g_str_has_prefix(after, "->"));
-    if (at < row->end && !row->has_mark && !strchr(" \t,;]", *at)) {
+    if (at < row->end && !row->has_mark && after == at && !strchr(",;", *at)) {
         row->address.length = 0;
     }
-    return row->has_mark ? skip(after, row->end, ":=->") : after;
+    after = row->has_mark ? skip(after, row->end, ":=->") : after;
+    return after_label(skip(after, row->end, " \t,;"), row->end);
+}
+
+/* As by %2X: the blanks and the next number together take a column, and only numbers follow. */
+static bool is_padded_with_blanks(const char *blanks, const char *end, size_t width)
+{
+    const char *number = skip(blanks, end, " ");
+
+    return skip(number, end, HEX_DIGITS) == blanks + 1 + width && number < blanks + 1 + width &&
+           skip(number, end, HEX_DIGITS " ") == end;
 }
 
 static void take_numbers(Row *row, const char *at)
@@ -100,6 +110,7 @@ static void take_numbers(Row *row, const char *at)
     static const char between[] = " \t,;[]{}'\"";
     size_t digits_so_far = 0;
     size_t first_gap = 0;
+    size_t widest = 0;
 
     for (at = skip(at, row->end, between); at < row->end;) {
         Digits number;
@@ -115,11 +126,13 @@ static void take_numbers(Row *row, const char *at)
         g_array_append_val(row->numbers, number);
         row->has_prefix |= has_prefix;
         digits_so_far += number.length;
+        widest = MAX(widest, number.length);
         if (row->address.length && gap > 0 && blank_end < row->end && strchr("|>", *blank_end)) {
             break;
         }
         /* Characters may look like digits, but there is only one for each byte. */
         if (row->address.length && gap >= 2 && gap != first_gap &&
+            !is_padded_with_blanks(after, row->end, widest) &&
             g_utf8_strlen(blank_end, row->end - blank_end) <= (glong)digits_so_far / 2) {
             row->as_text = (Digits){after + 2, (size_t)(row->end - after - 2)};
             break;

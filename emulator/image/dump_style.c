@@ -4,7 +4,7 @@
 
 #include "emulator/image/dump.h"
 
-enum { LONG = DUMP_WIDEST_WORD + 1, RADIXES = 3 };
+enum { LONG = DUMP_WIDEST_WORD + 1, RADIXES = 3, SAMPLED_ROWS = 256 };
 
 static const uint32_t radixes[RADIXES] = {16, 10, 8};
 
@@ -18,12 +18,46 @@ static bool is_bits(Digits digits)
     return strspn(digits.start, "01") >= digits.length;
 }
 
+/* A byte that was printed as an int: 000000AB, or FFFFFFAB if it was a signed char. */
+static bool is_widened_byte(Digits digits)
+{
+    uint64_t value = 0;
+
+    return digits.length <= 2 || (digits.length <= 8 && strchr("0fF", *digits.start) &&
+                                  digits_value(digits, 16, &value) &&
+                                  (value <= UINT8_MAX || value >= UINT32_MAX - INT8_MAX));
+}
+
 typedef struct {
     size_t characters, in_rows; /* of all lines, and of those that are numbers */
     size_t rows, marked_rows, prefixed_rows;
     size_t digits_by_width[LONG + 1], padded_by_width[LONG + 1];
     size_t digits, in_bits, with_letters, with_ones;
+    size_t numbers, not_bits, widened_bytes;
+    size_t longest_bits, padded_bits;
+    bool has_last_digit[16];
 } Census;
+
+static void count_number(Census *census, Digits number)
+{
+    const bool is_padded = *number.start == '0' && number.length > 1;
+
+    census->numbers++;
+    census->digits += number.length;
+    census->digits_by_width[MIN(number.length, LONG)] += number.length;
+    census->padded_by_width[MIN(number.length, LONG)] += is_padded;
+    census->with_letters += strspn(number.start, "0123456789") < number.length;
+    census->with_ones += memchr(number.start, '1', number.length) != NULL;
+    census->widened_bytes += is_widened_byte(number);
+    census->has_last_digit[g_ascii_xdigit_value(number.start[number.length - 1])] = true;
+    if (is_bits(number)) {
+        census->in_bits += number.length;
+        census->longest_bits = MAX(census->longest_bits, number.length);
+        census->padded_bits += is_padded;
+    } else {
+        census->not_bits++;
+    }
+}
 
 static Census take_census(const char *text, bool has_address)
 {
@@ -40,60 +74,105 @@ static Census take_census(const char *text, bool has_address)
         census.marked_rows += row.has_mark;
         census.prefixed_rows += row.has_prefix;
         for (guint i = 0; i < row.numbers->len; i++) {
-            const Digits number = number_at(&row, i);
-
-            census.digits += number.length;
-            census.digits_by_width[MIN(number.length, LONG)] += number.length;
-            census.padded_by_width[MIN(number.length, LONG)] += *number.start == '0';
-            census.in_bits += is_bits(number) ? number.length : 0;
-            census.with_letters += strspn(number.start, "0123456789") < number.length;
-            census.with_ones += memchr(number.start, '1', number.length) != NULL;
+            count_number(&census, number_at(&row, i));
         }
     }
     return census;
 }
 
-static DumpStyle style_from(const Census *census, bool has_address)
+/* The width that most digits are in. Unpadded numbers may mostly be short, and then it is the
+ * widest of a byte or word that many are in. */
+static size_t usual_width(const Census *census)
 {
-    DumpStyle style = {has_address, .address_radix = 16, .width = 1};
-    size_t shorter = 0;
+    size_t usual = 1;
 
     for (size_t width = 2; width <= LONG; width++) {
-        style.width = census->digits_by_width[width] > census->digits_by_width[style.width]
-                          ? width
-                          : style.width;
+        usual = census->digits_by_width[width] > census->digits_by_width[usual] ? width : usual;
     }
-    for (size_t width = 1; width < style.width; width++) {
-        shorter += census->digits_by_width[width];
+    for (size_t width = 2; width <= DUMP_WIDEST_WORD && !census->padded_by_width[usual];
+         width *= 2) {
+        if (width > usual && !census->padded_by_width[width] &&
+            census->digits_by_width[width] > MAX(census->digits / 10, 2 * width)) {
+            usual = width;
+        }
     }
+    return usual;
+}
+
+/* Words that only happen to be small, as in cleared RAM, take few values. */
+static bool has_widened_bytes(const Census *census)
+{
+    size_t last_digits = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(census->has_last_digit); i++) {
+        last_digits += census->has_last_digit[i];
+    }
+    return last_digits > 8 && census->not_bits > census->numbers / 2 &&
+           census->widened_bytes >= census->numbers - census->numbers / 100;
+}
+
+static DumpStyle style_from(const Census *census, bool has_address)
+{
+    DumpStyle style = {has_address, .address_radix = 16, .width = usual_width(census)};
+
     style.is_binary = census->with_ones && !census->prefixed_rows &&
                       census->in_bits >= census->digits - census->digits / 100;
-    style.is_unpadded = style.width < LONG && !census->padded_by_width[style.width] &&
-                        shorter > census->digits / 100;
+    if (style.is_binary) {
+        const size_t longest = census->longest_bits;
+
+        style.is_unpadded =
+            !census->padded_bits && (longest == 8 || longest == 16 || longest == 32);
+        style.width = style.is_unpadded ? longest : style.width;
+        return style;
+    }
+    /* Of padded numbers, one in sixteen starts with 0. */
+    style.is_unpadded = style.width < LONG && !census->padded_by_width[style.width];
+    style.has_widened_bytes = (style.width == 4 || style.width == 8) && has_widened_bytes(census);
     style.is_little_endian = style.width == 4 || style.width == 8 ||
                              (style.width == 16 && (has_address || census->prefixed_rows));
     return style;
 }
 
-bool row_has_style(const Row *row, const DumpStyle *style)
+static bool has_style(Digits number, const DumpStyle *style)
+{
+    if (style->is_binary) {
+        return is_bits(number);
+    }
+    if (style->has_widened_bytes) {
+        return is_widened_byte(number) && (number.length <= 2 || number.length >= style->width);
+    }
+    if (style->width == LONG) {
+        return number.length % 2 == 0;
+    }
+    return style->is_unpadded ? number.length <= style->width : number.length == style->width;
+}
+
+static bool numbers_have_style(const Row *row, const DumpStyle *style)
 {
     for (guint i = 0; i < row->numbers->len; i++) {
-        const Digits number = number_at(row, i);
-        const bool fits = style->is_binary       ? is_bits(number)
-                          : style->width == LONG ? number.length % 2 == 0
-                          : style->is_unpadded   ? number.length <= style->width
-                                                 : number.length == style->width;
-
-        if (!fits) {
+        if (!has_style(number_at(row, i), style)) {
             return false;
         }
     }
-    return row->is_complete;
+    return true;
+}
+
+bool row_has_style(const Row *row, const DumpStyle *style)
+{
+    return row->is_complete && numbers_have_style(row, style);
+}
+
+bool row_breaks_off(const Row *row, const DumpStyle *style)
+{
+    return !row->is_complete && row->numbers->len >= 4 && numbers_have_style(row, style);
 }
 
 static size_t padded_length(Digits number, const DumpStyle *style)
 {
-    return style->is_binary || style->width == LONG ? number.length : style->width;
+    if (style->has_widened_bytes) {
+        return 2;
+    }
+    return style->is_unpadded ? style->width : number.length;
 }
 
 void row_decode(const Row *row, const DumpStyle *style, GByteArray *out)
@@ -106,24 +185,57 @@ void row_decode(const Row *row, const DumpStyle *style, GByteArray *out)
             g_byte_array_set_size(out, out->len + (guint)count)->data + out->len - count;
 
         memset(bytes, 0, count);
-        for (size_t place = 0; place < number.length; place++) {
+        for (size_t place = 0; place < MIN(number.length, count * digits_in_one); place++) {
             const size_t byte = place / digits_in_one;
             const int digit = g_ascii_xdigit_value(number.start[number.length - 1 - place]);
 
-            bytes[style->is_little_endian && !style->is_binary ? byte : count - 1 - byte] |=
+            bytes[style->is_little_endian ? byte : count - 1 - byte] |=
                 (uint8_t)(digit << 4 * (place % digits_in_one));
         }
     }
 }
 
-uint64_t row_address_step(const Row *row, const DumpStyle *style)
+static uint64_t row_size(const Row *row, const DumpStyle *style)
 {
     uint64_t digits = 0;
 
     for (guint i = 0; i < row->numbers->len; i++) {
         digits += padded_length(number_at(row, i), style);
     }
-    return style->counts_numbers ? row->numbers->len : digits / (style->is_binary ? 8 : 2);
+    return digits / (style->is_binary ? 8 : 2);
+}
+
+uint64_t row_address_step(const Row *row, const DumpStyle *style)
+{
+    if (style->stride) {
+        return style->stride;
+    }
+    return style->counts_numbers ? row->numbers->len : row_size(row, style);
+}
+
+typedef enum { BY_BYTES, BY_NUMBERS, BY_STRIDE, STEP_KINDS } StepKind;
+
+/* How the first column behaves, if it is read in one radix. */
+typedef struct {
+    uint64_t last, last_step, stride;
+    size_t hits[STEP_KINDS]; /* rows that follow from the one before */
+} Column;
+
+static void follow_column(Column *column, uint64_t address, uint64_t bytes, uint64_t numbers)
+{
+    const uint64_t step = address - column->last;
+    const uint64_t distance = MIN(step, -step);
+
+    column->hits[BY_BYTES] += step == bytes;
+    column->hits[BY_NUMBERS] += step == numbers;
+    /* Steps down, or of part of a row, also show that these are addresses, and are refused later.
+     */
+    if (step == column->last_step && step && bytes &&
+        (distance % bytes == 0 || bytes % distance == 0)) {
+        column->hits[BY_STRIDE]++;
+        column->stride = step > bytes && step == distance ? step : 0;
+    }
+    column->last_step = step;
 }
 
 /* Picks the way of reading addresses under which most follow from the row before, and gives their
@@ -131,32 +243,84 @@ uint64_t row_address_step(const Row *row, const DumpStyle *style)
 static size_t choose_addressing(const char *text, DumpStyle *style)
 {
     g_auto(Row) row = {.next = text};
-    uint64_t expected[2][RADIXES] = {{0}};
-    size_t hits[2][RADIXES] = {{0}};
+    Column columns[RADIXES] = {{0}};
+    uint64_t bytes = 0;
+    uint64_t numbers = 0;
     size_t most = 0;
 
-    for (bool is_first = true; row_next(&row, true);) {
-        for (uint32_t way = 0; way < 2 * RADIXES && row_has_style(&row, style); way++) {
+    while (row_next(&row, true)) {
+        if (!row_has_style(&row, style)) {
+            continue;
+        }
+        for (uint32_t i = 0; i < RADIXES; i++) {
             uint64_t address = 0;
 
-            style->counts_numbers = way / RADIXES;
-            if (digits_value(row.address, radixes[way % RADIXES], &address)) {
-                hits[way / RADIXES][way % RADIXES] +=
-                    !is_first && address == expected[way / RADIXES][way % RADIXES];
-                expected[way / RADIXES][way % RADIXES] = address + row_address_step(&row, style);
+            if (digits_value(row.address, radixes[i], &address)) {
+                if (numbers) {
+                    follow_column(&columns[i], address, bytes, numbers);
+                }
+                columns[i].last = address;
             }
         }
-        is_first &= !row_has_style(&row, style);
+        bytes = row_size(&row, style);
+        numbers = row.numbers->len;
     }
-    style->counts_numbers = false;
-    for (uint32_t way = 0; way < 2 * RADIXES; way++) {
-        if (hits[way / RADIXES][way % RADIXES] > most) {
-            most = hits[way / RADIXES][way % RADIXES];
-            style->counts_numbers = way / RADIXES;
-            style->address_radix = radixes[way % RADIXES];
+    for (StepKind kind = 0; kind < STEP_KINDS; kind++) {
+        for (uint32_t i = 0; i < RADIXES; i++) {
+            if (columns[i].hits[kind] > most) {
+                most = columns[i].hits[kind];
+                style->address_radix = radixes[i];
+                style->counts_numbers = kind == BY_NUMBERS;
+                style->stride = kind == BY_STRIDE ? columns[i].stride : 0;
+            }
         }
     }
     return most;
+}
+
+/* Addresses that go up by one may count words, or be those of bytes at which a word was read. */
+static bool words_overlap(const char *text, const DumpStyle *style)
+{
+    g_auto(Row) row = {.next = text};
+    const uint64_t all_but_top = (UINT64_C(1) << 4 * (style->width - 2)) - 1;
+    uint64_t last = 0;
+    int64_t in_favour = 0;
+
+    while (row_next(&row, true)) {
+        uint64_t word = 0;
+
+        if (row_has_style(&row, style) && digits_value(number_at(&row, 0), 16, &word)) {
+            if (word != last) {
+                in_favour += (word & all_but_top) == last >> 8 ? 1 : -4;
+            }
+            last = word;
+        }
+    }
+    return in_favour > 0;
+}
+
+/* Addresses that were not understood as such must not pass for cells. If both ends of the rows
+ * count, it is a pattern in memory. */
+static bool has_counting_column(const char *text)
+{
+    g_auto(Row) row = {.next = text};
+    uint64_t last[2] = {0};
+    uint64_t last_step[2] = {0};
+    size_t even_steps[2] = {0};
+    size_t rows = 0;
+
+    while (rows < SAMPLED_ROWS && row_next(&row, false)) {
+        rows += row.is_complete;
+        for (guint side = 0; side < 2 && row.is_complete && row.numbers->len > 1; side++) {
+            uint64_t value = 0;
+
+            digits_value(number_at(&row, side * (row.numbers->len - 1)), 16, &value);
+            even_steps[side] += value != last[side] && value - last[side] == last_step[side];
+            last_step[side] = value - last[side];
+            last[side] = value;
+        }
+    }
+    return rows >= 8 && (even_steps[0] > rows / 2) != (even_steps[1] > rows / 2);
 }
 
 /* xxd groups bytes in the order of memory unless told otherwise; its characters show which. */
@@ -198,12 +362,23 @@ const char *dump_style_of(const char *text, DumpStyle *style)
     if (!is_mostly_numbers(&census)) {
         return "it is text with no dump in it";
     }
-    if (!style->is_binary && ((style->width % 2 && style->width < LONG) ||
-                              (!census.with_letters && !census.prefixed_rows &&
-                               census.in_bits < census.digits - census.digits / 100))) {
+    /* A title may look like hex, so it takes more than a stray letter to rule out decimal. */
+    if (!style->is_binary &&
+        ((style->width % 2 && style->width < LONG) ||
+         (census.with_letters <= census.not_bits / 16 && !census.prefixed_rows &&
+          census.in_bits < census.digits - census.digits / 100))) {
         return "its numbers are not bytes or words in hex, nor bits";
     }
-    if (style->has_address && !style->is_binary && style->is_little_endian) {
+    if (!style->has_address && census.numbers > census.rows && !style->is_binary &&
+        has_counting_column(text)) {
+        style->flaw = "one of its columns counts like an address, but does not fit the others; put "
+                      "addresses first, with a colon, or leave them out";
+    }
+    if (style->has_address && style->is_little_endian && !style->has_widened_bytes) {
+        if (style->counts_numbers && words_overlap(text, style)) {
+            style->flaw = "its words overlap, as each was read one byte after the last; print "
+                          "bytes, or step by a word";
+        }
         style->is_little_endian = !characters_contradict(text, style);
     }
     return NULL;

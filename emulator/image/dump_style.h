@@ -8,10 +8,13 @@ typedef struct {
     bool has_address;
     uint32_t address_radix;
     bool counts_numbers; /* an address goes up by one for each number, not each byte */
+    uint64_t stride;     /* or by this much for each row, which leaves cells out; else 0 */
     bool is_binary;
     size_t width; /* of a number, in digits */
     bool is_unpadded;
+    bool has_widened_bytes; /* each number is a byte, with zeros or its sign in front */
     bool is_little_endian;
+    const char *flaw; /* why it is a dump that cannot be read, or NULL */
 } DumpStyle;
 
 /* NULL, or why the text is no dump. */
@@ -21,6 +24,8 @@ const char *dump_style_of(const char *text, DumpStyle *style);
 enum { DUMP_WIDEST_WORD = 16 };
 
 bool row_has_style(const Row *row, const DumpStyle *style);
+/* Whether it starts with several numbers in that style, and then goes wrong. */
+bool row_breaks_off(const Row *row, const DumpStyle *style);
 
 /* Appends the row's bytes; or, if it is binary, a byte for each bit. */
 void row_decode(const Row *row, const DumpStyle *style, GByteArray *out);

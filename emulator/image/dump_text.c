@@ -14,8 +14,15 @@ typedef struct {
     uint64_t first_address, next_address;
     uint64_t last_step;
     guint last_length;
-    bool repeats; /* a * stands for more rows like the last */
+    bool repeats;                      /* a * stands for more rows like the last */
+    uint32_t odd_lines, last_odd_line; /* of numbers in another style, just before this one */
+    uint64_t odd_address;              /* of the last, plus 1; 0 if it has none */
 } Reader;
+
+static bool refuse_line(GError **error, uint32_t line)
+{
+    return bad_input(error, ":%u: this line is cut short or garbled", line);
+}
 
 static void pack_bits(GByteArray *bits)
 {
@@ -92,6 +99,15 @@ static bool follow_address(Reader *reader, const Row *row, uint64_t address, GEr
     return true;
 }
 
+/* With a stride, the next address does not show how long a row must be; the first row does. */
+static bool is_whole_sample(Reader *reader)
+{
+    const uint32_t size = reader->last_length / (reader->style.is_binary ? 8 : 1);
+
+    reader->dump->sampled = reader->dump->sampled ? reader->dump->sampled : size;
+    return size == reader->dump->sampled;
+}
+
 static bool take_numbers(Reader *reader, const Row *row, uint64_t address, GError **error)
 {
     guint before = 0;
@@ -100,10 +116,22 @@ static bool take_numbers(Reader *reader, const Row *row, uint64_t address, GErro
         return false;
     }
     before = reader->bytes->len;
+    /* One such line is a title, unless its address leads up to this one. */
+    if (before == 0 &&
+        (reader->odd_lines > 1 ||
+         (reader->odd_address &&
+          reader->odd_address - 1 + row_address_step(row, &reader->style) == address))) {
+        return refuse_line(error, reader->last_odd_line);
+    }
+    reader->odd_address = 0;
+    reader->odd_lines = 0;
     row_decode(row, &reader->style, reader->bytes);
     reader->first_line = before ? reader->first_line : row->number;
     reader->last_line = row->number;
     reader->last_length = reader->bytes->len - before;
+    if (reader->style.stride && !is_whole_sample(reader)) {
+        return refuse_line(error, row->number);
+    }
     reader->last_step = row_address_step(row, &reader->style);
     reader->next_address = address + reader->last_step;
     return !is_too_long(reader) || bad_input(error, ":%u: longer than the limit of %d MiB",
@@ -117,13 +145,19 @@ static bool take_row(Reader *reader, const Row *row, GError **error)
     uint64_t address = 0;
     const bool has_address = digits_value(row->address, style->address_radix, &address);
     /* Before a row of long numbers, a short one is a title. */
-    const bool is_title =
-        !is_inside && style->width > DUMP_WIDEST_WORD && row->end - row->start <= DUMP_WIDEST_WORD;
+    const bool is_title = !is_inside && style->width > DUMP_WIDEST_WORD && !style->is_unpadded &&
+                          row->end - row->start <= DUMP_WIDEST_WORD;
 
     if (row_has_style(row, style) && has_address == style->has_address && !is_title) {
         return take_numbers(reader, row, address, error);
     }
+    if (!style->has_address && row_breaks_off(row, style)) {
+        return refuse_line(error, row->number);
+    }
     if (!is_inside) {
+        reader->odd_address = has_address ? address + 1 : 0;
+        reader->odd_lines = row->is_complete && !is_title ? reader->odd_lines + 1 : 0;
+        reader->last_odd_line = row->number;
         return true;
     }
     if (style->has_address && row->end - row->start == 1 && *row->start == '*') {
@@ -132,7 +166,7 @@ static bool take_row(Reader *reader, const Row *row, GError **error)
         repeat_up_to(reader, address); /* hexdump and od end with the size */
     } else if (style->has_address ? has_address && address == reader->next_address
                                   : row->is_complete) {
-        return bad_input(error, ":%u: this line is cut short or garbled", row->number);
+        return refuse_line(error, row->number);
     }
     return style->has_address || end_readout(reader, error);
 }
@@ -145,6 +179,9 @@ bool dump_read_text(Dump *dump, const char *text, GError **error)
     bool sound = true;
 
     dump->why_not = dump_style_of(text, &reader.style);
+    if (reader.style.flaw) {
+        return bad_input(error, ": %s", reader.style.flaw);
+    }
     while (sound && !dump->why_not && row_next(&row, reader.style.has_address)) {
         sound = take_row(&reader, &row, error);
     }
@@ -153,6 +190,7 @@ bool dump_read_text(Dump *dump, const char *text, GError **error)
         dump->why_not = "its numbers are not all of one width";
     }
     dump->has_address = reader.style.has_address && !reader.style.counts_numbers;
+    dump->stride = reader.style.stride;
     dump->address = reader.first_address;
     return sound;
 }

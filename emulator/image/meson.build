@@ -3,6 +3,7 @@ board_sources += files(
   'dfu.c',
   'dump.c',
   'dump_folder.c',
+  'dump_names.c',
   'dump_npy.c',
   'dump_row.c',
   'dump_style.c',

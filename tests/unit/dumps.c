@@ -1,4 +1,5 @@
 #include "emulator/image/dump.h"
+#include "emulator/image/dump_names.h"
 #include "tests/support/cells.h"
 
 enum { SMALL = 512 };
@@ -94,12 +95,17 @@ TEST(each_tools_listing_gives_the_same_bytes_however_it_was_saved)
         words,
         logged,
         {"", "", "0x%08x, ", 4, .row_bytes = 32},
-        {"", "", "%X ", 1, .row_bytes = 16},        /* an Arduino's print */
+        {"", "", "%X ", 1, .row_bytes = 16}, /* an Arduino's print */
+        {"", "%04X:", " %2X", 1, .row_bytes = 16},
+        {"", "", "%08X ", 1, .row_bytes = 8},
+        {"", "0x%x:", " 0x%08x", 1, 1, .base = 0x20000000},
+        {"", "Address: 0x%08X, ", "Value: 0x%08X", 4, 4, .base = 0x20000000},
         {"2024\n", "", "%02x", 1, .row_bytes = 30}, /* xxd -p */
         {"", "[12:00:01.250] ", "%08x", 4, .row_bytes = 4},
         {"", "2024-05-01 12:00:01,250 # %08x: ", "%x", 4, 4, .base = 0x20000000},
         {"", "1714564801.250;m3-12;", "%08x", 4, .row_bytes = 4},
         {"", "Address 0x%08x ->", " 0x%08x", 4, 4, .base = 0x20000000},
+        {"", "\"0x%08x\",", "\"0x%08x\"", 4, 4, .base = 0x20000000},
         {"Address,Value\n", "%08x,", "%08x", 4, 4, .base = 0x20000000},
         {"", "%08x:", " %04x", 2, 16, BIG, 0, "  ", .after_text = ""},    /* xxd */
         {"", "%08x:", " %08x", 4, 16, BIG, 0, "  ", .after_text = ""},    /* xxd -g4 */
@@ -126,6 +132,121 @@ TEST(each_tools_listing_gives_the_same_bytes_however_it_was_saved)
         write_bytes("d", wide, size);
         check_readouts(read_dump(), 1);
     }
+}
+
+static void check_bytes(const Dump *dump, const void *bytes, size_t size)
+{
+    assert_null(dump->why_not);
+    assert_int_equal(g_bytes_get_size(dump->readouts->pdata[0]), size);
+    assert_memory_equal(g_bytes_get_data(dump->readouts->pdata[0], NULL), bytes, size);
+}
+
+static const char *refusal_of(const char *text)
+{
+    GError *error = NULL;
+
+    write_file("d", text);
+    assert_null(dump_read("d", &error));
+    return message_of(&error);
+}
+
+TEST(a_missing_leading_zero_is_restored_wherever_it_is_and_however_rare)
+{
+    static const uint32_t zeros[][2] = {{0, 1}, {0, 32}, {19, 1}, {SMALL - 4, 4}, {40, 440}};
+    static const Listing unpadded[] = {{"", "", "%X", 1, .row_bytes = 1},
+                                       {"", "", "%X", 4, .row_bytes = 4},
+                                       {"", "%X:", " %X", 4, .row_bytes = 16}};
+    uint8_t bytes[SMALL];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(zeros); i++) {
+        memcpy(bytes, cells(1), SMALL);
+        for (size_t at = 0; at < SMALL; at++) {
+            bytes[at] = at - zeros[i][0] < zeros[i][1] ? 0 : bytes[at] | 0x10;
+        }
+        for (size_t j = 0; j < G_N_ELEMENTS(unpadded); j++) {
+            check_bytes(dump_of(listed(&unpadded[j], bytes)), bytes, SMALL);
+        }
+    }
+}
+
+TEST(bytes_printed_as_signed_chars_or_as_unpadded_bits_are_bytes)
+{
+    const uint8_t *bytes = cells(1);
+    g_autoptr(GString) chars = g_string_new(NULL);
+    g_autoptr(GString) bits = g_string_new(NULL);
+
+    for (size_t i = 0; i < SMALL; i++) {
+        g_string_append_printf(chars, "%02X\n", (uint32_t)(int8_t)bytes[i]);
+        for (guint bit = g_bit_storage(bytes[i]); bit-- > 0;) {
+            g_string_append_c(bits, bytes[i] >> bit & 1 ? '1' : '0');
+        }
+        g_string_append_c(bits, '\n');
+    }
+    check_readouts(dump_of(chars->str), 1);
+    check_readouts(dump_of(bits->str), 1);
+}
+
+/* A word from each of the first `count` addresses. */
+static const char *with_stride(const char *format, int32_t stride, uint32_t count)
+{
+    const uint8_t *bytes = cells(1);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t at = (stride < 0 ? SMALL : 0) + i * (uint32_t)stride;
+        uint32_t word = 0;
+
+        memcpy(&word, bytes + at, sizeof word);
+        g_string_append_printf(text, format, 0x20000000 + at, word);
+    }
+    return text_of("%s", text->str);
+}
+
+TEST(addresses_with_a_stride_give_the_listed_cells_and_are_never_taken_for_cells)
+{
+    static const char *const formats[] = {"0x%08X: 0x%08X\n", "%08x %08x\n", "%X,%X\n",
+                                          "%u %08x\n"};
+    const uint8_t *bytes = cells(1);
+    uint8_t sampled[64][4];
+    GError *error = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sampled); i++) {
+        memcpy(sampled[i], bytes + 16 * i, 4);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        const Dump *dump = dump_of(with_stride(formats[i], 16, 64));
+
+        check_bytes(dump, sampled, sizeof sampled);
+        assert_int_equal(dump->address, 0x20000000);
+        assert_int_equal(dump->stride, 16);
+        assert_int_equal(dump->sampled, 4);
+        assert_null(dump_read_whole("d", sizeof sampled, &error));
+        assert_contains(message_of(&error), "4 bytes in each 16");
+        assert_contains(refusal_of(with_stride(formats[i], 1, 64)), "its words overlap");
+        assert_contains(refusal_of(with_stride(formats[i], 2, 64)), "d:2: this address does not");
+        assert_contains(refusal_of(with_stride(formats[i], -4, 64)), "d:2: this address does not");
+    }
+    assert_contains(refusal_of(with_stride("%2$08x,%1$08x\n", 4, 64)), "counts like an address");
+    assert_contains(refusal_of(replaced(with_stride(formats[1], 16, 64), "20000100 ", "# ")),
+                    "d:18: this address does not follow from line 16");
+}
+
+static const char *names_of(const char *paths)
+{
+    g_auto(GStrv) list = g_strsplit(paths, " ", 0);
+    g_auto(GStrv) names = dump_device_names((const char *const *)list);
+
+    return scratch(g_strjoinv(", ", names), g_free);
+}
+
+TEST(a_devices_name_says_which_chip_it_is_and_no_more_of_its_path)
+{
+    assert_string_equal(names_of("/data/a /data/b/ /other/c"), "a, b, c");
+    assert_string_equal(names_of("/d/a/25C /d/b/25C"), "a/25C, b/25C");
+    assert_string_equal(names_of("/d/a/25C /d/b/N15 /d/c/-40C"), "a/25C, b/N15, c/-40C");
+    assert_string_equal(names_of("/d/a/hot /d/a/cold /d/b/hot"), "a/hot, a/cold, b/hot");
+    assert_string_equal(names_of("/d/a/25C/1 /d/b/25C/1"), "a/25C/1, b/25C/1");
+    assert_string_equal(names_of("/d/a /d/./a /"), "a, a (2), /");
 }
 
 static char *as_bits(const uint8_t *bytes, const char *between, uint32_t row_bits)
@@ -205,6 +326,14 @@ TEST(numpy_arrays_of_bits_bytes_and_words_are_read_by_what_they_hold)
     check_readouts(read_dump(), 1);
     write_npy("<i8", "False", "512,", wide, sizeof wide);
     check_readouts(read_dump(), 1);
+    for (uint32_t i = 0; i < SMALL; i++) {
+        wide[i] -= wide[i] > INT8_MAX ? 256 : 0;
+    }
+    write_npy("<i8", "False", "512,", wide, sizeof wide);
+    check_readouts(read_dump(), 1);
+    write_npy("|i1", "False", "4,", "\1\xff\xff\1", 4);
+    assert_null(dump_read("d", &error));
+    assert_contains(message_of(&error), "only -1 and 1");
     write_npy(">u4", "False", "128,", swapped, SMALL);
     check_readouts(read_dump(), 1);
     write_npy("|u1", "False", "2, 512", two, sizeof two);
@@ -231,6 +360,11 @@ TEST(a_cut_or_garbled_dump_is_refused_at_its_line)
         {text_of("%s1", as_bits(cells(1), "", 64)), "in the middle of a byte"},
         {":020000042000DA\n:10000000ECFB2C7DD48576E9DC8EC561027120D9AC\n",
          "there is no end record"},
+        {replaced(plain, "memory\n", "memory\n0\n0\n"), "d:5: this line is cut short"},
+        {replaced(addressed, "0x20000000: 0x", "0x20000000: ?x"), "d:2: this line is cut short"},
+        {text_of("a1 b2 c3 d4 ?5 f6\n%s",
+                 listed(&(Listing){"", "", "%02x ", 1, .row_bytes = 16}, cells(1))),
+         "d:1: this line is cut short"},
         {"\x80\x81\x01", "it has 3 bytes"},
     };
     GError *error = NULL;
@@ -251,6 +385,7 @@ TEST(other_files_are_not_taken_for_dumps)
         "#!/bin/sh\nopenocd -c 'dump_image 1.bin 0x20000000 0x10000'\n",
         "\xe6\xb5\x8b\xe9\x87\x8f\xe8\xae\xb0\xe5\xbd\x95\xe6\xb5\x8b\xe9\x87\x8f\xe8\xae\xb0\n",
         "\x89PNG\r\n\x1a\n\xff\xfe\xfd\xfc\xfb\xfa\xf9\xf8\xf7\xf6\xf5",
+        "MATLAB 5.0 MAT-file\xff\xfe\xfd\xfc\xfb\xfa\xf9\xf8\xf7\xf6\xf5",
         "",
     };
 
