@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/core/text.h"
+#include "emulator/runner/scenario/exercise.h"
 
 const Flag *flags_find(const GPtrArray *known, const char *name)
 {
@@ -101,6 +102,34 @@ bool flags_check(char **words, const GPtrArray *known, GError **error)
         }
         if (!check_is_not_replaced(given, flag, value, error)) {
             return false;
+        }
+    }
+    return true;
+}
+
+bool flags_check_parameters(const ColdcellOptions *options, GError **error)
+{
+    const Overrides *overrides = options->overrides;
+    g_autofree char *path = NULL;
+    g_autoptr(Scenario) scenario = NULL;
+    g_autoptr(Target) target = NULL;
+    Scenario of_target = {0};
+
+    if (overrides->parameters->len == 0) {
+        return true;
+    }
+    path = options->scenario ? exercise_find(options->scenario, NULL, NULL) : NULL;
+    scenario = path ? scenario_open(path, overrides, NULL) : NULL;
+    of_target.target = target = overrides->target ? target_read(overrides->target, NULL) : NULL;
+    if ((options->scenario && !scenario) || (overrides->target && !target)) {
+        return true;
+    }
+    for (guint i = 0; i < overrides->parameters->len; i += 2) {
+        Spelling spelling = {.wrong = overrides->parameters->pdata[i]};
+
+        if (!scenario_has_setting(scenario ? scenario : &of_target, spelling.wrong, &spelling)) {
+            return bad_input(error, "--set: there is no parameter '%s'%s", spelling.wrong,
+                             spelling_hint(&spelling));
         }
     }
     return true;

@@ -8,6 +8,10 @@
  * would replace the first. */
 bool flags_check(char **words, const GPtrArray *known, GError **error);
 
+/* For a command that opens one board: each --set must name a parameter of its scenario or target.
+ * What else is wrong with those is left for the opening to tell. */
+bool flags_check_parameters(const ColdcellOptions *options, GError **error);
+
 /* `name` is without its dashes. NULL if there is none. */
 const Flag *flags_find(const GPtrArray *known, const char *name);
 /* Its values are joined by commas, if it is given more than once. */

@@ -2,7 +2,7 @@
 #include <locale.h>
 #include <string.h>
 
-#include "emulator/cli/cli.h"
+#include "emulator/cli/flags.h"
 #include "emulator/core/bundle.h"
 #include "emulator/core/text.h"
 #include "emulator/lab/lab.h"
@@ -85,6 +85,7 @@ static ColdcellStatus open_lab(Invocation *call, GError **error)
     uint64_t pixels = 0;
 
     if (!cli_parse(call, &usage, flags, error) || !take_operands(call, error) ||
+        !flags_check_parameters(call->options, error) ||
         !cli_count("scale", scale, MOST_SCALE, &pixels, error) ||
         !cli_count("measure", frames, UINT32_MAX, &settings.measured_frames, error) ||
         (console_path && !guard_open(&console, console_path, KIND_CONSOLE, error))) {

@@ -91,6 +91,9 @@ TEST(no_word_of_the_command_line_is_lost)
     }
     assert_contains(shell("coldcell run probe.elf --stats=no").err, "takes no value");
     assert_contains(shell("coldcell run probe.elf --off 1ms").err, "give --power-cycles too");
+    assert_contains(shell("coldcell lab s.yaml --set cutt=1s").err, "did you mean 'cut'");
+    assert_contains(shell("coldcell lab probe.elf --set cut=1s").err, "no parameter 'cut'");
+    assert_contains(shell("env -i $(which coldcell) lab s.yaml --set cut=1s").err, "no display");
     assert_contains(output_of("coldcell test -h"), "Usage");
     output_of("cp s.yaml ./-s.yaml; coldcell test --temperature -40C --chip 2 --chip=2 -- -s.yaml");
 }

@@ -4,6 +4,7 @@
 
 #define STORED "'" SOURCE_FOLDER "/tests/stored'"
 #define REPORTS " --json r.json --junit r.xml --csv r.csv --html r.html"
+#define AUDIT "coldcell audit bundled:scenarios/targets/m3-weak.yaml"
 #define ENROL "coldcell sram enrol d --debias --firmware bundled:guest/m3-hardened.elf --out "
 
 static void assert_refused(const char *command, const char *cause)
@@ -57,7 +58,7 @@ TEST(no_command_replaces_firmware_a_scenario_a_state_a_dump_or_notes)
             assert_refused(text_of("%s%s", commands[i], kept[j]), kept[j]);
         }
     }
-    assert_refused("coldcell audit bundled:scenarios/targets/m3-weak.yaml --html app",
+    assert_refused(AUDIT " --html app",
                    "app is not");
 }
 
@@ -76,8 +77,7 @@ TEST(each_output_replaces_its_own_kind_or_an_empty_file_and_keeps_the_mode)
         "coldcell test s.yaml --csv ",
         "coldcell test s.yaml --html ",
         "coldcell grade s.yaml --csv ",
-        "coldcell audit bundled:scenarios/targets/m3-weak.yaml --trials 1 --threats "
-        "bundled:scenarios/threats/t1-read-seed.yaml --json ",
+        AUDIT " --trials 1 --threats bundled:scenarios/threats/t1-read-seed.yaml --json ",
         "coldcell sram analyze d --json ",
         "coldcell sram fit d --out ",
         "coldcell sram fit d --clone --out ",

@@ -139,12 +139,11 @@ static void sort_settings(Settings *settings)
 static void drop_folders(Settings *settings)
 {
     for (guint i = 1; i < settings->len; i += 2) {
-        char *value = settings->pdata[i];
+        g_autofree char *value = settings->pdata[i];
         const char *slash = strrchr(value, '/');
 
-        if (slash && g_file_test(value, G_FILE_TEST_EXISTS)) {
-            memmove(value, slash + 1, strlen(slash));
-        }
+        settings->pdata[i] =
+            g_strdup(slash && g_file_test(value, G_FILE_TEST_EXISTS) ? slash + 1 : value);
     }
 }
 
