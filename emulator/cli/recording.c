@@ -91,26 +91,40 @@ bool recording_open(RecordingFiles *files, GError **error)
     return files->vcd || !files->paths[RECORDING_SIGNALS];
 }
 
+static bool write_out(RecordingFiles *files, GError **error)
+{
+    FILE *coverage = files->files[RECORDING_COVERAGE].stream;
+    FILE *signals = files->files[RECORDING_SIGNALS].stream;
+
+    if (coverage && !lcov_write(files->lcov, coverage)) {
+        return bad_input(error, "--coverage: no firmware has source lines, so there is nothing to "
+                                "cover; build it with -g");
+    }
+    return !signals || vcd_write(files->vcd, signals, error);
+}
+
+bool recording_commit(RecordingFiles *files, GError **error)
+{
+    bool sound = write_out(files, error);
+
+    for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
+        sound = sound && (!files->files[kind].stream || output_commit(&files->files[kind], error));
+        output_discard(&files->files[kind]);
+    }
+    return sound;
+}
+
 bool recording_close(RecordingFiles *files, bool keeps)
 {
     g_autoptr(GError) error = NULL;
 
-    if (keeps && files->lcov && !lcov_write(files->lcov, files->files[RECORDING_COVERAGE].stream)) {
-        cli_say("note: the coverage is empty, as no firmware has source lines; build it with -g");
+    if (keeps && !recording_commit(files, &error)) {
+        cli_say("%s", error->message);
     }
     for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
-        OutputFile *file = &files->files[kind];
-
-        keeps =
-            keeps && (!file->stream ||
-                      ((kind != RECORDING_SIGNALS || vcd_write(files->vcd, file->stream, &error)) &&
-                       output_commit(file, &error)));
-        output_discard(file);
+        output_discard(&files->files[kind]);
     }
     g_clear_pointer(&files->vcd, vcd_free);
     g_clear_pointer(&files->lcov, lcov_free);
-    if (error) {
-        cli_say("%s", error->message);
-    }
     return !error;
 }

@@ -30,7 +30,9 @@ bool recording_is_of_one_trial(const RecordingFiles *files);
 /* Checks the flags, and chooses the engine that they need. */
 bool recording_prepare(RecordingFiles *files, ColdcellOptions *options, GError **error);
 bool recording_open(RecordingFiles *files, GError **error);
-/* Puts the files in place, or else leaves what was there. Says what goes wrong, and is false. */
+/* Puts the files in place. Coverage that would be empty is an error, and then none is. */
+bool recording_commit(RecordingFiles *files, GError **error);
+/* Commits what is still open, or else leaves what was there. Says what goes wrong, and is false. */
 bool recording_close(RecordingFiles *files, bool keeps);
 
 #endif

@@ -79,8 +79,9 @@ ColdcellStatus command_test(Invocation *call, GError **error)
     has_run = start_recording(&test.recording, campaign, error) &&
               reports_open(&reports, &test.campaign, call, campaign, true, error) &&
               resume_open(campaign, &test.campaign, reports.files, error) &&
-              campaign_run(campaign, (uint32_t)test.campaign.jobs, reports.observers, error);
+              campaign_run(campaign, (uint32_t)test.campaign.jobs, reports.observers, error) &&
+              recording_commit(&test.recording, error);
     resume_close(campaign, reports_close(&reports, has_run, error));
-    return recording_close(&test.recording, has_run) ? counts_status(&campaign->counts)
-                                                     : COLDCELL_CANNOT_RUN;
+    recording_close(&test.recording, false);
+    return counts_status(&campaign->counts);
 }

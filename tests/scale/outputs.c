@@ -58,8 +58,7 @@ TEST(no_command_replaces_firmware_a_scenario_a_state_a_dump_or_notes)
             assert_refused(text_of("%s%s", commands[i], kept[j]), kept[j]);
         }
     }
-    assert_refused(AUDIT " --html app",
-                   "app is not");
+    assert_refused(AUDIT " --html app", "app is not");
 }
 
 TEST(each_output_replaces_its_own_kind_or_an_empty_file_and_keeps_the_mode)
@@ -227,6 +226,9 @@ TEST(a_failed_command_replaces_last_runs_reports_by_its_error)
     assert_reports_hold_error("coldcell test s.yaml --json=r.json --junit r.xml --csv r.csv "
                               "-html r.html",
                               2, "unknown flag");
+    assert_reports_hold_error("coldcell test s.yaml --firmware probe.hex --coverage c" REPORTS, 2,
+                              "build it with -g");
+    assert_false(g_file_test("c", G_FILE_TEST_EXISTS));
     assert_reports_hold_error("coldcell audit absent.yaml" REPORTS, 2, "No such file");
     assert_reports_hold_error("coldcell merge " STORED "/shard-1-1.json" REPORTS, 2, "is missing");
     assert_reports_hold_error("COLDCELL_BUNDLE=$PWD coldcell test s.yaml" REPORTS, 3, "is missing");
