@@ -76,7 +76,7 @@ TEST(each_output_replaces_its_own_kind_or_an_empty_file_and_keeps_the_mode)
         "coldcell test s.yaml --csv ",
         "coldcell test s.yaml --html ",
         "coldcell grade s.yaml --csv ",
-        AUDIT " --trials 1 --threats bundled:scenarios/threats/t1-read-seed.yaml --json ",
+        (AUDIT " --trials 1 --threats bundled:scenarios/threats/t1-read-seed.yaml --json "),
         "coldcell sram analyze d --json ",
         "coldcell sram fit d --out ",
         "coldcell sram fit d --clone --out ",
