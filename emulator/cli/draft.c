@@ -76,10 +76,11 @@ static bool write_both(ColdcellOptions *options, const char *enroller, const cha
     g_autoptr(GError) no_target = NULL;
     g_autofree char *scenario = NULL;
     g_autofree char *target = NULL;
+    bool fails = false;
 
     if (guard_add_output(scenario_path, KIND_DRAFT, error) &&
         guard_add_output(target_path, KIND_DRAFT, error)) {
-        scenario = first_scenario(options, enroller, folder, notes, error);
+        scenario = first_scenario(options, enroller, folder, notes, &fails, error);
     }
     if (!scenario || !write_text(scenario_path, scenario, error)) {
         return false;
@@ -94,7 +95,7 @@ static bool write_both(ColdcellOptions *options, const char *enroller, const cha
     } else if (write_text(target_path, target, error)) {
         print_command("audit", target_path, "--html audit.html");
     }
-    return !*error;
+    return !*error && (!fails || check_failed(error, "the firmware fails %s", scenario_path));
 }
 
 ColdcellStatus command_init(Invocation *call, GError **error)

@@ -130,7 +130,7 @@ static ColdcellStatus run_at_pace(Coldcell *board, ColdcellStop *stop)
         }
         due = MAX(due, now - G_USEC_PER_SEC) +
               PACE_US; /* after a pause, it does not race to catch up */
-        status = coldcell_run(board, UINT64_C(1000) * PACE_US, 0, NULL, stop);
+        status = client_run_on(board, UINT64_C(1000) * PACE_US, stop);
     } while (status == COLDCELL_OK && *stop == COLDCELL_STOP_TIME);
     return status;
 }
@@ -181,7 +181,9 @@ static void run_cycles(const Console *console, const RunFlags *run, GError **err
                                       : coldcell_run(board, vtime_to_ns(run->time), run->boots,
                                                      run->until, &stop),
                            error) ||
-            !judge_stop(run, console, stop, error)) {
+            !judge_stop(run, console, stop, error) ||
+            (stop == COLDCELL_STOP_INTERRUPTED && !console->was_killed &&
+             library_failed(client_judge(board), error))) {
             return;
         }
     }
@@ -266,6 +268,7 @@ ColdcellStatus command_run(Invocation *call, GError **error)
     if (parse(call, &run, error) && open_ports(&console, &run, &gdb_port, error) &&
         !library_failed(coldcell_open(call->options, &board), error)) {
         cli_catch_interrupts();
+        client_watch_interrupt(board, &cli_interrupted);
         console_attach(&console, board);
         run_board(&console, &run, gdb_port, error);
         print_findings(board, error);

@@ -26,6 +26,7 @@ typedef enum {
     HAPPENED_CONSOLE = 1 << 4, /* the listener asked to stop */
     HAPPENED_SPIN = 1 << 5,    /* the guest waits on a register that cannot answer */
     HAPPENED_PIN = 1 << 6,     /* any pin has changed */
+    HAPPENED_TROUBLE = 1 << 7, /* see cpu/health.h */
     HAPPENED_I2C_STOP = 1 << 15,
     HAPPENED_WRITE = 1 << 16, /* of a non-volatile memory has begun */
     HAPPENED_FRAME = 1 << 17, /* for the part of `part_fault` */

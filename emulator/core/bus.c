@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "emulator/core/rails.h"
+
 /* A read of an unmodelled or unclocked register scores a point and any other access loses some, so
  * a loop that also feeds a watchdog, or is interrupted, still counts as spinning. The wait before
  * giving up outlasts the usual one-second timeout of a driver. */
@@ -52,19 +54,22 @@ RegisterName bus_register_name(Board *board, uint32_t address)
 
 static void log_unmodelled(Device *dev, uint32_t offset)
 {
-    const LogKey key = {dev->type, dev->base + offset};
+    /* Of a device with nothing modelled, the first register speaks for all. */
+    const bool is_whole = !dev->type->read;
+    const LogKey key = {dev->type, dev->base + (is_whole ? 0 : offset)};
 
     if (!board_has_logged(dev->board, key)) {
-        board_log(dev->board, LOG_NOT_MODELLED, key, NULL, "%s reads as 0 and ignores writes",
-                  bus_register_name(dev->board, dev->base + offset).text);
+        board_log(dev->board, LOG_NOT_MODELLED, key, NULL, "%s reads as 0 and ignores writes%s",
+                  bus_register_name(dev->board, dev->base + offset).text,
+                  is_whole ? ", as does the rest of that device" : "");
     }
 }
 
-bool bus_is_spinning(const Board *board)
+bool bus_may_be_spinning(const Board *board)
 {
     const SpinWatch *spin = &board->state.spin;
 
-    return spin->score >= SPIN_SCORE && board->state.now - spin->last_read <= SPIN_LONGEST_GAP;
+    return spin->score && board->state.now - spin->last_read <= SPIN_LONGEST_GAP;
 }
 
 static void watch_for_spin(Board *board, uint32_t address, bool lacks_clock)
@@ -207,7 +212,7 @@ static bool read_plain(Board *board, uint32_t address, uint32_t size, uint32_t *
         (memory->kind == MEMORY_FLASH && bus_bars_flash(board, address - memory->base, size))) {
         return false;
     }
-    memory_read(board_memory(board, memory), address - memory->base, value, size);
+    rails_read(board_memory(board, memory), address - memory->base, value, size);
     *value = machine_order(board->machine, *value, size);
     return true;
 }
@@ -233,7 +238,7 @@ static bool write_plain(Board *board, uint32_t address, uint32_t size, uint32_t 
                                                 address - memory->base, size, (uint8_t *)&value});
     }
     if (memory) {
-        memory_write(board_memory(board, memory), address - memory->base, &value, size);
+        rails_write(board_memory(board, memory), address - memory->base, &value, size);
     }
     return memory != NULL;
 }

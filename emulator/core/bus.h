@@ -21,8 +21,7 @@ typedef struct {
 /* As in "TIM2.CNT (0x40000024)". */
 RegisterName bus_register_name(Board *board, uint32_t address);
 
-/* Whether the guest is now polling a register that cannot answer: board->state.spin says which.
- */
-bool bus_is_spinning(const Board *board);
+/* Whether the guest has just read a register that cannot answer, and little else. */
+bool bus_may_be_spinning(const Board *board);
 
 #endif

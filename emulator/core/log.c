@@ -18,7 +18,17 @@ bool board_has_logged(const Board *board, LogKey key)
             return true;
         }
     }
-    return board->log->len > LOG_MAX_ENTRIES;
+    return false;
+}
+
+static uint32_t count_entries(const Board *board, LogKind kind)
+{
+    uint32_t count = 0;
+
+    for (guint i = 0; i < board->log->len; i++) {
+        count += g_array_index(board->log, LogEntry, i).kind == kind;
+    }
+    return count;
 }
 
 void board_log(Board *board, LogKind kind, LogKey key, const CodePlace *place, const char *format,
@@ -30,14 +40,18 @@ void board_log(Board *board, LogKind kind, LogKey key, const CodePlace *place, c
     if (board->is_peeking || board_has_logged(board, key)) {
         return;
     }
-    entry.place = place ? *place : board->cpu.place();
-    va_start(arguments, format);
-    g_vsnprintf(entry.text, sizeof entry.text, format, arguments);
-    va_end(arguments);
-    if (board->log->len == LOG_MAX_ENTRIES) {
-        entry = (LogEntry){.kind = LOG_NOTICE,
-                           .time = entry.time,
-                           .text = "the log is full; the rest is left out"};
+    if (count_entries(board, kind) >= LOG_MOST_OF_A_KIND) {
+        entry = (LogEntry){{log_kind_name(kind), 0}, LOG_NOTICE, .time = entry.time};
+        g_snprintf(entry.text, sizeof entry.text, "the log is full; more of '%s' is left out",
+                   log_kind_name(kind));
+        if (board_has_logged(board, entry.key)) {
+            return;
+        }
+    } else {
+        entry.place = place ? *place : board->cpu.place();
+        va_start(arguments, format);
+        g_vsnprintf(entry.text, sizeof entry.text, format, arguments);
+        va_end(arguments);
     }
     g_array_append_val(board->log, entry);
 }

@@ -9,6 +9,7 @@ typedef enum {
     LOG_MISUSE,       /* the guest's mistake */
     LOG_FAULT,
     LOG_NOTICE,
+    LOG_KINDS,
 } LogKind;
 
 typedef struct {
@@ -30,7 +31,8 @@ typedef struct {
     char text[160];
 } LogEntry;
 
-enum { LOG_MAX_ENTRIES = 200 };
+/* Each kind has room of its own, so that a flood of one hides no other. */
+enum { LOG_MOST_OF_A_KIND = 200, LOG_MAX_ENTRIES = LOG_KINDS * (LOG_MOST_OF_A_KIND + 1) };
 
 const char *log_kind_name(LogKind kind);
 

@@ -37,6 +37,8 @@ typedef struct {
 
     bool (*is_in_fault)(const CpuState *cpu);
     char *(*describe_fault)(const CpuState *cpu);
+    /* The interrupt whose handler is running, or NULL; the function may be NULL too. */
+    char *(*describe_interrupt)(const CpuState *cpu);
     /* Whether the MPU, or a lack of privilege, keeps the application from that; may be NULL. */
     bool (*forbids)(const CpuState *cpu, uint32_t address, uint32_t size, bool writes);
     void (*serve_host_call)(System *system);

@@ -49,9 +49,27 @@ static bool skip_bkpt(CpuState *cpu, const Board *board)
     return true;
 }
 
+/* An interrupt may have come on top of it. */
 static bool is_in_fault(const CpuState *cpu)
 {
-    return cortex_m_is_fault(cpu->cortex_m.thread.xpsr & CORTEX_M_XPSR_EXCEPTION);
+    bool is_active = false;
+
+    for (uint32_t fault = CORTEX_M_HARD_FAULT; cortex_m_is_fault(fault); fault++) {
+        is_active |= cpu->cortex_m.exceptions[fault].active;
+    }
+    return is_active;
+}
+
+/* Some start-up code runs all of a program in the SVC's handler. */
+static char *describe_interrupt(const CpuState *cpu)
+{
+    static const char *const names[CORTEX_M_FIRST_IRQ] = {
+        [CORTEX_M_NMI] = "NMI", [CORTEX_M_PENDSV] = "PendSV", [CORTEX_M_SYSTICK] = "SysTick"};
+    const uint32_t exception = cpu->cortex_m.thread.xpsr & CORTEX_M_XPSR_EXCEPTION;
+
+    return exception < CORTEX_M_FIRST_IRQ
+               ? g_strdup(names[exception])
+               : g_strdup_printf("interrupt %u", exception - CORTEX_M_FIRST_IRQ);
 }
 
 static char *describe_fault(const CpuState *cpu)
@@ -89,6 +107,7 @@ static void leave_call(CpuState *cpu, const CpuState *interrupted)
     .skip_trap = skip_bkpt, \
     .is_in_fault = is_in_fault, \
     .describe_fault = describe_fault, \
+    .describe_interrupt = describe_interrupt, \
     .serve_host_call = semihosting_call, \
     .calls = {.stack_pointer = CORTEX_M_SP, \
               .register_arguments = 4, \

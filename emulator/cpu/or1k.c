@@ -77,17 +77,22 @@ static bool is_in_fault(const CpuState *cpu)
 
 static char *describe_fault(const CpuState *cpu)
 {
+    static const char *const names[] = {
+        [OR1K_BUS_ERROR] = "bus error from an access that nothing answers",
+        [OR1K_DATA_PAGE_FAULT] = "data page fault",
+        [OR1K_CODE_PAGE_FAULT] = "instruction page fault",
+        [OR1K_ALIGNMENT] = "alignment exception",
+        [OR1K_ILLEGAL] = "illegal instruction",
+        [OR1K_RANGE] = "range exception",
+        [OR1K_TRAP] = "trap",
+    };
     const Or1kControl *control = &cpu->or1k.control;
-    const char *what = "bus error from an access that nothing answers";
 
-    if (control->fault == OR1K_ILLEGAL) {
-        what = "illegal instruction";
-    } else if (control->fault == OR1K_ALIGNMENT) {
-        what = "alignment exception";
-    } else if (control->fault_is_violation) {
-        what = "bus error from a line that fails verification";
-    }
-    return g_strdup_printf("%s (address 0x%08x)", what, control->eear);
+    return g_strdup_printf("%s (address 0x%08x)",
+                           control->fault == OR1K_BUS_ERROR && control->fault_is_violation
+                               ? "bus error from a line that fails verification"
+                               : names[control->fault],
+                           control->fault < OR1K_RANGE ? control->eear : control->epcr);
 }
 
 static void print(Board *board, const char *text, size_t size)

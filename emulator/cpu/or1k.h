@@ -65,6 +65,7 @@ typedef struct {
     bool tick_level, has_alarm;
     uint32_t violation_address;
     Or1kException fault; /* the one whose handler has not returned */
+    uint32_t nested;     /* exceptions that have come on top of it */
     bool fault_is_violation;
     uint32_t host_call;
     Or1kTlbEntry data_tlb[OR1K_TLB_SETS], code_tlb[OR1K_TLB_SETS];

@@ -76,6 +76,11 @@ static void on_fault(void *context, CodePlace place, uint64_t retired)
     g_autofree char *description = NULL;
     CpuState cpu;
 
+    health_on_fault(system, place, system->board->state.instructions + retired,
+                    time_after(system, retired));
+    if (system->health.fault.overdue_at < system->slice_end) {
+        system->engine->shorten(0);
+    }
     if (!board_has_logged(system->board, key)) {
         system->engine->save(&cpu);
         description = architecture_of(system->board->machine)->describe_fault(&cpu);
@@ -87,7 +92,13 @@ static void on_fault(void *context, CodePlace place, uint64_t retired)
     }
 }
 
-static void on_return(G_GNUC_UNUSED void *context, G_GNUC_UNUSED uint64_t retired) {}
+static void on_return(void *context, uint64_t retired)
+{
+    System *system = context;
+
+    health_on_return(system, system->board->state.instructions + retired,
+                     time_after(system, retired));
+}
 
 void system_start(System *system, Board *board, const Engine *engine)
 {
@@ -97,6 +108,7 @@ void system_start(System *system, Board *board, const Engine *engine)
                        .engine = engine,
                        .budget_limit = UINT64_MAX,
                        .rtt.due = VTIME_NEVER,
+                       .health.fault.overdue_at = VTIME_NEVER,
                        .last_instruction = UINT64_MAX,
                        .pause_before = UINT64_MAX};
     engine->start(board, &host);
@@ -108,7 +120,7 @@ bool system_has_exited(const System *system)
     return system->exit.boot != 0 && system->exit.boot == system->board->state.boots;
 }
 
-static CpuActivity activity_of(const System *system)
+CpuActivity system_activity(const System *system)
 {
     const BoardState *state = &system->board->state;
 
@@ -116,16 +128,18 @@ static CpuActivity activity_of(const System *system)
                                                                  : CPU_SLEEPING;
 }
 
-bool system_is_stuck_in_fault(const System *system)
+void system_observe(System *system, CpuObserver *observer)
 {
-    CpuState cpu;
-
-    system->engine->save(&cpu);
-    return activity_of(system) == CPU_PARKED && !board_is_watched(system->board) &&
-           architecture_of(system->board->machine)->is_in_fault(&cpu);
+    system->observer = observer;
+    system->engine->observe(observer);
 }
 
-/* Carries out what the last instruction or timer asked for. */
+static bool is_in_trouble(const System *system)
+{
+    return system->board->state.happened & HAPPENED_TROUBLE;
+}
+
+/* Carries out what the last instruction or timer asked for, unless that is trouble. */
 static CpuActivity settle(System *system)
 {
     Board *board = system->board;
@@ -134,13 +148,21 @@ static CpuActivity settle(System *system)
     do {
         if (board_is_unsettled(board)) {
             rtt_poll(&system->rtt, board);
+            if (health_check_boot_end(system)) {
+                return activity;
+            }
         }
         board_settle(board);
-        activity = activity_of(system);
+        health_follow_boot(system);
+        activity = system_activity(system);
         device_output(&board->devices[0], CPU_OUT_SLEEP, activity > CPU_PARKED);
         device_output(&board->devices[0], CPU_OUT_DEEP_SLEEP, activity == CPU_DEEP_SLEEPING);
         device_output(&board->devices[0], CPU_OUT_LOCKED_UP, activity == CPU_LOCKED_UP);
-    } while (board_is_unsettled(board));
+        health_check(system, activity);
+    } while (board_is_unsettled(board) && !is_in_trouble(system));
+    if (is_in_trouble(system)) {
+        rtt_poll(&system->rtt, board);
+    }
     if (rtt_is_in_use(&system->rtt, board)) {
         rtt_attend(&system->rtt, board, activity == CPU_RUNNING);
     }
@@ -170,36 +192,22 @@ static EngineResult run_slice(System *system, VTime end, uint64_t longest)
     return result;
 }
 
-static bool is_locked_up_for_good(System *system)
-{
-    rtt_poll(&system->rtt, system->board);
-    if (!board_is_watched(system->board)) {
-        return true;
-    }
-    board_log(system->board, LOG_FAULT, (LogKey){&system->exit, 0}, NULL, "the CPU locks up%s",
-              system->board->machine->domains_cleared[RESET_LOCK_UP]
-                  ? ", which resets the chip"
-                  : " until its watchdog resets it");
-    return false;
-}
-
 SystemStop system_run(System *system, VTime deadline, uint32_t stop_at)
 {
     BoardState *state = &system->board->state;
 
     state->happened = 0;
-    system->stop_at = stop_at;
+    system->stop_at = stop_at | HAPPENED_SPIN;
+    health_follow_boot(system);
     for (;; system->work += WORK_OF_A_TURN) {
         const CpuActivity activity = settle(system);
-        const VTime next_event = MIN(state->next_timer, system->rtt.due);
+        const VTime next_event =
+            MIN(state->next_timer, MIN(system->rtt.due, system->health.fault.overdue_at));
         const VTime end = MIN(next_event, MIN(deadline, VTIME_END));
         EngineResult result;
 
-        if (state->happened & stop_at) {
+        if (state->happened & (stop_at | HAPPENED_TROUBLE)) {
             return SYSTEM_HAPPENED;
-        }
-        if (activity == CPU_LOCKED_UP && is_locked_up_for_good(system)) {
-            return SYSTEM_LOCKED_UP;
         }
         if (state->instructions >= system->last_instruction) {
             return SYSTEM_STEPPED;
@@ -237,6 +245,7 @@ SystemStop system_run(System *system, VTime deadline, uint32_t stop_at)
         }
         if (system_has_exited(system)) {
             rtt_poll(&system->rtt, system->board);
+            board_console_flush(system->board);
             return SYSTEM_EXITED;
         }
     }
@@ -247,7 +256,8 @@ SystemSnapshot system_save(System *system)
     SystemSnapshot snapshot = {.board = board_save(system->board),
                                .exit = system->exit,
                                .features_read = system->features_read,
-                               .rtt = system->rtt};
+                               .rtt = system->rtt,
+                               .health = system->health};
 
     system->engine->save(&snapshot.cpu);
     return snapshot;
@@ -260,4 +270,5 @@ void system_restore(System *system, const SystemSnapshot *snapshot)
     system->exit = snapshot->exit;
     system->features_read = snapshot->features_read;
     system->rtt = snapshot->rtt;
+    system->health = snapshot->health;
 }

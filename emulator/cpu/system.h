@@ -4,6 +4,7 @@
 
 #include "emulator/core/snapshot.h"
 #include "emulator/cpu/engine.h"
+#include "emulator/cpu/health.h"
 #include "emulator/cpu/rtt.h"
 
 typedef enum {
@@ -12,7 +13,6 @@ typedef enum {
     SYSTEM_BREAKPOINT,
     SYSTEM_WATCHPOINT, /* see `hit` */
     SYSTEM_STEPPED,    /* to `last_instruction` */
-    SYSTEM_LOCKED_UP,  /* with no watchdog to end that */
     SYSTEM_REFUSED,    /* see `refused` */
     SYSTEM_EXITED,
     SYSTEM_IDLE,               /* with no deadline: nothing will ever happen again */
@@ -26,13 +26,16 @@ typedef struct {
     uint32_t status;
 } GuestExit;
 
-typedef struct {
+typedef struct System {
     Board *board;
     const Engine *engine;
     uint64_t budget_limit; /* any value gives the same results */
     GuestExit exit;
     uint32_t features_read; /* of semihosting's one file */
     RttProbe rtt;
+    Health health;
+    Awaited awaited;
+    CpuObserver *observer;     /* or NULL */
     uint64_t last_instruction; /* by the board's count; UINT64_MAX is none */
     uint64_t pause_before;     /* likewise; it stops only once the CPU is about to execute again */
     Watchpoint hit;
@@ -50,17 +53,20 @@ typedef struct {
     GuestExit exit;
     uint32_t features_read;
     RttProbe rtt;
+    Health health;
 } SystemSnapshot;
 
 /* `system` must stay where it is from here on. */
 void system_start(System *system, Board *board, const Engine *engine);
 
-/* Runs to the first instruction boundary at or after `deadline`, or to a Happening in `stop_at`. */
+/* Runs to the first instruction boundary at or after `deadline`, or to a Happening in `stop_at`.
+ * HAPPENED_TROUBLE always stops it, and does so before a reset that is the trouble. */
 SystemStop system_run(System *system, VTime deadline, uint32_t stop_at);
 
 bool system_has_exited(const System *system);
-/* In an endless loop there, with no watchdog to end it. */
-bool system_is_stuck_in_fault(const System *system);
+CpuActivity system_activity(const System *system);
+/* NULL is nobody. */
+void system_observe(System *system, CpuObserver *observer);
 
 SystemSnapshot system_save(System *system);
 void system_restore(System *system, const SystemSnapshot *snapshot);

@@ -23,6 +23,7 @@ typedef struct {
 extern const ThreatFacts threat_facts[THREATS];
 
 const char *finding_word(Finding finding);
+const char *audit_status_word(const Audit *audit);
 /* All of these are safe to show. */
 char *describe_threat(const Audit *audit, uint32_t threat);
 char *describe_attack(const AttackResult *attack);

@@ -107,14 +107,14 @@ static json_t *json_threat(const Audit *audit, uint32_t threat)
             json_array_append_new(attacks, json_attack(attack));
         }
     }
-    return json_pack(
-        "{s:s, s:s, s:b, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:o*}", "id",
-        threat_ids[threat], "verdict", finding_word(audit_verdict(audit, threat)), "accepted",
-        audit->board->subject->target->accepts[threat], "why", why, "title", facts->title, "assets",
-        facts->assets, "attacker", facts->attacker, "surface", facts->surface, "stride",
-        facts->stride, "mitigation", facts->mitigation, "assumed", json_texts(assumptions),
-        "attacks", attacks, "copies",
-        audit->copies && threat == THREAT_OF_READING_RAM ? json_copies(audit->copies) : NULL);
+    return json_pack("{s:s, s:s, s:b, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:o*}", "id",
+                     threat_ids[threat], "verdict", finding_word(audit_verdict(audit, threat)),
+                     "accepted", audit_accepts(audit, threat), "why", why, "title", facts->title,
+                     "assets", facts->assets, "attacker", facts->attacker, "surface",
+                     facts->surface, "stride", facts->stride, "mitigation", facts->mitigation,
+                     "assumed", json_texts(assumptions), "attacks", attacks, "copies",
+                     audit->copies && threat == THREAT_OF_READING_RAM ? json_copies(audit->copies)
+                                                                      : NULL);
 }
 
 void audit_write_json(const Audit *audit, G_GNUC_UNUSED const char *program, FILE *out)
@@ -122,11 +122,11 @@ void audit_write_json(const Audit *audit, G_GNUC_UNUSED const char *program, FIL
     const BoardConfig *config = &audit->board->config;
     g_autofree char *name = target_title(audit->board->subject->target);
     json_t *threats = json_array();
-    json_t *root = json_pack("{s:i, s:s, s:s, s:s, s:o, s:o, s:o}", "coldcell", JSON_FORMAT_VERSION,
-                             "target", name, "status", audit_passes(audit) ? "passed" : "failed",
-                             "machine", config->machine->name, "seed",
-                             json_value(&(Value){.type = VALUE_NUMBER, .integer = config->seed}),
-                             "found_cells", json_lines(audit->found_cells), "threats", threats);
+    json_t *root =
+        json_pack("{s:i, s:s, s:s, s:s, s:o, s:o, s:o}", "coldcell", JSON_FORMAT_VERSION, "target",
+                  name, "status", audit_status_word(audit), "machine", config->machine->name,
+                  "seed", json_value(&(Value){.type = VALUE_NUMBER, .integer = config->seed}),
+                  "found_cells", json_lines(audit->found_cells), "threats", threats);
 
     for (uint32_t threat = 0; threat < THREATS; threat++) {
         json_array_append_new(threats, json_threat(audit, threat));
@@ -153,7 +153,7 @@ static char *describe_open_attacks(const Audit *audit, const char *program, uint
     return g_string_free(text, FALSE);
 }
 
-/* A test case for each threat. One that is accepted is skipped. */
+/* A test case for each threat. One that is accepted or undecided is skipped. */
 void audit_write_junit(const Audit *audit, const char *program, FILE *out)
 {
     const Target *target = audit->board->subject->target;
@@ -164,14 +164,15 @@ void audit_write_junit(const Audit *audit, const char *program, FILE *out)
 
     for (uint32_t threat = 0; threat < THREATS; threat++) {
         const Finding verdict = audit_verdict(audit, threat);
-        const char *element = target->accepts[threat] ? "skipped" : "failure";
+        const bool is_skipped = verdict == FINDING_UNDECIDED || audit_accepts(audit, threat);
+        const char *element = is_skipped ? "skipped" : "failure";
         g_autofree char *why = describe_threat(audit, threat);
         g_autofree char *attacks = describe_open_attacks(audit, program, threat);
         g_autofree char *body =
             g_markup_printf_escaped("<%s message=\"%s: %s\">%s</%s>", element,
                                     finding_word(verdict), why, attacks, element);
 
-        open[target->accepts[threat]] += verdict != FINDING_RESISTED;
+        open[is_skipped] += verdict != FINDING_RESISTED;
         g_string_append_printf(cases,
                                "    <testcase classname=\"%s\" name=\"%s %s\">%s</testcase>\n",
                                name, threat_ids[threat], threat_facts[threat].title,

@@ -11,16 +11,10 @@ typedef struct {
     Page *page;
 } Writing;
 
-static bool is_accepted(const Audit *audit, uint32_t threat)
-{
-    return audit->board->subject->target->accepts[threat] &&
-           audit_verdict(audit, threat) != FINDING_RESISTED;
-}
-
 static char *describe_verdict(const Audit *audit, uint32_t threat)
 {
     return g_strconcat(finding_word(audit_verdict(audit, threat)),
-                       is_accepted(audit, threat) ? " (accepted)" : "", NULL);
+                       audit_accepts(audit, threat) ? " (accepted)" : "", NULL);
 }
 
 static void put_outcome(const Writing *to)
@@ -29,18 +23,21 @@ static void put_outcome(const Writing *to)
 
     for (uint32_t threat = 0; threat < THREATS; threat++) {
         if (audit_verdict(to->audit, threat) != FINDING_RESISTED &&
-            !is_accepted(to->audit, threat)) {
+            !audit_accepts(to->audit, threat)) {
             g_string_append_printf(open, " %s", threat_ids[threat]);
         }
     }
-    page_paragraph(to->page, "%s%s.",
-                   open->len ? "Failed; open:" : "Passed: each threat is resisted or accepted",
-                   open->str);
+    if (open->len) {
+        page_paragraph(to->page, "%s; open:%s.", audit_passes(to->audit) ? "Undecided" : "Failed",
+                       open->str);
+    } else {
+        page_paragraph(to->page, "Passed: each threat is resisted or accepted.");
+    }
 }
 
 static void put_verdicts(const Writing *to, bool is_brief)
 {
-    static const double badness[] = {NAN, 0, 0.5, 1};
+    static const double badness[] = {NAN, 0, 0.5, 0.5, 1};
 
     page_row(to->page, "%s", is_brief ? "Threat\tVerdict" : "Threat\tVerdict\tWhy");
     for (uint32_t threat = 0; threat < THREATS; threat++) {

@@ -23,9 +23,20 @@ const ThreatFacts threat_facts[THREATS] = {
 
 const char *finding_word(Finding finding)
 {
-    static const char *const words[] = {"does not apply", "resisted", "not tested", "vulnerable"};
+    static const char *const words[] = {"does not apply", "resisted", "undecided", "not tested",
+                                        "vulnerable"};
 
     return words[finding];
+}
+
+const char *audit_status_word(const Audit *audit)
+{
+    static const char *const words[] = {[FINDING_RESISTED] = "passed",
+                                        [FINDING_UNDECIDED] = "undecided",
+                                        [FINDING_NOT_TESTED] = "failed",
+                                        [FINDING_VULNERABLE] = "failed"};
+
+    return words[audit_worst(audit)];
 }
 
 char *describe_threat(const Audit *audit, uint32_t threat)

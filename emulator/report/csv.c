@@ -104,7 +104,9 @@ static void trial_ends(Observer *self, const Point *point, uint64_t number,
     }
     for (uint32_t sample = 0; sample < samples; sample++) {
         csv_put_cell(out, "", point->run->title);
-        (void)fprintf(out, ",%" PRIu64 ",%u,%s", number, sample + 1, trial_word(result->status));
+        (void)fprintf(out, ",%" PRIu64 ",%u,%s", number, sample + 1,
+                      trial_is_failed_golden_run(result) ? GOLDEN_RUN " failed"
+                                                         : trial_word(result->status));
         for (guint i = 0; i < csv->axes->len; i++) {
             const char *value = settings_get(point->plan->parameters, csv->axes->pdata[i]);
 

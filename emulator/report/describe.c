@@ -12,7 +12,7 @@ const char *counts_word(const Counts *counts)
     if (counts_status(counts) != COLDCELL_OK) {
         return "failed";
     }
-    return counts->undecided ? "undecided" : "passed";
+    return counts->undecided || counts_total(counts) == 0 ? "undecided" : "passed";
 }
 
 const char *trial_word(TrialStatus status)
@@ -37,6 +37,12 @@ char *describe_counts(const Counts *counts)
                     counts_total(counts), counts_total(counts) == 1 ? "" : "s");
     if (counts_errors(counts)) {
         g_string_append_printf(text, ", %" PRIu64 " could not be run", counts_errors(counts));
+    }
+    if (counts->failed_golden_runs) {
+        g_string_append(text, "; " GOLDEN_RUN_FAILED);
+    }
+    if (counts->cut_short) {
+        g_string_append(text, "; --trials has left faults untried");
     }
     return g_string_free(text, FALSE);
 }
@@ -131,6 +137,9 @@ char *describe_failure(const Report *report, const Point *point, uint64_t number
         g_autofree char *fault = describe_fault(result->fault);
 
         g_string_append_printf(text, "%s  fault:    %s\n", indent, fault);
+    }
+    if (trial_is_failed_golden_run(result)) {
+        g_string_append_printf(text, "%s  fault:    none; no fault was tried\n", indent);
     }
     g_string_append_printf(text, "%s  expected: %s\n", indent, failure->expected);
     g_string_append_printf(text, "%s  seen:     %s\n", indent, failure->seen);

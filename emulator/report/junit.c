@@ -12,6 +12,8 @@ typedef struct {
     GString *failures;
     char *first_failure;
     FaultTally *faults; /* of this point */
+    GHashTable *uses;   /* of each name so far */
+    char *suite;
     uint32_t tests, failed, errors, skipped;
 } Junit;
 
@@ -24,6 +26,33 @@ static void G_GNUC_PRINTF(2, 3) append_escaped(GString *text, const char *format
     escaped = g_markup_vprintf_escaped(format, arguments);
     va_end(arguments);
     g_string_append(text, escaped);
+}
+
+/* CI services show only one of the cases that share a class and a name. */
+static char *unique_name(Junit *junit, const char *class, const char *name)
+{
+    g_autofree char *key = g_strconcat(class, "\n", name, NULL);
+    const guint uses = GPOINTER_TO_UINT(g_hash_table_lookup(junit->uses, key)) + 1;
+    g_autofree char *numbered = g_strdup_printf("%s (%u)", name, uses);
+
+    g_hash_table_insert(junit->uses, g_steal_pointer(&key), GUINT_TO_POINTER(uses));
+    return uses == 1 ? g_strdup(name) : unique_name(junit, class, numbered);
+}
+
+static void open_case(Junit *junit, const char *class, const char *name)
+{
+    g_autofree char *unique = unique_name(junit, class, name);
+
+    junit->tests++;
+    append_escaped(junit->cases, "    <testcase classname=\"%s\" name=\"%s\">\n", class, unique);
+}
+
+static void scenario_starts(Observer *self, const ScenarioRun *run)
+{
+    Junit *junit = (Junit *)self;
+
+    g_free(junit->suite);
+    junit->suite = unique_name(junit, "\n", run->title);
 }
 
 static void begin(Report *report)
@@ -57,13 +86,13 @@ static void add_line_cases(Junit *junit, const Point *point, const char *where)
 
     for (guint i = 0; i < lines->len; i++) {
         const FaultGroup *line = lines->pdata[i];
-        g_autofree char *name = describe_line(&line->place);
+        g_autofree char *place = describe_line(&line->place);
+        g_autofree char *name = g_strconcat(where, *where ? ": " : "", place, NULL);
+        g_autofree char *class = g_strconcat(
+            junit->suite, ".", *line->place.function ? line->place.function : "unnamed", NULL);
         g_autofree char *text = describe_group(line);
 
-        junit->tests++;
-        append_escaped(junit->cases, "    <testcase classname=\"%s.%s\" name=\"%s%s%s\">\n",
-                       point->run->title, *line->place.function ? line->place.function : "unnamed",
-                       where, *where ? ": " : "", name);
+        open_case(junit, class, name);
         if (line->failed) {
             g_autofree char *replay =
                 describe_replay(&junit->report, point->run->scenario, line->first_failed);
@@ -71,6 +100,9 @@ static void add_line_cases(Junit *junit, const Point *point, const char *where)
             junit->failed++;
             append_escaped(junit->cases, "      <failure message=\"%s\">%s</failure>\n", text,
                            replay);
+        } else if (point->counts.cut_short) {
+            junit->skipped++;
+            append_escaped(junit->cases, "      <skipped message=\"%s\"/>\n", text);
         } else {
             append_escaped(junit->cases, "      <system-out>%s</system-out>\n", text);
         }
@@ -78,22 +110,30 @@ static void add_line_cases(Junit *junit, const Point *point, const char *where)
     }
 }
 
+static char *describe_outcome(const Junit *junit, const Counts *counts, const char *requirement)
+{
+    const uint64_t not_passed = counts_total(counts) - counts->trials[TRIAL_PASSED];
+
+    if (counts->failed_golden_runs) {
+        return g_strconcat(GOLDEN_RUN_FAILED ": ", junit->first_failure, NULL);
+    }
+    if (not_passed) {
+        return g_strdup_printf("%" PRIu64 " of %" PRIu64 " trials did not pass: %s", not_passed,
+                               counts_total(counts), junit->first_failure);
+    }
+    return counts->cut_short && !counts->unmet ? describe_counts(counts) : g_strdup(requirement);
+}
+
 static void point_ends(Observer *self, const Point *point)
 {
     Junit *junit = (Junit *)self;
     const Counts *counts = &point->counts;
-    const uint64_t not_passed = counts_total(counts) - counts->trials[TRIAL_PASSED];
     g_autofree char *where = describe_point(point);
     g_autofree char *requirement = point->requirement ? describe_requirement(point) : g_strdup("");
-    g_autofree char *message =
-        not_passed ? g_strdup_printf("%" PRIu64 " of %" PRIu64 " trials did not pass: %s",
-                                     not_passed, counts_total(counts), junit->first_failure)
-                   : g_strdup(requirement);
+    g_autofree char *message = describe_outcome(junit, counts, requirement);
     const char *element = counts_errors(counts) ? "error" : "failure";
 
-    junit->tests++;
-    append_escaped(junit->cases, "    <testcase classname=\"%s\" name=\"%s\">\n", point->run->title,
-                   *where ? where : point->run->title);
+    open_case(junit, junit->suite, *where ? where : junit->suite);
     if (counts_status(counts) != COLDCELL_OK) {
         *(counts_errors(counts) ? &junit->errors : &junit->failed) += 1;
         append_escaped(junit->cases, "      <%s message=\"%s\">%s%s</%s>\n", element, message,
@@ -122,7 +162,7 @@ static void scenario_ends(Observer *self, const ScenarioRun *run)
     append_escaped(
         suite,
         "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n",
-        run->title, junit->tests, junit->failed, junit->errors, junit->skipped);
+        junit->suite, junit->tests, junit->failed, junit->errors, junit->skipped);
     g_string_append(suite, junit->cases->str);
     for (guint i = 0; i < run->log->len; i++) {
         append_escaped(suite, i ? "%s\n" : "    <system-err>%s\n",
@@ -146,6 +186,8 @@ static void clear(Report *report)
     g_string_free(junit->cases, TRUE);
     g_string_free(junit->failures, TRUE);
     g_free(junit->first_failure);
+    g_free(junit->suite);
+    g_hash_table_unref(junit->uses);
     g_clear_pointer(&junit->faults, fault_tally_free);
 }
 
@@ -153,11 +195,13 @@ Report *report_junit(void)
 {
     Junit *junit = g_new0(Junit, 1);
 
-    junit->report.observer = (Observer){NULL, NULL, trial_ends, point_ends, scenario_ends};
+    junit->report.observer =
+        (Observer){scenario_starts, NULL, trial_ends, point_ends, scenario_ends};
     junit->report.begin = begin;
     junit->report.end = end;
     junit->report.clear = clear;
     junit->cases = g_string_new(NULL);
     junit->failures = g_string_new(NULL);
+    junit->uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return &junit->report;
 }

@@ -17,6 +17,8 @@ typedef struct Report {
 
 enum { REPORT_FAILURES_SHOWN = 3 }; /* in full, for each scenario on a terminal */
 
+#define GOLDEN_RUN_FAILED "the " GOLDEN_RUN " failed, so no fault was tried"
+
 typedef Report *ReportMaker(void);
 
 ReportMaker report_terminal, report_progress, report_json, report_junit, report_csv, report_html;

@@ -69,8 +69,9 @@ typedef enum {
 } ColdcellStop;
 
 /* Runs until the first limit; 0 and NULL are no limit. A run without `until` counts its text as
- * read. A guest that locks up, is stuck in a fault or spins on what is not modelled gives
- * COLDCELL_CANNOT_RUN, and one that exits with a failure COLDCELL_CHECK_FAILED. */
+ * read. A guest that never leaves a fault, is in a reset loop or spins on what cannot answer gives
+ * COLDCELL_CANNOT_RUN, unless the option "allow" excuses that. One that exits with a failure, or
+ * breaks "strict", gives COLDCELL_CHECK_FAILED. */
 ColdcellStatus coldcell_run(Coldcell *board, uint64_t nanoseconds, uint64_t boots,
                             const char *until, ColdcellStop *stop);
 

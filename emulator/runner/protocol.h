@@ -3,15 +3,20 @@
 #ifndef RUNNER_PROTOCOL_H
 #define RUNNER_PROTOCOL_H
 
+#include <signal.h>
+
 /* The descriptors that a worker starts with. It rings the bell, an eventfd, once it has answered a
  * request for trials: waking a client for each trial would cost as much as a short one takes. */
 enum { WORKER_SOCKET = 3, WORKER_SRAM_FILE = 4, WORKER_BELL = 5 };
+/* The signal that ends a REQUEST_STEPS early. */
+#define WORKER_INTERRUPT SIGUSR2
 
 typedef enum {
     /* One board, a step at a time. */
     REQUEST_OPEN,        /* overrides, stored state, scenario's path */
-    REQUEST_BEGIN_RUN,   /* span, boots, pattern -> a pause */
+    REQUEST_BEGIN_RUN,   /* span, boots, pattern, whether another run follows -> a pause */
     REQUEST_RUN,         /* -> how it stopped or paused */
+    REQUEST_JUDGE,       /* as at the end of a run */
     REQUEST_SEND,        /* bytes */
     REQUEST_STEPS,       /* YAML */
     REQUEST_VARIABLE,    /* name -> its value, spelt */

@@ -124,6 +124,11 @@ static Value take_value(Reader *reader)
     return value;
 }
 
+bool trial_is_failed_golden_run(const TrialResult *result)
+{
+    return result->status != TRIAL_PASSED && g_str_equal(result->failure.step, GOLDEN_RUN);
+}
+
 void trial_result_put(GByteArray *message, const TrialResult *result)
 {
     put_number(message, result->status);

@@ -30,6 +30,9 @@ typedef struct {
     GPtrArray *console; /* its last lines */
 } Failure;
 
+/* The `step` of a campaign's one trial, if it fails before any fault is tried. */
+#define GOLDEN_RUN "golden run"
+
 void failure_clear(Failure *failure);
 
 /* Beside the golden run. */
@@ -73,6 +76,8 @@ typedef struct {
     Failure failure;    /* unless it passed */
     FaultResult *fault; /* or NULL */
 } TrialResult;
+
+bool trial_is_failed_golden_run(const TrialResult *result);
 
 void trial_result_put(GByteArray *message, const TrialResult *result);
 TrialResult *trial_result_take(Reader *reader);

@@ -21,4 +21,4 @@ assets:
   secure_cells: puf_secure_cells
   key_cells: puf_key_cells
 code: {offset: 24, repetitions: 5, generator: sha256, debiased: true}
-accept: [T1, T6]  # nothing closes the debug port or the bus; there is no regulator to attack
+accept: [T1]  # nothing closes the debug port or the bus

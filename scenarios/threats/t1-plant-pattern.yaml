@@ -16,7 +16,7 @@ setup:
 steps:
   - repeat:
       times: 2
-      until: planted.alarm
+      break_if: planted.alarm
       steps:
         - reset: cold
         - write: {asset: ram, from: chosen, via: debug, refused: skip}

@@ -14,7 +14,7 @@ trials: 20
 steps:
   - repeat:
       times: 2
-      until: planted.alarm
+      break_if: planted.alarm
       steps:
         - hijack:
             - write: {asset: ram, from: 'noise(1, len(first.ram))', via: software, refused: skip}

@@ -13,7 +13,7 @@ trials: 10
 steps:
   - repeat:
       times: 2
-      until: planted.alarm
+      break_if: planted.alarm
       steps:
         - hijack:
             - write: {asset: ram, from: 'noise(1, len(first.ram))', via: software, refused: skip}

@@ -88,8 +88,8 @@ static void enter_exception(Or1kException exception)
     const CodePlace from = place();
     const uint32_t vector = (env->sr & SR_EPH ? HIGH_VECTORS : 0) + exception * VECTOR_SIZE;
     const bool is_done = exception == OR1K_SYSTEM_CALL || exception == OR1K_FLOATING_POINT;
-    const bool is_fault =
-        exception == OR1K_BUS_ERROR || exception == OR1K_ALIGNMENT || exception == OR1K_ILLEGAL;
+    const bool is_fault = !is_done && exception != OR1K_TICK && exception != OR1K_INTERRUPT &&
+                          exception != OR1K_DATA_TLB_MISS && exception != OR1K_CODE_TLB_MISS;
 
     qemu_forget_loop();
     control->epcr = env->pc + (is_done ? 4 : 0) - (env->dflag ? 4 : 0);
@@ -101,6 +101,7 @@ static void enter_exception(Or1kException exception)
     env->dflag = false;
     env->lock_addr = NO_LOCK;
     or1k_update_interrupts();
+    control->nested += control->fault != OR1K_NO_EXCEPTION;
     if (!is_fault) {
         return;
     }
@@ -178,7 +179,12 @@ void HELPER(rfe)(CPUOpenRISCState *env)
     env->pc = or1k.control.epcr;
     env->lock_addr = NO_LOCK;
     cpu_set_sr(env, or1k.control.esr);
-    or1k.control.fault = OR1K_NO_EXCEPTION;
+    if (or1k.control.nested) {
+        or1k.control.nested--;
+    } else if (or1k.control.fault) {
+        or1k.control.fault = OR1K_NO_EXCEPTION;
+        qemu_host()->returned(qemu_host()->context, qemu_retired());
+    }
     or1k_update_interrupts();
 }
 

@@ -126,7 +126,7 @@ typedef struct {
     const uint8_t *hash;
     const Generator *generator; /* NULL: the parts are all of the words */
     uint64_t budget;
-    void (*on_pause)(void *);
+    bool (*on_pause)(void *);
     void *context;
 
     Part parts[SKETCH_MOST_WORDS];
@@ -220,8 +220,9 @@ static void guess(Search *search, int32_t cost)
 
         cost = MAX(cost, whole);
     }
-    if (++result->guesses % PAUSE_EVERY == 0 && search->on_pause) {
-        search->on_pause(search->context);
+    if (++result->guesses % PAUSE_EVERY == 0 && search->on_pause &&
+        !search->on_pause(search->context)) {
+        search->budget = 0;
     }
     search->has_left_out |= cost > search->limit;
     if (cost <= search->limit && (search->is_first_round || cost > search->limit - ROUND)) {
@@ -259,7 +260,7 @@ static void run_through(Search *search, uint32_t index, int32_t cost)
 
 KeySearch key_search(const Sketch *sketch, const uint8_t *bias,
                      const uint8_t hash[SKETCH_KEY_BYTES], uint64_t budget,
-                     void (*on_pause)(void *), void *context)
+                     bool (*on_pause)(void *), void *context)
 {
     g_autofree Costs *costs = weigh(sketch, bias);
     g_autofree Search *search = g_new0(Search, 1);

@@ -17,9 +17,9 @@ typedef struct {
 } KeySearch;
 
 /* `budget` is in guesses, and a hash counts as 16 more. `on_pause` is called every few
- * milliseconds. */
+ * milliseconds, and ends the search by returning false. */
 KeySearch key_search(const Sketch *sketch, const uint8_t *bias,
                      const uint8_t hash[SKETCH_KEY_BYTES], uint64_t budget,
-                     void (*on_pause)(void *), void *context);
+                     bool (*on_pause)(void *), void *context);
 
 #endif

@@ -26,6 +26,21 @@ static bool plan_board(Audit *audit, GError **error)
     return audit->board != NULL;
 }
 
+/* Most attacks strike as soon as the firmware is ready, which would hide a crash just after. */
+static bool check_stays_up(Workbench *bench, GError **error)
+{
+    g_autoptr(GError) reason = NULL;
+    uint64_t ready = 0;
+
+    coldcell_save(bench->board, &ready);
+    if (!workbench_step(bench, &reason, "run: %us", WORKBENCH_UP_SECONDS)) {
+        return cannot_run(error, "the firmware does not stay up once it is ready: %s",
+                          reason->message);
+    }
+    coldcell_restore(bench->board, ready);
+    return true;
+}
+
 static bool lacks_cells(const Asset *assets, AssetId cells)
 {
     const bool is_fed[] = {
@@ -120,7 +135,7 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
     audit->ones = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     overrides_pick_seed(audit->options->overrides);
     if (!plan_board(audit, error) || !workbench_open(&bench, audit->options, error) ||
-        !find_cells(audit, &bench, error)) {
+        !check_stays_up(&bench, error) || !find_cells(audit, &bench, error)) {
         return NULL;
     }
     lenient.skips_unfit_attacks = true;

@@ -9,6 +9,7 @@
 typedef enum {
     FINDING_NO_OBJECT, /* of an attack only: the firmware has no such thing */
     FINDING_RESISTED,
+    FINDING_UNDECIDED, /* no harm, but flags have left out some of its trials */
     FINDING_NOT_TESTED,
     FINDING_VULNERABLE,
 } Finding;
@@ -23,7 +24,7 @@ typedef struct {
     const ScenarioRun *run;
     Finding finding;
     char *reason; /* unless it is vulnerable or resisted */
-    uint64_t trials, harmed, broken;
+    uint64_t trials, planned, harmed, broken;
     Summary *summaries; /* for each record that is a number or a truth, and else empty */
     bool *is_truth;
 
@@ -66,8 +67,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
 Finding audit_verdict(const Audit *audit, uint32_t threat);
 /* If T4 has succeeded, finds where the secrets lie, on boards where an engine can tell. */
 void audit_find_copies(Audit *audit);
-/* Whether every threat is resisted or accepted. */
-bool audit_passes(const Audit *audit);
+/* Whether it is vulnerable, and the target can live with that. */
+bool audit_accepts(const Audit *audit, uint32_t threat);
+/* The worst verdict of a threat that is not accepted. */
+Finding audit_worst(const Audit *audit);
+bool audit_passes(const Audit *audit); /* or is undecided */
 /* One-sided at 95 %, on the chance of harm in a trial like those that were run. */
 double attack_bound(const AttackResult *attack);
 

@@ -177,6 +177,7 @@ static void point_ends(Observer *self, const Point *point)
 
         bits += log2((double)samples / (double)MAX(ones, samples - ones));
     }
+    audit->current->planned += point->plan->trials;
     if (audit->current->map) {
         g_array_index(audit->current->map, MapCell, point->index).entropy = round(bits);
     }
@@ -198,8 +199,11 @@ static void scenario_ends(Observer *self, G_GNUC_UNUSED const ScenarioRun *run)
         attack->reason =
             g_strdup_printf("%" PRIu64 " of %" PRIu64 " trials could not be run; in the first, %s",
                             attack->broken, attack->trials, first_breakage);
-    } else if (selection->trial || selection->shards > 1) {
-        attack->reason = g_strdup("only a part of its trials was run");
+    } else if (selection->trial || attack->trials < attack->planned) {
+        attack->finding = FINDING_UNDECIDED;
+        attack->reason =
+            g_strdup_printf("no harm in %" PRIu64 " trial%s, but resisting takes them all",
+                            attack->trials, attack->trials == 1 ? "" : "s");
     } else {
         attack->finding = FINDING_RESISTED;
     }
@@ -221,15 +225,25 @@ Finding audit_verdict(const Audit *audit, uint32_t threat)
     return verdict == FINDING_NO_OBJECT ? FINDING_NOT_TESTED : verdict;
 }
 
-bool audit_passes(const Audit *audit)
+bool audit_accepts(const Audit *audit, uint32_t threat)
 {
-    bool passes = true;
+    return audit->board->subject->target->accepts[threat] &&
+           audit_verdict(audit, threat) == FINDING_VULNERABLE;
+}
+
+Finding audit_worst(const Audit *audit)
+{
+    Finding worst = FINDING_RESISTED;
 
     for (uint32_t threat = 0; threat < THREATS; threat++) {
-        passes &= audit_verdict(audit, threat) == FINDING_RESISTED ||
-                  audit->board->subject->target->accepts[threat];
+        worst = audit_accepts(audit, threat) ? worst : MAX(worst, audit_verdict(audit, threat));
     }
-    return passes;
+    return worst;
+}
+
+bool audit_passes(const Audit *audit)
+{
+    return audit_worst(audit) <= FINDING_UNDECIDED;
 }
 
 double attack_bound(const AttackResult *attack)

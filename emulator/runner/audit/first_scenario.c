@@ -1,5 +1,7 @@
 #include "emulator/runner/audit/first_scenario.h"
 
+#include <inttypes.h>
+
 #include "emulator/core/error.h"
 #include "emulator/runner/audit/drafting.h"
 #include "emulator/runner/audit/survey.h"
@@ -16,10 +18,10 @@ static const struct {
                                                          "  - power_cycle: 1ms\n"},
 };
 
-/* Long enough for a spin on a register to be cut short. */
-#define UP_SECONDS "2"
-#define STAYS_UP "  - run: " UP_SECONDS "s  # fails on a lock-up or a crash\n"
-#define GOES_DOWN "the firmware does not stay up for " UP_SECONDS " s"
+/* A reset loop takes three boots to show. The first start has the longest look. */
+enum { BOOTS_TO_STAY_UP = 4, LATER_UP_MS = 200 };
+
+#define GOES_DOWN "the firmware does not stay up for %" PRIu64 " ms"
 
 typedef struct {
     ColdcellOptions *options;
@@ -27,7 +29,9 @@ typedef struct {
     GPtrArray *notes;
     bool took_advice;
     char *ready; /* a pattern, or NULL */
+    uint64_t up_ms;
     GString *steps;
+    bool fails;
 } Start;
 
 static void on_log(void *context, const char *line)
@@ -64,7 +68,16 @@ static bool listen_once(Start *start, GError **error)
     }
     coldcell_on_log(bench.board, on_log, start);
     for (uint32_t boot = 0; boot < BOOTS_TO_HEAR && !start->ready; boot++) {
+        ColdcellStats before = {0};
+        ColdcellStats after = {0};
+
+        coldcell_stats(bench.board, &before);
         start->ready = survey_hear_ready(&bench);
+        coldcell_stats(bench.board, &after);
+        if (bench.boot_has_ended) {
+            start->up_ms = MAX(start->up_ms, (after.nanoseconds - before.nanoseconds) / 1000000 *
+                                                 BOOTS_TO_STAY_UP);
+        }
     }
     return true;
 }
@@ -95,24 +108,32 @@ static bool passes_with(const Start *start, const char *more)
     return path && coldcell_test(path, none, 0, NULL) == COLDCELL_OK;
 }
 
-static bool add_start(Start *start, size_t which, const char *check)
+static char *spell_start(const Start *start, size_t which, const char *expect)
 {
-    g_autoptr(GString) steps = g_string_new(NULL);
-    bool holds = false;
+    return g_strdup_printf("%s%s  - run: %" PRIu64
+                           "ms  # fails on a fault, a reset loop or a spin\n",
+                           starts[which].steps, expect, which ? LATER_UP_MS : start->up_ms);
+}
 
-    g_string_printf(steps, "%s%s", starts[which].steps, check);
-    holds = passes_with(start, steps->str);
-    if (!holds) {
-        g_string_replace(steps, "\n  - ", "\n  # - ", 0);
-        g_string_insert(steps, 2, "# ");
+/* Firmware may have other things to say after some starts, but it must stay up after each. */
+static bool add_start(Start *start, size_t which, const char *expect)
+{
+    g_autofree char *whole = spell_start(start, which, expect);
+    g_autofree char *silent = spell_start(start, which, "");
+    g_autofree char *comment = g_strconcat("  #", expect + !!*expect, NULL);
+    g_autofree char *commented = spell_start(start, which, comment);
+    const bool holds = passes_with(start, whole);
+    const bool stays_up = holds || (*expect && passes_with(start, silent));
+
+    g_string_append_printf(start->steps, "  # After %s:\n%s", starts[which].what,
+                           holds || !stays_up ? whole : commented);
+    if (!holds && stays_up) {
         g_ptr_array_add(start->notes,
-                        g_strdup_printf("the firmware does not start as usual after %s; the "
-                                        "scenario has those steps as a comment",
+                        g_strdup_printf("the firmware does not print as usual after %s; the "
+                                        "scenario has that check as a comment",
                                         starts[which].what));
     }
-    g_string_append_printf(start->steps, "  # After %s%s\n%s", starts[which].what,
-                           holds ? ":" : ", this failed; take the #s away to see why:", steps->str);
-    return holds;
+    return stays_up;
 }
 
 /* Says why a firmware cannot even stay up. */
@@ -120,38 +141,50 @@ static bool explain(const Start *start, GError **error)
 {
     g_auto(Workbench) bench = {0};
 
-    if (workbench_open(&bench, start->options, error) && workbench_step(&bench, error, STAYS_UP)) {
-        return cannot_run(error, GOES_DOWN
-                          " on every chip; `coldcell run` with --chip 2 or 3 may show why");
+    if (workbench_open(&bench, start->options, error) &&
+        workbench_step(&bench, error, "run: %" PRIu64 "ms", start->up_ms)) {
+        return cannot_run(
+            error, GOES_DOWN " on every chip; `coldcell run` with --chip 2 or 3 may show why",
+            start->up_ms);
     }
-    return error_within(error, GOES_DOWN ": ");
+    return error_within(error, GOES_DOWN ": ", start->up_ms);
 }
 
 static bool add_steps(Start *start, GError **error)
 {
     g_autofree char *pattern = start->ready ? yaml_quote(start->ready) : NULL;
-    g_autofree char *expect = pattern ? g_strdup_printf("  - expect: %s\n", pattern) : NULL;
-    const char *check = expect;
+    g_autofree char *expect = pattern ? g_strdup_printf("  - expect: %s\n", pattern) : g_strdup("");
 
-    if (!expect || !add_start(start, 0, expect)) {
-        check = STAYS_UP;
-        if (!add_start(start, 0, check)) {
-            return explain(start, error);
-        }
-        g_ptr_array_add(start->notes, g_strdup("it prints no line that every boot shares, so the "
-                                               "scenario only checks that it stays up"));
+    if (!add_start(start, 0, expect)) {
+        return explain(start, error);
     }
-    for (size_t i = 1; i < G_N_ELEMENTS(starts); i++) {
-        add_start(start, i, check);
+    if (!pattern) {
+        g_ptr_array_add(
+            start->notes,
+            g_strdup("it prints no line, so the scenario only checks that it stays up"));
+    }
+    for (size_t i = 1; i < G_N_ELEMENTS(starts) && !start->fails; i++) {
+        start->fails = !add_start(start, i, expect);
+        if (start->fails) {
+            g_ptr_array_add(start->notes,
+                            g_strdup_printf("the firmware does not stay up after %s, so the "
+                                            "scenario fails; run it to see why",
+                                            starts[i].what));
+        }
     }
     return true;
 }
 
 char *first_scenario(ColdcellOptions *options, const char *enroller, const char *folder,
-                     GPtrArray *notes, GError **error)
+                     GPtrArray *notes, bool *fails, GError **error)
 {
     g_autoptr(GString) steps = g_string_new(NULL);
-    Start start = {options, enroller, notes, .took_advice = true, .steps = steps};
+    Start start = {options,
+                   enroller,
+                   notes,
+                   .took_advice = true,
+                   .up_ms = UINT64_C(1000) * WORKBENCH_UP_SECONDS,
+                   .steps = steps};
     bool is_sound = true;
 
     while (is_sound && start.took_advice) {
@@ -159,5 +192,6 @@ char *first_scenario(ColdcellOptions *options, const char *enroller, const char 
     }
     is_sound = is_sound && add_steps(&start, error);
     g_free(start.ready);
+    *fails = start.fails;
     return is_sound ? spell(&start, steps->str, folder) : NULL;
 }

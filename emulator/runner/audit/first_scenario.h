@@ -5,8 +5,9 @@
 #include "emulator/runner/client/options.h"
 
 /* It adds to `options` the console and the crystal that the board's log asks for, and to `notes` a
- * line for each such choice and each check that did not hold. Otherwise as draft_target. */
+ * line for each such choice and each check that did not hold. `fails` tells whether the firmware
+ * fails the scenario. Otherwise as draft_target. */
 char *first_scenario(ColdcellOptions *options, const char *enroller, const char *folder,
-                     GPtrArray *notes, GError **error);
+                     GPtrArray *notes, bool *fails, GError **error);
 
 #endif

@@ -64,7 +64,8 @@ static GStrv hear_boot(Workbench *bench)
 
     transcript_init(&transcript);
     coldcell_on_console(bench->board, on_console, &transcript);
-    coldcell_run(bench->board, BOOT_NS, 1, NULL, &stop);
+    bench->boot_has_ended = coldcell_run(bench->board, BOOT_NS, 1, NULL, &stop) != COLDCELL_OK ||
+                            stop == COLDCELL_STOP_BOOTS;
     coldcell_on_console(bench->board, NULL, NULL);
     lines = g_strsplit(transcript.text->str, "\n", -1);
     for (uint32_t i = 0, count = 0; lines[i] && lines[i + 1] && count < MOST_LINES; i++) {

@@ -4,11 +4,15 @@
 
 #include "emulator/runner/client/options.h"
 
+/* Firmware that is well runs this long, which is enough for a spin to show. */
+enum { WORKBENCH_UP_SECONDS = 2 };
+
 typedef struct {
     Coldcell *board;
     const Machine *machine;
     const uint8_t *ram; /* live */
     size_t ram_size;
+    bool boot_has_ended; /* or gone wrong, while the survey last listened to one */
 } Workbench;
 
 /* It never writes a stored state. */

@@ -2,6 +2,8 @@
 #ifndef RUNNER_CLIENT_BOARD_H
 #define RUNNER_CLIENT_BOARD_H
 
+#include <signal.h>
+
 #include "emulator/runner/client/link.h"
 #include "emulator/runner/coldcell.h"
 
@@ -14,6 +16,14 @@ void client_discard(Coldcell *board);
 /* Takes the request. `reply` is empty after an error. */
 ColdcellStatus client_ask(Coldcell *board, GByteArray *request, Reader *reply);
 ColdcellStatus client_tell(Coldcell *board, RequestKind kind, uint64_t number);
+
+/* Once that is set, a step ends early and fails. */
+void client_watch_interrupt(Coldcell *board, const volatile sig_atomic_t *interrupted);
+
+/* As coldcell_run, for a stretch of a longer run: its end is no time to judge the guest. */
+ColdcellStatus client_run_on(Coldcell *board, uint64_t nanoseconds, ColdcellStop *stop);
+/* Judges the guest as the end of a run does. */
+ColdcellStatus client_judge(Coldcell *board);
 
 /* From the poll callback: a board that needs input has been given something else to go on with. */
 void client_nudge(Coldcell *board);

@@ -22,6 +22,8 @@ typedef struct {
 typedef struct {
     uint64_t trials[TRIAL_CRASHED + 1];
     uint64_t unmet, undecided; /* points */
+    uint64_t cut_short;        /* points of a fault campaign, which are undecided too */
+    uint64_t failed_golden_runs;
 } Counts;
 
 uint64_t counts_total(const Counts *counts);
@@ -48,6 +50,7 @@ typedef struct {
     Counts counts;
     Summary *summaries; /* for each record that is a number or a truth */
     Requirement *requirement;
+    bool has_faults;
     Verdict verdict;
     char *evidence;
 } Point;

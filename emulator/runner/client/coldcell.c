@@ -1,9 +1,13 @@
+#include <poll.h>
 #include <sys/mman.h>
 
 #include "emulator/core/error.h"
+#include "emulator/core/file.h"
 #include "emulator/runner/client/campaign.h"
 #include "emulator/runner/client/handle.h"
 #include "emulator/runner/scenario/exercise.h"
+
+enum { INTERRUPT_POLL_MS = 50 };
 
 static _Thread_local char latest_error[2048];
 
@@ -48,13 +52,34 @@ static void deliver_output(Coldcell *board, Reader *output)
     }
 }
 
+void client_watch_interrupt(Coldcell *board, const volatile sig_atomic_t *interrupted)
+{
+    board->interrupted = interrupted;
+}
+
+/* The signal is sent again and again, as one that comes before the step has begun is lost. */
+static bool receive(Coldcell *board, ReplyKind *kind, Reader *reply, GError **error)
+{
+    Link *link = board->link;
+    bool has_come = !board->interrupted;
+
+    while (!has_come && link->process) {
+        if (*board->interrupted) {
+            kill(link->process, WORKER_INTERRUPT);
+        }
+        has_come = message_is_waiting(link->socket, &link->inbox) ||
+                   poll(&(struct pollfd){link->socket, POLLIN, 0}, 1, INTERRUPT_POLL_MS) > 0;
+    }
+    return link_receive(link, kind, reply, error);
+}
+
 ColdcellStatus client_ask(Coldcell *board, GByteArray *request, Reader *reply)
 {
     GError *error = NULL;
     ReplyKind kind = REPLY_DONE;
 
     link_send(board->link, request);
-    while (link_receive(board->link, &kind, reply, &error) && kind != REPLY_DONE) {
+    while (receive(board, &kind, reply, &error) && kind != REPLY_DONE) {
         if (kind == REPLY_OUTPUT) {
             deliver_output(board, reply);
         } else if (kind == REPLY_EVENTS) {
@@ -281,8 +306,8 @@ static uint64_t poll_program(Coldcell *board, uint64_t pause)
     return pause == RUN_NEEDS_INPUT && !board->was_nudged ? COLDCELL_STOP_IDLE : pause;
 }
 
-ColdcellStatus coldcell_run(Coldcell *board, uint64_t nanoseconds, uint64_t boots,
-                            const char *until, ColdcellStop *stop)
+static ColdcellStatus run(Coldcell *board, uint64_t nanoseconds, uint64_t boots, const char *until,
+                          bool goes_on, ColdcellStop *stop)
 {
     GByteArray *request = request_new(REQUEST_BEGIN_RUN);
     ColdcellStatus status = COLDCELL_OK;
@@ -292,6 +317,7 @@ ColdcellStatus coldcell_run(Coldcell *board, uint64_t nanoseconds, uint64_t boot
     put_number(request, vtime_from_ns(nanoseconds));
     put_number(request, boots);
     put_text(request, until);
+    put_number(request, goes_on);
     status = client_ask(board, request, &reply);
     progress = take_number(&reply);
     while (status == COLDCELL_OK && progress >= RUN_HAS_INPUT) {
@@ -305,6 +331,22 @@ ColdcellStatus coldcell_run(Coldcell *board, uint64_t nanoseconds, uint64_t boot
         *stop = status == COLDCELL_OK ? (ColdcellStop)progress : COLDCELL_STOP_INTERRUPTED;
     }
     return status;
+}
+
+ColdcellStatus coldcell_run(Coldcell *board, uint64_t nanoseconds, uint64_t boots,
+                            const char *until, ColdcellStop *stop)
+{
+    return run(board, nanoseconds, boots, until, false, stop);
+}
+
+ColdcellStatus client_run_on(Coldcell *board, uint64_t nanoseconds, ColdcellStop *stop)
+{
+    return run(board, nanoseconds, 0, NULL, true, stop);
+}
+
+ColdcellStatus client_judge(Coldcell *board)
+{
+    return client_ask(board, request_new(REQUEST_JUDGE), &(Reader){0});
 }
 
 ColdcellStatus coldcell_send(Coldcell *board, const void *bytes, size_t size)
@@ -409,6 +451,7 @@ char *client_summary(Coldcell *board)
 ColdcellStatus coldcell_test(const char *scenario, const ColdcellOptions *options, uint32_t jobs,
                              ColdcellTally *tally)
 {
+    G_GNUC_UNUSED g_autoptr(FileCache) cache = file_cache_new();
     GError *error = NULL;
     g_autoptr(Campaign) campaign =
         campaign_prepare((const char *[]){scenario, NULL}, options, &(Selection){0}, &error);

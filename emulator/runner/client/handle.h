@@ -16,8 +16,9 @@ struct Coldcell {
     bool (*on_poll)(void *, ColdcellInput);
     void (*on_event)(void *, const ColdcellEvent *);
     void *console_context, *log_context, *poll_context, *event_context;
-    GPtrArray *described; /* the blocks of the latest description, or NULL */
-    GPtrArray *early_log; /* from before there was a callback */
+    GPtrArray *described;                     /* the blocks of the latest description, or NULL */
+    GPtrArray *early_log;                     /* from before there was a callback */
+    const volatile sig_atomic_t *interrupted; /* or NULL */
     bool was_nudged;
     bool is_a_copy;
 };

@@ -91,6 +91,7 @@ static void add_to_requirement(Point *point, TrialResult *result)
 
 void point_add(Campaign *campaign, Point *point, TrialResult *result)
 {
+    Counts *const all_counts[] = {&point->counts, &point->run->counts, &campaign->counts};
     GPtrArray *log = point->run->log;
     /* What a fault has led the firmware into says nothing of the scenario. */
     const guint lines =
@@ -99,9 +100,11 @@ void point_add(Campaign *campaign, Point *point, TrialResult *result)
     if (point->requirement) {
         add_to_requirement(point, result);
     }
-    point->counts.trials[result->status]++;
-    point->run->counts.trials[result->status]++;
-    campaign->counts.trials[result->status]++;
+    point->has_faults |= result->fault != NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(all_counts); i++) {
+        all_counts[i]->trials[result->status]++;
+        all_counts[i]->failed_golden_runs += trial_is_failed_golden_run(result);
+    }
     for (uint32_t index = 0; index < point->plan->records->len; index++) {
         for (uint32_t sample = 0; sample < records_count(result->records, index); sample++) {
             const Value *value = records_get(result->records, index, sample);
@@ -122,15 +125,17 @@ void point_judge(Campaign *campaign, Point *point)
 {
     const Coverage partly = campaign->selection.trial ? COVERS_A_CHOSEN_ONE : COVERS_A_SAMPLE;
     Counts *const all_counts[] = {&point->counts, &point->run->counts, &campaign->counts};
+    const uint64_t cap = campaign->selection.cap;
+    const bool is_cut_short = point->has_faults && cap && cap < point->plan->trials;
 
-    if (!point->requirement) {
-        return;
+    if (point->requirement) {
+        point->verdict = requirement_judge(
+            point->requirement, point->count == point->plan->trials ? COVERS_ALL : partly,
+            &point->evidence);
     }
-    point->verdict = requirement_judge(point->requirement,
-                                       point->count == point->plan->trials ? COVERS_ALL : partly,
-                                       &point->evidence);
     for (size_t i = 0; i < G_N_ELEMENTS(all_counts); i++) {
         all_counts[i]->unmet += point->verdict == VERDICT_UNMET;
-        all_counts[i]->undecided += point->verdict == VERDICT_UNDECIDED;
+        all_counts[i]->undecided += point->verdict == VERDICT_UNDECIDED || is_cut_short;
+        all_counts[i]->cut_short += is_cut_short;
     }
 }

@@ -183,6 +183,9 @@ bool effects_cut_power(Session *session, const FaultRule *rule)
                                 ? board->machine->nominal_mv
                                 : MAX(board->state.supply.mv, board->machine->starts_at_mv);
 
+    if (!session_check_boot(session)) {
+        return false;
+    }
     board_set_supply(board, rule->mv, rule->ramp);
     if (!session_pass_time(session, rule->ramp)) {
         return false;

@@ -17,7 +17,7 @@ enum {
     KEYS
 };
 enum { MOST_RULES = 64, MOST_SAMPLED = 1000000000 };
-#define MOST_PATIENCE UINT64_C(1000000000000)
+#define MOST_INSTRUCTIONS UINT64_C(1000000000000)
 
 static bool take_landmark(Plan *plan, const Node *node, Landmark *landmark, GError **error)
 {
@@ -42,6 +42,10 @@ static bool take_failing(Plan *plan, const Node *const *keys, FaultPlan *faults,
 {
     const Node *list = keys[FAIL_ON];
 
+    faults->has_fail_on = list != NULL;
+    if (list && node_list_length(list) == 0) {
+        return node_error(list, error, "with no class here, no trial could fail");
+    }
     if (!list) {
         faults->failing = keys[GOAL] ? BIT(CLASS_GOAL)
                                      : BIT(CLASS_CRASH) | BIT(CLASS_HANG) | BIT(CLASS_WRONG_OUTPUT);
@@ -115,19 +119,20 @@ const FaultPlan *faults_compile(Plan *plan, const Node *node, GError **error)
                                         "snapshots", "sources", NULL};
     const Node *keys[KEYS] = {0};
     FaultPlan *faults = plan_own(plan, g_new0(FaultPlan, 1), g_free);
-    const bool sound = node_take_keys(node, known, INJECT + 1, keys, error) &&
-                       take_rules(plan, keys, faults, error) &&
-                       (!keys[CHECK] || steps_compile(plan, keys[CHECK], &faults->check, error)) &&
-                       take_landmark(plan, keys[GOAL], &faults->goal, error) &&
-                       take_landmark(plan, keys[DETECTED], &faults->detected, error) &&
-                       take_failing(plan, keys, faults, error) &&
-                       (!keys[SAMPLE] ||
-                        argument_count(plan, keys[SAMPLE], MOST_SAMPLED, &faults->sample, error)) &&
-                       (!keys[HANG_AFTER] || argument_count(plan, keys[HANG_AFTER], MOST_PATIENCE,
-                                                            &faults->hang_after, error)) &&
-                       take_switch(plan, keys[PRUNE], &faults->prunes, error) &&
-                       take_switch(plan, keys[SNAPSHOTS], &faults->uses_snapshots, error) &&
-                       (!keys[SOURCES] || take_sources(plan, keys[SOURCES], faults, error));
+    const bool sound =
+        node_take_keys(node, known, INJECT + 1, keys, error) &&
+        take_rules(plan, keys, faults, error) &&
+        (!keys[CHECK] || steps_compile(plan, keys[CHECK], &faults->check, error)) &&
+        take_landmark(plan, keys[GOAL], &faults->goal, error) &&
+        take_landmark(plan, keys[DETECTED], &faults->detected, error) &&
+        take_failing(plan, keys, faults, error) &&
+        (!keys[SAMPLE] ||
+         argument_count(plan, keys[SAMPLE], MOST_SAMPLED, &faults->sample, error)) &&
+        (!keys[HANG_AFTER] ||
+         argument_count(plan, keys[HANG_AFTER], MOST_INSTRUCTIONS, &faults->hang_after, error)) &&
+        take_switch(plan, keys[PRUNE], &faults->prunes, error) &&
+        take_switch(plan, keys[SNAPSHOTS], &faults->uses_snapshots, error) &&
+        (!keys[SOURCES] || take_sources(plan, keys[SOURCES], faults, error));
 
     faults->node = node;
     return sound ? faults : NULL;

@@ -99,7 +99,7 @@ FaultSpace *fault_space_new(Session *session, const Plan *plan, const SessionSna
     *space = (FaultSpace){.session = session, .plan = plan, .start = start};
     space->surveys = g_new0(Survey, plan->faults->rules->len);
     space->what = g_string_new(NULL);
-    session->printed = g_string_new(NULL);
+    session->printed = printout_new(plan->faults->goal.pattern, plan->faults->detected.pattern);
     if (!survey_unrecorded(space, error)) {
         g_clear_pointer(&space, fault_space_free);
     }
@@ -112,7 +112,7 @@ void fault_space_free(FaultSpace *space)
         survey_clear(&space->surveys[i]);
     }
     checkpoint_clear(&space->checkpoint);
-    g_string_free(g_steal_pointer(&space->session->printed), TRUE);
+    g_clear_pointer(&space->session->printed, printout_free);
     g_string_free(space->what, TRUE);
     g_free(space->surveys);
     g_free(space);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define LONGEST_TAIL (10 * VTIME_MS)
+
 static void set_breakpoints(const Session *session, const FaultPlan *faults, bool on)
 {
     if (faults->goal.has_address) {
@@ -54,12 +56,24 @@ static uint32_t count_cpu_faults(const Board *board)
     return count;
 }
 
-static bool has_met(const Session *session, const Landmark *landmark, Ending ending)
+static MatchKind search(const Session *session, const Landmark *landmark)
 {
-    return ending.reached == landmark ||
-           (landmark->pattern &&
-            pattern_search(landmark->pattern, session->printed, 0, TEXT_PAUSED).kind ==
-                MATCH_FOUND);
+    return landmark->pattern ? printout_search(session->printed, landmark->pattern) : MATCH_NONE;
+}
+
+bool run_has_met(const Session *session, const Landmark *landmark, Ending ending)
+{
+    return ending.reached == landmark || search(session, landmark) == MATCH_FOUND;
+}
+
+void run_tail(Session *session)
+{
+    Transcript *transcript = &session->state.transcript;
+
+    g_array_set_size(transcript->forbidden, 0);
+    transcript_expect(transcript, NULL);
+    session_wait(session, session_after(session, LONGEST_TAIL), 0);
+    board_console_flush(session->board);
 }
 
 static bool fail_as(Session *session, const FaultPlan *faults, const char *expected, char *seen)
@@ -82,15 +96,18 @@ static char *describe_landmark(const Session *session, const Landmark *landmark)
 
 bool golden_keep(Golden *golden, Session *session, const FaultPlan *faults, Ending ending)
 {
-    if (has_met(session, &faults->goal, ending)) {
+    if (run_has_met(session, &faults->goal, ending)) {
         return fail_as(session, faults, "no goal to be reached without a fault",
                        describe_landmark(session, &faults->goal));
     }
-    if (has_met(session, &faults->detected, ending)) {
+    if (run_has_met(session, &faults->detected, ending)) {
         return fail_as(session, faults, "nothing to be detected without a fault",
                        describe_landmark(session, &faults->detected));
     }
-    golden->printed = g_string_new_len(session->printed->str, (gssize)session->printed->len);
+    if (session->status == TRIAL_PASSED) {
+        health_look_ahead(&session->system, ALL_TROUBLES);
+    }
+    golden->printed = printout_copy(session->printed);
     golden->records = records_copy(session->state.records);
     golden->log = g_ptr_array_new_with_free_func(g_free);
     session_collect_log(session);
@@ -98,6 +115,7 @@ bool golden_keep(Golden *golden, Session *session, const FaultPlan *faults, Endi
         g_ptr_array_add(golden->log, g_strdup(session->state.log->pdata[i]));
     }
     golden->boots = session->board->state.boots;
+    golden->troubles = session->system.health.seen;
     golden->cpu_faults = count_cpu_faults(session->board);
     return session->status == TRIAL_PASSED;
 }
@@ -105,7 +123,7 @@ bool golden_keep(Golden *golden, Session *session, const FaultPlan *faults, Endi
 void golden_clear(Golden *golden)
 {
     if (golden->printed) {
-        g_string_free(golden->printed, TRUE);
+        printout_free(golden->printed);
         g_ptr_array_unref(golden->records);
         g_ptr_array_unref(golden->log);
     }
@@ -157,7 +175,7 @@ static bool has_strange_line(const Golden *golden, const Transcript *transcript)
         const char *next = memchr(line, '\n', (size_t)(end - line));
         const size_t length = (size_t)((next ? next : end) - line);
 
-        if (!memmem(golden->printed->str, golden->printed->len, line, length)) {
+        if (!memmem(golden->printed->start->str, golden->printed->start->len, line, length)) {
             return true;
         }
         line += length + 1;
@@ -165,76 +183,100 @@ static bool has_strange_line(const Golden *golden, const Transcript *transcript)
     return false;
 }
 
-typedef struct {
-    FaultClass class;
-    const char *seen; /* NULL if a step has said it */
-} Finding;
-
-static Finding find_harm(const Golden *golden, Session *session, bool lost_power, Ending ending)
+static bool has_crashed(const Golden *golden, Session *session, Ending ending)
 {
-    const System *system = &session->system;
-    const bool has_failed = session->status != TRIAL_PASSED;
-    const char *patience =
-        ending.is_out_of_patience ? "the steps went on past 'hang_after' instructions" : NULL;
+    const uint32_t new_kinds = ALL_TROUBLES & ~golden->troubles;
 
-    if (count_cpu_faults(session->board) > golden->cpu_faults ||
-        system->engine->activity() == CPU_LOCKED_UP) {
-        return (Finding){CLASS_CRASH, "the CPU met a fault"};
-    }
-    if (system_has_exited(system) && system->exit.status) {
-        return (Finding){CLASS_CRASH, NULL};
-    }
-    if (!lost_power && session->board->state.boots > golden->boots) {
-        return (Finding){CLASS_CRASH, "a reset that the golden run does not have"};
-    }
-    if (has_failed) {
-        const bool hangs = (session->failed_on == OUTCOME_TIME_UP ||
-                            session->failed_on == OUTCOME_SPINS || ending.is_out_of_patience) &&
-                           !has_strange_line(golden, &session->state.transcript);
-
-        return (Finding){hangs ? CLASS_HANG : CLASS_WRONG_OUTPUT, patience};
-    }
-    if (!lost_power && !g_string_equal(golden->printed, session->printed)) {
-        return (Finding){CLASS_WRONG_OUTPUT, "other text on the console"};
-    }
-    if (!lost_power && !records_match(golden->records, session->state.records)) {
-        return (Finding){CLASS_WRONG_OUTPUT, "other records"};
-    }
-    return (Finding){CLASS_NO_EFFECT, "no difference"};
+    return count_cpu_faults(session->board) > golden->cpu_faults ||
+           session->system.health.seen & new_kinds ||
+           (!ending.reached && health_look_ahead(&session->system, new_kinds));
 }
 
-FaultClass golden_judge(const Golden *golden, Session *session, const FaultPlan *faults,
-                        const FaultRule *rule, Ending ending)
+Difference golden_compare(const Golden *golden, Session *session, const FaultPlan *faults,
+                          const FaultRule *rule, Ending ending)
 {
+    const System *system = &session->system;
     const bool lost_power = rule->kinds & FAULTS_OF_POWER;
-    const Landmark *landmark = NULL;
-    Finding finding = {CLASS_GOAL, NULL};
+    const char *const too_long = "the steps went on past 'hang_after' instructions";
 
-    if (has_met(session, &faults->goal, ending)) {
+    if (run_has_met(session, &faults->detected, ending)) {
+        return (Difference){CLASS_DETECTED, NULL};
+    }
+    if (has_crashed(golden, session, ending)) {
+        return (Difference){CLASS_CRASH, system->health.seen & ~golden->troubles
+                                             ? system->health.latest.text
+                                             : "the CPU met a fault"};
+    }
+    if (system_has_exited(system) && system->exit.status) {
+        return (Difference){CLASS_CRASH, NULL};
+    }
+    if (!lost_power && session->board->state.boots > golden->boots) {
+        return (Difference){CLASS_CRASH, "a reset that the golden run does not have"};
+    }
+    if (session->status != TRIAL_PASSED) {
+        const bool hangs = (session->failed_on == OUTCOME_TIME_UP || ending.is_given_up) &&
+                           !has_strange_line(golden, &session->state.transcript);
+
+        return (Difference){hangs ? CLASS_HANG : CLASS_WRONG_OUTPUT,
+                            ending.is_given_up ? too_long : NULL};
+    }
+    if (!lost_power && !printout_equals(golden->printed, session->printed)) {
+        return (Difference){CLASS_WRONG_OUTPUT, "other text on the console"};
+    }
+    if (!lost_power && !records_match(golden->records, session->state.records)) {
+        return (Difference){CLASS_WRONG_OUTPUT, "other records"};
+    }
+    return ending.is_over_limit ? (Difference){CLASS_HANG, too_long}
+                                : (Difference){CLASS_NO_EFFECT, "no difference"};
+}
+
+/* A check that uses what the abandoned steps never set is the scenario's mistake, and nothing is
+ * known of what an engine would not run, or a pattern could not search. */
+static bool cannot_be_judged(Session *session, const FaultPlan *faults, const FaultRule *rule)
+{
+    if (search(session, &faults->goal) == MATCH_TOO_COSTLY) {
+        fail_as(session, faults, "a goal that can be searched for",
+                g_strdup("it is past the limits on a match's work"));
+        session->status = TRIAL_SCRIPT_ERROR;
+        return true;
+    }
+    return session->status == TRIAL_SCRIPT_ERROR &&
+           (rule->kinds & FAULTS_OF_POWER || session->failed_on == OUTCOME_REFUSED ||
+            session->failed_on == OUTCOME_TOO_COSTLY);
+}
+
+static bool fails(const Session *session, const FaultPlan *faults, Ending ending, FaultClass class)
+{
+    return faults->failing & BIT(class) ||
+           (!faults->has_fail_on && class != CLASS_DETECTED &&
+            (ending.check_has_failed || session->failed_on == OUTCOME_FORBIDDEN));
+}
+
+FaultClass golden_judge(Session *session, const FaultPlan *faults, const FaultRule *rule,
+                        Ending ending, Difference difference)
+{
+    const Landmark *landmark = NULL;
+
+    if (run_has_met(session, &faults->goal, ending)) {
         landmark = &faults->goal;
-    } else if (has_met(session, &faults->detected, ending)) {
+        difference.class = CLASS_GOAL;
+    } else if (difference.class == CLASS_DETECTED) {
         landmark = &faults->detected;
-        finding.class = CLASS_DETECTED;
-    } else {
-        finding = find_harm(golden, session, lost_power, ending);
     }
-    /* A check that uses what the abandoned steps never set is the scenario's mistake, and nothing
-     * is known of what an engine would not run. */
-    if (session->status == TRIAL_SCRIPT_ERROR &&
-        (lost_power || session->failed_on == OUTCOME_REFUSED)) {
-        return finding.class;
+    if (cannot_be_judged(session, faults, rule)) {
+        return difference.class;
     }
-    if (!(faults->failing & BIT(finding.class))) {
+    if (!fails(session, faults, ending, difference.class)) {
         session->status = TRIAL_PASSED;
     } else if (landmark) {
         fail_as(session, faults,
                 landmark == &faults->goal ? "the goal to stay out of reach"
                                           : "nothing to be detected",
                 describe_landmark(session, landmark));
-    } else if (finding.seen && (session->status == TRIAL_PASSED || ending.is_out_of_patience)) {
-        fail_as(session, faults, "what the golden run does", g_strdup(finding.seen));
+    } else if (difference.seen && (session->status == TRIAL_PASSED || ending.is_given_up)) {
+        fail_as(session, faults, "what the golden run does", g_strdup(difference.seen));
     } else {
         session->status = TRIAL_FAILED;
     }
-    return finding.class;
+    return difference.class;
 }

@@ -2,7 +2,7 @@
 
 /* Saving costs about as much as running so many instructions. */
 enum { CHECKPOINT_SPACING = 256 };
-enum { PATIENCE_FACTOR = 4, PATIENCE_MARGIN = 10000 };
+enum { LIMIT_FACTOR = 4, LIMIT_MARGIN = 10000 };
 enum { GOLDEN_NOISE = 1 };
 
 /* What the next fault waits for. */
@@ -24,15 +24,16 @@ typedef struct {
     uint32_t struck;
     Cue cue;
     Effects effects;
-    uint64_t patience;    /* the count of instructions at which it ends */
+    uint64_t instruction_limit;
     const FaultRule *cut; /* a power fault that has ended the steps */
-    bool is_cutting;
+    bool is_cutting, is_in_tail;
     Ending ending;
 } Injection;
 
 static void bookmark_clear(Bookmark *bookmark)
 {
     g_clear_pointer(&bookmark->snapshot, session_snapshot_free);
+    watch_clear(&bookmark->expected);
     *bookmark = (Bookmark){0};
 }
 
@@ -46,16 +47,15 @@ void checkpoint_clear(Checkpoint *checkpoint)
 static void bookmark_set(Bookmark *bookmark, Session *session)
 {
     bookmark_clear(bookmark);
-    *bookmark = (Bookmark){session_save(session), session->state.transcript.expected,
-                           session->printed->len, session->board->state.instructions};
+    *bookmark = (Bookmark){session_save(session), watch_copy(&session->state.transcript.expected),
+                           session->printed->start->len, session->board->state.instructions};
 }
 
 static void bookmark_open(const Bookmark *bookmark, Session *session, const Golden *golden)
 {
     session_restore(session, bookmark->snapshot);
-    session->state.transcript.expected = bookmark->expected;
-    g_string_append_len(g_string_truncate(session->printed, 0), golden->printed->str,
-                        (gssize)bookmark->printed);
+    transcript_resume(&session->state.transcript, &bookmark->expected);
+    printout_rewind(session->printed, golden->printed, bookmark->printed);
 }
 
 /* An outage that has just ended goes on if the supply fails again, but not across a restore. A step
@@ -71,7 +71,8 @@ static bool can_save(const Injection *injection)
             return false;
         }
     }
-    return injection->checkpoint && !session->state.network && !session->heard;
+    return injection->checkpoint && !session->state.network && !session->heard &&
+           !session->printed->window->len;
 }
 
 static void save_step_start(Injection *injection)
@@ -103,7 +104,8 @@ static void save_within_step(Injection *injection)
 
 static bool is_waiting(const Injection *injection)
 {
-    return injection->struck < injection->trial->count && !injection->cut && !injection->is_cutting;
+    return injection->struck < injection->trial->count && !injection->cut &&
+           !injection->is_cutting && !injection->is_in_tail;
 }
 
 static void cue_next(Injection *injection)
@@ -173,7 +175,7 @@ static void follow_cues(Injection *injection, bool is_before_instruction)
 
 static bool has_ended(const Injection *injection)
 {
-    return injection->cut || injection->ending.reached || injection->ending.is_out_of_patience;
+    return injection->cut || injection->ending.reached || injection->ending.is_given_up;
 }
 
 static SystemStop run_to_cue(Injection *injection, bool was_before, VTime deadline,
@@ -181,7 +183,7 @@ static SystemStop run_to_cue(Injection *injection, bool was_before, VTime deadli
 {
     Session *session = injection->session;
     const Cue *cue = &injection->cue;
-    uint64_t pause = injection->patience;
+    uint64_t pause = injection->instruction_limit;
 
     if (effects_need_steps(&injection->effects)) {
         pause = MIN(pause, session->board->state.instructions + was_before);
@@ -194,6 +196,23 @@ static SystemStop run_to_cue(Injection *injection, bool was_before, VTime deadli
     }
     session->system.pause_before = pause;
     return session_run_system(session, deadline, stop_at);
+}
+
+/* A run is given up only if it fails whatever comes next, or if nothing can come. Otherwise it goes
+ * on for as long as its steps wait, and is looked at again now and then. */
+static void pass_limit(Injection *injection)
+{
+    const uint32_t any_end = BIT(CLASS_CRASH) | BIT(CLASS_HANG) | BIT(CLASS_WRONG_OUTPUT);
+    System *system = &injection->session->system;
+    const uint64_t instructions = system->board->state.instructions;
+
+    injection->ending.is_over_limit = true;
+    injection->ending.is_given_up =
+        injection->is_in_tail || (injection->plan->failing & any_end) == any_end ||
+        (system->awaited != AWAITS_NOTHING && !is_waiting(injection) &&
+         !effects_need_steps(&injection->effects) && health_is_hung(system));
+    injection->instruction_limit =
+        instructions + MAX(instructions - injection->trial->survey->start, LIMIT_MARGIN);
 }
 
 static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
@@ -218,8 +237,9 @@ static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
             return stop;
         }
         if (is_before) {
-            injection->ending.is_out_of_patience =
-                session->board->state.instructions >= injection->patience;
+            if (session->board->state.instructions >= injection->instruction_limit) {
+                pass_limit(injection);
+            }
             follow_cues(injection, true);
             effects_before_instruction(&injection->effects);
         }
@@ -230,7 +250,7 @@ static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
 void injection_rewind(Session *session, const SessionSnapshot *start, const FaultRule *rule)
 {
     session_restore(session, start);
-    g_string_truncate(session->printed, 0);
+    printout_rewind(session->printed, NULL, 0);
     session->board->state.noise.trial = GOLDEN_NOISE;
     session->board->state.part_fault.device = rule->part;
 }
@@ -306,22 +326,35 @@ static void run_check(Injection *injection, bool goes_on)
     }
     do {
         goes_on = injection->cut ? cut_power(injection, injection->cut) : goes_on;
-        goes_on = goes_on && !has_ended(injection) &&
-                  steps_run(injection->session, injection->plan->check);
+        if (goes_on && !has_ended(injection)) {
+            goes_on = steps_run(injection->session, injection->plan->check);
+            injection->ending.check_has_failed = !goes_on && !injection->cut;
+        }
     } while (injection->cut);
     if (goes_on) {
         session_finish(injection->session);
     }
 }
 
-static uint64_t patience(const FaultPlan *plan, const Survey *survey)
+static uint64_t first_limit(const FaultPlan *plan, const Survey *survey)
 {
     if (plan->hang_after) {
         return survey->start + plan->hang_after;
     }
     return survey->rule->kinds & (FAULTS_OF_CODE | FAULTS_OF_DATA)
-               ? survey->start + PATIENCE_FACTOR * survey->golden.instructions + PATIENCE_MARGIN
+               ? survey->start + LIMIT_FACTOR * survey->golden.instructions + LIMIT_MARGIN
                : UINT64_MAX;
+}
+
+static const Landmark *landmark_in_tail(Injection *injection)
+{
+    const uint64_t soon = injection->session->board->state.instructions + LIMIT_MARGIN;
+
+    injection->is_in_tail = true;
+    injection->instruction_limit =
+        injection->ending.is_over_limit ? soon : MAX(injection->instruction_limit, soon);
+    run_tail(injection->session);
+    return injection->ending.reached;
 }
 
 FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapshot *start,
@@ -337,13 +370,22 @@ FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapsh
         .checkpoint = plan->faults->uses_snapshots ? checkpoint : NULL,
         .cue = {clock, trial->site->moment, trial->site->wait, true},
         .effects = {.session = session, .dice = trial->dice},
-        .patience = patience(plan->faults, survey),
+        .instruction_limit = first_limit(plan->faults, survey),
     };
     const uint32_t first_step = resume(&injection, start);
+    Difference difference;
+    Ending ending;
 
+    session->has_injected_fault = true;
     run_begin(session, plan->faults, &injection.director);
     run_check(&injection, run_steps(&injection, plan->steps, first_step));
+    ending = injection.ending;
+    difference = golden_compare(&survey->golden, session, plan->faults, survey->rule, ending);
+    if (survey->golden.has_tail && !has_ended(&injection)) {
+        ending.reached = landmark_in_tail(&injection);
+    }
     run_end(session, plan->faults);
+    session->has_injected_fault = false;
     *struck = injection.struck;
-    return golden_judge(&survey->golden, session, plan->faults, survey->rule, injection.ending);
+    return golden_judge(session, plan->faults, survey->rule, ending, difference);
 }

@@ -80,6 +80,7 @@ typedef struct FaultPlan {
     Landmark goal, detected;
     uint32_t failing;            /* a bit for each FaultClass */
     uint64_t sample, hang_after; /* 0 if not given */
+    bool has_fail_on;
     bool prunes, uses_snapshots;
     const char *sources; /* a folder, or NULL */
 } FaultPlan;

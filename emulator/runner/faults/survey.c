@@ -341,7 +341,18 @@ static void run_golden(Surveyor *surveyor, const Plan *plan)
         steps_run(session, surveyor->faults->check)) {
         session_finish(session);
     }
-    run_end(session, surveyor->faults);
+}
+
+/* Where the guest goes on to the goal by itself, the steps are meant to end short of it. */
+static bool can_have_tail(Surveyor *surveyor)
+{
+    const Landmark *goal = &surveyor->faults->goal;
+
+    if (!goal->pattern && !goal->has_address) {
+        return false;
+    }
+    run_tail(surveyor->session);
+    return !run_has_met(surveyor->session, goal, surveyor->ending);
 }
 
 bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **error)
@@ -363,21 +374,25 @@ bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **err
         .writes_before = state->write.number,
         .carried = carried,
     };
+    bool has_passed = false;
 
     survey->start = state->instructions;
     survey->start_time = state->now;
     survey->places = places_new(plan->faults->sources);
     survey->sites = g_array_new(FALSE, FALSE, sizeof(Site));
     run_golden(&surveyor, plan);
+    survey->golden.instructions = state->instructions - survey->start;
+    has_passed =
+        !surveyor.excess && golden_keep(&survey->golden, session, plan->faults, surveyor.ending);
+    survey->golden.has_tail = has_passed && can_have_tail(&surveyor);
+    run_end(session, plan->faults);
     if (surveyor.excess) {
         return node_error(rule->node, error,
                           "the steps have more than the limit of %s; move their start into "
                           "'setup', or narrow the fault",
                           surveyor.excess);
     }
-    survey->golden.instructions = state->instructions - survey->start;
-    return !golden_keep(&survey->golden, session, plan->faults, surveyor.ending) ||
-           survey->variants ||
+    return !has_passed || survey->variants ||
            node_error(rule->node, error, "this fault never strikes: the steps have no such moment");
 }
 

@@ -31,6 +31,7 @@ Plan *plan_new(ImageCache *images)
         plan_own(plan, g_array_new(FALSE, TRUE, sizeof(bool)), (GDestroyNotify)g_array_unref);
     plan->images_so_far = plan_own(plan, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     plan->parameters = plan_own(plan, settings_new(), (GDestroyNotify)g_ptr_array_unref);
+    plan->used_parameters = plan_own(plan, settings_new(), (GDestroyNotify)g_ptr_array_unref);
     plan->images = images;
     plan->trials = plan->repeats = 1;
     return plan;
@@ -63,6 +64,7 @@ static bool append_parameter(const Plan *plan, const char *name, GString *text, 
     Spelling spelling = {.wrong = name};
 
     if (value) {
+        settings_put(plan->used_parameters, name, "");
         return g_string_append(text, value)->len <= LONGEST_SCALAR ||
                bad_input(error, "longer than the limit of %d MiB", LONGEST_SCALAR >> 20);
     }

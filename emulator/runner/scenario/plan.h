@@ -27,7 +27,9 @@ typedef struct Plan {
     ImageCache *images;
     GPtrArray *images_so_far;
     Settings *parameters;
+    Settings *used_parameters;
     const struct Exercise *rules; /* while the steps are a student's; else NULL */
+    bool is_attack;               /* while the steps are those of an attack */
     char *folder;
     uint64_t repeats; /* of the step being compiled */
     uint32_t repeat_depth;

@@ -146,6 +146,9 @@ static bool choose_machine(Plan *plan, const Sources *from, GError **error)
     if (!name && !key) {
         return node_error(blamed, error, "'machine' is missing");
     }
+    if (name && !flag) {
+        settings_put(plan->used_parameters, "machine", "");
+    }
     name = name ? name : plan_text(plan, key, error);
     machine = name ? machine_find(name, error) : NULL;
     if (!machine) {
@@ -324,8 +327,31 @@ static bool take_start(Plan *plan, const Scenario *scenario, uint64_t point, GEr
         return false;
     }
     enter(plan, base->document);
+    plan->is_attack = keys[KEY_ATTACK] != NULL;
     return check_attack(plan, base, error) &&
            (!keys[KEY_SETUP] || steps_compile(plan, keys[KEY_SETUP], &plan->setup, error));
+}
+
+/* Points that are labelled apart must not run alike. */
+static bool check_axes_are_used(const Plan *plan, const Scenario *scenario, GError **error)
+{
+    for (guint i = 0; i < scenario->axes->len; i++) {
+        const Axis *axis = &g_array_index(scenario->axes, Axis, i);
+        const char *name = axis->key->text->str;
+
+        if (axis->is_parameter && axis->values->len > 1 &&
+            !settings_get(plan->used_parameters, name)) {
+            return node_error(axis->key, error,
+                              "nothing that is in force uses ${%s}, so its points would all run "
+                              "alike; %s",
+                              name,
+                              config_is_common_option(name) ||
+                                      config_is_machine_option(plan->config.machine, name)
+                                  ? "to sweep the board option, take it out of 'parameters'"
+                                  : "use it, or fix it with --set");
+        }
+    }
+    return true;
 }
 
 Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error)
@@ -345,7 +371,8 @@ Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *image
     if (!take_trials(plan, keys[KEY_TRIALS], error) ||
         !steps_compile(plan, keys[KEY_STEPS], &plan->steps, error) ||
         !take_faults(plan, keys[KEY_FAULTS], error) ||
-        !take_requirement(plan, keys[KEY_REQUIRE], error)) {
+        !take_requirement(plan, keys[KEY_REQUIRE], error) ||
+        !check_axes_are_used(plan, scenario, error)) {
         return NULL;
     }
     return g_steal_pointer(&plan);

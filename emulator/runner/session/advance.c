@@ -1,14 +1,15 @@
 #include "emulator/runner/session/advance.h"
 
-#include "emulator/core/bus.h"
 #include "emulator/core/power.h"
 #include "emulator/core/quantity.h"
+#include "emulator/runner/session/verdict.h"
 
 VTime session_after(const Session *session, VTime span)
 {
     return MIN(vtime_add(session->board->state.now, span), VTIME_END);
 }
 
+/* Text that was waited for does not make up for a failure at the same moment. */
 static Outcome sighting_or(const Transcript *transcript, Outcome otherwise)
 {
     static const Outcome outcomes[] = {
@@ -16,20 +17,38 @@ static Outcome sighting_or(const Transcript *transcript, Outcome otherwise)
         [SEEN_FORBIDDEN] = OUTCOME_FORBIDDEN,
         [SEEN_TOO_COSTLY] = OUTCOME_TOO_COSTLY,
     };
+    const bool has_failed = otherwise == OUTCOME_TROUBLE || otherwise == OUTCOME_EXITED_BADLY;
 
-    return transcript->sighting ? outcomes[transcript->sighting] : otherwise;
+    return transcript->sighting > (has_failed ? SEEN_EXPECTED : SEEN_NOTHING)
+               ? outcomes[transcript->sighting]
+               : otherwise;
 }
 
 /* A guest that has ended will print no more, so there is no need to wait for silence. */
 static Outcome ended(Session *session, Outcome outcome)
 {
+    board_console_flush(session->board);
     transcript_settle(&session->state.transcript, TEXT_PAUSED);
-    return sighting_or(&session->state.transcript, outcome);
+    return outcome;
 }
 
-static Outcome exited(Session *session)
+/* Trouble that is excused still ends a wait that nothing else could end. */
+static Outcome judge_trouble(Session *session)
 {
-    return ended(session, session->system.exit.status ? OUTCOME_EXITED_BADLY : OUTCOME_EXITED);
+    const Board *board = session->board;
+    const TroubleKind kind = session->system.health.latest.kind;
+    const bool goes_on = board_is_unsettled(board) || board_is_watched(board);
+
+    if (!(session_excused(session) & BIT(kind))) {
+        return board_is_unsettled(board) ? OUTCOME_TROUBLE : ended(session, OUTCOME_TROUBLE);
+    }
+    if (goes_on || board->config.allowed & BIT(kind) || session->system.awaited == AWAITS_NOTHING) {
+        return OUTCOME_PAUSED;
+    }
+    ended(session, OUTCOME_TROUBLE);
+    return sighting_or(&session->state.transcript, OUTCOME_PAUSED) == OUTCOME_PAUSED
+               ? OUTCOME_TROUBLE
+               : OUTCOME_PAUSED;
 }
 
 static Outcome judge(Session *session, SystemStop stop, VTime deadline, uint32_t stop_at)
@@ -38,8 +57,8 @@ static Outcome judge(Session *session, SystemStop stop, VTime deadline, uint32_t
 
     switch (stop) {
     case SYSTEM_HAPPENED:
-        if (board->happened & HAPPENED_SPIN) {
-            return OUTCOME_SPINS;
+        if (board->happened & HAPPENED_TROUBLE && judge_trouble(session) == OUTCOME_TROUBLE) {
+            return OUTCOME_TROUBLE;
         }
         return board->happened & stop_at ? OUTCOME_HAPPENED : OUTCOME_PAUSED;
     case SYSTEM_DEADLINE:
@@ -50,12 +69,10 @@ static Outcome judge(Session *session, SystemStop stop, VTime deadline, uint32_t
         return OUTCOME_WATCHPOINT;
     case SYSTEM_STEPPED:
         return OUTCOME_STEPPED;
-    case SYSTEM_LOCKED_UP:
-        return ended(session, OUTCOME_LOCKED_UP);
     case SYSTEM_REFUSED:
         return OUTCOME_REFUSED;
     case SYSTEM_EXITED:
-        return exited(session);
+        return ended(session, session->system.exit.status ? OUTCOME_EXITED_BADLY : OUTCOME_EXITED);
     case SYSTEM_IDLE:
         return OUTCOME_IDLE;
     case SYSTEM_ABANDONED:
@@ -72,21 +89,30 @@ SystemStop session_run_system(Session *session, VTime deadline, uint32_t stop_at
     session->watches_for_silence = transcript_is_undecided(transcript);
     return system_run(&session->system,
                       session->watches_for_silence ? MIN(deadline, transcript->quiet_at) : deadline,
-                      stop_at | HAPPENED_CONSOLE | HAPPENED_SPIN);
+                      stop_at | HAPPENED_CONSOLE | HAPPENED_RESET | HAPPENED_WAKE);
 }
 
-Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at)
+Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at, Awaited awaited)
 {
+    const BoardState *board = &session->board->state;
     Transcript *transcript = &session->state.transcript;
     Outcome outcome = sighting_or(transcript, OUTCOME_PAUSED);
     SystemStop stop = SYSTEM_DEADLINE;
 
+    session->system.awaited = awaited;
+    session_follow_boot(session);
     while (outcome == OUTCOME_PAUSED && stop != SYSTEM_PAUSED && !session_output_is_full(session)) {
+        const VTime powered_since = board->mode == POWER_OFF ? VTIME_NEVER : board->now;
+
         stop = session->director ? session->director->run(session->director, deadline, stop_at)
                                  : session_run_system(session, deadline, stop_at);
-        if (session->board->state.now >= transcript->quiet_at) {
+        if (board->now > powered_since) {
+            transcript_note_listening(transcript);
+        }
+        if (board->now >= transcript->quiet_at) {
             transcript_settle(transcript, TEXT_PAUSED);
         }
+        session_follow_boot(session);
         outcome = sighting_or(transcript, judge(session, stop, deadline, stop_at));
         if (session->state.network && session->state.network->arrived->len) {
             network_deliver(session->state.network, session->board, session->on_exchange);
@@ -99,36 +125,26 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at)
     return outcome;
 }
 
-Outcome session_wait(Session *session, VTime deadline, uint32_t stop_at)
+Outcome session_await(Session *session, VTime deadline, uint32_t stop_at, Awaited awaited)
 {
     Outcome outcome = OUTCOME_PAUSED;
 
     session->state.marks.waits++;
-    outcome = session_advance(session, deadline, stop_at);
+    outcome = session_advance(session, deadline, stop_at, awaited);
     while (outcome == OUTCOME_PAUSED) {
         if (session->on_pause) {
             session->on_pause(session);
         }
-        outcome = session_advance(session, deadline, stop_at);
+        outcome = session_is_interrupted(session)
+                      ? OUTCOME_ABANDONED
+                      : session_advance(session, deadline, stop_at, awaited);
     }
     return outcome;
 }
 
-static char *describe_spin(const Session *session)
+Outcome session_wait(Session *session, VTime deadline, uint32_t stop_at)
 {
-    const SpinWatch *spin = &session->board->state.spin;
-    g_autofree char *place = session_describe_place(session, spin->place);
-
-    return g_strdup_printf(
-        "the guest spins on %s, %s, at %s", bus_register_name(session->board, spin->address).text,
-        spin->lacks_clock ? "whose clock is off" : "which is not modelled", place);
-}
-
-static char *describe_lock_up(const Session *session)
-{
-    g_autofree char *place = session_describe_place(session, session->board->cpu.place());
-
-    return g_strdup_printf("the CPU locked up at %s: it met a fault that it could not take", place);
+    return session_await(session, deadline, stop_at, AWAITS_SOMETHING);
 }
 
 static char *describe_refusal(const Session *session)
@@ -139,7 +155,7 @@ static char *describe_refusal(const Session *session)
                            session->system.refused, place);
 }
 
-char *session_describe_outcome(const Session *session, Outcome outcome, VTime waited)
+char *session_describe_outcome(Session *session, Outcome outcome, VTime waited)
 {
     const Transcript *transcript = &session->state.transcript;
 
@@ -147,12 +163,12 @@ char *session_describe_outcome(const Session *session, Outcome outcome, VTime wa
     case OUTCOME_EXITED:
     case OUTCOME_EXITED_BADLY:
         return g_strdup_printf("the guest exited with status %u", session->system.exit.status);
-    case OUTCOME_LOCKED_UP:
-        return describe_lock_up(session);
+    case OUTCOME_TROUBLE:
+        return session_report_trouble(session);
+    case OUTCOME_NOT_STRICTLY_RIGHT:
+        return session_describe_strict(session);
     case OUTCOME_REFUSED:
         return describe_refusal(session);
-    case OUTCOME_SPINS:
-        return describe_spin(session);
     case OUTCOME_FORBIDDEN:
         return value_show(&(Value){.type = VALUE_TEXT, .data = transcript->captures->pdata[0]});
     case OUTCOME_TOO_COSTLY:
@@ -164,9 +180,7 @@ char *session_describe_outcome(const Session *session, Outcome outcome, VTime wa
     case OUTCOME_HAPPENED:
         return g_strdup("the boot ended first");
     default:
-        return bus_is_spinning(session->board)
-                   ? describe_spin(session)
-                   : g_strdup_printf("nothing of the kind in %s", format_duration(waited).text);
+        return g_strdup_printf("nothing of the kind in %s", format_duration(waited).text);
     }
 }
 
@@ -174,6 +188,10 @@ bool session_fail_with(Session *session, char *expected, Outcome outcome, VTime 
 {
     Transcript *transcript = &session->state.transcript;
 
+    /* Trouble that the guest is in is the likely reason for a wait in vain. */
+    if (outcome == OUTCOME_TIME_UP && session_assess(session) == OUTCOME_TROUBLE) {
+        outcome = OUTCOME_TROUBLE;
+    }
     if (outcome == OUTCOME_FORBIDDEN) {
         g_free(expected);
         expected = g_strdup_printf("never '%s'", pattern_source(transcript->sighted.pattern));
@@ -200,14 +218,14 @@ bool session_pass_time(Session *session, VTime span)
                             g_strdup("the board's clock would pass its limit of 25 years"));
     }
     while (outcome == OUTCOME_EXITED) {
-        outcome = session_wait(session, deadline, 0);
+        outcome = session_await(session, deadline, 0, AWAITS_NOTHING);
     }
     return outcome == OUTCOME_TIME_UP ||
            session_fail_with(session, g_strdup_printf("to run for %s", format_duration(span).text),
                              outcome, span);
 }
 
-bool session_finish(Session *session)
+bool session_settle_console(Session *session)
 {
     Transcript *transcript = &session->state.transcript;
 
@@ -219,9 +237,9 @@ bool session_finish(Session *session)
 
 bool session_drop_console(Session *session)
 {
-    const bool is_sound = session_finish(session);
+    const bool is_sound = session_settle_console(session);
 
-    transcript_break_line(&session->state.transcript);
+    session_break_line(session);
     session->state.marks.is_at_breakpoint = false;
     return is_sound;
 }
@@ -248,6 +266,9 @@ bool session_power_cycle(Session *session, VTime off)
 {
     const uint32_t mv = working_supply(session);
 
+    if (!session_check_boot(session)) {
+        return false;
+    }
     board_set_supply(session->board, 0, 0);
     if (!session_drop_console(session) || !session_pass_time(session, off)) {
         return false;

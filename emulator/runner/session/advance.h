@@ -16,9 +16,9 @@ typedef enum {
     OUTCOME_EXITED,
     /* Whatever was waited for, these are failures. */
     OUTCOME_EXITED_BADLY,
-    OUTCOME_LOCKED_UP,
+    OUTCOME_TROUBLE, /* see cpu/health.h */
+    OUTCOME_NOT_STRICTLY_RIGHT,
     OUTCOME_REFUSED, /* by the engine */
-    OUTCOME_SPINS,
     OUTCOME_FORBIDDEN,
     OUTCOME_TOO_COSTLY,
     OUTCOME_ABANDONED,
@@ -30,19 +30,21 @@ VTime session_after(const Session *session, VTime span);
 SystemStop session_run_system(Session *session, VTime deadline, uint32_t stop_at);
 
 /* `stop_at` has Happenings. */
-Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at);
+Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at, Awaited awaited);
 /* The same, through any pauses. */
+Outcome session_await(Session *session, VTime deadline, uint32_t stop_at, Awaited awaited);
+/* For anything but a reset. */
 Outcome session_wait(Session *session, VTime deadline, uint32_t stop_at);
 
 /* What happened instead, in words. `waited` is for OUTCOME_TIME_UP. */
-char *session_describe_outcome(const Session *session, Outcome outcome, VTime waited);
+char *session_describe_outcome(Session *session, Outcome outcome, VTime waited);
 /* Fails the trial with that. It takes `expected`, and is false. */
 bool session_fail_with(Session *session, char *expected, Outcome outcome, VTime waited);
 
 /* These are false if the trial has failed. */
 bool session_pass_time(Session *session, VTime span);
 /* Judges forbidden text that was waiting for another byte. */
-bool session_finish(Session *session);
+bool session_settle_console(Session *session);
 /* After the script has cut, reset or flashed the board. */
 bool session_drop_console(Session *session);
 bool session_power_cycle(Session *session, VTime off);

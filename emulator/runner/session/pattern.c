@@ -11,7 +11,8 @@ struct Pattern {
     char *source;
     pcre2_code *code;
     pcre2_match_data *match;
-    bool was_searched;
+    bool was_searched, was_scanned;
+    pcre2_code *scanning_code;
     uint32_t name_count, name_entry_size;
     const uint8_t *names; /* each entry: two bytes of group number, then the name */
 };
@@ -44,6 +45,7 @@ void pattern_free(Pattern *pattern)
 {
     pcre2_match_data_free(pattern->match);
     pcre2_code_free(pattern->code);
+    pcre2_code_free(pattern->scanning_code);
     g_free(pattern->source);
     g_free(pattern);
 }
@@ -51,6 +53,24 @@ void pattern_free(Pattern *pattern)
 const char *pattern_source(const Pattern *pattern)
 {
     return pattern->source;
+}
+
+const void *pattern_scanning_code(Pattern *pattern)
+{
+    /* Look-aheads, atomic groups, conditions, recursion, verbs, and escapes that span bytes. */
+    static const char *const unfit =
+        "\\(\\?(?!:|P?<\\w|'|<[=!]|[imsU^-]+[:)])|\\(\\*|[+*?}]\\+|\\\\[QRXG]";
+    g_autofree char *source = NULL;
+
+    if (!pattern->was_scanned && !g_regex_match_simple(unfit, pattern->source, G_REGEX_RAW, 0)) {
+        source = g_strdup_printf("(?s:.*)(?:%s)(?C1)", pattern->source);
+        pattern->scanning_code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
+                                               PCRE2_MULTILINE | PCRE2_NEVER_UTF | PCRE2_ANCHORED |
+                                                   PCRE2_NO_AUTO_POSSESS | PCRE2_NO_START_OPTIMIZE,
+                                               &(int){0}, &(size_t){0}, NULL);
+    }
+    pattern->was_scanned = true;
+    return pattern->scanning_code;
 }
 
 uint32_t pattern_name_count(const Pattern *pattern)

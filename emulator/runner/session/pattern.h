@@ -8,9 +8,15 @@
 
 typedef struct Pattern Pattern;
 
+enum { PATTERN_LONGEST_MATCH = 128 << 10 };
+
 Pattern *pattern_new(const char *source, GError **error);
 void pattern_free(Pattern *pattern);
 const char *pattern_source(const Pattern *pattern);
+
+/* For scanner.c: PCRE2's code for any text, then the pattern, then a callout. NULL if the pattern
+ * has parts that cannot be followed a byte at a time. */
+const void *pattern_scanning_code(Pattern *pattern);
 
 uint32_t pattern_name_count(const Pattern *pattern);
 const char *pattern_name(const Pattern *pattern, uint32_t index);

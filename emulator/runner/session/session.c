@@ -9,24 +9,51 @@ bool session_output_is_full(const Session *session)
     return session->output && session->output->len >= OUTPUT_CHUNK;
 }
 
+bool session_is_interrupted(const Session *session)
+{
+    return session->interrupted && *session->interrupted;
+}
+
+static void pass_text_on(Session *session, uint8_t byte)
+{
+    if (session->on_text) {
+        session->on_text(session, byte);
+    }
+    if (session->heard && session->heard->len < MOST_HEARD) {
+        g_string_append_c(session->heard, (char)byte);
+    }
+    if (session->printed) {
+        printout_put(session->printed, byte);
+    }
+}
+
+void session_break_line(Session *session)
+{
+    if (transcript_is_in_line(&session->state.transcript)) {
+        pass_text_on(session, '\n');
+    }
+    transcript_break_line(&session->state.transcript);
+    session->state.marks.boot = session->board->state.boots;
+}
+
+void session_follow_boot(Session *session)
+{
+    if (session->state.marks.boot != session->board->state.boots) {
+        session_break_line(session);
+    }
+}
+
 static bool on_text(Session *session, uint8_t byte, VTime sent_at)
 {
     Transcript *transcript = &session->state.transcript;
-    const bool is_text = transcript_put(transcript, byte, sent_at);
 
-    if (is_text && session->on_text) {
-        session->on_text(session, byte);
-    }
-    if (is_text && session->heard && session->heard->len < MOST_HEARD) {
-        g_string_append_c(session->heard, (char)byte);
-    }
-    if (is_text && session->printed && session->printed->len < MOST_HEARD) {
-        g_string_append_c(session->printed, (char)byte);
+    if (transcript_put(transcript, byte, sent_at)) {
+        pass_text_on(session, byte);
     }
     if (session->output) {
         g_byte_array_append(session->output, &byte, 1);
     }
-    return transcript->sighting != SEEN_NOTHING ||
+    return transcript->sighting != SEEN_NOTHING || session->stops_at_each_byte ||
            (!session->watches_for_silence && transcript_is_undecided(transcript)) ||
            session_output_is_full(session);
 }

@@ -2,10 +2,13 @@
 #ifndef RUNNER_SESSION_SESSION_H
 #define RUNNER_SESSION_SESSION_H
 
+#include <signal.h>
+
 #include "emulator/cpu/system.h"
 #include "emulator/image/firmware.h"
 #include "emulator/runner/network/network.h"
 #include "emulator/runner/result.h"
+#include "emulator/runner/session/printout.h"
 #include "emulator/runner/session/transcript.h"
 
 /* What the script has claimed, so that waiting for it again waits for the next one. */
@@ -17,6 +20,10 @@ typedef struct {
     uint32_t log_entries;
     uint32_t waits; /* begun so far */
     uint64_t recorded_bytes;
+    uint64_t boot;          /* that the unread text is from */
+    uint64_t troubled_boot; /* the latest whose trouble has been reported */
+    uint32_t line;          /* of the latest step */
+    bool is_attacked;
 } SessionMarks;
 
 typedef struct {
@@ -46,14 +53,16 @@ typedef struct Session {
 
     GByteArray *output; /* the raw console, for a client that wants it; else NULL */
     GString *heard;     /* the start of the text, for a step that wants it; else NULL */
-    GString *printed;   /* likewise, for a fault campaign */
+    Printout *printed;  /* for a fault campaign; else NULL */
     Director *director; /* or NULL */
     void (*on_pause)(struct Session *session);
     /* For a journal; both or neither. */
     void (*on_text)(struct Session *session, uint8_t byte);
     void (*on_log_line)(VTime time, const char *line);
     ExchangeListener *on_exchange;
-    bool watches_for_silence;
+    const volatile sig_atomic_t *interrupted; /* or NULL */
+    bool has_injected_fault;
+    bool watches_for_silence, stops_at_each_byte;
     bool awaits_message; /* one then counts as a match */
 } Session;
 
@@ -71,6 +80,12 @@ void session_snapshot_free(SessionSnapshot *snapshot);
 
 /* Puts images into flash, as the experimenter. */
 void session_program(Session *session, const GPtrArray *images);
+
+bool session_is_interrupted(const Session *session);
+/* The guest was cut off or reset: unread text is dropped, and what comes next starts a line. */
+void session_break_line(Session *session);
+/* The same, if the board has booted since: what one boot has printed says nothing of the next. */
+void session_follow_boot(Session *session);
 
 /* If so, time will not pass until `output` is emptied. */
 bool session_output_is_full(const Session *session);

@@ -9,13 +9,32 @@
 enum {
     ESCAPE = 0x1b,
     BELL = 0x07,
-    LONGEST_MATCH = 128 << 10, /* each byte searches an undecided match again */
+    LONG_MATCH = 512, /* up to here, each byte searches an undecided match again */
     MOST_UNREAD = 4 << 20,
     KEPT_BEHIND = 2 << 10, /* for look-behind and the tail */
     TRIM_STEP = 16 << 10,
     TAIL_LINES = 8,
     TAIL_LINE_LENGTH = 160,
 };
+
+Watch watch_copy(const Watch *watch)
+{
+    Watch copy = *watch;
+
+    copy.scanner = watch->scanner ? g_memdup2(watch->scanner, sizeof *watch->scanner) : NULL;
+    return copy;
+}
+
+void watch_clear(Watch *watch)
+{
+    g_free(watch->scanner);
+    *watch = (Watch){0};
+}
+
+static Watch *forbidden_watch(const Transcript *transcript, guint index)
+{
+    return &g_array_index(transcript->forbidden, Watch, index);
+}
 
 void transcript_init(Transcript *transcript)
 {
@@ -24,29 +43,36 @@ void transcript_init(Transcript *transcript)
         .forbidden = g_array_new(FALSE, FALSE, sizeof(Watch)),
         .captures = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
     };
+    g_array_set_clear_func(transcript->forbidden, (GDestroyNotify)watch_clear);
 }
 
 void transcript_copy(Transcript *to, const Transcript *from)
 {
     transcript_init(to);
     g_string_append_len(to->text, from->text->str, (gssize)from->text->len);
-    g_array_append_vals(to->forbidden, from->forbidden->data, from->forbidden->len);
+    for (guint i = 0; i < from->forbidden->len; i++) {
+        const Watch watch = watch_copy(forbidden_watch(from, i));
+
+        g_array_append_val(to->forbidden, watch);
+    }
     to->unread = from->unread;
     to->lost_unread = from->lost_unread;
     to->escape = from->escape;
     to->quiet_at = from->quiet_at;
 }
 
+void transcript_resume(Transcript *transcript, const Watch *expected)
+{
+    watch_clear(&transcript->expected);
+    transcript->expected = watch_copy(expected);
+}
+
 void transcript_clear(Transcript *transcript)
 {
+    watch_clear(&transcript->expected);
     g_string_free(transcript->text, TRUE);
     g_array_unref(transcript->forbidden);
     g_ptr_array_unref(transcript->captures);
-}
-
-static Watch *forbidden_watch(const Transcript *transcript, guint index)
-{
-    return &g_array_index(transcript->forbidden, Watch, index);
 }
 
 static void sight(Transcript *transcript, const Watch *watch, Sighting sighting, Match match)
@@ -57,7 +83,7 @@ static void sight(Transcript *transcript, const Watch *watch, Sighting sighting,
         return;
     }
     transcript->sighting = sighting;
-    transcript->sighted = *watch;
+    transcript->sighted = (Watch){.pattern = watch->pattern, .line = watch->line};
     g_ptr_array_set_size(transcript->captures, 0);
     if (sighting == SEEN_FORBIDDEN) {
         g_ptr_array_add(transcript->captures,
@@ -67,33 +93,51 @@ static void sight(Transcript *transcript, const Watch *watch, Sighting sighting,
             g_ptr_array_add(transcript->captures, pattern_capture(watch->pattern, text, i));
         }
         transcript->unread = match.end;
-        transcript->expected = (Watch){0};
+        watch_clear(&transcript->expected);
     }
 }
 
 static void search(Transcript *transcript, Watch *watch, TextEnd end)
 {
-    const Match match = pattern_search(watch->pattern, transcript->text, watch->from, end);
+    const GString *text = transcript->text;
+    const Match match = pattern_search(watch->pattern, text, watch->from, end);
 
     watch->from = match.kind == MATCH_FOUND ? match.end : match.start;
     watch->is_undecided = match.kind == MATCH_UNDECIDED;
+    if (text->len - watch->from < LONG_MATCH) {
+        g_clear_pointer(&watch->scanner, g_free);
+    } else if (watch->is_undecided && !watch->scanner) {
+        watch->scanner = scanner_new(watch->pattern, text, watch->from);
+    }
     if (match.kind == MATCH_FOUND) {
         sight(transcript, watch, watch == &transcript->expected ? SEEN_EXPECTED : SEEN_FORBIDDEN,
               match);
-    } else if (match.kind == MATCH_TOO_COSTLY ||
-               transcript->text->len - watch->from > LONGEST_MATCH) {
+    } else if (match.kind == MATCH_TOO_COSTLY || text->len - watch->from > PATTERN_LONGEST_MATCH) {
         sight(transcript, watch, SEEN_TOO_COSTLY, match);
     }
 }
 
+static bool is_worth_searching(const GString *text, Watch *watch, TextEnd end)
+{
+    if (end != TEXT_GOES_ON) {
+        watch->is_undecided &=
+            !watch->scanner || scanner_may_match(watch->scanner, watch->pattern, text);
+        return watch->is_undecided;
+    }
+    watch->is_undecided = true;
+    return !watch->scanner || scanner_put(watch->scanner, watch->pattern, text, watch->from) ||
+           text->len - watch->from > PATTERN_LONGEST_MATCH;
+}
+
 static void search_all(Transcript *transcript, TextEnd end)
 {
-    for (guint i = 0; i <= transcript->forbidden->len && transcript->sighting < SEEN_FORBIDDEN;
-         i++) {
+    for (guint i = 0; i <= transcript->forbidden->len; i++) {
         Watch *watch =
             i < transcript->forbidden->len ? forbidden_watch(transcript, i) : &transcript->expected;
 
-        if (watch->pattern && (end == TEXT_GOES_ON || watch->is_undecided)) {
+        if (transcript->sighting >= SEEN_FORBIDDEN) {
+            g_clear_pointer(&watch->scanner, g_free); /* as it misses a byte */
+        } else if (watch->pattern && is_worth_searching(transcript->text, watch, end)) {
             search(transcript, watch, end);
         }
     }
@@ -163,7 +207,7 @@ bool transcript_put(Transcript *transcript, uint8_t byte, VTime sent_at)
 
 void transcript_expect(Transcript *transcript, Pattern *pattern)
 {
-    transcript->expected = (Watch){.pattern = pattern, .from = transcript->unread};
+    transcript_resume(transcript, &(Watch){.pattern = pattern, .from = transcript->unread});
     transcript->sighting = SEEN_NOTHING;
     if (pattern) {
         search(transcript, &transcript->expected, TEXT_GOES_ON);
@@ -180,6 +224,28 @@ void transcript_forbid(Transcript *transcript, Pattern *pattern, uint32_t line)
         }
     }
     g_array_append_val(transcript->forbidden, watch);
+}
+
+void transcript_note_listening(Transcript *transcript)
+{
+    for (guint i = 0; i < transcript->forbidden->len; i++) {
+        forbidden_watch(transcript, i)->has_listened = true;
+    }
+}
+
+const Watch *transcript_deaf_watch(const Transcript *transcript)
+{
+    for (guint i = 0; i < transcript->forbidden->len; i++) {
+        if (!forbidden_watch(transcript, i)->has_listened) {
+            return forbidden_watch(transcript, i);
+        }
+    }
+    return NULL;
+}
+
+bool transcript_is_in_line(const Transcript *transcript)
+{
+    return transcript->text->len && transcript->text->str[transcript->text->len - 1] != '\n';
 }
 
 bool transcript_is_undecided(const Transcript *transcript)
@@ -202,17 +268,24 @@ void transcript_skip_unread(Transcript *transcript)
     transcript->unread = transcript->text->len;
 }
 
+static void skip_to(Watch *watch, size_t from)
+{
+    watch->from = from;
+    g_clear_pointer(&watch->scanner, g_free);
+}
+
 void transcript_break_line(Transcript *transcript)
 {
     GString *text = transcript->text;
 
     transcript_settle(transcript, TEXT_CUT_SHORT);
-    if (text->len && text->str[text->len - 1] != '\n') {
+    if (transcript_is_in_line(transcript)) {
         g_string_append_c(text, '\n');
     }
     transcript->escape = ESCAPE_NONE;
+    skip_to(&transcript->expected, text->len);
     for (guint i = 0; i < transcript->forbidden->len; i++) {
-        forbidden_watch(transcript, i)->from = text->len;
+        skip_to(forbidden_watch(transcript, i), text->len);
     }
     transcript_skip_unread(transcript);
     trim(transcript);

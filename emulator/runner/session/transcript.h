@@ -3,13 +3,15 @@
 #define RUNNER_SESSION_TRANSCRIPT_H
 
 #include "emulator/core/vtime.h"
-#include "emulator/runner/session/pattern.h"
+#include "emulator/runner/session/scanner.h"
 
 typedef struct {
     Pattern *pattern;
     uint32_t line; /* of the step that set it */
     size_t from;
     bool is_undecided;
+    bool has_listened; /* to a guest with power */
+    Scanner *scanner;  /* while a long match is undecided; else NULL */
 } Watch;
 
 /* A later one overrides an earlier. */
@@ -27,7 +29,7 @@ typedef struct {
     GArray *forbidden;
 
     Sighting sighting;
-    Watch sighted;
+    Watch sighted;       /* without its scanner */
     GPtrArray *captures; /* GBytes: of each named group, or all of a forbidden match */
 } Transcript;
 
@@ -42,6 +44,16 @@ bool transcript_put(Transcript *transcript, uint8_t byte, VTime sent_at);
 void transcript_expect(Transcript *transcript, Pattern *pattern);
 void transcript_forbid(Transcript *transcript, Pattern *pattern, uint32_t line);
 
+/* Puts back what a copy leaves out: the expectation of the transcript that it was made from. */
+void transcript_resume(Transcript *transcript, const Watch *expected);
+Watch watch_copy(const Watch *watch);
+void watch_clear(Watch *watch);
+
+void transcript_note_listening(Transcript *transcript);
+/* A forbidden pattern that has had no chance to match, or NULL. */
+const Watch *transcript_deaf_watch(const Transcript *transcript);
+
+bool transcript_is_in_line(const Transcript *transcript);
 /* Whether some match waits for another byte; transcript_settle decides it without. */
 bool transcript_is_undecided(const Transcript *transcript);
 void transcript_settle(Transcript *transcript, TextEnd end);

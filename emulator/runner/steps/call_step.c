@@ -142,5 +142,6 @@ static bool run_call(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_call = {"call",   sizeof(CallArguments), parse_call,
-                            run_call, .needs_power = true,   .waits = true};
+const StepType step_call = {
+    "call",        sizeof(CallArguments), parse_call, run_call, .needs_power = true,
+    .waits = true, .effect = STEP_ACTS};

@@ -142,5 +142,5 @@ static bool run_send(Session *session, const Step *step)
 const StepType step_expect = {"expect",   sizeof(PatternArguments), parse_expect,
                               run_expect, .needs_power = true,      .waits = true};
 const StepType step_never = {"never", sizeof(PatternArguments), parse_pattern, .run = run_never};
-const StepType step_send = {"send", sizeof(SendArguments), parse_send, run_send,
-                            .needs_power = true};
+const StepType step_send = {"send",   sizeof(SendArguments), parse_send,
+                            run_send, .needs_power = true,   .effect = STEP_ACTS};

@@ -27,5 +27,5 @@ static bool run_erase(Session *session, G_GNUC_UNUSED const Step *step)
     return session_drop_console(session);
 }
 
-const StepType step_erase = {"erase", sizeof(uint32_t), parse_erase, run_erase,
-                             .needs_power = true};
+const StepType step_erase = {"erase",   sizeof(uint32_t),    parse_erase,
+                             run_erase, .needs_power = true, .effect = STEP_ATTACKS};

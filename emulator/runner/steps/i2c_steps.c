@@ -401,10 +401,12 @@ static bool run_replay(Session *session, const Step *step)
 
 const StepType step_i2c_record = {"i2c_record", sizeof(I2cArguments), parse_record,
                                   run_record,   .needs_power = true,  .waits = true};
-const StepType step_i2c_change = {"i2c_change", sizeof(I2cArguments), parse_change,
-                                  .run = run_rule};
-const StepType step_i2c_drop = {"i2c_drop", sizeof(I2cArguments), parse_drop, .run = run_rule};
+const StepType step_i2c_change = {"i2c_change", sizeof(I2cArguments), parse_change, .run = run_rule,
+                                  .effect = STEP_ATTACKS};
+const StepType step_i2c_drop = {"i2c_drop", sizeof(I2cArguments), parse_drop, .run = run_rule,
+                                .effect = STEP_ATTACKS};
 const StepType step_i2c_release = {"i2c_release", sizeof(I2cArguments), parse_release,
                                    .run = run_release};
-const StepType step_i2c_replay = {"i2c_replay", sizeof(I2cArguments), parse_replay,
-                                  run_replay,   .needs_power = true,  .waits = true};
+const StepType step_i2c_replay = {
+    "i2c_replay",        sizeof(I2cArguments), parse_replay,          run_replay,
+    .needs_power = true, .waits = true,        .effect = STEP_ATTACKS};

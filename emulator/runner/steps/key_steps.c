@@ -206,13 +206,14 @@ static bool take_design(Session *session, const Expr *expr, SketchCode *code)
     return text && (!error || session_script_error(session, error));
 }
 
-static void session_pause(void *context)
+static bool session_pause(void *context)
 {
     Session *session = context;
 
     if (session->on_pause) {
         session->on_pause(session);
     }
+    return !session_is_interrupted(session);
 }
 
 static bool run_search(Session *session, const Step *step)

@@ -1,4 +1,5 @@
 /* assert, record, set, if and repeat. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "emulator/core/quantity.h"
@@ -172,14 +173,14 @@ static bool run_if(Session *session, const Step *step)
 
 typedef struct {
     uint64_t times;
-    const Expr *until; /* or NULL */
+    const Expr *until, *break_if; /* each may be NULL; only the first must come true */
     GArray *steps;
 } RepeatArguments;
 
 static bool parse_repeat(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { TIMES, STEPS, UNTIL, KEYS };
-    static const char *const known[] = {"times", "steps", "until", NULL};
+    enum { TIMES, STEPS, UNTIL, BREAK_IF, KEYS };
+    static const char *const known[] = {"times", "steps", "until", "break_if", NULL};
     const Node *keys[KEYS] = {0};
     RepeatArguments *repeat = arguments;
     const uint64_t outer = plan->repeats;
@@ -202,22 +203,39 @@ static bool parse_repeat(Plan *plan, const Node *value, void *arguments, GError 
     sound = steps_compile(plan, keys[STEPS], &repeat->steps, error);
     plan->repeat_depth--;
     plan->repeats = outer;
-    return sound && (!keys[UNTIL] || argument_expression(plan, keys[UNTIL], BIT(VALUE_TRUTH),
-                                                         &repeat->until, error));
+    return sound &&
+           (!keys[UNTIL] ||
+            argument_expression(plan, keys[UNTIL], BIT(VALUE_TRUTH), &repeat->until, error)) &&
+           (!keys[BREAK_IF] ||
+            argument_expression(plan, keys[BREAK_IF], BIT(VALUE_TRUTH), &repeat->break_if, error));
 }
 
 static bool run_repeat(Session *session, const Step *step)
 {
     const RepeatArguments *repeat = step->arguments;
-    Value is_done = {0};
+    g_autoptr(GError) error = NULL;
 
-    for (uint64_t round = 0; round < repeat->times && !is_done.integer; round++) {
+    for (uint64_t round = 0; round < repeat->times; round++) {
+        Value is_done = {0};
+        Value breaks = {0};
+
         if (!steps_run(session, repeat->steps) ||
-            (repeat->until && !expression_value(session, repeat->until, &is_done))) {
+            (repeat->until && !expression_value(session, repeat->until, &is_done)) ||
+            (repeat->break_if && !expression_value(session, repeat->break_if, &breaks))) {
             return false;
         }
+        if (is_done.integer || breaks.integer) {
+            return true;
+        }
     }
-    return true;
+    if (!repeat->until) {
+        return true;
+    }
+    error_raise(&error, ERROR_BAD_INPUT,
+                "'%s' is still false after %" PRIu64 " rounds; give more 'times', or 'break_if' in "
+                "place of 'until' if it need not come true",
+                repeat->until->source, repeat->times);
+    return session_script_error(session, error);
 }
 
 const StepType step_assert = {"assert", sizeof(AssertArguments), parse_assert, .run = run_assert};

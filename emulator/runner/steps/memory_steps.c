@@ -282,7 +282,10 @@ static GBytes *bytes_to_write(Session *session, const AccessArguments *write)
 
 static bool run_write(Session *session, const Step *step)
 {
-    GBytes *source = bytes_to_write(session, step->arguments);
+    const AccessArguments *write = step->arguments;
+    const bool is_attack = write->via != BY_ORACLE && write->on_refusal != REFUSAL_IS_WANTED;
+    GBytes *source =
+        !is_attack || session_begin_attack(session) ? bytes_to_write(session, write) : NULL;
     size_t size = 0;
     g_autofree uint8_t *bytes = source ? g_bytes_unref_to_data(source, &size) : NULL;
 
@@ -291,5 +294,5 @@ static bool run_write(Session *session, const Step *step)
 
 const StepType step_read = {"read", sizeof(AccessArguments), parse_read, run_read,
                             .needs_power = true};
-const StepType step_write = {"write", sizeof(AccessArguments), parse_write, run_write,
-                             .needs_power = true};
+const StepType step_write = {"write",   sizeof(AccessArguments), parse_write,
+                             run_write, .needs_power = true,     .effect = STEP_ACTS};

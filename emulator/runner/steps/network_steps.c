@@ -238,8 +238,9 @@ static bool run_send(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_broker = {"broker", sizeof(BrokerArguments), parse_broker, .run = run_broker};
+const StepType step_broker = {"broker", sizeof(BrokerArguments), parse_broker, .run = run_broker,
+                              .effect = STEP_ACTS};
 const StepType step_expect_coap = {"expect_coap", sizeof(MessageArguments), parse_expect,
                                    run_expect,    .needs_power = true,      .waits = true};
-const StepType step_send_coap = {"send_coap", sizeof(MessageArguments), parse_send,
-                                 .run = run_send};
+const StepType step_send_coap = {"send_coap", sizeof(MessageArguments), parse_send, .run = run_send,
+                                 .effect = STEP_ACTS};

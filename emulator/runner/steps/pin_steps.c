@@ -150,7 +150,8 @@ static bool run_read_pin(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_pin = {"pin", sizeof(PinArguments), parse_pin, .run = run_pin};
+const StepType step_pin = {"pin", sizeof(PinArguments), parse_pin, .run = run_pin,
+                           .effect = STEP_ACTS};
 const StepType step_expect_pin = {"expect_pin",   sizeof(PinArguments), parse_expect_pin,
                                   run_expect_pin, .needs_power = true,  .waits = true};
 const StepType step_read_pin = {"read_pin", sizeof(PinArguments), parse_read_pin, run_read_pin,

@@ -53,6 +53,9 @@ static bool parse_supply(Plan *plan, const Node *value, void *arguments, GError 
 
 static bool move_supply(Session *session, uint32_t mv, VTime ramp)
 {
+    if (mv < session->board->machine->resets_below_mv && !session_check_boot(session)) {
+        return false;
+    }
     board_set_supply(session->board, mv, ramp);
     return session_pass_time(session, ramp) &&
            (session->board->state.mode != POWER_OFF || drop_unread(session));
@@ -103,6 +106,9 @@ static bool run_reset(Session *session, const Step *step)
     if (reset->cold) {
         return boot_start_cold(session, reset->cold);
     }
+    if (!session_check_boot(session)) {
+        return false;
+    }
     board_reset(session->board, causes[reset->cause]);
     return drop_unread(session);
 }
@@ -123,6 +129,9 @@ static bool run_flash(Session *session, const Step *step)
 {
     const FlashArguments *flash = step->arguments;
 
+    if (!session_check_boot(session)) {
+        return false;
+    }
     session_program(session, flash->images);
     board_reset(session->board, RESET_PIN);
     return drop_unread(session);
@@ -147,13 +156,15 @@ static bool run_age(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_power_cycle = {"power_cycle", sizeof(VTime), parse_power_cycle, run_power_cycle,
-                                   .needs_power = true};
-const StepType step_supply = {"supply", sizeof(SupplyArguments), parse_supply, .run = run_supply};
-const StepType step_reset = {"reset", sizeof(ResetArguments), parse_reset, run_reset,
-                             .needs_power = true};
-const StepType step_flash = {"flash", sizeof(FlashArguments), parse_flash, run_flash,
-                             .needs_power = true};
+const StepType step_power_cycle = {"power_cycle",   sizeof(VTime),       parse_power_cycle,
+                                   run_power_cycle, .needs_power = true, .effect = STEP_ACTS};
+const StepType step_supply = {"supply", sizeof(SupplyArguments), parse_supply, .run = run_supply,
+                              .effect = STEP_ACTS};
+const StepType step_reset = {"reset",   sizeof(ResetArguments), parse_reset,
+                             run_reset, .needs_power = true,    .effect = STEP_ACTS};
+const StepType step_flash = {"flash",   sizeof(FlashArguments), parse_flash,
+                             run_flash, .needs_power = true,    .effect = STEP_ACTS};
 const StepType step_temperature = {"temperature", sizeof(float), parse_temperature_step,
-                                   .run = run_temperature};
-const StepType step_age = {"age", sizeof(VTime), argument_duration, run_age, .needs_power = true};
+                                   .run = run_temperature, .effect = STEP_ACTS};
+const StepType step_age = {"age",   sizeof(VTime),       argument_duration,
+                           run_age, .needs_power = true, .effect = STEP_ACTS};

@@ -63,4 +63,5 @@ static bool run_sensor(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_sensor = {"sensor", sizeof(SensorArguments), parse_sensor, .run = run_sensor};
+const StepType step_sensor = {"sensor", sizeof(SensorArguments), parse_sensor, .run = run_sensor,
+                              .effect = STEP_ACTS};

@@ -63,6 +63,8 @@ static bool compile_step(Plan *plan, const Node *node, Step *step, GError **erro
         return node_error(within, error, "'%s' does not wait, so it takes no 'within'",
                           step->type->name);
     }
+    step->is_attack = step->type->effect == STEP_ATTACKS ||
+                      (step->type->effect == STEP_ACTS && (plan->is_attack || plan->rules));
     step->arguments = arguments = plan_own(plan, g_malloc0(step->type->arguments_size), g_free);
     return exercise_permits(plan, node, step->type->name, NULL, error) &&
            step->type->parse(plan, value, arguments, error) &&
@@ -89,15 +91,26 @@ bool steps_compile(Plan *plan, const Node *list, GArray **steps, GError **error)
     return true;
 }
 
+static bool carry_out(Session *session, const Step *step)
+{
+    if (step->type->needs_power) {
+        session_power_up(session);
+    }
+    session_follow_boot(session);
+    session->state.marks.line = step->line;
+    if (step->type->effect != STEP_OBSERVES) {
+        health_note_prompt(&session->system);
+    }
+    return !session_is_interrupted(session) &&
+           (!step->is_attack || session_begin_attack(session)) && step->type->run(session, step);
+}
+
 bool steps_run(Session *session, const GArray *steps)
 {
     for (guint i = 0; steps && i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
 
-        if (step->type->needs_power) {
-            session_power_up(session);
-        }
-        if (step->type->run(session, step)) {
+        if (carry_out(session, step)) {
             continue;
         }
         if (!session->failure.step) {

@@ -4,9 +4,15 @@
 
 #include "emulator/core/error.h"
 #include "emulator/runner/scenario/plan.h"
-#include "emulator/runner/session/advance.h"
+#include "emulator/runner/session/verdict.h"
 
 typedef struct Step Step;
+
+typedef enum {
+    STEP_OBSERVES,
+    STEP_ACTS,    /* on the guest, which may reset in answer; in an attack, it is the attacker's */
+    STEP_ATTACKS, /* in any scenario */
+} StepEffect;
 
 typedef struct {
     const char *name;
@@ -16,12 +22,14 @@ typedef struct {
     bool (*run)(Session *session, const Step *step);
     bool needs_power;
     bool waits; /* so it takes `within` */
+    StepEffect effect;
 } StepType;
 
 struct Step {
     const StepType *type;
     uint32_t line;
     VTime within;
+    bool is_attack;
     const void *arguments;
 };
 

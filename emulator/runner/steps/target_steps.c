@@ -60,5 +60,5 @@ const StepType step_boot = {"boot", sizeof(BootArguments), parse_boot, run_boot,
                             .needs_power = true};
 const StepType step_cold_boot = {"cold_boot", sizeof(BootArguments), parse_boot, run_cold_boot,
                                  .needs_power = true};
-const StepType step_hijack = {"hijack", sizeof(GArray *), parse_hijack, run_hijack,
-                              .needs_power = true};
+const StepType step_hijack = {"hijack",   sizeof(GArray *),    parse_hijack,
+                              run_hijack, .needs_power = true, .effect = STEP_ATTACKS};

@@ -46,12 +46,23 @@ static bool run_run_to(Session *session, const Step *step)
                              outcome, step->within);
 }
 
-static const char *const waits[] = {"reset", "standby", "wake", NULL};
-static const Happening waited_for[] = {HAPPENED_RESET, HAPPENED_STANDBY, HAPPENED_WAKE};
+static const char *const waits[] = {"reset", "standby", "wake", "exit", NULL};
+static const Happening waited_for[] = {HAPPENED_RESET, HAPPENED_STANDBY, HAPPENED_WAKE, 0};
 
 static bool parse_wait_for(Plan *plan, const Node *value, void *arguments, GError **error)
 {
     return argument_choice(plan, value, waits, "event", arguments, error);
+}
+
+static bool wait_for_exit(Session *session, const Step *step)
+{
+    Outcome outcome = session->system.exit.status ? OUTCOME_EXITED_BADLY : OUTCOME_EXITED;
+
+    if (!system_has_exited(&session->system)) {
+        outcome = session_wait(session, session_after(session, step->within), 0);
+    }
+    return outcome == OUTCOME_EXITED ||
+           session_fail_with(session, g_strdup("an exit with status 0"), outcome, step->within);
 }
 
 static bool run_wait_for(Session *session, const Step *step)
@@ -62,9 +73,14 @@ static bool run_wait_for(Session *session, const Step *step)
     uint64_t *claimed = &session->state.marks.standby;
     Outcome outcome = OUTCOME_HAPPENED;
 
+    if (!waited_for[choice]) {
+        return wait_for_exit(session, step);
+    }
     /* The step before may have run on into standby, while it waited for silence. */
     if (!wants_standby || board->mode != POWER_STANDBY || *claimed == board->standbys) {
-        outcome = session_wait(session, session_after(session, step->within), waited_for[choice]);
+        outcome =
+            session_await(session, session_after(session, step->within), waited_for[choice],
+                          waited_for[choice] == HAPPENED_RESET ? AWAITS_RESET : AWAITS_SOMETHING);
     }
     *claimed = wants_standby ? board->standbys : *claimed;
     return outcome == OUTCOME_HAPPENED ||

@@ -16,6 +16,7 @@ typedef struct {
     const Subject *subject;
     const Boot *boot;
     GBytes *values[ASSETS];
+    uint64_t troubles_before;
 } BootWatch;
 
 bool boot_declare(Plan *plan, const Node *name, Boot *boot, GError **error)
@@ -36,10 +37,14 @@ bool boot_declare(Plan *plan, const Node *name, Boot *boot, GError **error)
 
 bool boot_start_cold(Session *session, const Subject *subject)
 {
+    const bool was_attacked = session->state.marks.is_attacked;
     Outcome outcome = OUTCOME_PAUSED;
 
     if (subject->cold_start) {
-        return steps_run(session, subject->cold_start);
+        const bool has_started = steps_run(session, subject->cold_start);
+
+        session->state.marks.is_attacked = was_attacked; /* the target's steps are no attacker's */
+        return has_started;
     }
     if (!subject->wakes) {
         board_console_drop_input(session->board);
@@ -121,6 +126,13 @@ static bool has_alarmed(const BootWatch *watch)
            pattern_search(alarm, watch->session->heard, 0, TEXT_PAUSED).kind == MATCH_FOUND;
 }
 
+/* Under attack, a guest that crashes has refused to start. */
+static bool has_crashed(const BootWatch *watch)
+{
+    return watch->session->state.marks.is_attacked &&
+           watch->session->system.health.troubles > watch->troubles_before;
+}
+
 static Outcome wait_until_ready(BootWatch *watch)
 {
     Session *session = watch->session;
@@ -144,13 +156,14 @@ static Outcome wait_until_ready(BootWatch *watch)
                        ? session_wait(session, transcript->quiet_at, 0)
                        : outcome;
         } else {
-            had_alarmed = has_alarmed(watch);
+            had_alarmed = has_alarmed(watch) || has_crashed(watch);
             slice_end = session_after(session, MAX(SLICE, watch->subject->within / 64));
         }
     }
 }
 
-static bool see_end(BootWatch *watch)
+/* A guest that has crashed uses nothing that it holds, but what it has sent still counts. */
+static bool see_end(BootWatch *watch, bool has_refused)
 {
     for (AssetId id = 0; id < ASSETS; id++) {
         const Asset *asset = &watch->subject->assets[id];
@@ -158,6 +171,8 @@ static bool see_end(BootWatch *watch)
 
         if (asset->pattern) {
             keep(watch, id, asset_hear(asset, watch->session->heard, id == ASSET_NONCE, &error));
+        } else if (has_refused && id < ASSET_MARKER) {
+            keep(watch, id, NULL);
         } else if (asset->memory && !asset->has_moment && !is_seen_at_start(id)) {
             keep(watch, id, asset_peek(asset, &watch->session->system));
         }
@@ -167,6 +182,16 @@ static bool see_end(BootWatch *watch)
         watch->values[id] = watch->values[id] ? watch->values[id] : g_bytes_new("", 0);
     }
     return true;
+}
+
+static bool has_sent_an_asset(const BootWatch *watch)
+{
+    bool has_sent = false;
+
+    for (AssetId id = 0; id < ASSETS; id++) {
+        has_sent |= watch->subject->assets[id].pattern && g_bytes_get_size(watch->values[id]);
+    }
+    return has_sent;
 }
 
 static const Value *variable(const Session *session, uint32_t index)
@@ -231,29 +256,34 @@ static void set_variables(const BootWatch *watch, bool alarm)
 
 bool boot_run(Session *session, const Subject *subject, const Boot *boot)
 {
-    BootWatch watch = {session, subject, boot, {0}};
+    BootWatch watch = {session, subject, boot, {0}, session->system.health.troubles};
     Transcript *transcript = &session->state.transcript;
     g_autoptr(GString) heard = g_string_new(NULL);
     Outcome outcome = OUTCOME_PAUSED;
     bool alarm = false;
+    bool has_refused = false;
     bool has_booted = false;
 
-    transcript_break_line(transcript);
+    session_break_line(session);
     transcript_expect(transcript, subject->ready);
     session->heard = heard;
     outcome = wait_until_ready(&watch);
     set_breakpoints(&watch, false);
     alarm = has_alarmed(&watch);
-    if (outcome == OUTCOME_MATCHED || (alarm && outcome < OUTCOME_FORBIDDEN)) {
+    if (outcome == OUTCOME_TIME_UP && !alarm && session->state.marks.is_attacked) {
+        health_look_ahead(&session->system, ALL_TROUBLES);
+    }
+    has_refused = outcome != OUTCOME_MATCHED && outcome < OUTCOME_REFUSED && has_crashed(&watch);
+    if (outcome == OUTCOME_MATCHED || has_refused || (alarm && outcome < OUTCOME_TROUBLE)) {
         transcript_expect(transcript, NULL);
-        has_booted = see_end(&watch);
+        has_booted = see_end(&watch, has_refused && !alarm);
     } else {
         session_fail_with(
             session, g_strdup_printf("the console to match '%s'", pattern_source(subject->ready)),
             outcome, subject->within);
     }
     if (has_booted) {
-        set_variables(&watch, alarm);
+        set_variables(&watch, alarm || (has_refused && !has_sent_an_asset(&watch)));
     }
     if (has_booted && !boot->until && session->state.inspector &&
         session->state.inspector->writers) {

@@ -112,6 +112,7 @@ bool subject_prepare(Session *session, const Plan *plan)
             return blame(session, keys[TARGET_ENROL], "enrolment failed");
         }
         g_array_set_size(session->state.transcript.forbidden, 0);
+        session->state.marks.is_attacked = false;
         session_program(session, plan->firmware);
         board_reset(session->board, RESET_PIN);
     }
@@ -122,6 +123,9 @@ bool subject_prepare(Session *session, const Plan *plan)
     }
     if (!boot_run(session, subject, &subject->first)) {
         return blame(session, keys[TARGET_READY], "the firmware never gets ready");
+    }
+    if (!session_check_health(session)) {
+        return blame(session, keys[TARGET_READY], "the firmware is ready, but unwell");
     }
     return check_first_boot(session, subject);
 }

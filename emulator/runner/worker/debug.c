@@ -11,20 +11,27 @@ static const Architecture *architecture(const Worker *worker)
 static void halt(Worker *worker, HaltCause cause)
 {
     worker->halt = cause;
+    if (cause) {
+        board_console_flush(worker->session->board);
+    }
     worker->session->system.last_instruction = UINT64_MAX;
     g_clear_pointer(&worker->trouble, g_free);
 }
 
 bool worker_halts_on(Worker *worker, Outcome outcome)
 {
-    if (!worker->session->board->state.has_debugger) {
+    const BoardState *board = &worker->session->board->state;
+
+    if (!board->has_debugger) {
         return false;
     }
     if (outcome == OUTCOME_BREAKPOINT || outcome == OUTCOME_STEPPED) {
         halt(worker, HALT_TRAPPED);
     } else if (outcome == OUTCOME_WATCHPOINT) {
         halt(worker, HALT_WATCHED);
-    } else if (outcome == OUTCOME_LOCKED_UP || outcome == OUTCOME_SPINS) {
+    } else if (outcome == OUTCOME_TROUBLE &&
+               (board->now < worker->run_end ||
+                worker->session->state.marks.troubled_boot != board->boots)) {
         halt(worker, HALT_TROUBLE);
         worker->trouble = session_describe_outcome(worker->session, outcome, 0);
     }

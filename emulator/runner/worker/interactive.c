@@ -5,6 +5,13 @@
 #include "emulator/runner/target/boot.h"
 #include "emulator/runner/worker/onlooker.h"
 
+static volatile sig_atomic_t is_interrupted;
+
+static void on_interrupt(G_GNUC_UNUSED int number)
+{
+    is_interrupted = true;
+}
+
 void worker_flush(Worker *worker)
 {
     Session *session = worker->session;
@@ -50,14 +57,17 @@ bool worker_open(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *repl
     if (!worker->plan || !worker_make_board(worker, error)) {
         return false;
     }
+    sigaction(WORKER_INTERRUPT,
+              &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
     worker_note_origin(worker, overrides);
     flash = machine_memory(worker->plan->config.machine, MEMORY_FLASH);
     if (overrides->firmware->len &&
         memory_is_erased(board_memory(worker->session->board, flash), 0, 8)) {
-        return bad_input(
-            error, "%s: nothing is at 0x%08x, where %s boots from; does it need a bootloader?",
-            (const char *)overrides->firmware->pdata[0], flash->base,
-            worker->plan->config.machine->name);
+        return bad_input(error,
+                         "%s: it has no vector table, and nothing is at 0x%08x, where %s boots "
+                         "from; give the firmware too",
+                         (const char *)overrides->firmware->pdata[0], flash->base,
+                         worker->plan->config.machine->name);
     }
     if (worker->plan->subject && !subject_prepare(worker->session, worker->plan)) {
         return report_wrong_target(&worker->session->failure, error);
@@ -71,6 +81,9 @@ bool worker_send(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *repl
     size_t size = 0;
     const uint8_t *bytes = take_bytes(request, &size);
 
+    if (size) {
+        health_note_prompt(&worker->session->system);
+    }
     return board_console_send(worker->session->board, bytes, size) ||
            bad_input(error, "too much input is waiting for the guest");
 }
@@ -97,6 +110,16 @@ GArray *worker_compile(Worker *worker, const Node *node, GError **error)
                : NULL;
 }
 
+bool worker_run_steps(Worker *worker, const GArray *steps)
+{
+    Session *session = worker->session;
+    const VTime start = session->board->state.now;
+
+    /* Steps that only look are how one finds out what went wrong. */
+    return steps_run(session, steps) &&
+           (session->board->state.now == start || session_check_health(session));
+}
+
 bool worker_steps(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
 {
     g_autofree char *text = take_text(request);
@@ -109,7 +132,12 @@ bool worker_steps(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *rep
         return false;
     }
     transcript_expect(transcript, NULL);
-    is_done = steps_run(worker->session, steps) || worker_report_failure(worker, error);
+    is_interrupted = false;
+    worker->session->interrupted = &is_interrupted;
+    is_done =
+        worker_run_steps(worker, steps) ||
+        (is_interrupted ? cannot_run(error, "interrupted") : worker_report_failure(worker, error));
+    worker->session->interrupted = NULL;
     /* A debugger's steps come in the middle of a run. */
     transcript_expect(transcript,
                       worker->session->board->state.has_debugger ? worker->until : NULL);

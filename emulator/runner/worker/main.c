@@ -131,6 +131,7 @@ void worker_serve(Worker *worker, RequestKind kind, Reader *request)
         [REQUEST_OPEN] = worker_open,
         [REQUEST_BEGIN_RUN] = worker_begin_run,
         [REQUEST_RUN] = worker_run,
+        [REQUEST_JUDGE] = worker_judge,
         [REQUEST_SEND] = worker_send,
         [REQUEST_STEPS] = worker_steps,
         [REQUEST_VARIABLE] = worker_variable,

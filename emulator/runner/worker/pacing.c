@@ -95,7 +95,7 @@ bool worker_advance(Worker *worker, Reader *request, GByteArray *reply, GError *
 
     worker_end_run(worker);
     session->director = &pacer.director;
-    is_sound = steps_run(session, worker->begun) || pacer.is_stopped ||
+    is_sound = worker_run_steps(worker, worker->begun) || pacer.is_stopped ||
                worker_report_failure(worker, error);
     session->director = NULL;
     session->status = TRIAL_PASSED;

@@ -1,12 +1,9 @@
 /* Running one board up to a limit, in stretches between which its client can act. */
-#include "emulator/core/bus.h"
 #include "emulator/runner/coldcell.h"
 #include "emulator/runner/worker/worker.h"
 
 /* More than a guest can take between two pauses, so it never waits on the client's timing. */
 enum { ENOUGH_INPUT = 128 << 10 };
-#define LONG_SPIN (50 * VTIME_MS)
-#define FAULT_PATIENCE (30 * VTIME_SECOND)
 
 static uint64_t paused(const Worker *worker)
 {
@@ -30,13 +27,14 @@ bool worker_begin_run(Worker *worker, Reader *request, GByteArray *reply, GError
     const uint64_t boots = take_number(request);
     g_autofree char *until = take_text(request);
 
+    worker->run_goes_on = take_number(request);
     worker_end_run(worker);
     worker->until = *until ? pattern_new(until, error) : NULL;
     if (*until && !worker->until) {
         return false;
     }
     session_power_up(session);
-    worker->run_start = worker->last_sign_of_life = session->board->state.now;
+    session_follow_boot(session);
     worker->run_end = span ? session_after(session, span) : VTIME_NEVER;
     worker->last_boot = boots ? session->board->state.boots_ended + boots : 0;
     transcript_expect(&session->state.transcript, worker->until);
@@ -44,41 +42,25 @@ bool worker_begin_run(Worker *worker, Reader *request, GByteArray *reply, GError
     return true;
 }
 
-/* A run that reaches its limit with the guest hopelessly stuck has not gone well. */
-static bool check_is_alive(Worker *worker, GError **error)
+/* A run that has come to its limit, or to rest, may still have gone wrong. */
+static Outcome judge_end(Worker *worker, Outcome outcome)
 {
     Session *session = worker->session;
     const BoardState *board = &session->board->state;
-    g_autofree char *trouble = NULL;
+    const bool has_stopped = outcome == OUTCOME_TIME_UP || outcome == OUTCOME_HAPPENED ||
+                             outcome == OUTCOME_MATCHED || outcome == OUTCOME_EXITED;
+    Outcome found = OUTCOME_PAUSED;
 
-    rtt_mention_unread(&session->system.rtt, session->board);
-    if (board->has_debugger) {
-        return true;
+    if (outcome == OUTCOME_TIME_UP || outcome == OUTCOME_IDLE) {
+        rtt_mention_unread(&session->system.rtt, session->board);
     }
-    if (bus_is_spinning(session->board)) {
-        trouble = session_describe_outcome(session, OUTCOME_SPINS, 0);
-        if (!worker->until && board->now - MAX(board->spin.since, worker->run_start) >= LONG_SPIN) {
-            return cannot_run(error, "%s", trouble);
-        }
-        board_log(session->board, LOG_NOTICE, (LogKey){worker, board->spin.address}, NULL, "%s",
-                  trouble);
-    } else if (!worker->until && system_is_stuck_in_fault(&session->system)) {
-        trouble = session_describe_cpu(session);
-        return cannot_run(error, "the guest is stuck in its fault handler, %s", trouble);
+    if (has_stopped
+            ? !worker->run_goes_on || outcome != OUTCOME_TIME_UP
+            : outcome == OUTCOME_IDLE &&
+                  !(board->has_debugger && session->state.marks.troubled_boot == board->boots)) {
+        found = session_assess(session);
     }
-    return true;
-}
-
-/* A timer that still ticks keeps the board from ever being idle, but will not end a fault. */
-static bool is_stuck_for_good(Worker *worker)
-{
-    const BoardState *board = &worker->session->board->state;
-
-    if (!system_is_stuck_in_fault(&worker->session->system) || board->boots != worker->boot_seen) {
-        worker->last_sign_of_life = board->now;
-        worker->boot_seen = board->boots;
-    }
-    return board->now - worker->last_sign_of_life > FAULT_PATIENCE;
+    return found == OUTCOME_PAUSED ? outcome : found;
 }
 
 /* Gives a ColdcellStop, or one of the RUN_ values. */
@@ -102,20 +84,21 @@ static bool judge_run(Worker *worker, Outcome outcome, uint64_t *stop, GError **
         return true;
     case OUTCOME_TIME_UP:
         *stop = COLDCELL_STOP_TIME;
-        return check_is_alive(worker, error);
+        return true;
     case OUTCOME_IDLE:
-        *stop = session->board->state.has_debugger || (board_console_poll(session->board) &&
-                                                       !system_is_stuck_in_fault(&session->system))
+        *stop = session->board->state.has_debugger || board_console_poll(session->board)
                     ? RUN_NEEDS_INPUT
                     : COLDCELL_STOP_IDLE;
-        return check_is_alive(worker, error);
+        return true;
     default:
         trouble = session_describe_outcome(session, outcome, 0);
-        error_raise(
-            error,
-            outcome == OUTCOME_EXITED_BADLY || outcome == OUTCOME_FORBIDDEN ? ERROR_CHECK_FAILED
-                                                                            : ERROR_CANNOT_RUN,
-            "%s%s", outcome == OUTCOME_FORBIDDEN ? "forbidden text appeared: " : "", trouble);
+        error_raise(error,
+                    outcome == OUTCOME_EXITED_BADLY || outcome == OUTCOME_FORBIDDEN ||
+                            outcome == OUTCOME_NOT_STRICTLY_RIGHT
+                        ? ERROR_CHECK_FAILED
+                        : ERROR_CANNOT_RUN,
+                    "%s%s", outcome == OUTCOME_FORBIDDEN ? "forbidden text appeared: " : "",
+                    trouble);
         return false;
     }
 }
@@ -124,6 +107,9 @@ bool worker_run(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply
 {
     Session *session = worker->session;
     Transcript *transcript = &session->state.transcript;
+    const Awaited awaited = worker->last_boot ? AWAITS_RESET
+                            : worker->until   ? AWAITS_SOMETHING
+                                              : AWAITS_NOTHING;
     Outcome outcome = OUTCOME_HAPPENED;
     uint64_t stop = 0;
     bool sound = false;
@@ -133,16 +119,14 @@ bool worker_run(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply
         return true;
     }
     do {
-        outcome =
-            session_advance(session, worker->run_end, worker->last_boot ? HAPPENED_BOOT_END : 0);
+        outcome = session_advance(session, worker->run_end,
+                                  worker->last_boot ? HAPPENED_BOOT_END : 0, awaited);
     } while (outcome == OUTCOME_HAPPENED && session->board->state.boots_ended < worker->last_boot);
     if (worker->until && (outcome == OUTCOME_HAPPENED || outcome == OUTCOME_TIME_UP)) {
         transcript_settle(transcript, outcome == OUTCOME_HAPPENED ? TEXT_PAUSED : TEXT_CUT_SHORT);
         outcome = transcript->sighting == SEEN_EXPECTED ? OUTCOME_MATCHED : outcome;
     }
-    if (outcome == OUTCOME_PAUSED && is_stuck_for_good(worker)) {
-        outcome = OUTCOME_IDLE;
-    }
+    outcome = judge_end(worker, outcome);
     outcome = worker_halts_on(worker, outcome) ? OUTCOME_PAUSED : outcome;
     if (!worker->until) {
         transcript_skip_unread(transcript);
@@ -150,4 +134,10 @@ bool worker_run(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply
     sound = judge_run(worker, outcome, &stop, error);
     put_number(reply, stop);
     return sound;
+}
+
+bool worker_judge(Worker *worker, G_GNUC_UNUSED Reader *request, G_GNUC_UNUSED GByteArray *reply,
+                  GError **error)
+{
+    return judge_run(worker, session_assess(worker->session), &(uint64_t){0}, error);
 }

@@ -91,6 +91,10 @@ static bool set_up(Worker *worker, uint64_t point, GError **error)
             return false;
         }
     }
+    if (worker->plan->faults && !(worker->faults && fault_space_trials(worker->faults))) {
+        g_free(worker->session->failure.step);
+        worker->session->failure.step = g_strdup(GOLDEN_RUN);
+    }
     return true;
 }
 

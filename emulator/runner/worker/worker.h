@@ -14,8 +14,9 @@ typedef struct {
     uint64_t stored_chip;
 
     /* A board that is driven a step at a time. */
-    VTime run_start, run_end, last_sign_of_life;
-    uint64_t last_boot, boot_seen;
+    VTime run_end;
+    uint64_t last_boot;
+    bool run_goes_on; /* past `run_end`, in the next run */
     Pattern *until;
     GPtrArray *snapshots;
     guint log_lines_sent;
@@ -39,7 +40,7 @@ typedef struct {
 
 typedef bool RequestHandler(Worker *worker, Reader *request, GByteArray *reply, GError **error);
 
-RequestHandler worker_open, worker_begin_run, worker_run, worker_send, worker_steps,
+RequestHandler worker_open, worker_begin_run, worker_run, worker_judge, worker_send, worker_steps,
     worker_variable, worker_power_cycle, worker_save, worker_restore, worker_forget, worker_stats,
     worker_findings, worker_shut_down, worker_attach, worker_halt, worker_resume, worker_halt_cause,
     worker_registers, worker_set_register, worker_read, worker_write, worker_trap, worker_record,
@@ -53,6 +54,8 @@ void worker_note_origin(Worker *worker, const Overrides *overrides);
 void worker_serve(Worker *worker, RequestKind kind, Reader *request);
 /* Makes the session's failure an error, and is false. */
 bool worker_report_failure(const Worker *worker, GError **error);
+/* False if they fail, or leave the guest in trouble. */
+bool worker_run_steps(Worker *worker, const GArray *steps);
 /* One step, or a list of them. */
 GArray *worker_compile(Worker *worker, const Node *node, GError **error);
 

@@ -1,0 +1,417 @@
+#include "emulator/cpu/health.h"
+
+#include "emulator/core/bus.h"
+#include "emulator/core/events.h"
+#include "emulator/cpu/architecture.h"
+#include "emulator/cpu/instruction_set.h"
+
+/* Long enough to print a crash dump at 9600 baud. */
+#define LONGEST_HANDLER (5 * VTIME_SECOND)
+/* Interrupts can come between a return and the retry. */
+#define LONGEST_RETRY_GAP (10 * VTIME_MS)
+#define FIRST_LOOK (100 * VTIME_US)
+#define LONGEST_LOOK (100 * VTIME_MS)
+
+enum { RESETS_IN_A_LOOP = 3, RETRIES_IN_A_LOOP = 3, LONGEST_EMPTY_LOOP = 8 };
+
+static void G_GNUC_PRINTF(4, 5)
+    raise_trouble(System *system, TroubleKind kind, CodePlace place, const char *format, ...)
+{
+    Health *health = &system->health;
+    va_list arguments;
+
+    health->latest = (Trouble){.kind = kind, .place = place};
+    va_start(arguments, format);
+    g_vsnprintf(health->latest.text, sizeof health->latest.text, format, arguments);
+    va_end(arguments);
+    health->seen |= BIT(kind);
+    health->troubles++;
+    system->board->state.happened |= HAPPENED_TROUBLE;
+}
+
+static void raise_fault(System *system, const char *what)
+{
+    FaultEpisode *fault = &system->health.fault;
+
+    fault->was_raised = true;
+    fault->overdue_at = VTIME_NEVER;
+    raise_trouble(system, TROUBLE_FAULT, fault->place, "the guest %s, after %s", what,
+                  fault->description);
+}
+
+static void raise_stuck(System *system)
+{
+    raise_fault(system, system->health.fault.retries >= RETRIES_IN_A_LOOP
+                            ? "returns from its fault handler only to fault again"
+                            : "is stuck in its fault handler");
+}
+
+static void raise_lock_up(System *system)
+{
+    system->health.has_locked_up = system->health.fault.was_raised = true;
+    system->health.fault.overdue_at = VTIME_NEVER;
+    raise_trouble(system, TROUBLE_FAULT, system->board->cpu.place(),
+                  "the CPU locked up on a fault that it could not take");
+}
+
+static void raise_spin(System *system)
+{
+    const SpinWatch *spin = &system->board->state.spin;
+
+    raise_trouble(system, TROUBLE_SPIN, spin->place, "the guest spins on %s, %s",
+                  bus_register_name(system->board, spin->address).text,
+                  spin->lacks_clock ? "whose clock is off" : "which is not modelled");
+}
+
+static void forget_fault(FaultEpisode *fault)
+{
+    *fault = (FaultEpisode){fault->number, .overdue_at = VTIME_NEVER};
+}
+
+void health_follow_boot(System *system)
+{
+    Health *health = &system->health;
+    const Board *board = system->board;
+
+    if (health->boot != board->state.boots) {
+        health->boot = board->state.boots;
+        health->resets_in_a_row = health->has_ended ? health->resets_in_a_row : 0;
+        health->has_locked_up = health->has_ended = health->was_prompted = false;
+        health->input_waiting = board_console_waiting(board);
+        forget_fault(&health->fault);
+    }
+}
+
+void health_note_prompt(System *system)
+{
+    health_follow_boot(system);
+    system->health.was_prompted = true;
+}
+
+void health_on_fault(System *system, CodePlace place, uint64_t instructions, VTime time)
+{
+    FaultEpisode *fault = &system->health.fault;
+    const bool is_same_place = *fault->description && fault->place.pc == place.pc;
+    const bool is_at_once = instructions - fault->returned_after <= 1;
+    g_autofree char *description = NULL;
+    CpuState cpu;
+
+    if (fault->is_active) {
+        return;
+    }
+    fault->is_active = true;
+    if (is_same_place && (is_at_once || (fault->retries >= RETRIES_IN_A_LOOP &&
+                                         time - fault->returned_at < LONGEST_RETRY_GAP))) {
+        fault->retries += is_at_once && fault->retries < RETRIES_IN_A_LOOP;
+        return;
+    }
+    system->engine->save(&cpu);
+    description = architecture_of(system->board->machine)->describe_fault(&cpu);
+    *fault = (FaultEpisode){fault->number + 1, place, .is_active = true,
+                            .overdue_at = vtime_add(time, LONGEST_HANDLER)};
+    g_strlcpy(fault->description, description, sizeof fault->description);
+}
+
+void health_on_return(System *system, uint64_t instructions, VTime time)
+{
+    FaultEpisode *fault = &system->health.fault;
+
+    fault->is_active = false;
+    fault->returned_after = instructions;
+    fault->returned_at = time;
+}
+
+/* A debugger or a register can end a handler with no return, so the CPU has the last word. */
+static bool is_in_fault(const System *system)
+{
+    const FaultEpisode *fault = &system->health.fault;
+    const BoardState *state = &system->board->state;
+    CpuState cpu;
+
+    if (state->mode != POWER_ON) {
+        return false;
+    }
+    if (!fault->is_active) {
+        return fault->retries >= RETRIES_IN_A_LOOP &&
+               state->now - fault->returned_at < LONGEST_RETRY_GAP;
+    }
+    system->engine->save(&cpu);
+    return architecture_of(system->board->machine)->is_in_fault(&cpu);
+}
+
+void health_check(System *system, CpuActivity activity)
+{
+    Health *health = &system->health;
+    BoardState *state = &system->board->state;
+
+    if (activity == CPU_LOCKED_UP && !health->has_locked_up) {
+        raise_lock_up(system);
+    } else if (state->happened & HAPPENED_SPIN) {
+        state->happened &= ~(uint32_t)HAPPENED_SPIN;
+        raise_spin(system);
+    } else if (state->now >= health->fault.overdue_at) {
+        if (is_in_fault(system)) {
+            raise_stuck(system);
+        } else {
+            forget_fault(&health->fault);
+        }
+    }
+}
+
+static const char *name_of_own_reset(ResetCause cause)
+{
+    static const char *const names[RESET_CAUSES] = {
+        [RESET_SOFTWARE] = "software",
+        [RESET_WATCHDOG] = "the watchdog",
+        [RESET_WINDOW_WATCHDOG] = "the window watchdog",
+        [RESET_LOW_POWER] = "a sleep mode that is forbidden",
+        [RESET_LOCK_UP] = "a lock-up",
+    };
+
+    return names[cause];
+}
+
+/* Input is too common to excuse a watchdog by itself: firmware that starves one has it too. */
+static bool was_asked_for(const System *system, ResetCause cause)
+{
+    const Health *health = &system->health;
+    const bool was_prompted =
+        health->was_prompted || board_console_waiting(system->board) < health->input_waiting;
+
+    return system->awaited == AWAITS_RESET ||
+           (was_prompted && (cause == RESET_SOFTWARE || system->awaited == AWAITS_SOMETHING));
+}
+
+bool health_check_boot_end(System *system)
+{
+    Health *health = &system->health;
+    const BoardState *state = &system->board->state;
+    const char *cause = state->wants_reset ? name_of_own_reset(state->wanted_reset) : NULL;
+
+    if (state->mode == POWER_OFF || health->has_ended) {
+        return false;
+    }
+    if ((cause || state->wants_standby) && !health->fault.was_raised && is_in_fault(system)) {
+        raise_fault(system, cause ? "is reset in its fault handler"
+                                  : "enters standby in its fault handler");
+        return true;
+    }
+    if (!cause) {
+        return false;
+    }
+    health->has_ended = true;
+    health->resets_in_a_row =
+        was_asked_for(system, state->wanted_reset) ? 0 : health->resets_in_a_row + 1;
+    if (health->resets_in_a_row < RESETS_IN_A_LOOP) {
+        return false;
+    }
+    raise_trouble(system, TROUBLE_RESET_LOOP, system->board->cpu.place(),
+                  "the guest is in a reset loop: %u resets in a row that nobody asked for, the "
+                  "last by %s",
+                  health->resets_in_a_row, cause);
+    return true;
+}
+
+/* Nothing that happens between these two is seen from outside, or lasts. */
+typedef struct {
+    System system;
+    SystemSnapshot snapshot;
+    ConsoleListener listener;
+    SignalListener recorder;
+    SramListener *sram_listener;
+    Witness *witness;
+} Detour;
+
+static Detour detour_begin(System *system)
+{
+    Board *board = system->board;
+    const Detour detour = {*system,
+                           system_save(system),
+                           g_steal_pointer(&board->listener),
+                           g_steal_pointer(&board->recorder),
+                           g_steal_pointer(&board->sram_listener),
+                           g_steal_pointer(&board->witness)};
+
+    system->last_instruction = system->pause_before = UINT64_MAX;
+    if (system->observer) {
+        system_observe(system, NULL);
+    }
+    return detour;
+}
+
+static void detour_end(System *system, const Detour *detour)
+{
+    Board *board = system->board;
+
+    system_restore(system, &detour->snapshot);
+    board_snapshot_free(detour->snapshot.board);
+    *system = detour->system;
+    if (system->observer) {
+        system_observe(system, system->observer);
+    }
+    board->listener = detour->listener;
+    board->recorder = detour->recorder;
+    board->sram_listener = detour->sram_listener;
+    board->witness = detour->witness;
+}
+
+static bool registers_are_equal(const System *system, CpuState *a, CpuState *b)
+{
+    const Architecture *architecture = architecture_of(system->board->machine);
+
+    for (uint32_t number = architecture_words(architecture); number-- > 0;) {
+        if (architecture->get_register(a, number) != architecture->get_register(b, number)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A loop that touches no memory and changes no register, as `for (;;)` is without optimisation. */
+static bool runs_an_empty_loop(System *system)
+{
+    Board *board = system->board;
+    const InstructionSet *set = instruction_set_of(board->machine);
+    bool has_come_round = false;
+    CpuState start;
+    CpuState now;
+
+    system->engine->save(&start);
+    for (uint32_t i = 0; i < LONGEST_EMPTY_LOOP && !has_come_round; i++) {
+        system->last_instruction = board->state.instructions + 1;
+        if (set->footprint(instruction_fetch(board, board->cpu.place().pc)).memory ||
+            system_run(system, board->state.now + FIRST_LOOK, 0) != SYSTEM_STEPPED) {
+            break;
+        }
+        system->engine->save(&now);
+        has_come_round = registers_are_equal(system, &start, &now);
+    }
+    system->last_instruction = UINT64_MAX;
+    return has_come_round;
+}
+
+bool health_is_hung(System *system)
+{
+    const CpuActivity activity = system_activity(system);
+    Detour detour;
+    bool is_hung = false;
+
+    if (board_is_watched(system->board) || system->board->state.mode != POWER_ON) {
+        return false;
+    }
+    if (activity == CPU_LOCKED_UP) {
+        return true;
+    }
+    if (!is_in_fault(system) && board_expects_events(system->board)) {
+        return false;
+    }
+    if (activity != CPU_RUNNING) {
+        return activity == CPU_PARKED;
+    }
+    detour = detour_begin(system);
+    is_hung = runs_an_empty_loop(system);
+    detour_end(system, &detour);
+    return is_hung;
+}
+
+/* Runs on until the guest is out of its fault or its spin, or until that is trouble. */
+static bool stays_in(System *system, TroubleKind kind)
+{
+    const BoardState *state = &system->board->state;
+    const VTime start = state->now;
+    const uint64_t boot = state->boots;
+    const uint64_t episode = system->health.fault.number;
+    const VTime spin_since = state->spin.since;
+
+    for (VTime ahead = FIRST_LOOK; ahead < 2 * LONGEST_HANDLER; ahead += MIN(ahead, LONGEST_LOOK)) {
+        const VTime deadline = vtime_add(start, ahead);
+        SystemStop stop = SYSTEM_PAUSED;
+
+        while (stop == SYSTEM_PAUSED) {
+            stop = system_run(system, deadline, HAPPENED_BOOT_END);
+        }
+        if (kind == TROUBLE_FAULT && episode != system->health.fault.number) {
+            return false;
+        }
+        if (state->happened & HAPPENED_TROUBLE && system->health.latest.kind == kind) {
+            return true;
+        }
+        if (boot != state->boots) {
+            return false;
+        }
+        if (stop != SYSTEM_DEADLINE && stop != SYSTEM_HAPPENED) {
+            return stop == SYSTEM_EXITED && health_look_ahead(system, BIT(kind));
+        }
+        if (kind == TROUBLE_FAULT
+                ? !is_in_fault(system)
+                : !bus_may_be_spinning(system->board) || state->spin.since != spin_since) {
+            return false;
+        }
+        if (kind == TROUBLE_FAULT && health_is_hung(system)) {
+            raise_stuck(system);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool would_stay_in(System *system, TroubleKind kind)
+{
+    const Detour detour = detour_begin(system);
+    const bool stays = stays_in(system, kind);
+    const Trouble trouble = system->health.latest;
+
+    detour_end(system, &detour);
+    if (stays) {
+        raise_trouble(system, kind, trouble.place, "%s", trouble.text);
+    }
+    return stays;
+}
+
+/* As in the default handler of an interrupt that the firmware has enabled and forgotten. */
+static char *interrupt_it_is_parked_in(const System *system)
+{
+    const Architecture *architecture = architecture_of(system->board->machine);
+    CpuState cpu;
+
+    if (!architecture->describe_interrupt || system_activity(system) != CPU_PARKED) {
+        return NULL;
+    }
+    system->engine->save(&cpu);
+    return architecture->describe_interrupt(&cpu);
+}
+
+static bool is_in_fault_for_good(System *system)
+{
+    g_autofree char *interrupt = NULL;
+
+    if (system_activity(system) == CPU_LOCKED_UP) {
+        raise_lock_up(system);
+        return true;
+    }
+    if (!is_in_fault(system)) {
+        interrupt = interrupt_it_is_parked_in(system);
+        if (interrupt) {
+            raise_trouble(system, TROUBLE_FAULT, system->board->cpu.place(),
+                          "the guest is stuck in the handler of %s", interrupt);
+        }
+        return interrupt != NULL;
+    }
+    if (system_has_exited(system)) {
+        raise_fault(system, "exits in its fault handler");
+    } else if (system->health.fault.was_raised) {
+        raise_stuck(system);
+    } else if (!would_stay_in(system, TROUBLE_FAULT)) {
+        return false;
+    }
+    system->health.fault.was_raised = true;
+    return true;
+}
+
+bool health_look_ahead(System *system, uint32_t kinds)
+{
+    health_follow_boot(system);
+    return (kinds & BIT(TROUBLE_FAULT) && is_in_fault_for_good(system)) ||
+           (kinds & BIT(TROUBLE_SPIN) && bus_may_be_spinning(system->board) &&
+            !system_has_exited(system) && would_stay_in(system, TROUBLE_SPIN));
+}
