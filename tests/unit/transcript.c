@@ -112,3 +112,56 @@ TEST(a_pattern_that_explodes_is_stopped)
     expect("(a|aa)+\\1b");
     assert_int_equal(transcript.sighting, SEEN_TOO_COSTLY);
 }
+
+/* The reference: where a search at every byte ends. */
+static size_t first_decided(Pattern *wanted, const GString *text)
+{
+    g_autoptr(GString) part = g_string_new(NULL);
+
+    while (part->len < text->len && pattern_search(wanted, part, 0, TEXT_GOES_ON).kind != MATCH_FOUND) {
+        g_string_append_c(part, text->str[part->len]);
+    }
+    return part->len;
+}
+
+TEST(a_long_match_is_found_at_the_very_byte_that_decides_it)
+{
+    static const char *const sources[] = {
+        "BEGIN[\\s\\S]*?END",   "BEGIN[\\s\\S]*?^END$",        "BEGIN[^E]*E\\w+",
+        "BEGIN[a-c \\n]+",       "(?s)BEGIN.*?(?<=\\n)END\\b", "(?i)begin(?:[a-c ]*\\n)*+end|zzz",
+        "BEGIN(?:[^E]*?\\n){3}[^E]*(?<word>END)"};
+
+    for (size_t i = 0; i < 10 * G_N_ELEMENTS(sources); i++) {
+        Pattern *wanted = pattern(sources[i % G_N_ELEMENTS(sources)]);
+        g_autoptr(GString) text = g_string_new("xx BEGIN");
+        size_t printed = 0;
+
+        for (int32_t left = g_rand_int_range(dice(), 400, 4000); left > 0; left--) {
+            g_string_append_c(text, "abcabc \n"[g_rand_int_range(dice(), 0, 8)]);
+        }
+        g_string_append(text, "\nEND\n");
+        g_string_append_printf(text, "%1000s", "");
+        transcript_init(&transcript);
+        transcript_expect(&transcript, wanted);
+        while (!transcript.sighting && printed < text->len) {
+            transcript_put(&transcript, (uint8_t)text->str[printed++], 0);
+        }
+        assert_int_equal(transcript.sighting, SEEN_EXPECTED);
+        /* One that cannot be followed may be found a little late. */
+        assert_in_range(printed - first_decided(wanted, text), 0,
+                        pattern_scanning_code(wanted) ? 0 : text->len / 16);
+        transcript_clear(&transcript);
+    }
+}
+
+TEST(a_long_match_is_settled_by_silence)
+{
+    start();
+    expect("BEGIN[^E]*(?<word>END)$");
+    print(text_of("BEGIN%5000sEN", ""));
+    transcript_settle(&transcript, TEXT_PAUSED);
+    assert_int_equal(transcript.sighting, SEEN_NOTHING);
+    print("D");
+    transcript_settle(&transcript, TEXT_PAUSED);
+    assert_string_equal(captured(), "END");
+}

@@ -1,0 +1,190 @@
+/* Broken guests pass nothing, and sound ones raise no alarm. */
+#include "tests/health/broken.h"
+
+#define RUN "coldcell run app.elf --sram zero "
+
+typedef struct {
+    const char *way, *kind, *message;
+    bool needs_arm;
+} Breakage;
+
+static const char *const machines[] = {"m3", "nrf52840dk", "or1200"};
+static const Breakage breakages[] = {
+    {"u-", "fault", "stuck in its fault handler", false},
+    {"b-", "fault", "stuck in its fault handler", false},
+    {"t-", "fault", "stuck in its fault handler", false},
+    {"un", "fault", "stuck in its fault handler", false},
+    {"us", "fault", "stuck in its fault handler", false},
+    {"ub", "fault", "stuck in its fault handler", false},
+    {"ue", "fault", "only to fault again", false},
+    {"ur", "fault,reset_loop", "reset in its fault handler", false},
+    {"uD", "fault,reset_loop", "reset in its fault handler", false},
+    {"W-", "fault,reset_loop", "reset in its fault handler", true},
+    {"l-", "fault,reset_loop", "locked up", true},
+    {"i-", "fault", "stuck in the handler of interrupt 0", true},
+    {"r-", "reset_loop", "the last by software", false},
+    {"w-", "reset_loop", "the last by the watchdog", true},
+    {"s-", "spin", "spins on", false},
+};
+
+static void check_fails(Ran ran, int status, const char *message)
+{
+    assert_status(ran, status);
+    assert_contains(text_of("%s%s", ran.out, ran.err), message);
+}
+
+static void check_passes(Ran ran)
+{
+    assert_status(ran, 0);
+}
+
+static void try_breakage(const char *machine, const Breakage *breakage)
+{
+    Ran ran;
+
+    print_message("%s %s\n", machine, breakage->way);
+    write_broken(machine, breakage->way);
+    check_fails(shell(RUN "--time 2s"), 3, breakage->message);
+    check_fails(test_broken("steps: [expect: ready, run: 2s]", ""), 1, breakage->message);
+    ran = test_broken("steps: [expect: ready, run: 2s]\n"
+                      "faults: {inject: {kind: skip, at: [1us]}, goal: OPEN}",
+                      "");
+    check_fails(ran, 1, breakage->message);
+    assert_contains(ran.out, "the golden run failed");
+    check_fails(shell("coldcell init app.elf --sram zero --chip 1"), 1, breakage->message);
+    assert_false(g_file_test("app-test.yaml", G_FILE_TEST_EXISTS));
+    check_passes(shell(RUN "--time 50ms --allow %s", breakage->kind));
+}
+
+TEST(no_broken_guest_passes_a_run_a_test_a_golden_run_or_init)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(machines) * G_N_ELEMENTS(breakages); i++) {
+        const char *machine = machines[i / G_N_ELEMENTS(breakages)];
+        const Breakage *breakage = &breakages[i % G_N_ELEMENTS(breakages)];
+
+        if ((!breakage->needs_arm || !g_str_equal(machine, "or1200")) &&
+            (!IS_SANITIZED || (i % 4 == 0 && breakage->way[0] != 's'))) {
+            try_breakage(machine, breakage);
+        }
+    }
+}
+
+TEST(both_engines_and_any_budget_fail_at_the_same_instruction)
+{
+    static const char *const ways[] = {"us", "ur", "uD", "l-", "r-", "w-"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        write_broken("m3", ways[i]);
+        check_fails(test_broken("steps: [run: 10s]", "--json a.json"), 1, "FAILED");
+        output_of("! coldcell test s.yaml --json b.json --engine unicorn && cmp a.json b.json && "
+                  "! COLDCELL_BUDGET=997 coldcell test s.yaml --json b.json && cmp a.json b.json");
+    }
+    write_broken("m3", "ue");
+    check_fails(shell(RUN "--time 5ms --engine unicorn"), 3, "only to fault again");
+}
+
+TEST(a_handler_that_returns_is_no_failure_even_if_the_run_ends_inside_it)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
+        write_broken(machines[i], "uc");
+        assert_contains(output_of(RUN "--time 100ms"), "well");
+        write_broken(machines[i], "uC");
+        assert_lacks(output_of(RUN "--time 3ms"), "well");
+        assert_contains(output_of(RUN "--time 10s"), "well");
+        check_passes(test_broken("steps: [run: 3ms, reset: pin, expect: well]", ""));
+    }
+}
+
+TEST(looking_ahead_leaves_no_trace)
+{
+    write_broken("m3", "uC");
+    output_of(RUN "--step 'run: 3ms' --time 997ms --log a.log --vcd a.vcd --coverage a.info && " RUN
+                  "--time 1s --log b.log --vcd b.vcd --coverage b.info && "
+                  "cmp a.log b.log && cmp a.info b.info");
+}
+
+TEST(a_cut_or_a_reset_does_not_hide_the_crash_before_it)
+{
+    static const char *const steps[] = {"power_cycle: 1s", "reset: pin", "flash: app.elf",
+                                        "supply: {volts: 0V, for: 1ms}", "hijack: [run: 1ms]"};
+
+    write_broken("m3", "--");
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        check_fails(test_broken(text_of("steps: [expect: well, send: f, run: 1ms, %s]", steps[i]), ""),
+                    1, "stuck in its fault handler");
+    }
+}
+
+TEST(resets_that_are_few_asked_for_or_waited_for_are_no_loop)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
+        write_broken(machines[i], "2-");
+        assert_contains(output_of(RUN "--time 1s"), "ready\nready\nready\nwell");
+        write_broken(machines[i], "--");
+        check_passes(test_broken("steps: [repeat: {times: 5, steps: [send: r, run: 50ms]}]", ""));
+        output_of("printf rrrrr | " RUN "--time 1s");
+        write_broken(machines[i], "r-");
+        output_of(RUN "--boots 5");
+        check_passes(test_broken("steps: [repeat: {times: 5, steps: [wait_for: reset]}]", ""));
+        check_fails(test_broken("steps: [repeat: {times: 5, steps: [expect: ready]}]", ""), 1,
+                    "reset loop");
+        check_passes(test_broken("allow: [reset_loop]\nsteps: [run: 100ms]", ""));
+        check_fails(shell("coldcell test s.yaml --allow fault"), 1, "--allow fault --trial 1");
+    }
+    output_of("coldcell run bundled:guest/m3-seeds.elf --time 10s");
+}
+
+TEST(input_does_not_excuse_a_starved_watchdog)
+{
+    write_broken("m3", "w-");
+    check_fails(
+        test_broken("steps: [repeat: {times: 9, steps: [send: x, expect: ok, run: 300ms]}]", ""), 1,
+        "reset loop");
+}
+
+TEST(a_spin_fails_only_if_it_lasts)
+{
+    write_broken("m3", "S-");
+    assert_lacks(output_of(RUN "--time 5ms"), "well");
+    write_broken("m3", "s-");
+    check_fails(shell(RUN "--time 5ms"), 3, "spins on SDIO.STA");
+}
+
+TEST(after_an_attackers_write_a_crash_is_a_refusal)
+{
+    static const char *const steps =
+        "steps: [expect: well, write: {at: counter, word: 1, via: %s}, send: f, run: 10s]";
+
+    write_broken("m3", "--");
+    check_passes(test_broken(text_of(steps, "debug"), ""));
+    check_fails(test_broken(text_of(steps, "oracle"), ""), 1, "stuck in its fault handler");
+}
+
+TEST(strict_fails_on_what_is_not_modelled)
+{
+    write_broken("m3", "m-");
+    check_passes(shell(RUN "--time 10ms"));
+    check_fails(shell(RUN "--time 10ms --strict"), 1, "strict, and the log has this: not modelled");
+    check_fails(test_broken("strict: true\nsteps: [expect: well]", ""), 1, "SDIO.STA");
+    check_fails(test_broken("steps: [expect: well]", "--strict"), 1, "--strict --trial 1");
+    write_broken("m3", "--");
+    check_passes(shell(RUN "--time 10ms --strict"));
+}
+
+TEST(the_audit_refuses_firmware_that_crashes_once_it_is_ready)
+{
+    write_broken("m3", "r-");
+    write_file("t.yaml", "coldcell: 1\nmachine: m3\nfirmware: app.elf\nready: ready\nassets: {}\n");
+    check_fails(shell("coldcell audit t.yaml"), 3, "reset loop");
+    check_fails(shell("coldcell audit t.yaml --allow reset_loop --trials 1"), 1, "not tested");
+}
+
+TEST(a_signal_ends_a_step_and_the_state_is_kept)
+{
+    write_broken("m3", "ub");
+    assert_contains(output_of("mkfifo out; coldcell run app.elf --allow fault --state st --time 1s "
+                              "--step 'run: 10h' >out 2>err & exec 3<out; read -r <&3; "
+                              "kill -TERM $!; cat <&3 >/dev/null; wait $!; "
+                              "echo $?; cat err; coldcell run --state st --allow fault --time 1ms"),
+                    "interrupted");
+}
