@@ -38,7 +38,7 @@ void boot_stub_program(Board *board, uint32_t table)
     }
 }
 
-void boot_stub_log(Board *board)
+static void log_what_is_missing(Board *board)
 {
     const uint32_t table = boot_stub_vector_table(board);
     const FirmwareSpec *spec = &board->machine->firmware;
@@ -63,5 +63,5 @@ void boot_stub_run(Board *board)
         memory_write(board_memory(board, machine_memory(board->machine, MEMORY_SRAM)), 0,
                      &softdevice, sizeof softdevice);
     }
-    boot_stub_log(board);
+    log_what_is_missing(board);
 }

@@ -18,7 +18,4 @@ uint32_t boot_stub_vector_table(const Board *board);
 /* At each boot, if there is a stub: leaves RAM as a bootloader must, and logs what is missing. */
 void boot_stub_run(Board *board);
 
-/* Says in the log what is missing, if there is a stub. */
-void boot_stub_log(Board *board);
-
 #endif

@@ -60,7 +60,7 @@ static void boot(Board *board, ResetCause cause)
     device_output(cpu, CPU_OUT_DEEP_SLEEP, false);
     device_output(cpu, CPU_OUT_LOCKED_UP, false);
     board->cpu.reset();
-    boot_stub_log(board);
+    boot_stub_run(board);
     for (uint32_t line = CPU_IN_IRQ; line < CPU_IN_IRQ + board->machine->cpu.interrupts; line++) {
         if (device_input(cpu, line)) {
             board->cpu.input(line, true);

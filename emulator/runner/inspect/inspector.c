@@ -183,7 +183,7 @@ void inspector_attach(Session *session)
 
     session->board->sram_listener = inspector ? &inspector->sram_listener : NULL;
     if (session->system.engine->observe) {
-        session->system.engine->observe(inspector ? &inspector->observer : NULL);
+        system_observe(&session->system, inspector ? &inspector->observer : NULL);
     }
 }
 
