@@ -15,6 +15,10 @@ steps:
   - hijack:
       - write: {asset: marker, from: invert(first.marker), via: software, refused: skip}
       # Through I2C1: the regulator is to hold 1 V for 1 ms.
+      - read: {at: 0x40021018, size: 4, via: software, into: clocks}
+      - write: {at: 0x40021018, word: le(clocks) | 8, via: software}
+      - read: {at: 0x40010c00, size: 4, via: software, into: modes}
+      - write: {at: 0x40010c00, word: le(modes) | 0xff000000, via: software}  # PB6 and PB7
       - read: {at: 0x4002101c, size: 4, via: software, into: clocks}
       - write: {at: 0x4002101c, word: le(clocks) | 0x200000, via: software}
       - write: {at: 0x40005400, word: 0x8000, via: software}      # CR1: reset

@@ -57,6 +57,7 @@ TEST(each_defence_stops_an_attack_that_succeeds_without_it)
                            "- write: {memory: nor, at: 0, from: byte ^ hex('01'), via: software}\n"
                            "- wait_for: wake\n" BOOT("2") "- record: {harm: id2 != id1 and alarm2 == ''}"},
         {PUF_CHECK_REGULATOR, WIPE_MARKER
+                              SET("0x40021018", "0x400c") SET("0x40010c00", "0xff444444")
                               SET("0x4002101c", "0x200000") SET("0x4000541c", "40") SET("0x40005400", "0x101")
                               "- run: 20us\n" SEND_ON_I2C("0x94") "- read: {at: 0x40005414, size: 8, into: flags, via: software}\n"
                               SEND_ON_I2C("25") SEND_ON_I2C("200") SET("0x40005400", "0x201")
