@@ -73,16 +73,16 @@ static bool item_at(const Array *array, size_t index, uint64_t *value)
         float single;
         double twice;
     } item = {0};
+    uint64_t all_ones = 0;
     double real = 0;
 
     for (size_t i = 0; i < array->item_size; i++) {
         item.bits |= (uint64_t)bytes[array->is_big_endian ? array->item_size - 1 - i : i] << 8 * i;
-    }
-    if (array->kind == 'i' && item.bits >> (8 * array->item_size - 1)) {
-        item.bits |= UINT64_MAX << (8 * array->item_size - 1);
+        all_ones = all_ones << 8 | UINT8_MAX;
     }
     if (array->kind != 'f') {
-        *value = item.bits;
+        /* A negative number has its sign extended. */
+        *value = array->kind == 'i' && item.bits > all_ones / 2 ? item.bits | ~all_ones : item.bits;
         return true;
     }
     real = array->item_size == 4 ? item.single : item.twice;

@@ -1,10 +1,7 @@
 #include "emulator/image/firmware.h"
 
-#include <sys/stat.h>
-
 #include "emulator/core/boot_copy.h"
 #include "emulator/core/boot_stub.h"
-#include "emulator/core/bundle.h"
 #include "emulator/core/error.h"
 #include "emulator/image/fit.h"
 
@@ -54,23 +51,10 @@ GPtrArray *firmware_read(ImageCache *cache, const char *const *names, const Mach
     return g_steal_pointer(&images);
 }
 
-static bool can_be_read_twice(const char *name)
-{
-    g_autofree char *path = path_resolve(name);
-    struct stat status = {0};
-
-    return stat(path, &status) != 0 || S_ISREG(status.st_mode);
-}
-
 const Machine *firmware_machine(const char *const *names)
 {
     g_autoptr(GHashTable) cache = image_cache_new();
 
-    for (const char *const *name = names; *name; name++) {
-        if (!can_be_read_twice(*name)) {
-            return NULL;
-        }
-    }
     /* The Cortex-Ms come first, as a vector table is the surer sign. Their flashes are apart. */
     for (const Machine *const *machine = machines; *machine; machine++) {
         g_autoptr(GPtrArray) images = firmware_read(cache, names, *machine, NULL);

@@ -14,7 +14,8 @@ ImageCache *image_cache_new(void);
 GPtrArray *firmware_read(ImageCache *cache, const char *const *names, const Machine *machine,
                          GError **error);
 
-/* The machine that they fit and can start on; NULL if there is none. */
+/* The machine that they fit and can start on; NULL if there is none. It reads them for each
+ * machine, so a pipe needs a FileCache. */
 const Machine *firmware_machine(const char *const *names);
 
 /* Erases only the pages that the images cover. Those that they overwrite leave `loaded`. An

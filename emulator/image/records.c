@@ -61,8 +61,8 @@ static bool ends_like_record(const Line *line)
 
     for (const char *at = line->end;
          at - line->start >= 2 && g_ascii_isxdigit(at[-1]) && g_ascii_isxdigit(at[-2]); at -= 2) {
-        const size_t count =
-            (size_t)(g_ascii_xdigit_value(at[-2]) * 16 + g_ascii_xdigit_value(at[-1]));
+        const uint8_t count =
+            (uint8_t)(g_ascii_xdigit_value(at[-2]) * 16 + g_ascii_xdigit_value(at[-1]));
 
         sum = (uint8_t)(sum + count);
         size++;

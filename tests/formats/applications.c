@@ -99,7 +99,8 @@ TEST(a_board_whose_bootloader_is_erased_stays_bricked)
     write_file("erased.hex", ":020000040800F2\n:08000000FFFFFFFFFFFFFFFF00\n:00000001FF\n");
     ran = shell("coldcell run --option console=semihosting boot.elf app.elf --step 'run: 1ms' "
                 "--step 'flash: erased.hex' --time 5ms");
-    assert_status(ran, 1);
+    assert_int_not_equal(ran.status, 0);
+    assert_contains(ran.err, "0xfffffffe");
     assert_string_equal(ran.out, "boot\n");
     assert_lacks(ran.err, MISSING);
 }
@@ -114,6 +115,12 @@ TEST(a_raw_image_that_would_also_fit_at_the_start_of_flash_goes_where_it_is_link
         "printf '\\x3d\\xb8\\xf3\\x96\\0\\0\\0\\0\\0\\2' >headed.bin; truncate -s 512 headed.bin; "
         "cat app.bin >>headed.bin");
     assert_string_equal(run("headed.bin --time 1ms").out, "app\n");
+}
+
+TEST(the_board_is_guessed_for_a_pipe_too)
+{
+    build("app", 0x27000);
+    assert_string_equal(run("<(cat app.bin) --time 1ms").out, "app\n");
 }
 
 TEST(a_raw_image_that_does_not_show_its_address_needs_one)
