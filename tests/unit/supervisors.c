@@ -45,7 +45,7 @@ TEST(iwdg_counts_from_0xfff_until_it_is_first_reloaded)
         set(IWDG + 8, 99);
         set(IWDG, reloads ? 0xaaaa : 0);
         set(IWDG, 0xcccc);
-        assert_resets_after((reloads ? 100U : 4096U) * 100 * VTIME_US, BIT(29));
+        assert_resets_after(100 * VTIME_US * (reloads ? 100U : 4096U), BIT(29));
     }
 }
 
