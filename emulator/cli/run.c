@@ -282,6 +282,9 @@ ColdcellStatus command_run(Invocation *call, GError **error)
         cli_say("the state is not saved: %s", coldcell_error());
         is_kept = false;
     }
+    if (!*error) {
+        recording_commit(&run.recording, error);
+    }
     is_kept &= recording_close(&run.recording, !*error || (*error)->code != ERROR_BAD_INPUT);
     serial_close(&console.serial);
     if (console.gdb) {

@@ -118,7 +118,8 @@ static size_t first_decided(Pattern *wanted, const GString *text)
 {
     g_autoptr(GString) part = g_string_new(NULL);
 
-    while (part->len < text->len && pattern_search(wanted, part, 0, TEXT_GOES_ON).kind != MATCH_FOUND) {
+    while (part->len < text->len &&
+           pattern_search(wanted, part, 0, TEXT_GOES_ON).kind != MATCH_FOUND) {
         g_string_append_c(part, text->str[part->len]);
     }
     return part->len;
@@ -126,18 +127,22 @@ static size_t first_decided(Pattern *wanted, const GString *text)
 
 TEST(a_long_match_is_found_at_the_very_byte_that_decides_it)
 {
-    static const char *const sources[] = {
-        "BEGIN[\\s\\S]*?END",   "BEGIN[\\s\\S]*?^END$",        "BEGIN[^E]*E\\w+",
-        "BEGIN[a-c \\n]+",       "(?s)BEGIN.*?(?<=\\n)END\\b", "(?i)begin(?:[a-c ]*\\n)*+end|zzz",
-        "BEGIN(?:[^E]*?\\n){3}[^E]*(?<word>END)"};
+    static const char *const sources[] = {"BEGIN[\\s\\S]*?END",
+                                          "BEGIN[\\s\\S]*?^END$",
+                                          "BEGIN[^E]*E\\w+",
+                                          "BEGIN[a-c \\n]+",
+                                          "(?s)BEGIN.*?(?<=\\n)END\\b",
+                                          "(?i)begin(?:[a-c ]*\\n)*+end|zzz",
+                                          "BEGIN(?:[^E]*?\\n){3}[^E]*(?<word>END)"};
+    GRand *random = dice();
 
     for (size_t i = 0; i < 10 * G_N_ELEMENTS(sources); i++) {
         Pattern *wanted = pattern(sources[i % G_N_ELEMENTS(sources)]);
         g_autoptr(GString) text = g_string_new("xx BEGIN");
         size_t printed = 0;
 
-        for (int32_t left = g_rand_int_range(dice(), 400, 4000); left > 0; left--) {
-            g_string_append_c(text, "abcabc \n"[g_rand_int_range(dice(), 0, 8)]);
+        for (int32_t left = g_rand_int_range(random, 400, 4000); left > 0; left--) {
+            g_string_append_c(text, "abcabc \n"[g_rand_int_range(random, 0, 8)]);
         }
         g_string_append(text, "\nEND\n");
         g_string_append_printf(text, "%1000s", "");

@@ -138,6 +138,8 @@ static void take_exception(CPUState *cpu)
     arm.event = true;
     if (active_faults() & ~faults_before && cortex_m_is_fault((uint32_t)env->v7m.exception)) {
         qemu_host()->faulted(qemu_host()->context, from, qemu_retired());
+    } else if (faults_before && !active_faults()) {
+        qemu_host()->returned(qemu_host()->context, qemu_retired());
     }
     if (is_return && !env->v7m.exception && env->v7m.scr[M_REG_NS] & CORTEX_M_SCR_SLEEP_ON_EXIT) {
         wait_for(CORTEX_M_WAITS_FOR_INTERRUPT);

@@ -325,6 +325,8 @@ static void divert(void (*diversion)(void))
     core.cpu.event = true;
     if (active_faults() & ~faults_before && cortex_m_is_fault(core_exception())) {
         core.host.faulted(core.host.context, from, core.counted);
+    } else if (faults_before && !active_faults()) {
+        core.host.returned(core.host.context, core.counted);
     }
 }
 
