@@ -1,5 +1,5 @@
 /* coldcell secrets */
-#include "emulator/cli/cli.h"
+#include "emulator/cli/flags.h"
 #include "emulator/report/audit.h"
 #include "emulator/runner/audit/copies.h"
 
@@ -39,7 +39,9 @@ ColdcellStatus command_secrets(Invocation *call, GError **error)
         return COLDCELL_BAD_INPUT;
     }
     coldcell_options_set(call->options, "target", call->words[1]);
-    copies = copies_find(call->options, &findings, error);
+    copies = flags_check_parameters(call->options, error)
+                 ? copies_find(call->options, &findings, error)
+                 : NULL;
     if (!copies) {
         return COLDCELL_CANNOT_RUN;
     }

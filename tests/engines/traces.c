@@ -124,10 +124,12 @@ TEST(trials_add_up_whatever_the_jobs)
     assert_counts(record_of_the_guest("2.info"), 6);
 }
 
-TEST(firmware_without_lines_is_told_so)
+TEST(coverage_of_firmware_without_lines_is_an_error)
 {
-    assert_contains(shell("coldcell run probe-stripped.elf --time 1ms --coverage c.info").err,
-                    "build it with -g");
+    const Ran ran = shell("coldcell run probe-stripped.elf --time 1ms --coverage c.info");
+
+    assert_status(ran, 2);
+    assert_contains(ran.err, "build it with -g");
 }
 
 TEST(a_trace_has_each_instruction_that_the_board_counts)
