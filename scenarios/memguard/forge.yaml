@@ -19,7 +19,7 @@ steps:
   - set: {stamp: 0}
   - repeat:
       times: 256
-      until: hash[0:4] ^ hash[4:8] ^ hash[8:12] == seen_signature[0:4] ^ pad[0:4]
+      break_if: hash[0:4] ^ hash[4:8] ^ hash[8:12] == seen_signature[0:4] ^ pad[0:4]
       steps:
         - set:
             stamp: (stamp + 1) % 256

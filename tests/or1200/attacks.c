@@ -43,10 +43,9 @@ TEST(its_flaws_are_exploited_until_it_is_hardened)
 static const char *audit(const char *target, const char *mode, const char *attacks)
 {
     output_of("rm -rf threats && mkdir threats && for attack in %s; do cp " THREATS_AT
-              "$attack.yaml threats; done",
+              "$attack.yaml threats; done; sed -i 's/^trials:.*/trials: 1/' threats/*",
               attacks);
-    return shell("coldcell audit %s --option memguard=%s --threats threats --chip 1 --trials 1 "
-                 "--jobs 1",
+    return shell("coldcell audit %s --option memguard=%s --threats threats --chip 1 --jobs 1",
                  target, mode)
         .out;
 }
