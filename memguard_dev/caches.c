@@ -5,6 +5,7 @@
 static void empty(Cache *cache, uint32_t size)
 {
     cache->size = size;
+    memset(cache->invalidated, 0, sizeof cache->invalidated);
     for (uint32_t i = 0; i < CACHE_MOST_LINES; i++) {
         cache->tags[i] = cache->dirty_tags[i] = CACHE_NO_LINE;
     }
@@ -21,6 +22,17 @@ void cache_invalidate(Cache *cache, uint32_t address)
     const uint32_t index = cache_index(cache, address);
 
     cache->tags[index] = cache->dirty_tags[index] = CACHE_NO_LINE;
+    cache->invalidated[index / 8] |= (uint8_t)(1U << index % 8);
+}
+
+bool cache_was_invalidated_whole(const Cache *cache)
+{
+    for (uint32_t i = 0; i < cache->size / MEMGUARD_LINE / 8; i++) {
+        if (cache->invalidated[i] != UINT8_MAX) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void caches_write_back(const MemoryPath *path, uint32_t address)

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t tags[CACHE_MOST_LINES];
     uint32_t dirty_tags[CACHE_MOST_LINES];
     MemguardLine lines[CACHE_MOST_LINES];
+    uint8_t invalidated[CACHE_MOST_LINES / 8]; /* a bit for each line, since the reset */
 } Cache;
 
 /* All that is on the chip, as a plain struct. */
@@ -70,6 +71,7 @@ void caches_take_code(Caches *caches, uint32_t address, const MemguardLine *line
 /* Each acts on whichever line is where that address would be. */
 void caches_write_back(const MemoryPath *path, uint32_t address);
 void cache_invalidate(Cache *cache, uint32_t address);
+bool cache_was_invalidated_whole(const Cache *cache);
 
 /* For a loader or a debugger: memory as the CPU has it, with no check and nothing counted. A line
  * that was never written shows its cells. */

@@ -15,6 +15,9 @@
 enum { OR1K_SPRS = 1 << 16, OR1K_SPR_TICK = 0x5000, OR1K_SPR_GUARD = 0xc000 };
 /* The engine reports a line that fails verification by writing its address here. */
 enum { OR1K_SPR_VIOLATION = OR1K_SPR_GUARD + 2, OR1K_SPR_COUNTERS = OR1K_SPR_GUARD + 16 };
+/* And here what runs but would fail on a real OR1200, so that the log has the exact place. */
+enum { OR1K_SPR_MISUSE = OR1K_SPR_GUARD + 3 };
+enum { OR1K_MISUSE_STALE_CACHE, OR1K_MISUSE_ATOMIC };
 
 /* The tick is a level here, and a rising edge of the event is a bus error from the guard. */
 enum { OR1K_IN_ALARM = CPU_IN_EVENT };
@@ -60,7 +63,7 @@ enum { OR1K_TLB_SETS = 64, OR1K_PAGE = 8 << 10 };
 
 typedef struct {
     Or1kWait wait;
-    uint32_t epcr, eear, esr, pmr, picmr;
+    uint32_t epcr, eear, esr, pmr, picmr, picsr;
     uint32_t irq_levels;
     bool tick_level, has_alarm;
     uint32_t violation_address;

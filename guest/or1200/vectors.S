@@ -1,5 +1,8 @@
-/* Reset turns both caches on, which it finds empty. Any other vector calls exception_handler. */
+/* Reset invalidates both caches and turns them on. Any other vector calls exception_handler. */
     .equ .Lsr, 17
+    .equ .Ldcbir, 0x1803
+    .equ .Licbir, 0x2002
+    .equ .Llargest_cache, 8192
     .equ .Lsupervisor_with_caches, 0x19
     .equ .Lframe, 128 + 4 * 32 /* the red zone, and a word for each register */
 
@@ -20,6 +23,12 @@
     .global reset_vector
 reset_vector:
     l.movhi r0, 0
+    l.ori r1, r0, .Llargest_cache
+1:  l.addi r1, r1, -16
+    l.mtspr r0, r1, .Ldcbir
+    l.sfne r1, r0
+    l.bf 1b
+    l.mtspr r0, r1, .Licbir
     l.ori r1, r0, .Lsupervisor_with_caches
     l.mtspr r0, r1, .Lsr
     l.movhi r1, hi(stack_top)

@@ -38,6 +38,32 @@ TEST(new_code_runs_only_after_both_caches_have_been_told)
                 "- *forget\n- *call\n- assert: result == 2\n");
 }
 
+TEST(what_only_a_real_or1200_refuses_is_a_guest_error)
+{
+    /* l.ori r1, r0, SM | DCE; l.mtspr r0, r1, SR; l.swa 0(r0), r0; l.nop 0xc */
+    static const uint32_t code[] = {0xa8200009, 0xc0000811, 0xcc000000, 0x1500000c};
+    uint32_t image[0x40 + G_N_ELEMENTS(code)] = {0};
+    const char *log = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(code); i++) {
+        image[0x40 + i] = GUINT32_TO_BE(code[i]);
+    }
+    write_bytes("a.bin", image, sizeof image);
+    log = shell(RUN "a.bin --time 1ms").err;
+    assert_contains(log, "a cache is turned on before each of its lines is invalidated");
+    assert_contains(log, "l.swa are illegal instructions");
+    assert_lacks(shell(RUN PROBE " --time 1ms").err, "guest error");
+}
+
+TEST(picsr_holds_an_interrupt_until_software_clears_it)
+{
+    probe_steps("- send: a\n- expect: A\n"
+                "- &read {call: {function: get_spr, args: [0x4802], into: pending}}\n"
+                "- assert: pending == 4\n"
+                "- call: {function: set_spr, args: [0x4802, 0]}\n"
+                "- *read\n- assert: pending == 0\n");
+}
+
 TEST(the_configuration_registers_follow_the_options)
 {
     probe_steps("- call: {function: get_spr, args: [5], into: data}\n"
@@ -107,9 +133,9 @@ TEST(changed_code_is_a_violation_and_a_changed_handler_a_lock_up)
 {
     Ran ran = shell(RUN "'" PROBE "' --option memguard=hardened --time 1ms "
                         "--step 'write: {at: main, word: 0, via: bus}' "
-                        "--step 'write: {at: 0x200, word: 0, via: bus}'");
+                        "--step 'write: {at: 0x200, word: 0, via: bus}' --step 'expect: ready'");
 
-    assert_status(ran, 3);
+    assert_status(ran, 1);
     assert_contains(ran.err, "a line that fails verification");
     assert_contains(ran.err, "locked up");
     ran = shell(

@@ -151,6 +151,8 @@ static Or1kException interrupt_to_take(void)
 
 void or1k_update_interrupts(void)
 {
+    /* As in the OR1200's or1200_pic.v, PICSR latches, while the interrupt follows the lines. */
+    or1k.control.picsr |= or1k.control.irq_levels & or1k.control.picmr;
     or1k.cpu->interrupt_request = 0;
     if (interrupt_to_take()) {
         cpu_interrupt(or1k.cpu, CPU_INTERRUPT_HARD);

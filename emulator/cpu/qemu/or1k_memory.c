@@ -306,6 +306,8 @@ uint32_t HELPER(store_if_locked)(CPUOpenRISCState *env, uint32_t address, uint32
 {
     const bool is_locked = address == env->lock_addr;
 
+    end_block_here(GETPC());
+    hook_io_write(OR1K_SPR_ADDRESS(OR1K_SPR_MISUSE), 4, false, GETPC(), OR1K_MISUSE_ATOMIC);
     if (is_locked) {
         access_data(CACHE_STORE, address, 4, value, GETPC());
     }

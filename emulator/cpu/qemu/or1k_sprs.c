@@ -56,6 +56,8 @@ static uint32_t *find_plain(uint32_t number)
         return &control->pmr;
     case PICMR:
         return &control->picmr;
+    case PICSR:
+        return &control->picsr;
     default:
         return NULL;
     }
@@ -113,8 +115,6 @@ uint32_t HELPER(mfspr)(CPUOpenRISCState *env, G_GNUC_UNUSED uint32_t old, uint32
         return (uint32_t)env->mac;
     case MACHI:
         return (uint32_t)(env->mac >> 32);
-    case PICSR:
-        return or1k.control.irq_levels & or1k.control.picmr;
     default:
         break;
     }
@@ -153,6 +153,18 @@ static void write_plain(uint32_t number, uint32_t *plain, uint32_t value)
     }
 }
 
+/* The OR1200's reset does not reach the tags (its specification, "Data Cache Enabling"). */
+static void check_caches_turned_on(uint32_t newly_set, uintptr_t host_pc)
+{
+    const Caches *caches = or1k.path.caches;
+
+    if ((newly_set & SR_DCE && !cache_was_invalidated_whole(&caches->data)) ||
+        (newly_set & SR_ICE && !cache_was_invalidated_whole(&caches->code))) {
+        hook_io_write(OR1K_SPR_ADDRESS(OR1K_SPR_MISUSE), 4, false, host_pc,
+                      OR1K_MISUSE_STALE_CACHE);
+    }
+}
+
 void HELPER(mtspr)(CPUOpenRISCState *env, uint32_t wide_number, uint32_t value)
 {
     const uint32_t number = wide_number % OR1K_SPRS;
@@ -164,6 +176,7 @@ void HELPER(mtspr)(CPUOpenRISCState *env, uint32_t wide_number, uint32_t value)
         env->pc = value;
         break;
     case SR:
+        check_caches_turned_on(value & ~env->sr, GETPC());
         cpu_set_sr(env, value & SR_WRITABLE);
         break;
     case FPCSR:
@@ -181,7 +194,6 @@ void HELPER(mtspr)(CPUOpenRISCState *env, uint32_t wide_number, uint32_t value)
     case MACHI:
         env->mac = deposit64(env->mac, number == MACHI ? 32 : 0, 32, value);
         break;
-    case PICSR: /* it follows the lines' levels */
     case DCCR:
     case ICCR:
         break;
