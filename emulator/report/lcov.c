@@ -9,6 +9,9 @@
 #include "emulator/image/image.h"
 #include "emulator/runner/inspect/operation.h"
 
+#define EACH_NODE(node, tree)                                                                      \
+    for (GTreeNode * (node) = g_tree_node_first(tree); (node); (node) = g_tree_node_next(node))
+
 typedef struct {
     uint64_t runs, jumps;
 } Count;
@@ -204,31 +207,47 @@ static bool is_linked(Dwarf_Die *unit, Dwarf_Addr address)
     return false;
 }
 
+/* A function with a symbol, and the line of its first instruction. */
+typedef struct {
+    const Symbol *symbol;
+    Source *source;
+    uint32_t line;
+    bool is_described; /* by the debug information */
+} Start;
+
 typedef struct {
     GTree *sources;
     const Program *program;
     Dwarf_Die *unit;
-    GHashTable *entries; /* the addresses of functions that the debug information describes */
+    GTree *starts; /* by address */
 } UnitWalk;
 
-/* How often this copy of a function was entered. The parts that GCC splits off are no new calls. */
-static uint64_t count_entries(const UnitWalk *walk, Dwarf_Die *die)
+/* Where this copy of a function is entered; 0 if it has no code. */
+static uint32_t entry_of(const UnitWalk *walk, Dwarf_Die *die)
 {
     Dwarf_Addr entry = 0;
-    const Symbol *symbol = NULL;
 
-    if ((dwarf_entrypc(die, &entry) != 0 &&
-         dwarf_ranges(die, 0, &(Dwarf_Addr){0}, &entry, &(Dwarf_Addr){0}) <= 0) ||
-        !is_linked(walk->unit, entry)) {
-        return 0;
+    if (dwarf_entrypc(die, &entry) != 0) {
+        dwarf_ranges(die, 0, &(Dwarf_Addr){0}, &entry, &(Dwarf_Addr){0});
     }
-    entry &= ~(Dwarf_Addr)1;
-    if (dwarf_tag(die) == DW_TAG_subprogram) {
-        symbol = symbols_function_at(walk->program->image->symbols, (uint32_t)entry);
-        g_hash_table_add(walk->entries, GUINT_TO_POINTER(entry));
+    return is_linked(walk->unit, entry) ? (uint32_t)entry & ~UINT32_C(1) : 0;
+}
+
+/* Some versions of GCC give the place of a function's prototype, and not of its definition. */
+static bool is_defined_at(const UnitWalk *walk, const Start *start, const Source *source,
+                          uint32_t line)
+{
+    EACH_NODE (node, walk->starts) {
+        const Start *other = g_tree_node_value(node);
+        const bool is_clone = strncmp(other->symbol->name, start->symbol->name,
+                                      strcspn(start->symbol->name, ".")) == 0;
+
+        if (other->source == source && other->line >= line && other->line < start->line &&
+            !is_clone) {
+            return false;
+        }
     }
-    return symbol && strstr(symbol->name, ".part.") ? 0
-                                                    : count_at(walk->program, (uint32_t)entry).runs;
+    return source == start->source && line <= start->line;
 }
 
 static void add_described_function(const UnitWalk *walk, Dwarf_Die *die)
@@ -238,13 +257,28 @@ static void add_described_function(const UnitWalk *walk, Dwarf_Die *die)
     const char *linkage_name =
         dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
     const char *file = dwarf_decl_file(die);
+    const uint32_t entry = entry_of(walk, die);
+    Start *start = dwarf_tag(die) == DW_TAG_subprogram
+                       ? g_tree_lookup(walk->starts, GUINT_TO_POINTER(entry))
+                       : NULL;
+    /* A part that GCC has split off is no new call. */
+    const bool is_part = start && strstr(start->symbol->name, ".part.");
+    Source *source = NULL;
     int line = 0;
 
-    if (name && file && !dwarf_hasattr(die, DW_AT_declaration) &&
-        dwarf_decl_line(die, &line) == 0 && line > 0) {
-        add_function(source_for(walk->sources, walk->unit, file),
-                     linkage_name ? linkage_name : name, (uint32_t)line, count_entries(walk, die));
+    if (!name || !file || dwarf_hasattr(die, DW_AT_declaration) ||
+        dwarf_decl_line(die, &line) != 0 || line <= 0) {
+        return;
     }
+    source = source_for(walk->sources, walk->unit, file);
+    if (start && !is_part && !is_defined_at(walk, start, source, (uint32_t)line)) {
+        return;
+    }
+    if (start) {
+        start->is_described = true;
+    }
+    add_function(source, linkage_name ? linkage_name : name, (uint32_t)line,
+                 is_part ? 0 : count_at(walk->program, entry).runs);
 }
 
 /* Inlined functions have no symbols, and lcov would take their lines for those of the function
@@ -285,6 +319,7 @@ static void add_lines(const UnitWalk *walk)
         Dwarf_Addr start = 0;
         Dwarf_Addr end = 0;
         bool is_past_end = false;
+        bool is_statement = false;
         int number = 0;
         Source *source = NULL;
         Line *line = NULL;
@@ -293,6 +328,7 @@ static void add_lines(const UnitWalk *walk)
         dwarf_lineaddr(row, &start);
         dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
         dwarf_lineendsequence(row, &is_past_end);
+        dwarf_linebeginstatement(row, &is_statement);
         dwarf_lineno(row, &number);
         if (!file || is_past_end || number <= 0 || !is_linked(unit, start) ||
             symbols_mark_data(program->image->symbols, (uint32_t)start)) {
@@ -304,10 +340,13 @@ static void add_lines(const UnitWalk *walk)
         line->most_runs = MAX(line->most_runs, runs);
         if (!function || start - function->address >= function->size) {
             function = symbols_function_at(program->image->symbols, (uint32_t)start);
-            if (function && function->address == start &&
-                !g_hash_table_contains(walk->entries, GUINT_TO_POINTER(start))) {
-                add_function(source, function->name, (uint32_t)number, runs);
-            }
+        }
+        /* The function before may leave a row at this address, but no statement. */
+        if (function && function->address == start && is_statement &&
+            !g_tree_lookup(walk->starts, GUINT_TO_POINTER(start))) {
+            g_tree_insert(
+                walk->starts, GUINT_TO_POINTER(start),
+                g_memdup2(&(Start){function, source, (uint32_t)number, false}, sizeof(Start)));
         }
         if (function) {
             add_branches(line, program, (uint32_t)start,
@@ -316,8 +355,22 @@ static void add_lines(const UnitWalk *walk)
     }
 }
 
-#define EACH_NODE(node, tree)                                                                      \
-    for (GTreeNode * (node) = g_tree_node_first(tree); (node); (node) = g_tree_node_next(node))
+static void add_unit(GTree *sources, const Program *program, Dwarf_Die *unit)
+{
+    g_autoptr(GTree) starts = g_tree_new_full(by_number, NULL, NULL, g_free);
+    const UnitWalk walk = {sources, program, unit, starts};
+
+    add_lines(&walk);
+    add_described_functions(&walk);
+    EACH_NODE (node, starts) {
+        const Start *start = g_tree_node_value(node);
+
+        if (!start->is_described) {
+            add_function(start->source, start->symbol->name, start->line,
+                         count_at(program, start->symbol->address).runs);
+        }
+    }
+}
 
 static void add_program(GTree *sources, const Program *program)
 {
@@ -329,11 +382,7 @@ static void add_program(GTree *sources, const Program *program)
 
     while (dwarf && dwarf_get_units(dwarf, next, &next, NULL, &type, &unit, NULL) == 0) {
         if (type == DW_UT_compile) {
-            g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
-            const UnitWalk walk = {sources, program, &unit, entries};
-
-            add_described_functions(&walk);
-            add_lines(&walk);
+            add_unit(sources, program, &unit);
         }
     }
     EACH_NODE (source, sources) {
