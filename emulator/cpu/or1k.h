@@ -15,9 +15,8 @@
 enum { OR1K_SPRS = 1 << 16, OR1K_SPR_TICK = 0x5000, OR1K_SPR_GUARD = 0xc000 };
 /* The engine reports a line that fails verification by writing its address here. */
 enum { OR1K_SPR_VIOLATION = OR1K_SPR_GUARD + 2, OR1K_SPR_COUNTERS = OR1K_SPR_GUARD + 16 };
-/* And here what runs but would fail on a real OR1200, so that the log has the exact place. */
-enum { OR1K_SPR_MISUSE = OR1K_SPR_GUARD + 3 };
-enum { OR1K_MISUSE_STALE_CACHE, OR1K_MISUSE_ATOMIC };
+/* A write here has the log name the place where a cache is turned on without being invalidated. */
+enum { OR1K_SPR_STALE_CACHE = OR1K_SPR_GUARD + 3 };
 
 /* The tick is a level here, and a rising edge of the event is a bus error from the guard. */
 enum { OR1K_IN_ALARM = CPU_IN_EVENT };
@@ -52,7 +51,7 @@ typedef struct {
     uint32_t r[OR1K_GPRS];
     uint32_t pc, previous_pc, sr;
     uint32_t in_delay_slot, jump_target;
-    uint32_t mac_high, mac_low, fpcsr, locked_address;
+    uint32_t mac_high, mac_low, fpcsr;
 } Or1kThread;
 
 typedef struct {

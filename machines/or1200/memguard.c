@@ -8,7 +8,7 @@
 #include "sram_model/keyed_random.h"
 
 enum { MODE = 0x0, STATUS = 0x4, VIOLATION = 4 * (OR1K_SPR_VIOLATION - OR1K_SPR_GUARD) };
-enum { MISUSE = 4 * (OR1K_SPR_MISUSE - OR1K_SPR_GUARD) };
+enum { STALE_CACHE = 4 * (OR1K_SPR_STALE_CACHE - OR1K_SPR_GUARD) };
 enum { COUNTERS = 4 * (OR1K_SPR_COUNTERS - OR1K_SPR_GUARD) };
 
 typedef struct {
@@ -109,11 +109,9 @@ static void guard_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNU
         device->status &= ~value;
     } else if (offset == VIOLATION) {
         note_violation(dev, value);
-    } else if (offset == MISUSE && value == OR1K_MISUSE_STALE_CACHE) {
+    } else if (offset == STALE_CACHE) {
         device_misused(dev, "a cache is turned on before each of its lines is invalidated; a real "
                             "one would still hold lines from before the reset");
-    } else if (offset == MISUSE && value == OR1K_MISUSE_ATOMIC) {
-        device_misused(dev, "l.lwa and l.swa are illegal instructions on a real OR1200");
     } else {
         device_misused(dev, "a register that can only be read is written");
     }

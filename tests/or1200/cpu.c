@@ -38,7 +38,7 @@ TEST(new_code_runs_only_after_both_caches_have_been_told)
                 "- *forget\n- *call\n- assert: result == 2\n");
 }
 
-TEST(what_only_a_real_or1200_refuses_is_a_guest_error)
+TEST(a_cache_that_is_not_invalidated_is_a_guest_error_and_atomics_are_illegal)
 {
     /* l.ori r1, r0, SM | DCE; l.mtspr r0, r1, SR; l.swa 0(r0), r0; l.nop 0xc */
     static const uint32_t code[] = {0xa8200009, 0xc0000811, 0xcc000000, 0x1500000c};
@@ -51,7 +51,7 @@ TEST(what_only_a_real_or1200_refuses_is_a_guest_error)
     write_bytes("a.bin", image, sizeof image);
     log = shell(RUN "a.bin --time 1ms").err;
     assert_contains(log, "a cache is turned on before each of its lines is invalidated");
-    assert_contains(log, "l.swa are illegal instructions");
+    assert_contains(log, "illegal instruction");
     assert_lacks(shell(RUN PROBE " --time 1ms").err, "guest error");
 }
 

@@ -7,7 +7,6 @@
 
 enum { VECTOR_SIZE = 0x100, JUMP_TO_SELF = 0, NOP = 0x15000000 };
 #define HIGH_VECTORS UINT32_C(0xf0000000)
-#define NO_LOCK UINT32_MAX
 
 QemuOr1k or1k;
 
@@ -31,7 +30,6 @@ static void save_thread(Or1kThread *thread)
         .mac_high = (uint32_t)(env->mac >> 32),
         .mac_low = (uint32_t)env->mac,
         .fpcsr = env->fpcsr,
-        .locked_address = env->lock_addr,
     };
     memcpy(thread->r, env->shadow_gpr[0], sizeof thread->r);
 }
@@ -55,7 +53,6 @@ static void load(const CpuState *state)
     env->jmp_pc = thread->jump_target;
     env->mac = (uint64_t)thread->mac_high << 32 | thread->mac_low;
     cpu_set_fpcsr(env, thread->fpcsr);
-    env->lock_addr = thread->locked_address;
     if (memcmp(or1k.control.code_tlb, state->or1k.control.code_tlb, sizeof or1k.control.code_tlb) !=
         0) {
         tlb_flush(or1k.cpu);
@@ -71,8 +68,7 @@ static void load(const CpuState *state)
 
 static void reset(void)
 {
-    load(&(CpuState){
-        .or1k.thread = {.pc = OR1K_RESET * VECTOR_SIZE, .sr = SR_SM, .locked_address = NO_LOCK}});
+    load(&(CpuState){.or1k.thread = {.pc = OR1K_RESET * VECTOR_SIZE, .sr = SR_SM}});
 }
 
 /* Like an Arm's, the caller is given as two bytes into the call. */
@@ -99,7 +95,6 @@ static void enter_exception(Or1kException exception)
               (env->dflag ? SR_DSX : 0);
     env->pc = vector;
     env->dflag = false;
-    env->lock_addr = NO_LOCK;
     or1k_update_interrupts();
     control->nested += control->fault != OR1K_NO_EXCEPTION;
     if (!is_fault) {
@@ -179,7 +174,6 @@ static bool take_interrupt(G_GNUC_UNUSED CPUState *cpu, G_GNUC_UNUSED int reques
 void HELPER(rfe)(CPUOpenRISCState *env)
 {
     env->pc = or1k.control.epcr;
-    env->lock_addr = NO_LOCK;
     cpu_set_sr(env, or1k.control.esr);
     if (or1k.control.nested) {
         or1k.control.nested--;

@@ -302,14 +302,9 @@ void HELPER(store)(G_GNUC_UNUSED CPUOpenRISCState *env, uint32_t address, uint32
     access_data(CACHE_STORE, address, size, value, GETPC());
 }
 
-uint32_t HELPER(store_if_locked)(CPUOpenRISCState *env, uint32_t address, uint32_t value)
+/* The fork declares it, but l.swa is illegal, so no code calls it. */
+uint32_t HELPER(store_if_locked)(G_GNUC_UNUSED CPUOpenRISCState *env,
+                                 G_GNUC_UNUSED uint32_t address, G_GNUC_UNUSED uint32_t value)
 {
-    const bool is_locked = address == env->lock_addr;
-
-    end_block_here(GETPC());
-    hook_io_write(OR1K_SPR_ADDRESS(OR1K_SPR_MISUSE), 4, false, GETPC(), OR1K_MISUSE_ATOMIC);
-    if (is_locked) {
-        access_data(CACHE_STORE, address, 4, value, GETPC());
-    }
-    return is_locked;
+    g_assert_not_reached();
 }

@@ -186,9 +186,6 @@ static void translate_load(DisasContext *dc, uint32_t word, uint32_t size)
     const Operand operand = {source(dc, word, 16), sextract32(word, 0, 16), size};
     TCGv target = cpu_regs[extract32(word, 21, 5)];
 
-    if (opcode == L_LWA) {
-        tcg_gen_addi_i32(cpu_lock_addr, operand.base, operand.offset);
-    }
     access_data(dc, operand, target, false);
     if (opcode == L_LBS) {
         tcg_gen_ext8s_i32(target, target);
@@ -203,16 +200,8 @@ static void translate_store(const DisasContext *dc, uint32_t word, uint32_t size
     const Operand operand = {source(dc, word, 16),
                              sextract32(word, 21, 5) * 2048 + (int32_t)extract32(word, 0, 11),
                              size};
-    TCGv address = NULL;
 
-    if (word >> 26 != L_SWA) {
-        access_data(dc, operand, source(dc, word, 11), true);
-        return;
-    }
-    address = address_of(operand);
-    gen_helper_store_if_locked(cpu_sr_f, cpu_env, address, source(dc, word, 11));
-    tcg_gen_movi_i32(cpu_lock_addr, -1);
-    tcg_temp_free(address);
+    access_data(dc, operand, source(dc, word, 11), true);
 }
 
 /* The jump takes the exception, not its target; a fetch from there raises it. */
@@ -243,8 +232,8 @@ static void translate_nop(DisasContext *dc, uint32_t word)
 static bool translate_ours(DisasContext *dc, uint32_t word)
 {
     static const uint8_t loaded[64] = {
-        [L_LWA] = 4, [L_LWZ] = 4, [L_LWS] = 4, [L_LBZ] = 1, [L_LBS] = 1, [L_LHZ] = 2, [L_LHS] = 2};
-    static const uint8_t stored[64] = {[L_SWA] = 4, [L_SW] = 4, [L_SB] = 1, [L_SH] = 2};
+        [L_LWZ] = 4, [L_LWS] = 4, [L_LBZ] = 1, [L_LBS] = 1, [L_LHZ] = 2, [L_LHS] = 2};
+    static const uint8_t stored[64] = {[L_SW] = 4, [L_SB] = 1, [L_SH] = 2};
     const uint32_t opcode = word >> 26;
 
     if (loaded[opcode]) {
@@ -299,6 +288,9 @@ bool hook_or1k_translate(DisasContext *dc, Decoder *decode)
 
     branch.is_known &= dc->base.num_insns > 1 && dc->delayed_branch;
     check_fetch(dc, pc, word);
+    if (word >> 26 == L_LWA || word >> 26 == L_SWA) {
+        return false; /* QEMU has them, but they are younger than the OR1200 */
+    }
     if (!translate_ours(dc, word) && !translate_in_qemu(dc, decode, without_word_extension(word))) {
         return false;
     }
