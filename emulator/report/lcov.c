@@ -1,4 +1,4 @@
-/* The format is in geninfo(1). */
+/* From counts by address to counts by line, function and branch, through the debug information. */
 #include "emulator/report/lcov.h"
 
 #include <dwarf.h>
@@ -7,14 +7,8 @@
 #include <string.h>
 
 #include "emulator/image/image.h"
+#include "emulator/report/tracefile.h"
 #include "emulator/runner/inspect/operation.h"
-
-#define EACH_NODE(node, tree)                                                                      \
-    for (GTreeNode * (node) = g_tree_node_first(tree); (node); (node) = g_tree_node_next(node))
-
-typedef struct {
-    uint64_t runs, jumps;
-} Count;
 
 typedef struct {
     Image *image;       /* NULL if it cannot be read again */
@@ -24,31 +18,6 @@ typedef struct {
 struct Lcov {
     GTree *programs; /* by path */
 };
-
-typedef struct {
-    uint64_t runs;      /* over all programs */
-    uint64_t most_runs; /* of an instruction in the program at hand */
-    GArray *branches;   /* of Count */
-} Line;
-
-typedef struct {
-    uint32_t line; /* where it is declared; 0 once it is found to have no code */
-    uint64_t calls;
-} Function;
-
-typedef struct {
-    GTree *lines, *functions;
-} Source;
-
-static int by_text(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return strcmp(a, b);
-}
-
-static int by_number(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return (a > b) - (a < b);
-}
 
 static void program_free(void *data)
 {
@@ -61,7 +30,8 @@ static void program_free(void *data)
 
 Lcov *lcov_new(void)
 {
-    return g_memdup2(&(Lcov){g_tree_new_full(by_text, NULL, g_free, program_free)}, sizeof(Lcov));
+    return g_memdup2(&(Lcov){g_tree_new_full(tree_by_text, NULL, g_free, program_free)},
+                     sizeof(Lcov));
 }
 
 void lcov_free(Lcov *lcov)
@@ -103,19 +73,6 @@ static Count count_at(const Program *program, uint32_t address)
     return count ? *count : (Count){0};
 }
 
-static void line_free(void *line)
-{
-    g_array_unref(((Line *)line)->branches);
-    g_free(line);
-}
-
-static void source_free(void *source)
-{
-    g_tree_unref(((Source *)source)->lines);
-    g_tree_unref(((Source *)source)->functions);
-    g_free(source);
-}
-
 static Source *source_for(GTree *sources, Dwarf_Die *unit, const char *file)
 {
     Dwarf_Attribute attribute;
@@ -124,27 +81,8 @@ static Source *source_for(GTree *sources, Dwarf_Die *unit, const char *file)
                                  ? g_canonicalize_filename(file, folder)
                                  : g_strdup(file);
     g_autofree char *path = text_shown(whole);
-    Source *source = g_tree_lookup(sources, path);
 
-    if (!source) {
-        source = g_new(Source, 1);
-        *source = (Source){g_tree_new_full(by_number, NULL, NULL, line_free),
-                           g_tree_new_full(by_text, NULL, g_free, g_free)};
-        g_tree_insert(sources, g_steal_pointer(&path), source);
-    }
-    return source;
-}
-
-static Line *line_for(Source *source, uint32_t number)
-{
-    Line *line = g_tree_lookup(source->lines, GUINT_TO_POINTER(number));
-
-    if (!line) {
-        line = g_new0(Line, 1);
-        line->branches = g_array_new(FALSE, FALSE, sizeof(Count));
-        g_tree_insert(source->lines, GUINT_TO_POINTER(number), line);
-    }
-    return line;
+    return tracefile_source(sources, path);
 }
 
 /* 0 if the image has nothing there, as with code that is copied to RAM. */
@@ -178,18 +116,6 @@ static void add_branches(Line *line, const Program *program, uint32_t start, uin
             line->most_runs = MAX(line->most_runs, count.runs);
         }
     }
-}
-
-static void add_function(Source *source, const char *given_name, uint32_t line, uint64_t calls)
-{
-    g_autofree char *plain = g_strdelimit(text_shown(given_name), ",", '_');
-    const Function *namesake = g_tree_lookup(source->functions, plain);
-    char *name = namesake && namesake->line != line ? g_strdup_printf("%s:%u", plain, line)
-                                                    : g_steal_pointer(&plain);
-    const Function *known = g_tree_lookup(source->functions, name);
-    const Function function = {line, calls + (known ? known->calls : 0)};
-
-    g_tree_insert(source->functions, name, g_memdup2(&function, sizeof function));
 }
 
 /* Functions that the linker dropped keep their lines, from address 0 up. */
@@ -277,8 +203,8 @@ static void add_described_function(const UnitWalk *walk, Dwarf_Die *die)
     if (start) {
         start->is_described = true;
     }
-    add_function(source, linkage_name ? linkage_name : name, (uint32_t)line,
-                 is_part ? 0 : count_at(walk->program, entry).runs);
+    source_add_function(source, linkage_name ? linkage_name : name, (uint32_t)line,
+                        is_part ? 0 : count_at(walk->program, entry).runs);
 }
 
 /* Inlined functions have no symbols, and lcov would take their lines for those of the function
@@ -335,7 +261,7 @@ static void add_lines(const UnitWalk *walk)
             continue;
         }
         source = source_for(walk->sources, unit, file);
-        line = line_for(source, (uint32_t)number);
+        line = source_line(source, (uint32_t)number);
         runs = count_at(program, (uint32_t)start).runs;
         line->most_runs = MAX(line->most_runs, runs);
         if (!function || start - function->address >= function->size) {
@@ -357,7 +283,7 @@ static void add_lines(const UnitWalk *walk)
 
 static void add_unit(GTree *sources, const Program *program, Dwarf_Die *unit)
 {
-    g_autoptr(GTree) starts = g_tree_new_full(by_number, NULL, NULL, g_free);
+    g_autoptr(GTree) starts = g_tree_new_full(tree_by_number, NULL, NULL, g_free);
     const UnitWalk walk = {sources, program, unit, starts};
 
     add_lines(&walk);
@@ -366,8 +292,8 @@ static void add_unit(GTree *sources, const Program *program, Dwarf_Die *unit)
         const Start *start = g_tree_node_value(node);
 
         if (!start->is_described) {
-            add_function(start->source, start->symbol->name, start->line,
-                         count_at(program, start->symbol->address).runs);
+            source_add_function(start->source, start->symbol->name, start->line,
+                                count_at(program, start->symbol->address).runs);
         }
     }
 }
@@ -395,145 +321,12 @@ static void add_program(GTree *sources, const Program *program)
     }
 }
 
-static int by_line(const void *a, const void *b)
-{
-    const Function *first = *(Function *const *)a;
-    const Function *second = *(Function *const *)b;
-
-    return (first->line > second->line) - (first->line < second->line);
-}
-
-/* Of functions that start on one line, and own those before `end`. To lcov, they have been called
- * if and only if one of those has run. The lines are the better evidence, as inlined code often has
- * no first instruction of its own. As with gcov, the line of the declaration counts the calls. */
-static void settle_group(Source *source, Function **functions, guint count, uint32_t end)
-{
-    const uint32_t start = functions[0]->line;
-    bool has_code = false;
-    uint64_t runs = 0;
-    uint64_t calls = 0;
-
-    for (GTreeNode *node = g_tree_lower_bound(source->lines, GUINT_TO_POINTER(start));
-         node && GPOINTER_TO_UINT(g_tree_node_key(node)) < end && !runs;
-         node = g_tree_node_next(node)) {
-        has_code = true;
-        runs = ((const Line *)g_tree_node_value(node))->runs;
-    }
-    for (guint i = 0; i < count; i++) {
-        *functions[i] = (Function){has_code ? start : 0, runs ? functions[i]->calls : 0};
-        calls += functions[i]->calls;
-    }
-    if (!calls) {
-        calls = functions[0]->calls = runs;
-    }
-    if (has_code && !g_tree_lookup(source->lines, GUINT_TO_POINTER(start))) {
-        line_for(source, start)->runs = calls;
-    }
-}
-
-static void settle_functions(Source *source)
-{
-    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    Function **functions = NULL;
-
-    EACH_NODE (node, source->functions) {
-        g_ptr_array_add(sorted, g_tree_node_value(node));
-    }
-    g_ptr_array_sort(sorted, by_line);
-    functions = (Function **)sorted->pdata;
-    for (guint start = 0, next = 0; start < sorted->len; start = next) {
-        while (next < sorted->len && functions[next]->line == functions[start]->line) {
-            next++;
-        }
-        settle_group(source, functions + start, next - start,
-                     next < sorted->len ? functions[next]->line : UINT32_MAX);
-    }
-}
-
-static void write_functions(GTree *functions, FILE *out)
-{
-    uint32_t found = 0;
-    uint32_t hit = 0;
-
-    EACH_NODE (node, functions) {
-        const Function *function = g_tree_node_value(node);
-        const char *name = g_tree_node_key(node);
-
-        if (function->line) {
-            (void)fprintf(out, "FN:%u,%s\nFNDA:%" PRIu64 ",%s\n", function->line, name,
-                          function->calls, name);
-            found++;
-            hit += function->calls > 0;
-        }
-    }
-    (void)fprintf(out, "FNF:%u\nFNH:%u\n", found, hit);
-}
-
-/* Of each, way 0 jumps and way 1 goes on. lcov refuses a line that has run while none of its
- * branches has. Leaving those out would hide that they are untested, so such a line gets one more
- * block, with one way: into the line. */
-static void write_branches(GTree *lines, FILE *out)
-{
-    uint32_t found = 0;
-    uint32_t hit = 0;
-
-    EACH_NODE (node, lines) {
-        const uint32_t number = GPOINTER_TO_UINT(g_tree_node_key(node));
-        const Line *line = g_tree_node_value(node);
-        const uint32_t hit_before = hit;
-
-        for (guint way = 0; way < 2 * line->branches->len; way++, found++) {
-            const Count *count = &g_array_index(line->branches, Count, way / 2);
-            const uint64_t taken = way % 2 ? count->runs - count->jumps : count->jumps;
-
-            (void)fprintf(out, "BRDA:%u,%u,%u,", number, way / 2, way % 2);
-            (void)(count->runs ? fprintf(out, "%" PRIu64 "\n", taken) : fputs("-\n", out));
-            hit += taken > 0;
-        }
-        if (line->runs && line->branches->len && hit == hit_before) {
-            (void)fprintf(out, "BRDA:%u,%u,0,%" PRIu64 "\n", number, line->branches->len,
-                          line->runs);
-            found++;
-            hit++;
-        }
-    }
-    (void)fprintf(out, "BRF:%u\nBRH:%u\n", found, hit);
-}
-
-static void write_lines(GTree *lines, FILE *out)
-{
-    uint32_t hit = 0;
-
-    EACH_NODE (node, lines) {
-        const uint64_t runs = ((const Line *)g_tree_node_value(node))->runs;
-
-        (void)fprintf(out, "DA:%u,%" PRIu64 "\n", GPOINTER_TO_UINT(g_tree_node_key(node)), runs);
-        hit += runs > 0;
-    }
-    (void)fprintf(out, "LF:%d\nLH:%u\n", g_tree_nnodes(lines), hit);
-}
-
 bool lcov_write(const Lcov *lcov, FILE *out)
 {
-    g_autoptr(GTree) sources = g_tree_new_full(by_text, NULL, g_free, source_free);
-    bool has_lines = false;
+    g_autoptr(GTree) sources = tracefile_new();
 
     EACH_NODE (node, lcov->programs) {
         add_program(sources, g_tree_node_value(node));
     }
-    EACH_NODE (node, sources) {
-        Source *source = g_tree_node_value(node);
-
-        if (g_tree_nnodes(source->lines) == 0) {
-            continue;
-        }
-        has_lines = true;
-        settle_functions(source);
-        (void)fprintf(out, "TN:\nSF:%s\n", (const char *)g_tree_node_key(node));
-        write_functions(source->functions, out);
-        write_branches(source->lines, out);
-        write_lines(source->lines, out);
-        (void)fputs("end_of_record\n", out);
-    }
-    return has_lines;
+    return tracefile_write(sources, out);
 }
