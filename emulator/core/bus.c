@@ -8,7 +8,8 @@
  * a loop that also feeds a watchdog, or is interrupted, still counts as spinning. The wait before
  * giving up outlasts the usual one-second timeout of a driver. */
 enum { SPIN_SCORE = 1000, SPIN_PENALTY = 8 };
-#define SPIN_LONGEST_GAP (2 * VTIME_MS)
+#define SPIN_LONGEST_GAP (3 * VTIME_MS)
+#define SPIN_TICK VTIME_MS /* reads are timed no finer, so that most can be skipped */
 #define SPIN_PATIENCE (1500 * VTIME_MS)
 
 static Device *find_device(Board *board, uint32_t address)
@@ -75,7 +76,7 @@ bool bus_may_be_spinning(const Board *board)
 static void watch_for_spin(Board *board, uint32_t address, bool lacks_clock)
 {
     SpinWatch *spin = &board->state.spin;
-    const VTime now = board->state.now;
+    const VTime now = board->state.now - board->state.now % SPIN_TICK;
 
     if (board->accessor != BY_SOFTWARE) {
         return;
@@ -93,6 +94,8 @@ static void watch_for_spin(Board *board, uint32_t address, bool lacks_clock)
     if (spin->score >= SPIN_SCORE && now - spin->since >= SPIN_PATIENCE) {
         spin->since = now;
         board->state.happened |= HAPPENED_SPIN;
+    } else if (spin->score == 2 * SPIN_SCORE) {
+        board->steady_until = now + SPIN_TICK;
     }
 }
 

@@ -20,7 +20,7 @@ static void G_GNUC_PRINTF(4, 5)
     Health *health = &system->health;
     va_list arguments;
 
-    health->latest = (Trouble){.kind = kind, .place = place};
+    health->latest = (Trouble){.kind = kind, .place = place, .remark = ""};
     va_start(arguments, format);
     g_vsnprintf(health->latest.text, sizeof health->latest.text, format, arguments);
     va_end(arguments);
@@ -35,7 +35,7 @@ static void raise_fault(System *system, const char *what)
 
     fault->was_raised = true;
     fault->overdue_at = VTIME_NEVER;
-    raise_trouble(system, TROUBLE_FAULT, fault->place, "the guest %s, after %s", what,
+    raise_trouble(system, TROUBLE_FAULT, fault->place, "the guest %s, after %s,", what,
                   fault->description);
 }
 
@@ -50,15 +50,15 @@ static void raise_lock_up(System *system)
 {
     system->health.has_locked_up = system->health.fault.was_raised = true;
     system->health.fault.overdue_at = VTIME_NEVER;
-    raise_trouble(system, TROUBLE_FAULT, system->board->cpu.place(),
-                  "the CPU locked up on a fault that it could not take");
+    raise_trouble(system, TROUBLE_FAULT, system->board->cpu.place(), "the CPU locked up");
+    system->health.latest.remark = ": it met a fault that it could not take";
 }
 
 static void raise_spin(System *system)
 {
     const SpinWatch *spin = &system->board->state.spin;
 
-    raise_trouble(system, TROUBLE_SPIN, spin->place, "the guest spins on %s, %s",
+    raise_trouble(system, TROUBLE_SPIN, spin->place, "the guest spins on %s, %s,",
                   bus_register_name(system->board, spin->address).text,
                   spin->lacks_clock ? "whose clock is off" : "which is not modelled");
 }
@@ -139,12 +139,22 @@ static bool is_in_fault(const System *system)
     return architecture_of(system->board->machine)->is_in_fault(&cpu);
 }
 
+static void log_lock_up(Board *board)
+{
+    static const char topic[] = "the CPU locks up";
+    const char *end = board_is_watched(board) ? " until its watchdog resets it" : "";
+
+    board_log(board, LOG_FAULT, (LogKey){topic, 0}, NULL, "%s%s", topic,
+              board->machine->domains_cleared[RESET_LOCK_UP] ? ", which resets the chip" : end);
+}
+
 void health_check(System *system, CpuActivity activity)
 {
     Health *health = &system->health;
     BoardState *state = &system->board->state;
 
     if (activity == CPU_LOCKED_UP && !health->has_locked_up) {
+        log_lock_up(system->board);
         raise_lock_up(system);
     } else if (state->happened & HAPPENED_SPIN) {
         state->happened &= ~(uint32_t)HAPPENED_SPIN;
@@ -207,8 +217,9 @@ bool health_check_boot_end(System *system)
     }
     raise_trouble(system, TROUBLE_RESET_LOOP, system->board->cpu.place(),
                   "the guest is in a reset loop: %u resets in a row that nobody asked for, the "
-                  "last by %s",
+                  "last by %s,",
                   health->resets_in_a_row, cause);
+    health->latest.remark = "; if it resets by design, give --allow reset_loop";
     return true;
 }
 
@@ -364,6 +375,7 @@ static bool would_stay_in(System *system, TroubleKind kind)
     detour_end(system, &detour);
     if (stays) {
         raise_trouble(system, kind, trouble.place, "%s", trouble.text);
+        system->health.latest = trouble;
     }
     return stays;
 }
@@ -393,7 +405,7 @@ static bool is_in_fault_for_good(System *system)
         interrupt = interrupt_it_is_parked_in(system);
         if (interrupt) {
             raise_trouble(system, TROUBLE_FAULT, system->board->cpu.place(),
-                          "the guest is stuck in the handler of %s", interrupt);
+                          "the guest is stuck in the handler of %s,", interrupt);
         }
         return interrupt != NULL;
     }

@@ -10,7 +10,8 @@ enum { ALL_TROUBLES = (1 << TROUBLES) - 1 };
 typedef struct {
     TroubleKind kind;
     CodePlace place;
-    char text[256];
+    char text[256];     /* what comes before the place */
+    const char *remark; /* and after it */
 } Trouble;
 
 /* From a fault until its handler has returned for good. */

@@ -45,18 +45,18 @@ TEST(the_weak_guest_falls_to_every_threat_and_each_replay_shows_the_harm)
 
 TEST(the_hardened_guest_resists_all_but_the_debug_port_with_any_number_of_jobs)
 {
-    const char *out = output_of(
-        "coldcell audit " DEMO_TARGET("m3-hardened") " --trials 3 --jobs 1 --json 1.json");
+    const char *out =
+        output_of("coldcell audit " DEMO_TARGET("m3-hardened") " --jobs 1 --json 1.json");
 
-    output_of("coldcell audit " DEMO_TARGET("m3-hardened") " --trials 3 --jobs 3 --json 3.json");
+    output_of("coldcell audit " DEMO_TARGET("m3-hardened") " --jobs 3 --json 3.json");
     assert_string_equal(verdicts("1.json"), "rvrrrrr");
     assert_string_equal(read_file("1.json", NULL), read_file("3.json", NULL));
     assert_lacks(read_file("1.json", NULL), SOURCE_FOLDER);
     assert_contains(out, "vulnerable (accepted)");
     assert_contains(out, "refused: flash is under read-out protection");
-    /* No harm in 9 trials. */
+    /* No harm in 60 trials. */
     assert_between(json_real_value(json_at(read_json("1.json"), "threats/4/attacks/0/bound")),
-                   0.2831, 0.2832);
+                   0.0487, 0.0488);
 }
 
 TEST(a_threat_is_not_tested_when_the_target_or_the_board_lacks_what_it_needs)
@@ -84,7 +84,7 @@ TEST(firmware_that_halts_after_its_alarm_resists_and_one_that_just_hangs_is_not_
         "40 of 40 trials could not be run");
     assert_string_equal(verdicts("hangs.json"), "nnnnnnn");
     shell("coldcell audit halts.yaml --json part.json --shard 1/2" ONLY("t5-overwrite-ram"));
-    assert_string_equal(verdicts("part.json"), "nnnnnnn");
+    assert_string_equal(verdicts("part.json"), "nnnnnun");
 }
 
 TEST(an_attack_that_judges_nothing_or_runs_out_of_guesses_has_not_been_resisted)

@@ -48,17 +48,17 @@ TEST(it_finds_the_console_of_stripped_firmware)
                 sizeof(uint16_t[]){0, 0, 0, 0, __VA_ARGS__})
 enum { UNDEFINED = 0xde00, JUMP_TO_ITSELF = 0xe7fe };
 
-TEST(a_check_that_fails_is_named_and_kept_as_a_comment)
+TEST(a_crash_after_a_soft_reset_is_named_and_fails_the_scenario)
 {
     Ran ran;
 
     /* It leaves a mark in RAM, and crashes if it finds that. */
     WRITE_IMAGE(0x2001, 0x0740, 0x6801, 0x4281, 0xd001, 0x6000, JUMP_TO_ITSELF, UNDEFINED);
     ran = shell("coldcell init app.bin");
-    assert_status(ran, 0);
-    assert_contains(ran.err, "does not start as usual after a soft reset");
-    output_of("coldcell test app-test.yaml");
-    ran = shell("sed -i 's/^  # - /  - /' app-test.yaml; coldcell test app-test.yaml");
+    assert_status(ran, 1);
+    assert_contains(ran.err, "does not stay up after a soft reset");
+    ran = shell("coldcell test app-test.yaml");
+    assert_contains(ran.out, "locked up");
     assert_status(ran, 1);
 }
 

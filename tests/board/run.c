@@ -171,10 +171,13 @@ TEST(option_bytes_in_a_hex_file_take_effect)
     assert_contains(ran.err, "IWDG: it ran out");
 }
 
-TEST(a_fault_that_a_watchdog_will_end_does_not_end_the_run)
+TEST(a_fault_that_a_watchdog_ends_fails_the_run_unless_it_is_allowed)
 {
-    const Ran ran = probe("WF", "--time 50ms");
+    Ran ran = probe("WF", "--time 50ms");
 
+    assert_status(ran, 3);
+    assert_contains(ran.err, "is reset in its fault handler");
+    ran = probe("WF", "--time 50ms --allow fault");
     assert_status(ran, 0);
 }
 

@@ -110,7 +110,7 @@ TEST(a_landmark_can_be_a_place)
 TEST(a_golden_run_that_fails_or_reaches_the_goal_fails_the_campaign)
 {
     static const char *const cases[][2] = {
-        {SKIPS "  check: [{assert: 1 == 2}]\n", "assert failed"},
+        {SKIPS "  check: [{assert: 1 == 2}]\n", "golden run failed"},
         {SKIPS "  goal: {at: count_to_ten}\n", "no goal to be reached without a fault"},
         {SKIPS "  check: [{expect: ;}]\n  detected: ;\n", "nothing to be detected"},
     };

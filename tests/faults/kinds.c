@@ -210,10 +210,10 @@ TEST(an_i2c_part_that_refuses_makes_its_driver_give_up)
     assert_contains(output_of("coldcell test s.yaml"), "4 faults: 4 wrong output");
 }
 
-TEST(a_secure_element_s_write_is_cut_once_and_is_whole)
+TEST(a_cut_in_a_secure_elements_write_never_sets_its_counter_back)
 {
     write_scenario(BUILD_FOLDER "/tests/atecc/m3-calls.elf", ATECC_CAMPAIGN
-                   "faults:\n  inject: {kind: power_cut, at: writes}\n"
-                   "  check: [{run: 50ms}, {send: \"c 6000\\n\"}, {expect: '02000000'}]\n");
-    assert_contains(output_of("coldcell test s.yaml"), "into write 1 (ATECC0)");
+                   "faults:\n  inject: {kind: power_cut, at: writes, cuts: 12}\n"
+                   "  check: [{run: 50ms}, {send: \"c 6000\\n\"}, {expect: 'ok 0[123]000000'}]\n");
+    assert_contains(output_of("coldcell test s.yaml"), "12 faults: 12 no effect");
 }

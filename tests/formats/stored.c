@@ -13,11 +13,16 @@ TEST(shards_of_format_1_merge_to_what_they_did)
         "    if type(old) is dict: return any(k not in new or lacks(v, new[k]) for k, v in "
         "old.items())\n"
         "    if type(old) is list: return len(old) != len(new) or any(map(lacks, old, new))\n"
-        "    return old != new\n"
+        "    return old != new and (old, new) != ('passed', 'undecided')\n"
         "sys.exit(lacks(*(json.load(open(name)) for name in sys.argv[1:])))\n";
 
     assert_status(ran, 1);
     assert_contains(ran.out, "9 of 12 trials passed");
+    /* Its fault campaign was cut short by --trials, which is no pass. */
+    assert_string_equal(json_string_value(json_at(read_json("all.json"), "scenarios/0/status")),
+                        "failed");
+    assert_string_equal(json_string_value(json_at(read_json("all.json"), "scenarios/1/status")),
+                        "undecided");
     write_file("holds.py", program); /* a later report may have more fields */
     output_of("python3 holds.py " STORED "/result-1.json all.json");
 }

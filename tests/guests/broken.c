@@ -95,8 +95,9 @@ static void go_wrong_in_own_way(char what)
     } else if (what == 'm') {
         counter = read_unmodelled();
     }
-    for (counter = 0; (what == 's' || (what == 'S' && counter < 20000)) && !read_unmodelled();) {
-        counter++;
+    while (what == 's' && !read_unmodelled()) {
+    }
+    for (counter = 0; what == 'S' && counter < 20000 && !read_unmodelled(); counter++) {
     }
 }
 

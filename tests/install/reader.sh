@@ -5,6 +5,7 @@ coldcell() {
     local caps=()
     case "$1 $* " in
     *" --trial "* | *" --time "* | *" --boots "* | *" --until "* | *" --gdb "*) ;;
+    *" --trials "*) caps=() ;;
     "test "*) caps=(--trials 2) ;;
     "audit "*) caps=(--trials 1 --set guesses=100000) ;;
     "grade "*) caps=(--seed 1) ;;

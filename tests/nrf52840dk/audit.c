@@ -4,8 +4,7 @@
 /* A letter for each threat. The cells have no bias, so a whole search for a key takes minutes. */
 static const char *audit(const char *target, int status)
 {
-    const Ran ran =
-        shell("coldcell audit %s --chip 1 --trials 2 --set guesses=1000 --json r.json", target);
+    const Ran ran = shell("coldcell audit %s --chip 1 --set guesses=1000 --json r.json", target);
     json_t *root = NULL;
     char letters[8] = {0};
 

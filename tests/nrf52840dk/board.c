@@ -78,8 +78,8 @@ TEST(firmware_that_waits_for_the_radio_or_the_cryptocell_is_told_so)
     Ran ran = shell("coldcell run " PROBE " --step 'send: A'");
 
     assert_status(ran, 3);
-    assert_contains(ran.err, "not modelled: RADIO.TASKS_TXEN (0x40001000)");
-    assert_contains(ran.err, "RADIO.EVENTS_READY");
+    assert_contains(ran.err, "not modelled: RADIO.EVENTS_READY (0x40001100)");
+    assert_lacks(ran.err, "RADIO.TASKS_TXEN"); /* a device takes one line of the log */
     assert_contains(ran.err, "spin_on_radio");
     ran = shell("coldcell run " PROBE " --step 'send: C'");
     assert_status(ran, 3);
@@ -89,14 +89,14 @@ TEST(firmware_that_waits_for_the_radio_or_the_cryptocell_is_told_so)
                     "RADIO CRYPTOCELL");
 }
 
-TEST(a_lock_up_resets_the_chip_and_one_at_every_boot_ends_the_run)
+TEST(a_lock_up_resets_the_chip_and_one_at_every_boot_ends_a_wait)
 {
-    Ran ran = shell("coldcell run " PROBE " --step 'send: L' --time 10ms");
+    Ran ran = shell("coldcell run " PROBE " --step 'send: L' --time 10ms --allow fault");
 
     assert_status(ran, 0);
     assert_string_equal(ran.out, "ready\r\nready\r\n");
     assert_contains(ran.err, "the CPU locks up, which resets the chip");
-    write_nrf_scenario("steps:\n- erase: all\n- run: 1s");
+    write_nrf_scenario("steps:\n- erase: all\n- expect: ready");
     ran = shell("coldcell test s.yaml");
     assert_status(ran, 1);
     assert_contains(ran.out, "locked up");

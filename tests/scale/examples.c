@@ -42,7 +42,7 @@ TEST(the_naive_store_loses_its_setting)
 
 TEST(only_weak_cells_break_the_hasty_store)
 {
-    const Ran ran = run_sample("settings-hasty", 100, LAST_WORDS);
+    const Ran ran = run_sample("settings-hasty", 400, LAST_WORDS);
 
     assert_breaks(ran, "expected: again == first");
     assert_contains(ran.out, "weak cells");

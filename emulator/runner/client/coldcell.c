@@ -193,6 +193,7 @@ static bool start_worker(Coldcell *board, const char *state, const char *scenari
 
 static ColdcellStatus open_board(Coldcell *board, const ColdcellOptions *options)
 {
+    G_GNUC_UNUSED g_autoptr(FileCache) cache = file_cache_new();
     g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
     GError *error = NULL;
     g_autofree char *scenario =

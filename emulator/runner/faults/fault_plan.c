@@ -43,9 +43,6 @@ static bool take_failing(Plan *plan, const Node *const *keys, FaultPlan *faults,
     const Node *list = keys[FAIL_ON];
 
     faults->has_fail_on = list != NULL;
-    if (list && node_list_length(list) == 0) {
-        return node_error(list, error, "with no class here, no trial could fail");
-    }
     if (!list) {
         faults->failing = keys[GOAL] ? BIT(CLASS_GOAL)
                                      : BIT(CLASS_CRASH) | BIT(CLASS_HANG) | BIT(CLASS_WRONG_OUTPUT);

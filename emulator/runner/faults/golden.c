@@ -200,34 +200,33 @@ Difference golden_compare(const Golden *golden, Session *session, const FaultPla
     const char *const too_long = "the steps went on past 'hang_after' instructions";
 
     if (run_has_met(session, &faults->detected, ending)) {
-        return (Difference){CLASS_DETECTED, NULL};
+        return (Difference){CLASS_DETECTED, .seen = NULL};
     }
     if (has_crashed(golden, session, ending)) {
-        return (Difference){CLASS_CRASH, system->health.seen & ~golden->troubles
-                                             ? system->health.latest.text
-                                             : "the CPU met a fault"};
+        return (Difference){CLASS_CRASH, "the CPU met a fault",
+                            system->health.seen & ~golden->troubles};
     }
     if (system_has_exited(system) && system->exit.status) {
-        return (Difference){CLASS_CRASH, NULL};
+        return (Difference){CLASS_CRASH, .seen = NULL};
     }
     if (!lost_power && session->board->state.boots > golden->boots) {
-        return (Difference){CLASS_CRASH, "a reset that the golden run does not have"};
+        return (Difference){CLASS_CRASH, .seen = "a reset that the golden run does not have"};
     }
     if (session->status != TRIAL_PASSED) {
         const bool hangs = (session->failed_on == OUTCOME_TIME_UP || ending.is_given_up) &&
                            !has_strange_line(golden, &session->state.transcript);
 
         return (Difference){hangs ? CLASS_HANG : CLASS_WRONG_OUTPUT,
-                            ending.is_given_up ? too_long : NULL};
+                            .seen = ending.is_given_up ? too_long : NULL};
     }
     if (!lost_power && !printout_equals(golden->printed, session->printed)) {
-        return (Difference){CLASS_WRONG_OUTPUT, "other text on the console"};
+        return (Difference){CLASS_WRONG_OUTPUT, .seen = "other text on the console"};
     }
     if (!lost_power && !records_match(golden->records, session->state.records)) {
-        return (Difference){CLASS_WRONG_OUTPUT, "other records"};
+        return (Difference){CLASS_WRONG_OUTPUT, .seen = "other records"};
     }
-    return ending.is_over_limit ? (Difference){CLASS_HANG, too_long}
-                                : (Difference){CLASS_NO_EFFECT, "no difference"};
+    return ending.is_over_limit ? (Difference){CLASS_HANG, .seen = too_long}
+                                : (Difference){CLASS_NO_EFFECT, .seen = "no difference"};
 }
 
 /* A check that uses what the abandoned steps never set is the scenario's mistake, and nothing is
@@ -274,7 +273,9 @@ FaultClass golden_judge(Session *session, const FaultPlan *faults, const FaultRu
                                           : "nothing to be detected",
                 describe_landmark(session, landmark));
     } else if (difference.seen && (session->status == TRIAL_PASSED || ending.is_given_up)) {
-        fail_as(session, faults, "what the golden run does", g_strdup(difference.seen));
+        fail_as(session, faults, "what the golden run does",
+                difference.is_trouble ? session_report_trouble(session)
+                                      : g_strdup(difference.seen));
     } else {
         session->status = TRIAL_FAILED;
     }

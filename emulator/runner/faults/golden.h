@@ -40,6 +40,7 @@ uint32_t golden_log_shared(const Golden *golden, Session *session);
 typedef struct {
     FaultClass class;
     const char *seen; /* NULL if a step has said it */
+    bool is_trouble;  /* then the session can say more */
 } Difference;
 
 /* Of a run whose steps have just ended, but for its goal. */

@@ -36,11 +36,25 @@ void session_break_line(Session *session)
     session->state.marks.boot = session->board->state.boots;
 }
 
+/* A pattern may span a standby on purpose, so a match that is under way outlasts a wake. */
 void session_follow_boot(Session *session)
 {
-    if (session->state.marks.boot != session->board->state.boots) {
-        session_break_line(session);
+    const BoardState *board = &session->board->state;
+    Transcript *transcript = &session->state.transcript;
+
+    if (session->state.marks.boot == board->boots) {
+        return;
     }
+    if (board->happened & HAPPENED_RESET || !(board->happened & HAPPENED_WAKE)) {
+        session_break_line(session);
+        return;
+    }
+    if (transcript_is_in_line(transcript)) {
+        transcript_put(transcript, '\n', board->now);
+        pass_text_on(session, '\n');
+    }
+    transcript_skip_unread(transcript);
+    session->state.marks.boot = board->boots;
 }
 
 static bool on_text(Session *session, uint8_t byte, VTime sent_at)

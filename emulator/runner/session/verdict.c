@@ -17,10 +17,7 @@ char *session_report_trouble(Session *session)
     g_autofree char *place = session_describe_place(session, trouble->place);
 
     session->state.marks.troubled_boot = session->board->state.boots;
-    return g_strdup_printf("%s, at %s%s", trouble->text, place,
-                           trouble->kind == TROUBLE_RESET_LOOP
-                               ? "; if it resets by design, give --allow reset_loop"
-                               : "");
+    return g_strdup_printf("%s at %s%s", trouble->text, place, trouble->remark);
 }
 
 static bool find_strict_entry(const Board *board, guint *index)

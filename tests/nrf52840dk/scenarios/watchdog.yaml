@@ -4,6 +4,7 @@ machine: nrf52840dk
 firmware: bundled:tests/guests/nrf52840dk/probe.elf
 setup:
   - expect: ready
+allow: [fault]  # the watchdog is what ends one
 steps:
   - call: {function: start_watchdog, args: [100]}
   - send: R
