@@ -12,21 +12,26 @@
 #define FIRST_LOOK (100 * VTIME_US)
 #define LONGEST_LOOK (100 * VTIME_MS)
 
-enum { RESETS_IN_A_LOOP = 3, RETRIES_IN_A_LOOP = 3, LONGEST_EMPTY_LOOP = 8 };
+enum { RESETS_IN_A_LOOP = 3, RETRIES_IN_A_LOOP = 3, MOST_RETRIES = 1000, LONGEST_EMPTY_LOOP = 8 };
+
+static void note_trouble(System *system, const Trouble *trouble)
+{
+    system->health.latest = *trouble;
+    system->health.seen |= BIT(trouble->kind);
+    system->health.troubles++;
+    system->board->state.happened |= HAPPENED_TROUBLE;
+}
 
 static void G_GNUC_PRINTF(4, 5)
     raise_trouble(System *system, TroubleKind kind, CodePlace place, const char *format, ...)
 {
-    Health *health = &system->health;
+    Trouble trouble = {kind, place, .remark = ""};
     va_list arguments;
 
-    health->latest = (Trouble){.kind = kind, .place = place, .remark = ""};
     va_start(arguments, format);
-    g_vsnprintf(health->latest.text, sizeof health->latest.text, format, arguments);
+    g_vsnprintf(trouble.text, sizeof trouble.text, format, arguments);
     va_end(arguments);
-    health->seen |= BIT(kind);
-    health->troubles++;
-    system->board->state.happened |= HAPPENED_TROUBLE;
+    note_trouble(system, &trouble);
 }
 
 static void raise_fault(System *system, const char *what)
@@ -54,13 +59,15 @@ static void raise_lock_up(System *system)
     system->health.latest.remark = ": it met a fault that it could not take";
 }
 
-static void raise_spin(System *system)
+static Trouble describe_spin(Board *board)
 {
-    const SpinWatch *spin = &system->board->state.spin;
+    const SpinWatch *spin = &board->state.spin;
+    Trouble trouble = {TROUBLE_SPIN, spin->place, .remark = ""};
 
-    raise_trouble(system, TROUBLE_SPIN, spin->place, "the guest spins on %s, %s,",
-                  bus_register_name(system->board, spin->address).text,
-                  spin->lacks_clock ? "whose clock is off" : "which is not modelled");
+    g_snprintf(trouble.text, sizeof trouble.text, "the guest spins on %s, %s,",
+               bus_register_name(board, spin->address).text,
+               spin->lacks_clock ? "whose clock is off" : "which is not modelled");
+    return trouble;
 }
 
 static void forget_fault(FaultEpisode *fault)
@@ -102,7 +109,10 @@ void health_on_fault(System *system, CodePlace place, uint64_t instructions, VTi
     fault->is_active = true;
     if (is_same_place && (is_at_once || (fault->retries >= RETRIES_IN_A_LOOP &&
                                          time - fault->returned_at < LONGEST_RETRY_GAP))) {
-        fault->retries += is_at_once && fault->retries < RETRIES_IN_A_LOOP;
+        fault->retries += is_at_once && fault->retries < MOST_RETRIES;
+        if (fault->retries == MOST_RETRIES && !fault->was_raised) {
+            fault->overdue_at = MIN(fault->overdue_at, time);
+        }
         return;
     }
     system->engine->save(&cpu);
@@ -157,8 +167,10 @@ void health_check(System *system, CpuActivity activity)
         log_lock_up(system->board);
         raise_lock_up(system);
     } else if (state->happened & HAPPENED_SPIN) {
+        const Trouble spin = describe_spin(system->board);
+
         state->happened &= ~(uint32_t)HAPPENED_SPIN;
-        raise_spin(system);
+        note_trouble(system, &spin);
     } else if (state->now >= health->fault.overdue_at) {
         if (is_in_fault(system)) {
             raise_stuck(system);
@@ -374,8 +386,7 @@ static bool would_stay_in(System *system, TroubleKind kind)
 
     detour_end(system, &detour);
     if (stays) {
-        raise_trouble(system, kind, trouble.place, "%s", trouble.text);
-        system->health.latest = trouble;
+        note_trouble(system, &trouble);
     }
     return stays;
 }
@@ -426,4 +437,21 @@ bool health_look_ahead(System *system, uint32_t kinds)
     return (kinds & BIT(TROUBLE_FAULT) && is_in_fault_for_good(system)) ||
            (kinds & BIT(TROUBLE_SPIN) && bus_may_be_spinning(system->board) &&
             !system_has_exited(system) && would_stay_in(system, TROUBLE_SPIN));
+}
+
+bool health_suspect(const System *system, Trouble *trouble)
+{
+    const FaultEpisode *fault = &system->health.fault;
+
+    if (is_in_fault(system)) {
+        *trouble = (Trouble){TROUBLE_FAULT, fault->place, .remark = ""};
+        g_snprintf(trouble->text, sizeof trouble->text,
+                   "the guest is in its fault handler, after %s,", fault->description);
+        return true;
+    }
+    if (bus_may_be_spinning(system->board) && system->board->state.spin.address) {
+        *trouble = describe_spin(system->board);
+        return true;
+    }
+    return false;
 }

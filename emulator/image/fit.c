@@ -26,8 +26,10 @@ static char *origin_hint(const Machine *machine, uint32_t address)
         const MemorySpec *memory = machine_memory_at(*other, address, 1);
 
         if (*other != machine && memory && memory->kind != MEMORY_SRAM) {
-            return g_strdup_printf("; of our boards, %s has %s there", (*other)->name,
-                                   memory->name);
+            /* Many chips have their flash at 0. */
+            return memory->base ? g_strdup_printf("; it looks like %s firmware", (*other)->name)
+                                : g_strdup_printf("; of our boards, %s has %s there",
+                                                  (*other)->name, memory->name);
         }
     }
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {

@@ -4,6 +4,7 @@ machine: m3
 firmware: bundled:tests/guests/probe.elf
 setup:
   - expect: ready
+allow: [fault]  # the watchdog is what ends one
 steps:
   - send: WZ
   - run: 99ms

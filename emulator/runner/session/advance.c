@@ -155,6 +155,17 @@ static char *describe_refusal(const Session *session)
                            session->system.refused, place);
 }
 
+static char *describe_wait_in_vain(const Session *session, VTime waited)
+{
+    Trouble trouble;
+    g_autofree char *reason = health_suspect(&session->system, &trouble)
+                                  ? session_describe_trouble(session, &trouble)
+                                  : NULL;
+
+    return g_strconcat("nothing of the kind in ", format_duration(waited).text,
+                       reason ? "; " : NULL, reason, NULL);
+}
+
 char *session_describe_outcome(Session *session, Outcome outcome, VTime waited)
 {
     const Transcript *transcript = &session->state.transcript;
@@ -180,7 +191,7 @@ char *session_describe_outcome(Session *session, Outcome outcome, VTime waited)
     case OUTCOME_HAPPENED:
         return g_strdup("the boot ended first");
     default:
-        return g_strdup_printf("nothing of the kind in %s", format_duration(waited).text);
+        return describe_wait_in_vain(session, waited);
     }
 }
 
@@ -188,10 +199,6 @@ bool session_fail_with(Session *session, char *expected, Outcome outcome, VTime 
 {
     Transcript *transcript = &session->state.transcript;
 
-    /* Trouble that the guest is in is the likely reason for a wait in vain. */
-    if (outcome == OUTCOME_TIME_UP && session_assess(session) == OUTCOME_TROUBLE) {
-        outcome = OUTCOME_TROUBLE;
-    }
     if (outcome == OUTCOME_FORBIDDEN) {
         g_free(expected);
         expected = g_strdup_printf("never '%s'", pattern_source(transcript->sighted.pattern));

@@ -11,13 +11,17 @@ uint32_t session_excused(const Session *session)
                : session->board->config.allowed;
 }
 
-char *session_report_trouble(Session *session)
+char *session_describe_trouble(const Session *session, const Trouble *trouble)
 {
-    const Trouble *trouble = &session->system.health.latest;
     g_autofree char *place = session_describe_place(session, trouble->place);
 
-    session->state.marks.troubled_boot = session->board->state.boots;
     return g_strdup_printf("%s at %s%s", trouble->text, place, trouble->remark);
+}
+
+char *session_report_trouble(Session *session)
+{
+    session->state.marks.troubled_boot = session->board->state.boots;
+    return session_describe_trouble(session, &session->system.health.latest);
 }
 
 static bool find_strict_entry(const Board *board, guint *index)

@@ -10,6 +10,7 @@
 
 /* A bit for each TroubleKind that does not fail this session now. */
 uint32_t session_excused(const Session *session);
+char *session_describe_trouble(const Session *session, const Trouble *trouble);
 /* The latest; whoever is told of it may then reset the board to get out of it. */
 char *session_report_trouble(Session *session);
 
