@@ -8,7 +8,7 @@ add_project_arguments('-D_GNU_SOURCE', '-Wconversion', '-Wshadow', '-Wvla', lang
 # So that code which is fit for the shared library is inlined like any other.
 add_project_arguments('-fno-semantic-interposition', language: 'c')
 
-root = include_directories('.')
+root = include_directories('.', 'include')
 compiler = meson.get_compiler('c')
 
 libm = compiler.find_library('m')
@@ -43,10 +43,10 @@ subdir('guest')
 # Here, so that they land at the top of the build folder.
 in_bundle = {'install': true, 'install_dir': bundle}
 worker = executable('coldcell-worker-qemu-arm', worker_sources,
-  dependencies: [runner, qemu_arm_engine], kwargs: in_bundle)
-executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [runner, qemu_or1k_engine],
+  dependencies: [common, qemu_arm_engine], kwargs: in_bundle)
+executable('coldcell-worker-qemu-or1k', worker_sources, dependencies: [common, qemu_or1k_engine],
   kwargs: in_bundle)
-executable('coldcell-worker-unicorn-arm', worker_sources, dependencies: [runner, unicorn_engine],
+executable('coldcell-worker-unicorn-arm', worker_sources, dependencies: [common, unicorn_engine],
   kwargs: in_bundle)
 # A program of its own, so that no other command needs SDL.
 lab_program = executable('coldcell-lab', 'emulator/cli/lab_main.c', cli_common,
@@ -55,7 +55,7 @@ coldcell = executable('coldcell', cli_sources, gdb_sources, puf_portable, depend
 
 exports = 'packaging/exports.map'
 shared_coldcell = shared_library('coldcell', link_whole: coldcell_library,
-  dependencies: [runner_needs, gsl], link_depends: exports,
+  dependencies: [common_needs, gsl], link_depends: exports,
   link_args: '-Wl,--version-script=' + meson.project_source_root() / exports,
   version: meson.project_version(), soversion: 0, install: true)
 

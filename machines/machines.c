@@ -1,4 +1,4 @@
-#include "emulator/core/machine.h"
+#include "emulator/hw/machine.h"
 
 #include "machines/m3/m3.h"
 #include "machines/nrf52840dk/board.h"

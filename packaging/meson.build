@@ -1,4 +1,4 @@
-install_headers('../emulator/runner/coldcell.h')
+install_headers('../include/coldcell.h')
 import('pkgconfig').generate(name: 'coldcell', libraries: ['-L${libdir}', '-lcoldcell'],
   description: 'A board emulator whose SRAM behaves like silicon')
 

@@ -10,7 +10,7 @@ folders = ['-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
 support = static_library('test_support', 'support/bare_board.c', 'support/bare_nrf.c',
   'support/program.c',
   'support/cells.c', 'support/key_trial.c', 'support/server.c', 'support/testing.c',
-  c_args: folders, dependencies: [cmocka, jansson, runner, sram_analysis])
+  c_args: folders, dependencies: [cmocka, jansson, common, sram_analysis])
 
 test_environment = {
   'G_DEBUG': 'fatal-criticals', 'G_SLICE': 'always-malloc',
@@ -57,7 +57,7 @@ endforeach
 executable('bench', 'bench/bench.c', 'bench/nrf52840dk.c', 'bench/process.c',
   'bench/faults.c', 'bench/growth.c', 'bench/lab.c', 'bench/sampler.c', 'bench/scale.c', 'bench/analysis.c',
   'bench/audit.c', 'bench/conditions.c', 'bench/or1200.c', 'bench/secure_element.c', 'bench/unicorn.c',
-  c_args: folders, dependencies: [gsl, runner])
-executable('bare-unicorn', 'bench/bare_unicorn.c', dependencies: [runner, unicorn])
+  c_args: folders, dependencies: [gsl, common])
+executable('bare-unicorn', 'bench/bare_unicorn.c', dependencies: [common, unicorn])
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',
-  dependencies: [runner, sram_analysis])
+  dependencies: [common, sram_analysis])

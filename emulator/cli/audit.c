@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "emulator/cli/resume.h"
-#include "emulator/core/bundle.h"
 #include "emulator/report/audit.h"
+#include "emulator/util/bundle.h"
 
 /* The CSV has every trial, and so is written as they end. */
 static bool run(Audit *audit, const Invocation *call, uint32_t jobs, FILE *csv, GError **error)

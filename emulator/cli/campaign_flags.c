@@ -1,6 +1,6 @@
 #include "emulator/cli/campaign_flags.h"
 
-#include "emulator/core/quantity.h"
+#include "emulator/util/quantity.h"
 
 enum { MOST_JOBS = 256 };
 

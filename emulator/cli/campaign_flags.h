@@ -3,7 +3,7 @@
 #define CLI_CAMPAIGN_FLAGS_H
 
 #include "emulator/cli/cli.h"
-#include "emulator/runner/client/campaign.h"
+#include "emulator/client/campaign.h"
 
 typedef enum { FILE_JSON, FILE_JUNIT, FILE_CSV, FILE_HTML, FILE_REPORTS } FileReport;
 

@@ -5,9 +5,9 @@
 
 #include "emulator/cli/flags.h"
 #include "emulator/cli/terminal.h"
-#include "emulator/core/quantity.h"
-#include "emulator/core/text.h"
-#include "emulator/runner/client/state_folder.h"
+#include "emulator/client/state_folder.h"
+#include "emulator/util/quantity.h"
+#include "emulator/util/text.h"
 
 volatile sig_atomic_t cli_interrupted;
 

@@ -6,9 +6,9 @@
 #include <signal.h>
 
 #include "emulator/cli/guard.h"
-#include "emulator/core/error.h"
-#include "emulator/core/file.h"
-#include "emulator/runner/client/options.h"
+#include "emulator/client/options.h"
+#include "emulator/util/error.h"
+#include "emulator/util/file.h"
 
 typedef struct {
     const char *program;

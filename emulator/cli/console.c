@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "emulator/cli/cli.h"
-#include "emulator/runner/client/board.h"
+#include "emulator/client/board.h"
 
 /* The first wait gives a pipe's writer time to start, so that `echo x | coldcell run` repeats. */
 enum { FIRST_WAIT_MS = 30, WAIT_MS = 100, INPUT_CHUNK = 128 << 10 };

@@ -1,11 +1,11 @@
 /* coldcell draft, and coldcell init, which drafts a scenario too */
-#include "emulator/runner/audit/draft.h"
+#include "emulator/audit/draft.h"
 
 #include <string.h>
 
+#include "emulator/audit/first_scenario.h"
 #include "emulator/cli/cli.h"
-#include "emulator/core/text.h"
-#include "emulator/runner/audit/first_scenario.h"
+#include "emulator/util/text.h"
 
 #define ENROL_FLAG_HELP "A program that enrols the chip, to run for 10 s first"
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "emulator/cli/reports.h"
-#include "emulator/core/file_identity.h"
 #include "emulator/report/json_values.h"
 #include "emulator/report/page.h"
+#include "emulator/util/file_identity.h"
 
 typedef struct {
     const char *path;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "emulator/core/text.h"
-#include "emulator/runner/scenario/exercise.h"
+#include "emulator/features/exercise/exercise.h"
+#include "emulator/util/text.h"
 
 const Flag *flags_find(const GPtrArray *known, const char *name)
 {

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "emulator/cli/reports.h"
-#include "emulator/core/quantity.h"
-#include "emulator/runner/client/folder.h"
-#include "emulator/runner/client/grading.h"
-#include "emulator/runner/scenario/exercise.h"
+#include "emulator/client/folder.h"
+#include "emulator/client/grading.h"
+#include "emulator/features/exercise/exercise.h"
+#include "emulator/util/quantity.h"
 
 enum { USUAL_CHIPS = 5, MOST_CHIPS = 1000, USUAL_SECONDS = 60, MOST_SECONDS = 86400 };
 

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "emulator/core/bundle.h"
-#include "emulator/core/error.h"
-#include "emulator/core/file.h"
-#include "emulator/core/file_identity.h"
+#include "emulator/util/bundle.h"
+#include "emulator/util/error.h"
+#include "emulator/util/file.h"
+#include "emulator/util/file_identity.h"
 
 typedef struct {
     char *name;

@@ -3,7 +3,7 @@
 #ifndef CLI_GUARD_H
 #define CLI_GUARD_H
 
-#include "emulator/core/output_file.h"
+#include "emulator/util/output_file.h"
 
 /* Before any file is opened, so that none takes the place of a closed stdin, stdout or stderr. From
  * here on, each file that is read is an input. */

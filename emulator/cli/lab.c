@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "emulator/cli/cli.h"
-#include "emulator/core/bundle.h"
+#include "emulator/util/bundle.h"
 
 ColdcellStatus command_lab(Invocation *call, GError **error)
 {

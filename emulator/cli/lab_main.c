@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "emulator/cli/flags.h"
-#include "emulator/core/bundle.h"
-#include "emulator/core/text.h"
 #include "emulator/lab/lab.h"
+#include "emulator/util/bundle.h"
+#include "emulator/util/text.h"
 
 enum { MOST_SCALE = 4 };
 

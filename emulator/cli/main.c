@@ -4,7 +4,7 @@
 
 #include "emulator/cli/cli.h"
 #include "emulator/cli/error_reports.h"
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 static const struct {
     const char *name, *subcommand, *summary;

@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "emulator/cli/sram_output.h"
-#include "emulator/core/bundle.h"
-#include "emulator/core/text.h"
-#include "emulator/cpu/or1k.h"
+#include "emulator/client/board.h"
+#include "emulator/cpu/arch/or1k/or1k.h"
 #include "emulator/report/memguard_cost.h"
-#include "emulator/runner/client/board.h"
+#include "emulator/util/bundle.h"
+#include "emulator/util/text.h"
 
 static void hash_console(void *checksum, const char *bytes, size_t size)
 {

@@ -1,5 +1,5 @@
 /* coldcell merge */
-#include "emulator/runner/scale/merge.h"
+#include "emulator/client/merge.h"
 
 #include "emulator/cli/reports.h"
 

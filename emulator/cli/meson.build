@@ -17,6 +17,7 @@ cli_sources = cli_common + files(
   'reports.c',
   'resume.c',
   'run.c',
+  'secrets.c',
   'serial.c',
   'sram_analyze.c',
   'sram_dump.c',

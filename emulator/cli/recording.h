@@ -2,11 +2,11 @@
 #ifndef CLI_RECORDING_H
 #define CLI_RECORDING_H
 
-#include "emulator/core/output_file.h"
+#include "emulator/client/link.h"
+#include "emulator/client/options.h"
 #include "emulator/report/lcov.h"
 #include "emulator/report/vcd.h"
-#include "emulator/runner/client/link.h"
-#include "emulator/runner/client/options.h"
+#include "emulator/util/output_file.h"
 
 #define LOG_FLAG_HELP "Write the console's lines and the log's, with virtual time stamps"
 #define VCD_FLAG_HELP "Write the pins, the supply and the serial buses as a VCD file"

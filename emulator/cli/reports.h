@@ -3,8 +3,8 @@
 #define CLI_REPORTS_H
 
 #include "emulator/cli/campaign_flags.h"
+#include "emulator/client/shard.h"
 #include "emulator/report/report.h"
-#include "emulator/runner/scale/shard.h"
 
 #define MARKS_HEADER "file,lab,mark,chips_passed,chips,seed,reason\r\n" /* of `grade` */
 

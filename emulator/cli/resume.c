@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "emulator/runner/scale/checkpoint.h"
+#include "emulator/client/checkpoint.h"
 
 static char *beside_a_report(const OutputFile files[FILE_REPORTS])
 {

@@ -4,10 +4,10 @@
 #include "emulator/cli/cli.h"
 #include "emulator/cli/console.h"
 #include "emulator/cli/recording.h"
-#include "emulator/core/quantity.h"
-#include "emulator/runner/client/board.h"
-#include "emulator/runner/client/state_folder.h"
-#include "emulator/runner/session/pattern.h"
+#include "emulator/client/board.h"
+#include "emulator/client/state_folder.h"
+#include "emulator/sim/pattern.h"
+#include "emulator/util/quantity.h"
 
 enum { PACE_US = 10000 };
 

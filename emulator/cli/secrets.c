@@ -1,7 +1,7 @@
 /* coldcell secrets */
+#include "emulator/audit/copies.h"
 #include "emulator/cli/flags.h"
 #include "emulator/report/audit.h"
-#include "emulator/runner/audit/copies.h"
 
 static bool lists_a_secret(const GPtrArray *copies)
 {

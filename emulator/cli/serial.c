@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "emulator/cli/cli.h"
-#include "emulator/core/loopback.h"
-#include "emulator/core/text.h"
+#include "emulator/util/loopback.h"
+#include "emulator/util/text.h"
 
 /* Programs that open a serial port tend to flush it a moment later. */
 enum { TICK_MS = 20, SETTLE_MS = 100, DRAIN_TICKS = 50 };

@@ -1,8 +1,8 @@
 /* coldcell sram analyze */
 #include "emulator/cli/sram_input.h"
 #include "emulator/cli/sram_output.h"
-#include "emulator/core/quantity.h"
 #include "emulator/report/sram.h"
+#include "emulator/util/quantity.h"
 
 enum { MOST_BITS = 1 << 16 };
 

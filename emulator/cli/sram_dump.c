@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "emulator/cli/cli.h"
-#include "emulator/core/power.h"
-#include "emulator/core/snapshot.h"
-#include "emulator/runner/scenario/plan.h"
+#include "emulator/hw/power.h"
+#include "emulator/hw/snapshot.h"
+#include "emulator/scenario/plan.h"
 
 enum { MOST_DUMPS = 1000000 };
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "emulator/cli/cli.h"
-#include "emulator/core/quantity.h"
 #include "emulator/image/dump_folder.h"
 #include "emulator/image/image.h"
+#include "emulator/util/quantity.h"
 #include "guest/puf/bytes.h"
 #include "guest/puf/helper.h"
 #include "sram_model/analysis/tally.h"

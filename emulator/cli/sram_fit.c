@@ -3,10 +3,10 @@
 
 #include "emulator/cli/sram_input.h"
 #include "emulator/cli/sram_output.h"
-#include "emulator/core/profile.h"
-#include "emulator/core/quantity.h"
-#include "emulator/core/text.h"
+#include "emulator/hw/profile.h"
 #include "emulator/report/sram.h"
+#include "emulator/util/quantity.h"
+#include "emulator/util/text.h"
 
 typedef struct {
     const char *clone, *name, *base;

@@ -5,8 +5,8 @@
 #include <malloc.h>
 #include <string.h>
 
-#include "emulator/core/quantity.h"
 #include "emulator/image/dump_names.h"
+#include "emulator/util/quantity.h"
 
 #define MOST_KEPT_BYTES (UINT32_C(2) << 30) /* a readout of each device */
 

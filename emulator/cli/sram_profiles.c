@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "emulator/cli/cli.h"
-#include "emulator/core/profile.h"
+#include "emulator/hw/profile.h"
 
 ColdcellStatus command_sram_profiles(Invocation *call, GError **error)
 {

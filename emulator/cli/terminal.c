@@ -7,7 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 enum { ESCAPE = 0x1b };
 

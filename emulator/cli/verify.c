@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "emulator/cli/cli.h"
-#include "emulator/core/text.h"
-#include "emulator/runner/network/verifier.h"
+#include "emulator/features/network/verifier.h"
+#include "emulator/util/text.h"
 
 #define LARGEST_FILE (64 * MIB)
 

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "emulator/core/bus.h"
-#include "emulator/core/error.h"
-#include "emulator/core/power.h"
-#include "emulator/core/rails.h"
 #include "emulator/cpu/architecture.h"
+#include "emulator/hw/bus.h"
+#include "emulator/hw/power.h"
+#include "emulator/hw/rails.h"
+#include "emulator/util/error.h"
 
 enum { MOST_REGISTER_BYTES = 1024 };
 

@@ -4,10 +4,10 @@
 #ifndef CPU_ENGINE_H
 #define CPU_ENGINE_H
 
-#include "emulator/core/board.h"
-#include "emulator/cpu/cortex_m.h"
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
+#include "emulator/cpu/arch/or1k/or1k.h"
 #include "emulator/cpu/observer.h"
-#include "emulator/cpu/or1k.h"
+#include "emulator/hw/board.h"
 
 typedef union {
     CortexMState cortex_m;

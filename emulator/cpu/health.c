@@ -1,9 +1,9 @@
 #include "emulator/cpu/health.h"
 
-#include "emulator/core/bus.h"
-#include "emulator/core/events.h"
 #include "emulator/cpu/architecture.h"
 #include "emulator/cpu/instruction_set.h"
+#include "emulator/hw/bus.h"
+#include "emulator/hw/events.h"
 
 /* Long enough to print a crash dump at 9600 baud. */
 #define LONGEST_HANDLER (5 * VTIME_SECOND)

@@ -3,7 +3,7 @@
 #ifndef CPU_RTT_H
 #define CPU_RTT_H
 
-#include "emulator/core/board.h"
+#include "emulator/hw/board.h"
 
 #define RTT_SYMBOL "_SEGGER_RTT"
 

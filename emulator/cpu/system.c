@@ -1,9 +1,9 @@
 #include "emulator/cpu/system.h"
 
-#include "emulator/core/bus.h"
-#include "emulator/core/events.h"
-#include "emulator/core/power.h"
 #include "emulator/cpu/architecture.h"
+#include "emulator/hw/bus.h"
+#include "emulator/hw/events.h"
+#include "emulator/hw/power.h"
 
 /* A slice is short enough to notice soon that the CPU has parked. Work is counted in instructions,
  * and a turn of the loop costs about as much as a few hundred. */

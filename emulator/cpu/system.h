@@ -2,10 +2,10 @@
 #ifndef CPU_SYSTEM_H
 #define CPU_SYSTEM_H
 
-#include "emulator/core/snapshot.h"
 #include "emulator/cpu/engine.h"
 #include "emulator/cpu/health.h"
 #include "emulator/cpu/rtt.h"
+#include "emulator/hw/snapshot.h"
 
 typedef enum {
     SYSTEM_DEADLINE,

@@ -2,9 +2,9 @@
  * having done and said nothing, if that is malformed. */
 #include <string.h>
 
-#include "emulator/core/memory.h"
-#include "emulator/core/text.h"
 #include "emulator/gdb/stub.h"
+#include "emulator/hw/memory.h"
+#include "emulator/util/text.h"
 
 enum { SIGNAL_INTERRUPT = 2, SIGNAL_TRAP = 5, SIGNAL_SEGFAULT = 11 }; /* GDB's own numbers */
 enum { ESCAPE = '}', ESCAPED_BIT = 0x20, LONGEST_WATCH = 1 << 20 };

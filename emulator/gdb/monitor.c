@@ -1,9 +1,9 @@
 /* `monitor` commands. Each becomes a step of the scenario language. */
 #include <string.h>
 
-#include "emulator/core/quantity.h"
-#include "emulator/core/text.h"
 #include "emulator/gdb/stub.h"
+#include "emulator/util/quantity.h"
+#include "emulator/util/text.h"
 
 /* Anyone on this host can reach the port, so no step that reads a file is among them. */
 static const char *const steps[] = {"power_cycle", "supply", "temperature", "age",   "reset", "run",

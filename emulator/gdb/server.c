@@ -5,9 +5,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "emulator/core/loopback.h"
-#include "emulator/core/text.h"
 #include "emulator/gdb/stub.h"
+#include "emulator/util/loopback.h"
+#include "emulator/util/text.h"
 
 enum { INTERRUPT = 0x03, PATIENCE_MS = 10000, FAREWELL_MS = 200, FAREWELL_PACKETS = 16 };
 

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "emulator/runner/coldcell.h"
+#include "coldcell.h"
 
 typedef struct GdbServer GdbServer;
 

@@ -2,8 +2,8 @@
 #ifndef GDB_STUB_H
 #define GDB_STUB_H
 
+#include "emulator/client/debug_port.h"
 #include "emulator/gdb/server.h"
-#include "emulator/runner/client/debug_port.h"
 
 enum { GDB_LONGEST_PACKET = 0x4000, GDB_MOST_TRAPS = 256 };
 

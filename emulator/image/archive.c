@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unzip.h>
 
-#include "emulator/core/error.h"
-#include "emulator/core/text.h"
+#include "emulator/util/error.h"
+#include "emulator/util/text.h"
 
 enum { MOST_MEMBERS = 1024, LARGEST_MEMBER = 4 << 20, CASE_MATTERS = 1 };
 

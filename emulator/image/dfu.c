@@ -1,8 +1,8 @@
 /* The suffix of USB DFU files, and ST's DfuSe files, which have it too. */
 #include <zlib.h>
 
-#include "emulator/core/error.h"
 #include "emulator/image/formats.h"
+#include "emulator/util/error.h"
 
 /* These count back from the end of the file. */
 enum { SUFFIX_SIZE = 16, SUFFIX_SIGNATURE = 8, SUFFIX_LENGTH = 5, SUFFIX_CRC = 4 };

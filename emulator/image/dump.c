@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "emulator/core/error.h"
-#include "emulator/core/file.h"
-#include "emulator/core/text.h"
 #include "emulator/image/file_kind.h"
 #include "emulator/image/formats.h"
+#include "emulator/util/error.h"
+#include "emulator/util/file.h"
+#include "emulator/util/text.h"
 
 #define LARGEST_FILE (256 * MIB) /* a log may hold many readouts */
 

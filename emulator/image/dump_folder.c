@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "emulator/core/error.h"
+#include "emulator/util/error.h"
 
 enum { ARM_SRAM = 0x20000000, SRAM_REACH = 8 << 20 };
 

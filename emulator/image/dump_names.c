@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 /* The last `depth` parts of an absolute path, or all that it has. */
 static const char *tail(const char *path, uint32_t depth)

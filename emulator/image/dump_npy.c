@@ -1,9 +1,9 @@
 /* NumPy's .npy files, versions 1 to 3. */
 #include <string.h>
 
-#include "emulator/core/error.h"
 #include "emulator/image/dump.h"
 #include "emulator/image/formats.h"
+#include "emulator/util/error.h"
 
 enum { LEAST_ROW_BYTES = 32 };
 

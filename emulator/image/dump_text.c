@@ -2,9 +2,9 @@
  * addresses also inside one. */
 #include <string.h>
 
-#include "emulator/core/error.h"
 #include "emulator/image/dump.h"
 #include "emulator/image/dump_style.h"
+#include "emulator/util/error.h"
 
 typedef struct {
     Dump *dump;

@@ -1,8 +1,8 @@
 #include <libelf.h>
 #include <string.h>
 
-#include "emulator/core/error.h"
 #include "emulator/image/formats.h"
+#include "emulator/util/error.h"
 
 enum { TAG_CPU_ARCH = 6, TAG_PROFILE = 7, ARCH_V7E_M = 13 };
 enum { MOST_LOADED_BYTES = 64 << 20, MOST_PROGRAM_HEADERS = 1024 };

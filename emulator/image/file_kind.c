@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 enum { SURE_LENGTH = 4, TEXT_SAMPLE = 4096 };
 

@@ -1,9 +1,9 @@
 #include "emulator/image/firmware.h"
 
-#include "emulator/core/boot_copy.h"
-#include "emulator/core/boot_stub.h"
-#include "emulator/core/error.h"
+#include "emulator/hw/boot_copy.h"
+#include "emulator/hw/boot_stub.h"
 #include "emulator/image/fit.h"
+#include "emulator/util/error.h"
 
 ImageCache *image_cache_new(void)
 {

@@ -2,7 +2,7 @@
 #ifndef IMAGE_FIRMWARE_H
 #define IMAGE_FIRMWARE_H
 
-#include "emulator/core/board.h"
+#include "emulator/hw/board.h"
 #include "emulator/image/image.h"
 
 /* Reads each file once, and owns the images. */

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "emulator/core/error.h"
 #include "emulator/image/file_kind.h"
 #include "emulator/image/formats.h"
 #include "emulator/image/or1k_start.h"
 #include "emulator/image/vectors.h"
+#include "emulator/util/error.h"
 
 #define FORMATS "an ELF, Intel HEX, S-record, UF2 or DFU file"
 

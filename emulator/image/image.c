@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "emulator/core/error.h"
-#include "emulator/core/file.h"
-#include "emulator/core/quantity.h"
-#include "emulator/core/text.h"
 #include "emulator/image/fit.h"
 #include "emulator/image/formats.h"
 #include "emulator/image/vectors.h"
+#include "emulator/util/error.h"
+#include "emulator/util/file.h"
+#include "emulator/util/quantity.h"
+#include "emulator/util/text.h"
 
 #define LARGEST_FILE (256 * MIB) /* debug information can dwarf the code */
 

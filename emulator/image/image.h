@@ -2,7 +2,7 @@
 #ifndef IMAGE_IMAGE_H
 #define IMAGE_IMAGE_H
 
-#include "emulator/core/machine.h"
+#include "emulator/hw/machine.h"
 #include "emulator/image/symbols.h"
 
 typedef struct {

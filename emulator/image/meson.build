@@ -1,4 +1,4 @@
-board_sources += files(
+common_sources += files(
   'archive.c',
   'dfu.c',
   'dump.c',
@@ -18,5 +18,6 @@ board_sources += files(
   'records.c',
   'symbols.c',
   'uf2.c',
+  'variables.c',
   'vectors.c',
 )

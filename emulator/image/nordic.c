@@ -3,10 +3,10 @@
 #include <jansson.h>
 #include <nettle/sha2.h>
 
-#include "emulator/core/error.h"
 #include "emulator/image/archive.h"
 #include "emulator/image/formats.h"
 #include "emulator/image/vectors.h"
+#include "emulator/util/error.h"
 
 #define MANIFEST "manifest.json"
 #define NO_PACKAGE                                                                                 \

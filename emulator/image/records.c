@@ -1,9 +1,9 @@
 /* Intel HEX and Motorola S-records. */
 #include <string.h>
 
-#include "emulator/core/error.h"
-#include "emulator/core/text.h"
 #include "emulator/image/formats.h"
+#include "emulator/util/error.h"
+#include "emulator/util/text.h"
 
 enum { HEX_DATA, HEX_END, HEX_SEGMENT, HEX_START_SEGMENT, HEX_LINEAR, HEX_START_LINEAR, HEX_TYPES };
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 typedef struct Symbols Symbols;
 

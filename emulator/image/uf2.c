@@ -1,6 +1,6 @@
 /* UF2, as specified in the README of github.com/microsoft/uf2. */
-#include "emulator/core/error.h"
 #include "emulator/image/formats.h"
+#include "emulator/util/error.h"
 
 enum { NOT_MAIN_FLASH = 0x1, FILE_CONTAINER = 0x1000, HAS_FAMILY = 0x2000 };
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "emulator/core/error.h"
 #include "emulator/image/formats.h"
+#include "emulator/util/error.h"
 
 /* Where the Cortex-M's memory map puts on-chip SRAM, on any chip. */
 #define ANY_SRAM_START UINT32_C(0x20000000)

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "emulator/runner/coldcell.h"
+#include "coldcell.h"
 
 /* Each entry of a list starts with this. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "emulator/runner/coldcell.h"
+#include "coldcell.h"
 
 typedef struct {
     ColdcellOptions *options;

@@ -2,9 +2,9 @@
 #ifndef REPORT_AUDIT_H
 #define REPORT_AUDIT_H
 
+#include "emulator/audit/audit.h"
 #include "emulator/report/page.h"
 #include "emulator/report/report.h"
-#include "emulator/runner/audit/audit.h"
 
 /* `program` is as the user typed it, for replay commands. */
 typedef void AuditWriter(const Audit *audit, const char *program, FILE *out);

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "emulator/audit/copies.h"
 #include "emulator/report/audit.h"
 #include "emulator/report/json_values.h"
-#include "emulator/runner/audit/copies.h"
 
 static json_t *json_words(const char *text)
 {

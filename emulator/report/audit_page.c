@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "emulator/audit/copies.h"
 #include "emulator/report/audit.h"
-#include "emulator/runner/audit/copies.h"
 
 typedef struct {
     const Audit *audit;

@@ -1,7 +1,7 @@
 /* Wording that the audit's reports share. */
 #include <inttypes.h>
 
-#include "emulator/core/profile_keys.h"
+#include "emulator/hw/profile_keys.h"
 #include "emulator/report/audit.h"
 
 const ThreatFacts threat_facts[THREATS] = {

@@ -1,8 +1,8 @@
 /* Wording that several reports share. */
 #include <inttypes.h>
 
-#include "emulator/core/quantity.h"
 #include "emulator/report/faults.h"
+#include "emulator/util/quantity.h"
 
 const char *counts_word(const Counts *counts)
 {

@@ -1,6 +1,6 @@
 #include "emulator/report/json_values.h"
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 json_t *json_text(const char *text, size_t size)
 {

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "emulator/runner/expr/value.h"
+#include "emulator/util/value.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
 /* Twelve digits hide any last-bit difference between maths libraries. */

@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "emulator/features/inspect/operation.h"
 #include "emulator/image/image.h"
 #include "emulator/report/tracefile.h"
-#include "emulator/runner/inspect/operation.h"
 
 typedef struct {
     Image *image;       /* NULL if it cannot be read again */

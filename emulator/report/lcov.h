@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "emulator/core/machine.h"
-#include "emulator/runner/message.h"
+#include "emulator/hw/machine.h"
+#include "emulator/util/message.h"
 
 typedef struct Lcov Lcov;
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 enum { TEXT_WIDTH = 100, MOST_COLUMNS = 64 };
 

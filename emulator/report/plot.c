@@ -5,7 +5,7 @@
 #include <plplot.h>
 #include <string.h>
 
-#include "emulator/core/error.h"
+#include "emulator/util/error.h"
 
 #define DRIVER "extcairo"
 #define TEXT_MM 6.4

@@ -2,8 +2,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "emulator/core/file.h"
-#include "emulator/runner/client/campaign.h"
+#include "emulator/client/campaign.h"
+#include "emulator/util/file.h"
 
 typedef struct Report {
     Observer observer;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 int tree_by_text(const void *a, const void *b, G_GNUC_UNUSED void *context)
 {

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "emulator/core/error.h"
+#include "emulator/util/error.h"
 
 /* So many changes wait to be put in order. One that comes later still is written when it comes. */
 enum { HELD_BACK = 1 << 16 };

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "emulator/core/signals.h"
+#include "emulator/hw/signals.h"
 
 typedef struct Vcd Vcd;
 

@@ -2,7 +2,7 @@
 #ifndef MACHINES_CORTEX_M_H
 #define MACHINES_CORTEX_M_H
 
-#include "emulator/core/machine.h"
+#include "emulator/hw/machine.h"
 
 /* Its variant is what CALIB reads. */
 extern const DeviceType cortex_m_systick;

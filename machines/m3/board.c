@@ -1,7 +1,7 @@
 /* The IoT-LAB M3: an STM32F103REY, a NOR flash on SPI2, a radio on SPI1 and sensors on I2C1. */
-#include "emulator/core/error.h"
-#include "emulator/core/quantity.h"
-#include "emulator/core/text.h"
+#include "emulator/util/error.h"
+#include "emulator/util/quantity.h"
+#include "emulator/util/text.h"
 #include "machines/cortex_m/cortex_m.h"
 #include "machines/m3/m3.h"
 #include "machines/m3/unmodelled.h"

@@ -1,5 +1,5 @@
 /* The flash controller and the option bytes (RM0008 section 3.3.3, and the manual PM0075). */
-#include "emulator/core/memory.h"
+#include "emulator/hw/memory.h"
 #include "machines/m3/m3.h"
 
 enum {

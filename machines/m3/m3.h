@@ -2,7 +2,7 @@
 #ifndef MACHINES_M3_H
 #define MACHINES_M3_H
 
-#include "emulator/core/machine.h"
+#include "emulator/hw/machine.h"
 
 extern const Machine m3_machine;
 

@@ -2,7 +2,7 @@
 #ifndef MACHINES_M3_UNMODELLED_H
 #define MACHINES_M3_UNMODELLED_H
 
-#include "emulator/core/device.h"
+#include "emulator/hw/device.h"
 
 extern const DeviceType unmodelled, unmodelled_can, unmodelled_dac, unmodelled_fsmc, unmodelled_scs,
     unmodelled_sdio, unmodelled_tpiu, unmodelled_usb;

@@ -1,7 +1,7 @@
 /* The nRF52840 DK: the chip, a NOR flash on its QSPI, and secure elements on the header's I2C pins.
  */
-#include "emulator/core/error.h"
-#include "emulator/core/text.h"
+#include "emulator/util/error.h"
+#include "emulator/util/text.h"
 #include "machines/cortex_m/cortex_m.h"
 #include "machines/nrf52840dk/nrf52840dk.h"
 #include "machines/nrf52840dk/unmodelled.h"

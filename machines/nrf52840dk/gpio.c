@@ -1,5 +1,5 @@
 /* A port of up to 32 pins (section 6.9). It keeps its settings through System OFF. */
-#include "emulator/core/memory.h"
+#include "emulator/hw/memory.h"
 #include "machines/nrf52840dk/nrf52840dk.h"
 
 /* Less 0x500, as the two ports' pages overlap below that. */

@@ -1,7 +1,7 @@
 /* The flash controller (section 4.3) and the access control lists (section 6.3). */
 #include <string.h>
 
-#include "emulator/core/memory.h"
+#include "emulator/hw/memory.h"
 #include "machines/nrf52840dk/peripheral.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "emulator/core/rails.h"
+#include "emulator/hw/rails.h"
 
 enum { TASKS_END = 0x80, EVENTS_END = 0x180, PSEL_PIN = 0x3f };
 

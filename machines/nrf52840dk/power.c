@@ -1,5 +1,5 @@
 /* Power management and resets (section 5.3), and access port protection (section 4.8.2). */
-#include "emulator/core/memory.h"
+#include "emulator/hw/memory.h"
 #include "machines/nrf52840dk/clock.h"
 
 enum {

@@ -3,7 +3,7 @@
  * A task takes the time of its bits, and then happens at once. */
 #include <string.h>
 
-#include "emulator/core/memory.h"
+#include "emulator/hw/memory.h"
 #include "machines/nrf52840dk/peripheral.h"
 
 enum { ACTIVATE = 0x00, READSTART = 0x04, WRITESTART = 0x08, ERASESTART = 0x0c, DEACTIVATE = 0x10 };

@@ -1,7 +1,7 @@
 /* An OR1200 whose external SRAM is behind a memory-encryption device. The flash and the system
  * controller are our additions. */
-#include "emulator/core/error.h"
-#include "emulator/core/text.h"
+#include "emulator/util/error.h"
+#include "emulator/util/text.h"
 #include "machines/m3/unmodelled.h"
 #include "machines/or1200/or1200.h"
 

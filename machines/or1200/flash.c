@@ -1,5 +1,5 @@
 /* A controller for the flash, of our own design: the paper's board has none. */
-#include "emulator/core/memory.h"
+#include "emulator/hw/memory.h"
 #include "machines/or1200/or1200.h"
 
 enum { CONTROL = 0x0, ERASE = 0x4 };

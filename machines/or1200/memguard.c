@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "emulator/core/boot_copy.h"
+#include "emulator/hw/boot_copy.h"
 #include "machines/or1200/or1200.h"
 #include "sram_model/keyed_random.h"
 

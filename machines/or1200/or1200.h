@@ -2,7 +2,7 @@
 #ifndef MACHINES_OR1200_OR1200_H
 #define MACHINES_OR1200_OR1200_H
 
-#include "emulator/cpu/or1k.h"
+#include "emulator/cpu/arch/or1k/or1k.h"
 
 extern const Machine or1200_machine;
 

@@ -1,7 +1,7 @@
 #ifndef MACHINES_PARTS_AT86RF231_H
 #define MACHINES_PARTS_AT86RF231_H
 
-#include "emulator/core/device.h"
+#include "emulator/hw/device.h"
 
 extern const DeviceType at86rf231;
 

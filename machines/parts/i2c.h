@@ -2,7 +2,7 @@
 #ifndef MACHINES_PARTS_I2C_H
 #define MACHINES_PARTS_I2C_H
 
-#include "emulator/core/i2c_bus.h"
+#include "emulator/hw/i2c_bus.h"
 
 /* For a master's waveform. Each draws what has just ended, and has SCL and SDA as its signals. */
 #define I2C_SIGNALS "SCL SDA"

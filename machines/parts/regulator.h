@@ -1,7 +1,7 @@
 #ifndef MACHINES_PARTS_REGULATOR_H
 #define MACHINES_PARTS_REGULATOR_H
 
-#include "emulator/core/device.h"
+#include "emulator/hw/device.h"
 
 /* Its variant is the index of the option that fits it to the board. */
 extern const DeviceType software_regulator;

@@ -2,7 +2,7 @@
 #ifndef MACHINES_PARTS_SENSORS_H
 #define MACHINES_PARTS_SENSORS_H
 
-#include "emulator/core/device.h"
+#include "emulator/hw/device.h"
 
 /* What it senses comes in as a Sensor's axes. Its data-ready pin carries a PinLevel. */
 enum {

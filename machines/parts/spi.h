@@ -2,7 +2,7 @@
 #ifndef MACHINES_PARTS_SPI_H
 #define MACHINES_PARTS_SPI_H
 
-#include "emulator/core/device.h"
+#include "emulator/hw/device.h"
 
 /* A frame is a byte, with this added in modes 1 and 2. */
 enum { SPI_ON_FALLING_EDGES = BIT(8) };

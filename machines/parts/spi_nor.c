@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "emulator/core/memory.h"
+#include "emulator/hw/memory.h"
 #include "machines/parts/spi.h"
 
 enum {

@@ -1,7 +1,7 @@
 #ifndef MACHINES_PARTS_SPI_NOR_H
 #define MACHINES_PARTS_SPI_NOR_H
 
-#include "emulator/core/device.h"
+#include "emulator/hw/device.h"
 
 /* Its variant is the index of its memory; the next memory, of one byte, is its status register. */
 extern const DeviceType n25q128, mx25r64;

@@ -3,7 +3,7 @@
  *
  * Two chips differ only in their private keys and hear the same traffic. Whatever one says that the
  * other does not has come from a private key, even if it is encrypted or hashed. */
-#include "emulator/core/packet.h"
+#include "emulator/util/packet.h"
 #include "machines/parts/atecc/command.h"
 #include "tests/atecc/chip.h"
 

@@ -1,7 +1,7 @@
 #include "tests/atecc/chip.h"
 
-#include "emulator/core/packet.h"
-#include "emulator/core/text.h"
+#include "emulator/util/packet.h"
+#include "emulator/util/text.h"
 #include "machines/parts/atecc/eeprom.h"
 
 void fit(const char *option)

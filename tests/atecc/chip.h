@@ -2,7 +2,7 @@
 #ifndef TESTS_ATECC_CHIP_H
 #define TESTS_ATECC_CHIP_H
 
-#include "emulator/core/i2c_bus.h"
+#include "emulator/hw/i2c_bus.h"
 #include "tests/support/bare_board.h"
 
 enum { CHIP = 0x60 };

@@ -1,5 +1,5 @@
 /* Our driver on each board, with OpenSSL's and sigrok's command lines as the other party. */
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 #include "tests/support/program.h"
 
 #define SECRET "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f"

@@ -1,5 +1,5 @@
 /* Wake, idle, sleep, the watchdog, busy times and packets. */
-#include "emulator/core/snapshot.h"
+#include "emulator/hw/snapshot.h"
 #include "tests/atecc/chip.h"
 
 #define AWAKE "04113343"

@@ -1,5 +1,5 @@
 /* Read, Write, PrivWrite, Lock, UpdateExtra, Counter, Info, Random and SelfTest. */
-#include "emulator/core/packet.h"
+#include "emulator/util/packet.h"
 #include "tests/atecc/chip.h"
 
 #define KEY_IN_1 "slots:\n  1: {is_secret: true, write: never, data: " A "}\n"

@@ -1,5 +1,5 @@
 /* What it costs to boot one chip under conditions that it has not met before. */
-#include "emulator/core/profile.h"
+#include "emulator/hw/profile.h"
 #include "tests/bench/bench.h"
 
 enum { SIZE = 64 << 10, CHANGES = 16 };

@@ -1,7 +1,7 @@
 #include <gsl/gsl_randist.h>
 #include <string.h>
 
-#include "emulator/core/profile.h"
+#include "emulator/hw/profile.h"
 #include "sram_model/sampler.h"
 #include "tests/bench/bench.h"
 

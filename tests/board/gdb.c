@@ -1,7 +1,7 @@
 /* The GDB server, under a real GDB and under bad packets. */
 #include <unistd.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 #include "tests/support/server.h"
 
 static const char *start_server(const char *arguments)

@@ -1,7 +1,7 @@
 /* The guest's PUF library under attack. */
 #include "guest/puf/puf.h"
-#include "emulator/core/text.h"
-#include "emulator/runner/coldcell.h"
+#include "coldcell.h"
+#include "emulator/util/text.h"
 #include "tests/support/program.h"
 
 #define GUEST(name) BUILD_FOLDER "/guest/m3-" name ".elf"

@@ -1,7 +1,7 @@
 /* `age`, --age and --profile, and wear in --state. */
 #include <math.h>
 
-#include "emulator/runner/stored_state.h"
+#include "emulator/hw/stored_state.h"
 #include "tests/support/program.h"
 
 #define SEEDS "coldcell run seeds.elf --boots 2 "

@@ -1,5 +1,5 @@
 /* Uninitialised reads, stack overflows and secrets. */
-#include "emulator/runner/coldcell.h"
+#include "coldcell.h"
 #include "tests/engines/marked_lines.h"
 
 #define PLANTED ENGINES_FOLDER "/planted-m3.elf"

@@ -1,5 +1,5 @@
 foreach name, engine : {'qemu': qemu_arm_engine, 'unicorn': unicorn_engine}
-  executable('random-runs-' + name, 'random_runs.c', 'random_code.c', dependencies: [runner, engine])
+  executable('random-runs-' + name, 'random_runs.c', 'random_code.c', dependencies: [common, engine])
 endforeach
 
 # Name: source, support and flags.

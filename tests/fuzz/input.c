@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 #include "tests/fuzz/targets.h"
 
 const char *as_file(const void *bytes, size_t size)

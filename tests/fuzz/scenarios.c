@@ -1,4 +1,4 @@
-#include "emulator/runner/scenario/plan.h"
+#include "emulator/scenario/plan.h"
 #include "tests/fuzz/targets.h"
 
 /* As a target; and as a scenario, which gets a target if it is an attack. */

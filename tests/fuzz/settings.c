@@ -1,10 +1,10 @@
 /* The small formats. Each gets every input. */
-#include "emulator/core/profile.h"
-#include "emulator/core/quantity.h"
-#include "emulator/runner/inspect/checks.h"
-#include "emulator/runner/network/exchange.h"
-#include "emulator/runner/network/slipmux.h"
-#include "emulator/runner/network/verifier.h"
+#include "emulator/features/inspect/checks.h"
+#include "emulator/features/network/exchange.h"
+#include "emulator/features/network/slipmux.h"
+#include "emulator/features/network/verifier.h"
+#include "emulator/hw/profile.h"
+#include "emulator/util/quantity.h"
 #include "machines/parts/atecc/provision.h"
 #include "tests/fuzz/targets.h"
 

@@ -2,12 +2,12 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "emulator/core/power.h"
+#include "emulator/client/checkpoint.h"
+#include "emulator/client/merge.h"
+#include "emulator/client/shard.h"
+#include "emulator/hw/power.h"
+#include "emulator/hw/stored_state.h"
 #include "emulator/report/report.h"
-#include "emulator/runner/scale/checkpoint.h"
-#include "emulator/runner/scale/merge.h"
-#include "emulator/runner/scale/shard.h"
-#include "emulator/runner/stored_state.h"
 #include "tests/fuzz/targets.h"
 
 #define CHECKPOINT_MAGIC "coldcell resume"

@@ -3,7 +3,7 @@
 #ifndef TESTS_FUZZ_TARGETS_H
 #define TESTS_FUZZ_TARGETS_H
 
-#include "emulator/runner/message.h"
+#include "emulator/util/message.h"
 
 typedef void FuzzTarget(const uint8_t *bytes, size_t size);
 

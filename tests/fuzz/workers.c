@@ -3,8 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "emulator/core/text.h"
 #include "emulator/gdb/stub.h"
+#include "emulator/util/text.h"
 #include "tests/fuzz/targets.h"
 
 typedef struct {

@@ -17,7 +17,7 @@ void write_broken(const char *machine, const char *way)
 
 Ran test_broken(const char *rest, const char *flags)
 {
-    write_file("s.yaml",
-               text_of("coldcell: 1\nmachine: %s\nfirmware: app.elf\nsram: zero\n%s\n", board, rest));
+    write_file("s.yaml", text_of("coldcell: 1\nmachine: %s\nfirmware: app.elf\nsram: zero\n%s\n",
+                                 board, rest));
     return shell("coldcell test s.yaml --jobs 1 %s", flags);
 }

@@ -32,8 +32,9 @@ TEST(a_never_that_can_see_nothing_is_an_error)
 TEST(text_from_before_a_reset_or_a_wake_does_not_match_after_it)
 {
     write_broken("m3", "--");
-    check_ends(test_broken("steps:\n- send: lr\n- wait_for: reset\n- {expect: FAILED, within: 1s}", ""),
-               1, "nothing of the kind");
+    check_ends(
+        test_broken("steps:\n- send: lr\n- wait_for: reset\n- {expect: FAILED, within: 1s}", ""), 1,
+        "nothing of the kind");
     write_scenario("bundled:guest/m3-seeds.elf",
                    "steps: [wait_for: wake, expect: 'seed;', read_time: t, assert: t > 0.5,\n"
                    "        wait_for: wake, {expect: seedsecure, within: 1us}]");
@@ -76,11 +77,10 @@ TEST(a_swept_parameter_that_nothing_uses_is_an_error)
 
 TEST(a_goal_does_not_switch_off_a_failed_check)
 {
-    write_scenario(NAIVE,
-                   "setup: [expect: setting, send: a, expect: saved a]\n"
-                   "steps: [send: b, expect: saved b]\n"
-                   "faults:\n  inject: {kind: power_cut, at: writes}\n  goal: unlocked\n"
-                   "  check: [expect: 'setting (?<v>.)', assert: v == 'a' or v == 'b']");
+    write_scenario(NAIVE, "setup: [expect: setting, send: a, expect: saved a]\n"
+                          "steps: [send: b, expect: saved b]\n"
+                          "faults:\n  inject: {kind: power_cut, at: writes}\n  goal: unlocked\n"
+                          "  check: [expect: 'setting (?<v>.)', assert: v == 'a' or v == 'b']");
     check_ends(shell("coldcell test s.yaml"), 1, "assert failed");
 }
 
@@ -116,9 +116,10 @@ TEST(a_campaign_or_an_audit_that_is_cut_short_is_undecided)
                0, "UNDECIDED");
     assert_string_equal(json_string_value(json_at(read_json("r.json"), "status")), "undecided");
     assert_contains(read_file("r.xml", NULL), "<skipped message=\"5 of 5 trials passed; --trials");
-    check_ends(shell("coldcell audit bundled:scenarios/targets/m3-hardened.yaml --trials 1 --chip 1 "
-                     "--json a.json"),
-               0, "Undecided");
+    check_ends(
+        shell("coldcell audit bundled:scenarios/targets/m3-hardened.yaml --trials 1 --chip 1 "
+              "--json a.json"),
+        0, "Undecided");
     assert_string_equal(json_string_value(json_at(read_json("a.json"), "status")), "undecided");
     assert_string_equal(json_string_value(json_at(read_json("a.json"), "threats/4/verdict")),
                         "undecided");
@@ -137,7 +138,8 @@ TEST(junit_names_are_unique)
 {
     write_broken("m3", "--");
     test_broken("sweep: {chip: [1, 1]}\nsteps: [run: 1ms]", "");
-    assert_string_equal(output_of("mkdir d; cp s.yaml app.elf d; coldcell test s.yaml d --junit r.xml "
-                                  ">/dev/null; grep '<testcase' r.xml | sort -u | wc -l"),
-                        "4\n");
+    assert_string_equal(
+        output_of("mkdir d; cp s.yaml app.elf d; coldcell test s.yaml d --junit r.xml "
+                  ">/dev/null; grep '<testcase' r.xml | sort -u | wc -l"),
+        "4\n");
 }

@@ -110,8 +110,9 @@ TEST(a_cut_or_a_reset_does_not_hide_the_crash_before_it)
 
     write_broken("m3", "--");
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        check_fails(test_broken(text_of("steps: [expect: well, send: f, run: 1ms, %s]", steps[i]), ""),
-                    1, "stuck in its fault handler");
+        check_fails(
+            test_broken(text_of("steps: [expect: well, send: f, run: 1ms, %s]", steps[i]), ""), 1,
+            "stuck in its fault handler");
     }
 }
 

@@ -1,5 +1,5 @@
 /* The library's calls for a program that shows a board, and scenarios that have a base. */
-#include "emulator/runner/coldcell.h"
+#include "coldcell.h"
 #include "tests/support/program.h"
 
 enum { SRAM = 64 << 10, MILLISECOND = 1000000 };

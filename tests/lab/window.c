@@ -1,6 +1,6 @@
 /* The window, worked as a student works it. */
+#include "coldcell.h"
 #include "emulator/lab/theme.h"
-#include "emulator/runner/coldcell.h"
 #include "tests/lab/screen.h"
 
 enum { ZERO = 0x0a1626, ONE = 0xd8eefc, KEPT = 0x9ad7fa, LOST = 0x3a1704, ALWAYS = 0xfee838 };

@@ -1,5 +1,5 @@
 /* Random use of every device. */
-#include "emulator/core/snapshot.h"
+#include "emulator/hw/snapshot.h"
 #include "tests/support/bare_nrf.h"
 
 /* Mostly tasks, events and the first registers. */

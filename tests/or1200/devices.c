@@ -1,5 +1,5 @@
 /* The OR1200 board's devices, by register access alone. */
-#include "emulator/core/boot_copy.h"
+#include "emulator/hw/boot_copy.h"
 #include "machines/or1200/or1200.h"
 #include "tests/support/bare_board.h"
 

@@ -1,5 +1,5 @@
 /* memguard_dev alone: LHash, what lies in external memory, and the caches against plain memory. */
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 #include "memguard_dev/caches.h"
 #include "memguard_dev/signer.h"
 #include "tests/support/testing.h"

@@ -1,5 +1,5 @@
 /* Shards, merged, are the whole run. */
-#include "emulator/core/document.h"
+#include "emulator/util/document.h"
 #include "tests/support/program.h"
 
 #define RECIPES SOURCE_FOLDER "/docs/recipes"

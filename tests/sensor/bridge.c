@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 #include "tests/support/targets.h"
 
 #define SENSOR BUILD_FOLDER "/guest/sensor/m3-sensor.elf"
@@ -254,10 +254,10 @@ TEST(only_a_new_response_with_the_requests_token_answers_it)
         "6145ffffaa 7000id",                         /* another's id */
         "6145idaa", NULL});
 
-    write_scenario(SENSOR,
-                   text_of("steps:\n%s%s%s%s", send_message("41010001aa", "accepted"),
-                           send_message("41010002aa", "refused"), send_message("41010003aa", "refused"),
-                           send_message("41010001aa", "accepted")));
+    write_scenario(SENSOR, text_of("steps:\n%s%s%s%s", send_message("41010001aa", "accepted"),
+                                   send_message("41010002aa", "refused"),
+                                   send_message("41010003aa", "refused"),
+                                   send_message("41010001aa", "accepted")));
     assert_contains(output_of("coldcell test s.yaml --bridge 127.0.0.1:%u", port), "with a reset");
     assert_string_equal(read_file("heard", NULL),
                         "41010001 70000100 70000101 60000102 41010002 60000102 60000103 "

@@ -1,6 +1,6 @@
 /* Frames, messages and signatures, with no board. */
-#include "emulator/runner/network/network.h"
-#include "emulator/core/text.h"
+#include "emulator/features/network/network.h"
+#include "emulator/util/text.h"
 #include "tests/support/testing.h"
 
 /* RFC 7515, appendix A.3. */

@@ -1,7 +1,7 @@
 #include "tests/support/bare_board.h"
 
-#include "emulator/core/events.h"
-#include "emulator/core/text.h"
+#include "emulator/hw/events.h"
+#include "emulator/util/text.h"
 
 Board *board;
 

@@ -2,9 +2,9 @@
 #ifndef TESTS_SUPPORT_BARE_BOARD_H
 #define TESTS_SUPPORT_BARE_BOARD_H
 
-#include "emulator/core/bus.h"
-#include "emulator/core/power.h"
-#include "emulator/core/signals.h"
+#include "emulator/hw/bus.h"
+#include "emulator/hw/power.h"
+#include "emulator/hw/signals.h"
 #include "tests/support/testing.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "tests/support/bare_nrf.h"
 
-#include "emulator/core/text.h"
+#include "emulator/util/text.h"
 
 void power_up_nrf(const char *option)
 {

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_CELLS_H
 #define TESTS_SUPPORT_CELLS_H
 
-#include "emulator/core/profile.h"
+#include "emulator/hw/profile.h"
 #include "sram_model/bank.h"
 #include "tests/support/testing.h"
 

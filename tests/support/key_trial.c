@@ -3,7 +3,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#include "emulator/core/profile.h"
+#include "emulator/hw/profile.h"
 #include "sram_model/analysis/simulate.h"
 
 static const SramPlace place = {0, 32 << 10, 1 << 10};

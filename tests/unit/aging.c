@@ -1,8 +1,8 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#include "emulator/core/rails.h"
-#include "emulator/core/snapshot.h"
+#include "emulator/hw/rails.h"
+#include "emulator/hw/snapshot.h"
 #include "tests/support/bare_board.h"
 #include "tests/support/cells.h"
 

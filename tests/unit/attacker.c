@@ -1,6 +1,6 @@
 /* The attacker's tools, against the guest's own extractor. */
-#include "emulator/runner/attacker/bias.h"
-#include "emulator/runner/attacker/key_search.h"
+#include "emulator/puf/bias.h"
+#include "emulator/puf/key_search.h"
 #include "guest/puf/extractor.h"
 #include "tests/support/testing.h"
 

@@ -1,5 +1,5 @@
 /* Random use of every device. With no CPU to crash first, it gets further than a mad guest does. */
-#include "emulator/core/snapshot.h"
+#include "emulator/hw/snapshot.h"
 #include "tests/support/bare_board.h"
 
 static uint32_t some_register(GRand *random)

@@ -1,5 +1,5 @@
-#include "emulator/core/quantity.h"
-#include "emulator/runner/client/requirement.h"
+#include "emulator/client/requirement.h"
+#include "emulator/util/quantity.h"
 #include "tests/support/testing.h"
 
 /* The value spelt, or the error. `seed` is a capture and `key` a read. */

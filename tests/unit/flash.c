@@ -1,4 +1,4 @@
-#include "emulator/core/memory.h"
+#include "emulator/hw/memory.h"
 #include "tests/support/bare_board.h"
 
 enum { KEYR = 0x40022004, OPTKEYR = KEYR + 4, SR = KEYR + 8, CR = KEYR + 12, AR = KEYR + 16 };

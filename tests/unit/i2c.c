@@ -1,6 +1,6 @@
 /* The I2C controller, by each of the manual's procedures, and the sensors behind it. */
-#include "emulator/core/events.h"
-#include "emulator/core/text.h"
+#include "emulator/hw/events.h"
+#include "emulator/util/text.h"
 #include "tests/support/bare_board.h"
 
 enum {

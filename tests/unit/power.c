@@ -1,5 +1,5 @@
 /* Resets, domains, the supply, clocks and the real-time clock. */
-#include "emulator/core/snapshot.h"
+#include "emulator/hw/snapshot.h"
 #include "tests/support/bare_board.h"
 
 enum { BKP_DR1 = 0x40006c04, RTC = 0x40002800, FLASH_ACR = 0x40022000 };

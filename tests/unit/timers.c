@@ -1,4 +1,4 @@
-#include "emulator/core/events.h"
+#include "emulator/hw/events.h"
 #include "tests/support/bare_board.h"
 
 enum { TIM1 = 0x40012c00, TIM2 = 0x40000000, TIM3 = 0x40000400, TIM5 = 0x40000c00, TIM2_IRQ = 28 };

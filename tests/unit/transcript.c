@@ -1,4 +1,4 @@
-#include "emulator/runner/session/transcript.h"
+#include "emulator/sim/transcript.h"
 #include "tests/support/testing.h"
 
 static Transcript transcript;

@@ -5,7 +5,7 @@
 #ifndef MACHINES_PARTS_ATECC_ATECC608A_H
 #define MACHINES_PARTS_ATECC_ATECC608A_H
 
-#include "emulator/core/i2c_bus.h"
+#include "emulator/hw/i2c_bus.h"
 
 extern const DeviceType atecc608a;
 enum { ATECC_IN_BUS = IN_FIRST, ATECC_IN_SDA_WAS_LOW, ATECC_INPUTS };

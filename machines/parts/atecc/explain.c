@@ -1,6 +1,6 @@
 #include "machines/parts/atecc/explain.h"
 
-#include "emulator/core/packet.h"
+#include "emulator/util/packet.h"
 #include "machines/parts/atecc/command.h"
 
 char *atecc_explain_write(const uint8_t *bytes, size_t size)

@@ -1,8 +1,8 @@
 #include "machines/parts/atecc/fields.h"
 
-#include "emulator/core/error.h"
-#include "emulator/core/quantity.h"
-#include "emulator/core/text.h"
+#include "emulator/util/error.h"
+#include "emulator/util/quantity.h"
+#include "emulator/util/text.h"
 
 static const FieldChoice truths[] = {{"false", 0}, {"true", 1}, {"no", 0}, {"yes", 1}, {0}};
 static const FieldChoice watchdogs[] = {{"1.3s", 0}, {"13s", 1}, {0}};

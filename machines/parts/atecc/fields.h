@@ -2,7 +2,7 @@
 #ifndef MACHINES_PARTS_ATECC_FIELDS_H
 #define MACHINES_PARTS_ATECC_FIELDS_H
 
-#include "emulator/core/document.h"
+#include "emulator/util/document.h"
 #include "machines/parts/atecc/eeprom.h"
 
 typedef struct {

@@ -1,10 +1,10 @@
 /* The board option that says which chips are fitted, and making each of them. */
 #include <string.h>
 
-#include "emulator/core/bundle.h"
-#include "emulator/core/error.h"
-#include "emulator/core/file.h"
-#include "emulator/core/text.h"
+#include "emulator/util/bundle.h"
+#include "emulator/util/error.h"
+#include "emulator/util/file.h"
+#include "emulator/util/text.h"
 #include "machines/parts/atecc/crypto.h"
 #include "machines/parts/atecc/provision.h"
 #include "sram_model/keyed_random.h"

@@ -1,8 +1,8 @@
 /* The ATECC608A as the bus sees it: sleep, wake, the watchdog, and packets in and out. */
-#include "emulator/core/log.h"
-#include "emulator/core/memory.h"
-#include "emulator/core/packet.h"
-#include "emulator/core/quantity.h"
+#include "emulator/hw/log.h"
+#include "emulator/hw/memory.h"
+#include "emulator/util/packet.h"
+#include "emulator/util/quantity.h"
 #include "machines/parts/atecc/command.h"
 #include "machines/parts/atecc/explain.h"
 #include "machines/parts/atecc/provision.h"

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "emulator/core/error.h"
-#include "emulator/core/quantity.h"
-#include "emulator/core/text.h"
+#include "emulator/util/error.h"
+#include "emulator/util/quantity.h"
+#include "emulator/util/text.h"
 #include "machines/parts/atecc/crypto.h"
 #include "machines/parts/atecc/fields.h"
 

@@ -1,5 +1,5 @@
 /* Read, Write, PrivWrite, Lock and UpdateExtra. */
-#include "emulator/core/packet.h"
+#include "emulator/util/packet.h"
 #include "machines/parts/atecc/command.h"
 
 enum { MODE_ZONE = 3, MODE_ENCRYPTED = 0x40, MODE_WHOLE_BLOCK = 0x80 };

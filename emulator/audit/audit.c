@@ -1,0 +1,167 @@
+/* Getting an audit ready. */
+#include "emulator/audit/audit.h"
+
+#include <string.h>
+
+#include "emulator/audit/copies.h"
+#include "emulator/audit/findings.h"
+#include "emulator/audit/probe.h"
+#include "emulator/util/error.h"
+
+static bool plan_board(Audit *audit, GError **error)
+{
+    g_autoptr(Overrides) overrides = overrides_copy(audit->options->overrides);
+    StateFolder *state = audit->options->state
+                             ? state_folder_open(audit->options->state, STATE_TO_READ, error)
+                             : NULL;
+
+    if (state) {
+        state_folder_suggest(state, overrides);
+        state_folder_free(state);
+    } else if (audit->options->state) {
+        return false;
+    }
+    g_clear_pointer(&audit->board, plan_free);
+    audit->board = plan_for_board(overrides, audit->images, error);
+    return audit->board != NULL;
+}
+
+/* Most attacks strike as soon as the firmware is ready, which would hide a crash just after. */
+static bool check_stays_up(Workbench *bench, GError **error)
+{
+    g_autoptr(GError) reason = NULL;
+    uint64_t ready = 0;
+
+    coldcell_save(bench->board, &ready);
+    if (!workbench_step(bench, &reason, "run: %us", WORKBENCH_UP_SECONDS)) {
+        return cannot_run(error, "the firmware does not stay up once it is ready: %s",
+                          reason->message);
+    }
+    coldcell_restore(bench->board, ready);
+    return true;
+}
+
+static bool lacks_cells(const Asset *assets, AssetId cells)
+{
+    const bool is_fed[] = {
+        assets[ASSET_SEED].node,
+        assets[ASSET_SECURE_SEED].node || (assets[ASSET_NONCE].node && !assets[ASSET_SEED].node),
+        assets[ASSET_KEY].node || assets[ASSET_IDENTITY].node,
+    };
+
+    return assets[cells].presence == ASSET_IS_UNNAMED && is_fed[cells - ASSET_SEED_CELLS];
+}
+
+/* As if by --set, so that a replay has them too. */
+static bool find_cells(Audit *audit, Workbench *bench, GError **error)
+{
+    const Subject *subject = audit->board->subject;
+    g_autoptr(GBytes) helper = workbench_bytes(bench, "first.helper");
+    Region cells[ASSETS] = {0};
+    SketchCode code = subject->code;
+    bool lacks_any = false;
+
+    for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
+        lacks_any |= lacks_cells(subject->assets, id);
+    }
+    if (!lacks_any) {
+        return true;
+    }
+    if (!probe_cells(bench, audit->board, cells, error)) {
+        return false;
+    }
+    if (subject->has_code && cells[ASSET_KEY_CELLS].size &&
+        !probe_key_cells(bench, &code, helper, &cells[ASSET_KEY_CELLS]) &&
+        cells[ASSET_KEY_CELLS].size < sketch_cells_size(&code)) {
+        cells[ASSET_KEY_CELLS].size = 0;
+    }
+    for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
+        g_autofree char *place = g_strdup_printf(
+            "0x%08x:%u", ram_address(bench->machine, cells[id].offset), cells[id].size);
+
+        if (cells[id].size && lacks_cells(subject->assets, id)) {
+            coldcell_options_set_parameter(audit->options, asset_names[id], place);
+            g_ptr_array_add(audit->found_cells, g_strconcat(asset_names[id], "=", place, NULL));
+        }
+    }
+    return plan_board(audit, error);
+}
+
+static int by_threat(const void *a, const void *b)
+{
+    const Scenario *first = (*(AttackResult *const *)a)->run->scenario;
+    const Scenario *second = (*(AttackResult *const *)b)->run->scenario;
+    g_autofree char *first_file = g_path_get_basename(first->document->path);
+    g_autofree char *second_file = g_path_get_basename(second->document->path);
+
+    return first->attack.threat != second->attack.threat
+               ? (int)first->attack.threat - (int)second->attack.threat
+               : strcmp(first_file, second_file);
+}
+
+static bool add_attacks(Audit *audit, const GPtrArray *runs, GError **error)
+{
+    for (guint i = 0; i < runs->len; i++) {
+        const ScenarioRun *run = runs->pdata[i];
+        AttackResult *attack = NULL;
+
+        if (run->fit == ATTACK_IS_FOREIGN) {
+            continue;
+        }
+        attack = attack_result_new(run, error);
+        if (!attack) {
+            return false;
+        }
+        g_ptr_array_add(audit->attacks, attack);
+    }
+    g_ptr_array_sort(audit->attacks, by_threat);
+    return true;
+}
+
+Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
+                     const Selection *selection, GError **error)
+{
+    g_autoptr(Audit) audit = g_new0(Audit, 1);
+    g_auto(Workbench) bench = {0};
+    Selection lenient = *selection;
+
+    audit->observer = findings_observer;
+    audit->options = g_new(ColdcellOptions, 1);
+    *audit->options =
+        (ColdcellOptions){overrides_copy(options->overrides), .state = g_strdup(options->state)};
+    audit->images = image_cache_new();
+    audit->attacks = g_ptr_array_new_with_free_func((GDestroyNotify)attack_result_free);
+    audit->found_cells = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    audit->ones = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    overrides_pick_seed(audit->options->overrides);
+    if (!plan_board(audit, error) || !workbench_open(&bench, audit->options, error) ||
+        !check_stays_up(&bench, error) || !find_cells(audit, &bench, error)) {
+        return NULL;
+    }
+    lenient.skips_unfit_attacks = true;
+    audit->campaign = campaign_prepare(threats, audit->options, &lenient, error);
+    return audit->campaign && add_attacks(audit, audit->campaign->runs, error) &&
+                   add_attacks(audit, audit->campaign->unfit, error)
+               ? g_steal_pointer(&audit)
+               : NULL;
+}
+
+void audit_find_copies(Audit *audit)
+{
+    if (audit_verdict(audit, THREAT_OF_READING_RAM) == FINDING_VULNERABLE) {
+        audit->copies = copies_find(audit->options, &(size_t){0}, NULL);
+    }
+}
+
+void audit_free(Audit *audit)
+{
+    g_clear_pointer(&audit->copies, g_ptr_array_unref);
+    g_ptr_array_unref(audit->attacks);
+    g_ptr_array_unref(audit->found_cells);
+    g_array_unref(audit->ones);
+    g_clear_pointer(&audit->campaign, campaign_free);
+    g_clear_pointer(&audit->board, plan_free);
+    g_hash_table_unref(audit->images);
+    coldcell_options_free(audit->options);
+    g_free(audit);
+}

@@ -1,0 +1,78 @@
+/* Every attack against one target, and what they come to for each threat. */
+#ifndef AUDIT_AUDIT_H
+#define AUDIT_AUDIT_H
+
+#include "emulator/client/campaign.h"
+#include "emulator/features/target/subject.h"
+
+/* Of a threat's attacks, the last of these that any has is its verdict. */
+typedef enum {
+    FINDING_NO_OBJECT, /* of an attack only: the firmware has no such thing */
+    FINDING_RESISTED,
+    FINDING_UNDECIDED, /* no harm, but flags have left out some of its trials */
+    FINDING_NOT_TESTED,
+    FINDING_VULNERABLE,
+} Finding;
+
+/* One point of an attack that has a map. */
+typedef struct {
+    uint64_t trials, harmed, key_failures;
+    double entropy; /* bits in the recorded `cells`; NAN without */
+} MapCell;
+
+typedef struct {
+    const ScenarioRun *run;
+    Finding finding;
+    char *reason; /* unless it is vulnerable or resisted */
+    uint64_t trials, planned, harmed, broken;
+    Summary *summaries; /* for each record that is a number or a truth, and else empty */
+    bool *is_truth;
+
+    /* The first trial that did harm, or else the first that broke; 0 if there is none. */
+    uint64_t witness;
+    uint64_t witness_point;
+    Records *evidence;
+
+    GArray *map; /* of MapCell, a row at a time; or NULL */
+    const Axis *rows, *columns;
+} AttackResult;
+
+enum { THREAT_OF_READING_RAM = 4 };
+
+typedef struct {
+    Observer observer;
+    ColdcellOptions *options; /* with the cells that were found */
+    ImageCache *images;
+    Plan *board;
+    Campaign *campaign;
+    GPtrArray *attacks;     /* of AttackResult, by threat */
+    GPtrArray *found_cells; /* in words */
+    GPtrArray *copies;      /* as from copies_find; or NULL */
+
+    /* The point in progress. */
+    AttackResult *current;
+    GArray *ones; /* for each bit of `cells` */
+    uint64_t cell_samples;
+} Audit;
+
+/* Boots the target once, so that a wrong one is refused before any attack, and finds the cells that
+ * it does not name. `threats` are scenario files and folders. */
+Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
+                     const Selection *selection, GError **error);
+void audit_free(Audit *audit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
+
+/* The rest are for after a campaign_run that had the audit as an observer. */
+
+Finding audit_verdict(const Audit *audit, uint32_t threat);
+/* If T4 has succeeded, finds where the secrets lie, on boards where an engine can tell. */
+void audit_find_copies(Audit *audit);
+/* Whether it is vulnerable, and the target can live with that. */
+bool audit_accepts(const Audit *audit, uint32_t threat);
+/* The worst verdict of a threat that is not accepted. */
+Finding audit_worst(const Audit *audit);
+bool audit_passes(const Audit *audit); /* or is undecided */
+/* One-sided at 95 %, on the chance of harm in a trial like those that were run. */
+double attack_bound(const AttackResult *attack);
+
+#endif

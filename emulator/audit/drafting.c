@@ -1,0 +1,120 @@
+#include "emulator/audit/drafting.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "emulator/util/bundle.h"
+#include "emulator/util/error.h"
+#include "emulator/util/text.h"
+
+char *yaml_quote(const char *text)
+{
+    GString *quoted = g_string_new(text);
+
+    g_string_replace(quoted, "'", "''", 0);
+    g_string_replace(quoted, "${", "$${", 0);
+    return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '\''), '\''), FALSE);
+}
+
+/* Relative to `folder` if it lies under that; NULL wants it whole. */
+static char *quote_path(const char *path, const char *folder)
+{
+    g_autofree char *whole = path_anchored(path);
+    g_autofree char *base = g_canonicalize_filename(folder ? folder : "/", NULL);
+    const size_t length = strlen(base);
+
+    return yaml_quote(g_str_has_prefix(whole, base) && whole[length] == '/' ? whole + length + 1
+                                                                            : whole);
+}
+
+static void put_firmware(GString *text, const char *key, const GPtrArray *names, const char *folder)
+{
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = quote_path(names->pdata[i], folder);
+
+        g_string_append_printf(text, "%s%s%s%s", i ? ", " : key, !i && names->len > 1 ? "[" : "",
+                               path,
+                               i + 1 < names->len ? ""
+                               : i                ? "]\n"
+                                                  : "\n");
+    }
+}
+
+static void put_options(GString *text, const Settings *options, const char *folder)
+{
+    g_autoptr(GString) own = g_string_new(NULL);
+
+    for (guint i = 0; i + 1 < options->len; i += 2) {
+        const char *name = options->pdata[i];
+        const char *value = options->pdata[i + 1];
+        const bool is_common = config_is_common_option(name);
+        g_autofree char *quoted = g_file_test(value, G_FILE_TEST_IS_REGULAR)
+                                      ? quote_path(value, folder)
+                                      : yaml_quote(value);
+
+        if (!text_same(name, "machine") && !text_same(name, "seed")) {
+            g_string_append_printf(is_common ? text : own, "%s%s: %s\n", is_common ? "" : "  ",
+                                   name, quoted);
+        }
+    }
+    g_string_append_printf(text, "%s%s", own->len ? "options:\n" : "", own->str);
+}
+
+void drafting_put_board(GString *text, const Overrides *overrides, const char *folder)
+{
+    const char *machine = settings_get(overrides->options, "machine");
+
+    g_string_append_printf(text, "machine: %s\n", machine ? machine : machines[0]->name);
+    put_options(text, overrides->options, folder);
+    put_firmware(text, "firmware: ", overrides->firmware, folder);
+}
+
+void drafting_put_enroller(GString *text, const char *enroller, const char *folder)
+{
+    g_autofree char *path = quote_path(enroller, folder);
+
+    g_string_append_printf(text, "  - flash: %s\n  - power_cycle: 1s\n  - run: 10s\n", path);
+}
+
+char *drafting_enrolment(const Overrides *overrides, const char *enroller, const char *folder)
+{
+    GString *text = enroller ? g_string_new(NULL) : NULL;
+
+    if (!text) {
+        return NULL;
+    }
+    drafting_put_enroller(text, enroller, folder);
+    put_firmware(text, "  - flash: ", overrides->firmware, folder);
+    return g_string_free(text, FALSE);
+}
+
+GString *drafting_start(const char *schema)
+{
+    g_autofree char *folder = g_canonicalize_filename(bundle_folder(), NULL);
+    g_autofree char *escaped = g_uri_escape_string(folder, "/", FALSE);
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "# yaml-language-server: $schema=file://%s/schema/%s.json\n", escaped,
+                    schema);
+    return text;
+}
+
+ScratchPath *scratch_path_new(const char *text, GError **error)
+{
+    g_autoptr(ScratchPath) path = NULL;
+    const int file = g_file_open_tmp("coldcell-draft-XXXXXX", &path, NULL);
+
+    if (file < 0 || close(file) != 0 || !g_file_set_contents(path, text, -1, NULL)) {
+        error_raise(error, ERROR_CANNOT_RUN, "no temporary file can be written in %s",
+                    g_get_tmp_dir());
+        return NULL;
+    }
+    return g_steal_pointer(&path);
+}
+
+void scratch_path_free(ScratchPath *path)
+{
+    (void)g_unlink(path);
+    g_free(path);
+}

@@ -1,0 +1,26 @@
+/* What a drafted target and a drafted scenario share. Files are named as seen from `folder`, or in
+ * full if that is NULL. */
+#ifndef AUDIT_DRAFTING_H
+#define AUDIT_DRAFTING_H
+
+#include "emulator/scenario/overrides.h"
+
+/* As a YAML scalar. */
+char *yaml_quote(const char *text);
+
+/* A first line that gives editors the schema of that name. */
+GString *drafting_start(const char *schema);
+/* The machine, its options and the firmware. */
+void drafting_put_board(GString *text, const Overrides *overrides, const char *folder);
+/* Steps that run the program which enrols a chip. */
+void drafting_put_enroller(GString *text, const char *enroller, const char *folder);
+/* Those, and one that flashes the firmware; NULL if `enroller` is. */
+char *drafting_enrolment(const Overrides *overrides, const char *enroller, const char *folder);
+
+/* A file that holds a draft for a try, and is gone when this is freed. */
+typedef char ScratchPath;
+ScratchPath *scratch_path_new(const char *text, GError **error);
+void scratch_path_free(ScratchPath *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScratchPath, scratch_path_free)
+
+#endif

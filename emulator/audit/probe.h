@@ -1,0 +1,19 @@
+/* Finding a firmware's PUF cells, by changing RAM before a boot and seeing what changes after. */
+#ifndef AUDIT_PROBE_H
+#define AUDIT_PROBE_H
+
+#include "emulator/audit/workbench.h"
+#include "emulator/features/target/subject.h"
+
+typedef struct {
+    uint32_t offset, size; /* in RAM; size 0: none */
+} Region;
+
+/* `bench` has the target of that plan. Fills in the three kinds of cells, by AssetId. */
+bool probe_cells(Workbench *bench, const Plan *plan, Region cells[ASSETS], GError **error);
+
+/* Narrows `near` to the cells that give the first boot's key with that helper data. `code` gains
+ * what that shows of it. False if there are none. */
+bool probe_key_cells(Workbench *bench, SketchCode *code, GBytes *helper, Region *near);
+
+#endif

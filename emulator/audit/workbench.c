@@ -1,0 +1,81 @@
+#include "emulator/audit/workbench.h"
+
+#include <string.h>
+
+#include "emulator/client/board.h"
+#include "emulator/util/error.h"
+#include "emulator/util/text.h"
+
+static bool succeeds(ColdcellStatus status, GError **error)
+{
+    if (status != COLDCELL_OK) {
+        error_raise(error, (ErrorKind)status, "%s", coldcell_error());
+    }
+    return status == COLDCELL_OK;
+}
+
+bool workbench_open(Workbench *bench, const ColdcellOptions *options, GError **error)
+{
+    if (!succeeds(client_open_copy(options, &bench->board), error)) {
+        return false;
+    }
+    bench->machine = client_machine(bench->board);
+    bench->ram = coldcell_sram(bench->board, &bench->ram_size);
+    return true;
+}
+
+void workbench_close(Workbench *bench)
+{
+    g_clear_pointer(&bench->board, client_discard);
+}
+
+bool workbench_step(Workbench *bench, GError **error, const char *format, ...)
+{
+    g_autofree char *yaml = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    yaml = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return succeeds(coldcell_step(bench->board, yaml), error);
+}
+
+char *workbench_text(Workbench *bench, const char *name)
+{
+    const char *value = NULL;
+
+    return g_strdup(coldcell_variable(bench->board, name, &value) == COLDCELL_OK ? value : "");
+}
+
+GBytes *workbench_bytes(Workbench *bench, const char *name)
+{
+    g_autofree char *hex = workbench_text(bench, name);
+    GBytes *bytes = text_unhex(hex, strlen(hex));
+
+    return bytes ? bytes : g_bytes_new("", 0);
+}
+
+uint32_t ram_address(const Machine *machine, uint32_t offset)
+{
+    const MemorySpec *bank = machine->memories;
+
+    for (; bank->kind != MEMORY_SRAM || offset >= bank->size; bank++) {
+        offset -= bank->kind == MEMORY_SRAM ? bank->size : 0;
+    }
+    return bank->base + offset;
+}
+
+bool ram_offset(const Machine *machine, uint32_t address, uint32_t size, uint32_t *offset)
+{
+    const uint32_t real = machine_unalias(machine, address);
+    const MemorySpec *bank = machine_memory_at(machine, real, size);
+
+    if (!bank || bank->kind != MEMORY_SRAM) {
+        return false;
+    }
+    *offset = real - bank->base;
+    for (const MemorySpec *earlier = machine->memories; earlier < bank; earlier++) {
+        *offset += earlier->kind == MEMORY_SRAM ? earlier->size : 0;
+    }
+    return true;
+}

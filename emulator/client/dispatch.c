@@ -1,0 +1,396 @@
+/* Spreading trials over workers in batches, and putting their results back in order. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#include "emulator/client/campaign.h"
+#include "emulator/client/checkpoint.h"
+#include "emulator/util/error.h"
+
+/* A worker idles between batches, so those of short trials grow until they take a while. Its socket
+ * holds a few hundred results, and must then be emptied more often. */
+enum { USUAL_BATCH = 64, LARGEST_BATCH = 2048, BATCH_US = 20000, BATCHES_AHEAD_PER_JOB = 4 };
+enum { POLL_MS = 10, HASTY_POLL_MS = 1, FLUSH_US = 100000 };
+
+typedef struct {
+    Point *point;
+    uint64_t start, count; /* among the point's selected trials */
+    uint64_t received, delivered;
+    bool has_begun;
+    bool is_resumed; /* its results come from the checkpoint */
+    GQueue results;
+} Batch;
+
+typedef struct {
+    Link *link;
+    const ScenarioRun *knows; /* the scenario that the worker has been sent */
+    Batch *batch;
+    uint32_t replies_due;
+    int64_t assigned_us;
+} Job;
+
+typedef struct {
+    Campaign *campaign;
+    Observer *const *observers;
+    Job *jobs;
+    uint32_t job_count;
+    GQueue batches; /* in order; the last of a point's owns the point */
+
+    ScenarioRun *run;
+    uint64_t run_index;
+    Point *point; /* being cut into batches */
+    uint64_t point_cut, next_index, next_number;
+    uint64_t batch_size;
+    int64_t flushed_us;
+} Dispatch;
+
+#define NOTIFY(dispatch, ...) OBSERVERS_NOTIFY((dispatch)->observers, __VA_ARGS__)
+
+static TrialId trial_of(const Dispatch *dispatch, const Batch *batch, uint64_t place)
+{
+    const Point *point = batch->point;
+
+    return (TrialId){dispatch->run_index,
+                     point->first_number + point->first + (batch->start + place) * point->stride};
+}
+
+static bool is_last_of_point(const Batch *batch)
+{
+    return batch->start + batch->count == batch->point->count;
+}
+
+static void batch_free(void *data)
+{
+    Batch *batch = data;
+
+    g_queue_clear_full(&batch->results, (GDestroyNotify)trial_result_free);
+    if (is_last_of_point(batch)) {
+        point_free(batch->point);
+    }
+    g_free(batch);
+}
+
+/* Leaves `point` NULL once the sweep is done. */
+static bool next_point(Dispatch *dispatch, GError **error)
+{
+    while (!dispatch->point && dispatch->next_index < dispatch->run->scenario->points) {
+        dispatch->point = point_new(dispatch->campaign, dispatch->run, dispatch->next_index++,
+                                    dispatch->next_number, error);
+        if (!dispatch->point) {
+            return false;
+        }
+        dispatch->point_cut = 0;
+        dispatch->batch_size = USUAL_BATCH;
+        dispatch->next_number += dispatch->point->plan->trials;
+        if (dispatch->campaign->selection.trial && dispatch->point->count == 0) {
+            g_clear_pointer(&dispatch->point, point_free);
+        }
+    }
+    return true;
+}
+
+/* Shortens the batch to trials that the checkpoint has all of, or none of. */
+static void resume_batch(const Dispatch *dispatch, Batch *batch)
+{
+    Checkpoint *checkpoint = dispatch->campaign->checkpoint;
+
+    batch->is_resumed = checkpoint_has(checkpoint, trial_of(dispatch, batch, 0));
+    for (uint64_t place = 0; place < batch->count; place++) {
+        const TrialId trial = trial_of(dispatch, batch, place);
+
+        if (checkpoint_has(checkpoint, trial) != batch->is_resumed) {
+            batch->count = place;
+        } else if (batch->is_resumed) {
+            g_queue_push_tail(&batch->results, checkpoint_take(checkpoint, trial));
+        }
+    }
+}
+
+static Batch *cut_batch(Dispatch *dispatch)
+{
+    const uint64_t share =
+        dispatch->run->selected / ((uint64_t)dispatch->job_count * BATCHES_AHEAD_PER_JOB);
+    Batch *batch = g_new0(Batch, 1);
+
+    batch->point = dispatch->point;
+    batch->start = dispatch->point_cut;
+    batch->count =
+        MIN(CLAMP(share, 1, dispatch->batch_size), dispatch->point->count - batch->start);
+    if (dispatch->campaign->checkpoint) {
+        resume_batch(dispatch, batch);
+    }
+    dispatch->point_cut += batch->count;
+    dispatch->point = is_last_of_point(batch) ? NULL : dispatch->point;
+    g_queue_push_tail(&dispatch->batches, batch);
+    return batch;
+}
+
+/* Asks for what is left of the batch. */
+static bool assign(Dispatch *dispatch, Job *job, Batch *batch, GError **error)
+{
+    const Point *point = batch->point;
+    const Scenario *scenario = dispatch->run->scenario;
+    GByteArray *request = NULL;
+
+    if (!job->link || job->link->cause_of_death || !link_can_run(job->link, &point->plan->config)) {
+        g_clear_pointer(&job->link, link_free);
+        *job = (Job){.link = link_start(&point->plan->config, error)};
+        if (!job->link) {
+            return false;
+        }
+        if (dispatch->campaign->recorder) {
+            link_record(job->link, dispatch->campaign->recorder);
+        }
+    }
+    if (job->knows != dispatch->run) {
+        job->knows = dispatch->run;
+        job->replies_due++;
+        request = request_new(REQUEST_SCENARIO);
+        put_text(request, scenario->document->path);
+        put_text(request, scenario->text);
+        overrides_put(request, scenario->overrides);
+        put_blob(request, dispatch->campaign->state ? dispatch->campaign->state->bytes : NULL);
+        link_send(job->link, request);
+    }
+    job->batch = batch;
+    job->assigned_us = g_get_monotonic_time();
+    job->replies_due++;
+    request = request_new(REQUEST_TRIALS);
+    put_number(request, point->index);
+    put_number(request, point->first + (batch->start + batch->received) * point->stride);
+    put_number(request, batch->count - batch->received);
+    put_number(request, point->stride);
+    link_send(job->link, request);
+    return true;
+}
+
+static bool feed_idle_jobs(Dispatch *dispatch, GError **error)
+{
+    for (Job *job = dispatch->jobs; job < dispatch->jobs + dispatch->job_count; job++) {
+        while (!job->replies_due &&
+               dispatch->batches.length < dispatch->job_count * BATCHES_AHEAD_PER_JOB) {
+            Batch *batch = NULL;
+
+            if (!next_point(dispatch, error)) {
+                return false;
+            }
+            if (!dispatch->point) {
+                return true;
+            }
+            batch = cut_batch(dispatch);
+            if (batch->count && !batch->is_resumed && !assign(dispatch, job, batch, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static void add_result(Job *job, TrialResult *result)
+{
+    g_queue_push_tail(&job->batch->results, result);
+    if (++job->batch->received == job->batch->count) {
+        job->batch = NULL;
+    }
+}
+
+static void resize_batches(Dispatch *dispatch, const Job *job)
+{
+    const uint64_t took_us = (uint64_t)(g_get_monotonic_time() - job->assigned_us) + 1;
+
+    dispatch->batch_size =
+        CLAMP(job->batch->count * BATCH_US / took_us, USUAL_BATCH, LARGEST_BATCH);
+}
+
+static bool receive(Dispatch *dispatch, Job *job, GError **error)
+{
+    ReplyKind kind = REPLY_DONE;
+    Reader reply;
+
+    if (link_receive(job->link, &kind, &reply, error)) {
+        if (kind == REPLY_TRIAL && job->batch) {
+            if (job->batch->received + 1 == job->batch->count &&
+                job->batch->point == dispatch->point) {
+                resize_batches(dispatch, job);
+            }
+            add_result(job, trial_result_take(&reply));
+        }
+        job->replies_due -= kind == REPLY_DONE;
+        return true;
+    }
+    if (!job->link->cause_of_death) {
+        return false;
+    }
+    /* The trial that it was on is an error, and a new worker takes the rest. */
+    g_clear_error(error);
+    job->replies_due = 0;
+    if (job->batch) {
+        add_result(job, trial_result_crashed(job->link->cause_of_death));
+    }
+    return !job->batch || assign(dispatch, job, job->batch, error);
+}
+
+static bool has_sent(const Job *job)
+{
+    return message_is_waiting(job->link->socket, &job->link->inbox);
+}
+
+/* A worker that has rung is idle, and has sent all. Of another, take no more than a batch has, so
+ * that one which never stops sending cannot hold up the rest. */
+static bool take_replies(Dispatch *dispatch, Job *job, bool has_rung, GError **error)
+{
+    for (uint32_t taken = 0;
+         job->replies_due && (has_rung || taken <= LARGEST_BATCH) && has_sent(job); taken++) {
+        if (!receive(dispatch, job, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool wait_for_workers(Dispatch *dispatch, GError **error)
+{
+    g_autofree struct pollfd *waits = g_new0(struct pollfd, dispatch->job_count);
+    const volatile sig_atomic_t *interrupted = dispatch->campaign->interrupted;
+    const bool streams = dispatch->campaign->recorder != NULL;
+    bool any_is_busy = false;
+    int ready = 0;
+
+    for (uint32_t i = 0; i < dispatch->job_count; i++) {
+        const Job *job = &dispatch->jobs[i];
+
+        waits[i] = (struct pollfd){.fd = -1, .events = POLLIN};
+        if (job->replies_due) {
+            waits[i].fd = streams ? job->link->socket : job->link->bell;
+            any_is_busy = true;
+        }
+    }
+    ready = any_is_busy
+                ? poll(waits, dispatch->job_count,
+                       dispatch->batch_size > UINT64_C(4) * USUAL_BATCH ? HASTY_POLL_MS : POLL_MS)
+                : 0;
+    if (ready < 0 && errno != EINTR) {
+        return cannot_run(error, "waiting for workers: %s", g_strerror(errno));
+    }
+    if (interrupted && *interrupted) {
+        return cannot_run(error, "interrupted");
+    }
+    for (uint32_t i = 0; i < dispatch->job_count; i++) {
+        Job *job = &dispatch->jobs[i];
+        const bool has_rung =
+            job->replies_due && eventfd_read(job->link->bell, &(eventfd_t){0}) == 0;
+
+        if (!take_replies(dispatch, job, has_rung, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* True once the whole batch has been told of. */
+static bool deliver(Dispatch *dispatch, Batch *batch)
+{
+    Point *point = batch->point;
+
+    if (batch->start == 0 && !batch->has_begun) {
+        NOTIFY(dispatch, point_starts, point)
+    }
+    batch->has_begun = true;
+    while (batch->results.length > 0) {
+        TrialResult *result = g_queue_pop_head(&batch->results);
+        const TrialId trial = trial_of(dispatch, batch, batch->delivered++);
+
+        if (dispatch->campaign->checkpoint && !batch->is_resumed) {
+            checkpoint_add(dispatch->campaign->checkpoint, trial, result, true);
+        }
+        point_add(dispatch->campaign, point, result);
+        NOTIFY(dispatch, trial_ends, point, trial.number, result)
+        trial_result_free(result);
+    }
+    if (batch->delivered == batch->count && is_last_of_point(batch)) {
+        point_judge(dispatch->campaign, point);
+        NOTIFY(dispatch, point_ends, point)
+    }
+    return batch->delivered == batch->count;
+}
+
+/* Those still on their way from a worker, or waiting for an earlier trial to end. */
+static void keep_undelivered(Dispatch *dispatch)
+{
+    for (Job *job = dispatch->jobs; job < dispatch->jobs + dispatch->job_count; job++) {
+        ReplyKind kind = REPLY_DONE;
+        Reader reply;
+
+        while (job->batch && has_sent(job) && link_receive(job->link, &kind, &reply, NULL)) {
+            if (kind == REPLY_TRIAL) {
+                add_result(job, trial_result_take(&reply));
+            }
+        }
+    }
+    for (const GList *each = dispatch->batches.head; each; each = each->next) {
+        const Batch *batch = each->data;
+        uint64_t place = batch->delivered;
+
+        for (const GList *result = batch->is_resumed ? NULL : batch->results.head; result;
+             result = result->next) {
+            checkpoint_add(dispatch->campaign->checkpoint, trial_of(dispatch, batch, place++),
+                           result->data, false);
+        }
+    }
+}
+
+/* Often enough that a client which is killed outright loses little. */
+static bool flush_now_and_then(Dispatch *dispatch, GError **error)
+{
+    const int64_t now = g_get_monotonic_time();
+
+    if (!dispatch->campaign->checkpoint || now - dispatch->flushed_us < FLUSH_US) {
+        return true;
+    }
+    dispatch->flushed_us = now;
+    return checkpoint_flush(dispatch->campaign->checkpoint, error);
+}
+
+static bool run_scenario(Dispatch *dispatch, ScenarioRun *run, GError **error)
+{
+    dispatch->run = run;
+    dispatch->next_index = 0;
+    dispatch->next_number = 1;
+    NOTIFY(dispatch, scenario_starts, run)
+    while (dispatch->batches.length || dispatch->point ||
+           dispatch->next_index < run->scenario->points) {
+        if (!feed_idle_jobs(dispatch, error) || !flush_now_and_then(dispatch, error) ||
+            !wait_for_workers(dispatch, error)) {
+            return false;
+        }
+        while (dispatch->batches.length &&
+               deliver(dispatch, g_queue_peek_head(&dispatch->batches))) {
+            batch_free(g_queue_pop_head(&dispatch->batches));
+        }
+    }
+    NOTIFY(dispatch, scenario_ends, run)
+    return true;
+}
+
+bool campaign_run(Campaign *campaign, uint32_t jobs, Observer *const *observers, GError **error)
+{
+    Dispatch dispatch = {.campaign = campaign, .observers = observers};
+    bool sound = true;
+
+    dispatch.job_count = jobs ? jobs : g_get_num_processors();
+    dispatch.jobs = g_new0(Job, dispatch.job_count);
+    for (guint i = 0; sound && i < campaign->runs->len; i++) {
+        dispatch.run_index = i;
+        sound = run_scenario(&dispatch, campaign->runs->pdata[i], error);
+    }
+    if (!sound && campaign->checkpoint) {
+        keep_undelivered(&dispatch);
+    }
+    for (uint32_t i = 0; i < dispatch.job_count; i++) {
+        g_clear_pointer(&dispatch.jobs[i].link, link_free);
+    }
+    g_free(dispatch.jobs);
+    g_queue_clear_full(&dispatch.batches, batch_free);
+    g_clear_pointer(&dispatch.point, point_free);
+    return sound;
+}

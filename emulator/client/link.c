@@ -1,0 +1,169 @@
+#include "emulator/client/link.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "emulator/cpu/architecture.h"
+#include "emulator/util/bundle.h"
+#include "emulator/util/error.h"
+#include "emulator/util/file.h"
+
+/* One system call then fetches many results. */
+enum { READ_AHEAD_BYTES = 65536 };
+
+static char *find_worker(const BoardConfig *config, GError **error)
+{
+    g_autofree char *name = g_strdup_printf("coldcell-worker-%s-%s", config->engine,
+                                            architecture_of(config->machine)->name);
+    g_autofree char *path = g_build_filename(bundle_folder(), name, NULL);
+
+    if (access(path, X_OK) == 0) {
+        return g_steal_pointer(&path);
+    }
+    error_raise(error, ERROR_CANNOT_RUN, "%s is missing; set COLDCELL_BUNDLE to its folder", path);
+    return NULL;
+}
+
+Link *link_start(const BoardConfig *config, GError **error)
+{
+    g_autofree char *path = find_worker(config, error);
+    g_autoptr(GError) reason = NULL;
+    int ends[2] = {-1, -1};
+    Link *link = NULL;
+
+    if (!path) {
+        return NULL;
+    }
+    link = g_new0(Link, 1);
+    *link = (Link){.machine = config->machine,
+                   .engine = config->engine,
+                   .inbox.reads_ahead = READ_AHEAD_BYTES};
+    link->sram_file = memfd_create("sram", MFD_CLOEXEC);
+    link->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    /* Other descriptors stay open, so that names in /dev/fd exist for the worker too. */
+    if (link->sram_file < 0 || link->bell < 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
+        !g_spawn_async_with_pipes_and_fds(
+            NULL, (const char *[]){path, NULL}, NULL,
+            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_STDOUT_TO_DEV_NULL,
+            NULL, NULL, -1, -1, -1, (int[]){ends[1], link->sram_file, link->bell},
+            (int[]){WORKER_SOCKET, WORKER_SRAM_FILE, WORKER_BELL}, 3, &link->process, NULL, NULL,
+            NULL, &reason)) {
+        error_raise(error, ERROR_CANNOT_RUN, "a worker cannot be started: %s",
+                    reason ? reason->message : g_strerror(errno));
+    }
+    close(ends[1]);
+    link->socket = ends[0];
+    if (!link->process) {
+        g_clear_pointer(&link, link_free);
+    }
+    return link;
+}
+
+static int reap(Link *link)
+{
+    int status = 0;
+
+    if (link->process) {
+        kill(link->process, SIGKILL);
+        while (waitpid(link->process, &status, 0) < 0 && errno == EINTR) {
+        }
+        link->process = 0;
+    }
+    return status;
+}
+
+void link_free(Link *link)
+{
+    reap(link);
+    close(link->socket);
+    close(link->sram_file);
+    close(link->bell);
+    inbox_clear(&link->inbox);
+    g_free(link->cause_of_death);
+    g_free(link);
+}
+
+bool link_can_run(const Link *link, const BoardConfig *config)
+{
+    return link->machine == config->machine && strcmp(link->engine, config->engine) == 0;
+}
+
+GByteArray *request_new(RequestKind kind)
+{
+    GByteArray *request = g_byte_array_new();
+
+    put_number(request, kind);
+    return request;
+}
+
+void link_send(Link *link, GByteArray *request)
+{
+    message_send(link->socket, request);
+    g_byte_array_unref(request);
+}
+
+void link_record(Link *link, Recorder *recorder)
+{
+    GByteArray *request = request_new(REQUEST_RECORD);
+    ReplyKind kind = REPLY_DONE;
+
+    link->recorder = recorder;
+    for (RecordingKind each = 0; each < RECORDING_KINDS; each++) {
+        put_number(request, recorder->wants[each]);
+    }
+    link_send(link, request);
+    link_receive(link, &kind, &(Reader){0}, NULL);
+}
+
+static void send_file(Link *link, Reader *wanted)
+{
+    g_autofree char *path = take_text(wanted);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) bytes = file_read(path, take_number(wanted), &error);
+    GByteArray *answer = request_new(REQUEST_FILE);
+
+    put_text(answer, error ? error->message : NULL);
+    put_blob(answer, bytes);
+    link_send(link, answer);
+}
+
+bool link_receive(Link *link, ReplyKind *kind, Reader *reply, GError **error)
+{
+    g_autofree char *message = NULL;
+    ErrorKind error_kind = ERROR_CANNOT_RUN;
+
+    if (!link->cause_of_death && !message_receive(link->socket, &link->inbox, reply)) {
+        const int status = reap(link);
+
+        link->cause_of_death =
+            WIFSIGNALED(status)
+                ? g_strdup_printf("the worker died of signal %d", WTERMSIG(status))
+                : g_strdup_printf("the worker exited with status %d", WEXITSTATUS(status));
+    }
+    if (link->cause_of_death) {
+        return cannot_run(error, "%s", link->cause_of_death);
+    }
+    *kind = (ReplyKind)take_number(reply);
+    if (*kind == REPLY_RECORDING) {
+        const RecordingKind recording = (RecordingKind)take_number(reply);
+
+        link->recorder->take(link->recorder, link->machine, recording, reply);
+    }
+    if (*kind == REPLY_NEEDS_FILE) {
+        send_file(link, reply);
+    }
+    if (*kind != REPLY_ERROR) {
+        return true;
+    }
+    error_kind = (ErrorKind)take_number(reply);
+    message = take_text(reply);
+    error_raise(error, error_kind, "%s", message);
+    return false;
+}

@@ -1,0 +1,15 @@
+/* What coldcell.h keeps opaque, for the front ends. */
+#ifndef CLIENT_OPTIONS_H
+#define CLIENT_OPTIONS_H
+
+#include "coldcell.h"
+#include "emulator/scenario/overrides.h"
+
+struct ColdcellOptions {
+    Overrides *overrides;
+    char *state, *scenario;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ColdcellOptions, coldcell_options_free)
+
+#endif

@@ -1,0 +1,122 @@
+/* The Cortex-M as GDB sees it, and as the Arm procedure call standard calls it. */
+#include "emulator/cpu/architecture.h"
+#include "emulator/cpu/arch/cortex_m/semihosting.h"
+
+enum { BKPT_OPCODE = 0xbe, BKPT_SEMIHOSTING = 0xab, BKPT_SIZE = 2 };
+
+// clang-format off
+#define WORD(name) {name, "uint32", 1, NULL}
+#define CORE_REGISTERS \
+    {"r0", "uint32", 1, "org.gnu.gdb.arm.m-profile"}, WORD("r1"), WORD("r2"), WORD("r3"), \
+    WORD("r4"), WORD("r5"), WORD("r6"), WORD("r7"), WORD("r8"), WORD("r9"), WORD("r10"), \
+    WORD("r11"), WORD("r12"), {"sp", "data_ptr", 1, NULL}, WORD("lr"), \
+    {"pc", "code_ptr", 1, NULL}, WORD("xpsr"), \
+    {"msp", "data_ptr", 1, "org.gnu.gdb.arm.m-system"}, {"psp", "data_ptr", 1, NULL}, \
+    WORD("primask"), WORD("basepri"), WORD("faultmask"), WORD("control")
+// clang-format on
+
+static const DebugRegister m3_registers[] = {CORE_REGISTERS, {0}};
+
+// clang-format off
+#define DOUBLE(name) {name, "ieee_double", 2, NULL}
+static const DebugRegister m4f_registers[] = {
+    CORE_REGISTERS, {"d0", "ieee_double", 2, "org.gnu.gdb.arm.vfp"}, DOUBLE("d1"), DOUBLE("d2"),
+    DOUBLE("d3"), DOUBLE("d4"), DOUBLE("d5"), DOUBLE("d6"), DOUBLE("d7"), DOUBLE("d8"), DOUBLE("d9"),
+    DOUBLE("d10"), DOUBLE("d11"), DOUBLE("d12"), DOUBLE("d13"), DOUBLE("d14"), DOUBLE("d15"),
+    WORD("fpscr"), {0},
+};
+// clang-format on
+
+static uint32_t get_register(CpuState *cpu, uint32_t number)
+{
+    return cortex_m_register(&cpu->cortex_m, number);
+}
+
+static void set_register(CpuState *cpu, uint32_t number, uint32_t value)
+{
+    cortex_m_set_register(&cpu->cortex_m, number, value);
+}
+
+static bool skip_bkpt(CpuState *cpu, const Board *board)
+{
+    uint32_t *pc = &cpu->cortex_m.thread.r[CORTEX_M_PC];
+    const uint8_t *code = board_bytes_at(board, *pc, BKPT_SIZE);
+
+    if (!code || code[1] != BKPT_OPCODE || code[0] == BKPT_SEMIHOSTING) {
+        return false;
+    }
+    *pc += BKPT_SIZE;
+    return true;
+}
+
+/* An interrupt may have come on top of it. */
+static bool is_in_fault(const CpuState *cpu)
+{
+    bool is_active = false;
+
+    for (uint32_t fault = CORTEX_M_HARD_FAULT; cortex_m_is_fault(fault); fault++) {
+        is_active |= cpu->cortex_m.exceptions[fault].active;
+    }
+    return is_active;
+}
+
+/* Some start-up code runs all of a program in the SVC's handler. */
+static char *describe_interrupt(const CpuState *cpu)
+{
+    static const char *const names[CORTEX_M_FIRST_IRQ] = {
+        [CORTEX_M_NMI] = "NMI", [CORTEX_M_PENDSV] = "PendSV", [CORTEX_M_SYSTICK] = "SysTick"};
+    const uint32_t exception = cpu->cortex_m.thread.xpsr & CORTEX_M_XPSR_EXCEPTION;
+
+    return exception < CORTEX_M_FIRST_IRQ
+               ? g_strdup(names[exception])
+               : g_strdup_printf("interrupt %u", exception - CORTEX_M_FIRST_IRQ);
+}
+
+static char *describe_fault(const CpuState *cpu)
+{
+    return cortex_m_describe_fault(&cpu->cortex_m);
+}
+
+static bool forbids(const CpuState *cpu, uint32_t address, uint32_t size, bool writes)
+{
+    return cortex_m_forbids(&cpu->cortex_m, address, size, writes);
+}
+
+static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address)
+{
+    CortexMThread *thread = &cpu->cortex_m.thread;
+
+    thread->r[CORTEX_M_PC] = function & ~UINT32_C(1);
+    thread->r[CORTEX_M_LR] = return_address | 1;
+    thread->xpsr = (thread->xpsr & CORTEX_M_XPSR_EXCEPTION) | CORTEX_M_XPSR_THUMB;
+    thread->wait = CORTEX_M_AWAKE;
+}
+
+static void leave_call(CpuState *cpu, const CpuState *interrupted)
+{
+    cortex_m_resume_thread(&cpu->cortex_m, &interrupted->cortex_m);
+}
+
+// clang-format off
+#define CORTEX_M \
+    .name = "arm", \
+    .gdb_name = "arm", \
+    .pc = CORTEX_M_PC, \
+    .get_register = get_register, \
+    .set_register = set_register, \
+    .skip_trap = skip_bkpt, \
+    .is_in_fault = is_in_fault, \
+    .describe_fault = describe_fault, \
+    .describe_interrupt = describe_interrupt, \
+    .serve_host_call = semihosting_call, \
+    .calls = {.stack_pointer = CORTEX_M_SP, \
+              .register_arguments = 4, \
+              .stack_alignment = 8, \
+              .code_pointer_bit = 1, \
+              .enter = enter_call, \
+              .leave = leave_call}
+// clang-format on
+
+const Architecture cortex_m3_architecture = {CORTEX_M, .registers = m3_registers};
+const Architecture cortex_m4f_architecture = {CORTEX_M, .registers = m4f_registers,
+                                              .forbids = forbids};

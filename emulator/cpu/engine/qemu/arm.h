@@ -1,0 +1,37 @@
+/* What the two halves of the Cortex-M target share. */
+#ifndef CPU_ENGINE_QEMU_ARM_H
+#define CPU_ENGINE_QEMU_ARM_H
+
+#include "emulator/cpu/engine/qemu/runtime.h"
+
+#include "hw/intc/armv7m_nvic.h"
+
+typedef struct {
+    ARMCPU *cpu;
+    NVICState *nvic;
+    CortexMWait wait;
+    bool event;
+    uint32_t fpu_interrupt; /* as in CpuSpec */
+} QemuArm;
+
+void qemu_arm_save(const QemuArm *arm, CortexMState *state);
+void qemu_arm_load(QemuArm *arm, const CortexMState *state);
+
+/* Of a whole word, by its offset in the system control space. False if it is of no region. */
+bool qemu_arm_write_mpu_region(ARMCPU *cpu, uint32_t offset, uint32_t value);
+
+/* The first comes before translated code runs, and may shut the FPU. The second comes before
+ * anything else sees the CPU, and says whether it was shut. Both keep the FPU's interrupt right. */
+void qemu_arm_watch_fpu(const QemuArm *arm);
+bool qemu_arm_open_fpu(const QemuArm *arm);
+
+/* Accesses to the holes in flash and SRAM go to the host, and no code runs from there. */
+bool qemu_holes_have_moved(const Board *board);
+void qemu_move_holes(const Board *board);
+
+/* So do loads from pages with weak cells. A page is marked each time that the TLB takes it in. */
+bool qemu_weak_cells_have_changed(const Board *board);
+void qemu_follow_weak_cells(CPUState *cpu, const Board *board);
+void qemu_mark_weak_page(CPUState *cpu, const Board *board, uint32_t address, int mmu_index);
+
+#endif

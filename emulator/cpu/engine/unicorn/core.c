@@ -1,0 +1,88 @@
+#include "emulator/cpu/engine/unicorn/core.h"
+
+#include "emulator/cpu/engine/unicorn/code.h"
+#include "emulator/cpu/engine/unicorn/nvic.h"
+#include "emulator/hw/bus.h"
+
+Core core;
+
+void core_shorten(uint64_t budget)
+{
+    core_examine_next();
+    core.budget = MIN(core.budget, MAX(budget, core.counted));
+}
+
+void core_stop(EngineStop stop)
+{
+    core.result.stop = stop == ENGINE_BUDGET ? core.result.stop : stop;
+    core_shorten(0);
+}
+
+void core_review(void)
+{
+    const Memory *flash = code_flash();
+
+    core.has_barred_flash = bus_bars_flash(core.board, 0, flash->spec->size);
+    core.has_sram_off = device_input(core.board->devices, CPU_IN_SRAM_OFF);
+    core.is_careful = core.observer || core.watchpoints->len || flash->weak ||
+                      core.has_barred_flash || core.has_sram_off ||
+                      core.cpu.mpu.control & CORTEX_M_MPU_ENABLED ||
+                      core.cpu.ccr & CCR_TRAPS_UNALIGNED;
+    core_examine_next();
+}
+
+bool core_has_breakpoint(uint32_t address)
+{
+    for (guint i = 0; i < core.breakpoints->len; i++) {
+        if (g_array_index(core.breakpoints, uint32_t, i) == address) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool core_has_reason_to_wake(void)
+{
+    const uint32_t masked = core.cpu.primask;
+    bool woken = false;
+
+    if (core.cpu.thread.wait == CORTEX_M_WAITS_FOR_EVENT) {
+        woken = core.cpu.event || nvic_can_preempt();
+        core.cpu.event = false;
+        return woken;
+    }
+    core.cpu.primask = 0; /* of the masks, only this one lets a WFI end */
+    woken = nvic_can_preempt();
+    core.cpu.primask = masked;
+    return woken;
+}
+
+void core_wait_for(CortexMWait wait)
+{
+    core.cpu.thread.wait = wait;
+    if (wait != CORTEX_M_LOCKED_UP && core_has_reason_to_wake()) {
+        core.cpu.thread.wait = CORTEX_M_AWAKE;
+    } else {
+        core_stop(ENGINE_BUDGET);
+    }
+}
+
+void core_note_access(ObservedAccess access)
+{
+    if (core.observer && core.observed.access_count < OBSERVED_MOST_ACCESSES) {
+        core.observed.accesses[core.observed.access_count++] = access;
+    }
+}
+
+void core_report(uint32_t next_pc, bool was_skipped)
+{
+    if (core.observer) {
+        core.observed.retired = core.counted;
+        core.observed.pc = core.pc;
+        core.observed.code = code_at(core.pc);
+        core.observed.next_pc = next_pc;
+        core.observed.was_skipped = was_skipped;
+        core.only_registers_changed &= core.observer->instruction(core.observer, &core.observed);
+        core.observed.access_count = 0;
+    }
+}

@@ -1,0 +1,12 @@
+/* The instructions that touch state which Unicorn does not have, or does not show. */
+#ifndef CPU_ENGINE_UNICORN_OWN_INSTRUCTIONS_H
+#define CPU_ENGINE_UNICORN_OWN_INSTRUCTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool own_instructions_include(uint32_t code);
+/* Runs and counts the one at the pc. */
+void own_instructions_run(uint32_t code);
+
+#endif

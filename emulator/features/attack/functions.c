@@ -1,0 +1,200 @@
+#include "emulator/features/attack/functions.h"
+
+#include <string.h>
+
+#include "emulator/puf/bias.h"
+#include "emulator/puf/generator.h"
+#include "emulator/util/error.h"
+#include "sram_model/keyed_random.h"
+
+enum { MOST_BYTES = 16 << 20, WORD = 4, PIECE = 8, MOST_PIECES = 128, MOST_REWINDS = 64 };
+
+/* After a generator's name, for one whose words are heard lowest byte first. */
+#define LOW_BYTE_FIRST "/le"
+
+static bool take_size(const Value *number, size_t *size, GError **error)
+{
+    *size = (size_t)number->integer;
+    return (!number->is_real && number->integer >= 0 && number->integer <= MOST_BYTES) ||
+           bad_input(error, "a size is a whole number, up to 16 MiB");
+}
+
+bool call_fill(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) pattern = value_spelt_bytes(&arguments[0], error);
+    size_t length = 0;
+    const uint8_t *repeated = pattern ? g_bytes_get_data(pattern, &length) : NULL;
+    size_t size = 0;
+    uint8_t *bytes = NULL;
+
+    if (!pattern || !take_size(&arguments[1], &size, error)) {
+        return false;
+    }
+    if (length == 0) {
+        return bad_input(error, "there is nothing to fill with");
+    }
+    bytes = g_malloc(size);
+    for (size_t i = 0; i < size; i++) {
+        bytes[i] = repeated[i % length];
+    }
+    *result = (Value){.type = VALUE_BYTES, .data = g_bytes_new_take(bytes, size)};
+    return true;
+}
+
+bool call_noise(const Value *arguments, Value *result, GError **error)
+{
+    size_t size = 0;
+    uint64_t *words = NULL;
+
+    if (!take_size(&arguments[1], &size, error)) {
+        return false;
+    }
+    words = g_new(uint64_t, size / sizeof *words + 1);
+    for (size_t i = 0; i <= size / sizeof *words; i++) {
+        words[i] = random_at(random_subkey(0, (uint64_t)arguments[0].integer), i);
+    }
+    *result = (Value){.type = VALUE_BYTES, .data = g_bytes_new_take(words, size)};
+    return true;
+}
+
+/* SHA-256 and its like hold their bytes as words, and a printed number starts at its top. */
+static bool holds_piece(GBytes *memory, const uint8_t *piece, size_t size)
+{
+    size_t memory_size = 0;
+    const void *bytes = g_bytes_get_data(memory, &memory_size);
+    uint8_t swapped[PIECE];
+
+    for (size_t i = 0; i < size; i++) {
+        swapped[i] = piece[size % WORD ? i : i ^ (WORD - 1)];
+    }
+    return memory_size &&
+           (memmem(bytes, memory_size, piece, size) || memmem(bytes, memory_size, swapped, size));
+}
+
+bool call_found(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) memory = NULL;
+    g_autoptr(GBytes) secret = NULL;
+    size_t size = 0;
+    const uint8_t *bytes = NULL;
+    uint32_t sought = 0;
+    uint32_t found = 0;
+
+    if (!values_as_bytes(arguments, &memory, &secret, error)) {
+        return false;
+    }
+    bytes = g_bytes_get_data(secret, &size);
+    for (size_t at = 0, piece = MIN(size, PIECE); piece >= WORD && at + piece <= size;
+         at += PIECE * (1 + (size - 1) / PIECE / MOST_PIECES)) {
+        if (memcmp(bytes + at, bytes + at + 1, piece - 1) != 0) {
+            sought++;
+            found += holds_piece(memory, bytes + at, piece);
+        }
+    }
+    *result = value_real(sought ? (double)found / sought : 0);
+    return true;
+}
+
+bool call_surprise(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) cells = NULL;
+    g_autoptr(GBytes) bias = NULL;
+
+    if (!values_as_bytes(arguments, &cells, &bias, error)) {
+        return false;
+    }
+    *result = value_real(bias_surprise(g_bytes_get_data(bias, NULL), g_bytes_get_data(cells, NULL),
+                                       MIN(g_bytes_get_size(cells), g_bytes_get_size(bias) / 8)));
+    return true;
+}
+
+bool call_generator(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) outputs = value_spelt_bytes(&arguments[0], error);
+    size_t size = 0;
+    const uint8_t *bytes = outputs ? g_bytes_get_data(outputs, &size) : NULL;
+    const uint32_t heard = size >= PIECE ? PIECE : 0;
+    const Generator *printed = generator_recognise(bytes, heard, true);
+    const Generator *stored = printed ? NULL : generator_recognise(bytes, heard, false);
+    g_autofree char *name = stored ? g_strconcat(stored->name, LOW_BYTE_FIRST, NULL)
+                                   : g_strdup(printed ? printed->name : "");
+
+    *result = outputs ? value_data(VALUE_TEXT, name, strlen(name)) : (Value){0};
+    return outputs != NULL;
+}
+
+typedef struct {
+    const Generator *generator; /* NULL for no name */
+    bool is_little_endian;
+    uint32_t word;
+} Output;
+
+static bool take_output(const Value *name, const Value *word, Output *output, GError **error)
+{
+    g_autofree char *text = value_spell(name);
+    g_autoptr(GBytes) bytes = value_spelt_bytes(word, error);
+
+    output->is_little_endian = g_str_has_suffix(text, LOW_BYTE_FIRST);
+    text[strlen(text) - (output->is_little_endian ? strlen(LOW_BYTE_FIRST) : 0)] = '\0';
+    output->generator = generator_named(text);
+    if (!bytes) {
+        return false;
+    }
+    if (g_bytes_get_size(bytes) != WORD) {
+        return bad_input(error, "an output has 4 bytes, not %zu", g_bytes_get_size(bytes));
+    }
+    memcpy(&output->word, g_bytes_get_data(bytes, NULL), WORD);
+    output->word = output->is_little_endian ? output->word : GUINT32_SWAP_LE_BE(output->word);
+    return output->generator || !*text || bad_input(error, "there is no generator '%s'", text);
+}
+
+static bool step_output(const Value *arguments, bool goes_back, Value *result, GError **error)
+{
+    Output output;
+
+    if (!take_output(&arguments[0], &arguments[1], &output, error)) {
+        return false;
+    }
+    if (output.generator && goes_back) {
+        generator_rewind(output.generator, &output.word, 1);
+    } else if (output.generator) {
+        output.word = generator_next(output.generator, output.word);
+    }
+    output.word = output.is_little_endian ? output.word : GUINT32_SWAP_LE_BE(output.word);
+    *result = value_data(VALUE_BYTES, &output.word, output.generator ? WORD : 0);
+    return true;
+}
+
+bool call_next(const Value *arguments, Value *result, GError **error)
+{
+    return step_output(arguments, false, result, error);
+}
+
+bool call_previous(const Value *arguments, Value *result, GError **error)
+{
+    return step_output(arguments, true, result, error);
+}
+
+/* Running a state back gives the earlier output if running that on gives the state, which is far
+ * less work. The guest may have either byte order. */
+bool call_rewinds(const Value *arguments, Value *result, GError **error)
+{
+    Output earlier;
+    GBytes *memory = take_output(&arguments[0], &arguments[2], &earlier, error)
+                         ? value_spelt_bytes(&arguments[1], error)
+                         : NULL;
+    size_t size = 0;
+    g_autofree uint32_t *states = memory ? g_bytes_unref_to_data(memory, &size) : NULL;
+
+    *result = value_integer(0);
+    for (uint32_t steps = 1; states && earlier.generator && steps <= MOST_REWINDS; steps++) {
+        earlier.word = generator_next(earlier.generator, earlier.word);
+        for (size_t i = 0; i < size / WORD; i++) {
+            if (states[i] == earlier.word || states[i] == GUINT32_SWAP_LE_BE(earlier.word)) {
+                result->integer = steps;
+                return true;
+            }
+        }
+    }
+    return memory != NULL;
+}

@@ -1,0 +1,4 @@
+common_sources += files(
+  'functions.c',
+  'steps.c',
+)

@@ -1,0 +1,136 @@
+/* The keys under `faults`. */
+#include "emulator/features/faults/rules.h"
+#include "emulator/scenario/steps/arguments.h"
+#include "emulator/util/bundle.h"
+
+enum {
+    INJECT,
+    CHECK,
+    GOAL,
+    DETECTED,
+    FAIL_ON,
+    SAMPLE,
+    HANG_AFTER,
+    PRUNE,
+    SNAPSHOTS,
+    SOURCES,
+    KEYS
+};
+enum { MOST_RULES = 64, MOST_SAMPLED = 1000000000 };
+#define MOST_INSTRUCTIONS UINT64_C(1000000000000)
+
+static bool take_landmark(Plan *plan, const Node *node, Landmark *landmark, GError **error)
+{
+    static const char *const known[] = {"at", NULL};
+    const Node *at = NULL;
+    const Symbol *symbol = NULL;
+    Address address = {0};
+
+    if (!node || node->kind == NODE_SCALAR) {
+        return !node || argument_pattern(plan, node, &landmark->pattern, error);
+    }
+    if (!node_take_keys(node, known, 1, &at, error) ||
+        !argument_address(plan, at, &address, &symbol, error)) {
+        return false;
+    }
+    landmark->has_address = true;
+    landmark->address = ((symbol ? symbol->address : 0) + address.offset) & ~UINT32_C(1);
+    return true;
+}
+
+static bool take_failing(Plan *plan, const Node *const *keys, FaultPlan *faults, GError **error)
+{
+    const Node *list = keys[FAIL_ON];
+
+    faults->has_fail_on = list != NULL;
+    if (!list) {
+        faults->failing = keys[GOAL] ? BIT(CLASS_GOAL)
+                                     : BIT(CLASS_CRASH) | BIT(CLASS_HANG) | BIT(CLASS_WRONG_OUTPUT);
+    }
+    for (uint32_t i = 0; list && i < node_list_length(list); i++) {
+        const Node *item = node_list_item(list, i);
+        uint32_t choice = 0;
+
+        if (!argument_choice(plan, item, fault_class_names, "class", &choice, error)) {
+            return false;
+        }
+        if ((choice == CLASS_GOAL && !keys[GOAL]) ||
+            (choice == CLASS_DETECTED && !keys[DETECTED])) {
+            return node_error(item, error, "no trial can be of this class without the key '%s'",
+                              fault_class_names[choice]);
+        }
+        faults->failing |= BIT(choice);
+    }
+    return true;
+}
+
+static bool take_switch(Plan *plan, const Node *node, bool *is_on, GError **error)
+{
+    static const char *const truths[] = {"false", "true", NULL};
+    uint32_t choice = 1;
+    const bool sound = !node || argument_choice(plan, node, truths, "truth", &choice, error);
+
+    *is_on = choice;
+    return sound;
+}
+
+static bool take_rules(Plan *plan, const Node *const *keys, FaultPlan *faults, GError **error)
+{
+    const Node *list = keys[INJECT];
+
+    faults->rules =
+        plan_own(plan, g_array_new(FALSE, FALSE, sizeof(FaultRule)), (GDestroyNotify)g_array_unref);
+    if (node_list_length(list) == 0 || node_list_length(list) > MOST_RULES) {
+        return node_error(list, error, "'inject' takes from 1 to %d faults", MOST_RULES);
+    }
+    for (uint32_t i = 0; i < node_list_length(list); i++) {
+        FaultRule rule;
+
+        if (!fault_rule_compile(plan, node_list_item(list, i), &rule, error)) {
+            return false;
+        }
+        if (rule.kinds & FAULTS_OF_POWER && !keys[CHECK]) {
+            return node_error(rule.node, error,
+                              "a power fault ends the steps, so 'faults' needs a 'check': the "
+                              "steps that follow when the supply is back");
+        }
+        g_array_append_val(faults->rules, rule);
+    }
+    return true;
+}
+
+static bool take_sources(Plan *plan, const Node *node, FaultPlan *faults, GError **error)
+{
+    const char *name = plan_text(plan, node, error);
+    g_autofree char *folder = name ? plan_path(plan, name) : NULL;
+
+    faults->sources = folder ? plan_own(plan, path_resolve(folder), g_free) : NULL;
+    return name && (g_file_test(faults->sources, G_FILE_TEST_IS_DIR) ||
+                    node_error(node, error, "%s is not a folder", folder));
+}
+
+const FaultPlan *faults_compile(Plan *plan, const Node *node, GError **error)
+{
+    static const char *const known[] = {"inject",    "check",   "goal",       "detected",
+                                        "fail_on",   "sample",  "hang_after", "prune",
+                                        "snapshots", "sources", NULL};
+    const Node *keys[KEYS] = {0};
+    FaultPlan *faults = plan_own(plan, g_new0(FaultPlan, 1), g_free);
+    const bool sound =
+        node_take_keys(node, known, INJECT + 1, keys, error) &&
+        take_rules(plan, keys, faults, error) &&
+        (!keys[CHECK] || steps_compile(plan, keys[CHECK], &faults->check, error)) &&
+        take_landmark(plan, keys[GOAL], &faults->goal, error) &&
+        take_landmark(plan, keys[DETECTED], &faults->detected, error) &&
+        take_failing(plan, keys, faults, error) &&
+        (!keys[SAMPLE] ||
+         argument_count(plan, keys[SAMPLE], MOST_SAMPLED, &faults->sample, error)) &&
+        (!keys[HANG_AFTER] ||
+         argument_count(plan, keys[HANG_AFTER], MOST_INSTRUCTIONS, &faults->hang_after, error)) &&
+        take_switch(plan, keys[PRUNE], &faults->prunes, error) &&
+        take_switch(plan, keys[SNAPSHOTS], &faults->uses_snapshots, error) &&
+        (!keys[SOURCES] || take_sources(plan, keys[SOURCES], faults, error));
+
+    faults->node = node;
+    return sound ? faults : NULL;
+}

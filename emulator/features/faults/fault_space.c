@@ -1,0 +1,291 @@
+#include "emulator/features/faults/fault_space.h"
+
+#include <inttypes.h>
+
+#include "emulator/util/quantity.h"
+#include "sram_model/keyed_random.h"
+
+enum { MOST_TRIALS = 1000000000 };
+#define MOST_FAULTS (UINT64_C(1) << 62)
+
+struct FaultSpace {
+    Session *session;
+    const Plan *plan;
+    const SessionSnapshot *start;
+    Survey *surveys; /* one for each rule */
+    uint64_t size;   /* before sampling */
+    uint64_t trials;
+    Checkpoint checkpoint;
+    GString *what;
+    FaultResult result;
+};
+
+static uint64_t product(uint64_t a, uint64_t b)
+{
+    uint64_t result = 0;
+
+    return __builtin_mul_overflow(a, b, &result) ? MOST_FAULTS : MIN(result, MOST_FAULTS);
+}
+
+/* Trials for each variant of a site. */
+static uint64_t sequels(const FaultSpace *space, const Survey *survey)
+{
+    uint64_t count = space->plan->trials;
+
+    for (const FaultRule *rule = survey->rule->then; rule; rule = rule->then) {
+        count = product(product(count, rule->after.last - rule->after.first + 1),
+                        product(product(rule->targets->len, rule->masks->len), rule->cuts));
+    }
+    return count;
+}
+
+static uint64_t size_of(const FaultSpace *space, const Survey *survey)
+{
+    return product(survey->variants, sequels(space, survey));
+}
+
+static bool survey_all(FaultSpace *space, GError **error)
+{
+    const FaultPlan *faults = space->plan->faults;
+
+    for (guint i = 0; i < faults->rules->len; i++) {
+        Survey *survey = &space->surveys[i];
+
+        survey->rule = &g_array_index(faults->rules, FaultRule, i);
+        injection_rewind(space->session, space->start, survey->rule);
+        if (!survey_run(survey, space->session, space->plan, error)) {
+            return false;
+        }
+        if (space->session->status != TRIAL_PASSED) {
+            return true;
+        }
+        space->size = MIN(space->size + size_of(space, survey), MOST_FAULTS);
+    }
+    space->trials = faults->sample ? MIN(faults->sample, space->size) : space->size;
+    if (space->size == MOST_FAULTS) {
+        return node_error(faults->node, error, "more than the limit of 2^62 faults to choose from");
+    }
+    return space->trials <= MOST_TRIALS ||
+           node_error(faults->node, error,
+                      "%" PRIu64 " trials are more than the limit of 10^9; take a 'sample'",
+                      space->trials);
+}
+
+/* A journal is of the trial, and not of the runs that prepare for it. */
+static bool survey_unrecorded(FaultSpace *space, GError **error)
+{
+    Session *session = space->session;
+    const Session listeners = *session;
+    const SignalListener recorder = session->board->recorder;
+    bool sound = false;
+
+    session->on_text = NULL;
+    session->on_log_line = NULL;
+    session->on_exchange = NULL;
+    session->board->recorder = NULL;
+    sound = survey_all(space, error);
+    session->on_text = listeners.on_text;
+    session->on_log_line = listeners.on_log_line;
+    session->on_exchange = listeners.on_exchange;
+    session->board->recorder = recorder;
+    return sound;
+}
+
+FaultSpace *fault_space_new(Session *session, const Plan *plan, const SessionSnapshot *start,
+                            GError **error)
+{
+    FaultSpace *space = g_new0(FaultSpace, 1);
+
+    *space = (FaultSpace){.session = session, .plan = plan, .start = start};
+    space->surveys = g_new0(Survey, plan->faults->rules->len);
+    space->what = g_string_new(NULL);
+    session->printed = printout_new(plan->faults->goal.pattern, plan->faults->detected.pattern);
+    if (!survey_unrecorded(space, error)) {
+        g_clear_pointer(&space, fault_space_free);
+    }
+    return space;
+}
+
+void fault_space_free(FaultSpace *space)
+{
+    for (guint i = 0; i < space->plan->faults->rules->len; i++) {
+        survey_clear(&space->surveys[i]);
+    }
+    checkpoint_clear(&space->checkpoint);
+    g_clear_pointer(&space->session->printed, printout_free);
+    g_string_free(space->what, TRUE);
+    g_free(space->surveys);
+    g_free(space);
+}
+
+uint64_t fault_space_trials(const FaultSpace *space)
+{
+    return space->trials;
+}
+
+static uint64_t stratum_start(const FaultSpace *space, uint64_t index)
+{
+    return space->size / space->trials * index +
+           space->size % space->trials * index / space->trials;
+}
+
+/* One from each of equal stretches, so that a sample stays in order and has none twice. */
+static uint64_t sampled(const FaultSpace *space, uint64_t index)
+{
+    const uint64_t first = stratum_start(space, index);
+
+    return first + random_at(random_subkey(RANDOM_FAULT_SAMPLE, space->plan->config.seed), index) %
+                       (stratum_start(space, index + 1) - first);
+}
+
+static uint64_t take_digit(uint64_t *number, uint64_t base)
+{
+    const uint64_t digit = *number % base;
+
+    *number /= base;
+    return digit;
+}
+
+static const Site *site_of(const Survey *survey, uint64_t variant)
+{
+    const Site *sites = (const Site *)survey->sites->data;
+    guint low = 0;
+
+    for (guint high = survey->sites->len; high - low > 1;) {
+        const guint middle = low + (high - low) / 2;
+
+        *(sites[middle].first <= variant ? &low : &high) = middle;
+    }
+    return &sites[low];
+}
+
+static Fault choose_variant(const FaultRule *rule, uint64_t *number, uint64_t masks)
+{
+    Fault fault = {.rule = rule};
+
+    fault.mask = g_array_index(rule->masks, uint32_t, take_digit(number, masks));
+    fault.cut = take_digit(number, rule->cuts);
+    return fault;
+}
+
+static FaultTrial choose(const FaultSpace *space, uint64_t number)
+{
+    FaultTrial trial = {
+        .survey = space->surveys,
+        .count = 1,
+        .dice = random_subkey(random_subkey(RANDOM_GLITCH, space->plan->config.seed), number)};
+    const FaultRule *first = NULL;
+
+    for (; number >= size_of(space, trial.survey); trial.survey++) {
+        number -= size_of(space, trial.survey);
+    }
+    first = trial.survey->rule;
+    trial.repeat = take_digit(&number, space->plan->trials);
+    for (const FaultRule *rule = first->then; rule; rule = rule->then) {
+        Fault *fault = &trial.faults[trial.count++];
+
+        *fault = choose_variant(rule, &number, rule->masks->len);
+        fault->target =
+            &g_array_index(rule->targets, FaultTarget, take_digit(&number, rule->targets->len));
+        fault->after =
+            rule->after.first + take_digit(&number, rule->after.last - rule->after.first + 1);
+    }
+    trial.site = site_of(trial.survey, number);
+    number -= trial.site->first;
+    trial.faults[0] = choose_variant(first, &number, first->masks->len);
+    trial.faults[0].target = &g_array_index(first->targets, FaultTarget, trial.site->target);
+    trial.faults[0].frame = first->clock == AT_FRAMES ? trial.site->hit : 0;
+    return trial;
+}
+
+static void spell_fault(GString *text, const Fault *fault, const Machine *machine)
+{
+    const FaultRule *rule = fault->rule;
+
+    g_string_append(text, fault_kind_name(rule->kind));
+    if (rule->count > 1) {
+        g_string_append_printf(text, " over %" PRIu64 " instructions", rule->count);
+    }
+    if (rule->kind == FAULT_GLITCH) {
+        g_string_append_printf(text, " (assumed probability %g)", rule->probability);
+    } else if (rule->kind == FAULT_CORRUPT) {
+        g_string_append_printf(text, " bits 0x%x", fault->mask);
+    } else if (rule->kind == FAULT_BROWN_OUT) {
+        g_string_append_printf(text, " to %umV", rule->mv);
+    } else if (BIT(rule->kind) & FAULTS_OF_DATA) {
+        g_autofree char *name = text_shown(fault->target->name);
+
+        g_string_append_printf(text, " bits 0x%x of %s", fault->mask, name);
+    } else if (BIT(rule->kind) & FAULTS_OF_PARTS) {
+        g_string_append_printf(text, " %s", machine->devices[rule->part].name);
+    }
+    if (rule->is_lasting || rule->length) {
+        g_string_append_printf(text, " for %s",
+                               rule->is_lasting ? "good" : format_duration(rule->length).text);
+    }
+}
+
+static void spell_write(GString *text, const Fault *fault, uint64_t number)
+{
+    g_string_append_printf(text, ", %" PRIu64 " %% into write %" PRIu64, fault_delay(fault, 100),
+                           number);
+}
+
+static void spell_moment(GString *text, const FaultTrial *trial, const Machine *machine)
+{
+    const Site *site = trial->site;
+
+    switch (trial->survey->rule->clock) {
+    case AT_WRITES:
+        spell_write(text, trial->faults, site->hit);
+        g_string_append_printf(text, " (%s)", machine->devices[site->device].name);
+        break;
+    case AT_TIMES:
+        g_string_append_printf(text, ", %s into the steps",
+                               format_duration(site->moment - trial->survey->start_time).text);
+        break;
+    default:
+        g_string_append_printf(
+            text, ", %s %u", trial->survey->rule->clock == AT_FRAMES ? "frame" : "hit", site->hit);
+    }
+}
+
+static void spell_trial(const FaultSpace *space, const FaultTrial *trial, uint32_t struck)
+{
+    const Machine *machine = space->plan->config.machine;
+    GString *text = g_string_truncate(space->what, 0);
+
+    spell_fault(text, trial->faults, machine);
+    spell_moment(text, trial, machine);
+    for (const Fault *fault = trial->faults + 1; fault < trial->faults + trial->count; fault++) {
+        spell_fault(g_string_append(text, "; then "), fault, machine);
+        if (fault->rule->clock == AT_WRITES) {
+            spell_write(text, fault, fault->after);
+            g_string_append(text, " after that");
+        } else {
+            g_string_append_printf(text, ", %" PRIu64 " instructions later", fault->after);
+        }
+        g_string_append(text, fault < trial->faults + struck ? "" : " (not reached)");
+    }
+    if (space->plan->trials > 1) {
+        g_string_append_printf(text, "; noise %" PRIu64, trial->repeat + 1);
+    }
+}
+
+FaultResult *fault_space_run(FaultSpace *space, uint64_t index)
+{
+    const FaultTrial trial = choose(space, sampled(space, index));
+    uint32_t struck = 0;
+    const FaultClass class = injection_run(space->session, space->plan, space->start,
+                                           &space->checkpoint, &trial, &struck);
+
+    spell_trial(space, &trial, struck);
+    space->result =
+        (FaultResult){.class = class,
+                      .what = space->what->str,
+                      .place = trial.site->place->named,
+                      .stands_for = trial.site->weight,
+                      .sampled_from = space->trials < space->size ? space->size : 0,
+                      .golden_lines = golden_log_shared(&trial.survey->golden, space->session)};
+    return &space->result;
+}

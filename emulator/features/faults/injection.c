@@ -1,0 +1,391 @@
+#include "emulator/features/faults/injection.h"
+
+/* Saving costs about as much as running so many instructions. */
+enum { CHECKPOINT_SPACING = 256 };
+enum { LIMIT_FACTOR = 4, LIMIT_MARGIN = 10000 };
+enum { GOLDEN_NOISE = 1 };
+
+/* What the next fault waits for. */
+typedef struct {
+    FaultClock clock;
+    uint64_t moment;
+    uint32_t wait;
+    bool is_site; /* the survey's own, and not one that follows from it */
+} Cue;
+
+typedef struct {
+    Director director;
+    Session *session;
+    const FaultPlan *plan;
+    const FaultTrial *trial;
+    Checkpoint *checkpoint; /* NULL if none may be kept */
+    bool must_leap;
+
+    uint32_t struck;
+    Cue cue;
+    Effects effects;
+    uint64_t instruction_limit;
+    const FaultRule *cut; /* a power fault that has ended the steps */
+    bool is_cutting, is_in_tail;
+    Ending ending;
+} Injection;
+
+static void bookmark_clear(Bookmark *bookmark)
+{
+    g_clear_pointer(&bookmark->snapshot, session_snapshot_free);
+    watch_clear(&bookmark->expected);
+    *bookmark = (Bookmark){0};
+}
+
+void checkpoint_clear(Checkpoint *checkpoint)
+{
+    bookmark_clear(&checkpoint->step_start);
+    bookmark_clear(&checkpoint->within_step);
+    checkpoint->survey = NULL;
+}
+
+static void bookmark_set(Bookmark *bookmark, Session *session)
+{
+    bookmark_clear(bookmark);
+    *bookmark = (Bookmark){session_save(session), watch_copy(&session->state.transcript.expected),
+                           session->printed->start->len, session->board->state.instructions};
+}
+
+static void bookmark_open(const Bookmark *bookmark, Session *session, const Golden *golden)
+{
+    session_restore(session, bookmark->snapshot);
+    transcript_resume(&session->state.transcript, &bookmark->expected);
+    printout_rewind(session->printed, golden->printed, bookmark->printed);
+}
+
+/* An outage that has just ended goes on if the supply fails again, but not across a restore. A step
+ * may hold on to the network, or to what it has heard. */
+static bool can_save(const Injection *injection)
+{
+    const Session *session = injection->session;
+
+    for (uint32_t i = 0; i < session->board->machine->memory_count; i++) {
+        const SramRail *rail = &session->board->state.rails[i];
+
+        if (rail->outage.levels && rail->since == session->board->state.now) {
+            return false;
+        }
+    }
+    return injection->checkpoint && !session->state.network && !session->heard &&
+           !session->printed->window->len;
+}
+
+static void save_step_start(Injection *injection)
+{
+    Checkpoint *checkpoint = injection->checkpoint;
+
+    if (can_save(injection)) {
+        bookmark_set(&checkpoint->step_start, injection->session);
+    }
+    checkpoint->survey = injection->trial->survey;
+    checkpoint->site = injection->trial->site;
+}
+
+static void save_within_step(Injection *injection)
+{
+    Checkpoint *checkpoint = injection->checkpoint;
+    const Bookmark *latest = NULL;
+
+    if (!can_save(injection)) {
+        return;
+    }
+    latest = checkpoint->within_step.snapshot ? &checkpoint->within_step : &checkpoint->step_start;
+    if (injection->session->board->state.instructions - latest->instructions >=
+        CHECKPOINT_SPACING) {
+        bookmark_set(&checkpoint->within_step, injection->session);
+        checkpoint->site = injection->trial->site;
+    }
+}
+
+static bool is_waiting(const Injection *injection)
+{
+    return injection->struck < injection->trial->count && !injection->cut &&
+           !injection->is_cutting && !injection->is_in_tail;
+}
+
+static void cue_next(Injection *injection)
+{
+    const BoardState *state = &injection->session->board->state;
+    const Fault *fault = &injection->trial->faults[injection->struck];
+
+    if (is_waiting(injection)) {
+        const FaultClock clock = fault->rule->clock;
+
+        injection->cue = (Cue){.clock = clock,
+                               .moment = fault->after + (clock == AT_WRITES ? state->write.number
+                                                                            : state->instructions)};
+    }
+}
+
+static bool has_come(const Injection *injection, bool is_before_instruction)
+{
+    const Session *session = injection->session;
+    const BoardState *state = &session->board->state;
+    const Cue *cue = &injection->cue;
+    const uint64_t clocks[] = {[AT_INSTRUCTIONS] = state->instructions,
+                               [AT_WRITES] = state->write.number,
+                               [AT_FRAMES] = state->part_fault.frames,
+                               [AT_TIMES] = state->now};
+
+    return clocks[cue->clock] >= cue->moment && session->state.marks.waits >= cue->wait &&
+           (cue->clock != AT_INSTRUCTIONS || is_before_instruction);
+}
+
+static void strike(Injection *injection, const Fault *fault)
+{
+    if (injection->struck++ == 0) {
+        injection->session->board->state.noise.trial += injection->trial->repeat;
+    }
+    if (BIT(fault->rule->kind) & FAULTS_OF_POWER) {
+        injection->cut = fault->rule;
+        return;
+    }
+    effects_strike(&injection->effects, fault);
+    cue_next(injection);
+}
+
+/* A write leads on to a time within it, and a fault in the CPU to its next instruction. */
+static void follow_cues(Injection *injection, bool is_before_instruction)
+{
+    const BoardState *state = &injection->session->board->state;
+
+    while (is_waiting(injection) && has_come(injection, is_before_instruction)) {
+        const Fault *fault = &injection->trial->faults[injection->struck];
+        Cue *cue = &injection->cue;
+
+        if (cue->is_site) {
+            save_within_step(injection);
+        }
+        if (cue->clock == AT_WRITES) {
+            *cue = (Cue){.clock = AT_TIMES,
+                         .moment = state->write.start + fault_delay(fault, state->write.length)};
+        } else if (cue->clock != AT_INSTRUCTIONS &&
+                   BIT(fault->rule->kind) & (FAULTS_OF_CODE | FAULTS_OF_DATA)) {
+            *cue = (Cue){.clock = AT_INSTRUCTIONS, .moment = state->instructions};
+        } else {
+            strike(injection, fault);
+        }
+    }
+}
+
+static bool has_ended(const Injection *injection)
+{
+    return injection->cut || injection->ending.reached || injection->ending.is_given_up;
+}
+
+static SystemStop run_to_cue(Injection *injection, bool was_before, VTime deadline,
+                             uint32_t stop_at)
+{
+    Session *session = injection->session;
+    const Cue *cue = &injection->cue;
+    uint64_t pause = injection->instruction_limit;
+
+    if (effects_need_steps(&injection->effects)) {
+        pause = MIN(pause, session->board->state.instructions + was_before);
+    }
+    if (is_waiting(injection) && session->state.marks.waits >= cue->wait) {
+        pause = cue->clock == AT_INSTRUCTIONS ? MIN(pause, cue->moment) : pause;
+        deadline = cue->clock == AT_TIMES ? MIN(deadline, cue->moment) : deadline;
+        stop_at |= cue->clock == AT_WRITES ? HAPPENED_WRITE : 0;
+        stop_at |= cue->clock == AT_FRAMES ? HAPPENED_FRAME : 0;
+    }
+    session->system.pause_before = pause;
+    return session_run_system(session, deadline, stop_at);
+}
+
+/* A run is given up only if it fails whatever comes next, or if nothing can come. Otherwise it goes
+ * on for as long as its steps wait, and is looked at again now and then. */
+static void pass_limit(Injection *injection)
+{
+    const uint32_t any_end = BIT(CLASS_CRASH) | BIT(CLASS_HANG) | BIT(CLASS_WRONG_OUTPUT);
+    System *system = &injection->session->system;
+    const uint64_t instructions = system->board->state.instructions;
+
+    injection->ending.is_over_limit = true;
+    injection->ending.is_given_up =
+        injection->is_in_tail || (injection->plan->failing & any_end) == any_end ||
+        (system->awaited != AWAITS_NOTHING && !is_waiting(injection) &&
+         !effects_need_steps(&injection->effects) && health_is_hung(system));
+    injection->instruction_limit =
+        instructions + MAX(instructions - injection->trial->survey->start, LIMIT_MARGIN);
+}
+
+static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
+{
+    Injection *injection = (Injection *)director;
+    Session *session = injection->session;
+    bool is_before = false;
+
+    if (injection->must_leap && injection->checkpoint->within_step.snapshot->state.marks.waits ==
+                                    session->state.marks.waits) {
+        bookmark_open(&injection->checkpoint->within_step, session,
+                      &injection->trial->survey->golden);
+        injection->must_leap = false;
+    }
+    for (follow_cues(injection, false); !has_ended(injection);) {
+        const SystemStop stop = run_to_cue(injection, is_before, deadline, stop_at);
+
+        effects_keep_up(&injection->effects);
+        injection->ending.reached = run_landmark(session, injection->plan, stop);
+        is_before = stop == SYSTEM_BEFORE_INSTRUCTION;
+        if (!is_before && !injection->ending.reached) {
+            return stop;
+        }
+        if (is_before) {
+            if (session->board->state.instructions >= injection->instruction_limit) {
+                pass_limit(injection);
+            }
+            follow_cues(injection, true);
+            effects_before_instruction(&injection->effects);
+        }
+    }
+    return SYSTEM_ABANDONED;
+}
+
+void injection_rewind(Session *session, const SessionSnapshot *start, const FaultRule *rule)
+{
+    session_restore(session, start);
+    printout_rewind(session->printed, NULL, 0);
+    session->board->state.noise.trial = GOLDEN_NOISE;
+    session->board->state.part_fault.device = rule->part;
+}
+
+/* The result is the step to go on with. */
+static uint32_t resume(Injection *injection, const SessionSnapshot *start)
+{
+    const FaultTrial *trial = injection->trial;
+    Checkpoint *checkpoint = injection->checkpoint;
+
+    if (checkpoint && (checkpoint->survey != trial->survey || checkpoint->site > trial->site)) {
+        checkpoint_clear(checkpoint);
+    }
+    injection->must_leap = checkpoint && checkpoint->within_step.snapshot;
+    if (!checkpoint || !checkpoint->step_start.snapshot) {
+        injection_rewind(injection->session, start, trial->survey->rule);
+        return 0;
+    }
+    bookmark_open(&checkpoint->step_start, injection->session, &trial->survey->golden);
+    return checkpoint->site->step;
+}
+
+static bool run_steps(Injection *injection, const GArray *steps, uint32_t step)
+{
+    Checkpoint *checkpoint = injection->checkpoint;
+    const uint32_t struck_step = injection->trial->site->step;
+    bool goes_on = true;
+
+    for (; goes_on && step < steps->len && !has_ended(injection); step++) {
+        if (checkpoint && step == struck_step && !injection->struck &&
+            (!checkpoint->survey || checkpoint->site->step != step)) {
+            checkpoint_clear(checkpoint);
+            save_step_start(injection);
+        }
+        goes_on = run_step(injection->session, steps, step);
+    }
+    return goes_on;
+}
+
+static bool cut_power(Injection *injection, const FaultRule *rule)
+{
+    Session *session = injection->session;
+    bool goes_on = false;
+
+    /* That a step was cut short is no failure; what it had seen that was forbidden is. */
+    if (session->failed_on == OUTCOME_ABANDONED) {
+        session->status = TRIAL_PASSED;
+        session->failed_on = OUTCOME_PAUSED;
+        failure_clear(&session->failure);
+    }
+    injection->cut = NULL;
+    if (session->status != TRIAL_PASSED) {
+        return false;
+    }
+    injection->is_cutting = true;
+    goes_on = effects_cut_power(session, rule);
+    injection->is_cutting = false;
+    cue_next(injection);
+    return goes_on;
+}
+
+/* A power fault that the steps have ended too soon for comes now. */
+static void run_check(Injection *injection, bool goes_on)
+{
+    const FaultTrial *trial = injection->trial;
+    const FaultRule *power = fault_rule_of_power(trial->survey->rule);
+
+    if (goes_on && power && !has_ended(injection)) {
+        if (trial->faults[injection->struck].rule == power) {
+            strike(injection, &trial->faults[injection->struck]);
+        }
+        injection->cut = power;
+    }
+    do {
+        goes_on = injection->cut ? cut_power(injection, injection->cut) : goes_on;
+        if (goes_on && !has_ended(injection)) {
+            goes_on = steps_run(injection->session, injection->plan->check);
+            injection->ending.check_has_failed = !goes_on && !injection->cut;
+        }
+    } while (injection->cut);
+    if (goes_on) {
+        session_finish(injection->session);
+    }
+}
+
+static uint64_t first_limit(const FaultPlan *plan, const Survey *survey)
+{
+    if (plan->hang_after) {
+        return survey->start + plan->hang_after;
+    }
+    return survey->rule->kinds & (FAULTS_OF_CODE | FAULTS_OF_DATA)
+               ? survey->start + LIMIT_FACTOR * survey->golden.instructions + LIMIT_MARGIN
+               : UINT64_MAX;
+}
+
+static const Landmark *landmark_in_tail(Injection *injection)
+{
+    const uint64_t soon = injection->session->board->state.instructions + LIMIT_MARGIN;
+
+    injection->is_in_tail = true;
+    injection->instruction_limit =
+        injection->ending.is_over_limit ? soon : MAX(injection->instruction_limit, soon);
+    run_tail(injection->session);
+    return injection->ending.reached;
+}
+
+FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapshot *start,
+                         Checkpoint *checkpoint, const FaultTrial *trial, uint32_t *struck)
+{
+    const Survey *survey = trial->survey;
+    const FaultClock clock = survey->rule->clock;
+    Injection injection = {
+        .director = {direct},
+        .session = session,
+        .plan = plan->faults,
+        .trial = trial,
+        .checkpoint = plan->faults->uses_snapshots ? checkpoint : NULL,
+        .cue = {clock, trial->site->moment, trial->site->wait, true},
+        .effects = {.session = session, .dice = trial->dice},
+        .instruction_limit = first_limit(plan->faults, survey),
+    };
+    const uint32_t first_step = resume(&injection, start);
+    Difference difference;
+    Ending ending;
+
+    session->has_injected_fault = true;
+    run_begin(session, plan->faults, &injection.director);
+    run_check(&injection, run_steps(&injection, plan->steps, first_step));
+    ending = injection.ending;
+    difference = golden_compare(&survey->golden, session, plan->faults, survey->rule, ending);
+    if (survey->golden.has_tail && !has_ended(&injection)) {
+        ending.reached = landmark_in_tail(&injection);
+    }
+    run_end(session, plan->faults);
+    session->has_injected_fault = false;
+    *struck = injection.struck;
+    return golden_judge(session, plan->faults, survey->rule, ending, difference);
+}

@@ -1,0 +1,10 @@
+common_sources += files(
+  'effects.c',
+  'fault_plan.c',
+  'fault_space.c',
+  'golden.c',
+  'injection.c',
+  'places.c',
+  'rules.c',
+  'survey.c',
+)

@@ -1,0 +1,94 @@
+#include "emulator/features/faults/places.h"
+
+#include <string.h>
+
+#include "emulator/util/document.h"
+
+enum { LONGEST_LINE = 160 };
+
+struct Places {
+    const char *sources;
+    GHashTable *by_key;
+    GHashTable *files; /* their lines, by name */
+};
+
+static void place_free(void *place)
+{
+    fault_place_clear(&((Place *)place)->named);
+    g_free(place);
+}
+
+Places *places_new(const char *sources)
+{
+    Places *places = g_new0(Places, 1);
+
+    places->sources = sources;
+    places->by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, place_free);
+    places->files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    return places;
+}
+
+void places_free(Places *places)
+{
+    g_hash_table_unref(places->by_key);
+    g_hash_table_unref(places->files);
+    g_free(places);
+}
+
+/* The firmware gives only a file's name, so it reaches nothing outside the user's folder. */
+static char *source_text(Places *places, const char *source)
+{
+    const char *colon = strrchr(source, ':');
+    const uint64_t number = g_ascii_strtoull(colon + 1, NULL, 10);
+    g_autofree char *name = g_strndup(source, (size_t)(colon - source));
+    char **lines = g_hash_table_lookup(places->files, name);
+    g_autofree char *line = NULL;
+
+    if (!lines) {
+        g_autofree char *path = g_build_filename(places->sources, name, NULL);
+        g_autofree char *text = *name != '.' && g_file_test(path, G_FILE_TEST_IS_REGULAR)
+                                    ? document_read_text(path, "a source file", NULL)
+                                    : NULL;
+
+        lines = g_strsplit(text ? text : "", "\n", -1);
+        g_hash_table_insert(places->files, g_steal_pointer(&name), lines);
+    }
+    line = g_strstrip(g_strdup(number && number <= g_strv_length(lines) ? lines[number - 1] : ""));
+    return text_printable(g_strdelimit(line, "\t", ' '), MIN(strlen(line), LONGEST_LINE));
+}
+
+static FaultPlace name_place(Places *places, const GPtrArray *images, Instruction instruction)
+{
+    const Symbol *function = NULL;
+    g_autofree char *source = NULL;
+
+    for (guint i = images->len; !function && i-- > 0;) {
+        Symbols *symbols = ((const Image *)images->pdata[i])->symbols;
+
+        function = symbols ? symbols_function_at(symbols, instruction.address) : NULL;
+        source = function ? symbols_source_line(symbols, instruction.address) : NULL;
+    }
+    return (FaultPlace){
+        .address = instruction.address,
+        .size = instruction.size,
+        .code = instruction.code,
+        .function = text_shown(function ? function->name : ""),
+        .source = text_shown(source ? source : ""),
+        .text = source && places->sources ? source_text(places, source) : g_strdup(""),
+    };
+}
+
+Place *places_find(Places *places, const Session *session, Instruction instruction)
+{
+    const uint64_t key = (uint64_t)instruction.code << 32 | instruction.address;
+    Place *place = g_hash_table_lookup(places->by_key, &key);
+
+    if (!place) {
+        place = g_new0(Place, 1);
+        place->key = key;
+        place->named = name_place(places, session->state.loaded, instruction);
+        g_hash_table_insert(places->by_key, &place->key, place);
+    }
+    return place;
+}

@@ -1,0 +1,404 @@
+#include "emulator/features/faults/survey.h"
+
+#include "emulator/cpu/architecture.h"
+#include "emulator/features/faults/effects.h"
+
+enum { MOST_SITES = 2000000, MOST_STEPPED = 100000000 };
+
+/* An instruction that the CPU was about to execute, and what came of it. */
+typedef struct {
+    bool exists;
+    Site site;
+    Instruction instruction;
+    Footprint footprint;
+} Sighted;
+
+typedef struct {
+    Director director;
+    Survey *survey;
+    const FaultRule *rule;
+    Session *session;
+    const FaultPlan *faults;
+    bool prunes, is_watching;
+    uint32_t step;
+    Ending ending;
+    const char *excess; /* the limit that it has passed */
+
+    uint64_t stepped;
+    bool was_parked;
+    bool is_in_call;
+    uint32_t return_address;
+    uint64_t writes, frames, times; /* seen so far */
+    uint64_t writes_before;
+
+    Sighted pending, latest; /* the first may yet be stopped short of; the second has executed */
+    CpuState cpu_before;
+    uint64_t boots_before;
+    VTime timer_before;
+    uint32_t *carried; /* for each target: earlier sites that equal `latest` */
+} Surveyor;
+
+static bool spans_hold(const GArray *spans, uint32_t address)
+{
+    for (guint i = 0; spans && i < spans->len; i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+
+        if (address >= span->first && address <= span->last) {
+            return true;
+        }
+    }
+    return !spans;
+}
+
+static bool is_in_window(const Surveyor *surveyor, uint32_t pc)
+{
+    const FaultRule *rule = surveyor->rule;
+
+    return (!rule->has_call || surveyor->is_in_call) && spans_hold(rule->addresses, pc) &&
+           spans_hold(rule->functions, pc);
+}
+
+static bool is_wanted_hit(const FaultRule *rule, uint64_t hit)
+{
+    return hit >= rule->hits.first && hit <= rule->hits.last;
+}
+
+static void add_site(Surveyor *surveyor, Site site)
+{
+    Survey *survey = surveyor->survey;
+
+    if (survey->sites->len == MOST_SITES) {
+        surveyor->excess = "2,000,000 moments and targets";
+    } else if (site.variants) {
+        site.first = survey->variants;
+        survey->variants += site.variants;
+        g_array_append_val(survey->sites, site);
+    }
+}
+
+static Site site_here(const Surveyor *surveyor, uint64_t moment)
+{
+    return (Site){.moment = moment,
+                  .step = surveyor->step,
+                  .wait = surveyor->session->state.marks.waits,
+                  .weight = 1,
+                  .variants = surveyor->rule->masks->len * (uint32_t)surveyor->rule->cuts};
+}
+
+/* A write, a frame or a time. */
+static void add_event(Surveyor *surveyor, Site site, uint64_t hit, uint32_t pc)
+{
+    const Session *session = surveyor->session;
+
+    if (!is_in_window(surveyor, pc) || !is_wanted_hit(surveyor->rule, hit)) {
+        return;
+    }
+    site.hit = (uint32_t)hit;
+    site.place =
+        places_find(surveyor->survey->places, session, instruction_fetch(session->board, pc));
+    for (; site.target < surveyor->rule->targets->len; site.target++) {
+        add_site(surveyor, site);
+    }
+}
+
+static VTime next_time(const Surveyor *surveyor)
+{
+    const FaultRule *rule = surveyor->rule;
+
+    if (rule->clock != AT_TIMES || (rule->times && surveyor->times == rule->times->len)) {
+        return VTIME_NEVER;
+    }
+    return vtime_add(surveyor->survey->start_time,
+                     rule->times ? g_array_index(rule->times, VTime, surveyor->times)
+                                 : rule->every * surveyor->times);
+}
+
+static void note_write(Surveyor *surveyor)
+{
+    const LatestWrite *write = &surveyor->session->board->state.write;
+    Site site = site_here(surveyor, write->number);
+
+    surveyor->writes = write->number;
+    site.device = (uint16_t)write->device;
+    if (!write->length && surveyor->faults->prunes) { /* all its cuts are one */
+        site.weight = (uint32_t)surveyor->rule->cuts;
+        site.variants /= site.weight;
+    }
+    add_event(surveyor, site, write->number - surveyor->writes_before, write->pc);
+}
+
+static void note_events(Surveyor *surveyor)
+{
+    const Board *board = surveyor->session->board;
+    const FaultClock clock = surveyor->rule->clock;
+    const uint64_t frames_before = surveyor->frames;
+
+    if (clock == AT_WRITES && board->state.write.number > surveyor->writes) {
+        note_write(surveyor);
+    }
+    /* Frames come in bursts, so a trial makes ready when the burst before is over. */
+    while (clock == AT_FRAMES && surveyor->frames < board->state.part_fault.frames) {
+        add_event(surveyor, site_here(surveyor, frames_before), ++surveyor->frames,
+                  board->cpu.place().pc);
+    }
+    while (next_time(surveyor) <= board->state.now && !surveyor->excess) {
+        const Site site = site_here(surveyor, next_time(surveyor));
+
+        add_event(surveyor, site, ++surveyor->times, board->cpu.place().pc);
+        surveyor->excess = surveyor->times > MOST_STEPPED ? "100,000,000 times" : surveyor->excess;
+    }
+}
+
+static bool uses(const Surveyor *surveyor, const Sighted *sighted, const FaultTarget *target)
+{
+    const Machine *machine = surveyor->session->board->machine;
+    const uint32_t code = machine_unalias(machine, sighted->instruction.address);
+
+    if (target->is_register) {
+        return target->number >= 64 || sighted->footprint.registers >> target->number & 1;
+    }
+    return sighted->footprint.memory ||
+           machine_memory_at(machine, code, 1) == machine_memory_at(machine, target->number, 1);
+}
+
+/* A fault in data before an instruction that has nothing to do with it equals the same fault after
+ * that instruction, so only the last of such a row is kept. */
+static void close_latest(Surveyor *surveyor, bool is_followed)
+{
+    const GArray *targets = surveyor->rule->targets;
+    Site site = surveyor->latest.site;
+
+    for (; surveyor->latest.exists && site.target < targets->len; site.target++) {
+        uint32_t *carried = &surveyor->carried[site.target];
+
+        site.weight = ++*carried;
+        if (!is_followed ||
+            uses(surveyor, &surveyor->latest, &g_array_index(targets, FaultTarget, site.target))) {
+            add_site(surveyor, site);
+            *carried = 0;
+        }
+    }
+}
+
+static uint32_t masks_that_fit(const FaultRule *rule, Instruction instruction)
+{
+    uint32_t count = rule->masks->len;
+
+    while (rule->kind == FAULT_CORRUPT && count > 0 &&
+           (uint64_t)g_array_index(rule->masks, uint32_t, count - 1) >> 8 * instruction.size) {
+        count--;
+    }
+    return count;
+}
+
+/* Exceptions and resets use all there is, and whatever a timer starts may use memory. */
+static Footprint footprint_of_pending(const Surveyor *surveyor)
+{
+    const Session *session = surveyor->session;
+    const BoardState *state = &session->board->state;
+    const InstructionSet *set = instruction_set_of(session->board->machine);
+    Footprint footprint = set->footprint(surveyor->pending.instruction);
+    CpuState cpu;
+
+    session->system.engine->save(&cpu);
+    if (set->was_diverted(&surveyor->cpu_before, &cpu) || state->boots != surveyor->boots_before) {
+        return (Footprint){UINT64_MAX, true};
+    }
+    footprint.memory |= state->now >= surveyor->timer_before || session->system.rtt.block;
+    return footprint;
+}
+
+static void settle_pending(Surveyor *surveyor)
+{
+    Sighted *pending = &surveyor->pending;
+    const Site *latest = &surveyor->latest.site;
+    Place *place = NULL;
+
+    if (!pending->exists || surveyor->session->board->state.instructions == pending->site.moment) {
+        return;
+    }
+    place = places_find(surveyor->survey->places, surveyor->session, pending->instruction);
+    if (is_wanted_hit(surveyor->rule, ++place->hits)) {
+        pending->site.place = place;
+        pending->site.hit = (uint32_t)place->hits;
+        pending->site.variants = masks_that_fit(surveyor->rule, pending->instruction);
+        pending->footprint = surveyor->prunes ? footprint_of_pending(surveyor) : (Footprint){0};
+        close_latest(surveyor, surveyor->prunes && latest->wait == pending->site.wait &&
+                                   latest->moment + 1 == pending->site.moment);
+        surveyor->latest = *pending;
+    }
+    pending->exists = false;
+}
+
+static void follow_call(Surveyor *surveyor, uint32_t pc)
+{
+    const Machine *machine = surveyor->session->board->machine;
+    CpuState cpu;
+
+    if (surveyor->is_in_call) {
+        surveyor->is_in_call = pc != surveyor->return_address;
+    } else if (pc == surveyor->rule->call) {
+        surveyor->session->system.engine->save(&cpu);
+        surveyor->return_address =
+            architecture_of(machine)->get_register(&cpu, instruction_set_of(machine)->link) &
+            ~UINT32_C(1);
+        surveyor->is_in_call = true;
+    }
+}
+
+static void note_instruction(Surveyor *surveyor)
+{
+    const Session *session = surveyor->session;
+    const BoardState *state = &session->board->state;
+    const uint32_t pc = session->board->cpu.place().pc;
+    const Site site = site_here(surveyor, state->instructions);
+
+    settle_pending(surveyor);
+    if (surveyor->pending.exists && surveyor->pending.site.wait == site.wait) {
+        return;
+    }
+    if (surveyor->rule->has_call) {
+        follow_call(surveyor, pc);
+    }
+    surveyor->pending.exists = false;
+    if (surveyor->rule->clock != AT_INSTRUCTIONS || !is_in_window(surveyor, pc)) {
+        return;
+    }
+    surveyor->pending =
+        (Sighted){.site = site, .instruction = instruction_fetch(session->board, pc)};
+    surveyor->pending.exists = surveyor->pending.instruction.size != 0;
+    if (surveyor->prunes) {
+        session->system.engine->save(&surveyor->cpu_before);
+        surveyor->boots_before = state->boots;
+        surveyor->timer_before = state->next_timer;
+    }
+}
+
+/* Lets the CPU, which is about to execute, go on; the result is when to look again at the latest.
+ * An endless loop is seen once, and then left alone until something could end it. */
+static VTime take_step(Surveyor *surveyor)
+{
+    System *system = &surveyor->session->system;
+    const BoardState *state = &system->board->state;
+    const bool was_parked = surveyor->was_parked;
+
+    surveyor->was_parked = system->engine->activity() == CPU_PARKED;
+    if (was_parked && surveyor->was_parked) {
+        settle_pending(surveyor);
+        system->pause_before = UINT64_MAX;
+        return state->next_timer;
+    }
+    note_instruction(surveyor);
+    system->pause_before = state->instructions + 1;
+    if (++surveyor->stepped > MOST_STEPPED) {
+        surveyor->excess = "100,000,000 instructions";
+    }
+    return VTIME_NEVER;
+}
+
+static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
+{
+    static const uint32_t happenings[AT_TIMES + 1] = {
+        [AT_WRITES] = HAPPENED_WRITE, [AT_FRAMES] = HAPPENED_FRAME};
+    Surveyor *surveyor = (Surveyor *)director;
+    Session *session = surveyor->session;
+    const FaultRule *rule = surveyor->rule;
+    const bool steps = surveyor->is_watching && (rule->clock == AT_INSTRUCTIONS || rule->has_call);
+    VTime look_again = VTIME_NEVER;
+    SystemStop stop = SYSTEM_BEFORE_INSTRUCTION;
+
+    session->system.pause_before = steps ? session->board->state.instructions : UINT64_MAX;
+    while (stop == SYSTEM_BEFORE_INSTRUCTION && !surveyor->excess && !surveyor->ending.reached) {
+        if (surveyor->is_watching) {
+            note_events(surveyor);
+            look_again = MIN(look_again, next_time(surveyor));
+        }
+        stop = session_run_system(session, MIN(deadline, look_again),
+                                  stop_at | happenings[rule->clock]);
+        look_again = stop == SYSTEM_BEFORE_INSTRUCTION ? take_step(surveyor) : VTIME_NEVER;
+        surveyor->ending.reached = run_landmark(session, surveyor->faults, stop);
+    }
+    if (surveyor->is_watching && rule->clock != AT_TIMES) {
+        note_events(surveyor);
+    }
+    return surveyor->excess || surveyor->ending.reached ? SYSTEM_ABANDONED : stop;
+}
+
+static void run_golden(Surveyor *surveyor, const Plan *plan)
+{
+    Session *session = surveyor->session;
+    const FaultRule *power = fault_rule_of_power(surveyor->rule);
+    bool goes_on = true;
+
+    run_begin(session, surveyor->faults, &surveyor->director);
+    for (; goes_on && surveyor->step < plan->steps->len; surveyor->step++) {
+        goes_on = run_step(session, plan->steps, surveyor->step);
+    }
+    settle_pending(surveyor);
+    close_latest(surveyor, false);
+    surveyor->is_watching = false;
+    if (goes_on && (!power || effects_cut_power(session, power)) &&
+        steps_run(session, surveyor->faults->check)) {
+        session_finish(session);
+    }
+}
+
+/* Where the guest goes on to the goal by itself, the steps are meant to end short of it. */
+static bool can_have_tail(Surveyor *surveyor)
+{
+    const Landmark *goal = &surveyor->faults->goal;
+
+    if (!goal->pattern && !goal->has_address) {
+        return false;
+    }
+    run_tail(surveyor->session);
+    return !run_has_met(surveyor->session, goal, surveyor->ending);
+}
+
+bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **error)
+{
+    const FaultRule *rule = survey->rule;
+    const BoardState *state = &session->board->state;
+    g_autofree uint32_t *carried = g_new0(uint32_t, rule->targets->len);
+    Surveyor surveyor = {
+        .director = {direct},
+        .survey = survey,
+        .rule = rule,
+        .session = session,
+        .faults = plan->faults,
+        /* What follows a fault, another fault or other noise, depends on just when it struck. */
+        .prunes = plan->faults->prunes && BIT(rule->kind) & FAULTS_OF_DATA && !rule->then &&
+                  plan->trials == 1,
+        .is_watching = true,
+        .writes = state->write.number,
+        .writes_before = state->write.number,
+        .carried = carried,
+    };
+    bool has_passed = false;
+
+    survey->start = state->instructions;
+    survey->start_time = state->now;
+    survey->places = places_new(plan->faults->sources);
+    survey->sites = g_array_new(FALSE, FALSE, sizeof(Site));
+    run_golden(&surveyor, plan);
+    survey->golden.instructions = state->instructions - survey->start;
+    has_passed =
+        !surveyor.excess && golden_keep(&survey->golden, session, plan->faults, surveyor.ending);
+    survey->golden.has_tail = has_passed && can_have_tail(&surveyor);
+    run_end(session, plan->faults);
+    if (surveyor.excess) {
+        return node_error(rule->node, error,
+                          "the steps have more than the limit of %s; move their start into "
+                          "'setup', or narrow the fault",
+                          surveyor.excess);
+    }
+    return !has_passed || survey->variants ||
+           node_error(rule->node, error, "this fault never strikes: the steps have no such moment");
+}
+
+void survey_clear(Survey *survey)
+{
+    golden_clear(&survey->golden);
+    g_clear_pointer(&survey->places, places_free);
+    g_clear_pointer(&survey->sites, g_array_unref);
+}

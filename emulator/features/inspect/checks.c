@@ -1,0 +1,256 @@
+#include "emulator/features/inspect/checks.h"
+
+#include <string.h>
+
+#include "emulator/features/inspect/overflows.h"
+#include "emulator/features/inspect/secrets.h"
+#include "emulator/features/target/subject.h"
+#include "emulator/scenario/steps/arguments.h"
+
+const char *const check_names[CHECK_KINDS + 1] = {"uninitialised", "stack", "secrets"};
+
+enum { FOR, PUF, SUPPRESS, FAIL, KEYS };
+
+static int32_t choose_check(const char *name, GError **error)
+{
+    return text_same(name, "uninitialized") ? CHECK_UNINITIALISED
+                                            : text_choose(name, check_names, "check", error);
+}
+
+static bool add_suppression(char **words, GArray *suppressions, GError **error)
+{
+    static const char *const ways[] = {"variable", "function", "line", NULL};
+    const int32_t kind = g_strv_length(words) == 3 ? choose_check(words[0], error) : -1;
+    const int32_t by = kind >= 0 ? text_choose(words[1], ways, "kind of name", error) : -1;
+
+    if (by >= 0 && !words[2][strspn(words[2], "*:")]) {
+        return bad_input(error,
+                         "'%s' matches every name, so the check could not fail; narrow it, or "
+                         "leave the check out",
+                         words[2]);
+    }
+    if (by >= 0) {
+        g_array_append_vals(
+            suppressions,
+            &(Suppression){(CheckKind)kind, (SuppressedBy)by, g_pattern_spec_new(words[2])}, 1);
+    }
+    return by >= 0 || (g_strv_length(words) != 3 &&
+                       bad_input(error, "write a check, a kind of name and a pattern, as in "
+                                        "'uninitialised function hash_*'"));
+}
+
+static bool is_title(char **words)
+{
+    return choose_check(words[0], NULL) < 0 &&
+           (g_strv_length(words) != 3 ||
+            !g_regex_match_simple("^(variable|function|line)$", words[1], G_REGEX_CASELESS, 0));
+}
+
+bool suppressions_read(const char *path, GArray *suppressions, GError **error)
+{
+    g_autofree char *text = document_read_text(path, "a list of suppressions", error);
+    g_auto(GStrv) lines = text ? g_strsplit(text, "\n", -1) : NULL;
+    g_autoptr(GRegex) blanks = g_regex_new("[\\s\\x{a0}]+", 0, 0, NULL);
+    bool is_first = true;
+
+    for (uint32_t i = 0; lines && lines[i]; i++) {
+        g_auto(GStrv) words = NULL;
+
+        lines[i][strcspn(lines[i], "#")] = '\0';
+        if (!*g_strstrip(lines[i])) {
+            continue;
+        }
+        words = g_regex_split(blanks, lines[i], 0);
+        if (!(is_first && is_title(words)) && !add_suppression(words, suppressions, error)) {
+            return error_within(error, "%s:%u: ", path, i + 1);
+        }
+        is_first = false;
+    }
+    return text != NULL;
+}
+
+static void suppression_clear(void *suppression)
+{
+    g_pattern_spec_free(((Suppression *)suppression)->pattern);
+}
+
+/* A flag's value as a list, parted at its commas. */
+static const Node *node_of_flag(Plan *plan, const char *flag, const char *value)
+{
+    g_auto(GStrv) items = g_strsplit(value, ",", -1);
+    Node *list = plan_own(plan, g_new(Node, 1), g_free);
+
+    *list = (Node){NODE_LIST, flag, 1, 1,
+                   .items = plan_own(plan, g_ptr_array_new_with_free_func(g_free),
+                                     (GDestroyNotify)g_ptr_array_unref)};
+    for (uint32_t i = 0, column = 1; items[i]; i++) {
+        const uint32_t length = (uint32_t)strlen(items[i]);
+        const Node item = {NODE_SCALAR, flag, 1, column,
+                           .text = plan_string(plan, g_strstrip(items[i]))};
+
+        g_ptr_array_add(list->items, g_memdup2(&item, sizeof item));
+        column += length + 1;
+    }
+    return list;
+}
+
+static bool names_a_secret(const Subject *subject)
+{
+    bool is_named = false;
+
+    for (AssetId id = 0; subject && id < ASSETS_TO_NAME; id++) {
+        is_named |= asset_is_secret(id) && subject->assets[id].presence == ASSET_IS_NAMED;
+    }
+    return is_named;
+}
+
+static bool take_kinds(Plan *plan, const Node *list, Checks *checks, GError **error)
+{
+    if (node_list_length(list) == 0) {
+        return node_error(list, error, "name a check: uninitialised, stack, secrets or all");
+    }
+    for (uint32_t i = 0; i < node_list_length(list); i++) {
+        const Node *item = node_list_item(list, i);
+        const char *name = plan_text(plan, item, error);
+        const int32_t kind =
+            name && !text_same(name, "all") ? choose_check(name, error) : CHECK_KINDS;
+
+        if (!name || kind < 0) {
+            return name && node_blame(item, error);
+        }
+        if (kind == CHECK_SECRETS && !subject_of(plan, item, error)) {
+            return false;
+        }
+        if (kind == CHECK_SECRETS && !names_a_secret(plan->subject)) {
+            return bad_input(error,
+                             "%s: there is no secret to look for; name a seed, the key or their "
+                             "cells under 'assets'",
+                             plan->subject->target->document->path);
+        }
+        for (int32_t each = 0; each < CHECK_KINDS; each++) {
+            checks->wants[each] |=
+                each == kind ||
+                (kind == CHECK_KINDS && (each != CHECK_SECRETS || names_a_secret(plan->subject)));
+        }
+    }
+    return true;
+}
+
+static void add_region(Checks *checks, const Asset *asset)
+{
+    if (asset->memory && asset->memory->kind == MEMORY_SRAM) {
+        g_array_append_vals(checks->puf, &(SramRange){asset->offset, asset->size}, 1);
+    }
+}
+
+static bool take_regions(Plan *plan, const Node *list, Checks *checks, GError **error)
+{
+    for (uint32_t i = 0; list && i < node_list_length(list); i++) {
+        Asset region = {0};
+
+        if (!asset_compile(plan, node_list_item(list, i), ASSET_SEED_CELLS, &region, error)) {
+            return false;
+        }
+        add_region(checks, &region);
+    }
+    return true;
+}
+
+static bool take_suppressions(Plan *plan, const Node *list, Checks *checks, GError **error)
+{
+    for (uint32_t i = 0; list && i < node_list_length(list); i++) {
+        const char *name = plan_text(plan, node_list_item(list, i), error);
+        g_autofree char *path = name ? plan_path(plan, name) : NULL;
+
+        if (!path || !suppressions_read(path, checks->suppressions, error)) {
+            return path && node_blame(node_list_item(list, i), error);
+        }
+    }
+    return true;
+}
+
+static bool take_key(Plan *plan, const Node *node, Checks *checks, GError **error)
+{
+    static const char *const known[] = {"for", "puf", "suppress", "fail", NULL};
+    static const char *const truths[] = {"false", "true", NULL};
+    const Node *keys[KEYS] = {[FOR] = node->kind == NODE_MAP ? NULL : node};
+    uint32_t fails = true;
+
+    if ((!keys[FOR] && !node_take_keys(node, known, FOR + 1, keys, error)) ||
+        (keys[FAIL] && !argument_choice(plan, keys[FAIL], truths, "answer", &fails, error))) {
+        return false;
+    }
+    checks->fails = fails;
+    return take_kinds(plan, keys[FOR], checks, error) &&
+           take_regions(plan, keys[PUF], checks, error) &&
+           take_suppressions(plan, keys[SUPPRESS], checks, error);
+}
+
+static bool take_flags(Plan *plan, const Settings *flags, Checks *checks, GError **error)
+{
+    const char *kinds = settings_get(flags, "check");
+    const char *puf = settings_get(flags, "puf");
+    const char *suppress = settings_get(flags, "suppress");
+
+    return (!kinds || take_kinds(plan, node_of_flag(plan, "--check", kinds), checks, error)) &&
+           (!puf || take_regions(plan, node_of_flag(plan, "--puf", puf), checks, error)) &&
+           (!suppress || suppressions_read(suppress, checks->suppressions, error));
+}
+
+static bool covers_sram(const GArray *ranges, uint32_t sram_size)
+{
+    uint32_t covered = 0;
+
+    for (guint i = 0; i < ranges->len;) {
+        const SramRange *range = &g_array_index(ranges, SramRange, i++);
+
+        if (range->offset <= covered && range->offset + range->size > covered) {
+            covered = range->offset + range->size;
+            i = 0;
+        }
+    }
+    return covered >= sram_size;
+}
+
+/* A scenario may still flash firmware with symbols, so there the inspector decides, at the end. */
+static bool can_fail(const Plan *plan, const Checks *checks, GError **error)
+{
+    const bool is_scenario = plan->folder != NULL;
+    bool has_symbols = false;
+
+    for (guint i = 0; i < plan->firmware->len; i++) {
+        has_symbols |= overflows_can_check(plan->firmware->pdata[i]);
+    }
+    if (checks->wants[CHECK_STACK] && !is_scenario && plan->firmware->len && !has_symbols) {
+        return bad_input(error, "--check: " OVERFLOWS_NEED_SYMBOLS);
+    }
+    return !checks->wants[CHECK_UNINITIALISED] ||
+           !covers_sram(checks->puf, machine_memory(plan->config.machine, MEMORY_SRAM)->size) ||
+           bad_input(error, "'puf' covers all of RAM, so no read could be found uninitialised");
+}
+
+bool checks_compile(Plan *plan, const Node *node, const Overrides *overrides, GError **error)
+{
+    Checks *checks = NULL;
+
+    if (!node && !settings_get(overrides->checks, "check")) {
+        return !overrides->checks->len || bad_input(error, "--%s goes with --check",
+                                                    (const char *)overrides->checks->pdata[0]);
+    }
+    plan->checks = checks = plan_own(plan, g_new0(Checks, 1), g_free);
+    checks->fails = true;
+    checks->line = node ? node->line : 1;
+    checks->puf =
+        plan_own(plan, g_array_new(FALSE, FALSE, sizeof(SramRange)), (GDestroyNotify)g_array_unref);
+    checks->suppressions = plan_own(plan, g_array_new(FALSE, FALSE, sizeof(Suppression)),
+                                    (GDestroyNotify)g_array_unref);
+    g_array_set_clear_func(checks->suppressions, suppression_clear);
+    for (AssetId id = 0; plan->subject && id < ASSETS_TO_NAME; id++) {
+        if (asset_is_cells(id) || id == ASSET_MARKER) {
+            add_region(checks, &plan->subject->assets[id]);
+        }
+    }
+    return overrides_choose_unicorn(overrides, &plan->config, error) &&
+           (!node || take_key(plan, node, checks, error)) &&
+           take_flags(plan, overrides->checks, checks, error) && can_fail(plan, checks, error);
+}

@@ -1,0 +1,274 @@
+#include "emulator/features/inspect/inspector.h"
+
+#include "emulator/features/inspect/coverage.h"
+#include "emulator/features/inspect/overflows.h"
+#include "emulator/features/inspect/secrets.h"
+#include "emulator/features/inspect/trace.h"
+#include "emulator/features/inspect/unwritten.h"
+#include "emulator/features/inspect/writers.h"
+
+static uint32_t stack_pointer(const Inspector *inspector)
+{
+    return inspector->session->system.engine->peek_register(CORTEX_M_SP);
+}
+
+static void follow_stack(Inspector *inspector, const ThumbOperation *operation,
+                         const ObservedInstruction *instruction)
+{
+    const uint32_t old_sp = inspector->calls.sp;
+    const uint32_t sp = stack_pointer(inspector);
+    const bool opens_frame =
+        sp < old_sp && !operation->switches_stack && !instruction->access_count;
+
+    if (inspector->unwritten &&
+        (opens_frame || (sp > old_sp && sp <= inspector->calls.stack.top))) {
+        unwritten_move_stack(inspector, old_sp, sp);
+    }
+    calls_follow(&inspector->calls, operation, instruction, sp);
+}
+
+static bool on_instruction(CpuObserver *self, const ObservedInstruction *instruction)
+{
+    Inspector *inspector = (Inspector *)self;
+    const ThumbOperation *operation = operation_at(instruction->pc, instruction->code);
+    const uint32_t depth = inspector->calls.stack.depth;
+    bool may_be_skipped = !inspector->coverage && !inspector->trace;
+
+    inspector->pc = instruction->pc;
+    if (inspector->coverage) {
+        coverage_count(inspector, operation, instruction);
+    }
+    if (!instruction->was_skipped) {
+        if (inspector->unwritten && unwritten_matters(inspector->unwritten, instruction)) {
+            may_be_skipped &= unwritten_follow(inspector, operation, instruction);
+        }
+        if (inspector->writers) {
+            writers_follow(inspector, operation, instruction);
+        }
+        if (operation->is_notable) {
+            follow_stack(inspector, operation, instruction);
+        }
+        for (uint32_t i = 0; inspector->overflows && i < instruction->access_count; i++) {
+            overflows_follow(inspector, &instruction->accesses[i]);
+        }
+    }
+    if (inspector->trace) {
+        trace_instruction(inspector, operation, instruction, depth);
+    }
+    return may_be_skipped;
+}
+
+static void on_frame_word(CpuObserver *self, const ObservedAccess *access, uint32_t number)
+{
+    Inspector *inspector = (Inspector *)self;
+
+    if (inspector->unwritten) {
+        unwritten_move(inspector, access, number);
+    }
+    if (inspector->writers) {
+        writers_move(inspector, access, number);
+    }
+    if (inspector->overflows) {
+        overflows_follow(inspector, access);
+    }
+    if (inspector->trace) {
+        trace_access(inspector, access);
+    }
+}
+
+static void on_interrupted(CpuObserver *self, uint32_t pc, uint32_t frame)
+{
+    Inspector *inspector = (Inspector *)self;
+
+    inspector->pc = pc;
+    calls_interrupt(&inspector->calls, pc, frame);
+}
+
+static void on_entered(CpuObserver *self, uint32_t exception, uint32_t handler)
+{
+    Inspector *inspector = (Inspector *)self;
+
+    calls_enter(&inspector->calls, exception, stack_pointer(inspector));
+    if (inspector->unwritten) {
+        unwritten_define(inspector->unwritten, BIT(CORTEX_M_LR));
+    }
+    if (inspector->trace) {
+        trace_event(inspector, handler, "exception %u:", exception);
+    }
+}
+
+static void on_resumed(CpuObserver *self, uint32_t pc, uint32_t frame)
+{
+    Inspector *inspector = (Inspector *)self;
+
+    calls_resume(&inspector->calls, frame, stack_pointer(inspector));
+    if (inspector->trace) {
+        trace_event(inspector, pc, "resume");
+    }
+}
+
+static void on_reset(CpuObserver *self)
+{
+    Inspector *inspector = (Inspector *)self;
+
+    calls_reset(&inspector->calls, stack_pointer(inspector));
+    if (inspector->unwritten) {
+        unwritten_reset(inspector->unwritten);
+    }
+    if (inspector->trace) {
+        trace_event(inspector, inspector->session->board->cpu.place().pc, "reset:");
+    }
+}
+
+static void on_sram_changed(SramListener *self, uint32_t offset, uint32_t size, bool is_lost)
+{
+    Inspector *inspector = (Inspector *)((char *)self - offsetof(Inspector, sram_listener));
+
+    if (inspector->unwritten) {
+        unwritten_change(inspector, (SramRange){offset, size}, is_lost);
+    }
+    if (inspector->writers) {
+        writers_change(inspector, (SramRange){offset, size}, is_lost);
+    }
+}
+
+Inspector *inspector_new(Session *session, const Checks *checks)
+{
+    Inspector *inspector = g_new(Inspector, 1);
+    const MemorySpec *sram = machine_memory(session->board->machine, MEMORY_SRAM);
+
+    *inspector = (Inspector){
+        {on_instruction, on_frame_word, on_interrupted, on_entered, on_resumed, on_reset},
+        {on_sram_changed},
+        session,
+        checks,
+        sram,
+        .defects.all = g_array_new(FALSE, FALSE, sizeof(Defect)),
+        .unwritten =
+            checks && checks->wants[CHECK_UNINITIALISED] ? unwritten_new(sram->size) : NULL,
+        .overflows = checks && checks->wants[CHECK_STACK] ? g_new0(Overflows, 1) : NULL,
+        .writers = checks && checks->wants[CHECK_SECRETS] ? writers_new(sram->size) : NULL,
+    };
+    calls_init(&inspector->calls);
+    return inspector;
+}
+
+Inspector *inspector_copy(const Inspector *inspector)
+{
+    Inspector *copy = g_memdup2(inspector, sizeof *inspector);
+
+    calls_copy(&copy->calls, &inspector->calls);
+    copy->defects.all = g_array_copy(inspector->defects.all);
+    copy->unwritten = inspector->unwritten ? unwritten_copy(inspector->unwritten) : NULL;
+    copy->overflows = g_memdup2(inspector->overflows, sizeof(Overflows));
+    copy->writers = inspector->writers ? writers_copy(inspector->writers) : NULL;
+    copy->coverage = inspector->coverage ? coverage_copy(inspector->coverage) : NULL;
+    return copy;
+}
+
+void inspector_free(Inspector *inspector)
+{
+    calls_clear(&inspector->calls);
+    g_array_unref(inspector->defects.all);
+    g_clear_pointer(&inspector->unwritten, unwritten_free);
+    g_clear_pointer(&inspector->writers, writers_free);
+    g_clear_pointer(&inspector->coverage, coverage_free);
+    g_free(inspector->overflows);
+    g_free(inspector);
+}
+
+void inspector_attach(Session *session)
+{
+    Inspector *inspector = session->state.inspector;
+
+    session->board->sram_listener = inspector ? &inspector->sram_listener : NULL;
+    if (session->system.engine->observe) {
+        system_observe(&session->system, inspector ? &inspector->observer : NULL);
+    }
+}
+
+void inspector_forget_code(Inspector *inspector)
+{
+    if (inspector->unwritten) {
+        unwritten_forget_code(inspector->unwritten);
+    }
+    if (inspector->overflows) {
+        *inspector->overflows =
+            (Overflows){.has_had_symbols = inspector->overflows->has_had_symbols};
+    }
+    if (inspector->coverage) {
+        coverage_forget_code(inspector->coverage);
+    }
+    if (inspector->trace) {
+        trace_forget_code(inspector->trace);
+    }
+}
+
+/* Why having no findings would prove nothing, or NULL. */
+static const char *describe_blind_spot(const Inspector *inspector)
+{
+    const GPtrArray *images = inspector->session->state.loaded;
+    bool has_symbols = inspector->overflows && inspector->overflows->has_had_symbols;
+
+    for (guint i = 0; i < images->len; i++) {
+        has_symbols |= overflows_can_check(images->pdata[i]);
+    }
+    if (inspector->overflows && !has_symbols) {
+        return OVERFLOWS_NEED_SYMBOLS;
+    }
+    if (inspector->writers && !inspector->writers->has_searched) {
+        return SECRETS_ALL_BLANK;
+    }
+    return inspector->unwritten && inspector->unwritten->has_too_many_reads
+               ? "unwritten RAM is read from too many places to check them all; name what is meant "
+                 "to be read so under 'puf'"
+               : NULL;
+}
+
+GPtrArray *inspector_findings(Inspector *inspector)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    const char *blind_spot = describe_blind_spot(inspector);
+
+    for (guint i = 0; i < inspector->defects.all->len; i++) {
+        g_ptr_array_add(texts, defect_describe(&g_array_index(inspector->defects.all, Defect, i)));
+    }
+    if (inspector->defects.has_more) {
+        g_ptr_array_add(texts, g_strdup_printf("there are more than these %d", DEFECTS_MOST));
+    }
+    if (blind_spot) {
+        g_ptr_array_add(texts, g_strdup(blind_spot));
+    }
+    return texts;
+}
+
+void inspector_judge(Inspector *inspector)
+{
+    Session *session = inspector->session;
+    const GArray *defects = inspector->defects.all;
+    const char *blind_spot = NULL;
+
+    session_collect_log(session);
+    for (guint i = 0; i < defects->len; i++) {
+        g_ptr_array_add(session->state.log, defect_summarise(&g_array_index(defects, Defect, i)));
+    }
+    if (session->status != TRIAL_PASSED) {
+        return;
+    }
+    blind_spot = inspector->pc ? describe_blind_spot(inspector) : "no instruction has run";
+    if (defects->len && inspector->checks->fails) {
+        g_autofree char *first = defect_summarise(&g_array_index(defects, Defect, 0));
+
+        session_fail(session, g_strdup("no findings"),
+                     defects->len == 1
+                         ? g_steal_pointer(&first)
+                         : g_strdup_printf("%s; and %u more", first, defects->len - 1));
+    } else if (blind_spot) {
+        session_fail(session, g_strdup("a check that can fail"), g_strdup(blind_spot));
+        session->status = TRIAL_SCRIPT_ERROR;
+    }
+    if (session->status != TRIAL_PASSED) {
+        session->failure.step = g_strdup("check");
+        session->failure.line = inspector->checks->line;
+    }
+}

@@ -1,0 +1,22 @@
+/* Lines that tell of each instruction, call, load and store. */
+#ifndef FEATURES_INSPECT_TRACE_H
+#define FEATURES_INSPECT_TRACE_H
+
+#include "emulator/features/inspect/inspector.h"
+#include "emulator/protocol/protocol.h"
+
+typedef struct Trace Trace;
+
+/* `kinds` has a bit for each TraceKind. `put` gets whole lines. */
+Trace *trace_new(uint32_t kinds, void (*put)(const char *line));
+void trace_forget_code(Trace *trace);
+
+/* `depth` is that of the call stack before it. */
+void trace_instruction(const Inspector *inspector, const ThumbOperation *operation,
+                       const ObservedInstruction *instruction, uint32_t depth);
+void trace_access(const Inspector *inspector, const ObservedAccess *access);
+/* The CPU goes to `pc` by no instruction. */
+void trace_event(const Inspector *inspector, uint32_t pc, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+#endif

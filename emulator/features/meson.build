@@ -1,0 +1,7 @@
+subdir('attack')
+subdir('exercise')
+subdir('faults')
+subdir('i2c')
+subdir('inspect')
+subdir('network')
+subdir('target')

@@ -1,0 +1,12 @@
+/* A recording of requests and their answers: lines of "> hex", each followed by "< hex" for an
+ * empty acknowledgement and for an answer, if those came. */
+#ifndef FEATURES_NETWORK_EXCHANGE_H
+#define FEATURES_NETWORK_EXCHANGE_H
+
+#include "emulator/features/network/coap.h"
+
+/* A GArray of Exchange. */
+GArray *exchanges_read(const char *path, GError **error);
+char *exchange_spell(const Exchange *exchange);
+
+#endif

@@ -1,0 +1,11 @@
+common_sources += files(
+  'bridge.c',
+  'coap.c',
+  'exchange.c',
+  'functions.c',
+  'network.c',
+  'signed.c',
+  'slipmux.c',
+  'steps.c',
+  'verifier.c',
+)

@@ -1,0 +1,131 @@
+#include "emulator/features/network/signed.h"
+
+#include <nettle/bignum.h>
+#include <nettle/ecc-curve.h>
+#include <nettle/ecdsa.h>
+#include <nettle/sha2.h>
+#include <string.h>
+
+#define SIGNATURE_MARK ";sig=\""
+#define GROUP_ORDER "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551"
+
+char *base64url_spell(const void *bytes, size_t size)
+{
+    char *text = g_strdelimit(g_strdelimit(g_base64_encode(bytes, size), "+", '-'), "/", '_');
+
+    text[strcspn(text, "=")] = '\0';
+    return text;
+}
+
+GBytes *base64url_parse(const char *text, size_t length)
+{
+    g_autofree char *padded =
+        g_strdup_printf("%.*s%.*s", (int)length, text, (int)(-length % 4), "===");
+    gsize size = 0;
+    g_autofree guchar *bytes =
+        g_base64_decode(g_strdelimit(g_strdelimit(padded, "-", '+'), "_", '/'), &size);
+    g_autofree char *again = base64url_spell(bytes, size);
+
+    return strlen(again) == length && memcmp(again, text, length) == 0 ? g_bytes_new(bytes, size)
+                                                                       : NULL;
+}
+
+bool signed_text_parse(const char *text, SignedText *parsed)
+{
+    const char *mark = g_str_has_suffix(text, "\"") ? g_strrstr(text, SIGNATURE_MARK) : NULL;
+    const char *end = mark ? mark : strrchr(text, '.');
+    const char *spelt = end ? end + (mark ? strlen(SIGNATURE_MARK) : 1) : "";
+    g_autoptr(GBytes) signature =
+        *spelt ? base64url_parse(spelt, strlen(spelt) - (mark != NULL)) : NULL;
+    struct sha256_ctx hash;
+
+    if (!signature || g_bytes_get_size(signature) != ES256_PAIR) {
+        return false;
+    }
+    memcpy(parsed->signature, g_bytes_get_data(signature, NULL), ES256_PAIR);
+    sha256_init(&hash);
+    sha256_update(&hash, (size_t)(end - text), (const uint8_t *)text);
+    sha256_digest(&hash, ES256_SCALAR, parsed->digest);
+    return true;
+}
+
+static void take_number(mpz_t number, const uint8_t *bytes)
+{
+    nettle_mpz_set_str_256_u(number, ES256_SCALAR, bytes);
+}
+
+bool signed_text_verify(const SignedText *parsed, const uint8_t key[ES256_PAIR])
+{
+    struct ecc_point point;
+    struct dsa_signature signature;
+    bool is_sound = false;
+
+    ecc_point_init(&point, nettle_get_secp_256r1());
+    dsa_signature_init(&signature);
+    take_number(signature.r, key); /* as X and Y, for a moment */
+    take_number(signature.s, key + ES256_SCALAR);
+    is_sound = ecc_point_set(&point, signature.r, signature.s);
+    take_number(signature.r, parsed->signature);
+    take_number(signature.s, parsed->signature + ES256_SCALAR);
+    is_sound = is_sound && ecdsa_verify(&point, ES256_SCALAR, parsed->digest, &signature);
+    dsa_signature_clear(&signature);
+    ecc_point_clear(&point);
+    return is_sound;
+}
+
+bool es256_public_key(const uint8_t private_key[ES256_SCALAR], uint8_t key[ES256_PAIR])
+{
+    struct ecc_scalar scalar;
+    struct ecc_point point;
+    mpz_t x;
+    mpz_t y;
+    bool is_key = false;
+
+    mpz_inits(x, y, NULL);
+    ecc_scalar_init(&scalar, nettle_get_secp_256r1());
+    ecc_point_init(&point, nettle_get_secp_256r1());
+    take_number(x, private_key);
+    is_key = ecc_scalar_set(&scalar, x);
+    if (is_key) {
+        ecc_point_mul_g(&point, &scalar);
+        ecc_point_get(&point, x, y);
+        nettle_mpz_get_str_256(ES256_SCALAR, key, x);
+        nettle_mpz_get_str_256(ES256_SCALAR, key + ES256_SCALAR, y);
+    }
+    ecc_point_clear(&point);
+    ecc_scalar_clear(&scalar);
+    mpz_clears(x, y, NULL);
+    return is_key;
+}
+
+/* Each has s k = z + r d, so d = (s2 z1 - s1 z2) / (r (s1 - s2)). */
+bool es256_recover(const SignedText *first, const SignedText *second,
+                   uint8_t private_key[ES256_SCALAR])
+{
+    enum { ORDER, R, S1, S2, Z1, Z2, ABOVE, BELOW, NUMBERS };
+    mpz_t n[NUMBERS];
+    bool is_recovered = false;
+
+    for (int i = 0; i < NUMBERS; i++) {
+        mpz_init(n[i]);
+    }
+    mpz_set_str(n[ORDER], GROUP_ORDER, 16);
+    take_number(n[R], first->signature);
+    take_number(n[S1], first->signature + ES256_SCALAR);
+    take_number(n[S2], second->signature + ES256_SCALAR);
+    take_number(n[Z1], first->digest);
+    take_number(n[Z2], second->digest);
+    mpz_mul(n[ABOVE], n[S2], n[Z1]);
+    mpz_submul(n[ABOVE], n[S1], n[Z2]);
+    mpz_sub(n[BELOW], n[S1], n[S2]);
+    mpz_mul(n[BELOW], n[BELOW], n[R]);
+    is_recovered = memcmp(first->signature, second->signature, ES256_SCALAR) == 0 &&
+                   mpz_invert(n[BELOW], n[BELOW], n[ORDER]);
+    mpz_mul(n[ABOVE], n[ABOVE], n[BELOW]);
+    mpz_mod(n[ABOVE], n[ABOVE], n[ORDER]);
+    nettle_mpz_get_str_256(ES256_SCALAR, private_key, n[ABOVE]);
+    for (int i = 0; i < NUMBERS; i++) {
+        mpz_clear(n[i]);
+    }
+    return is_recovered;
+}

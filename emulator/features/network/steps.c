@@ -1,0 +1,246 @@
+/* broker, expect_coap and send_coap. */
+#include <string.h>
+
+#include "emulator/scenario/steps/arguments.h"
+
+#define TEXT_OR_BYTES (BIT(VALUE_TEXT) | BIT(VALUE_BYTES) | BIT(VALUE_HEX))
+
+typedef enum {
+    BROKER_OPEN,
+    BROKER_VERIFY,
+    BROKER_FORGET,
+    BROKER_DOWN,
+    BROKER_UP,
+    BROKER_SET
+} BrokerAction;
+
+typedef struct {
+    uint32_t action;
+    const Expr *trusted;
+    uint64_t threshold;
+    const GArray *recording;
+} BrokerArguments;
+
+static Network *network_of(Session *session)
+{
+    if (!session->state.network) {
+        session->state.network = network_new((Upstream){0});
+    }
+    return session->state.network;
+}
+
+static bool take_recording(Plan *plan, const Node *node, BrokerArguments *broker, GError **error)
+{
+    const char *name = plan_text(plan, node, error);
+    g_autofree char *path = name ? plan_path(plan, name) : NULL;
+
+    /* --bridge wins, so that one scenario both makes its recording and plays it. */
+    if (!path || plan->upstream.broker || plan->upstream.recording) {
+        return path != NULL;
+    }
+    broker->recording = plan_own(plan, exchanges_read(path, error), (GDestroyNotify)g_array_unref);
+    return broker->recording || node_blame(node, error);
+}
+
+static bool parse_broker(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    enum { TRUST, THRESHOLD, REPLAY, KEYS };
+    static const char *const known[] = {"trust", "threshold", "replay", NULL};
+    static const char *const actions[] = {"open", "verify", "forget", "down", "up", NULL};
+    const Node *keys[KEYS] = {0};
+    BrokerArguments *broker = arguments;
+
+    if (value->kind == NODE_SCALAR) {
+        return argument_choice(plan, value, actions, "action", &broker->action, error);
+    }
+    broker->action = BROKER_SET;
+    return node_take_keys(value, known, 0, keys, error) &&
+           (!keys[TRUST] ||
+            argument_expression(plan, keys[TRUST], TEXT_OR_BYTES, &broker->trusted, error)) &&
+           (!keys[THRESHOLD] ||
+            argument_count(plan, keys[THRESHOLD], UINT32_MAX, &broker->threshold, error)) &&
+           (!keys[REPLAY] || take_recording(plan, keys[REPLAY], broker, error));
+}
+
+static bool trust(Session *session, const Expr *expr)
+{
+    g_auto(Value) value = {0};
+    g_autofree char *identity =
+        expression_value(session, expr, &value) ? value_spell(&value) : NULL;
+    g_autoptr(GError) error = NULL;
+
+    network_of(session)->verifies = true;
+    return identity && (verifier_trust(&network_of(session)->verifier, identity, &error) ||
+                        session_script_error(session, error));
+}
+
+static bool run_broker(Session *session, const Step *step)
+{
+    const BrokerArguments *broker = step->arguments;
+    Network *network = network_of(session);
+
+    if (broker->action <= BROKER_VERIFY) {
+        network->verifies = broker->action == BROKER_VERIFY;
+    } else if (broker->action == BROKER_FORGET) {
+        verifier_forget(&network->verifier);
+    } else if (broker->action != BROKER_SET) {
+        network->is_down = broker->action == BROKER_DOWN;
+    }
+    if (broker->recording) {
+        network->upstream.recording = broker->recording;
+        network->replayed = 0;
+    }
+    network->verifier.threshold =
+        broker->threshold ? broker->threshold : network->verifier.threshold;
+    return !broker->trusted || trust(session, broker->trusted);
+}
+
+enum {
+    FIELD_MESSAGE,
+    FIELD_PATH,
+    FIELD_PAYLOAD,
+    FIELD_VERDICT,
+    FIELD_SEQUENCE,
+    FIELD_CONFIRMABLE,
+    FIELDS
+};
+
+typedef struct {
+    Pattern *path;                 /* expect_coap */
+    const Expr *message, *payload; /* send_coap */
+    uint32_t fields[FIELDS];
+} MessageArguments;
+
+static bool declare_fields(Plan *plan, const Node *name, MessageArguments *parsed, GError **error)
+{
+    static const struct {
+        const char *name;
+        ValueType type;
+    } fields[FIELDS] = {
+        {"message", VALUE_BYTES}, {"path", VALUE_TEXT},       {"payload", VALUE_TEXT},
+        {"verdict", VALUE_TEXT},  {"sequence", VALUE_NUMBER}, {"confirmable", VALUE_TRUTH},
+    };
+    bool is_sound = true;
+
+    for (uint32_t i = 0; is_sound && i < FIELDS; i++) {
+        is_sound =
+            argument_field(plan, name, fields[i].name, fields[i].type, &parsed->fields[i], error);
+    }
+    return is_sound;
+}
+
+static void set_fields(Session *session, const MessageArguments *parsed, const Delivery *delivery)
+{
+    const Datagram *datagram = delivery->datagram;
+    const Value values[FIELDS] = {
+        {.type = VALUE_BYTES, .data = g_bytes_ref(datagram->bytes)},
+        value_data(VALUE_TEXT, datagram->path, strlen(datagram->path)),
+        {.type = VALUE_TEXT, .data = g_bytes_ref(datagram->payload)},
+        value_data(VALUE_TEXT, delivery->verdict, strlen(delivery->verdict)),
+        value_integer(delivery->sequence),
+        value_truth(datagram->type == DATAGRAM_CON),
+    };
+
+    for (uint32_t i = 0; i < FIELDS; i++) {
+        values_set(session->state.variables, parsed->fields[i], values[i]);
+    }
+}
+
+static bool parse_expect(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    enum { INTO, PATH, KEYS };
+    static const char *const known[] = {"into", "path", NULL};
+    const Node *keys[KEYS] = {[INTO] = value->kind == NODE_SCALAR ? value : NULL};
+    MessageArguments *expect = arguments;
+
+    return (keys[INTO] || node_take_keys(value, known, 1, keys, error)) &&
+           (!keys[PATH] || argument_pattern(plan, keys[PATH], &expect->path, error)) &&
+           declare_fields(plan, keys[INTO], expect, error);
+}
+
+/* Drops those before it. */
+static bool take_unread(Session *session, const MessageArguments *expect)
+{
+    GArray *unread = network_of(session)->unread;
+    bool is_taken = false;
+
+    while (!is_taken && unread->len) {
+        const Delivery *oldest = &g_array_index(unread, Delivery, 0);
+        g_autoptr(GString) path = g_string_new(oldest->datagram->path);
+
+        is_taken =
+            !expect->path || pattern_search(expect->path, path, 0, TEXT_PAUSED).kind == MATCH_FOUND;
+        if (is_taken) {
+            set_fields(session, expect, oldest);
+        }
+        g_array_remove_index(unread, 0);
+    }
+    return is_taken;
+}
+
+static bool run_expect(Session *session, const Step *step)
+{
+    const VTime deadline = session_after(session, step->within);
+
+    while (!take_unread(session, step->arguments)) {
+        Outcome outcome = OUTCOME_PAUSED;
+
+        session->awaits_message = true;
+        outcome = session_wait(session, deadline, 0);
+        session->awaits_message = false;
+        if (outcome != OUTCOME_MATCHED) {
+            return session_fail_with(session, g_strdup("a CoAP message"), outcome, step->within);
+        }
+    }
+    return true;
+}
+
+static bool parse_send(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    enum { MESSAGE, INTO, PAYLOAD, KEYS };
+    static const char *const known[] = {"message", "into", "payload", NULL};
+    const Node *keys[KEYS] = {0};
+    MessageArguments *send = arguments;
+
+    return node_take_keys(value, known, INTO + 1, keys, error) &&
+           argument_expression(plan, keys[MESSAGE], BIT(VALUE_BYTES) | BIT(VALUE_HEX),
+                               &send->message, error) &&
+           (!keys[PAYLOAD] ||
+            argument_expression(plan, keys[PAYLOAD], BIT(VALUE_TEXT) | BIT(VALUE_BYTES),
+                                &send->payload, error)) &&
+           declare_fields(plan, keys[INTO], send, error);
+}
+
+static bool run_send(Session *session, const Step *step)
+{
+    const MessageArguments *send = step->arguments;
+    g_autoptr(GBytes) bytes = expression_bytes(session, send->message);
+    g_auto(Value) payload = {0};
+    g_autoptr(Datagram) like = NULL;
+    g_autoptr(Datagram) changed = NULL;
+    g_autoptr(GError) error = NULL;
+    Delivery delivery;
+
+    if (!bytes || (send->payload && !expression_value(session, send->payload, &payload))) {
+        return false;
+    }
+    like = datagram_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    changed =
+        like ? datagram_with_payload(like, payload.data ? payload.data : like->payload) : NULL;
+    if (!changed) {
+        error_raise(&error, ERROR_BAD_INPUT, "that is not a CoAP message of up to %d bytes",
+                    DATAGRAM_MOST_BYTES);
+        return session_script_error(session, error);
+    }
+    delivery = network_inject(network_of(session), session->board, changed, session->on_exchange);
+    set_fields(session, send, &delivery);
+    datagram_unref(delivery.datagram);
+    return true;
+}
+
+const StepType step_broker = {"broker", sizeof(BrokerArguments), parse_broker, .run = run_broker,
+                              .effect = STEP_ACTS};
+const StepType step_expect_coap = {"expect_coap", sizeof(MessageArguments), parse_expect,
+                                   run_expect,    .needs_power = true,      .waits = true};
+const StepType step_send_coap = {"send_coap", sizeof(MessageArguments), parse_send, .run = run_send,
+                                 .effect = STEP_ACTS};

@@ -1,0 +1,288 @@
+#include "emulator/features/target/asset.h"
+
+#include <string.h>
+
+#include "emulator/cpu/access.h"
+#include "emulator/scenario/steps/arguments.h"
+#include "emulator/util/quantity.h"
+
+enum { LARGEST_ASSET = 1 << 20, WORD = 4, VECTOR_BYTES = 64 };
+
+const char *const asset_names[ASSETS + 1] = {
+    "seed",       "secure_seed",  "nonce",     "key",       "identity",   "marker", "helper",
+    "seed_cells", "secure_cells", "key_cells", "best_seed", "best_cells", "ram",    "vectors",
+};
+
+enum { AT, SIZE, MEMORY, WHEN, CONSOLE, FORMAT, KEYS };
+
+static bool take_address(Plan *plan, const Node *node, uint32_t *resolved, uint32_t *size,
+                         GError **error)
+{
+    const Symbol *symbol = NULL;
+    Address address;
+
+    if (!argument_address(plan, node, &address, &symbol, error)) {
+        return false;
+    }
+    *resolved = address.offset + (symbol ? symbol->address : 0);
+    *size = symbol && symbol->size > address.offset ? symbol->size - address.offset : 0;
+    return true;
+}
+
+static bool take_moment(Plan *plan, const Node *node, Asset *asset, GError **error)
+{
+    const Machine *machine = plan->config.machine;
+    uint32_t size = 0;
+
+    asset->has_moment = !text_same(node->text->str, "ready");
+    if (asset->has_moment && !take_address(plan, node, &asset->moment, &size, error)) {
+        return false;
+    }
+    asset->moment &= ~UINT32_C(1);
+    return !asset->has_moment ||
+           machine_memory_at(machine, machine_unalias(machine, asset->moment), 1) ||
+           node_error(node, error, "%s has no memory at 0x%08x", machine->name, asset->moment);
+}
+
+static bool take_place(Plan *plan, const Node **keys, Asset *asset, GError **error)
+{
+    const char *memory = keys[MEMORY] ? plan_text(plan, keys[MEMORY], error) : NULL;
+    const char *size = keys[SIZE] ? plan_text(plan, keys[SIZE], error) : NULL;
+    Access range = {0};
+
+    if ((keys[MEMORY] && !memory) || (keys[SIZE] && !size) ||
+        !take_address(plan, keys[AT], &range.place, &range.size, error)) {
+        return false;
+    }
+    range.memory = memory ? machine_memory_named(plan->config.machine, memory, error) : NULL;
+    if (memory && !range.memory) {
+        return node_blame(keys[MEMORY], error);
+    }
+    if (size && !parse_size(size, &range.size, error)) {
+        return node_blame(keys[SIZE], error);
+    }
+    if (!access_locate(plan->config.machine, &range, error)) {
+        return node_blame(keys[AT], error);
+    }
+    if (!range.memory) {
+        return node_error(keys[AT], error, "0x%08x is a register, and not in memory", range.place);
+    }
+    if (range.size == 0 || range.size > LARGEST_ASSET) {
+        return node_error(keys[AT], error, "%s",
+                          range.size ? "larger than the limit of 1 MiB"
+                                     : "no symbol gives its size; write {at: ..., size: ...}");
+    }
+    asset->memory = range.memory;
+    asset->offset = range.place;
+    asset->view = range.view;
+    asset->size = range.size;
+    return !keys[WHEN] || take_moment(plan, keys[WHEN], asset, error);
+}
+
+static bool take_console(Plan *plan, const Node **keys, Asset *asset, GError **error)
+{
+    static const char *const formats[] = {"hex", "decimal", "text", NULL};
+
+    return argument_pattern(plan, keys[CONSOLE], &asset->pattern, error) &&
+           (!keys[FORMAT] ||
+            argument_choice(plan, keys[FORMAT], formats, "format", &asset->spelling, error));
+}
+
+/* "symbol", or "0x20000000:32". */
+static bool take_short_form(Plan *plan, const Node *node, Asset *asset, GError **error)
+{
+    const char *colon = strchr(node->text->str, ':');
+    g_autoptr(GString) at_text =
+        g_string_new_len(node->text->str, colon ? colon - node->text->str : -1);
+    g_autoptr(GString) size_text = g_string_new(colon ? colon + 1 : "");
+    Node at = *node;
+    Node size = *node;
+    const Node *keys[KEYS] = {[AT] = &at, [SIZE] = colon ? &size : NULL};
+
+    at.text = at_text;
+    size.text = size_text;
+    return take_place(plan, keys, asset, error);
+}
+
+static bool take_long_form(Plan *plan, const Node *node, AssetId id, Asset *asset, GError **error)
+{
+    static const char *const known[] = {"at", "size", "memory", "when", "console", "format", NULL};
+    const Node *keys[KEYS] = {0};
+
+    if (!node_take_keys(node, known, 0, keys, error)) {
+        return false;
+    }
+    if (!keys[AT] == !keys[CONSOLE] ||
+        (keys[AT] ? keys[FORMAT] != NULL : keys[SIZE] || keys[MEMORY] || keys[WHEN])) {
+        return node_error(node, error,
+                          "give 'at', with 'size', 'memory' and 'when', or else 'console', with "
+                          "'format'");
+    }
+    if (id >= ASSET_MARKER && (keys[CONSOLE] || keys[WHEN])) {
+        return node_error(node, error, "'%s' is a place in memory, with no 'console' or 'when'",
+                          asset_names[id]);
+    }
+    return keys[AT] ? take_place(plan, keys, asset, error) : take_console(plan, keys, asset, error);
+}
+
+bool asset_compile(Plan *plan, const Node *node, AssetId id, Asset *asset, GError **error)
+{
+    if (!node || text_same(node->text->str, "none")) {
+        asset->presence = node ? ASSET_IS_NONE : ASSET_IS_UNNAMED;
+        return true;
+    }
+    *asset = (Asset){.presence = ASSET_IS_NAMED, .node = node};
+    if (!(node->kind == NODE_SCALAR ? take_short_form(plan, node, asset, error)
+                                    : take_long_form(plan, node, id, asset, error))) {
+        return false;
+    }
+    asset->view = asset_is_cells(id) ? VIEW_OF_CELLS : asset->view;
+    return !asset_is_cells(id) || asset->memory->kind == MEMORY_SRAM ||
+           node_error(node, error, "cells are in RAM, but this is in %s", asset->memory->name);
+}
+
+/* What goes with something that the firmware does not have is not there either. */
+static void spread_absence(Asset assets[ASSETS])
+{
+    static const AssetId follows[][2] = {
+        {ASSET_SEED_CELLS, ASSET_SEED}, {ASSET_SECURE_CELLS, ASSET_SECURE_SEED},
+        {ASSET_KEY_CELLS, ASSET_KEY},   {ASSET_HELPER, ASSET_KEY},
+        {ASSET_IDENTITY, ASSET_KEY},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(follows); i++) {
+        if (assets[follows[i][0]].presence == ASSET_IS_UNNAMED &&
+            assets[follows[i][1]].presence == ASSET_IS_NONE) {
+            assets[follows[i][0]].presence = ASSET_IS_NONE;
+        }
+    }
+}
+
+static void derive(const Machine *machine, Asset assets[ASSETS])
+{
+    const bool is_secure = assets[ASSET_SECURE_SEED].presence >= assets[ASSET_SEED].presence;
+    const bool has_seed = assets[is_secure ? ASSET_SECURE_SEED : ASSET_SEED].node != NULL;
+    const bool by_secure_cells =
+        has_seed ? is_secure
+                 : assets[ASSET_SECURE_CELLS].presence >= assets[ASSET_SEED_CELLS].presence;
+
+    assets[ASSET_BEST_SEED] = assets[is_secure ? ASSET_SECURE_SEED : ASSET_SEED];
+    assets[ASSET_BEST_CELLS] = assets[by_secure_cells ? ASSET_SECURE_CELLS : ASSET_SEED_CELLS];
+    assets[ASSET_RAM] = (Asset){ASSET_IS_NAMED, .memory = machine_memory(machine, MEMORY_SRAM),
+                                .size = machine_sram_size(machine), .view = VIEW_AS_USED};
+    assets[ASSET_VECTORS] = (Asset){ASSET_IS_NAMED, .memory = machine_memory(machine, MEMORY_FLASH),
+                                    .size = VECTOR_BYTES};
+}
+
+static const Node *node_of_setting(Plan *plan, const char *value)
+{
+    Node *node = plan_own(plan, g_new(Node, 1), g_free);
+
+    *node = (Node){NODE_SCALAR, "--set", 1, 1, .text = plan_string(plan, value)};
+    return node;
+}
+
+bool assets_compile(Plan *plan, const Node *map, const Settings *set, Asset assets[ASSETS],
+                    GError **error)
+{
+    const char *known[ASSETS_TO_NAME + 1] = {0};
+    const Node *nodes[ASSETS_TO_NAME] = {0};
+
+    memcpy(known, asset_names, ASSETS_TO_NAME * sizeof *known);
+    if (!node_take_keys(map, known, 0, nodes, error)) {
+        return false;
+    }
+    for (AssetId id = 0; id < ASSETS_TO_NAME; id++) {
+        const char *value = asset_is_cells(id) ? settings_get(set, asset_names[id]) : NULL;
+
+        if (!asset_compile(plan, value ? node_of_setting(plan, value) : nodes[id], id, &assets[id],
+                           error)) {
+            return false;
+        }
+    }
+    spread_absence(assets);
+    derive(plan->config.machine, assets);
+    return true;
+}
+
+AssetPart asset_part(const Asset *asset, uint32_t done)
+{
+    AssetPart part = {asset->memory, asset->offset + done, asset->size - done};
+
+    while (part.offset >= part.memory->size) {
+        part.offset -= part.memory->size;
+        while ((++part.memory)->kind != MEMORY_SRAM) {
+        }
+    }
+    part.size = MIN(part.size, part.memory->size - part.offset);
+    return part;
+}
+
+GBytes *asset_peek(const Asset *asset, System *system)
+{
+    uint8_t *bytes = g_malloc0(asset->size);
+
+    system_access(system,
+                  (Access){BY_ORACLE, asset->memory, asset->memory->base + asset->offset,
+                           .size = asset->size},
+                  bytes, NULL);
+    return g_bytes_new_take(bytes, asset->size);
+}
+
+GBytes *asset_cells(const Asset *asset, Board *board)
+{
+    uint8_t *bytes = g_malloc(asset->size);
+
+    for (uint32_t done = 0; done < asset->size;) {
+        const AssetPart part = asset_part(asset, done);
+
+        access_unchecked(
+            board, &(Access){BY_ORACLE, part.memory, part.offset, part.size, .view = asset->view},
+            bytes + done);
+        done += part.size;
+    }
+    return g_bytes_new_take(bytes, asset->size);
+}
+
+/* A number is as long as a word, or two, however many zeros were left off its front. */
+static GBytes *spelt_bytes(GBytes *capture, AssetSpelling spelling, GError **error)
+{
+    const Value text = {.type = VALUE_TEXT, .data = capture};
+    size_t length = 0;
+    const char *chars = value_chars(&text, &length);
+    g_autofree char *digits = g_strndup(chars, length);
+    Integer number = 0;
+
+    if (spelling == SPELT_TEXT) {
+        return g_bytes_ref(capture);
+    }
+    if (spelling == SPELT_HEX && (length <= WORD || length > 2 * WORD + 2 || strchr(digits, ' '))) {
+        return value_spelt_bytes(&(Value){.type = VALUE_HEX, .data = capture}, error);
+    }
+    if (!value_parse_integer(&text, spelling == SPELT_HEX ? 16 : 10, &number, error)) {
+        return NULL;
+    }
+    if (number >= INT32_MIN && number <= UINT32_MAX) {
+        return g_bytes_new(&(uint32_t){GUINT32_TO_BE((uint32_t)number)}, WORD);
+    }
+    return g_bytes_new(&(uint64_t){GUINT64_TO_BE((uint64_t)number)}, sizeof(uint64_t));
+}
+
+GBytes *asset_hear(const Asset *asset, const GString *text, bool takes_all, GError **error)
+{
+    g_autoptr(GByteArray) heard = g_byte_array_new();
+    Match match = pattern_search(asset->pattern, text, 0, TEXT_PAUSED);
+
+    while (match.kind == MATCH_FOUND && match.end > match.start) {
+        g_autoptr(GBytes) capture = pattern_first_group(asset->pattern, text);
+        g_autoptr(GBytes) bytes = spelt_bytes(capture, asset->spelling, error);
+
+        if (!bytes) {
+            return NULL;
+        }
+        g_byte_array_set_size(heard, takes_all ? heard->len : 0);
+        g_byte_array_append(heard, g_bytes_get_data(bytes, NULL), (guint)g_bytes_get_size(bytes));
+        match = pattern_search(asset->pattern, text, match.end, TEXT_PAUSED);
+    }
+    return g_byte_array_free_to_bytes(g_steal_pointer(&heard));
+}

@@ -1,0 +1,64 @@
+/* The things of a firmware that attacks aim at or are judged by, and where each is to be seen. */
+#ifndef FEATURES_TARGET_ASSET_H
+#define FEATURES_TARGET_ASSET_H
+
+#include "emulator/scenario/plan.h"
+#include "emulator/sim/session.h"
+
+// clang-format off
+typedef enum {
+    ASSET_SEED, ASSET_SECURE_SEED, ASSET_NONCE, ASSET_KEY, ASSET_IDENTITY, ASSET_MARKER, ASSET_HELPER,
+    ASSET_SEED_CELLS, ASSET_SECURE_CELLS, ASSET_KEY_CELLS,
+    /* A target names those above. The best are the secure ones, or else the simple ones. */
+    ASSET_BEST_SEED, ASSET_BEST_CELLS, ASSET_RAM, ASSET_VECTORS,
+    ASSETS,
+    ASSETS_TO_NAME = ASSET_BEST_SEED,
+} AssetId;
+// clang-format on
+
+/* Ends with NULL. */
+extern const char *const asset_names[ASSETS + 1];
+
+static inline bool asset_is_cells(AssetId id)
+{
+    return id >= ASSET_SEED_CELLS && id <= ASSET_KEY_CELLS;
+}
+
+typedef enum { ASSET_IS_NONE, ASSET_IS_UNNAMED, ASSET_IS_NAMED } Presence;
+typedef enum { SPELT_HEX, SPELT_DECIMAL, SPELT_TEXT } AssetSpelling;
+
+typedef struct {
+    Presence presence;
+    const Node *node; /* NULL unless the target names it */
+
+    /* In memory. RAM goes on through the banks that follow. */
+    const MemorySpec *memory;
+    uint32_t offset, size;
+    MemoryView view;
+    bool has_moment; /* else it is looked at when the firmware is ready */
+    uint32_t moment; /* the address of an instruction */
+
+    /* Or on the console. */
+    Pattern *pattern;
+    uint32_t spelling; /* an AssetSpelling */
+} Asset;
+
+bool asset_compile(Plan *plan, const Node *node, AssetId id, Asset *asset, GError **error);
+/* Cells that --set gives win over the target's. */
+bool assets_compile(Plan *plan, const Node *map, const Settings *set, Asset assets[ASSETS],
+                    GError **error);
+
+/* The part of an asset in memory that starts `done` bytes into it and lies in one bank. */
+typedef struct {
+    const MemorySpec *memory;
+    uint32_t offset, size;
+} AssetPart;
+
+AssetPart asset_part(const Asset *asset, uint32_t done);
+/* What the memory's cells hold, and what the firmware would read there. */
+GBytes *asset_cells(const Asset *asset, Board *board);
+GBytes *asset_peek(const Asset *asset, System *system);
+/* The last match in a boot's text, or all of them joined; empty if there is none. */
+GBytes *asset_hear(const Asset *asset, const GString *text, bool takes_all, GError **error);
+
+#endif

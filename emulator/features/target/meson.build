@@ -1,0 +1,9 @@
+common_sources += files(
+  'asset.c',
+  'attack.c',
+  'boot.c',
+  'prepare.c',
+  'steps.c',
+  'subject.c',
+  'target.c',
+)

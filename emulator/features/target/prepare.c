@@ -1,0 +1,131 @@
+/* Getting a target's chip ready to be attacked, and finding out if the target is wrong. */
+#include <string.h>
+
+#include "emulator/features/target/boot.h"
+#include "emulator/hw/power.h"
+#include "emulator/scenario/steps/steps.h"
+
+enum { LEAST_SECRET_BYTES = 4 };
+
+/* Makes a failure the target's mistake. */
+static bool blame(Session *session, const Node *node, const char *what)
+{
+    Failure *failure = &session->failure;
+    g_autofree char *path = text_shown(node->path);
+    g_autofree char *seen = failure->seen;
+
+    if (session->status == TRIAL_FAILED || failure->step) {
+        failure->seen = g_strdup_printf("%s:%u: %s: expected %s; seen: %s", path,
+                                        failure->step ? failure->line : node->line, what,
+                                        failure->expected, seen);
+    } else {
+        failure->seen = g_steal_pointer(&seen);
+    }
+    g_free(failure->step);
+    g_free(failure->expected);
+    failure->step = g_strdup("target");
+    failure->expected = g_strdup("the firmware to do as its target says");
+    failure->line = 1;
+    session->status = TRIAL_SCRIPT_ERROR;
+    return false;
+}
+
+static bool is_uniform(GBytes *value)
+{
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(value, &size);
+
+    return memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static GBytes *first_value(const Session *session, const Subject *subject, AssetId id)
+{
+    return g_array_index(session->state.variables, Value, subject->first.fields[id]).data;
+}
+
+static bool is_as_powered_up(const Session *session, const Subject *subject, AssetId id)
+{
+    const Asset *asset = &subject->assets[id];
+    const uint8_t *ram = g_bytes_get_data(first_value(session, subject, ASSET_RAM), NULL);
+    const Memory *first_bank = board_memory(session->board, subject->assets[ASSET_RAM].memory);
+
+    return asset->memory && asset->memory->kind == MEMORY_SRAM &&
+           memcmp(ram + (board_memory(session->board, asset->memory)->bytes - first_bank->bytes) +
+                      asset->offset,
+                  g_bytes_get_data(first_value(session, subject, id), NULL), asset->size) == 0;
+}
+
+/* An asset that is looked for in the wrong place, or at the wrong time, would skew every verdict.
+ */
+static const char *doubt_about(const Session *session, const Subject *subject, AssetId id)
+{
+    const Asset *asset = &subject->assets[id];
+    GBytes *value = first_value(session, subject, id);
+    const size_t size = g_bytes_get_size(value);
+
+    if (size == 0) {
+        return asset->pattern ? "is not printed by the time that the firmware is ready"
+                              : "is never seen: the CPU does not pass 'when' before it is ready";
+    }
+    if (id != ASSET_MARKER && size < LEAST_SECRET_BYTES) {
+        return "has fewer than 4 bytes, which are too few to tell a repeat from chance";
+    }
+    if (id != ASSET_MARKER && is_uniform(value) && session->board->config.sram == SRAM_PHYSICS) {
+        return id == ASSET_HELPER ? "is blank; does the target need steps under 'enrol'?"
+                                  : "holds one byte over and over; if it is wiped by then, or made "
+                                    "later, say 'when' it is there";
+    }
+    return size >= LEAST_SECRET_BYTES && is_as_powered_up(session, subject, id)
+               ? "is still as RAM powered up, so the firmware has not written it"
+               : NULL;
+}
+
+static bool check_first_boot(Session *session, const Subject *subject)
+{
+    const GArray *variables = session->state.variables;
+    g_autoptr(GError) error = NULL;
+    const Node *blamed = subject->target->keys[TARGET_ALARM];
+
+    if (g_array_index(variables, Value, subject->first.fields[BOOT_ALARM]).integer) {
+        (void)node_error(blamed, &error,
+                         "the alarm is raised by a cold boot that nobody attacks; are 'enrol' and "
+                         "'cold_boot' right?");
+    }
+    for (AssetId id = 0; id < ASSET_SEED_CELLS && !error; id++) {
+        const char *doubt = subject->assets[id].node ? doubt_about(session, subject, id) : NULL;
+
+        if (doubt) {
+            blamed = subject->assets[id].node;
+            (void)node_error(blamed, &error, "'%s' %s", asset_names[id], doubt);
+        }
+    }
+    return !error || session_script_error(session, error) || blame(session, blamed, "");
+}
+
+bool subject_prepare(Session *session, const Plan *plan)
+{
+    const Subject *subject = plan->subject;
+    const Node *const *keys = subject->target->keys;
+
+    if (subject->enrolment) {
+        if (!steps_run(session, subject->enrolment) || !session_finish(session)) {
+            return blame(session, keys[TARGET_ENROL], "enrolment failed");
+        }
+        g_array_set_size(session->state.transcript.forbidden, 0);
+        session->state.marks.is_attacked = false;
+        session_program(session, plan->firmware);
+        board_reset(session->board, RESET_PIN);
+    }
+    session_power_up(session);
+    if (!boot_start_cold(session, subject)) {
+        return blame(session, keys[TARGET_COLD_BOOT] ? keys[TARGET_COLD_BOOT] : keys[TARGET_READY],
+                     "there is no cold boot");
+    }
+    if (!boot_run(session, subject, &subject->first)) {
+        return blame(session, keys[TARGET_READY], "the firmware never gets ready");
+    }
+    if (!session_check_health(session)) {
+        return blame(session, keys[TARGET_READY], "the firmware is ready, but unwell");
+    }
+    return check_first_boot(session, subject);
+}

@@ -1,0 +1,48 @@
+/* A target with everything checked against its board and firmware, as part of a plan. */
+#ifndef FEATURES_TARGET_SUBJECT_H
+#define FEATURES_TARGET_SUBJECT_H
+
+#include "emulator/features/target/asset.h"
+#include "emulator/puf/sketch.h"
+
+/* What a boot tells besides its assets. */
+typedef enum {
+    BOOT_ALARM = ASSETS,
+    BOOT_REPEATED,
+    BOOT_WRONG_KEY,
+    BOOT_KEY_FAILED,
+    BOOT_FIELDS
+} BootField;
+
+typedef struct {
+    uint32_t fields[BOOT_FIELDS]; /* variables */
+    const Asset *until;           /* NULL: until it is ready */
+} Boot;
+
+typedef struct Subject {
+    const Target *target;
+    GArray *enrolment;
+    GArray *cold_start; /* NULL unless it takes steps */
+    bool wakes;
+    VTime within;
+    Pattern *ready, *alarm; /* the alarm may be NULL */
+    Asset assets[ASSETS];
+    bool has_code;
+    SketchCode code;
+
+    Boot first;
+    uint32_t seeds_seen; /* a variable */
+    /* Boards whose subjects have the same are alike after subject_prepare. */
+    const char *fingerprint;
+} Subject;
+
+/* After the plan's firmware is read, and before any of its steps. */
+Subject *subject_compile(Plan *plan, const Target *target, const Overrides *overrides,
+                         GError **error);
+
+/* For a step's parser. NULL, with an error, if there is no target. */
+const Subject *subject_of(const Plan *plan, const Node *step, GError **error);
+/* One that is named, and in memory. */
+bool argument_asset(Plan *plan, const Node *node, const Asset **asset, GError **error);
+
+#endif

@@ -1,0 +1,6 @@
+gdb_sources += files(
+  'commands.c',
+  'monitor.c',
+  'queries.c',
+  'server.c',
+)

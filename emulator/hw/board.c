@@ -1,0 +1,266 @@
+#include "emulator/hw/board.h"
+
+#include "emulator/hw/aging.h"
+#include "emulator/hw/events.h"
+#include "emulator/hw/power.h"
+#include "sram_model/keyed_random.h"
+
+static void no_cpu_reset(void) {}
+
+static void no_cpu_input(G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED bool level) {}
+
+static void no_cpu_forget_code(G_GNUC_UNUSED uint32_t address, G_GNUC_UNUSED uint32_t size) {}
+
+static CodePlace no_cpu_place(void)
+{
+    return (CodePlace){0};
+}
+
+static uint32_t add_devices(Board *board)
+{
+    const Machine *machine = board->machine;
+    size_t offsets[MACHINE_MAX_DEVICES] = {0};
+    uint32_t inputs = 0;
+    uint32_t outputs = 0;
+    uint32_t pins = 0;
+
+    g_assert(machine->device_count <= MACHINE_MAX_DEVICES);
+    board->timer_count = BOARD_OWN_TIMERS;
+    for (uint32_t i = 0; i < machine->device_count; i++) {
+        const DeviceSpec *spec = &machine->devices[i];
+
+        board->devices[i] = (Device){
+            .type = spec->type,
+            .name = spec->name,
+            .base = spec->base,
+            .variant = spec->variant,
+            .board = board,
+            .inputs = &board->state.inputs[inputs],
+            .now = &board->state.now,
+            .first_timer = board->timer_count,
+            .first_output = outputs,
+            .first_pin = pins,
+        };
+        inputs += MAX(spec->type->inputs, IN_FIRST);
+        outputs += spec->type->outputs;
+        pins += spec->type->pins;
+        g_assert(inputs <= BOARD_MAX_INPUTS && pins <= BOARD_MAX_PINS);
+        g_assert(board->timer_count + spec->type->timers <= BOARD_MAX_TIMERS);
+        for (uint32_t timer = 0; timer < spec->type->timers; timer++) {
+            board->timer_owner[board->timer_count++] = (uint8_t)i;
+        }
+        offsets[i] = board->device_states_size;
+        board->device_states_size += (spec->type->state_size + 7) / 8 * 8;
+        if (spec->size) {
+            board->ranges[board->range_count++] =
+                (BusRange){spec->base, spec->size, &board->devices[i]};
+        }
+    }
+    board->device_states = g_malloc0(board->device_states_size);
+    for (uint32_t i = 0; i < machine->device_count; i++) {
+        board->devices[i].state = board->device_states + offsets[i];
+    }
+    for (uint32_t i = 0; i < BUS_RECENT_RANGES; i++) {
+        board->recent_ranges[i] = board->ranges;
+    }
+    return outputs;
+}
+
+static uint32_t source_of(const Board *board, const Wire *wire)
+{
+    return board->devices[wire->from].first_output + wire->output;
+}
+
+/* A counting sort, which keeps the table's order among the wires of one output. */
+static void add_wires(Board *board, uint32_t outputs)
+{
+    const Machine *machine = board->machine;
+
+    board->wires = g_new(Wire, machine->wire_count);
+    board->first_wire = g_new0(uint32_t, outputs + 1);
+    for (const Wire *wire = machine->wires; wire < machine->wires + machine->wire_count; wire++) {
+        Device *target = &board->devices[wire->to];
+
+        g_assert(wire->output < board->devices[wire->from].type->outputs);
+        g_assert(wire->input < MAX(target->type->inputs, IN_FIRST));
+        target->is_clocked |= wire->input == IN_CLOCK;
+        board->first_wire[source_of(board, wire)]++;
+    }
+    for (uint32_t output = 0; output < outputs; output++) {
+        board->first_wire[output + 1] += board->first_wire[output];
+    }
+    for (uint32_t i = machine->wire_count; i-- > 0;) {
+        board->wires[--board->first_wire[source_of(board, &machine->wires[i])]] = machine->wires[i];
+    }
+}
+
+uint32_t machine_sram_size(const Machine *machine)
+{
+    uint32_t size = 0;
+
+    for (uint32_t i = 0; i < machine->memory_count; i++) {
+        size += machine->memories[i].kind == MEMORY_SRAM ? machine->memories[i].size : 0;
+    }
+    return size;
+}
+
+static void add_memories(Board *board, uint8_t *sram)
+{
+    const Machine *machine = board->machine;
+
+    if (!sram) {
+        sram = board->own_sram = g_aligned_alloc0(1, machine_sram_size(machine), MEMORY_SAVE_PAGE);
+    }
+    for (uint32_t i = 0; i < machine->memory_count; i++) {
+        memory_init(&board->memories[i], &machine->memories[i], board, sram);
+        board->state.rails[i].outage = sram_outage_endless();
+        sram += machine->memories[i].kind == MEMORY_SRAM ? machine->memories[i].size : 0;
+    }
+}
+
+static void set_sensors(Board *board)
+{
+    for (const Sensor *sensor = board->machine->sensors; sensor->name; sensor++) {
+        for (uint32_t axis = 0; sensor->initial[axis]; axis++) {
+            int64_t value = 0;
+
+            parse_sensed(sensor->initial[axis], sensor->quantity, &value, NULL);
+            board_drive(board, sensor->device, sensor->input + axis, (uint64_t)value);
+        }
+    }
+}
+
+Board *board_new(const Machine *machine, uint8_t *sram)
+{
+    Board *board = g_new0(Board, 1);
+    const BoardConfig config = config_default(machine);
+
+    board->machine = machine;
+    board->cpu = (CpuPort){no_cpu_reset, no_cpu_input, no_cpu_forget_code, no_cpu_place};
+    board->log = g_array_new(FALSE, FALSE, sizeof(LogEntry));
+    board->console_input = g_byte_array_new();
+    board->state.next_timer = VTIME_NEVER;
+    for (uint32_t i = 0; i < BOARD_MAX_TIMERS; i++) {
+        board->state.timers[i] = VTIME_NEVER;
+    }
+    board->state.supply.lost_all = true;
+    board->accessor = BY_SOFTWARE;
+    add_wires(board, add_devices(board));
+    add_memories(board, sram);
+    board_configure(board, &config, NULL);
+    board_clear_domains(board, (Reset){RESET_LOCAL, DOMAIN_ALL});
+    set_sensors(board);
+    return board;
+}
+
+void board_free(Board *board)
+{
+    for (uint32_t i = 0; i < board->machine->memory_count; i++) {
+        memory_clear(&board->memories[i]);
+        sram_bank_free(board->banks[i]);
+        sram_wear_unref(board->wear[i]);
+    }
+    g_aligned_free(board->own_sram);
+    g_bytes_unref(board->sram_dump);
+    g_array_unref(board->log);
+    g_byte_array_unref(board->console_input);
+    g_free(board->device_states);
+    g_free(board->wires);
+    g_free(board->first_wire);
+    g_free(board);
+}
+
+void board_configure(Board *board, const BoardConfig *config, GBytes *sram_dump)
+{
+    const bool same_cells =
+        config->profile == board->config.profile && config->chip == board->config.chip;
+    uint32_t offset = 0;
+
+    for (uint32_t i = 0; i < board->machine->memory_count && !same_cells; i++) {
+        const MemorySpec *spec = &board->machine->memories[i];
+
+        if (spec->kind == MEMORY_SRAM) {
+            sram_bank_free(board->banks[i]);
+            board->banks[i] =
+                sram_bank_new(config->profile, config->chip, (SramPlace){i, offset, spec->size});
+            offset += spec->size;
+        }
+    }
+    g_bytes_unref(board->sram_dump);
+    board->sram_dump = sram_dump ? g_bytes_ref(sram_dump) : NULL;
+    board->config = *config;
+    board->state.celsius = config->celsius;
+    board->state.noise.seed = config->seed;
+    aging_reach_configured_age(board);
+}
+
+Memory *board_memory(Board *board, const MemorySpec *spec)
+{
+    return &board->memories[spec - board->machine->memories];
+}
+
+const uint8_t *board_bytes_at(const Board *board, uint32_t address, uint32_t size)
+{
+    const uint32_t real = machine_unalias(board->machine, address);
+    const MemorySpec *spec = machine_memory_at(board->machine, real, size);
+
+    return spec ? board->memories[spec - board->machine->memories].bytes + (real - spec->base)
+                : NULL;
+}
+
+bool board_is_watched(const Board *board)
+{
+    for (const Device *dev = board->devices; dev < board->devices + board->machine->device_count;
+         dev++) {
+        if (dev->type->is_counting_down && dev->type->is_counting_down(dev)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Memory *device_memory(const Device *dev, uint32_t index)
+{
+    return &dev->board->memories[index];
+}
+
+uint64_t device_chip(const Device *dev)
+{
+    return dev->board->config.chip;
+}
+
+uint64_t device_option(const Device *dev, uint32_t index)
+{
+    return dev->board->config.options[index];
+}
+
+uint32_t device_supply_mv(const Device *dev)
+{
+    return dev->board->state.supply.mv;
+}
+
+float device_celsius(const Device *dev)
+{
+    return dev->board->state.celsius;
+}
+
+uint64_t device_noise(const Device *dev)
+{
+    const SramNoise *noise = &dev->board->state.noise;
+    const uint64_t parts[] = {noise->seed, noise->trial, noise->power_up,
+                              (uint64_t)(dev - dev->board->devices), device_now(dev)};
+    uint64_t key = random_chip_key(RANDOM_DEVICE_NOISE, device_chip(dev));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        key = random_subkey(key, parts[i]);
+    }
+    return key;
+}
+
+bool device_cpu_runs_from(const Device *dev, const Memory *memory)
+{
+    const Board *board = dev->board;
+
+    return machine_unalias(board->machine, board->cpu.place().pc) - memory->spec->base <
+           memory->spec->size;
+}

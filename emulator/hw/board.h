@@ -1,0 +1,224 @@
+/* One board: its devices, memories, supply and virtual time. It runs no code; emulator/cpu does. */
+#ifndef HW_BOARD_H
+#define HW_BOARD_H
+
+#include "emulator/hw/config.h"
+#include "emulator/hw/log.h"
+#include "emulator/hw/memory.h"
+#include "sram_model/bank.h"
+
+/* What the board needs of whatever executes its code. A process has at most one such engine. */
+typedef struct {
+    void (*reset)(void);
+    void (*input)(uint32_t line, bool level); /* CPU_IN_EVENT and up */
+    void (*forget_code)(uint32_t address, uint32_t size);
+    CodePlace (*place)(void);
+} CpuPort;
+
+typedef enum { POWER_OFF, POWER_STANDBY, POWER_ON } PowerMode;
+
+/* Things that a run can be asked to stop at. */
+typedef enum {
+    HAPPENED_RESET = 1 << 0, /* any but a wake from standby */
+    HAPPENED_STANDBY = 1 << 1,
+    HAPPENED_WAKE = 1 << 2,
+    HAPPENED_BOOT_END = 1 << 3,
+    HAPPENED_CONSOLE = 1 << 4, /* the listener asked to stop */
+    HAPPENED_SPIN = 1 << 5,    /* the guest waits on a register that cannot answer */
+    HAPPENED_PIN = 1 << 6,     /* any pin has changed */
+    HAPPENED_TROUBLE = 1 << 7, /* see cpu/health.h */
+    HAPPENED_I2C_STOP = 1 << 15,
+    HAPPENED_WRITE = 1 << 16, /* of a non-volatile memory has begun */
+    HAPPENED_FRAME = 1 << 17, /* for the part of `part_fault` */
+} Happening;
+
+typedef struct {
+    uint32_t mv;
+    uint32_t target_mv;
+    uint32_t ramp_from_mv;
+    VTime ramp_start, ramp_length;
+    uint32_t ramp_steps_done;
+    bool lost_all; /* since the last boot */
+} Supply;
+
+typedef struct {
+    uint32_t mv, supply_mv;
+    VTime since;
+    SramOutage outage;       /* the latest, until time passes with the rail back up */
+    uint64_t memory_version; /* when it came back up */
+    bool resumes_outage;
+
+    SramUse unsampled; /* use that is not yet in the bank's wear */
+    double unbroken_s; /* of that, since the rail came up */
+    double sampled_s;  /* powered time that is in it, not counting `age` */
+    VTime typical_age; /* of the option `age`, as far as it is in it */
+} SramRail;
+
+enum { SRAM_SECTIONS = 64 };
+
+/* Of the one SRAM that has sections, a bit for each. */
+typedef struct {
+    uint64_t off, kept_in_standby;
+    uint64_t dark;                /* without power, apart from the rest of their bank */
+    double dark_s[SRAM_SECTIONS]; /* for so long, in seconds at 25 C */
+} SramSections;
+
+typedef struct {
+    uint32_t score;
+    uint32_t address;
+    bool lacks_clock; /* else it is not modelled */
+    VTime since, last_read;
+    CodePlace place;
+} SpinWatch;
+
+/* A write or an erase of a non-volatile memory. */
+typedef struct {
+    uint64_t number; /* from 1 */
+    VTime start, length;
+    uint32_t device, pc;
+} LatestWrite;
+
+/* A part on a serial bus that fails for a while: it hears no frame, and gives one answer. */
+typedef struct {
+    uint32_t device; /* 0 is none */
+    uint8_t answer;
+    uint64_t frames;      /* so far */
+    uint64_t first_frame; /* that fails, from 1; 0 is none */
+    VTime length, until;  /* from that frame on */
+} PartFault;
+
+enum { BOARD_MAX_TIMERS = 64, BOARD_MAX_INPUTS = 1024, BOARD_MAX_PINS = 128 };
+
+/* All of a board that changes, but for its devices, memories, log and console. */
+typedef struct {
+    VTime now;
+    VTime next_timer;
+    VTime timers[BOARD_MAX_TIMERS];
+    uint64_t timers_set; /* a bit for each */
+    uint64_t inputs[BOARD_MAX_INPUTS];
+    uint8_t pins[BOARD_MAX_PINS]; /* PinLevels */
+    VTime instruction_time;       /* 0 while the CPU has no clock, or is stalled */
+    bool has_debugger, has_printed;
+
+    PowerMode mode;
+    bool wants_standby, wants_reset, standby_keeps_sram;
+    ResetCause wanted_reset;
+    Supply supply;
+    float celsius;
+    SramRail rails[MACHINE_MAX_MEMORIES];
+    SramSections sections;
+    SramNoise noise; /* of the latest power-up */
+
+    LatestWrite write;
+    PartFault part_fault;
+    SpinWatch spin;
+    uint32_t happened;
+    uint64_t instructions, boots, boots_ended, standbys;
+    uint64_t boots_run, latest_boot_run; /* those that got as far as an instruction */
+} BoardState;
+
+/* Hears each console byte, whose last bit is out at `sent_at`; true stops the run. */
+typedef bool (*ConsoleListener)(void *context, uint8_t byte, VTime sent_at);
+
+/* Hears each change of a signal (signals.h), not quite in the order of time. */
+typedef void (*SignalListener)(void *context, uint32_t signal, VTime when, uint32_t value);
+
+/* Hears of each change to SRAM that is not the CPU's doing: a write, or a loss with the power. */
+typedef struct SramListener {
+    void (*changed)(struct SramListener *self, uint32_t offset, uint32_t size, bool is_lost);
+} SramListener;
+
+/* Some of a bank's cells, as their power comes back. */
+typedef struct {
+    uint32_t memory;
+    uint64_t sections; /* a bit for each 64th of it */
+    const SramLoss *loss;
+    SramNoise noise;
+} Recovery;
+
+/* Sees what a person at the bench would. It changes nothing. */
+typedef struct Witness {
+    void (*supply_changes)(struct Witness *self);
+    void (*boots)(struct Witness *self, ResetCause cause);
+    void (*cells_recover)(struct Witness *self, const Recovery *recovery);
+    void (*i2c_frame)(struct Witness *self, uint32_t frame, uint8_t answer);
+} Witness;
+
+#define BOARD_WITNESS(board, event, ...)                                                           \
+    ((board)->witness ? (board)->witness->event((board)->witness, ##__VA_ARGS__) : (void)0)
+
+typedef struct {
+    uint32_t base, size;
+    Device *device;
+} BusRange;
+
+enum { BUS_RECENT_RANGES = 61 };
+
+struct Board {
+    BoardState state;
+    const Machine *machine;
+    BoardConfig config;
+    CpuPort cpu;
+
+    Device devices[MACHINE_MAX_DEVICES];
+    uint8_t *device_states;
+    size_t device_states_size;
+    uint32_t timer_count;
+    uint8_t timer_owner[BOARD_MAX_TIMERS];
+    Wire *wires;          /* sorted by source */
+    uint32_t *first_wire; /* for each output, and one past the last */
+    BusRange ranges[MACHINE_MAX_DEVICES];
+    uint32_t range_count;
+    const BusRange *recent_ranges[BUS_RECENT_RANGES]; /* by the KiB of their address */
+
+    Memory memories[MACHINE_MAX_MEMORIES];
+    uint8_t *own_sram;
+    SramBank *banks[MACHINE_MAX_MEMORIES];
+    SramWear *wear[MACHINE_MAX_MEMORIES];
+    GBytes *sram_dump;
+
+    GArray *log;
+    GByteArray *console_input;
+    uint32_t console_input_taken;
+    ConsoleListener listener;
+    void *listener_context;
+    SignalListener recorder;
+    void *recorder_context;
+    SramListener *sram_listener; /* or NULL */
+    Witness *witness;            /* likewise */
+
+    /* About the access in progress. */
+    Accessor accessor;
+    VTime steady_until;
+    bool read_was_unmodelled;
+    bool is_peeking;
+};
+
+uint32_t machine_sram_size(const Machine *machine);
+
+/* A board fresh from the factory, with no supply. `sram` has room for all banks, or is NULL. */
+Board *board_new(const Machine *machine, uint8_t *sram);
+void board_free(Board *board);
+
+/* Only before its first power-up. `sram_dump` is needed with SRAM_DUMP. */
+void board_configure(Board *board, const BoardConfig *config, GBytes *sram_dump);
+
+Memory *board_memory(Board *board, const MemorySpec *spec);
+/* The bytes at an address or its alias; NULL unless one memory holds them all. */
+const uint8_t *board_bytes_at(const Board *board, uint32_t address, uint32_t size);
+
+/* Sets an input that no wire leads to. */
+void board_drive(Board *board, uint32_t device, uint32_t input, uint64_t value);
+/* Whether a watchdog will reset it, unless the guest acts. */
+bool board_is_watched(const Board *board);
+
+void board_console_put(Board *board, uint8_t byte, VTime sent_at);
+/* False, with nothing sent, if too much is waiting already. */
+bool board_console_send(Board *board, const void *bytes, size_t size);
+uint32_t board_console_waiting(const Board *board);
+uint8_t board_console_take(Board *board);
+/* Whether the guest is listening. */
+bool board_console_poll(Board *board);
+void board_console_drop_input(Board *board);
+
+#endif

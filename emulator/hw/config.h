@@ -1,0 +1,45 @@
+/* The board options, which flags, scenarios and coldcell.h all set by name. */
+#ifndef HW_CONFIG_H
+#define HW_CONFIG_H
+
+#include "emulator/hw/machine.h"
+#include "sram_model/profile.h"
+
+typedef enum { SRAM_PHYSICS, SRAM_ZERO, SRAM_ONES, SRAM_DUMP } SramSource;
+
+/* What a guest can get into that fails its run. docs/health.md has the rules. */
+typedef enum { TROUBLE_FAULT, TROUBLE_RESET_LOOP, TROUBLE_SPIN, TROUBLES } TroubleKind;
+
+/* As the option `allow` spells them, and then "none". Ends with NULL. */
+extern const char *const trouble_names[];
+
+typedef struct {
+    const Machine *machine;
+    const char *engine;
+    const SramProfile *profile;
+    uint64_t chip;
+    uint64_t seed;
+    float celsius;
+    VTime age;
+    SramSource sram;
+    const char *sram_dump; /* an interned path */
+    uint32_t allowed;      /* a bit for each TroubleKind */
+    bool is_strict;
+    uint64_t options[MACHINE_MAX_OPTIONS];
+} BoardConfig;
+
+/* The options of every machine. Ends with NULL. */
+extern const char *const config_common_names[];
+
+BoardConfig config_default(const Machine *machine);
+
+bool config_is_common_option(const char *name);
+bool config_is_machine_option(const Machine *machine, const char *name);
+
+/* A common option or one of the machine's. The machine itself is fixed by config_default. */
+bool config_set(BoardConfig *config, const char *name, const char *value, GError **error);
+
+/* Heeds COLDCELL_SAMPLER, which changes no result. */
+bool config_choose_sampler(GError **error);
+
+#endif

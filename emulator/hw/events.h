@@ -1,0 +1,17 @@
+/* Timers. Of two that are due together, the one of the earlier device fires first. */
+#ifndef HW_EVENTS_H
+#define HW_EVENTS_H
+
+#include "emulator/hw/board.h"
+
+enum { BOARD_TIMER_RAMP, BOARD_TIMER_WEAR, BOARD_OWN_TIMERS };
+
+void board_schedule(Board *board, uint32_t timer, VTime when);
+
+/* Whether any timer is set that could wake the CPU. */
+bool board_expects_events(const Board *board);
+
+/* Moves time on, firing each timer at exactly its own time. */
+void board_advance(Board *board, VTime to);
+
+#endif

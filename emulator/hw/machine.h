@@ -1,0 +1,197 @@
+/* A kind of board, as tables of what sits where and which line goes to which. */
+#ifndef HW_MACHINE_H
+#define HW_MACHINE_H
+
+#include "emulator/hw/device.h"
+#include "emulator/util/quantity.h"
+
+typedef enum { CPU_CORTEX_M3, CPU_CORTEX_M4F, CPU_OR1200 } CpuModel;
+
+typedef struct {
+    CpuModel model;
+    uint32_t interrupts;
+    uint32_t priority_bits;
+    uint32_t fpu_interrupt; /* high while FPSCR has an exception flag; 0 is none */
+    bool has_mpu;
+    bool is_big_endian;
+    /* Average cycles of an instruction, in sixteenths, and what each flash wait state adds. */
+    uint32_t sixteenths_per_instruction;
+    uint32_t sixteenths_per_wait_state;
+} CpuSpec;
+
+/* The CPU is device 0 of every board, so that it is wired like any other. */
+extern const DeviceType cpu_device;
+
+#define CPU_PRIVATE_BUS UINT32_C(0xe0000000)
+
+enum { CPU_MAX_INTERRUPTS = 96, CPU_FLASH_HOLES = 8 };
+enum {
+    CPU_IN_WAIT_STATES = IN_FIRST,
+    CPU_IN_STALL,
+    CPU_IN_FLASH_BARRED,      /* nothing on the chip can read flash */
+    CPU_IN_DEBUG_PORT_OFF,    /* the guest has taken its pins */
+    CPU_IN_DEBUG_CLOCK,       /* the debug port works while the CPU's clock is stopped */
+    CPU_IN_DEBUG_PORT_LOCKED, /* by the machine's `debug_lock` */
+    CPU_IN_SRAM_OFF,          /* a bit for each section that does not answer: see rails.h */
+    /* Ranges of flash that nothing on the chip can read: an offset times 2^32, plus a size. */
+    CPU_IN_FLASH_HOLE,
+    CPU_IN_EVENT = CPU_IN_FLASH_HOLE + CPU_FLASH_HOLES, /* a rising edge ends a WFE */
+    CPU_IN_WAKE, /* a rising edge ends any sleep, as when the chip refuses to stop */
+    CPU_IN_TICK, /* a rising edge pends the system timer's exception */
+    CPU_IN_IRQ,  /* plus the interrupt's number */
+};
+enum {
+    CPU_OUT_SLEEP,
+    CPU_OUT_DEEP_SLEEP,
+    CPU_OUT_LOCKED_UP,
+    CPU_OUT_DEBUGGER,
+    CPU_OUT_ERASE_ALL, /* a debugger's request, as a pulse */
+    CPU_OUTPUTS,
+};
+
+typedef enum {
+    MEMORY_SRAM,
+    MEMORY_FLASH,    /* non-volatile, and the CPU reads it directly */
+    MEMORY_SETTINGS, /* non-volatile and small: read over the bus */
+    MEMORY_EXTERNAL, /* non-volatile, behind a device, with no address */
+} MemoryKind;
+
+typedef struct {
+    const char *name;
+    MemoryKind kind;
+    uint32_t base, size;
+    uint32_t page_size;    /* what the loader erases at a time */
+    uint32_t section_size; /* of an SRAM with 64 sections that are switched one by one */
+    bool is_off_chip;      /* a probe reaches it, as it does every MEMORY_EXTERNAL */
+    bool has_alias;
+    uint32_t alias;
+    uint32_t controller;    /* the device that writes and protects it, or 0 */
+    const uint8_t *factory; /* its contents when new, or NULL if erased */
+} MemorySpec;
+
+typedef struct {
+    const char *name;
+    const DeviceType *type;
+    uint32_t base, size; /* size 0: not on the CPU's bus */
+    uint32_t variant;
+} DeviceSpec;
+
+/* Its pins are named by the prefix and their number. */
+typedef struct {
+    const char *prefix;
+    uint32_t device;
+} PinPort;
+
+/* Something that a part senses and a script can set. Each axis is an input of the part, in
+ * millionths of the quantity's unit, with a sign. */
+enum { SENSOR_MAX_AXES = 3 };
+typedef struct {
+    const char *name;
+    Sensed quantity;
+    uint32_t device, input;
+    const char *initial[SENSOR_MAX_AXES + 1]; /* one for each axis */
+} Sensor;
+
+typedef struct {
+    uint16_t from, output, to, input;
+} Wire;
+
+/* Each word from `alias` up stands for one bit from `base` up. */
+typedef struct {
+    uint32_t base, alias, size;
+} BitBand;
+
+typedef struct {
+    const char *name;
+    const char *initial;
+    const char *help;
+    bool (*parse)(const char *text, uint64_t *value, GError **error);
+    /* For an option that names files, in a scenario in `folder`; else NULL. */
+    bool (*parse_beside)(const char *folder, const char *text, uint64_t *value, GError **error);
+} MachineOption;
+
+/* Every machine's first option is its console: the number of a serial port, or one of these. */
+enum { OPTION_CONSOLE, OPTION_PACE, OPTION_FIRST_OWN };
+enum { CONSOLE_RTT = 100, CONSOLE_SWO, CONSOLE_SEMIHOSTING };
+
+/* Its second is how input comes: each byte once the guest has room for it, or at the line's rate.
+ */
+enum { PACE_PATIENT, PACE_LINE };
+bool machine_parse_pace(const char *text, uint64_t *value, GError **error);
+#define PACE_OPTION                                                                                \
+    {                                                                                              \
+        "pace", "patient", "line sends input at the line's rate, so that it can overrun",          \
+            .parse = machine_parse_pace                                                            \
+    }
+
+enum {
+    MACHINE_MAX_DEVICES = 80,
+    MACHINE_MAX_SENSORS = 8,
+    MACHINE_MAX_PORTS = 8,
+    MACHINE_MAX_LEDS = 4,
+    MACHINE_MAX_BUTTONS = 4,
+    MACHINE_MAX_MEMORIES = 16,
+    MACHINE_MAX_OPTIONS = 8,
+    MACHINE_MAX_BIT_BANDS = 2,
+    MACHINE_MAX_UF2_FAMILIES = 4,
+};
+
+/* What the loader must know of the firmware that is made for a board. */
+typedef struct {
+    uint32_t uf2_families[MACHINE_MAX_UF2_FAMILIES];
+    uint32_t softdevice_address;   /* 0 if Nordic's DFU packages are not for this board */
+    const char *below_application; /* what may lie there, if more than "a bootloader" */
+} FirmwareSpec;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *sram_profile;
+    CpuSpec cpu;
+
+    uint32_t nominal_mv;
+    uint32_t starts_at_mv, resets_below_mv;
+    uint32_t all_lost_below_mv; /* a dip that stays above this is a brown-out */
+    uint32_t sram_rail_mv;      /* the regulator's output, given enough supply */
+    uint32_t domains_cleared[RESET_CAUSES];
+    const char *debug_lock; /* what can close the debug port until all is erased, or NULL */
+
+    const MemorySpec *memories;
+    uint32_t memory_count;
+    const DeviceSpec *devices;
+    uint32_t device_count;
+    const Wire *wires;
+    uint32_t wire_count;
+    bool boots_from_copy; /* see boot_copy.h */
+    FirmwareSpec firmware;
+    BitBand bit_bands[MACHINE_MAX_BIT_BANDS];
+    /* Each of these ends at the first with no name. */
+    MachineOption options[MACHINE_MAX_OPTIONS];
+    PinPort ports[MACHINE_MAX_PORTS];
+    Sensor sensors[MACHINE_MAX_SENSORS];
+    /* Pins: lit when low, and low when pressed. */
+    const char *leds[MACHINE_MAX_LEDS + 1], *buttons[MACHINE_MAX_BUTTONS + 1];
+} Machine;
+
+/* Defined in machines/. Ends with NULL; the first is the default. */
+extern const Machine *const machines[];
+
+const Machine *machine_find(const char *name, GError **error);
+
+/* The first memory of that kind; every machine has SRAM and flash. */
+const MemorySpec *machine_memory(const Machine *machine, MemoryKind kind);
+const MemorySpec *machine_memory_named(const Machine *machine, const char *name, GError **error);
+/* The memory that holds all of the range, not counting aliases, or NULL. */
+const MemorySpec *machine_memory_at(const Machine *machine, uint32_t address, uint32_t size);
+bool machine_has_register(const Machine *machine, uint32_t address);
+/* The address itself, unless it lies in an alias. */
+uint32_t machine_unalias(const Machine *machine, uint32_t address);
+
+/* Between a value of `size` bytes, and one whose bytes on this host are those in the guest's
+ * memory. */
+static inline uint32_t machine_order(const Machine *machine, uint32_t value, uint32_t size)
+{
+    return machine->cpu.is_big_endian ? GUINT32_SWAP_LE_BE(value) >> (32 - 8 * size) : value;
+}
+
+#endif

@@ -1,0 +1,254 @@
+#include "emulator/hw/memory.h"
+
+#include <string.h>
+
+#include "emulator/hw/board.h"
+#include "sram_model/keyed_random.h"
+
+/* A cell is left weak if the cut comes within this share of the operation of its moment (assumed).
+ */
+enum { WEAK_WITHIN_ONE_IN = 16 };
+
+struct MemoryCopy {
+    WeakCells *weak;
+    uint64_t version;
+    uint32_t page_count;
+    GBytes *pages[];
+};
+
+/* The CPU writes SRAM without telling us, so it is one page that is never known to be unchanged. */
+static uint32_t page_size(const Memory *memory)
+{
+    return memory->spec->kind == MEMORY_SRAM ? memory->spec->size
+                                             : MIN(memory->spec->size, MEMORY_SAVE_PAGE);
+}
+
+static uint32_t page_count(const Memory *memory)
+{
+    return memory->spec->size / page_size(memory);
+}
+
+void memory_init(Memory *memory, const MemorySpec *spec, Board *board, uint8_t *sram)
+{
+    g_autoptr(GBytes) erased = NULL;
+
+    *memory = (Memory){.spec = spec, .board = board, .bytes = sram};
+    memory->pages = g_new0(GBytes *, page_count(memory));
+    if (spec->kind == MEMORY_SRAM) {
+        return;
+    }
+    memory->bytes = g_aligned_alloc(1, spec->size, MEMORY_SAVE_PAGE);
+    if (spec->factory) {
+        memcpy(memory->bytes, spec->factory, spec->size);
+        return;
+    }
+    memset(memory->bytes, MEMORY_ERASED, spec->size);
+    erased = g_bytes_new(memory->bytes, page_size(memory));
+    for (uint32_t page = 0; page < page_count(memory); page++) {
+        memory->pages[page] = g_bytes_ref(erased);
+    }
+}
+
+void memory_clear(Memory *memory)
+{
+    for (uint32_t page = 0; page < page_count(memory); page++) {
+        g_bytes_unref(memory->pages[page]);
+    }
+    g_free(memory->pages);
+    weak_cells_unref(memory->weak);
+    if (memory->spec->kind != MEMORY_SRAM) {
+        g_aligned_free(memory->bytes);
+    }
+}
+
+static void note_change(Memory *memory, uint32_t offset, uint32_t size, bool is_lost)
+{
+    const CpuPort *cpu = &memory->board->cpu;
+    SramListener *listener = memory->board->sram_listener;
+
+    for (uint32_t page = offset / page_size(memory); page * page_size(memory) < offset + size;
+         page++) {
+        g_clear_pointer(&memory->pages[page], g_bytes_unref);
+    }
+    memory->version = ++memory->versions_used;
+    if (memory->spec->kind == MEMORY_SRAM || memory->spec->kind == MEMORY_FLASH) {
+        cpu->forget_code(memory->spec->base + offset, size);
+    }
+    if (listener && memory->spec->kind == MEMORY_SRAM) {
+        listener->changed(listener, offset, size, is_lost);
+    }
+}
+
+void memory_changed(Memory *memory, uint32_t offset, uint32_t size)
+{
+    note_change(memory, offset, size, false);
+}
+
+void memory_lost(Memory *memory, uint32_t offset, uint32_t size)
+{
+    note_change(memory, offset, size, true);
+}
+
+void memory_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t size)
+{
+    uint64_t noise = 0;
+    bool is_unsure = false;
+
+    memcpy(bytes, memory->bytes + offset, size);
+    if (!memory->weak || !weak_cells_near(memory->weak, offset, size)) {
+        return;
+    }
+    noise = random_subkey(device_noise(memory->board->devices),
+                          (uint64_t)(memory - memory->board->memories));
+    for (uint32_t i = 0; i < size; i++) {
+        const uint8_t *block = weak_cells_block(memory->weak, offset + i);
+        const uint8_t weak = block ? block[(offset + i) % WEAK_BLOCK] : 0;
+
+        ((uint8_t *)bytes)[i] ^= weak & (uint8_t)random_at(noise, offset + i);
+        is_unsure |= weak != 0;
+    }
+    if (is_unsure) {
+        board_log(memory->board, LOG_NOTICE, (LogKey){memory, 0}, NULL,
+                  "%s is read where a cut has left weak cells, which read differently each time",
+                  memory->spec->name);
+    }
+}
+
+static void make_firm(Memory *memory, uint32_t offset, uint32_t size)
+{
+    if (memory->weak && weak_cells_near(memory->weak, offset, size)) {
+        weak_cells_set(&memory->weak, offset, NULL, size);
+        memory->version = ++memory->versions_used;
+    }
+}
+
+void memory_write(Memory *memory, uint32_t offset, const void *bytes, uint32_t size)
+{
+    make_firm(memory, offset, size);
+    memcpy(memory->bytes + offset, bytes, size);
+    memory_changed(memory, offset, size);
+}
+
+void memory_erase(Memory *memory, uint32_t offset, uint32_t size)
+{
+    make_firm(memory, offset, size);
+    if (!memory_is_erased(memory, offset, size)) {
+        memset(memory->bytes + offset, MEMORY_ERASED, size);
+        memory_changed(memory, offset, size);
+    }
+}
+
+bool memory_is_erased(const Memory *memory, uint32_t offset, uint32_t size)
+{
+    const uint8_t *bytes = memory->bytes + offset;
+
+    return bytes[0] == MEMORY_ERASED && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+/* Those whose moment comes before `time`. */
+static uint8_t bits_reached(WriteProgress progress, uint32_t offset, VTime time)
+{
+    const uint64_t moments = random_at(progress.noise, offset);
+    uint8_t bits = 0;
+
+    for (uint32_t bit = 0; bit < 8; bit++) {
+        const uint64_t moment = moments >> 8 * bit & 0xff;
+
+        bits |= (uint8_t)((moment * progress.duration < time * 256) << bit);
+    }
+    return bits;
+}
+
+/* Moves the bits of one byte toward `level`, as far as they get. `driven` are those it acts on. */
+static void program_byte(uint8_t *byte, uint8_t *weak, uint8_t driven, uint8_t level,
+                         WriteProgress progress, uint32_t offset)
+{
+    const uint8_t moving = driven & (*weak | (*byte ^ level));
+    const VTime margin = MIN(progress.duration / WEAK_WITHIN_ONE_IN, progress.done);
+    uint8_t arrived = moving;
+    uint8_t firm = moving;
+
+    if (moving && progress.done < progress.duration) {
+        arrived &= bits_reached(progress, offset, progress.done);
+        firm &= bits_reached(progress, offset, progress.done - margin);
+        *weak |= moving & bits_reached(progress, offset, progress.done + margin);
+    }
+    *byte ^= arrived & (*byte ^ level);
+    *weak &= (uint8_t)~firm;
+}
+
+void memory_program(Memory *memory, uint32_t offset, const uint8_t *goal, uint32_t size,
+                    WriteProgress progress)
+{
+    const MemoryKind kind = memory->spec->kind;
+    const bool is_whole = progress.done >= progress.duration;
+    const bool has_weak = weak_cells_near(memory->weak, offset, size);
+    g_autofree uint8_t *weak = NULL;
+
+    if (!goal && (is_whole || (!has_weak && memory_is_erased(memory, offset, size)))) {
+        memory_erase(memory, offset, size);
+        return;
+    }
+    if ((has_weak || !is_whole) && (kind == MEMORY_FLASH || kind == MEMORY_EXTERNAL)) {
+        weak = g_malloc(size);
+        weak_cells_get(memory->weak, offset, weak, size);
+    }
+    for (uint32_t i = 0; i < size; i++) {
+        program_byte(&memory->bytes[offset + i], weak ? &weak[i] : &(uint8_t){0},
+                     goal ? (uint8_t)~goal[i] : UINT8_MAX, goal ? 0 : MEMORY_ERASED, progress,
+                     offset + i);
+    }
+    if (weak) {
+        weak_cells_set(&memory->weak, offset, weak, size);
+    }
+    memory_changed(memory, offset, size);
+}
+
+MemoryCopy *memory_save(Memory *memory)
+{
+    const size_t size = page_size(memory);
+    MemoryCopy *copy = g_malloc(sizeof *copy + page_count(memory) * sizeof(GBytes *));
+
+    copy->weak = weak_cells_ref(memory->weak);
+    copy->version = memory->version;
+    copy->page_count = page_count(memory);
+    for (uint32_t page = 0; page < copy->page_count; page++) {
+        copy->pages[page] = memory->pages[page] ? g_bytes_ref(memory->pages[page])
+                                                : g_bytes_new(memory->bytes + page * size, size);
+        if (!memory->pages[page] && memory->spec->kind != MEMORY_SRAM) {
+            memory->pages[page] = g_bytes_ref(copy->pages[page]);
+        }
+    }
+    return copy;
+}
+
+void memory_restore(Memory *memory, const MemoryCopy *copy)
+{
+    const uint32_t size = page_size(memory);
+
+    if (memory->spec->kind == MEMORY_SRAM) {
+        memory_write(memory, 0, g_bytes_get_data(copy->pages[0], NULL), size);
+        return;
+    }
+    if (memory->version == copy->version) {
+        return;
+    }
+    g_clear_pointer(&memory->weak, weak_cells_unref);
+    for (uint32_t page = 0; page < copy->page_count; page++) {
+        if (memory->pages[page] != copy->pages[page]) {
+            memory_write(memory, page * size, g_bytes_get_data(copy->pages[page], NULL), size);
+            memory->pages[page] = g_bytes_ref(copy->pages[page]);
+        }
+    }
+    memory->weak = weak_cells_ref(copy->weak);
+    memory->version = copy->version;
+}
+
+void memory_copy_free(MemoryCopy *copy)
+{
+    for (uint32_t page = 0; page < copy->page_count; page++) {
+        g_bytes_unref(copy->pages[page]);
+    }
+    weak_cells_unref(copy->weak);
+    g_free(copy);
+}

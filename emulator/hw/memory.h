@@ -1,0 +1,54 @@
+/* The bytes of one memory. Non-volatile ones share unchanged pages with their snapshots, so that
+ * restoring 16 MiB of NOR costs only what was written to it. */
+#ifndef HW_MEMORY_H
+#define HW_MEMORY_H
+
+#include "emulator/hw/machine.h"
+#include "emulator/hw/weak_cells.h"
+
+enum { MEMORY_ERASED = 0xff, MEMORY_SAVE_PAGE = 4096 };
+
+typedef struct MemoryCopy MemoryCopy;
+
+struct Memory {
+    const MemorySpec *spec;
+    Board *board;
+    uint8_t *bytes;
+    GBytes **pages;   /* for each page a copy that equals it, or NULL */
+    uint64_t version; /* equal versions have equal contents */
+    uint64_t versions_used;
+    WeakCells *weak; /* `bytes` has the side of the threshold that each is on */
+};
+
+/* `sram` is where an SRAM's bytes live; the other kinds own theirs. */
+void memory_init(Memory *memory, const MemorySpec *spec, Board *board, uint8_t *sram);
+void memory_clear(Memory *memory);
+
+/* Whoever changes `bytes`, other than the CPU, reports it here: translated code depends on it. */
+void memory_changed(Memory *memory, uint32_t offset, uint32_t size);
+/* The same, for SRAM whose cells have powered up. */
+void memory_lost(Memory *memory, uint32_t offset, uint32_t size);
+/* As a guest reads it: each weak cell is drawn anew, from the seed and the time. */
+void memory_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t size);
+/* These two leave no cell of the range weak. */
+void memory_write(Memory *memory, uint32_t offset, const void *bytes, uint32_t size);
+void memory_erase(Memory *memory, uint32_t offset, uint32_t size);
+bool memory_is_erased(const Memory *memory, uint32_t offset, uint32_t size);
+
+/* A write or erase that was cut short after `done` of its `duration`. Each bit that had to change
+ * does so at a moment of its own, drawn evenly from `noise` (assumed). `goal` is NULL for an erase;
+ * a write only clears bits. With all of it done, this is the whole operation. A bit whose
+ * moment is near the cut is left weak, until it is next programmed or erased. */
+typedef struct {
+    VTime done, duration;
+    uint64_t noise;
+} WriteProgress;
+
+void memory_program(Memory *memory, uint32_t offset, const uint8_t *goal, uint32_t size,
+                    WriteProgress progress);
+
+MemoryCopy *memory_save(Memory *memory);
+void memory_restore(Memory *memory, const MemoryCopy *copy);
+void memory_copy_free(MemoryCopy *copy);
+
+#endif

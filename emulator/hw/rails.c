@@ -1,0 +1,328 @@
+#include "emulator/hw/rails.h"
+
+#include <string.h>
+
+#include "emulator/hw/aging.h"
+
+/* Of a supply that is ramping up and has the rails with it; else 0. */
+static float rise_time_s(const Board *board)
+{
+    const Supply *supply = &board->state.supply;
+
+    return board->state.mode == POWER_OFF && supply->target_mv > supply->ramp_from_mv
+               ? (float)(vtime_seconds(supply->ramp_length) * board->machine->nominal_mv /
+                         (supply->target_mv - supply->ramp_from_mv))
+               : 0;
+}
+
+static void note_ramp(Board *board)
+{
+    const SramProfile *profile = board->config.profile;
+
+    if (sram_ramp_effect(profile, rise_time_s(board)) > 0.01F &&
+        (profile->ramp_bias.origin.is_assumed || profile->ramp_mismatch.origin.is_assumed ||
+         profile->ramp_half_s.origin.is_assumed)) {
+        board_log(board, LOG_NOTICE, (LogKey){&profile->ramp_bias, 0}, NULL,
+                  "a slow ramp shifted RAM's power-up pattern; by how much is assumed in profile "
+                  "'%s'",
+                  profile->name);
+    }
+}
+
+void rails_power_up_values(Board *board, uint32_t index, const SramNoise *noise, uint8_t *bytes)
+{
+    const Memory *memory = &board->memories[index];
+    const Memory *first = board_memory(board, machine_memory(board->machine, MEMORY_SRAM));
+    const SramConditions conditions = {board->state.celsius, rise_time_s(board),
+                                       board->wear[index]};
+
+    switch (board->config.sram) {
+    case SRAM_PHYSICS:
+        sram_bank_power_up(board->banks[index], noise, &conditions, bytes);
+        break;
+    case SRAM_ZERO:
+    case SRAM_ONES:
+        memset(bytes, board->config.sram == SRAM_ONES ? 0xff : 0, memory->spec->size);
+        break;
+    case SRAM_DUMP:
+        memcpy(bytes,
+               (const uint8_t *)g_bytes_get_data(board->sram_dump, NULL) +
+                   (memory->bytes - first->bytes),
+               memory->spec->size);
+        break;
+    }
+}
+
+static void power_up_values(Board *board, uint32_t index, uint8_t *bytes)
+{
+    if (board->config.sram == SRAM_PHYSICS) {
+        note_ramp(board);
+    }
+    rails_power_up_values(board, index, &board->state.noise, bytes);
+}
+
+static void note_retention(Board *board)
+{
+    const SramProfile *profile = board->config.profile;
+
+    if (profile->retention_median_s.origin.is_assumed ||
+        (profile->retention_activation_ev.origin.is_assumed && board->state.celsius != 25.0F)) {
+        board_log(board, LOG_NOTICE, (LogKey){&profile->retention_median_s, 0}, NULL,
+                  "RAM outlived a cut, wholly or in part; how long it lasts at each temperature is "
+                  "assumed in profile '%s'",
+                  profile->name);
+    }
+}
+
+static void recover(Board *board, uint32_t index)
+{
+    Memory *memory = &board->memories[index];
+    SramRail *rail = &board->state.rails[index];
+    const SramLoss loss = sram_outage_loss(&rail->outage, board->config.profile);
+
+    BOARD_WITNESS(board, cells_recover, &(Recovery){index, UINT64_MAX, &loss, board->state.noise});
+    if (loss.total) {
+        power_up_values(board, index, memory->bytes);
+        rail->outage.levels = 0;
+    } else {
+        note_retention(board);
+    }
+    if (!loss.total && loss.bands > 0) {
+        g_autofree uint8_t *fresh = g_malloc(memory->spec->size);
+
+        power_up_values(board, index, fresh);
+        sram_bank_decay(board->banks[index], &board->state.noise, &loss, fresh, memory->bytes);
+    }
+    if (loss.bands > 0) {
+        memory_lost(memory, 0, memory->spec->size);
+    }
+    rail->memory_version = memory->version;
+}
+
+/* A rail that was back for no time, with nothing written, has restored no cell: the outage goes
+ * on, with the noise that it had. */
+static void begin_outage(Board *board, uint32_t index)
+{
+    SramRail *rail = &board->state.rails[index];
+
+    if (rail->memory_version != board->memories[index].version) {
+        rail->outage.levels = 0;
+    }
+    rail->resumes_outage = rail->outage.levels > 0;
+}
+
+static void darken_sections(Board *board, VTime span)
+{
+    SramSections *sections = &board->state.sections;
+    SramOutage outage = {0};
+
+    sram_outage_extend(&outage, board->config.profile, 0, board->state.celsius,
+                       vtime_seconds(span));
+    for (uint64_t left = sections->dark; left; left &= left - 1) {
+        sections->dark_s[__builtin_ctzll(left)] += outage.exposure_s[0];
+    }
+}
+
+/* Of those sections, the ones that have been dark for as long as the first. */
+static uint64_t equally_dark(const SramSections *sections, uint64_t among)
+{
+    uint64_t alike = 0;
+
+    for (uint64_t left = among; left; left &= left - 1) {
+        if (sections->dark_s[__builtin_ctzll(left)] == sections->dark_s[__builtin_ctzll(among)]) {
+            alike |= left & -left;
+        }
+    }
+    return alike;
+}
+
+static void recover_sections(Board *board, uint32_t index, uint64_t back)
+{
+    SramSections *sections = &board->state.sections;
+    Memory *memory = &board->memories[index];
+    const uint32_t size = memory->spec->section_size;
+    const SramOutage outage = {1, .exposure_s = {sections->dark_s[__builtin_ctzll(back)]}};
+    const SramLoss loss = sram_outage_loss(&outage, board->config.profile);
+    g_autofree uint8_t *fresh = g_malloc(memory->spec->size);
+    g_autofree uint8_t *decayed = loss.total ? NULL : g_memdup2(memory->bytes, memory->spec->size);
+
+    BOARD_WITNESS(board, cells_recover, &(Recovery){index, back, &loss, board->state.noise});
+    power_up_values(board, index, fresh);
+    if (!loss.total) {
+        note_retention(board);
+    }
+    if (!loss.total && loss.bands > 0) {
+        sram_bank_decay(board->banks[index], &board->state.noise, &loss, fresh, decayed);
+    }
+    for (uint32_t section = 0, at = 0; section < SRAM_SECTIONS; section++, at += size) {
+        if (back >> section & 1) {
+            if (loss.total || loss.bands > 0) {
+                memcpy(memory->bytes + at, (loss.total ? fresh : decayed) + at, size);
+                memory_lost(memory, at, size);
+            }
+            sections->dark_s[section] = 0;
+        }
+    }
+}
+
+/* While its bank is up, the sections in `off` are the dark ones. */
+static void switch_sections(Board *board, uint32_t index, uint64_t off, bool is_counted)
+{
+    SramSections *sections = &board->state.sections;
+    uint64_t back = sections->dark & ~off;
+
+    board->state.noise.power_up += back && !is_counted;
+    while (back) {
+        const uint64_t alike = equally_dark(sections, back);
+
+        recover_sections(board, index, alike);
+        back ^= alike;
+    }
+    sections->dark = off;
+}
+
+static void account(Board *board, uint32_t index, VTime span)
+{
+    SramRail *rail = &board->state.rails[index];
+
+    if (span > 0 && rail->mv >= SRAM_HOLDS_ALL_MV) {
+        rail->outage.levels = 0;
+    }
+    sram_outage_extend(&rail->outage, board->config.profile, rail->mv, board->state.celsius,
+                       vtime_seconds(span));
+    if (span > 0 && board->state.sections.dark && board->memories[index].spec->section_size) {
+        darken_sections(board, span);
+    }
+    aging_account(board, index, span);
+}
+
+void rails_update(Board *board)
+{
+    BoardState *state = &board->state;
+    const uint64_t off = state->mode == POWER_STANDBY && !state->standby_keeps_sram
+                             ? ~state->sections.kept_in_standby
+                             : state->sections.off;
+    const uint32_t mv = off == UINT64_MAX ? 0 : MIN(state->supply.mv, board->machine->sram_rail_mv);
+    bool counted = false;
+
+    for (uint32_t i = 0; i < board->machine->memory_count; i++) {
+        SramRail *rail = &state->rails[i];
+        const bool was_up = rail->mv >= SRAM_HOLDS_ALL_MV;
+        const bool is_up = mv >= SRAM_HOLDS_ALL_MV;
+
+        if (!board->banks[i]) {
+            continue;
+        }
+        account(board, i, state->now - rail->since);
+        aging_sample_if_due(board, i, is_up);
+        if (was_up && !is_up) {
+            begin_outage(board, i);
+        } else if (is_up && !was_up) {
+            state->noise.power_up += !counted && !rail->resumes_outage;
+            counted |= !rail->resumes_outage;
+            recover(board, i);
+        }
+        if (is_up && board->memories[i].spec->section_size) {
+            switch_sections(board, i, off, counted);
+        }
+        rail->mv = mv;
+        rail->supply_mv = state->supply.mv;
+        rail->since = state->now;
+    }
+    aging_schedule(board);
+}
+
+void rails_foresee(const Board *board, uint32_t index, void (*visit)(void *, const Recovery *),
+                   void *context)
+{
+    const BoardState *state = &board->state;
+    const SramRail *rail = &state->rails[index];
+    const double span_s = vtime_seconds(state->now - rail->since);
+    const bool is_down = rail->mv < SRAM_HOLDS_ALL_MV;
+    SramLoss loss;
+    Recovery recovery = {index, UINT64_MAX, &loss, state->noise};
+
+    recovery.noise.power_up += !is_down || !rail->resumes_outage;
+    if (is_down) {
+        SramOutage outage = rail->outage;
+
+        sram_outage_extend(&outage, board->config.profile, rail->mv, state->celsius, span_s);
+        loss = sram_outage_loss(&outage, board->config.profile);
+        visit(context, &recovery);
+    }
+    for (uint64_t dark = board->memories[index].spec->section_size ? state->sections.dark : 0; dark;
+         dark ^= recovery.sections) {
+        SramOutage outage = {1, .exposure_s = {state->sections.dark_s[__builtin_ctzll(dark)]}};
+
+        sram_outage_extend(&outage, board->config.profile, 0, state->celsius, span_s);
+        loss = sram_outage_loss(&outage, board->config.profile);
+        recovery.sections = equally_dark(&state->sections, dark);
+        visit(context, &recovery);
+    }
+}
+
+void rails_age(Board *board, VTime span)
+{
+    rails_update(board);
+    for (uint32_t i = 0; i < board->machine->memory_count && span > 0; i++) {
+        if (!board->banks[i]) {
+            continue;
+        }
+        if (board->state.rails[i].mv < SRAM_HOLDS_ALL_MV) {
+            board_log(board, LOG_NOTICE, (LogKey){board->wear, 0}, NULL,
+                      "RAM has no power during `age`, so it rests and does not wear");
+        }
+        account(board, i, span);
+        aging_sample(board, i);
+    }
+    aging_schedule(board);
+}
+
+uint64_t rails_sections_off(const Memory *memory)
+{
+    return memory->spec->section_size ? device_input(memory->board->devices, CPU_IN_SRAM_OFF) : 0;
+}
+
+/* Cuts `size` to the end of the section, if any is off. */
+static bool section_answers(const Memory *memory, uint32_t offset, uint32_t *size)
+{
+    const uint64_t off = rails_sections_off(memory);
+    const uint32_t section_size = memory->spec->section_size;
+
+    if (!off) {
+        return true;
+    }
+    *size = MIN(*size, section_size - offset % section_size);
+    if (!(off >> offset / section_size & 1)) {
+        return true;
+    }
+    if (memory->board->accessor == BY_SOFTWARE) {
+        board_log(memory->board, LOG_MISUSE, (LogKey){memory->spec, 0}, NULL,
+                  "0x%08x is in a section of RAM that is switched off, which reads as 0 and "
+                  "ignores writes",
+                  memory->spec->base + offset);
+    }
+    return false;
+}
+
+void rails_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t size)
+{
+    for (uint32_t done = 0, part = 0; done < size; done += part) {
+        part = size - done;
+        if (section_answers(memory, offset + done, &part)) {
+            memory_read(memory, offset + done, (uint8_t *)bytes + done, part);
+        } else {
+            memset((uint8_t *)bytes + done, 0, part);
+        }
+    }
+}
+
+void rails_write(Memory *memory, uint32_t offset, const void *bytes, uint32_t size)
+{
+    for (uint32_t done = 0, part = 0; done < size; done += part) {
+        part = size - done;
+        if (section_answers(memory, offset + done, &part)) {
+            memory_write(memory, offset + done, (const uint8_t *)bytes + done, part);
+        }
+    }
+}

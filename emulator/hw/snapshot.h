@@ -1,0 +1,14 @@
+/* A copy of all that changes on a board, to go back to any number of times. */
+#ifndef HW_SNAPSHOT_H
+#define HW_SNAPSHOT_H
+
+#include "emulator/hw/board.h"
+
+typedef struct BoardSnapshot BoardSnapshot;
+
+BoardSnapshot *board_save(Board *board);
+/* Only to the board that it was taken of. */
+void board_restore(Board *board, const BoardSnapshot *snapshot);
+void board_snapshot_free(BoardSnapshot *snapshot);
+
+#endif

@@ -1,0 +1,229 @@
+#include "emulator/hw/stored_state.h"
+
+#include <string.h>
+
+#include "emulator/hw/aging.h"
+#include "emulator/hw/profile.h"
+#include "emulator/hw/stored_wear.h"
+#include "emulator/util/error.h"
+
+static const char magic[16] = "coldcell state\n";
+static const char wear_entry[] = "wear";
+static const char profile_entry[] = "profile";
+static const char weak_prefix[] = "weak ";
+enum { FORMAT_VERSION = 2, DIGEST_SIZE = 32 };
+
+static void digest_of(const uint8_t *bytes, size_t size, uint8_t digest[DIGEST_SIZE])
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    size_t digest_size = DIGEST_SIZE;
+
+    g_checksum_update(checksum, bytes, (gssize)size);
+    g_checksum_get_digest(checksum, digest, &digest_size);
+}
+
+static void encode_memory(GByteArray *out, const Memory *memory)
+{
+    const uint32_t page = MIN(memory->spec->size, MEMORY_SAVE_PAGE);
+
+    for (uint32_t offset = 0; offset < memory->spec->size; offset += page) {
+        if (memory->spec->factory || !memory_is_erased(memory, offset, page)) {
+            put_text(out, memory->spec->name);
+            put_number(out, offset);
+            put_bytes(out, memory->bytes + offset, page);
+        }
+    }
+}
+
+/* After the pages, since loading one makes its cells firm. */
+static void encode_weak_cells(GByteArray *out, const Memory *memory)
+{
+    g_autofree char *name = g_strconcat(weak_prefix, memory->spec->name, NULL);
+
+    for (uint32_t offset = 0; memory->weak && offset < memory->spec->size; offset += WEAK_BLOCK) {
+        const uint8_t *mask = weak_cells_block(memory->weak, offset);
+
+        if (mask) {
+            put_text(out, name);
+            put_number(out, offset);
+            put_bytes(out, mask, MIN(WEAK_BLOCK, memory->spec->size - offset));
+        }
+    }
+}
+
+/* The profile, and the wear of other chips. Returns whether there was a profile. */
+static bool keep_earlier_entries(GByteArray *out, GBytes *earlier, uint64_t chip)
+{
+    Reader body = {(const uint8_t *)g_bytes_get_data(earlier, NULL) + sizeof magic,
+                   g_bytes_get_size(earlier) - sizeof magic - DIGEST_SIZE, false};
+    size_t size = 0;
+    bool has_profile = false;
+
+    take_number(&body);
+    take_bytes(&body, &size);
+    take_number(&body);
+    take_number(&body);
+    while (body.left > 0) {
+        const uint8_t *entry = body.at;
+        g_autofree char *name = take_text(&body);
+        const uint64_t owner = take_number(&body);
+        const bool is_profile = strcmp(name, profile_entry) == 0;
+
+        take_bytes(&body, &size);
+        has_profile |= is_profile;
+        if (is_profile || (strcmp(name, wear_entry) == 0 && owner != chip)) {
+            g_byte_array_append(out, entry, (guint)(body.at - entry));
+        }
+    }
+    return has_profile;
+}
+
+static void encode_wear(GByteArray *out, const Board *board, uint32_t bank)
+{
+    g_autoptr(GBytes) wear = stored_wear_encode(board, bank);
+
+    put_text(out, wear_entry);
+    put_number(out, board->config.chip);
+    put_blob(out, wear);
+}
+
+GBytes *stored_state_encode(Board *board, uint64_t chip, GBytes *earlier)
+{
+    GByteArray *out = g_byte_array_new();
+    GBytes *profile = profile_source(board->config.profile);
+    uint8_t digest[DIGEST_SIZE];
+
+    g_byte_array_append(out, (const uint8_t *)magic, sizeof magic);
+    put_number(out, FORMAT_VERSION);
+    put_text(out, board->machine->name);
+    put_number(out, chip);
+    put_number(out, board->state.noise.power_up);
+    for (uint32_t i = 0; i < board->machine->memory_count; i++) {
+        if (board->memories[i].spec->kind != MEMORY_SRAM) {
+            encode_memory(out, &board->memories[i]);
+            encode_weak_cells(out, &board->memories[i]);
+        } else {
+            encode_wear(out, board, i);
+        }
+    }
+    if (!(earlier && keep_earlier_entries(out, earlier, board->config.chip)) && profile) {
+        put_text(out, profile_entry);
+        put_number(out, 0);
+        put_blob(out, profile);
+    }
+    digest_of(out->data, out->len, digest);
+    g_byte_array_append(out, digest, sizeof digest);
+    return g_byte_array_free_to_bytes(out);
+}
+
+static bool check_envelope(GBytes *bytes, Reader *body, GError **error)
+{
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    uint8_t digest[DIGEST_SIZE];
+    uint64_t version = 0;
+
+    if (size < sizeof magic + DIGEST_SIZE || memcmp(data, magic, sizeof magic) != 0) {
+        return bad_input(error, "damaged: it does not start like a state file");
+    }
+    digest_of(data, size - DIGEST_SIZE, digest);
+    if (memcmp(digest, data + size - DIGEST_SIZE, DIGEST_SIZE) != 0) {
+        return bad_input(error, "damaged: its checksum does not match");
+    }
+    *body = (Reader){.at = data + sizeof magic, .left = size - sizeof magic - DIGEST_SIZE};
+    version = take_number(body);
+    return (version >= 1 && version <= FORMAT_VERSION) ||
+           bad_input(error,
+                     "it has format %" G_GUINT64_FORMAT
+                     ", from a newer coldcell; this one reads up to %d",
+                     version, FORMAT_VERSION);
+}
+
+static bool decode_profile(const uint8_t *bytes, size_t size, StoredState *state, GError **error)
+{
+    g_autoptr(GBytes) source = g_bytes_new(bytes, size);
+
+    state->profile = profile_from_source("damaged: its profile", source, error);
+    return state->profile && (state->profile->clone.from < machine_sram_size(state->machine) ||
+                              bad_input(error, "damaged: its profile is a clone of other cells"));
+}
+
+static bool decode_entry(Reader *body, StoredState *state, Board *board, GError **error)
+{
+    const Machine *machine = state->machine;
+    g_autofree char *name = take_text(body);
+    const uint64_t offset = take_number(body);
+    size_t size = 0;
+    const uint8_t *bytes = take_bytes(body, &size);
+    const bool is_weak = g_str_has_prefix(name, weak_prefix);
+    const MemorySpec *spec =
+        machine_memory_named(machine, name + (is_weak ? strlen(weak_prefix) : 0), NULL);
+
+    if (strcmp(name, profile_entry) == 0) {
+        return decode_profile(bytes, size, state, error);
+    }
+    if (strcmp(name, wear_entry) == 0) {
+        return stored_wear_decode(&(Reader){bytes, size, body->failed}, machine,
+                                  board && board->config.chip == offset ? board : NULL) ||
+               bad_input(error, "damaged: the wear of chip %" G_GUINT64_FORMAT " cannot be read",
+                         offset);
+    }
+    if (body->failed || !spec || spec->kind == MEMORY_SRAM || offset > spec->size || size == 0 ||
+        size > spec->size - offset) {
+        return bad_input(error, "damaged: it has a page that fits no memory of %s", machine->name);
+    }
+    if (board && is_weak) {
+        weak_cells_set(&board_memory(board, spec)->weak, (uint32_t)offset, bytes, (uint32_t)size);
+        memory_changed(board_memory(board, spec), (uint32_t)offset, (uint32_t)size);
+    } else if (board) {
+        memory_write(board_memory(board, spec), (uint32_t)offset, bytes, (uint32_t)size);
+    }
+    return true;
+}
+
+static void settle_age(Board *board)
+{
+    const Machine *machine = board->machine;
+    const VTime age =
+        board->state.rails[machine_memory(machine, MEMORY_SRAM) - machine->memories].typical_age;
+
+    if (board->config.age > 0 && board->config.age < age) {
+        board_log(board, LOG_NOTICE, (LogKey){wear_entry, 0}, NULL,
+                  "the stored chip is older than that age already, and wear cannot be undone");
+    }
+    aging_reach_configured_age(board);
+}
+
+bool stored_state_decode(GBytes *bytes, StoredState *state, Board *board, GError **error)
+{
+    Reader body = {0};
+    g_autofree char *machine = NULL;
+
+    if (!check_envelope(bytes, &body, error)) {
+        return false;
+    }
+    machine = take_text(&body);
+    state->chip = take_number(&body);
+    state->profile = NULL;
+    state->power_ups = take_number(&body);
+    if (body.failed) {
+        return bad_input(error, "damaged: it ends too soon");
+    }
+    state->machine = machine_find(machine, error);
+    if (!state->machine) {
+        return false;
+    }
+    if (board && board->machine != state->machine) {
+        return bad_input(error, "the state is of a %s, not a %s", machine, board->machine->name);
+    }
+    while (body.left > 0) {
+        if (!decode_entry(&body, state, board, error)) {
+            return false;
+        }
+    }
+    if (board) {
+        board->state.noise.power_up = state->power_ups;
+        settle_age(board);
+    }
+    return true;
+}

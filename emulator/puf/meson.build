@@ -1,0 +1,6 @@
+common_sources += files(
+  'bias.c',
+  'generator.c',
+  'key_search.c',
+  'sketch.c',
+)

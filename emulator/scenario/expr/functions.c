@@ -1,0 +1,227 @@
+#include <math.h>
+#include <string.h>
+
+#include "emulator/features/attack/functions.h"
+#include "emulator/scenario/expr/expr.h"
+#include "emulator/util/error.h"
+#include "emulator/util/packet.h"
+#include "emulator/util/text.h"
+#include "memguard_dev/guard.h"
+
+enum {
+    TRUTH = 1 << VALUE_TRUTH,
+    NUMBER = 1 << VALUE_NUMBER,
+    TEXT = 1 << VALUE_TEXT,
+    HEX = 1 << VALUE_HEX,
+    SEQUENCE = TEXT | 1 << VALUE_BYTES | HEX,
+};
+
+static bool call_int(const Value *arguments, Value *result, GError **error)
+{
+    const Value *value = &arguments[0];
+    const Integer base = arguments[1].type          ? arguments[1].integer
+                         : value->type == VALUE_HEX ? 16
+                                                    : 10;
+
+    if (base < 2 || base > 36) {
+        return bad_input(error, "the base must be from 2 to 36");
+    }
+    *result = value_integer(value->integer);
+    if (value->data) {
+        return value_parse_integer(value, (uint32_t)base, &result->integer, error);
+    }
+    if (value->is_real && fabs(value->real) >= 0x1p64) {
+        return bad_input(error, "the result does not fit in 64 bits");
+    }
+    result->integer = value->is_real ? (Integer)value->real : value->integer;
+    return true;
+}
+
+static bool call_hex(const Value *arguments, Value *result, GError **error)
+{
+    return value_to_hex(&arguments[0], result, error);
+}
+
+static bool read_integer(const Value *value, bool little_endian, Value *result, GError **error)
+{
+    g_autoptr(GBytes) spelt = value_spelt_bytes(value, error);
+    size_t size = 0;
+    const uint8_t *bytes = spelt ? g_bytes_get_data(spelt, &size) : NULL;
+
+    if (!spelt) {
+        return false;
+    }
+    if (size == 0 || size > 8) {
+        return bad_input(error, "it takes 1 to 8 bytes, not %zu", size);
+    }
+    *result = value_integer(0);
+    for (size_t i = 0; i < size; i++) {
+        result->integer = result->integer << 8 | bytes[little_endian ? size - 1 - i : i];
+    }
+    return true;
+}
+
+static bool call_le(const Value *arguments, Value *result, GError **error)
+{
+    return read_integer(&arguments[0], true, result, error);
+}
+
+static bool call_be(const Value *arguments, Value *result, GError **error)
+{
+    return read_integer(&arguments[0], false, result, error);
+}
+
+static bool call_sha256(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) input = arguments[0].type == VALUE_TEXT
+                                  ? g_bytes_ref(arguments[0].data)
+                                  : value_spelt_bytes(&arguments[0], error);
+    g_autofree char *digest = input ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, input) : NULL;
+
+    *result = digest ? (Value){.type = VALUE_BYTES, .data = text_unhex(digest, 64)} : (Value){0};
+    return digest != NULL;
+}
+
+static bool call_lhash(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) input = value_spelt_bytes(&arguments[0], error);
+    uint8_t digest[LHASH_LONGEST_DIGEST];
+
+    if (!input) {
+        return false;
+    }
+    lhash(memguard_lhash, g_bytes_get_data(input, NULL), g_bytes_get_size(input), digest);
+    *result =
+        (Value){.type = VALUE_BYTES, .data = g_bytes_new(digest, memguard_lhash.digest_bits / 8)};
+    return true;
+}
+
+static bool call_invert(const Value *arguments, Value *result, GError **error)
+{
+    GBytes *spelt = value_spelt_bytes(&arguments[0], error);
+    size_t size = 0;
+    uint8_t *bytes = spelt ? g_bytes_unref_to_data(spelt, &size) : NULL;
+
+    for (size_t i = 0; i < size; i++) {
+        bytes[i] = (uint8_t)~bytes[i];
+    }
+    *result =
+        spelt ? (Value){.type = VALUE_BYTES, .data = g_bytes_new_take(bytes, size)} : (Value){0};
+    return spelt != NULL;
+}
+
+static bool fraction_of_ones(GBytes *bytes, GBytes *inverted_by, Value *result, GError **error)
+{
+    size_t size = 0;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    const uint8_t *mask = inverted_by ? g_bytes_get_data(inverted_by, NULL) : NULL;
+    uint64_t ones = 0;
+
+    if (size == 0) {
+        return bad_input(error, "there are no bits to count");
+    }
+    for (size_t i = 0; i < size; i++) {
+        ones += (uint64_t)__builtin_popcount(mask ? data[i] ^ mask[i] : data[i]);
+    }
+    *result = value_real((double)ones / (8.0 * (double)size));
+    return true;
+}
+
+static bool call_hw(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) bytes = value_spelt_bytes(&arguments[0], error);
+
+    return bytes && fraction_of_ones(bytes, NULL, result, error);
+}
+
+static bool call_hd(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) a = NULL;
+    g_autoptr(GBytes) b = NULL;
+
+    return values_as_equal_bytes(arguments, &a, &b, error) && fraction_of_ones(a, b, result, error);
+}
+
+static bool call_len(const Value *arguments, Value *result, G_GNUC_UNUSED GError **error)
+{
+    *result = value_integer(g_bytes_get_size(arguments[0].data));
+    return true;
+}
+
+static bool call_abs(const Value *arguments, Value *result, G_GNUC_UNUSED GError **error)
+{
+    *result = arguments[0].is_real ? value_real(fabs(arguments[0].real))
+                                   : value_integer(ABS(arguments[0].integer));
+    return true;
+}
+
+static bool call_contains(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) whole = NULL;
+    g_autoptr(GBytes) part = NULL;
+
+    if (!values_as_bytes(arguments, &whole, &part, error)) {
+        return false;
+    }
+    *result = value_truth(g_bytes_get_size(part) == 0 ||
+                          (g_bytes_get_size(whole) > 0 &&
+                           memmem(g_bytes_get_data(whole, NULL), g_bytes_get_size(whole),
+                                  g_bytes_get_data(part, NULL), g_bytes_get_size(part))));
+    return true;
+}
+
+static bool call_packet(const Value *arguments, Value *result, GError **error)
+{
+    g_autoptr(GBytes) body = value_spelt_bytes(&arguments[0], error);
+    uint8_t packet[UINT8_MAX];
+    const size_t size = body ? g_bytes_get_size(body) : 0;
+
+    if (size == 0 || size > sizeof packet - PACKET_OVERHEAD) {
+        return body && bad_input(error, "it takes 1 to 252 bytes, not %zu", size);
+    }
+    *result =
+        value_data(VALUE_BYTES, packet, packet_wrap(packet, g_bytes_get_data(body, NULL), size));
+    return true;
+}
+
+// clang-format off
+const Function expr_functions[] = {
+    {"int", "int(text, number or truth), or int(text, base)", 1, {TRUTH | NUMBER | TEXT | HEX, NUMBER},
+     VALUE_NUMBER, OP_CALL, call_int},
+    {"hex",      "hex(bytes, text or number)", 1, {SEQUENCE | NUMBER}, VALUE_HEX, OP_CALL, call_hex},
+    {"le",       "le(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_le},
+    {"be",       "be(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_be},
+    {"sha256",   "sha256(bytes or text)", 1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_sha256},
+    {"lhash",    "lhash(bytes)",          1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_lhash},
+    {"invert",   "invert(bytes)",         1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_invert},
+    {"hd",       "hd(bytes, bytes)",      2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_hd},
+    {"hw",       "hw(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_hw},
+    {"len",      "len(bytes or text)",    1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_len},
+    {"abs",      "abs(number)",           1, {NUMBER},             VALUE_NUMBER, OP_CALL, call_abs},
+    {"fill",     "fill(bytes, size)",     2, {SEQUENCE, NUMBER},   VALUE_BYTES,  OP_CALL, call_fill},
+    {"noise",    "noise(number, size)",   2, {NUMBER, NUMBER},     VALUE_BYTES,  OP_CALL, call_noise},
+    {"found",    "found(memory, secret)", 2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_found},
+    {"surprise", "surprise(cells, bias)", 2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_surprise},
+    {"generator", "generator(outputs)",   1, {SEQUENCE},           VALUE_TEXT,   OP_CALL, call_generator},
+    {"next",     "next(generator, output)", 2, {TEXT, SEQUENCE},   VALUE_BYTES,  OP_CALL, call_next},
+    {"previous", "previous(generator, output)", 2, {TEXT, SEQUENCE}, VALUE_BYTES, OP_CALL, call_previous},
+    {"rewinds",  "rewinds(generator, memory, output)", 3, {TEXT, SEQUENCE, SEQUENCE},
+     VALUE_NUMBER, OP_CALL, call_rewinds},
+    {"contains", "contains(bytes, bytes)", 2, {SEQUENCE, SEQUENCE}, VALUE_TRUTH, OP_CALL, call_contains},
+    {"atecc_packet", "atecc_packet(bytes)", 1, {SEQUENCE},         VALUE_BYTES,  OP_CALL, call_packet},
+    {"base64url", "base64url(text or bytes)", 1, {TEXT | 1 << VALUE_BYTES}, VALUE_TEXT, OP_CALL, call_base64url},
+    {"from_base64url", "from_base64url(text)", 1, {TEXT},          VALUE_TEXT,   OP_CALL, call_from_base64url},
+    {"field",    "field(text, separator, index)", 3, {TEXT, TEXT, NUMBER}, VALUE_TEXT, OP_CALL, call_field},
+    {"replace",  "replace(text, old, new)", 3, {TEXT, TEXT, TEXT}, VALUE_TEXT,   OP_CALL, call_replace},
+    {"public_key", "public_key(bytes)",   1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_public_key},
+    {"recover_key", "recover_key(text, text)", 2, {TEXT, TEXT},    VALUE_BYTES,  OP_CALL, call_recover_key},
+    {"rate",     "rate(truth)",           1, {TRUTH},              VALUE_NUMBER, OP_RATE, NULL},
+    {"count",    "count(truth)",          1, {TRUTH},              VALUE_NUMBER, OP_COUNT, NULL},
+    {"mean",     "mean(number)",          1, {NUMBER},             VALUE_NUMBER, OP_MEAN, NULL},
+    {"min",      "min(number)",           1, {NUMBER},             VALUE_NUMBER, OP_MIN, NULL},
+    {"max",      "max(number)",           1, {NUMBER},             VALUE_NUMBER, OP_MAX, NULL},
+    {"distinct", "distinct(value)",       1, {SEQUENCE | NUMBER},  VALUE_NUMBER, OP_DISTINCT, NULL},
+    {"entropy",  "entropy(bytes)",        1, {SEQUENCE},           VALUE_NUMBER, OP_ENTROPY, NULL},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,163 @@
+/* What a plan owns, and the texts and files that its parts ask for. */
+#include "emulator/scenario/plan.h"
+
+#include "emulator/util/bundle.h"
+#include "emulator/util/error.h"
+#include "emulator/util/text.h"
+
+enum { LONGEST_SCALAR = 4 << 20 };
+
+typedef struct {
+    void *data;
+    GDestroyNotify destroy;
+} Owned;
+
+void *plan_own(Plan *plan, void *data, GDestroyNotify destroy)
+{
+    if (data) {
+        g_array_append_vals(plan->owned, &(Owned){data, destroy}, 1);
+    }
+    return data;
+}
+
+Plan *plan_new(ImageCache *images)
+{
+    Plan *plan = g_new0(Plan, 1);
+
+    plan->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
+    plan->variables = plan_own(plan, scope_new(), (GDestroyNotify)g_array_unref);
+    plan->records = plan_own(plan, scope_new(), (GDestroyNotify)g_array_unref);
+    plan->is_series =
+        plan_own(plan, g_array_new(FALSE, TRUE, sizeof(bool)), (GDestroyNotify)g_array_unref);
+    plan->images_so_far = plan_own(plan, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    plan->parameters = plan_own(plan, settings_new(), (GDestroyNotify)g_ptr_array_unref);
+    plan->used_parameters = plan_own(plan, settings_new(), (GDestroyNotify)g_ptr_array_unref);
+    plan->images = images;
+    plan->trials = plan->repeats = 1;
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    for (guint i = 0; i < plan->owned->len; i++) {
+        const Owned *owned = &g_array_index(plan->owned, Owned, i);
+
+        owned->destroy(owned->data);
+    }
+    g_array_unref(plan->owned);
+    g_free(plan);
+}
+
+static void string_free(void *string)
+{
+    g_string_free(string, TRUE);
+}
+
+GString *plan_string(Plan *plan, const char *text)
+{
+    return plan_own(plan, g_string_new(text), string_free);
+}
+
+static bool append_parameter(const Plan *plan, const char *name, GString *text, GError **error)
+{
+    const char *value = settings_get(plan->parameters, name);
+    Spelling spelling = {.wrong = name};
+
+    if (value) {
+        settings_put(plan->used_parameters, name, "");
+        return g_string_append(text, value)->len <= LONGEST_SCALAR ||
+               bad_input(error, "longer than the limit of %d MiB", LONGEST_SCALAR >> 20);
+    }
+    for (guint i = 0; i < plan->parameters->len; i += 2) {
+        spelling_offer(&spelling, plan->parameters->pdata[i]);
+    }
+    return bad_input(error, "unknown parameter '%s'%s", name, spelling_hint(&spelling));
+}
+
+static bool fill_in(const Plan *plan, const GString *source, GString *text, GError **error)
+{
+    for (size_t i = 0; i < source->len; i++) {
+        const size_t length = placeholder_length(source->str + i);
+        g_autofree char *name = length ? g_strndup(source->str + i + 2, length - 3) : NULL;
+
+        if (!name) {
+            g_string_append_c(text, source->str[i]);
+            i += source->str[i] == '$' && placeholder_length(source->str + i + 1); /* $${ is ${ */
+        } else if (append_parameter(plan, name, text, error)) {
+            i += length - 1;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+const GString *plan_scalar(Plan *plan, const Node *node, GError **error)
+{
+    GString *text = plan_string(plan, NULL);
+
+    return node_require(node, NODE_SCALAR, error) &&
+                   (fill_in(plan, node->text, text, error) || node_blame(node, error))
+               ? text
+               : NULL;
+}
+
+const char *plan_text(Plan *plan, const Node *node, GError **error)
+{
+    const GString *text = plan_scalar(plan, node, error);
+
+    return text ? text->str : NULL;
+}
+
+const char *plan_option_text(Plan *plan, const char *name, const Node *node, GError **error)
+{
+    GString *joined = NULL;
+
+    if (node->kind != NODE_LIST || !text_same(name, "allow")) {
+        return plan_text(plan, node, error);
+    }
+    joined = plan_string(plan, node->items->len ? "" : "none");
+    for (uint32_t i = 0; i < node->items->len; i++) {
+        const char *item = plan_text(plan, node_item(node, i), error);
+
+        if (!item) {
+            return NULL;
+        }
+        g_string_append_printf(joined, "%s%s", i ? "," : "", item);
+    }
+    return joined->str;
+}
+
+char *plan_path(const Plan *plan, const char *name)
+{
+    return path_from(plan->folder, name);
+}
+
+GPtrArray *plan_named_images(Plan *plan, const GPtrArray *names, GError **error)
+{
+    GPtrArray *images =
+        firmware_read(plan->images, (const char *const *)names->pdata, plan->config.machine, error);
+
+    if (images) {
+        g_ptr_array_extend(plan->images_so_far, images, NULL, NULL);
+    }
+    return plan_own(plan, images, (GDestroyNotify)g_ptr_array_unref);
+}
+
+GPtrArray *plan_images(Plan *plan, const Node *node, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    const bool is_list = node->kind == NODE_LIST && node->items->len > 0;
+    GPtrArray *images = NULL;
+
+    for (uint32_t i = 0; i < (is_list ? node->items->len : 1); i++) {
+        const char *name = plan_text(plan, is_list ? node_item(node, i) : node, error);
+
+        if (!name) {
+            return NULL;
+        }
+        g_ptr_array_add(names, plan_path(plan, name));
+    }
+    images = plan_named_images(plan, names, error);
+    return images || node_blame(node, error) ? images : NULL;
+}

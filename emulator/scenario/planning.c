@@ -1,0 +1,400 @@
+/* Making a plan from a scenario, its base, its target and the flags. */
+#include "emulator/scenario/plan.h"
+
+#include "emulator/features/exercise/exercise.h"
+#include "emulator/features/faults/rules.h"
+#include "emulator/features/inspect/checks.h"
+#include "emulator/features/target/subject.h"
+#include "emulator/hw/profile.h"
+#include "emulator/image/dump.h"
+#include "emulator/util/error.h"
+#include "emulator/util/quantity.h"
+#include "emulator/util/text.h"
+
+enum { MOST_TRIALS = 1000000000 };
+
+static bool read_sram_dump(Plan *plan, GError **error)
+{
+    if (plan->config.sram != SRAM_DUMP) {
+        return true;
+    }
+    plan->sram_dump = plan_own(
+        plan,
+        dump_read_whole(plan->config.sram_dump, machine_sram_size(plan->config.machine), error),
+        (GDestroyNotify)g_bytes_unref);
+    return plan->sram_dump || error_within(error, "sram is physics, zero, ones or a dump: ");
+}
+
+/* Where a plan's settings come from. A target's keys yield to a scenario's, but for parameters. */
+typedef struct Sources {
+    const Overrides *overrides;
+    const Target *target;     /* or NULL */
+    const Scenario *scenario; /* likewise */
+    uint64_t point;
+    const struct Sources *over; /* the scenario whose base this is, and whose keys win; or NULL */
+} Sources;
+
+static void enter(Plan *plan, const Document *document)
+{
+    plan->folder = plan_own(plan, g_path_get_dirname(document->path), g_free);
+}
+
+static bool declare_parameters(Plan *plan, const Sources *from, const Node *declared,
+                               GError **error)
+{
+    for (uint32_t pair = 0; declared && pair < node_pairs(declared); pair++) {
+        const char *name = node_key(declared, pair)->text->str;
+        const char *set = settings_get(from->overrides->parameters, name);
+
+        if (!node_require(node_value(declared, pair), NODE_SCALAR, error)) {
+            return false;
+        }
+        settings_put(plan->parameters, name, set ? set : node_value(declared, pair)->text->str);
+    }
+    return true;
+}
+
+static bool take_parameters(Plan *plan, const Sources *from, GError **error)
+{
+    const Scenario *scenario = from->scenario;
+
+    if ((scenario && !declare_parameters(plan, from, scenario->keys[KEY_PARAMETERS], error)) ||
+        (from->target &&
+         !declare_parameters(plan, from, from->target->keys[TARGET_PARAMETERS], error))) {
+        return false;
+    }
+    for (uint32_t axis = 0; scenario && axis < scenario->axes->len; axis++) {
+        settings_put(plan->parameters, g_array_index(scenario->axes, Axis, axis).key->text->str,
+                     scenario_axis_value(scenario, axis, from->point));
+    }
+    return !from->over || take_parameters(plan, from->over, error);
+}
+
+static bool set_option(Plan *plan, const Node *blamed, const char *name, const char *value,
+                       GError **error)
+{
+    g_autofree char *profile =
+        text_same(name, "profile") && profile_is_path(value) ? plan_path(plan, value) : NULL;
+
+    for (uint32_t i = 0; plan->config.machine->options[i].name; i++) {
+        const MachineOption *option = &plan->config.machine->options[i];
+
+        if (option->parse_beside && text_same(name, option->name)) {
+            return option->parse_beside(plan->folder, value, &plan->config.options[i], error) ||
+                   node_blame(blamed, error);
+        }
+    }
+    if (!config_set(&plan->config, name, profile ? profile : value, error)) {
+        return node_blame(blamed, error);
+    }
+    if (text_same(name, "sram") && plan->config.sram == SRAM_DUMP) {
+        g_autofree char *path = plan_path(plan, value);
+
+        plan->config.sram_dump = text_kept(path);
+    }
+    return true;
+}
+
+static bool set_from_node(Plan *plan, const Sources *from, const char *name, const Node *node,
+                          GError **error)
+{
+    const char *value = NULL;
+
+    if (!node || settings_get(from->overrides->options, name)) {
+        return true;
+    }
+    value = plan_option_text(plan, name, node, error);
+    return value && set_option(plan, node, name, value, error);
+}
+
+static bool set_from_keys(Plan *plan, const Sources *from, const Document *document, GError **error)
+{
+    const Node *options = node_find(document->root, "options");
+    bool sound = true;
+
+    enter(plan, document);
+    for (const char *const *name = config_common_names + 1; sound && *name; name++) {
+        sound = set_from_node(plan, from, *name, node_find(document->root, *name), error);
+    }
+    for (uint32_t pair = 0; sound && options && pair < node_pairs(options); pair++) {
+        sound = set_from_node(plan, from, node_key(options, pair)->text->str,
+                              node_value(options, pair), error);
+    }
+    return sound;
+}
+
+/* The scenario if it has that key, or else the target. */
+static const Document *document_for(const Sources *from, const char *key)
+{
+    const bool is_own = from->scenario && node_find(from->scenario->document->root, key);
+
+    if (from->over && node_find(from->over->scenario->document->root, key)) {
+        return from->over->scenario->document;
+    }
+    return is_own || !from->target ? from->scenario->document : from->target->document;
+}
+
+static bool choose_machine(Plan *plan, const Sources *from, GError **error)
+{
+    const Node *root = document_for(from, "machine")->root;
+    const Node *key = node_find(root, "machine");
+    const Node *blamed = key ? key : root;
+    const char *flag = settings_get(from->overrides->options, "machine");
+    const char *name = flag ? flag : settings_get(plan->parameters, "machine");
+    const Machine *machine = NULL;
+
+    if (!name && !key) {
+        return node_error(blamed, error, "'machine' is missing");
+    }
+    if (name && !flag) {
+        settings_put(plan->used_parameters, "machine", "");
+    }
+    name = name ? name : plan_text(plan, key, error);
+    machine = name ? machine_find(name, error) : NULL;
+    if (!machine) {
+        return name && !flag && node_blame(blamed, error);
+    }
+    plan->config = overrides_base(from->overrides, machine);
+    return true;
+}
+
+static bool set_from_files(Plan *plan, const Sources *from, GError **error)
+{
+    const Scenario *scenario = from->scenario;
+    bool sound = (!from->target || set_from_keys(plan, from, from->target->document, error)) &&
+                 (!scenario || set_from_keys(plan, from, scenario->document, error));
+
+    for (uint32_t i = 0; sound && scenario && i < scenario->axes->len; i++) {
+        const Axis *axis = &g_array_index(scenario->axes, Axis, i);
+
+        sound = axis->is_parameter ||
+                settings_get(from->overrides->options, axis->key->text->str) ||
+                set_option(plan, axis->key, axis->key->text->str,
+                           scenario_axis_value(scenario, i, from->point), error);
+    }
+    return sound && (!from->over || set_from_files(plan, from->over, error));
+}
+
+/* Keys first, then the sweep, then flags: the later wins. */
+static bool configure(Plan *plan, const Sources *from, GError **error)
+{
+    return choose_machine(plan, from, error) && set_from_files(plan, from, error) &&
+           overrides_apply(from->overrides, &plan->config, error) && read_sram_dump(plan, error);
+}
+
+static bool take_firmware(Plan *plan, const Sources *from, GError **error)
+{
+    const Overrides *overrides = from->overrides;
+    const Document *document = document_for(from, "firmware");
+    const Node *key = node_find(document->root, "firmware");
+
+    enter(plan, document);
+    if (overrides->firmware->len || (!key && overrides->stored_machine)) {
+        plan->firmware = plan_named_images(plan, overrides->firmware, error);
+    } else if (key) {
+        plan->firmware = plan_images(plan, key, error);
+    } else {
+        return node_error(document->root, error, "'firmware' is missing");
+    }
+    return plan->firmware != NULL;
+}
+
+static bool take_bridge(Plan *plan, const Overrides *overrides, const char *flag, Bridge **bridge,
+                        GError **error)
+{
+    const char *address = settings_get(overrides->network, flag);
+
+    *bridge =
+        address ? plan_own(plan, bridge_new(address, error), (GDestroyNotify)bridge_free) : NULL;
+    return !address || *bridge || error_within(error, "--%s: ", flag);
+}
+
+/* Only flags open a bridge, so a scenario from a stranger cannot. */
+static bool take_upstream(Plan *plan, const Overrides *overrides, GError **error)
+{
+    const char *replay = settings_get(overrides->network, "replay");
+    Upstream *upstream = &plan->upstream;
+
+    if (!take_bridge(plan, overrides, "bridge", &upstream->broker, error) ||
+        !take_bridge(plan, overrides, "directory", &upstream->directory, error)) {
+        return false;
+    }
+    if (replay && (upstream->broker || upstream->directory)) {
+        return bad_input(
+            error, "--replay stands in for the servers, so it takes no --bridge or --directory");
+    }
+    upstream->recording =
+        replay ? plan_own(plan, exchanges_read(replay, error), (GDestroyNotify)g_array_unref)
+               : NULL;
+    return !replay || upstream->recording;
+}
+
+static bool take_board(Plan *plan, const Sources *from, GError **error)
+{
+    if (!take_parameters(plan, from, error) || !configure(plan, from, error) ||
+        !take_upstream(plan, from->overrides, error) || !take_firmware(plan, from, error)) {
+        return false;
+    }
+    if (from->target) {
+        enter(plan, from->target->document);
+        plan->subject = subject_compile(plan, from->target, from->overrides, error);
+        plan->folder = NULL;
+    }
+    return !from->target || plan->subject;
+}
+
+Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(images);
+
+    if (overrides->target) {
+        const Sources from = {overrides,
+                              .target = plan_own(plan, target_read(overrides->target, error),
+                                                 (GDestroyNotify)target_free)};
+
+        return from.target && take_board(plan, &from, error) &&
+                       checks_compile(plan, NULL, overrides, error)
+                   ? g_steal_pointer(&plan)
+                   : NULL;
+    }
+    if (!overrides_configure(overrides, &plan->config, error) || !read_sram_dump(plan, error) ||
+        !take_upstream(plan, overrides, error)) {
+        return NULL;
+    }
+    plan->firmware = plan_named_images(plan, overrides->firmware, error);
+    return plan->firmware && checks_compile(plan, NULL, overrides, error) ? g_steal_pointer(&plan)
+                                                                          : NULL;
+}
+
+static bool check_attack(const Plan *plan, const Scenario *scenario, GError **error)
+{
+    g_autofree char *reason = NULL;
+    const Node *key = scenario->keys[KEY_ATTACK];
+
+    return !key || attack_fit(&scenario->attack, plan, &reason) == ATTACK_CAN_RUN ||
+           node_error(key, error, "this attack cannot be run: %s", reason);
+}
+
+static bool take_trials(Plan *plan, const Node *node, GError **error)
+{
+    const char *text = node ? plan_text(plan, node, error) : "1";
+
+    return text && (parse_count(text, 1, MOST_TRIALS, &plan->trials, error) ||
+                    (node && node_blame(node, error)));
+}
+
+static bool take_requirement(Plan *plan, const Node *node, GError **error)
+{
+    if (!node) {
+        return true;
+    }
+    plan->requirement_text = plan_text(plan, node, error);
+    if (!plan->requirement_text) {
+        return false;
+    }
+    plan->requirement =
+        plan_own(plan, expr_parse(plan->requirement_text, plan->records, EXPR_OF_ALL_TRIALS, error),
+                 (GDestroyNotify)expr_free);
+    return (plan->requirement && expr_check_requirement(plan->requirement, error)) ||
+           node_blame(node, error);
+}
+
+static bool take_faults(Plan *plan, const Node *node, GError **error)
+{
+    if (node && plan->checks) {
+        return node_error(node, error,
+                          "faults cannot be combined with checks, which they would mislead");
+    }
+    plan->faults = node ? faults_compile(plan, node, error) : NULL;
+    return !node || plan->faults;
+}
+
+/* The board and the setup: of the base, if there is one. */
+static bool take_start(Plan *plan, const Scenario *scenario, uint64_t point, GError **error)
+{
+    const Scenario *base = scenario->base ? scenario->base : scenario;
+    const Sources own = {scenario->overrides, scenario->target, scenario, point, NULL};
+    const Sources based = {base->overrides, base->target, base, 0,
+                           scenario->overrides->exercise ? NULL : &own};
+    const Node *const *keys = base->keys;
+
+    if ((keys[KEY_ATTACK] && !base->target && !subject_of(plan, keys[KEY_ATTACK], error)) ||
+        !take_board(plan, scenario->base ? &based : &own, error)) {
+        return false;
+    }
+    enter(plan, scenario->document);
+    if (!checks_compile(plan, scenario->keys[KEY_CHECK], scenario->overrides, error)) {
+        return false;
+    }
+    enter(plan, base->document);
+    plan->is_attack = keys[KEY_ATTACK] != NULL;
+    return check_attack(plan, base, error) &&
+           (!keys[KEY_SETUP] || steps_compile(plan, keys[KEY_SETUP], &plan->setup, error));
+}
+
+/* Points that are labelled apart must not run alike. */
+static bool check_axes_are_used(const Plan *plan, const Scenario *scenario, GError **error)
+{
+    for (guint i = 0; i < scenario->axes->len; i++) {
+        const Axis *axis = &g_array_index(scenario->axes, Axis, i);
+        const char *name = axis->key->text->str;
+
+        if (axis->is_parameter && axis->values->len > 1 &&
+            !settings_get(plan->used_parameters, name)) {
+            return node_error(axis->key, error,
+                              "nothing that is in force uses ${%s}, so its points would all run "
+                              "alike; %s",
+                              name,
+                              config_is_common_option(name) ||
+                                      config_is_machine_option(plan->config.machine, name)
+                                  ? "to sweep the board option, take it out of 'parameters'"
+                                  : "use it, or fix it with --set");
+        }
+    }
+    return true;
+}
+
+Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(images);
+    const Node *const *keys = scenario->keys;
+
+    if (!take_start(plan, scenario, point, error)) {
+        return NULL;
+    }
+    if (scenario->overrides->exercise) {
+        return exercise_compile(plan, scenario->base->keys[KEY_EXERCISE], keys[KEY_STEPS], error)
+                   ? g_steal_pointer(&plan)
+                   : NULL;
+    }
+    enter(plan, scenario->document);
+    if (!take_trials(plan, keys[KEY_TRIALS], error) ||
+        !steps_compile(plan, keys[KEY_STEPS], &plan->steps, error) ||
+        !take_faults(plan, keys[KEY_FAULTS], error) ||
+        !take_requirement(plan, keys[KEY_REQUIRE], error) ||
+        !check_axes_are_used(plan, scenario, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&plan);
+}
+
+Plan *plan_for_start(const Scenario *scenario, ImageCache *images, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(images);
+
+    if (!take_start(plan, scenario, 0, error)) {
+        return NULL;
+    }
+    enter(plan, scenario->document);
+    return g_steal_pointer(&plan);
+}
+
+Plan *plan_for_opening(const char *path, const Overrides *overrides, ImageCache *images,
+                       Scenario **scenario, GError **error)
+{
+    if (!*path) {
+        return plan_for_board(overrides, images, error);
+    }
+    *scenario = scenario_open(path, overrides, error);
+    return *scenario ? plan_for_start(*scenario, images, error) : NULL;
+}

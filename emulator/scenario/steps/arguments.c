@@ -1,0 +1,158 @@
+#include "emulator/scenario/steps/arguments.h"
+
+#include <string.h>
+
+#include "emulator/util/quantity.h"
+
+bool argument_duration(Plan *plan, const Node *node, void *span, GError **error)
+{
+    const char *text = plan_text(plan, node, error);
+
+    return text && (parse_duration(text, span, error) || node_blame(node, error));
+}
+
+bool argument_choice(Plan *plan, const Node *node, const char *const *choices, const char *what,
+                     uint32_t *choice, GError **error)
+{
+    const char *text = plan_text(plan, node, error);
+    const int32_t index = text ? text_choose(text, choices, what, error) : -1;
+
+    *choice = (uint32_t)MAX(index, 0);
+    return index >= 0 || (text && node_blame(node, error));
+}
+
+bool argument_count(Plan *plan, const Node *node, uint64_t most, uint64_t *count, GError **error)
+{
+    const char *text = plan_text(plan, node, error);
+
+    return text && (parse_count(text, 1, most, count, error) || node_blame(node, error));
+}
+
+bool argument_pattern(Plan *plan, const Node *node, Pattern **pattern, GError **error)
+{
+    const char *source = plan_text(plan, node, error);
+
+    if (!source) {
+        return false;
+    }
+    if (!*source) {
+        return node_error(node, error, "the pattern is empty");
+    }
+    *pattern = plan_own(plan, pattern_new(source, error), (GDestroyNotify)pattern_free);
+    return *pattern || node_blame(node, error);
+}
+
+bool argument_field(Plan *plan, const Node *name, const char *field, ValueType type,
+                    uint32_t *index, GError **error)
+{
+    const char *stem = plan_text(plan, name, error);
+    g_autofree char *whole = stem ? g_strconcat(stem, ".", field, NULL) : NULL;
+
+    return stem &&
+           (scope_declare(plan->variables, whole, type, index, error) || node_blame(name, error));
+}
+
+bool argument_variable(Plan *plan, const Node *node, ValueType type, uint32_t *index,
+                       GError **error)
+{
+    const char *name = plan_text(plan, node, error);
+
+    return name &&
+           (scope_declare(plan->variables, name, type, index, error) || node_blame(node, error));
+}
+
+bool argument_expression(Plan *plan, const Node *node, uint32_t types, const Expr **expr,
+                         GError **error)
+{
+    const char *text = plan_text(plan, node, error);
+
+    if (!text) {
+        return false;
+    }
+    *expr = plan_own(plan, expr_parse(text, plan->variables, EXPR_OF_ONE_TRIAL, error),
+                     (GDestroyNotify)expr_free);
+    if (!*expr) {
+        return node_blame(node, error);
+    }
+    return types & BIT((*expr)->type) ||
+           node_error(node, error, "'%s' is %s, where %s is needed", text,
+                      value_type_name((*expr)->type),
+                      value_type_name((ValueType)__builtin_ctz(types)));
+}
+
+bool argument_address(Plan *plan, const Node *node, Address *address, const Symbol **known,
+                      GError **error)
+{
+    const char *text = plan_text(plan, node, error);
+    const char *sign = text ? text + strcspn(text, "+-") : NULL;
+    g_autofree char *offset_text = text && *sign ? g_strstrip(g_strdup(sign + 1)) : g_strdup("0");
+    char *base_text = NULL;
+    uint64_t base = 0;
+    uint64_t offset = 0;
+
+    *known = NULL;
+    if (!text) {
+        return false;
+    }
+    base_text = g_strstrip(plan_own(plan, g_strndup(text, (size_t)(sign - text)), g_free));
+    address->symbol = g_ascii_isdigit(*base_text) ? NULL : base_text;
+    if (address->symbol) {
+        *known = firmware_symbol(plan->images_so_far, base_text, error);
+    }
+    if (!(address->symbol ? *known != NULL : parse_count(base_text, 0, UINT32_MAX, &base, error)) ||
+        !parse_count(offset_text, 0, UINT32_MAX, &offset, error)) {
+        return node_blame(node, error);
+    }
+    address->offset = (uint32_t)(*sign == '-' ? base - offset : base + offset);
+    return true;
+}
+
+bool address_resolve(Session *session, const Address *address, uint32_t *resolved)
+{
+    g_autoptr(GError) error = NULL;
+    const Symbol *symbol =
+        address->symbol ? firmware_symbol(session->state.loaded, address->symbol, &error) : NULL;
+
+    *resolved = address->offset + (symbol ? symbol->address : 0);
+    return !error || session_script_error(session, error);
+}
+
+bool expression_value(Session *session, const Expr *expr, Value *value)
+{
+    g_autoptr(GError) error = NULL;
+
+    return expr_evaluate(expr, session->state.variables, value, &error) ||
+           session_script_error(session, error);
+}
+
+GBytes *expression_bytes(Session *session, const Expr *expr)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(Value) value = {0};
+    GBytes *bytes =
+        expression_value(session, expr, &value) ? value_spelt_bytes(&value, &error) : NULL;
+
+    if (error) {
+        session_script_error(session, error);
+    }
+    return bytes;
+}
+
+bool expression_word(Session *session, const Expr *expr, uint32_t *word)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(Value) value = {0};
+
+    if (!expression_value(session, expr, &value)) {
+        return false;
+    }
+    if (value.data && !value_parse_integer(&value, 16, &value.integer, &error)) {
+        return session_script_error(session, error);
+    }
+    if (value.is_real || value.integer < INT32_MIN || value.integer > UINT32_MAX) {
+        error_raise(&error, ERROR_BAD_INPUT, "'%s' is not a whole number of 32 bits", expr->source);
+        return session_script_error(session, error);
+    }
+    *word = (uint32_t)value.integer;
+    return true;
+}

@@ -1,0 +1,39 @@
+/* The kinds of value that steps take. Each parser's error names the node. */
+#ifndef SCENARIO_STEPS_ARGUMENTS_H
+#define SCENARIO_STEPS_ARGUMENTS_H
+
+#include "emulator/scenario/steps/steps.h"
+
+/* `span` is a VTime; this is also the parser of steps that take nothing else. */
+bool argument_duration(Plan *plan, const Node *node, void *span, GError **error);
+bool argument_choice(Plan *plan, const Node *node, const char *const *choices, const char *what,
+                     uint32_t *choice, GError **error);
+bool argument_count(Plan *plan, const Node *node, uint64_t most, uint64_t *count, GError **error);
+bool argument_pattern(Plan *plan, const Node *node, Pattern **pattern, GError **error);
+/* Declares NAME.field, for a step that has several results. */
+bool argument_field(Plan *plan, const Node *name, const char *field, ValueType type,
+                    uint32_t *index, GError **error);
+bool argument_variable(Plan *plan, const Node *node, ValueType type, uint32_t *index,
+                       GError **error);
+/* `types` has a bit for each ValueType that will do. */
+bool argument_expression(Plan *plan, const Node *node, uint32_t types, const Expr **expr,
+                         GError **error);
+
+/* A symbol is looked up when the step runs, in the firmware that is loaded then. */
+typedef struct {
+    const char *symbol; /* or NULL */
+    uint32_t offset;
+} Address;
+
+/* "symbol", "0x20000000", "symbol+4" or "symbol-4". `known` is the symbol as of now, or NULL. */
+bool argument_address(Plan *plan, const Node *node, Address *address, const Symbol **known,
+                      GError **error);
+
+/* These end the trial if they cannot be worked out. */
+bool address_resolve(Session *session, const Address *address, uint32_t *resolved);
+bool expression_value(Session *session, const Expr *expr, Value *value);
+GBytes *expression_bytes(Session *session, const Expr *expr);
+/* A whole number that fits in 32 bits, signed or not. */
+bool expression_word(Session *session, const Expr *expr, uint32_t *word);
+
+#endif

@@ -1,0 +1,245 @@
+/* assert, record, set, if and repeat. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "emulator/scenario/steps/arguments.h"
+#include "emulator/util/quantity.h"
+
+enum { MOST_REPEATS = 100000000, DEEPEST_REPEAT = 16, MOST_RECORDED_BYTES = 128 << 20 };
+
+typedef struct {
+    const Expr *condition;
+} AssertArguments;
+
+static bool parse_assert(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    return argument_expression(plan, value, BIT(VALUE_TRUTH),
+                               &((AssertArguments *)arguments)->condition, error);
+}
+
+static bool run_assert(Session *session, const Step *step)
+{
+    const Expr *condition = ((const AssertArguments *)step->arguments)->condition;
+    Value holds = {0};
+
+    return expression_value(session, condition, &holds) &&
+           (holds.integer || session_fail(session, g_strdup(condition->source),
+                                          expr_explain(condition, session->state.variables)));
+}
+
+typedef struct {
+    const Expr *expr;
+    uint32_t variable, record;
+} Note;
+
+typedef struct {
+    Note *notes;
+    uint32_t count;
+} RecordArguments;
+
+static bool is_unbalanced(const char *text)
+{
+    int32_t open = 0;
+
+    for (; *text; text++) {
+        open += (*text == '(') - (*text == ')');
+    }
+    return open > 0;
+}
+
+static void declare_record(Plan *plan, Note *note)
+{
+    const uint32_t known_records = plan->records->len;
+
+    scope_declare(plan->records, g_array_index(plan->variables, Variable, note->variable).name,
+                  note->expr->type, &note->record, NULL);
+    g_array_set_size(plan->is_series, plan->records->len);
+    g_array_index(plan->is_series, bool, note->record) |=
+        plan->repeat_depth > 0 || note->record < known_records;
+}
+
+static bool parse_note(Plan *plan, const Node *map, uint32_t *pair, Note *note, GError **error)
+{
+    const Node *key = node_key(map, *pair);
+    Node value = *node_value(map, *pair);
+    g_autoptr(GString) text = g_string_new(value.text->str);
+
+    /* In {x: hd(a, b)}, YAML ends the value at the comma and takes "b)" for a key. */
+    while (++*pair < node_pairs(map) && is_unbalanced(text->str) &&
+           node_value(map, *pair)->is_absent) {
+        g_string_append_printf(text, ", %s", node_key(map, *pair)->text->str);
+    }
+    value.text = text;
+    return argument_expression(plan, &value, UINT32_MAX, &note->expr, error) &&
+           argument_variable(plan, key, note->expr->type, &note->variable, error);
+}
+
+static bool parse_set(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    RecordArguments *record = arguments;
+
+    if (!node_require(value, NODE_MAP, error)) {
+        return false;
+    }
+    record->notes = plan_own(plan, g_new0(Note, node_pairs(value)), g_free);
+    for (uint32_t pair = 0; pair < node_pairs(value);) {
+        if (!parse_note(plan, value, &pair, &record->notes[record->count++], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool parse_record(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    RecordArguments *record = arguments;
+
+    if (!parse_set(plan, value, record, error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < record->count; i++) {
+        declare_record(plan, &record->notes[i]);
+    }
+    return true;
+}
+
+static bool run_set(Session *session, const Step *step)
+{
+    const RecordArguments *set = step->arguments;
+
+    for (const Note *note = set->notes; note < set->notes + set->count; note++) {
+        Value value = {0};
+
+        if (!expression_value(session, note->expr, &value)) {
+            return false;
+        }
+        values_set(session->state.variables, note->variable, value);
+    }
+    return true;
+}
+
+static bool run_record(Session *session, const Step *step)
+{
+    const RecordArguments *record = step->arguments;
+    SessionState *state = &session->state;
+
+    for (const Note *note = record->notes; note < record->notes + record->count; note++) {
+        g_autoptr(GError) error = NULL;
+        Value value = {0};
+
+        if (!expression_value(session, note->expr, &value)) {
+            return false;
+        }
+        state->marks.recorded_bytes +=
+            sizeof value + (value.data ? g_bytes_get_size(value.data) : 0);
+        records_add(state->records, note->record, value_copy(&value));
+        values_set(state->variables, note->variable, value);
+        if (state->marks.recorded_bytes > MOST_RECORDED_BYTES) {
+            error_raise(&error, ERROR_BAD_INPUT,
+                        "one trial has recorded more than the limit of %d MiB",
+                        MOST_RECORDED_BYTES >> 20);
+            return session_script_error(session, error);
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    const Expr *condition;
+    GArray *branches[2]; /* by the condition's truth; that for false may be NULL */
+} IfArguments;
+
+static bool parse_if(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    enum { THAT, STEPS, ELSE, KEYS };
+    static const char *const known[] = {"that", "steps", "else", NULL};
+    const Node *keys[KEYS] = {0};
+    IfArguments *choice = arguments;
+
+    return node_take_keys(value, known, STEPS + 1, keys, error) &&
+           argument_expression(plan, keys[THAT], BIT(VALUE_TRUTH), &choice->condition, error) &&
+           steps_compile(plan, keys[STEPS], &choice->branches[true], error) &&
+           (!keys[ELSE] || steps_compile(plan, keys[ELSE], &choice->branches[false], error));
+}
+
+static bool run_if(Session *session, const Step *step)
+{
+    const IfArguments *choice = step->arguments;
+    Value holds = {0};
+
+    return expression_value(session, choice->condition, &holds) &&
+           steps_run(session, choice->branches[holds.integer != 0]);
+}
+
+typedef struct {
+    uint64_t times;
+    const Expr *until, *break_if; /* each may be NULL; only the first must come true */
+    GArray *steps;
+} RepeatArguments;
+
+static bool parse_repeat(Plan *plan, const Node *value, void *arguments, GError **error)
+{
+    enum { TIMES, STEPS, UNTIL, BREAK_IF, KEYS };
+    static const char *const known[] = {"times", "steps", "until", "break_if", NULL};
+    const Node *keys[KEYS] = {0};
+    RepeatArguments *repeat = arguments;
+    const uint64_t outer = plan->repeats;
+    const char *times = node_take_keys(value, known, STEPS + 1, keys, error)
+                            ? plan_text(plan, keys[TIMES], error)
+                            : NULL;
+    bool sound = false;
+
+    if (!times || !parse_count(times, 0, MOST_REPEATS, &repeat->times, error)) {
+        return times && node_blame(keys[TIMES], error);
+    }
+    if (outer * repeat->times > MOST_REPEATS || plan->repeat_depth == DEEPEST_REPEAT) {
+        return node_error(keys[TIMES], error,
+                          "with the loops around it, past the limit of %d repeats, "
+                          "%d deep",
+                          MOST_REPEATS, DEEPEST_REPEAT);
+    }
+    plan->repeats *= repeat->times;
+    plan->repeat_depth++;
+    sound = steps_compile(plan, keys[STEPS], &repeat->steps, error);
+    plan->repeat_depth--;
+    plan->repeats = outer;
+    return sound &&
+           (!keys[UNTIL] ||
+            argument_expression(plan, keys[UNTIL], BIT(VALUE_TRUTH), &repeat->until, error)) &&
+           (!keys[BREAK_IF] ||
+            argument_expression(plan, keys[BREAK_IF], BIT(VALUE_TRUTH), &repeat->break_if, error));
+}
+
+static bool run_repeat(Session *session, const Step *step)
+{
+    const RepeatArguments *repeat = step->arguments;
+    g_autoptr(GError) error = NULL;
+
+    for (uint64_t round = 0; round < repeat->times; round++) {
+        Value is_done = {0};
+        Value breaks = {0};
+
+        if (!steps_run(session, repeat->steps) ||
+            (repeat->until && !expression_value(session, repeat->until, &is_done)) ||
+            (repeat->break_if && !expression_value(session, repeat->break_if, &breaks))) {
+            return false;
+        }
+        if (is_done.integer || breaks.integer) {
+            return true;
+        }
+    }
+    if (!repeat->until) {
+        return true;
+    }
+    error_raise(&error, ERROR_BAD_INPUT,
+                "'%s' is still false after %" PRIu64 " rounds; give more 'times', or 'break_if' in "
+                "place of 'until' if it need not come true",
+                repeat->until->source, repeat->times);
+    return session_script_error(session, error);
+}
+
+const StepType step_assert = {"assert", sizeof(AssertArguments), parse_assert, .run = run_assert};
+const StepType step_record = {"record", sizeof(RecordArguments), parse_record, .run = run_record};
+const StepType step_set = {"set", sizeof(RecordArguments), parse_set, .run = run_set};
+const StepType step_if = {"if", sizeof(IfArguments), parse_if, .run = run_if};
+const StepType step_repeat = {"repeat", sizeof(RepeatArguments), parse_repeat, .run = run_repeat};

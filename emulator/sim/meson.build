@@ -1,0 +1,9 @@
+common_sources += files(
+  'advance.c',
+  'pattern.c',
+  'printout.c',
+  'scanner.c',
+  'session.c',
+  'transcript.c',
+  'verdict.c',
+)

@@ -1,0 +1,45 @@
+/* A regular expression over console text. */
+#ifndef SIM_PATTERN_H
+#define SIM_PATTERN_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Pattern Pattern;
+
+enum { PATTERN_LONGEST_MATCH = 128 << 10 };
+
+Pattern *pattern_new(const char *source, GError **error);
+void pattern_free(Pattern *pattern);
+const char *pattern_source(const Pattern *pattern);
+
+/* For scanner.c: PCRE2's code for any text, then the pattern, then a callout. NULL if the pattern
+ * has parts that cannot be followed a byte at a time. */
+const void *pattern_scanning_code(Pattern *pattern);
+
+uint32_t pattern_name_count(const Pattern *pattern);
+const char *pattern_name(const Pattern *pattern, uint32_t index);
+
+typedef enum {
+    TEXT_GOES_ON,   /* a match that reaches the end could still grow */
+    TEXT_PAUSED,    /* the end counts as the end of a line */
+    TEXT_CUT_SHORT, /* no more will come, but the line was not finished */
+} TextEnd;
+
+typedef enum { MATCH_NONE, MATCH_UNDECIDED, MATCH_FOUND, MATCH_TOO_COSTLY } MatchKind;
+
+typedef struct {
+    MatchKind kind;
+    size_t start; /* where the next search need begin, if none was found */
+    size_t end;
+} Match;
+
+Match pattern_search(Pattern *pattern, const GString *text, size_t from, TextEnd end);
+
+/* Straight after a match in `text`: what a named group took. */
+GBytes *pattern_capture(const Pattern *pattern, const GString *text, uint32_t name_index);
+/* Likewise, what its first group took, or all of the match if it has none. */
+GBytes *pattern_first_group(const Pattern *pattern, const GString *text);
+
+#endif

@@ -1,0 +1,251 @@
+#include "emulator/sim/session.h"
+
+#include "emulator/features/inspect/inspector.h"
+
+enum { OUTPUT_CHUNK = 64 << 10, MOST_HEARD = 1 << 20 };
+
+bool session_output_is_full(const Session *session)
+{
+    return session->output && session->output->len >= OUTPUT_CHUNK;
+}
+
+bool session_is_interrupted(const Session *session)
+{
+    return session->interrupted && *session->interrupted;
+}
+
+static void pass_text_on(Session *session, uint8_t byte)
+{
+    if (session->on_text) {
+        session->on_text(session, byte);
+    }
+    if (session->heard && session->heard->len < MOST_HEARD) {
+        g_string_append_c(session->heard, (char)byte);
+    }
+    if (session->printed) {
+        printout_put(session->printed, byte);
+    }
+}
+
+void session_break_line(Session *session)
+{
+    if (transcript_is_in_line(&session->state.transcript)) {
+        pass_text_on(session, '\n');
+    }
+    transcript_break_line(&session->state.transcript);
+    session->state.marks.boot = session->board->state.boots;
+}
+
+/* A pattern may span a standby on purpose, so a match that is under way outlasts a wake. */
+void session_follow_boot(Session *session)
+{
+    const BoardState *board = &session->board->state;
+    Transcript *transcript = &session->state.transcript;
+
+    if (session->state.marks.boot == board->boots) {
+        return;
+    }
+    if (board->happened & HAPPENED_RESET || !(board->happened & HAPPENED_WAKE)) {
+        session_break_line(session);
+        return;
+    }
+    if (transcript_is_in_line(transcript)) {
+        transcript_put(transcript, '\n', board->now);
+        pass_text_on(session, '\n');
+    }
+    transcript_skip_unread(transcript);
+    session->state.marks.boot = board->boots;
+}
+
+static bool on_text(Session *session, uint8_t byte, VTime sent_at)
+{
+    Transcript *transcript = &session->state.transcript;
+
+    if (transcript_put(transcript, byte, sent_at)) {
+        pass_text_on(session, byte);
+    }
+    if (session->output) {
+        g_byte_array_append(session->output, &byte, 1);
+    }
+    return transcript->sighting != SEEN_NOTHING || session->stops_at_each_byte ||
+           (!session->watches_for_silence && transcript_is_undecided(transcript)) ||
+           session_output_is_full(session);
+}
+
+static bool on_console(void *context, uint8_t byte, VTime sent_at)
+{
+    Session *session = context;
+    Network *network = session->state.network;
+
+    return network && network_take(network, session->board, byte) ? network->arrived->len > 0
+                                                                  : on_text(session, byte, sent_at);
+}
+
+Session *session_new(const Machine *machine, const Engine *engine, uint8_t *sram)
+{
+    Session *session = g_new0(Session, 1);
+
+    session->board = board_new(machine, sram);
+    session->board->listener = on_console;
+    session->board->listener_context = session;
+    system_start(&session->system, session->board, engine);
+    transcript_init(&session->state.transcript);
+    session->state.variables = values_new();
+    session->state.records = records_new();
+    session->state.loaded = g_ptr_array_new();
+    session->state.log = g_ptr_array_new_with_free_func(g_free);
+    return session;
+}
+
+static void *copy_line(const void *line, G_GNUC_UNUSED void *context)
+{
+    return g_strdup(line);
+}
+
+static void state_copy(SessionState *to, const SessionState *from)
+{
+    to->marks = from->marks;
+    to->network = from->network ? network_copy(from->network) : NULL;
+    to->inspector = from->inspector ? inspector_copy(from->inspector) : NULL;
+    transcript_copy(&to->transcript, &from->transcript);
+    to->variables = values_new();
+    for (guint i = 0; i < from->variables->len; i++) {
+        values_set(to->variables, i, value_copy(&g_array_index(from->variables, Value, i)));
+    }
+    to->records = records_copy(from->records);
+    to->loaded = g_ptr_array_copy(from->loaded, NULL, NULL);
+    to->log = g_ptr_array_copy(from->log, copy_line, NULL);
+}
+
+static void state_clear(SessionState *state)
+{
+    transcript_clear(&state->transcript);
+    g_clear_pointer(&state->network, network_free);
+    g_clear_pointer(&state->inspector, inspector_free);
+    g_array_unref(state->variables);
+    g_ptr_array_unref(state->records);
+    g_ptr_array_unref(state->loaded);
+    g_ptr_array_unref(state->log);
+}
+
+SessionSnapshot *session_save(Session *session)
+{
+    SessionSnapshot *snapshot = g_new0(SessionSnapshot, 1);
+
+    session_collect_log(session);
+    snapshot->system = system_save(&session->system);
+    state_copy(&snapshot->state, &session->state);
+    return snapshot;
+}
+
+void session_restore(Session *session, const SessionSnapshot *snapshot)
+{
+    session->board->sram_listener = NULL; /* its plan may be gone already */
+    system_restore(&session->system, &snapshot->system);
+    state_clear(&session->state);
+    state_copy(&session->state, &snapshot->state);
+    inspector_attach(session);
+    session->status = TRIAL_PASSED;
+    session->failed_on = 0;
+    failure_clear(&session->failure);
+}
+
+void session_snapshot_free(SessionSnapshot *snapshot)
+{
+    board_snapshot_free(snapshot->system.board);
+    state_clear(&snapshot->state);
+    g_free(snapshot);
+}
+
+void session_program(Session *session, const GPtrArray *images)
+{
+    const Symbol *rtt = NULL;
+
+    session_collect_log(session);
+    firmware_program(session->board, images, session->state.loaded);
+    rtt = firmware_symbol(session->state.loaded, RTT_SYMBOL, NULL);
+    session->system.rtt.block = rtt ? rtt->address : 0;
+    if (session->state.inspector) {
+        inspector_forget_code(session->state.inspector);
+    }
+}
+
+static char *take_printable(char *text)
+{
+    char *printable = text_shown(text);
+
+    g_free(text);
+    return printable;
+}
+
+char *session_describe_place(const Session *session, CodePlace place)
+{
+    return take_printable(firmware_describe(session->state.loaded, session->board->machine, place));
+}
+
+void session_collect_log(Session *session)
+{
+    const GArray *entries = session->board->log;
+    uint32_t *collected = &session->state.marks.log_entries;
+
+    if (session->state.transcript.lost_unread) {
+        board_log(session->board, LOG_NOTICE, (LogKey){session, 0}, NULL,
+                  "megabytes of console text went unread; only the latest is kept");
+    }
+    for (; *collected < entries->len; ++*collected) {
+        const LogEntry *entry = &g_array_index(entries, LogEntry, *collected);
+        g_autofree char *place =
+            entry->kind != LOG_NOTICE ? session_describe_place(session, entry->place) : NULL;
+
+        g_ptr_array_add(session->state.log,
+                        take_printable(g_strconcat(log_kind_name(entry->kind), ": ", entry->text,
+                                                   place ? ", at " : NULL, place, NULL)));
+        if (session->on_log_line) {
+            session->on_log_line(entry->time,
+                                 session->state.log->pdata[session->state.log->len - 1]);
+        }
+    }
+}
+
+char *session_describe_cpu(Session *session)
+{
+    static const char *const activities[] = {
+        [CPU_RUNNING] = "running",     [CPU_PARKED] = "in an endless loop",
+        [CPU_SLEEPING] = "asleep",     [CPU_DEEP_SLEEPING] = "in deep sleep",
+        [CPU_LOCKED_UP] = "locked up",
+    };
+    g_autofree char *place = NULL;
+    const char *doing = NULL;
+
+    if (session->board->state.mode == POWER_OFF) {
+        return g_strdup("without power");
+    }
+    place = session_describe_place(session, session->board->cpu.place());
+    if (session->board->state.mode == POWER_STANDBY) {
+        doing = "in standby, entered";
+    } else {
+        doing = system_has_exited(&session->system)
+                    ? "exited"
+                    : activities[session->system.engine->activity()];
+    }
+    return g_strdup_printf("%s at %s", doing, place);
+}
+
+bool session_fail(Session *session, char *expected, char *seen)
+{
+    failure_clear(&session->failure);
+    rtt_mention_unread(&session->system.rtt, session->board);
+    session->status = TRIAL_FAILED;
+    session->failure.expected = take_printable(expected);
+    session->failure.seen = take_printable(seen);
+    session->failure.cpu = session_describe_cpu(session);
+    session->failure.console = transcript_tail(&session->state.transcript);
+    return false;
+}
+
+bool session_script_error(Session *session, const GError *error)
+{
+    session_fail(session, g_strdup("a step that can be carried out"), g_strdup(error->message));
+    session->status = TRIAL_SCRIPT_ERROR;
+    return false;
+}

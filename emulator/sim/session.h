@@ -1,0 +1,102 @@
+/* A running board with all that a script knows about it: its console, variables and firmware. */
+#ifndef SIM_SESSION_H
+#define SIM_SESSION_H
+
+#include <signal.h>
+
+#include "emulator/cpu/system.h"
+#include "emulator/features/network/network.h"
+#include "emulator/image/firmware.h"
+#include "emulator/result/result.h"
+#include "emulator/sim/printout.h"
+#include "emulator/sim/transcript.h"
+
+/* What the script has claimed, so that waiting for it again waits for the next one. */
+typedef struct {
+    bool has_powered_up;
+    uint64_t standby;
+    uint64_t breakpoint_instruction;
+    bool is_at_breakpoint;
+    uint32_t log_entries;
+    uint32_t waits; /* begun so far */
+    uint64_t recorded_bytes;
+    uint64_t boot;          /* that the unread text is from */
+    uint64_t troubled_boot; /* the latest whose trouble has been reported */
+    uint32_t line;          /* of the latest step */
+    bool is_attacked;
+} SessionMarks;
+
+typedef struct {
+    SessionMarks marks;
+    Transcript transcript;
+    GArray *variables;
+    Records *records;
+    GPtrArray *loaded;           /* the images in flash */
+    GPtrArray *log;              /* the board's log, as lines */
+    Network *network;            /* NULL: all that the guest sends is console text */
+    struct Inspector *inspector; /* or NULL */
+} SessionState;
+
+/* Stands between the steps and the board, to bring faults in. It calls session_run_system. */
+typedef struct Director {
+    SystemStop (*run)(struct Director *self, VTime deadline, uint32_t stop_at);
+} Director;
+
+typedef struct Session {
+    System system;
+    Board *board;
+    SessionState state;
+
+    TrialStatus status;
+    Failure failure;
+    uint32_t failed_on; /* the Outcome of a wait that failed the trial, or 0 */
+
+    GByteArray *output; /* the raw console, for a client that wants it; else NULL */
+    GString *heard;     /* the start of the text, for a step that wants it; else NULL */
+    Printout *printed;  /* for a fault campaign; else NULL */
+    Director *director; /* or NULL */
+    void (*on_pause)(struct Session *session);
+    /* For a journal; both or neither. */
+    void (*on_text)(struct Session *session, uint8_t byte);
+    void (*on_log_line)(VTime time, const char *line);
+    ExchangeListener *on_exchange;
+    const volatile sig_atomic_t *interrupted; /* or NULL */
+    bool has_injected_fault;
+    bool watches_for_silence, stops_at_each_byte;
+    bool awaits_message; /* one then counts as a match */
+} Session;
+
+typedef struct {
+    SystemSnapshot system;
+    SessionState state;
+} SessionSnapshot;
+
+/* A process can make only one. */
+Session *session_new(const Machine *machine, const Engine *engine, uint8_t *sram);
+
+SessionSnapshot *session_save(Session *session);
+void session_restore(Session *session, const SessionSnapshot *snapshot);
+void session_snapshot_free(SessionSnapshot *snapshot);
+
+/* Puts images into flash, as the experimenter. */
+void session_program(Session *session, const GPtrArray *images);
+
+bool session_is_interrupted(const Session *session);
+/* The guest was cut off or reset: unread text is dropped, and what comes next starts a line. */
+void session_break_line(Session *session);
+/* The same, if the board has booted since: what one boot has printed says nothing of the next. */
+void session_follow_boot(Session *session);
+
+/* If so, time will not pass until `output` is emptied. */
+bool session_output_is_full(const Session *session);
+
+/* Turns the board's new log entries into lines, while the firmware that they speak of is loaded. */
+void session_collect_log(Session *session);
+char *session_describe_place(const Session *session, CodePlace place);
+char *session_describe_cpu(Session *session);
+
+/* Each ends the trial, and is false. session_fail takes both texts. */
+bool session_fail(Session *session, char *expected, char *seen);
+bool session_script_error(Session *session, const GError *error);
+
+#endif

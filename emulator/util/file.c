@@ -1,0 +1,105 @@
+#include "emulator/util/file.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "emulator/util/bundle.h"
+#include "emulator/util/error.h"
+
+struct FileCache {
+    GHashTable *by_name;
+};
+
+static FileReader *source = file_read_from_disk;
+static _Thread_local FileCache *current_cache;
+static _Thread_local void (*on_read)(void *context, GBytes *bytes);
+static _Thread_local void *listener_context;
+
+void file_set_reader(FileReader *reader)
+{
+    source = reader;
+}
+
+void file_listen(void (*listener)(void *context, GBytes *bytes), void *context)
+{
+    on_read = listener;
+    listener_context = context;
+}
+
+FileCache *file_cache_new(void)
+{
+    if (current_cache) {
+        return NULL;
+    }
+    current_cache = g_new(FileCache, 1);
+    current_cache->by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    return current_cache;
+}
+
+void file_cache_free(FileCache *cache)
+{
+    g_hash_table_unref(cache->by_name);
+    g_free(cache);
+    current_cache = NULL;
+}
+
+static bool refuse_size(size_t limit, GError **error)
+{
+    return bad_input(error, "larger than the limit of %zu MiB", limit / MIB);
+}
+
+static bool read_all(FILE *stream, size_t limit, GByteArray *bytes, GError **error)
+{
+    struct stat status = {0};
+    uint8_t chunk[1 << 16];
+    size_t count = 0;
+    const bool too_large = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > limit;
+
+    while (!too_large && bytes->len <= limit && (count = fread(chunk, 1, sizeof chunk, stream))) {
+        g_byte_array_append(bytes, chunk, (guint)count);
+    }
+    if (too_large || bytes->len > limit) {
+        return refuse_size(limit, error);
+    }
+    return !ferror(stream) || bad_input(error, "%s", g_strerror(errno));
+}
+
+GBytes *file_read_from_disk(const char *path, size_t limit, GError **error)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    g_autofree char *resolved = path_resolve(path);
+    FILE *stream = fopen(resolved, "rbe");
+    const bool done =
+        stream ? read_all(stream, limit, bytes, error) : bad_input(error, "%s", g_strerror(errno));
+
+    if (stream) {
+        (void)fclose(stream);
+    }
+    if (!done) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+}
+
+GBytes *file_read(const char *path, size_t limit, GError **error)
+{
+    GBytes *known = current_cache ? g_hash_table_lookup(current_cache->by_name, path) : NULL;
+    GBytes *bytes = NULL;
+
+    if (known && g_bytes_get_size(known) > limit) {
+        refuse_size(limit, error);
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    bytes = known ? g_bytes_ref(known) : source(path, limit, error);
+    if (bytes && !known && current_cache) {
+        g_hash_table_insert(current_cache->by_name, g_strdup(path), g_bytes_ref(bytes));
+    }
+    if (bytes && on_read) {
+        on_read(listener_context, bytes);
+    }
+    return bytes;
+}

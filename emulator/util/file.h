@@ -1,0 +1,29 @@
+/* Reading a user's file, once and within a limit. All input comes through here. */
+#ifndef UTIL_FILE_H
+#define UTIL_FILE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#define MIB ((size_t)1 << 20)
+
+typedef GBytes *FileReader(const char *path, size_t limit, GError **error);
+
+FileReader file_read;
+/* Bypasses the cache, the reader and the listener. */
+FileReader file_read_from_disk;
+
+/* While a thread has a cache, a name gives it the bytes that it first gave, even for a pipe or a
+ * file that has changed since. NULL if the thread has one already. */
+typedef struct FileCache FileCache;
+FileCache *file_cache_new(void);
+void file_cache_free(FileCache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileCache, file_cache_free)
+
+/* Replaces file_read_from_disk as the source of the whole program's files. */
+void file_set_reader(FileReader *reader);
+/* Hears of each file that this thread reads, cached or not, until it is replaced by NULL. */
+void file_listen(void (*listener)(void *context, GBytes *bytes), void *context);
+
+#endif

@@ -1,0 +1,160 @@
+/* Requests for what a board is, and for how it stands. */
+#include "coldcell.h"
+#include "emulator/features/exercise/exercise.h"
+#include "emulator/features/target/subject.h"
+#include "emulator/hw/signals.h"
+#include "emulator/scenario/spelling.h"
+#include "emulator/worker/onlooker.h"
+
+void worker_note_origin(Worker *worker, const Overrides *overrides)
+{
+    const Scenario *scenario = worker->scenario;
+    const Node *steps = scenario ? scenario->keys[KEY_STEPS] : NULL;
+
+    worker->header = spell_header(worker->plan, scenario, overrides);
+    worker->own_steps = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t i = 0; steps && i < node_list_length(steps); i++) {
+        g_ptr_array_add(worker->own_steps, spell_step(worker->plan, node_list_item(steps, i)));
+    }
+}
+
+static void put_pins(GByteArray *reply, const char *const *pins)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    for (; *pins; pins++) {
+        g_ptr_array_add(names, (char *)*pins);
+    }
+    put_texts(reply, names);
+}
+
+static void put_region(GByteArray *reply, Board *board, ColdcellRegion region)
+{
+    const MemorySpec *bank = machine_memory_at(board->machine, region.address, 1);
+
+    if (bank && bank->kind == MEMORY_SRAM && region.size > 0) {
+        const uint32_t offset = bank_offset(board, bank) + region.address - bank->base;
+
+        put_number(reply, region.kind);
+        put_text(reply, region.name);
+        put_number(reply, offset);
+        put_number(reply, MIN(region.size, machine_sram_size(board->machine) - offset));
+        put_number(reply, region.address);
+    }
+}
+
+static void put_symbols(GByteArray *reply, Board *board, const Image *image)
+{
+    const GArray *symbols = image->symbols ? symbols_all(image->symbols) : NULL;
+
+    for (guint i = 0; symbols && i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+
+        if (!symbol->is_function) {
+            put_region(reply, board,
+                       (ColdcellRegion){COLDCELL_SYMBOL, symbol->name, 0, symbol->size,
+                                        machine_unalias(board->machine, symbol->address)});
+        }
+    }
+}
+
+static void put_regions(GByteArray *reply, const Worker *worker)
+{
+    Board *board = worker->session->board;
+    const GPtrArray *images = worker->session->state.loaded;
+    const Subject *subject = worker->plan->subject;
+
+    for (uint32_t i = 0; i < board->machine->memory_count; i++) {
+        const MemorySpec *spec = board->memories[i].spec;
+
+        if (spec->kind == MEMORY_SRAM) {
+            put_region(reply, board,
+                       (ColdcellRegion){COLDCELL_BANK, spec->name, 0, spec->size, spec->base});
+        }
+    }
+    for (guint i = 0; i < images->len; i++) {
+        put_symbols(reply, board, images->pdata[i]);
+    }
+    for (AssetId id = 0; subject && id < ASSETS_TO_NAME; id++) {
+        const Asset *asset = &subject->assets[id];
+
+        if (asset->presence == ASSET_IS_NAMED && asset->memory &&
+            asset->memory->kind == MEMORY_SRAM) {
+            put_region(reply, board,
+                       (ColdcellRegion){COLDCELL_ASSET, asset_names[id], 0, asset->size,
+                                        asset->memory->base + asset->offset});
+        }
+    }
+}
+
+static char *title_of(const Worker *worker)
+{
+    const Scenario *scenario = worker->scenario;
+    const GPtrArray *firmware = worker->plan->firmware;
+
+    if (scenario) {
+        return scenario_title(scenario->base && !scenario->keys[KEY_NAME] ? scenario->base
+                                                                          : scenario);
+    }
+    if (worker->plan->subject) {
+        return target_title(worker->plan->subject->target);
+    }
+    return firmware->len ? g_path_get_basename(((const Image *)firmware->pdata[0])->path) : NULL;
+}
+
+bool worker_describe(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
+                     G_GNUC_UNUSED GError **error)
+{
+    const Plan *plan = worker->plan;
+    const Machine *machine = plan->config.machine;
+    g_autofree char *title = title_of(worker);
+
+    put_text(reply, machine->name);
+    put_text(reply, title);
+    put_text(reply, plan->rules ? plan->rules->goal : NULL);
+    put_text(reply, worker->header);
+    put_texts(reply, worker->own_steps);
+    put_pins(reply, machine->leds);
+    put_pins(reply, machine->buttons);
+    put_number(reply, plan->config.chip);
+    put_number(reply, machine->nominal_mv);
+    put_number(reply, machine->resets_below_mv);
+    put_number(reply, machine_memory(machine, MEMORY_SRAM)->is_off_chip);
+    put_regions(reply, worker);
+    return true;
+}
+
+static uint32_t low_pins(const Board *board, const char *const *names)
+{
+    uint32_t low = 0;
+    Pin pin;
+
+    for (uint32_t i = 0; names[i] && machine_find_pin(board->machine, names[i], &pin, NULL); i++) {
+        low |= (uint32_t)(board_pin_level(board, pin) == PIN_LOW) << i;
+    }
+    return low;
+}
+
+bool worker_state(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
+                  G_GNUC_UNUSED GError **error)
+{
+    static const ColdcellPower powers[] = {[POWER_OFF] = COLDCELL_POWER_OFF,
+                                           [POWER_STANDBY] = COLDCELL_POWER_STANDBY,
+                                           [POWER_ON] = COLDCELL_POWER_ON};
+    const Board *board = worker->session->board;
+    const BoardState *now = &board->state;
+    ColdcellState state = {
+        {now->instructions, now->boots_run, vtime_to_ns(now->now)},
+        powers[now->mode],
+        now->supply.mv,
+        now->celsius,
+        now->mode == POWER_OFF ? 0 : low_pins(board, board->machine->leds),
+        .buttons = low_pins(board, board->machine->buttons),
+    };
+
+    for (uint32_t i = 0; i < board->machine->memory_count; i++) {
+        state.wear_version += board->wear[i] ? board->wear[i]->serial : 0;
+    }
+    put_bytes(reply, &state, sizeof state);
+    return true;
+}

@@ -1,0 +1,12 @@
+worker_sources += files(
+  'cells.c',
+  'debug.c',
+  'description.c',
+  'interactive.c',
+  'main.c',
+  'onlooker.c',
+  'pacing.c',
+  'recording.c',
+  'run.c',
+  'trials.c',
+)

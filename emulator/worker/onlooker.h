@@ -1,0 +1,30 @@
+/* The worker's witness: it tells the client of events, and remembers what boots and cuts did to
+ * the cells. */
+#ifndef WORKER_ONLOOKER_H
+#define WORKER_ONLOOKER_H
+
+#include "emulator/worker/worker.h"
+
+typedef struct Onlooker {
+    Witness witness;
+    Board *board;
+    GByteArray *events; /* a REPLY_EVENTS */
+    GByteArray *transfer;
+    VTime transfer_start;
+    bool is_answered;
+    /* Each as large as all SRAM. */
+    uint8_t *at_boot, *at_boot_before, *lost;
+    bool has_seen_boot;
+} Onlooker;
+
+Onlooker *onlooker_attach(Board *board);
+void onlooker_flush(Onlooker *onlooker);
+
+/* Where a bank starts in all SRAM. */
+uint32_t bank_offset(Board *board, const MemorySpec *bank);
+/* Gives each cell of a bank's `bytes` that the recovery loses its value in `fresh`. */
+void recovery_apply(Board *board, const Recovery *recovery, const uint8_t *fresh, uint8_t *bytes);
+/* Makes its sections of `lost` say which those are. */
+void recovery_mark(Board *board, const Recovery *recovery, uint8_t *lost);
+
+#endif

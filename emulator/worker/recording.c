@@ -1,0 +1,162 @@
+/* What a client has asked to be recorded, gathered into messages for it. */
+#include <inttypes.h>
+
+#include "emulator/features/inspect/coverage.h"
+#include "emulator/features/inspect/trace.h"
+#include "emulator/hw/signals.h"
+#include "emulator/worker/worker.h"
+
+enum { CHUNK = 64 << 10, LONGEST_LINE = 4 << 10 };
+
+static struct {
+    uint32_t is_wanted[RECORDING_KINDS];
+    Trace *trace;
+    GByteArray *unsent[RECORDING_KINDS];
+    GString *line;
+    VTime line_began;
+} recording;
+
+static GByteArray *message_for(RecordingKind kind)
+{
+    if (recording.unsent[kind] && recording.unsent[kind]->len >= CHUNK) {
+        recording_flush();
+    }
+    if (!recording.unsent[kind]) {
+        recording.unsent[kind] = g_byte_array_new();
+        put_number(recording.unsent[kind], REPLY_RECORDING);
+        put_number(recording.unsent[kind], kind);
+    }
+    return recording.unsent[kind];
+}
+
+void recording_flush(void)
+{
+    for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
+        if (recording.unsent[kind]) {
+            worker_reply(recording.unsent[kind]);
+            g_clear_pointer(&recording.unsent[kind], g_byte_array_unref);
+        }
+    }
+}
+
+/* The mark is in a column that the guest cannot write to. */
+static void add_line(VTime time, char mark, const char *text)
+{
+    const uint64_t us = time / VTIME_US;
+    g_autofree char *line = g_strdup_printf("[%5" PRIu64 ".%06" PRIu64 "]%c%s\n", us / 1000000,
+                                            us % 1000000, mark, text);
+
+    put_text(message_for(RECORDING_JOURNAL), line);
+}
+
+static void on_log_line(VTime time, const char *line)
+{
+    add_line(time, '#', line);
+}
+
+static void end_line(void)
+{
+    g_autofree char *text = text_printable(recording.line->str, recording.line->len);
+
+    add_line(recording.line_began, ' ', text);
+    g_string_truncate(recording.line, 0);
+}
+
+static void on_text(Session *session, uint8_t byte)
+{
+    if (recording.line->len == 0) {
+        session_collect_log(session);
+        recording.line_began = session->board->state.now;
+    }
+    if (byte != '\n') {
+        g_string_append_c(recording.line, (char)byte);
+    }
+    if (byte == '\n' || recording.line->len == LONGEST_LINE) {
+        end_line();
+    }
+}
+
+static void on_signal(G_GNUC_UNUSED void *context, uint32_t signal, VTime when, uint32_t value)
+{
+    GByteArray *message = message_for(RECORDING_SIGNALS);
+
+    put_number(message, signal);
+    put_number(message, when);
+    put_number(message, value);
+}
+
+static void on_exchange(const Exchange *exchange)
+{
+    g_autofree char *lines = exchange_spell(exchange);
+
+    put_text(message_for(RECORDING_EXCHANGE), lines);
+}
+
+static void on_trace_line(const char *line)
+{
+    put_text(message_for(RECORDING_TRACE), line);
+}
+
+static void start_inspecting(Session *session)
+{
+    Inspector **inspector = &session->state.inspector;
+
+    *inspector = *inspector ? *inspector : inspector_new(session, NULL);
+    if (recording.is_wanted[RECORDING_TRACE] && !recording.trace) {
+        recording.trace = trace_new(recording.is_wanted[RECORDING_TRACE], on_trace_line);
+    }
+    (*inspector)->trace = recording.trace;
+    if (recording.is_wanted[RECORDING_COVERAGE] && !(*inspector)->coverage) {
+        (*inspector)->coverage = coverage_new();
+    }
+    inspector_attach(session);
+}
+
+void recording_start(Session *session)
+{
+    if (recording.is_wanted[RECORDING_TRACE] || recording.is_wanted[RECORDING_COVERAGE]) {
+        start_inspecting(session);
+    }
+    session->on_exchange = recording.is_wanted[RECORDING_EXCHANGE] ? on_exchange : NULL;
+    if (recording.is_wanted[RECORDING_JOURNAL]) {
+        session->on_text = on_text;
+        session->on_log_line = on_log_line;
+    }
+    if (recording.is_wanted[RECORDING_SIGNALS]) {
+        session->board->recorder = on_signal;
+    }
+}
+
+void recording_end(Session *session)
+{
+    if (recording.line && recording.line->len) {
+        end_line();
+    }
+    if (session->state.inspector && session->state.inspector->coverage) {
+        coverage_put(session->state.inspector, message_for(RECORDING_COVERAGE));
+    }
+    /* This also shows how long the recording is. */
+    board_record(session->board, SIGNAL_SUPPLY, session->board->state.now,
+                 session->board->state.supply.mv);
+    recording_flush();
+}
+
+bool worker_record(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply,
+                   G_GNUC_UNUSED GError **error)
+{
+    for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
+        recording.is_wanted[kind] = (uint32_t)take_number(request);
+    }
+    recording.line = g_string_new(NULL);
+    if (worker->session) {
+        recording_start(worker->session);
+    }
+    return true;
+}
+
+bool worker_end_recording(Worker *worker, G_GNUC_UNUSED Reader *request,
+                          G_GNUC_UNUSED GByteArray *reply, G_GNUC_UNUSED GError **error)
+{
+    recording_end(worker->session);
+    return true;
+}

@@ -1,0 +1,166 @@
+/* Requests for whole trials. */
+#include <sys/resource.h>
+
+#include "emulator/features/faults/fault_space.h"
+#include "emulator/features/inspect/inspector.h"
+#include "emulator/features/target/boot.h"
+#include "emulator/worker/worker.h"
+
+enum { MOST_PREPARED = 16 };
+#define MOST_GRADED_BYTES (UINT64_C(2) << 30)
+
+static void forget_point(Worker *worker)
+{
+    g_clear_pointer(&worker->faults, fault_space_free);
+    g_clear_pointer(&worker->after_setup, session_snapshot_free);
+    g_clear_pointer(&worker->plan, plan_free);
+}
+
+/* For steps that a stranger has written. The kernel kills a worker that runs out. */
+static void limit_resources(uint64_t seconds)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+#ifndef __SANITIZE_ADDRESS__
+    setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_GRADED_BYTES, MOST_GRADED_BYTES});
+#endif
+}
+
+bool worker_scenario(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply,
+                     GError **error)
+{
+    g_autofree char *path = take_text(request);
+    g_autofree char *text = take_text(request);
+    g_autoptr(Overrides) overrides = overrides_take(request);
+
+    if (overrides->exercise) {
+        limit_resources(overrides->most_seconds);
+    }
+    forget_point(worker);
+    g_clear_pointer(&worker->scenario, scenario_free);
+    g_bytes_unref(worker->stored_state);
+    worker->stored_state = take_blob(request);
+    worker->scenario = scenario_parse(path, text, overrides, error);
+    return worker->scenario != NULL;
+}
+
+/* An audit has hundreds of points on a few chips, and enrolment costs more than most trials. */
+static bool prepare_target(Worker *worker)
+{
+    const char *fingerprint = worker->plan->subject->fingerprint;
+    const SessionSnapshot *known = NULL;
+
+    if (worker->session->state.inspector) { /* which leads into this plan */
+        return subject_prepare(worker->session, worker->plan);
+    }
+    if (!worker->prepared) {
+        worker->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                 (GDestroyNotify)session_snapshot_free);
+    }
+    known = g_hash_table_lookup(worker->prepared, fingerprint);
+    if (known && !known->state.network) { /* which would lead into a plan that is gone */
+        session_restore(worker->session, known);
+        return true;
+    }
+    if (!subject_prepare(worker->session, worker->plan)) {
+        return false;
+    }
+    if (g_hash_table_size(worker->prepared) == MOST_PREPARED) {
+        g_hash_table_remove_all(worker->prepared);
+    }
+    g_hash_table_replace(worker->prepared, g_strdup(fingerprint), session_save(worker->session));
+    return true;
+}
+
+static bool set_up(Worker *worker, uint64_t point, GError **error)
+{
+    forget_point(worker);
+    worker->point = point;
+    worker->plan = plan_for_point(worker->scenario, point, worker->images, error);
+    if (!worker->plan || !worker_make_board(worker, error)) {
+        return false;
+    }
+    if ((!worker->plan->subject || prepare_target(worker)) &&
+        steps_run(worker->session, worker->plan->setup)) {
+        worker->after_setup = session_save(worker->session);
+    }
+    if (worker->after_setup && worker->plan->faults) {
+        worker->faults = fault_space_new(worker->session, worker->plan, worker->after_setup, error);
+        if (!worker->faults) {
+            forget_point(worker);
+            return false;
+        }
+    }
+    if (worker->plan->faults && !(worker->faults && fault_space_trials(worker->faults))) {
+        g_free(worker->session->failure.step);
+        worker->session->failure.step = g_strdup(GOLDEN_RUN);
+    }
+    return true;
+}
+
+/* Where the setup or a golden run failed, the session stays as that left it, and so each trial
+ * fails alike. */
+static void run_trial(Worker *worker, uint64_t index)
+{
+    Session *session = worker->session;
+    g_autoptr(GByteArray) message = g_byte_array_new();
+    FaultResult *fault = NULL;
+
+    if (worker->faults) {
+        fault = fault_space_trials(worker->faults) ? fault_space_run(worker->faults, index) : NULL;
+    } else if (worker->after_setup) {
+        session_restore(session, worker->after_setup);
+        session->board->state.noise.trial = index + 1;
+        if (steps_run(session, worker->plan->steps)) {
+            session_finish(session);
+        }
+        if (worker->plan->checks) {
+            inspector_judge(session->state.inspector);
+        }
+    }
+    session_collect_log(session);
+    recording_end(session);
+    put_number(message, REPLY_TRIAL);
+    trial_result_put(message, &(TrialResult){
+                                  .status = session->status,
+                                  .instructions = session->board->state.instructions,
+                                  .boots = session->board->state.boots_run,
+                                  .time = session->board->state.now,
+                                  .records = session->state.records,
+                                  .log = session->state.log,
+                                  .failure = session->failure,
+                                  .fault = fault,
+                              });
+    worker_reply(message);
+}
+
+static bool go_to_point(Worker *worker, uint64_t point, GError **error)
+{
+    return (worker->plan && worker->point == point) || set_up(worker, point, error);
+}
+
+/* A campaign that cannot start has one trial, which tells why. */
+bool worker_count_faults(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+{
+    if (!go_to_point(worker, take_number(request), error)) {
+        return false;
+    }
+    put_number(reply, worker->faults ? MAX(fault_space_trials(worker->faults), 1) : 1);
+    return true;
+}
+
+bool worker_trials(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
+{
+    const uint64_t point = take_number(request);
+    const uint64_t first = take_number(request);
+    const uint64_t count = take_number(request);
+    const uint64_t stride = take_number(request);
+
+    if (!go_to_point(worker, point, error)) {
+        return false;
+    }
+    for (uint64_t i = 0; i < count; i++) {
+        run_trial(worker, first + i * stride);
+    }
+    return true;
+}
