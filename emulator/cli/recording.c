@@ -1,6 +1,7 @@
 #include "emulator/cli/recording.h"
 
 #include "emulator/cli/cli.h"
+#include "emulator/features/inspect/trace.h"
 #include "emulator/util/text.h"
 
 static void take(Recorder *self, const Machine *machine, RecordingKind kind, Reader *piece)

@@ -80,8 +80,6 @@ typedef enum {
     RECORDING_KINDS,
 } RecordingKind;
 
-typedef enum { TRACE_INSTRUCTIONS, TRACE_CALLS, TRACE_MEMORY, TRACE_KINDS } TraceKind;
-
 typedef enum {
     HALT_NONE,
     HALT_REQUESTED,

@@ -1,4 +1,5 @@
 worker_sources += files(
+  'board.c',
   'cells.c',
   'debug.c',
   'description.c',

@@ -3,7 +3,8 @@
 #define FEATURES_INSPECT_TRACE_H
 
 #include "emulator/features/inspect/inspector.h"
-#include "emulator/protocol/protocol.h"
+
+typedef enum { TRACE_INSTRUCTIONS, TRACE_CALLS, TRACE_MEMORY, TRACE_KINDS } TraceKind;
 
 typedef struct Trace Trace;
 
