@@ -1,46 +1,7 @@
-machine_sources = files(
-  'cortex_m/debug.c',
-  'cortex_m/dwt.c',
-  'cortex_m/itm.c',
-  'cortex_m/systick.c',
-  'm3/adc.c',
-  'm3/afio.c',
-  'm3/bkp.c',
-  'm3/board.c',
-  'm3/crc.c',
-  'm3/dbgmcu.c',
-  'm3/dma.c',
-  'm3/exti.c',
-  'm3/flash.c',
-  'm3/gpio.c',
-  'm3/i2c.c',
-  'm3/iwdg.c',
-  'm3/pads.c',
-  'm3/pwr.c',
-  'm3/rcc.c',
-  'm3/rtc.c',
-  'm3/signature.c',
-  'm3/spi.c',
-  'm3/timer.c',
-  'm3/timer_channels.c',
-  'm3/timer_count.c',
-  'm3/unmodelled.c',
-  'm3/usart.c',
-  'm3/wwdg.c',
-  'machines.c',
-  'parts/at86rf231.c',
-  'parts/i2c.c',
-  'parts/isl29020.c',
-  'parts/l3g4200d.c',
-  'parts/lps331ap.c',
-  'parts/lsm303dlhc.c',
-  'parts/regulator.c',
-  'parts/sensor_chip.c',
-  'parts/spi_nor.c',
-)
-subdir('parts/atecc')
-
-subdir('nrf52840dk')
-machine_sources += nrf52840dk_sources
-
-subdir('or1200')
+machine_sources = []
+subdir('chips/cortex_m')
+subdir('chips/nrf52')
+subdir('chips/or1200')
+subdir('chips/stm32f1')
+subdir('parts')
+subdir('boards')

@@ -1,6 +1,6 @@
 /* The OR1200 board's devices, by register access alone. */
 #include "emulator/hw/boot_copy.h"
-#include "machines/or1200/or1200.h"
+#include "machines/chips/or1200/or1200.h"
 #include "tests/support/bare_board.h"
 
 #define TTMR OR1K_SPR_ADDRESS(OR1K_SPR_TICK)
@@ -13,11 +13,11 @@
 
 static void start_at_pace(const char *pace)
 {
-    BoardConfig config = config_default(&or1200_machine);
+    BoardConfig config = config_default(machine_find("or1200", NULL));
 
     assert_true(config_set(&config, "pace", pace, NULL));
     config.sram = SRAM_ONES;
-    board = scratch(board_new(&or1200_machine, NULL), (GDestroyNotify)board_free);
+    board = scratch(board_new(machine_find("or1200", NULL), NULL), (GDestroyNotify)board_free);
     board_configure(board, &config, NULL);
     board_set_supply(board, 3300, 0);
 }

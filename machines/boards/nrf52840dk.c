@@ -1,0 +1,299 @@
+/* The nRF52840 DK: the chip, a NOR flash on its QSPI, and secure elements on the header's I2C pins.
+ */
+#include "emulator/util/error.h"
+#include "emulator/util/text.h"
+#include "machines/boards/boards.h"
+#include "machines/chips/cortex_m/cortex_m.h"
+#include "machines/chips/nrf52/nrf52.h"
+#include "machines/parts/atecc/atecc608a.h"
+#include "machines/parts/spi_nor.h"
+#include "machines/parts/wake_timer.h"
+
+enum { DK_OPTION_WAKE_TIMER = NRF_OPTIONS, DK_OPTION_ATECC };
+enum { DK_NOR_STATUS = NRF_MEMORIES, DK_ATECC };
+enum { PIN_BUTTON_1 = 11 };
+
+/* Resets go in this order. The NOR is early so that a power cut reaches it before the rising select
+ * that would start a half-sent command, the PPI so that no event of a reset goes through it, and
+ * the NVMC so that POWER sees the UICR as a torn write has left it. */
+// clang-format off
+enum {
+    CPU, NOR, PPI, NVMC, WDT, POWER, SYSTICK, CORE_DEBUG, DWT, ITM, FICR, CHIP_ID, P0, P1, GPIOTE,
+    UARTE0, UARTE1, SERIAL0, SERIAL1, SERIAL2, SERIAL3, QSPI, XIP, SAADC,
+    TIMER0, TIMER1, TIMER2, TIMER3, TIMER4, RTC0, RTC1, RTC2, TEMP, RNG, ECB,
+    EGU0, EGU1, EGU2, EGU3, EGU4, EGU5, PWM0, PWM1, PWM2, PWM3, WAKE_TIMER, I2C_BUS, ATECC,
+};
+// clang-format on
+
+static const uint8_t factory_nor_status[1] = {0};
+
+static const MemorySpec memories[] = {
+    [NRF_SRAM] = {"sram", MEMORY_SRAM, .base = 0x20000000, .size = 256 << 10, .has_alias = true,
+                  .alias = 0x00800000, .section_size = NRF_SRAM_SECTION},
+    [NRF_FLASH] = {"flash", MEMORY_FLASH, .base = 0, .size = 1 << 20, .page_size = NRF_FLASH_PAGE,
+                   .controller = NVMC},
+    [NRF_UICR] = {"uicr", MEMORY_SETTINGS, .base = 0x10001000, .size = NRF_FLASH_PAGE,
+                  .page_size = 4, .controller = NVMC},
+    [NRF_NOR] = {"nor", MEMORY_EXTERNAL, .size = 8 << 20, .controller = QSPI},
+    [DK_NOR_STATUS] = {"nor_status", MEMORY_EXTERNAL, .size = 1, .factory = factory_nor_status,
+                       .controller = QSPI},
+    ATECC_MEMORIES(DK_ATECC, ATECC),
+};
+
+/* A peripheral's ID gives its page, and its interrupt. */
+enum { FPU_ID = 38 };
+#define PAGE(id) 0x40000000 + (id)*0x1000, 0x1000
+#define SPI_MODES (BIT(AS_SPI) | BIT(AS_SPIM))
+#define ALL_MODES (SPI_MODES | BIT(AS_TWI) | BIT(AS_TWIM))
+#define PULLED_UP (BIT(PIN_SDA) | BIT(PIN_SCL))
+
+// clang-format off
+static const DeviceSpec devices[] = {
+    [CPU]        = {"Cortex-M4F", &cpu_device,        0,          0,         0},
+    [NOR]        = {"NOR",        &mx25r64,           0,          0,         NRF_NOR},
+    [PPI]        = {"PPI",        &nrf_ppi.device,    PAGE(31),              0},
+    [NVMC]       = {"NVMC",       &nrf_nvmc.device,   PAGE(30),              0},
+    [WDT]        = {"WDT",        &nrf_wdt.device,    PAGE(16),              0},
+    [POWER]      = {"POWER",      &nrf_power.device,  PAGE(0),               0},
+    [SYSTICK]    = {"SysTick",    &cortex_m_systick,  0xe000e010, 0x10,      0xc0000000},
+    [CORE_DEBUG] = {"CoreDebug",  &cortex_m_debug,    0xe000edf0, 0x10,      0},
+    [DWT]        = {"DWT",        &cortex_m_dwt,      0xe0001000, 0x1000,    0},
+    [ITM]        = {"ITM",        &cortex_m_itm,      0xe0000000, 0x1000,    0},
+    [FICR]       = {"FICR",       &nrf_ficr,          0x10000000, 0x1000,    0},
+    [CHIP_ID]    = {"CHIP_ID",    &nrf_rom_table,     0xf0000000, 0x1000,    0},
+    [P0]         = {"P0",         &nrf_port_0,        0x50000500, 0x300,     PULLED_UP},
+    [P1]         = {"P1",         &nrf_port_1,        0x50000800, 0x300,     0},
+    [GPIOTE]     = {"GPIOTE",     &nrf_gpiote.device, PAGE(6),               0},
+    [UARTE0]     = {"UARTE0",     &nrf_uart.device,   PAGE(2),               0},
+    [UARTE1]     = {"UARTE1",     &nrf_uart.device,   PAGE(40),              1},
+    [SERIAL0]    = {"SERIAL0",    &nrf_serial.device, PAGE(3),               ALL_MODES},
+    [SERIAL1]    = {"SERIAL1",    &nrf_serial.device, PAGE(4),               ALL_MODES},
+    [SERIAL2]    = {"SERIAL2",    &nrf_serial.device, PAGE(35),              SPI_MODES},
+    [SERIAL3]    = {"SERIAL3",    &nrf_serial.device, PAGE(47),              BIT(AS_SPIM)},
+    [QSPI]       = {"QSPI",       &nrf_qspi.device,   PAGE(41),              0},
+    [XIP]        = {"XIP",        &nrf_xip_window,    0x12000000, 0x8000000, 0},
+    [SAADC]      = {"SAADC",      &nrf_saadc.device,  PAGE(7),               0},
+    [TIMER0]     = {"TIMER0",     &nrf_timer.device,  PAGE(8),               4},
+    [TIMER1]     = {"TIMER1",     &nrf_timer.device,  PAGE(9),               4},
+    [TIMER2]     = {"TIMER2",     &nrf_timer.device,  PAGE(10),              4},
+    [TIMER3]     = {"TIMER3",     &nrf_timer.device,  PAGE(26),              6},
+    [TIMER4]     = {"TIMER4",     &nrf_timer.device,  PAGE(27),              6},
+    [RTC0]       = {"RTC0",       &nrf_rtc.device,    PAGE(11),              3},
+    [RTC1]       = {"RTC1",       &nrf_rtc.device,    PAGE(17),              4},
+    [RTC2]       = {"RTC2",       &nrf_rtc.device,    PAGE(36),              4},
+    [TEMP]       = {"TEMP",       &nrf_temp.device,   PAGE(12),              0},
+    [RNG]        = {"RNG",        &nrf_rng.device,    PAGE(13),              0},
+    [ECB]        = {"ECB",        &nrf_ecb.device,    PAGE(14),              0},
+    [EGU0]       = {"EGU0",       &nrf_egu.device,    PAGE(20),              0},
+    [EGU1]       = {"EGU1",       &nrf_egu.device,    PAGE(21),              0},
+    [EGU2]       = {"EGU2",       &nrf_egu.device,    PAGE(22),              0},
+    [EGU3]       = {"EGU3",       &nrf_egu.device,    PAGE(23),              0},
+    [EGU4]       = {"EGU4",       &nrf_egu.device,    PAGE(24),              0},
+    [EGU5]       = {"EGU5",       &nrf_egu.device,    PAGE(25),              0},
+    [PWM0]       = {"PWM0",       &nrf_pwm.device,    PAGE(28),              0},
+    [PWM1]       = {"PWM1",       &nrf_pwm.device,    PAGE(33),              0},
+    [PWM2]       = {"PWM2",       &nrf_pwm.device,    PAGE(34),              0},
+    [PWM3]       = {"PWM3",       &nrf_pwm.device,    PAGE(45),              0},
+    [WAKE_TIMER] = {"WAKE_TIMER", &wake_timer,        0,          0,         DK_OPTION_WAKE_TIMER},
+    [I2C_BUS]    = {"I2C_BUS",    &i2c_bus,           0,          0,         0},
+    ATECC_DEVICES(ATECC, DK_ATECC, DK_OPTION_ATECC),
+
+    {"RADIO",       &unmodelled_nrf_radio,      PAGE(1),            0},
+    {"CRYPTOCELL",  &unmodelled_nrf_cryptocell, 0x5002a000, 0x1000, 0},
+    {"CC310",       &unmodelled_nrf_cc310,      0x5002b000, 0x2000, 0},
+    {"NFCT",        &unmodelled_nrf_nfct,       PAGE(5),            0},
+    {"CCM_AAR",     &unmodelled_nrf_ccm,        PAGE(15),           0},
+    {"QDEC",        &unmodelled_nrf_qdec,       PAGE(18),           0},
+    {"COMP_LPCOMP", &unmodelled_nrf_comp,       PAGE(19),           0},
+    {"PDM",         &unmodelled_nrf_pdm,        PAGE(29),           0},
+    {"MWU",         &unmodelled,                PAGE(32),           0},
+    {"I2S",         &unmodelled_nrf_i2s,        PAGE(37),           0},
+    {"FPU",         &unmodelled,                PAGE(FPU_ID),       0},
+    {"USBD",        &unmodelled_nrf_usbd,       PAGE(39),           0},
+    {"FPB",         &unmodelled,                0xe0002000, 0x1000, 0},
+    {"TPIU",        &unmodelled_tpiu,           0xe0040000, 0x1000, 0},
+    {"ETM",         &unmodelled,                0xe0041000, 0x1000, 0},
+    {"ROM_TABLE",   &unmodelled,                0xe00ff000, 0x1000, 0},
+    /* Under the NVIC, SysTick and CoreDebug. */
+    {"SCS",         &unmodelled_scs,            0xe000e000, 0x1000, 0},
+};
+
+#define PERIPHERAL(device, id) \
+    {device, NRF_OUT_IRQ, CPU, CPU_IN_IRQ + (id)}, \
+    {device, NRF_OUT_EVENT, PPI, NRF_IN_TASK}, {PPI, PPI_OUT_TASKS + (id), device, NRF_IN_TASK}
+#define SEES_PINS(device) \
+    {P0, GPIO_OUT_LEVELS, device, NRF_IN_LEVELS}, {P1, GPIO_OUT_LEVELS, device, NRF_IN_LEVELS + 1}
+#define SELECTS_PINS(device) {P0, GPIO_OUT_RESERVED, device, NRF_IN_RESERVED}
+#define DRIVES_PINS(device, line) \
+    SELECTS_PINS(device), \
+    {device, NRF_OUT_DRIVES, P0, GPIO_IN_DRIVER + (line)}, \
+    {device, NRF_OUT_DRIVES + 1, P1, GPIO_IN_DRIVER + (line)}
+#define SERIAL(device, id) \
+    PERIPHERAL(device, id), SEES_PINS(device), SELECTS_PINS(device), \
+    {device, SERIAL_OUT_SPI, NOR, NOR_IN_BUS}
+#define I2C_MASTER(device) \
+    {device, SERIAL_OUT_I2C, I2C_BUS, I2C_BUS_IN_MASTER}, \
+    {device, SERIAL_OUT_BIT_TIME, I2C_BUS, I2C_BUS_IN_BIT_TIME}
+#define ANALOG(pin, input) {P0, GPIO_OUT_ANALOG + (pin), SAADC, SAADC_IN_PIN + (input)}
+#define HOLE(region) {NVMC, NVMC_OUT_HOLE + (region), CPU, CPU_IN_FLASH_HOLE + (region)}
+
+static const Wire wires[] = {
+    {POWER, POWER_OUT_HFCLK, CPU, IN_CLOCK},
+    {POWER, POWER_OUT_HFCLK, SYSTICK, IN_CLOCK},
+    {POWER, POWER_OUT_HFCLK, SYSTICK, SYSTICK_IN_REFERENCE_CLOCK},
+    {SYSTICK, SYSTICK_OUT_TICK, CPU, CPU_IN_TICK},
+    {POWER, POWER_OUT_HFCLK, DWT, IN_CLOCK},
+    {POWER, POWER_OUT_CORE_STOPPED, SYSTICK, SYSTICK_IN_STOPPED},
+    {POWER, POWER_OUT_CORE_STOPPED, DWT, DWT_IN_SLEEP},
+    {POWER, POWER_OUT_SRAM_OFF, CPU, CPU_IN_SRAM_OFF},
+    {CORE_DEBUG, DEBUG_OUT_TRACE, DWT, DWT_IN_TRACE},
+
+    {CPU, CPU_OUT_DEBUGGER, CORE_DEBUG, DEBUG_IN_DEBUGGER},
+    {CPU, CPU_OUT_DEBUGGER, POWER, POWER_IN_DEBUGGER},
+    {POWER, POWER_OUT_APPROTECT, CPU, CPU_IN_DEBUG_PORT_LOCKED},
+    {CPU, CPU_OUT_ERASE_ALL, NVMC, NVMC_IN_ERASE_ALL},
+    {CPU, CPU_OUT_ERASE_ALL, POWER, POWER_IN_ERASE_ALL},
+
+    {NVMC, NVMC_OUT_STALL, CPU, CPU_IN_STALL},
+    HOLE(0), HOLE(1), HOLE(2), HOLE(3), HOLE(4), HOLE(5), HOLE(6), HOLE(7),
+    {POWER, POWER_OUT_FAILING, NVMC, NVMC_IN_POWER_FAILING},
+
+    {CPU, CPU_OUT_SLEEP, POWER, POWER_IN_SLEEP},
+    {CPU, CPU_OUT_SLEEP, WDT, WDT_IN_SLEEP},
+    {CPU, CPU_OUT_LOCKED_UP, POWER, POWER_IN_LOCKED_UP},
+    {WDT, WDT_OUT_RUNNING, POWER, POWER_IN_NEEDS_LFCLK},
+    {POWER, POWER_OUT_LFCLK, RTC0, RTC_IN_LFCLK},
+    {POWER, POWER_OUT_LFCLK, RTC1, RTC_IN_LFCLK},
+    {POWER, POWER_OUT_LFCLK, RTC2, RTC_IN_LFCLK},
+
+    {P0, GPIO_OUT_DETECT, POWER, POWER_IN_DETECT}, {P1, GPIO_OUT_DETECT, POWER, POWER_IN_DETECT + 1},
+    {P0, GPIO_OUT_DETECT, GPIOTE, GPIOTE_IN_DETECT}, {P1, GPIO_OUT_DETECT, GPIOTE, GPIOTE_IN_DETECT + 1},
+    {P0, GPIO_OUT_RESET_PIN, POWER, POWER_IN_RESET_PIN},
+    {POWER, POWER_OUT_SYSTEM_OFF, WAKE_TIMER, WAKE_TIMER_IN_SYSTEM_OFF},
+    {WAKE_TIMER, WAKE_TIMER_OUT_BUTTON, P0, GPIO_IN_PART + PIN_BUTTON_1},
+
+    SEES_PINS(GPIOTE),
+    DRIVES_PINS(GPIOTE, 0), DRIVES_PINS(UARTE0, 1), DRIVES_PINS(UARTE1, 2), DRIVES_PINS(SERIAL3, 3),
+    DRIVES_PINS(QSPI, 4), DRIVES_PINS(PWM0, 5), DRIVES_PINS(PWM1, 6), DRIVES_PINS(PWM2, 7),
+    DRIVES_PINS(PWM3, 8),
+
+    {POWER, POWER_OUT_VDD_MV, SAADC, SAADC_IN_VDD_MV},
+    ANALOG(2, 0), ANALOG(3, 1), ANALOG(4, 2), ANALOG(5, 3),
+    ANALOG(28, 4), ANALOG(29, 5), ANALOG(30, 6), ANALOG(31, 7),
+
+    {QSPI, QSPI_OUT_BUS, NOR, NOR_IN_BUS},
+    {QSPI, QSPI_OUT_WINDOW, XIP, XIP_IN_WINDOW},
+    {P0, PORT_OUT_PIN + PIN_NOR_SELECT, NOR, NOR_IN_SELECT},
+    {P0, PORT_OUT_PIN + PIN_NOR_IO2, NOR, NOR_IN_WRITE_PROTECT},
+
+    I2C_MASTER(SERIAL0), I2C_MASTER(SERIAL1),
+    {P0, PORT_OUT_PIN + PIN_SDA, I2C_BUS, I2C_BUS_IN_SDA},
+    ATECC_WIRES(I2C_BUS, ATECC),
+
+    PERIPHERAL(POWER, 0), PERIPHERAL(UARTE0, 2), SERIAL(SERIAL0, 3), SERIAL(SERIAL1, 4),
+    PERIPHERAL(GPIOTE, 6), PERIPHERAL(SAADC, 7), PERIPHERAL(TIMER0, 8), PERIPHERAL(TIMER1, 9),
+    PERIPHERAL(TIMER2, 10), PERIPHERAL(RTC0, 11), PERIPHERAL(TEMP, 12), PERIPHERAL(RNG, 13),
+    PERIPHERAL(ECB, 14), PERIPHERAL(WDT, 16), PERIPHERAL(RTC1, 17), PERIPHERAL(EGU0, 20),
+    PERIPHERAL(EGU1, 21), PERIPHERAL(EGU2, 22), PERIPHERAL(EGU3, 23), PERIPHERAL(EGU4, 24),
+    PERIPHERAL(EGU5, 25), PERIPHERAL(TIMER3, 26), PERIPHERAL(TIMER4, 27), PERIPHERAL(PWM0, 28),
+    PERIPHERAL(PWM1, 33), PERIPHERAL(PWM2, 34), SERIAL(SERIAL2, 35), PERIPHERAL(RTC2, 36),
+    PERIPHERAL(UARTE1, 40), PERIPHERAL(QSPI, 41), PERIPHERAL(PWM3, 45), SERIAL(SERIAL3, 47),
+};
+// clang-format on
+
+static bool parse_console(const char *text, uint64_t *number, GError **error)
+{
+    static const char *const names[] = {"uart0", "uart1", "uarte0",      "uarte1",
+                                        "rtt",   "swo",   "semihosting", NULL};
+    static const uint64_t numbers[] = {0, 1, 0, 1, CONSOLE_RTT, CONSOLE_SWO, CONSOLE_SEMIHOSTING};
+    const int32_t index = text_choose(text, names, "console", error);
+
+    *number = numbers[MAX(index, 0)];
+    return index >= 0;
+}
+
+static bool parse_revision(const char *text, uint64_t *revision, GError **error)
+{
+    return parse_count(text, 2, 3, revision, error);
+}
+
+static bool parse_supply_mode(const char *text, uint64_t *is_high_voltage, GError **error)
+{
+    static const char *const modes[] = {"normal", "high-voltage", NULL};
+    const int32_t index = text_choose(text, modes, "supply mode", error);
+
+    *is_high_voltage = index > 0;
+    return index >= 0;
+}
+
+static bool parse_wake_timer(const char *text, uint64_t *delay, GError **error)
+{
+    *delay = 0;
+    return text_same(text, "off") ||
+           (parse_duration(text, delay, error) &&
+            (*delay > 0 || bad_input(error, "'%s' is no time at all; give more, or off", text)));
+}
+
+const Machine nrf52840dk_machine = {
+    .name = "nrf52840dk",
+    .summary = "Nordic's nRF52840 DK, without its radio and CryptoCell",
+    .sram_profile = "nrf52840",
+    .cpu =
+        {
+            .model = CPU_CORTEX_M4F,
+            .interrupts = 64,
+            .priority_bits = 3,
+            .fpu_interrupt = FPU_ID,
+            .has_mpu = true,
+            /* Nordic's delay loop counts on three cycles for its two instructions. */
+            .sixteenths_per_instruction = 24,
+        },
+    .nominal_mv = 3000,
+    .starts_at_mv = 1750,      /* the specification's least for a power-on reset */
+    .resets_below_mv = 1600,   /* its brown-out level in System ON, typical */
+    .all_lost_below_mv = 1500, /* assumed */
+    .sram_rail_mv = 1300,      /* the main regulator's output */
+    /* Section 5.3.6.8. The retained registers are DOMAIN_RETAINED, and RESETREAS DOMAIN_BACKUP. */
+    .domains_cleared =
+        {
+            [RESET_POWER_ON] = DOMAIN_ALL,
+            [RESET_BROWN_OUT] = DOMAIN_CORE | DOMAIN_RETAINED | DOMAIN_BACKUP,
+            [RESET_PIN] = DOMAIN_CORE | DOMAIN_RETAINED,
+            [RESET_WATCHDOG] = DOMAIN_CORE | DOMAIN_RETAINED,
+            [RESET_SOFTWARE] = DOMAIN_CORE,
+            [RESET_LOCK_UP] = DOMAIN_CORE,
+            [RESET_WAKE] = DOMAIN_CORE,
+        },
+    .debug_lock = "APPROTECT",
+    /* The UF2 families: nRF52840, any nRF52, and an update of Adafruit's bootloader. */
+    .firmware = {.uf2_families = {0xada52840, 0x1b57745f, 0xd663823c},
+                 .softdevice_address = 0x1000, /* above the master boot record */
+                 .below_application = "a SoftDevice or bootloader"},
+    .memories = memories,
+    .memory_count = G_N_ELEMENTS(memories),
+    .devices = devices,
+    .device_count = G_N_ELEMENTS(devices),
+    .wires = wires,
+    .wire_count = G_N_ELEMENTS(wires),
+    .options =
+        {
+            [OPTION_CONSOLE] = {"console", "uart0", "uart0, uart1, rtt, swo or semihosting",
+                                .parse = parse_console},
+            [OPTION_PACE] = PACE_OPTION,
+            [NRF_OPTION_REVISION] = {"revision", "2",
+                                     "of the chip; with 3, firmware too must open the debug port",
+                                     .parse = parse_revision},
+            [NRF_OPTION_HIGH_VOLTAGE] =
+                {"supply_mode", "normal",
+                 "with high-voltage, the supply is VDDH and REGOUT0 sets VDD",
+                 .parse = parse_supply_mode},
+            [DK_OPTION_WAKE_TIMER] =
+                {"wake_timer", "off",
+                 "presses Button 1 after that long in System OFF; the real board has none",
+                 .parse = parse_wake_timer},
+            [DK_OPTION_ATECC] = ATECC_OPTION("riot"),
+        },
+    .leds = {"P0.13", "P0.14", "P0.15", "P0.16"},
+    .buttons = {"P0.11", "P0.12", "P0.24", "P0.25"},
+    .ports = {{"P0.", P0}, {"P1.", P1}},
+};

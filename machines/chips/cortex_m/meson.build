@@ -1,0 +1,1 @@
+machine_sources += files('debug.c', 'dwt.c', 'itm.c', 'systick.c')

@@ -1,0 +1,196 @@
+/* An SPI master, with EasyDMA (section 6.25) or without (section 6.24). */
+#include "machines/chips/nrf52/serial.h"
+
+enum { LSB_FIRST = BIT(0), TRAILING_EDGE = BIT(1), IDLES_HIGH = BIT(2) };
+enum { SCK = 2, MOSI, MISO }; /* its signals, after the TWI's */
+
+static bool uses_dma(const Device *dev)
+{
+    return nrf_get(dev, ENABLE) == AS_SPIM;
+}
+
+void nrf_spi_drive_select(Device *dev)
+{
+    const NrfSerial *serial = device_state(dev);
+    const bool has_select = dev->variant == BIT(AS_SPIM) && uses_dma(dev); /* only SPIM3 */
+
+    nrf_drive_pin(dev, has_select ? nrf_get(dev, PSEL_CSN) : PSEL_DISCONNECTED,
+                  serial->is_started == nrf_get(dev, CSNPOL));
+}
+
+/* Between the register's order of bits and the bus's, in which the first is the highest. */
+static uint8_t reorder(const Device *dev, uint8_t byte)
+{
+    uint32_t reversed = 0;
+
+    if (!(nrf_get(dev, SPI_CONFIG) & LSB_FIRST)) {
+        return byte;
+    }
+    for (uint32_t bit = 0; bit < 8; bit++) {
+        reversed = reversed << 1 | ((uint32_t)byte >> bit & 1);
+    }
+    return (uint8_t)reversed;
+}
+
+static void draw_byte(Device *dev, uint8_t sent, uint8_t received)
+{
+    const VTime bit_time = ((const NrfSerial *)device_state(dev))->bit_time;
+    const bool idle = nrf_get(dev, SPI_CONFIG) & IDLES_HIGH;
+    const bool is_late = nrf_get(dev, SPI_CONFIG) & TRAILING_EDGE;
+
+    for (uint32_t left = 8; left > 0 && device_is_recorded(dev); left--) {
+        const VTime start = device_now(dev) - left * bit_time;
+
+        device_draw(dev, SCK, start, idle != is_late);
+        device_draw(dev, MOSI, start, sent >> (left - 1) & 1);
+        device_draw(dev, MISO, start, received >> (left - 1) & 1);
+        device_draw(dev, SCK, start + bit_time / 2, idle == is_late);
+    }
+    device_draw(dev, SCK, device_now(dev), idle);
+}
+
+/* The NOR is the only part on any SPI pins. It samples on the clock's rising edge. */
+static bool reaches_nor(Device *dev)
+{
+    const uint32_t clock = nrf_selected_pin(dev, PSEL_CLOCK);
+    const uint32_t mosi = nrf_selected_pin(dev, PSEL_MOSI);
+    const uint32_t config = nrf_get(dev, SPI_CONFIG);
+
+    if (clock == NO_PIN) {
+        nrf_log_no_pin(dev, PSEL_CLOCK, "SCK", "no part is clocked; the NOR's clock is P0.19");
+    } else if (clock == PIN_NOR_CLOCK && mosi == NO_PIN) {
+        nrf_log_no_pin(dev, PSEL_MOSI, "MOSI", "the NOR hears nothing on P0.20");
+    } else if (clock != PIN_NOR_CLOCK || mosi != PIN_NOR_IO0) {
+        device_notice(
+            dev,
+            "no part answers on SCK %s, MOSI %s; the NOR is on SCK P0.19, MOSI P0.20, MISO P0.21",
+            nrf_pin_name(clock).text, mosi == NO_PIN ? "none" : nrf_pin_name(mosi).text);
+    } else if (!(config & IDLES_HIGH) != !(config & TRAILING_EDGE)) {
+        device_misused(dev, "the NOR takes only SPI modes 0 and 3, so it does not answer");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+/* One pin for both directions is a loop. */
+static uint8_t exchange(Device *dev, uint8_t byte)
+{
+    const uint32_t miso = nrf_selected_pin(dev, PSEL_MISO);
+    const uint8_t sent = reorder(dev, byte);
+    const uint8_t answer =
+        reaches_nor(dev) ? device_exchange(dev, SERIAL_OUT_SPI, sent) : BUS_QUIET;
+    uint8_t received = nrf_pin_is_high(dev, nrf_get(dev, PSEL_MISO)) ? 0xff : 0;
+
+    if (miso == PIN_NOR_IO1) {
+        received = answer;
+    } else if (miso != NO_PIN && miso == nrf_selected_pin(dev, PSEL_MOSI)) {
+        received = sent;
+    }
+    draw_byte(dev, sent, received);
+    return reorder(dev, received);
+}
+
+void nrf_spi_task(Device *dev, uint32_t task)
+{
+    NrfSerial *serial = device_state(dev);
+
+    if (task == SPI_START && uses_dma(dev) && !serial->is_started) {
+        serial->sent = serial_open_buffer(dev, TXD_PTR);
+        serial->received = serial_open_buffer(dev, RXD_PTR);
+        serial->is_started = true;
+        nrf_spi_drive_select(dev);
+        nrf_event(dev, SPI_STARTED);
+    }
+}
+
+static bool is_spent(const SerialBuffer *buffer)
+{
+    return buffer->done == buffer->size;
+}
+
+static void end_transaction(Device *dev)
+{
+    NrfSerial *serial = device_state(dev);
+
+    serial->is_started = false;
+    nrf_spi_drive_select(dev);
+    nrf_event(dev, SPI_ENDRX);
+    nrf_event(dev, SPI_ENDTX);
+    nrf_event(dev, SPI_END);
+}
+
+static void end_dma_byte(Device *dev, uint8_t received)
+{
+    NrfSerial *serial = device_state(dev);
+    const bool sends = nrf_get(dev, TXD_PTR + AMOUNT) < serial->sent.size;
+    const bool receives = !is_spent(&serial->received);
+
+    *nrf_word(dev, TXD_PTR + AMOUNT) = serial->sent.done;
+    if (receives) {
+        serial_put_byte(dev, &serial->received, received);
+    }
+    if (is_spent(&serial->sent) && is_spent(&serial->received)) {
+        serial->is_started = false;
+        nrf_spi_drive_select(dev);
+    }
+    if (receives ? is_spent(&serial->received) : !serial->received.size && !serial->is_started) {
+        nrf_event(dev, SPI_ENDRX);
+    }
+    if (sends ? is_spent(&serial->sent) : !serial->sent.size && !serial->is_started) {
+        nrf_event(dev, SPI_ENDTX);
+    }
+    if (!serial->is_started) {
+        nrf_event(dev, SPI_END);
+    }
+}
+
+void nrf_spi_end(Device *dev)
+{
+    NrfSerial *serial = device_state(dev);
+
+    if (serial->doing == STOPPING) {
+        end_transaction(dev);
+    } else if (uses_dma(dev)) {
+        end_dma_byte(dev, exchange(dev, serial->shifted));
+    } else if (serial->holds_byte) {
+        serial->other = exchange(dev, serial->shifted);
+        serial->holds_other = true;
+    } else {
+        *nrf_word(dev, RXD) = exchange(dev, serial->shifted);
+        serial->holds_byte = true;
+        nrf_event(dev, RXDREADY);
+    }
+}
+
+static void go_on_with_dma(Device *dev)
+{
+    NrfSerial *serial = device_state(dev);
+
+    if (serial->wants_stop) {
+        serial->wants_stop = serial->is_started = false;
+        nrf_spi_drive_select(dev);
+        nrf_event(dev, STOPPED);
+    } else if (!serial->is_started || serial->wants_suspend) {
+        return;
+    } else if (is_spent(&serial->sent) && is_spent(&serial->received)) {
+        nrf_serial_begin(dev, STOPPING, 1); /* both are empty */
+    } else {
+        serial->shifted = is_spent(&serial->sent) ? (uint8_t)nrf_get(dev, ORC)
+                                                  : serial_take_byte(dev, &serial->sent);
+        nrf_serial_begin(dev, SENDING, 8);
+    }
+}
+
+void nrf_spi_go_on(Device *dev)
+{
+    NrfSerial *serial = device_state(dev);
+
+    if (uses_dma(dev)) {
+        go_on_with_dma(dev);
+    } else if (serial->has_byte_to_send && !serial->holds_other) {
+        serial->has_byte_to_send = false;
+        serial->shifted = (uint8_t)nrf_get(dev, TXD);
+        nrf_serial_begin(dev, SENDING, 8);
+    }
+}

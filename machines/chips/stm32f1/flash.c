@@ -1,0 +1,434 @@
+/* The flash controller and the option bytes (RM0008 section 3.3.3, and the manual PM0075). */
+#include "emulator/hw/memory.h"
+#include "machines/chips/stm32f1/stm32f1.h"
+
+enum {
+    ACR = 0x00,
+    KEYR = 0x04,
+    OPTKEYR = 0x08,
+    SR = 0x0c,
+    CR = 0x10,
+    AR = 0x14,
+    OBR = 0x1c,
+    WRPR = 0x20
+};
+enum { ACR_LATENCY = 7, ACR_STORED = 0x1f, ACR_PREFETCH = BIT(4) };
+enum { SR_BSY = BIT(0), SR_PGERR = BIT(2), SR_WRPRTERR = BIT(4), SR_EOP = BIT(5) };
+enum { CR_PG = BIT(0), CR_PER = BIT(1), CR_MER = BIT(2), CR_OPTPG = BIT(4), CR_OPTER = BIT(5) };
+enum {
+    CR_STRT = BIT(6),
+    CR_LOCK = BIT(7),
+    CR_OPTWRE = BIT(9),
+    CR_ERRIE = BIT(10),
+    CR_EOPIE = BIT(12)
+};
+enum { CR_STORED = 0x14b7 };
+enum { OBR_ERROR = BIT(0), OBR_PROTECTED = BIT(1), OBR_USER = 2 };
+/* Each option is a byte and then its complement. */
+enum { OPTION_RDP, OPTION_USER, OPTION_WRP = 4, OPTIONS = 8, UNPROTECTED = 0xa5 };
+enum { BYTES_PER_WRP_BIT = 4 << 10 };
+/* The manual asks for a cycle of flash access for each 24 MHz, and so for three at most. */
+enum { HZ_PER_ACCESS_CYCLE = 24000000, MOST_ACCESS_CYCLES = 3 };
+enum { DONE_TIMER, FETCH_TIMER, FLASH_TIMERS };
+
+static const uint32_t keys[] = {0x45670123, 0xcdef89ab};
+
+#define PROGRAM_TIME (105 * VTIME_US / 2) /* datasheet, typical */
+#define ERASE_TIME (20 * VTIME_MS)        /* datasheet: 20 to 40 */
+/* How often a CPU that runs from RAM during an operation is checked for a return to flash. */
+#define FETCH_CHECK_TIME (4 * VTIME_US)
+
+typedef struct {
+    bool is_of_options, erases;
+    uint32_t offset, size;
+    uint8_t bytes[2];
+    VTime started_at;
+} Operation;
+
+typedef struct {
+    uint32_t acr, sr, cr, ar;
+    uint32_t obr, wrpr; /* the options, as of the last reset */
+    uint32_t keys_seen, option_keys_seen;
+    bool is_locked_for_good; /* until a reset */
+    bool is_barred;          /* until the supply goes */
+    Operation operation;
+} Stm32Flash;
+
+static Memory *array_of(const Device *dev)
+{
+    return device_memory(dev, dev->variant);
+}
+
+static Memory *options_of(const Device *dev)
+{
+    return device_memory(dev, dev->variant + 1);
+}
+
+static VTime duration_of(const Operation *operation)
+{
+    return operation->erases ? ERASE_TIME : PROGRAM_TIME;
+}
+
+/* Real chips have a margin over the manual's speeds; that it is twofold is assumed. */
+static bool is_read_too_fast(Device *dev)
+{
+    const uint32_t cycles = (((const Stm32Flash *)device_state(dev))->acr & ACR_LATENCY) + 1;
+    const VTime access = cycles * device_input(dev, FLASH_IN_HCLK);
+    const VTime needed = vtime_period(HZ_PER_ACCESS_CYCLE);
+
+    if (!access || access >= needed || cycles >= MOST_ACCESS_CYCLES) {
+        return false;
+    }
+    device_misused(dev, "ACR.LATENCY is too low: flash needs a wait state above 24 MHz, and two "
+                        "above 48 MHz");
+    return 2 * access < needed;
+}
+
+static void drive_outputs(Device *dev)
+{
+    Stm32Flash *flash = device_state(dev);
+    const uint32_t enabled =
+        (flash->cr & CR_EOPIE ? SR_EOP : 0U) | (flash->cr & CR_ERRIE ? SR_PGERR | SR_WRPRTERR : 0U);
+
+    if (flash->obr & OBR_PROTECTED && device_input(dev, FLASH_IN_DEBUGGER)) {
+        flash->is_barred = true;
+        device_notice(dev, "a debugger has attached under read-out protection, so not even the CPU "
+                           "can read flash until the next power cycle");
+    }
+    device_output(dev, FLASH_OUT_BARRED, is_read_too_fast(dev) || flash->is_barred);
+    device_output(dev, FLASH_OUT_WAIT_STATES, flash->acr & ACR_LATENCY);
+    device_output(dev, FLASH_OUT_IRQ, (flash->sr & enabled) != 0);
+}
+
+static void end_operation(Device *dev, VTime done)
+{
+    Stm32Flash *flash = device_state(dev);
+    const Operation *operation = &flash->operation;
+
+    if (!(flash->sr & SR_BSY)) {
+        return;
+    }
+    memory_program(operation->is_of_options ? options_of(dev) : array_of(dev), operation->offset,
+                   operation->erases ? NULL : operation->bytes, operation->size,
+                   (WriteProgress){done, duration_of(operation), device_noise(dev)});
+    if (done < duration_of(operation)) {
+        device_notice(dev, "a reset or a power cut has left a write or an erase half done");
+    }
+    flash->sr = (flash->sr & ~(uint32_t)SR_BSY) | SR_EOP;
+    flash->cr &= ~(uint32_t)CR_STRT;
+    device_schedule(dev, DONE_TIMER, VTIME_NEVER);
+    device_schedule(dev, FETCH_TIMER, VTIME_NEVER);
+    device_output(dev, FLASH_OUT_STALL, false);
+}
+
+static void flash_finish(Device *dev)
+{
+    end_operation(dev, VTIME_NEVER);
+    drive_outputs(dev);
+}
+
+static void stall_if_fetching(Device *dev)
+{
+    const bool is_fetching = device_cpu_runs_from(dev, array_of(dev));
+
+    device_output(dev, FLASH_OUT_STALL, is_fetching);
+    device_schedule(dev, FETCH_TIMER,
+                    is_fetching ? VTIME_NEVER : device_now(dev) + FETCH_CHECK_TIME);
+}
+
+static void flash_timer(Device *dev, uint32_t timer)
+{
+    if (timer == FETCH_TIMER) {
+        stall_if_fetching(dev);
+    } else {
+        flash_finish(dev);
+    }
+}
+
+/* False if it cannot be done. */
+static bool begin(Device *dev, Operation operation)
+{
+    Stm32Flash *flash = device_state(dev);
+
+    if (!device_input(dev, FLASH_IN_HSI_RUNS)) {
+        device_misused(dev, "nothing is programmed or erased while the HSI oscillator is off");
+        return false;
+    }
+    flash->operation = operation;
+    flash->operation.started_at = device_now(dev);
+    flash->sr |= SR_BSY;
+    device_begin_write(dev, duration_of(&operation));
+    device_schedule(dev, DONE_TIMER, device_now(dev) + duration_of(&operation));
+    stall_if_fetching(dev);
+    return true;
+}
+
+static void load_options(Device *dev)
+{
+    Stm32Flash *flash = device_state(dev);
+    const uint8_t *pair = options_of(dev)->bytes;
+    uint64_t values = 0;
+    bool has_error = false;
+
+    for (uint32_t i = 0; i < OPTIONS; i++, pair += 2) {
+        const bool is_sound = (pair[0] ^ pair[1]) == 0xff;
+
+        has_error |= !is_sound && (pair[0] & pair[1]) != MEMORY_ERASED;
+        values |= (uint64_t)(is_sound ? pair[0] : MEMORY_ERASED) << 8 * i;
+    }
+    flash->obr = ((uint32_t)values >> 8 * OPTION_USER) << OBR_USER | (has_error ? OBR_ERROR : 0U) |
+                 ((values & 0xff) == UNPROTECTED ? 0U : OBR_PROTECTED);
+    flash->wrpr = (uint32_t)(values >> 8 * OPTION_WRP);
+    for (uint32_t line = FLASH_OUT_HARDWARE_WATCHDOG; line < FLASH_OUTPUTS; line++) {
+        device_output(dev, line,
+                      !(flash->obr & BIT(OBR_USER + line - FLASH_OUT_HARDWARE_WATCHDOG)));
+    }
+}
+
+static void flash_reset(Device *dev, Reset reset)
+{
+    Stm32Flash *flash = device_state(dev);
+
+    end_operation(dev, device_now(dev) - flash->operation.started_at);
+    *flash = (Stm32Flash){
+        .acr = ACR_PREFETCH,
+        .cr = CR_LOCK,
+        .is_barred = flash->is_barred && !(reset.domains & DOMAIN_RETAINED),
+    };
+    if (reset.cause != RESET_LOCAL) {
+        load_options(dev);
+    }
+    drive_outputs(dev);
+}
+
+/* The last bit covers all the rest, and read-out protection adds the first. */
+static bool is_write_protected(const Stm32Flash *flash, uint32_t offset, uint32_t size)
+{
+    const uint32_t covered = ~flash->wrpr | (flash->obr & OBR_PROTECTED ? 1 : 0);
+    const uint32_t first = MIN(offset / BYTES_PER_WRP_BIT, 31);
+    const uint32_t last = MIN((offset + size - 1) / BYTES_PER_WRP_BIT, 31);
+
+    return covered >> first << (31 - (last - first));
+}
+
+static void erase_page(Device *dev)
+{
+    Stm32Flash *flash = device_state(dev);
+    const MemorySpec *spec = array_of(dev)->spec;
+    const uint32_t size =
+        device_option(dev, STM32_OPTION_FLASH) <= MEDIUM_DENSITY_FLASH ? 1 << 10 : 2 << 10;
+    const uint32_t offset = flash->ar % spec->size / size * size;
+
+    if (flash->ar % size == size / 2 && size == spec->page_size) {
+        device_notice(dev,
+                      "erasing 0x%08x erases all of its 2 KiB page; for a chip with 1 KiB "
+                      "pages, give --option flash=128KiB",
+                      flash->ar);
+    }
+    if (flash->is_barred || is_write_protected(flash, offset, size)) {
+        flash->sr |= SR_WRPRTERR;
+    } else {
+        begin(dev, (Operation){.erases = true, .offset = offset, .size = size});
+    }
+}
+
+static void write_cr(Device *dev, uint32_t value)
+{
+    Stm32Flash *flash = device_state(dev);
+
+    if (flash->cr & CR_LOCK) {
+        if (value & (CR_PG | CR_STRT) && !(value & flash->cr & CR_PG)) {
+            device_misused(dev, "CR is locked until both keys are written to KEYR");
+        }
+        return;
+    }
+    flash->cr = (value & CR_STORED) | (flash->cr & ((value & CR_OPTWRE) | CR_STRT));
+    if (!(value & CR_STRT) || flash->sr & SR_BSY) {
+        return;
+    }
+    if (value & CR_MER && ~flash->wrpr) {
+        flash->sr |= SR_WRPRTERR;
+    } else if (value & CR_MER) {
+        begin(dev, (Operation){.erases = true, .size = array_of(dev)->spec->size});
+    } else if (value & CR_PER) {
+        erase_page(dev);
+    } else if (value & CR_OPTER && flash->cr & CR_OPTWRE) {
+        begin(dev, (Operation){.is_of_options = true, .erases = true, .size = 2 * OPTIONS});
+    }
+    flash->cr |= flash->sr & SR_BSY ? CR_STRT : 0;
+}
+
+/* Returns whether that was the last key. */
+static bool take_key(uint32_t *seen, uint32_t key)
+{
+    const bool is_right = key == keys[*seen];
+
+    *seen = is_right && *seen == 0;
+    return is_right && *seen == 0;
+}
+
+static void write_key(Device *dev, uint32_t key)
+{
+    Stm32Flash *flash = device_state(dev);
+
+    if (key != keys[flash->keys_seen]) {
+        flash->is_locked_for_good = true;
+        flash->cr |= CR_LOCK;
+        device_misused(dev, "a wrong key locks CR until the next reset");
+    }
+    if (take_key(&flash->keys_seen, key) && !flash->is_locked_for_good) {
+        flash->cr &= ~(uint32_t)CR_LOCK;
+    }
+}
+
+static uint32_t flash_read(Device *dev, uint32_t offset)
+{
+    const Stm32Flash *flash = device_state(dev);
+
+    device_steady_until(dev, VTIME_NEVER);
+    switch (offset) {
+    case ACR:
+        return flash->acr | (flash->acr & ACR_PREFETCH) << 1;
+    case KEYR:
+    case OPTKEYR:
+        return 0;
+    case SR:
+        return flash->sr;
+    case CR:
+        return flash->cr;
+    case AR:
+        return flash->ar;
+    case OBR:
+        return flash->obr;
+    case WRPR:
+        return flash->wrpr;
+    default:
+        return device_read_unmodelled(dev, offset);
+    }
+}
+
+static void flash_write(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
+{
+    Stm32Flash *flash = device_state(dev);
+
+    switch (offset) {
+    case ACR:
+        flash->acr = merge_bits(flash->acr, value, lanes & ACR_STORED);
+        break;
+    case KEYR:
+        write_key(dev, value);
+        break;
+    case OPTKEYR:
+        flash->cr |=
+            take_key(&flash->option_keys_seen, value) && !(flash->cr & CR_LOCK) ? CR_OPTWRE : 0;
+        break;
+    case SR:
+        flash->sr &= ~(value & lanes & (SR_PGERR | SR_WRPRTERR | SR_EOP));
+        break;
+    case CR:
+        write_cr(dev, merge_bits(flash->cr, value, lanes));
+        break;
+    case AR:
+        flash->ar = merge_bits(flash->ar, value, lanes);
+        break;
+    case OBR:
+    case WRPR:
+        break;
+    default:
+        device_write_unmodelled(dev, offset);
+    }
+    drive_outputs(dev);
+}
+
+/* Read-out protection comes off only with all that it protects. */
+static void erase_if_unprotecting(Device *dev, const MemoryAccess *access)
+{
+    const Stm32Flash *flash = device_state(dev);
+    Memory *array = array_of(dev);
+
+    if (access->memory == options_of(dev) && flash->obr & OBR_PROTECTED && access->offset < 2 &&
+        (access->offset ? access->memory->bytes[0] : access->written[0]) == UNPROTECTED) {
+        device_notice(dev, "removing read-out protection has erased all of flash");
+        memory_erase(array, 0, array->spec->size);
+    }
+}
+
+static bool flash_store(Device *dev, const MemoryAccess *access)
+{
+    Stm32Flash *flash = device_state(dev);
+    const bool is_of_options = access->memory == options_of(dev);
+    const uint32_t needed = is_of_options ? CR_OPTPG | CR_OPTWRE : CR_PG;
+    uint8_t old[2];
+    Operation operation = {.is_of_options = is_of_options, .offset = access->offset, .size = 2};
+
+    if ((flash->cr & needed) != needed || access->size != 2 || access->offset % 2) {
+        device_misused(dev, "the write to 0x%08x faults: %s takes only half-words, with CR.%s set",
+                       access->memory->spec->base + access->offset, access->memory->spec->name,
+                       is_of_options ? "OPTPG" : "PG");
+        return false;
+    }
+    if (flash->cr & (CR_PER | CR_MER | CR_OPTER)) {
+        device_misused(dev, "nothing is programmed while CR.%s is still set from an erase",
+                       flash->cr & CR_PER   ? "PER"
+                       : flash->cr & CR_MER ? "MER"
+                                            : "OPTER");
+        return true;
+    }
+    end_operation(dev, VTIME_NEVER); /* the bus waits for the one before */
+    memory_read(access->memory, access->offset, old, sizeof old);
+    operation.bytes[0] = access->written[0];
+    operation.bytes[1] = is_of_options ? (uint8_t)~access->written[0] : access->written[1];
+    if (!is_of_options && (flash->is_barred || is_write_protected(flash, access->offset, 2))) {
+        flash->sr |= SR_WRPRTERR;
+    } else if ((old[0] & old[1]) != MEMORY_ERASED && (operation.bytes[0] | operation.bytes[1])) {
+        flash->sr |= is_of_options ? SR_WRPRTERR : SR_PGERR;
+    } else if (begin(dev, operation)) {
+        erase_if_unprotecting(dev, access);
+    }
+    drive_outputs(dev);
+    return true;
+}
+
+static const char *flash_admit(Device *dev, const MemoryAccess *access)
+{
+    const Stm32Flash *flash = device_state(dev);
+
+    if (access->memory == options_of(dev)) {
+        if (access->written) {
+            erase_if_unprotecting(dev, access);
+        }
+        return NULL;
+    }
+    if (flash->is_barred) {
+        return "read-out protection";
+    }
+    return access->written && is_write_protected(flash, access->offset, access->size)
+               ? "write protection"
+               : NULL;
+}
+
+static void flash_input(Device *dev, G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED uint64_t value)
+{
+    drive_outputs(dev);
+}
+
+const DeviceType stm32_flash = {
+    .summary = "wait states, programming, erasing, option bytes, read-out and write protection",
+    .not_modelled = "wear, the prefetch buffer, the least supply for programming, the stall of a "
+                    "load by code in RAM",
+    .registers = "ACR KEYR OPTKEYR SR CR AR - OBR WRPR",
+    .state_size = sizeof(Stm32Flash),
+    .inputs = FLASH_INPUTS,
+    .outputs = FLASH_OUTPUTS,
+    .timers = FLASH_TIMERS,
+    .domains = DOMAIN_CORE | DOMAIN_RETAINED,
+    .clears_itself = true,
+    .reset = flash_reset,
+    .read = flash_read,
+    .write = flash_write,
+    .timer = flash_timer,
+    .input = flash_input,
+    .store = flash_store,
+    .admit = flash_admit,
+    .finish = flash_finish,
+};
