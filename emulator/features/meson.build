@@ -1,3 +1,4 @@
+common_sources += files('features.c')
 subdir('attack')
 subdir('exercise')
 subdir('faults')

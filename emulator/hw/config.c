@@ -1,5 +1,7 @@
 #include "emulator/hw/config.h"
 
+#include <string.h>
+
 #include "emulator/hw/board.h"
 #include "emulator/hw/profile.h"
 #include "emulator/util/error.h"
@@ -11,30 +13,106 @@ const char *const config_common_names[] = {
     "machine", "chip",   "seed",  "temperature", "age", "profile",
     "sram",    "engine", "allow", "strict",      NULL,
 };
-const char *const trouble_names[] = {"fault", "reset_loop", "spin", "none", NULL};
 
-static const char *const engines[] = {"qemu", "unicorn", NULL};
+static bool check_machine(G_GNUC_UNUSED const Field *field, const char *name,
+                          G_GNUC_UNUSED void *config, GError **error)
+{
+    return machine_find(name, error) != NULL;
+}
+
+static bool set_sram(G_GNUC_UNUSED const Field *field, const char *value, void *record,
+                     G_GNUC_UNUSED GError **error)
+{
+    static const char *const sources[] = {"physics", "zero", "ones", NULL};
+    const int32_t source = text_choose(value, sources, "source", NULL);
+    BoardConfig *config = record;
+
+    config->sram = source < 0 ? SRAM_DUMP : (SramSource)source;
+    config->sram_dump = source < 0 ? text_kept(value) : NULL;
+    return true;
+}
+
+static bool set_profile(G_GNUC_UNUSED const Field *field, const char *value, void *record,
+                        GError **error)
+{
+    const SramProfile *profile = profile_load(value, error);
+    BoardConfig *config = record;
+
+    if (profile && profile->clone.from >= machine_sram_size(config->machine)) {
+        return bad_input(error, "%s: the cells that it clones lie past the end of %s's SRAM", value,
+                         config->machine->name);
+    }
+    config->profile = profile ? profile : config->profile;
+    return profile != NULL;
+}
+
+static bool set_engine(const Field *field, const char *value, void *record, GError **error)
+{
+    const int32_t index = text_choose(value, field->choices, "engine", error);
+    BoardConfig *config = record;
+
+    config->engine = field->choices[MAX(index, 0)];
+    return index == 0 ||
+           (index > 0 && (config->machine->cpu.model != CPU_OR1200 ||
+                          bad_input(error, "Unicorn has no OpenRISC, so it cannot run %s",
+                                    config->machine->name)));
+}
+
+/* These parse into the whole of a BoardConfig. */
+static const FieldType machine_type = {"NAME", .parse = check_machine};
+static const FieldType sram_type = {"SOURCE", .parse = set_sram};
+static const FieldType profile_type = {"NAME|FILE", .parse = set_profile};
+static const FieldType engine_type = {"NAME", .parse = set_engine};
+
+const Field board_options[] = {
+    {"machine", &machine_type,
+     .help = "The board; `coldcell machines` lists them (default: as the firmware suggests)"},
+    FIELD("chip", field_count, BoardConfig, chip, "Which die: its cells and unique ID (default 1)",
+          .initial = "1", .most = INT64_MAX),
+    FIELD("seed", field_count, BoardConfig, seed,
+          "The noise (default 1; `random` picks one and prints it)", .initial = "1",
+          .most = INT64_MAX),
+    FIELD("temperature", field_temperature, BoardConfig, celsius, "The chip's temperature",
+          .initial = "25C"),
+    FIELD("age", field_duration, BoardConfig, age, "Wears the chip by this much typical use",
+          .example = "0y"),
+    {"profile", &profile_type, .help = "The SRAM's constants; `coldcell sram profiles` lists them"},
+    {"sram", &sram_type, .help = "What RAM powers up as: physics, zero, ones, or a dump FILE"},
+    {"engine", &engine_type, .help = "What runs the code: qemu (the default) or unicorn",
+     .initial = "qemu", .choices = (const char *const[]){"qemu", "unicorn", NULL}},
+    {0},
+};
+
+const Field health_options[] = {
+    FIELD("allow", field_choices, BoardConfig, allowed,
+          "Pass in spite of: fault, reset_loop or spin", FIELD_SEVERAL, .noun = "trouble",
+          .choices = (const char *const[]){"fault", "reset_loop", "spin", "none", NULL}),
+    FIELD("strict", field_truth, BoardConfig, is_strict,
+          "Also fail on any guest error, or use of what is not modelled"),
+    {0},
+};
 
 BoardConfig config_default(const Machine *machine)
 {
-    BoardConfig config = {
-        .machine = machine,
-        .engine = engines[0],
-        .profile = profile_load(machine->sram_profile, NULL),
-        .chip = 1,
-        .seed = 1,
-        .celsius = 25,
-    };
+    BoardConfig config = {machine, .profile = profile_load(machine->sram_profile, NULL)};
 
+    fields_set_initial(board_options, &config);
     for (uint32_t i = 0; machine->options[i].name; i++) {
         machine->options[i].parse(machine->options[i].initial, &config.options[i], NULL);
     }
     return config;
 }
 
+const Field *config_option(const char *name)
+{
+    const Field *field = field_find(board_options, name);
+
+    return field ? field : field_find(health_options, name);
+}
+
 bool config_is_common_option(const char *name)
 {
-    return text_choose(name, config_common_names, "option", NULL) >= 0;
+    return config_option(name) != NULL;
 }
 
 static int32_t find_machine_option(const Machine *machine, const char *name, GError **error)
@@ -52,84 +130,14 @@ bool config_is_machine_option(const Machine *machine, const char *name)
     return find_machine_option(machine, name, NULL) >= 0;
 }
 
-static void set_sram(BoardConfig *config, const char *value)
-{
-    static const char *const sources[] = {"physics", "zero", "ones", NULL};
-    const int32_t source = text_choose(value, sources, "source", NULL);
-
-    config->sram = source < 0 ? SRAM_DUMP : (SramSource)source;
-    config->sram_dump = source < 0 ? text_kept(value) : NULL;
-}
-
-static bool set_profile(BoardConfig *config, const char *value, GError **error)
-{
-    const SramProfile *profile = profile_load(value, error);
-
-    if (profile && profile->clone.from >= machine_sram_size(config->machine)) {
-        return bad_input(error, "%s: the cells that it clones lie past the end of %s's SRAM", value,
-                         config->machine->name);
-    }
-    config->profile = profile ? profile : config->profile;
-    return profile != NULL;
-}
-
-static bool set_allowed(BoardConfig *config, const char *list, GError **error)
-{
-    g_auto(GStrv) names = g_strsplit(*list ? list : ",", ",", -1);
-
-    config->allowed = 0;
-    for (char **name = names; *name; name++) {
-        const int32_t kind = text_choose(g_strstrip(*name), trouble_names, "trouble", error);
-
-        if (kind < 0) {
-            return false;
-        }
-        config->allowed |= BIT(kind) & (BIT(TROUBLES) - 1);
-    }
-    return true;
-}
-
 bool config_set(BoardConfig *config, const char *name, const char *value, GError **error)
 {
+    const Field *field = config_option(name);
     int32_t index = 0;
 
-    if (text_same(name, "machine")) {
-        return machine_find(value, error) != NULL;
-    }
-    if (text_same(name, "chip")) {
-        return parse_count(value, 0, INT64_MAX, &config->chip, error);
-    }
-    if (text_same(name, "seed")) {
-        return parse_count(value, 0, INT64_MAX, &config->seed, error);
-    }
-    if (text_same(name, "temperature")) {
-        return parse_temperature(value, &config->celsius, error);
-    }
-    if (text_same(name, "age")) {
-        return parse_duration(value, &config->age, error);
-    }
-    if (text_same(name, "profile")) {
-        return set_profile(config, value, error);
-    }
-    if (text_same(name, "sram")) {
-        set_sram(config, value);
-        return true;
-    }
-    if (text_same(name, "allow")) {
-        return set_allowed(config, value, error);
-    }
-    if (text_same(name, "strict")) {
-        index = text_choose(value, (const char *[]){"false", "true", NULL}, "truth", error);
-        config->is_strict = index > 0;
-        return index >= 0;
-    }
-    if (text_same(name, "engine")) {
-        index = text_choose(value, engines, "engine", error);
-        config->engine = engines[MAX(index, 0)];
-        return index == 0 ||
-               (index > 0 && (config->machine->cpu.model != CPU_OR1200 ||
-                              bad_input(error, "Unicorn has no OpenRISC, so it cannot run %s",
-                                        config->machine->name)));
+    if (field) {
+        memset(field_in(field, config), 0, field->size); /* or a list would add to the last */
+        return field_parse(field, value, config, error);
     }
     index = find_machine_option(config->machine, name, error);
     return index >= 0 &&

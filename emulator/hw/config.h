@@ -3,15 +3,13 @@
 #define HW_CONFIG_H
 
 #include "emulator/hw/machine.h"
+#include "emulator/util/field.h"
 #include "sram_model/profile.h"
 
 typedef enum { SRAM_PHYSICS, SRAM_ZERO, SRAM_ONES, SRAM_DUMP } SramSource;
 
 /* What a guest can get into that fails its run. docs/health.md has the rules. */
 typedef enum { TROUBLE_FAULT, TROUBLE_RESET_LOOP, TROUBLE_SPIN, TROUBLES } TroubleKind;
-
-/* As the option `allow` spells them, and then "none". Ends with NULL. */
-extern const char *const trouble_names[];
 
 typedef struct {
     const Machine *machine;
@@ -28,11 +26,14 @@ typedef struct {
     uint64_t options[MACHINE_MAX_OPTIONS];
 } BoardConfig;
 
-/* The options of every machine. Ends with NULL. */
 extern const char *const config_common_names[];
+/* The options of every machine, which are flags, and keys of scenarios and targets. */
+extern const Field board_options[], health_options[];
 
 BoardConfig config_default(const Machine *machine);
 
+/* A row of those two, or NULL. */
+const Field *config_option(const char *name);
 bool config_is_common_option(const char *name);
 bool config_is_machine_option(const Machine *machine, const char *name);
 

@@ -4,6 +4,7 @@ common_sources += files(
   'expr/parse.c',
   'expr/scope.c',
   'expr/types.c',
+  'options.c',
   'overrides.c',
   'plan.c',
   'planning.c',

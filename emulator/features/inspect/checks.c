@@ -5,6 +5,7 @@
 #include "emulator/features/inspect/overflows.h"
 #include "emulator/features/inspect/secrets.h"
 #include "emulator/features/target/subject.h"
+#include "emulator/scenario/feature.h"
 #include "emulator/scenario/steps/arguments.h"
 
 const char *const check_names[CHECK_KINDS + 1] = {"uninitialised", "stack", "secrets"};
@@ -254,3 +255,21 @@ bool checks_compile(Plan *plan, const Node *node, const Overrides *overrides, GE
            (!node || take_key(plan, node, checks, error)) &&
            take_flags(plan, overrides->checks, checks, error) && can_fail(plan, checks, error);
 }
+
+typedef struct {
+    const char *kinds, *puf, *suppress;
+} InspectPlan;
+
+static const Field options[] = {
+    FIELD("check", field_text, InspectPlan, kinds,
+          "Look for: uninitialised, stack, secrets or all; findings fail", FIELD_SEVERAL,
+          .example = "LIST"),
+    FIELD("puf", field_text, InspectPlan, puf,
+          "RAM that may be read unwritten, as symbols or ADDRESS:SIZE", FIELD_SEVERAL,
+          .example = "LIST"),
+    FIELD("suppress", field_text, InspectPlan, suppress, "Findings to leave out",
+          .example = "FILE"),
+    {0},
+};
+
+const Feature inspect_feature = {sizeof(InspectPlan), .options = options};

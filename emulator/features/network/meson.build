@@ -2,6 +2,7 @@ common_sources += files(
   'bridge.c',
   'coap.c',
   'exchange.c',
+  'feature.c',
   'functions.c',
   'network.c',
   'signed.c',
