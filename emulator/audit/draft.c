@@ -8,6 +8,7 @@
 #include "emulator/audit/probe.h"
 #include "emulator/audit/survey.h"
 #include "emulator/util/error.h"
+#include "emulator/util/yaml_writer.h"
 
 enum { SMALL_SEED = 8, LEAST_KEY = 16, LARGEST_SECRET = 64, LONGEST_ERASED_GAP = 1024 };
 

@@ -7,15 +7,7 @@
 #include "emulator/util/bundle.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
-
-char *yaml_quote(const char *text)
-{
-    GString *quoted = g_string_new(text);
-
-    g_string_replace(quoted, "'", "''", 0);
-    g_string_replace(quoted, "${", "$${", 0);
-    return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '\''), '\''), FALSE);
-}
+#include "emulator/util/yaml_writer.h"
 
 /* Relative to `folder` if it lies under that; NULL wants it whole. */
 static char *quote_path(const char *path, const char *folder)

@@ -5,9 +5,6 @@
 
 #include "emulator/scenario/overrides.h"
 
-/* As a YAML scalar. */
-char *yaml_quote(const char *text);
-
 /* A first line that gives editors the schema of that name. */
 GString *drafting_start(const char *schema);
 /* The machine, its options and the firmware. */

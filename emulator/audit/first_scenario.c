@@ -5,6 +5,7 @@
 #include "emulator/audit/drafting.h"
 #include "emulator/audit/survey.h"
 #include "emulator/util/error.h"
+#include "emulator/util/yaml_writer.h"
 
 /* A boot may go straight to standby, and print only when it wakes. */
 enum { BOOTS_TO_HEAR = 2 };

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "emulator/audit/drafting.h"
 #include "emulator/sim/transcript.h"
 #include "emulator/util/error.h"
+#include "emulator/util/yaml_writer.h"
 
 enum { MOST_LINES = 24, MOST_TEXT = 64 << 10, LONGEST_LITERAL = 40, STORE_BYTES = 512 << 10 };
 #define BOOT_NS UINT64_C(5000000000)

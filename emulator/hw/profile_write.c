@@ -2,6 +2,7 @@
 
 #include "emulator/hw/profile.h"
 #include "emulator/hw/profile_keys.h"
+#include "emulator/util/yaml_writer.h"
 
 enum { BASE64_LINE = 96 };
 
@@ -22,19 +23,10 @@ static void put_real(GString *out, float value)
     g_string_append(out, text);
 }
 
-static void put_quoted(GString *out, const char *text)
-{
-    g_string_append_c(out, '\'');
-    for (; *text; text++) {
-        g_string_append_len(out, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
-    }
-    g_string_append_c(out, '\'');
-}
-
 static void put_origin(GString *out, const SramOrigin *origin)
 {
     g_string_append(out, origin->is_assumed ? ", assumed: " : ", source: ");
-    put_quoted(out, origin->text);
+    yaml_append_quoted(out, origin->text);
     g_string_append(out, "}\n");
 }
 
@@ -105,9 +97,9 @@ char *profile_to_yaml(const SramProfile *profile)
     GString *out = g_string_new(NULL);
 
     g_string_append_printf(out, "coldcell_profile: %d\nname: ", PROFILE_FORMAT);
-    put_quoted(out, profile->name);
+    yaml_append_quoted(out, profile->name);
     g_string_append(out, "\nabout: ");
-    put_quoted(out, profile->about);
+    yaml_append_quoted(out, profile->about);
     g_string_append_c(out, '\n');
     for (uint32_t i = 0; i < PROFILE_SECTIONS; i++) {
         put_section(out, profile, &profile_sections[i]);

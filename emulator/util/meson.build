@@ -14,4 +14,5 @@ common_sources += files(
   'quantity.c',
   'text.c',
   'value.c',
+  'yaml_writer.c',
 )

@@ -3,18 +3,18 @@
 #include "emulator/features/exercise/exercise.h"
 #include "emulator/features/target/subject.h"
 #include "emulator/hw/signals.h"
-#include "emulator/scenario/spelling.h"
 #include "emulator/worker/onlooker.h"
+#include "emulator/worker/step_yaml.h"
 
 void worker_note_origin(Worker *worker, const Overrides *overrides)
 {
     const Scenario *scenario = worker->scenario;
     const Node *steps = scenario ? scenario->keys[KEY_STEPS] : NULL;
 
-    worker->header = spell_header(worker->plan, scenario, overrides);
+    worker->header = header_to_yaml(worker->plan, scenario, overrides);
     worker->own_steps = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; steps && i < node_list_length(steps); i++) {
-        g_ptr_array_add(worker->own_steps, spell_step(worker->plan, node_list_item(steps, i)));
+        g_ptr_array_add(worker->own_steps, step_to_yaml(worker->plan, node_list_item(steps, i)));
     }
 }
 

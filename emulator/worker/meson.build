@@ -9,5 +9,6 @@ worker_sources += files(
   'pacing.c',
   'recording.c',
   'run.c',
+  'step_yaml.c',
   'trials.c',
 )

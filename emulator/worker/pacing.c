@@ -4,8 +4,8 @@
 
 #include "emulator/features/exercise/exercise.h"
 #include "emulator/protocol/transport.h"
-#include "emulator/scenario/spelling.h"
 #include "emulator/worker/onlooker.h"
+#include "emulator/worker/step_yaml.h"
 
 typedef struct {
     Director director;
@@ -35,14 +35,14 @@ bool worker_begin(Worker *worker, Reader *request, GByteArray *reply, GError **e
 {
     g_autofree char *text = take_text(request);
     g_autoptr(Document) document = document_parse("step", text, error);
-    g_autofree char *spelt = NULL;
+    g_autofree char *yaml = NULL;
 
     if (!document || !node_require(document->root, NODE_MAP, error)) {
         return false;
     }
     worker->begun = worker_compile(worker, document->root, error);
-    spelt = spell_step(worker->plan, document->root);
-    put_text(reply, spelt);
+    yaml = step_to_yaml(worker->plan, document->root);
+    put_text(reply, yaml);
     return worker->begun != NULL;
 }
 
