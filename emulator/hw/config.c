@@ -1,4 +1,4 @@
-#include "emulator/hw/config.h"
+#include "emulator/hw/config_fields.h"
 
 #include <string.h>
 

@@ -3,7 +3,6 @@
 #define HW_CONFIG_H
 
 #include "emulator/hw/machine.h"
-#include "emulator/util/field.h"
 #include "sram_model/profile.h"
 
 typedef enum { SRAM_PHYSICS, SRAM_ZERO, SRAM_ONES, SRAM_DUMP } SramSource;
@@ -27,13 +26,9 @@ typedef struct {
 } BoardConfig;
 
 extern const char *const config_common_names[];
-/* The options of every machine, which are flags, and keys of scenarios and targets. */
-extern const Field board_options[], health_options[];
 
 BoardConfig config_default(const Machine *machine);
 
-/* A row of those two, or NULL. */
-const Field *config_option(const char *name);
 bool config_is_common_option(const char *name);
 bool config_is_machine_option(const Machine *machine, const char *name);
 

@@ -1,6 +1,6 @@
 #include "emulator/scenario/options.h"
 
-#include "emulator/hw/config.h"
+#include "emulator/hw/config_fields.h"
 #include "emulator/scenario/feature.h"
 
 const Field *const *option_tables(OptionGroup group)

@@ -1,0 +1,14 @@
+/* The options of every machine, which are flags, and keys of scenarios and targets. QEMU has a
+ * FIELD of its own, so config.h cannot have these. */
+#ifndef HW_CONFIG_FIELDS_H
+#define HW_CONFIG_FIELDS_H
+
+#include "emulator/hw/config.h"
+#include "emulator/util/field.h"
+
+extern const Field board_options[], health_options[];
+
+/* A row of those two, or NULL. */
+const Field *config_option(const char *name);
+
+#endif
