@@ -14,4 +14,4 @@ install_subdir('../docs', install_dir: manual)
 install_data('completion.bash', rename: 'coldcell',
   install_dir: get_option('datadir') / 'bash-completion/completions')
 custom_target(output: 'man1', command: [files('write-man-pages'), coldcell, '@OUTPUT@'],
-  depends: [lab_program, worker], install: true, install_dir: get_option('mandir'))
+  install: true, install_dir: get_option('mandir'))

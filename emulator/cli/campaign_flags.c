@@ -4,51 +4,51 @@
 
 enum { MOST_JOBS = 256 };
 
-static bool parse_shard(const char *text, Selection *selection, GError **error)
+static bool parse_shard(G_GNUC_UNUSED const Field *field, const char *text, void *value,
+                        GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, "/", 2);
+    Selection *selection = value;
 
-    if (selection->trial) {
-        return bad_input(error, "--trial runs one trial, so it takes no --shard");
-    }
     return (g_strv_length(parts) == 2 &&
             parse_count(parts[1], 1, UINT32_MAX, &selection->shards, NULL) &&
             parse_count(parts[0], 1, selection->shards, &selection->shard, NULL)) ||
-           bad_input(error, "--shard: '%s' is not I/N with I from 1 to N", text);
+           bad_input(error, "'%s' is not I/N with I from 1 to N", text);
 }
 
-bool campaign_flags_parse(Invocation *call, const Usage *usage, const Flag *own,
-                          CampaignFlags *flags, GError **error)
-{
-    const char *jobs = NULL;
-    const char *shard = NULL;
-    const char *trial = NULL;
-    const char *cap = NULL;
-    const Flag shared[] = {
-        {"firmware", "FILE", "In place of the file's own; repeat it for several images",
-         .take = cli_take_firmware},
-        {"set", "NAME=VALUE", "Change a parameter, or fix one of the sweep",
-         .take = cli_take_parameter},
-        {"jobs", "N", "Workers at once (default: one for each core)", .value = &jobs},
-        {"shard", "I/N", "Run every Nth trial, from the Ith", .value = &shard},
-        {"trial", "N", "Run one trial, numbered from 1 across the sweep", .value = &trial},
-        {"trials", "N", "Run at most N trials at each point of the sweep", .value = &cap},
-        {"resume", "FILE",
-         "Keep finished trials here, and go on from them (default: beside a report)",
-         .value = &flags->resume},
-        REPORT_FILE_FLAGS(flags),
-    };
-    g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(Flag));
+static const FieldType flag_shard = {"I/N", .parse = parse_shard};
 
-    for (; own->name; own++) {
-        g_array_append_val(all, *own);
-    }
-    g_array_append_vals(all, shared, G_N_ELEMENTS(shared));
-    return cli_parse(call, usage, &g_array_index(all, Flag, 0), error) &&
-           cli_count("jobs", jobs, MOST_JOBS, &flags->jobs, error) &&
-           cli_count("trial", trial, INT64_MAX, &flags->selection.trial, error) &&
-           cli_count("trials", cap, INT64_MAX, &flags->selection.cap, error) &&
-           (!shard || parse_shard(shard, &flags->selection, error));
+const Field report_flags[] = {
+    FIELD("json", flag_file, CampaignFlags, paths[FILE_JSON], "Write every result as JSON"),
+    FIELD("junit", flag_file, CampaignFlags, paths[FILE_JUNIT], "Write a JUnit report"),
+    FIELD("csv", flag_file, CampaignFlags, paths[FILE_CSV], "Write the recorded values as CSV"),
+    FIELD("html", flag_file, CampaignFlags, paths[FILE_HTML], "Write the results as one web page"),
+    {0},
+};
+
+const Field campaign_flags[] = {
+    {"firmware", &flag_firmware, .flags = FIELD_SEVERAL,
+     .help = "Use this firmware instead; repeat it for several images"},
+    {"set", &flag_parameter, .help = "Change a parameter, or fix an axis of the sweep"},
+    FIELD("jobs", field_count, CampaignFlags, jobs,
+          "Workers to run at once (default: one for each core)", .least = 1, .most = MOST_JOBS),
+    FIELD("shard", flag_shard, CampaignFlags, selection,
+          "Run every Nth trial, starting with the Ith"),
+    FIELD("trial", field_count, CampaignFlags, selection.trial,
+          "Run one trial, numbered from 1 across the sweep", .least = 1, .most = INT64_MAX),
+    FIELD("trials", field_count, CampaignFlags, selection.cap,
+          "Run at most N trials at each point of the sweep", .least = 1, .most = INT64_MAX),
+    FIELD("resume", flag_file, CampaignFlags, resume,
+          "Save finished trials here, and resume from them (default: beside a report)"),
+    {"", &field_map, .fields = report_flags},
+    STATE_FLAG,
+    {0},
+};
+
+bool campaign_flags_check(const CampaignFlags *flags, GError **error)
+{
+    return !flags->selection.trial || !flags->selection.shards ||
+           bad_input(error, "--trial runs one trial, so it takes no --shard");
 }
 
 bool report_files_open(OutputFile files[FILE_REPORTS], const CampaignFlags *flags, FILE **terminal,

@@ -1,5 +1,4 @@
-/* What the commands share. Each returns an exit status, with `error` set if there is more to say.
- */
+/* What a command is, and what the commands share. */
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
@@ -7,58 +6,63 @@
 
 #include "emulator/cli/guard.h"
 #include "emulator/client/options.h"
+#include "emulator/scenario/options.h"
 #include "emulator/util/error.h"
+#include "emulator/util/field.h"
 #include "emulator/util/file.h"
 
 typedef struct {
     const char *program;
-    char **words; /* the command's own name first; after cli_parse, only its operands follow */
+    char **words;    /* all that follows the command's name */
+    char **operands; /* those that are not flags; each is an input to the guard */
+    void *flags;     /* the struct that the command's table describes */
     ColdcellOptions *options;
-    GPtrArray *values; /* the flags' texts, freed with it */
+    GHashTable *given; /* the value of each flag on the command line, by name */
 } Invocation;
 
-typedef ColdcellStatus Command(Invocation *call, GError **error);
-
-/* Runs it, and says what went wrong, which it also leaves in `error`. */
-ColdcellStatus cli_run(Command *command, const char *program, char **words, GError **error);
-
-Command command_run, command_test, command_audit, command_draft, command_verify, command_sram_dump,
-    command_sram_enrol, command_machines;
-Command command_init, command_merge, command_secrets, command_grade, command_lab;
-Command command_sram_analyze, command_sram_fit, command_sram_reproduce, command_sram_profiles;
-Command command_memguard_cost;
-
-/* All flags take text, which the command parses; a flag with no `argument` gives "" if present. */
+/* Parsing, help, the man page and completion all follow from this. */
 typedef struct {
-    const char *name, *argument, *help;
-    const char **value;
-    bool (*take)(ColdcellOptions *options, const char *value,
-                 GError **error); /* for one that repeats */
-    GPtrArray *values;            /* or this, to have them all */
-} Flag;
+    const char *name; /* one word or two */
+    const char *summary;
+    const char *operands;   /* as in the synopsis: several if it has "...", else one at most */
+    const char *if_missing; /* the error for no operand; NULL if none is needed */
+    const char *description, *examples;
+    const Field *flags;
+    size_t flags_size;
+    uint32_t option_groups; /* a bit for each OptionGroup that it takes as flags */
+    /* Returns the exit status. If it sets `error`, that error's code is the status instead. */
+    ColdcellStatus (*run)(Invocation *call, GError **error);
+} Command;
 
-typedef bool FlagTaker(ColdcellOptions *options, const char *value, GError **error);
-FlagTaker cli_take_firmware, cli_take_target, cli_take_parameter, cli_take_option;
+#define COMMAND_FLAGS(table, Struct) .flags = (table), .flags_size = sizeof(Struct)
+/* A row that includes another table, which describes that member. */
+#define FLAGS_OF(table, Struct, member) FIELD("", field_map, Struct, member, "", .fields = (table))
 
-typedef struct {
-    const char *operands, *summary, *examples;
-    bool has_board_options, has_state, has_network, has_checks, judges_health;
-} Usage;
+extern const FieldType flag_file; /* const char * */
+/* For rows that have no member, since they change the invocation's options: the setting of the
+ * row's name, a firmware file, a parameter, or an option of the machine. */
+extern const FieldType flag_setting, flag_firmware, flag_parameter, flag_machine_option;
 
-/* `flags` ends with one that has no name. --help prints and exits. The operands are
- * inputs to the guard. */
-bool cli_parse(Invocation *call, const Usage *usage, const Flag *flags, GError **error);
+#define STATE_FLAG                                                                                 \
+    {                                                                                              \
+        "state", &flag_setting,                                                                    \
+            .example = "DIR", .help = "The board's stored flash, NOR, wear and count of power-ups" \
+    }
 
-bool cli_no_operands(const Invocation *call, GError **error);
+extern const Command command_init, command_run, command_test, command_merge, command_audit,
+    command_draft, command_secrets, command_lab, command_grade, command_verify, command_sram_dump,
+    command_sram_analyze, command_sram_fit, command_sram_enrol, command_sram_reproduce,
+    command_sram_profiles, command_memguard_cost, command_machines;
 
-/* These leave the result alone if `text` is NULL. */
-bool cli_count(const char *flag, const char *text, uint64_t most, uint64_t *count, GError **error);
-bool cli_duration(const char *flag, const char *text, VTime *span, GError **error);
-/* Splits NAME=VALUE and hands both to `set`. */
-bool cli_assignment(ColdcellOptions *options, const char *text,
-                    void (*set)(ColdcellOptions *, const char *, const char *), GError **error);
+/* Parses `words` and runs the command. Prints any error, and also leaves it in `error`. */
+ColdcellStatus cli_run(const Command *command, const char *program, char **words, GError **error);
 
-/* Set by Ctrl-C and its kin once cli_catch_interrupts has been called; a second one kills. */
+static inline bool cli_is_given(const Invocation *call, const char *flag)
+{
+    return g_hash_table_contains(call->given, flag);
+}
+
+/* Set by SIGINT and the like once cli_catch_interrupts has been called; a second SIGINT kills. */
 extern volatile sig_atomic_t cli_interrupted;
 void cli_catch_interrupts(void);
 

@@ -7,13 +7,33 @@
 #include "emulator/cli/cli.h"
 #include "emulator/util/text.h"
 
-#define ENROL_FLAG_HELP "A program that enrols the chip, to run for 10 s first"
+typedef struct {
+    const char *enroller, *out, *name;
+} DraftFlags;
 
-static bool take_firmware(const Invocation *call, GError **error)
+#define ENROL_FLAG                                                                                 \
+    FIELD("enrol", flag_file, DraftFlags, enroller,                                                \
+          "A program that enrols the chip, to run for 10 s first")
+
+static const Field draft_flags[] = {
+    ENROL_FLAG,
+    FIELD("out", flag_file, DraftFlags, out, "A new file for the target, or - for stdout",
+          .initial = "-"),
+    {0},
+};
+
+static const Field init_flags[] = {
+    ENROL_FLAG,
+    FIELD("name", field_text, DraftFlags, name,
+          "The prefix of the file names (default: the last image's name)", .example = "NAME"),
+    {0},
+};
+
+static void add_firmware(const Invocation *call)
 {
     g_autofree char *guess = NULL;
 
-    for (char **name = call->words + 1; *name; name++) {
+    for (char **name = call->operands; *name; name++) {
         coldcell_options_add_firmware(call->options, *name);
     }
     overrides_pick_seed(call->options->overrides);
@@ -21,7 +41,6 @@ static bool take_firmware(const Invocation *call, GError **error)
     if (guess) {
         cli_say("%s", guess);
     }
-    return call->words[1] || bad_input(error, "name the firmware");
 }
 
 static bool write_text(const char *path, const char *text, GError **error)
@@ -29,33 +48,18 @@ static bool write_text(const char *path, const char *text, GError **error)
     return output_write(path, KIND_DRAFT, text, strlen(text), error);
 }
 
-ColdcellStatus command_draft(Invocation *call, GError **error)
+static ColdcellStatus run_draft(Invocation *call, GError **error)
 {
-    static const Usage usage = {
-        "FIRMWARE...",
-        "Writes a target for `coldcell audit`. It watches the firmware boot, and finds the PUF's\n"
-        "cells by probing which bytes of RAM change the seeds and the key.",
-        "Examples:\n  coldcell draft app.elf --out app.yaml\n"
-        "  coldcell draft app.elf --enrol factory.elf --out enrolled.yaml\n",
-        .has_board_options = true,
-        .judges_health = true,
-    };
-    const char *enroller = NULL;
-    const char *out = "-";
-    const Flag flags[] = {
-        {"enrol", "FILE", ENROL_FLAG_HELP, .value = &enroller},
-        {"out", "FILE", "Where to write it (default: stdout); it must not exist", .value = &out},
-        {0},
-    };
-    g_autofree char *folder = NULL;
+    const DraftFlags *flags = call->flags;
+    g_autofree char *folder =
+        g_path_get_dirname(output_descriptor(flags->out) < 0 ? flags->out : ".");
     g_autofree char *text = NULL;
 
-    if (cli_parse(call, &usage, flags, error) && guard_add_output(out, KIND_DRAFT, error) &&
-        take_firmware(call, error)) {
-        folder = g_path_get_dirname(output_descriptor(out) < 0 ? out : ".");
-        text = draft_target(call->options, enroller, folder, error);
+    if (guard_add_output(flags->out, KIND_DRAFT, error)) {
+        add_firmware(call);
+        text = draft_target(call->options, flags->enroller, folder, error);
     }
-    return text && write_text(out, text, error) ? COLDCELL_OK : COLDCELL_BAD_INPUT;
+    return text && write_text(flags->out, text, error) ? COLDCELL_OK : COLDCELL_BAD_INPUT;
 }
 
 static void print_command(const char *command, const char *file, const char *flags)
@@ -98,32 +102,44 @@ static bool write_both(ColdcellOptions *options, const char *enroller, const cha
     return !*error && (!fails || check_failed(error, "the firmware fails %s", scenario_path));
 }
 
-ColdcellStatus command_init(Invocation *call, GError **error)
+static ColdcellStatus run_init(Invocation *call, GError **error)
 {
-    static const Usage usage = {
-        "FIRMWARE...",
-        "Watches firmware boot, and writes NAME-test.yaml, a scenario that it passes, and\n"
-        "NAME-target.yaml, for the audit. It replaces no file.",
-        "Examples:\n  coldcell init app.elf\n"
-        "  coldcell init app.elf --enrol factory.elf --name enrolled\n",
-        .has_board_options = true,
-        .judges_health = true,
-    };
-    const char *enroller = NULL;
-    const char *name = NULL;
-    const Flag flags[] = {
-        {"enrol", "FILE", ENROL_FLAG_HELP, .value = &enroller},
-        {"name", "NAME", "How the files' names start (default: as the last image's)",
-         .value = &name},
-        {0},
-    };
-    g_autofree char *stem = NULL;
+    const DraftFlags *flags = call->flags;
+    g_autofree char *stem = g_path_get_basename(call->operands[g_strv_length(call->operands) - 1]);
 
-    if (!cli_parse(call, &usage, flags, error) || !take_firmware(call, error)) {
-        return COLDCELL_BAD_INPUT;
-    }
-    stem = g_path_get_basename(call->words[g_strv_length(call->words) - 1]);
+    add_firmware(call);
     stem[1 + strcspn(stem + 1, ".@")] = '\0';
-    return write_both(call->options, enroller, name ? name : stem, error) ? COLDCELL_OK
-                                                                          : COLDCELL_BAD_INPUT;
+    return write_both(call->options, flags->enroller, flags->name ? flags->name : stem, error)
+               ? COLDCELL_OK
+               : COLDCELL_BAD_INPUT;
 }
+
+const Command command_draft = {
+    .name = "draft",
+    .summary = "Write a target for the audit, by probing the firmware",
+    .operands = "FIRMWARE...",
+    .if_missing = "name the firmware",
+    .description =
+        "Writes a target for `coldcell audit`. It watches the firmware boot, and finds the PUF's\n"
+        "cells by probing which bytes of RAM change the seeds and the key.",
+    .examples = "coldcell draft app.elf --out app.yaml\n"
+                "coldcell draft app.elf --enrol factory.elf --out enrolled.yaml",
+    COMMAND_FLAGS(draft_flags, DraftFlags),
+    .option_groups = BIT(OPTIONS_BOARD) | BIT(OPTIONS_HEALTH),
+    .run = run_draft,
+};
+
+const Command command_init = {
+    .name = "init",
+    .summary = "Write a first scenario and a target for your firmware",
+    .operands = "FIRMWARE...",
+    .if_missing = "name the firmware",
+    .description =
+        "Watches firmware boot, and writes NAME-test.yaml, a scenario that it passes, and\n"
+        "NAME-target.yaml, for the audit. It overwrites no file.",
+    .examples = "coldcell init app.elf\n"
+                "coldcell init app.elf --enrol factory.elf --name enrolled",
+    COMMAND_FLAGS(init_flags, DraftFlags),
+    .option_groups = BIT(OPTIONS_BOARD) | BIT(OPTIONS_HEALTH),
+    .run = run_init,
+};

@@ -5,9 +5,8 @@
 #include "emulator/client/folder.h"
 #include "emulator/client/grading.h"
 #include "emulator/features/exercise/exercise.h"
-#include "emulator/util/quantity.h"
 
-enum { USUAL_CHIPS = 5, MOST_CHIPS = 1000, USUAL_SECONDS = 60, MOST_SECONDS = 86400 };
+enum { MOST_CHIPS = 1000, MOST_SECONDS = 86400 };
 
 static const char *const marks[] = {
     [MARK_PASSED] = "passed", [MARK_FAILED] = "failed", [MARK_REFUSED] = "refused"};
@@ -17,42 +16,24 @@ typedef struct {
     Examiner examiner;
 } GradeFlags;
 
-static bool parse(Invocation *call, GradeFlags *flags, GError **error)
-{
-    static const Usage usage = {
-        "SCENARIO|DIR...",
-        "Checks answers to the course's labs, on chips that their authors have not seen. Only the\n"
-        "steps of each file are used. The exit status is 0 if all passed, and else 1.",
-        .examples = "Examples:\n  coldcell grade mine.yaml\n"
-                    "  coldcell grade handed-in/ --lab cold-cut --csv marks.csv\n",
-    };
-    const char *seed = NULL;
-    const char *chips = NULL;
-    const char *seconds = NULL;
-    const Flag known[] = {
-        {"lab", "NAME|FILE",
-         "The exercise (default: the bundled lab that each file's `base` names)",
-         .value = &flags->lab},
-        {"csv", "FILE", "Write a row for each file", .value = &flags->csv},
-        {"seed", "N", "Picks the chips and secrets (default: a random one, which is printed)",
-         .value = &seed},
-        {"chips", "N", "How many it must pass on (default 5)", .value = &chips},
-        {"seconds", "N", "CPU time for each chip (default 60)", .value = &seconds},
-        {"firmware", "FILE", "In place of the lab's own, to try a fix", .take = cli_take_firmware},
-        {"target", "FILE", "Likewise, for a lab that has a target", .take = cli_take_target},
-        {"option", "NAME=VALUE", "Likewise, an option of the machine", .take = cli_take_option},
-        {0},
-    };
-    Examiner *examiner = &flags->examiner;
-
-    *examiner = (Examiner){call->options, NULL, (uint64_t)g_random_int() << 31 | g_random_int() | 1,
-                           USUAL_CHIPS, USUAL_SECONDS};
-    return cli_parse(call, &usage, known, error) &&
-           cli_count("seed", seed, INT64_MAX, &examiner->seed, error) &&
-           cli_count("chips", chips, MOST_CHIPS, &examiner->chips, error) &&
-           cli_count("seconds", seconds, MOST_SECONDS, &examiner->most_seconds, error) &&
-           (call->words[1] || bad_input(error, "name a scenario, or a folder of them"));
-}
+static const Field grade_flags[] = {
+    FIELD("lab", field_text, GradeFlags, lab,
+          "The exercise (default: the bundled lab that each file's `base` names)",
+          .example = "NAME|FILE"),
+    FIELD("csv", flag_file, GradeFlags, csv, "Write a row for each file"),
+    FIELD("seed", field_count, GradeFlags, examiner.seed,
+          "Picks the chips and secrets (default: a random one, which is printed)", .least = 1,
+          .most = INT64_MAX),
+    FIELD("chips", field_count, GradeFlags, examiner.chips, "How many chips each must pass on",
+          .initial = "5", .least = 1, .most = MOST_CHIPS),
+    FIELD("seconds", field_count, GradeFlags, examiner.most_seconds, "CPU time for each chip",
+          .initial = "60", .least = 1, .most = MOST_SECONDS),
+    {"firmware", &flag_firmware, .flags = FIELD_SEVERAL,
+     .help = "Replace the lab's firmware, to try a fix"},
+    {"target", &flag_setting, .help = "Replace the lab's target"},
+    {"option", &flag_machine_option, .help = "Replace an option of the lab's machine"},
+    {0},
+};
 
 static bool find_files(char **paths, GPtrArray *files, GError **error)
 {
@@ -124,26 +105,45 @@ static ColdcellStatus grade_all(const Examiner *examiner, const GPtrArray *files
     return passed == files->len ? COLDCELL_OK : COLDCELL_CHECK_FAILED;
 }
 
-ColdcellStatus command_grade(Invocation *call, GError **error)
+static ColdcellStatus run_grade(Invocation *call, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *exercise = NULL;
     ColdcellStatus status = COLDCELL_BAD_INPUT;
-    GradeFlags flags = {0};
+    GradeFlags *flags = call->flags;
     OutputFile csv = {0};
 
-    if (!parse(call, &flags, error) || !find_files(call->words + 1, files, error)) {
+    flags->examiner.options = call->options;
+    if (!flags->examiner.seed) {
+        flags->examiner.seed = (uint64_t)g_random_int() << 31 | g_random_int() | 1;
+    }
+    if (!find_files(call->operands, files, error)) {
         return status;
     }
-    flags.examiner.exercise = exercise = flags.lab ? exercise_find(flags.lab, NULL, error) : NULL;
-    if ((flags.lab && !exercise) ||
-        (flags.csv && !guard_open(&csv, flags.csv, KIND_MARKS, error))) {
+    flags->examiner.exercise = exercise =
+        flags->lab ? exercise_find(flags->lab, NULL, error) : NULL;
+    if ((flags->lab && !exercise) ||
+        (flags->csv && !guard_open(&csv, flags->csv, KIND_MARKS, error))) {
         return status;
     }
-    status = grade_all(&flags.examiner, files, &csv, error);
+    status = grade_all(&flags->examiner, files, &csv, error);
     if (csv.stream && status != COLDCELL_CANNOT_RUN) {
         output_commit(&csv, error);
     }
     output_discard(&csv);
     return status;
 }
+
+const Command command_grade = {
+    .name = "grade",
+    .summary = "Check answers to the course's labs",
+    .operands = "SCENARIO|DIR...",
+    .if_missing = "name a scenario, or a folder of them",
+    .description =
+        "Checks answers to the course's labs, on chips that their authors have not seen. Only the\n"
+        "steps of each file are used. The exit status is 0 if all passed, and otherwise 1.",
+    .examples = "coldcell grade mine.yaml\n"
+                "coldcell grade handed-in/ --lab cold-cut --csv marks.csv",
+    COMMAND_FLAGS(grade_flags, GradeFlags),
+    .run = run_grade,
+};

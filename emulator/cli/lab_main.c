@@ -3,11 +3,9 @@
 #include <string.h>
 
 #include "emulator/cli/flags.h"
-#include "emulator/lab/lab.h"
+#include "emulator/cli/lab.h"
 #include "emulator/util/bundle.h"
 #include "emulator/util/text.h"
-
-enum { MOST_SCALE = 4 };
 
 static bool is_scenario(const char *word)
 {
@@ -35,7 +33,7 @@ static bool take_operands(const Invocation *call, GError **error)
 {
     ColdcellOptions *options = call->options;
 
-    for (char **word = call->words + 1; *word; word++) {
+    for (char **word = call->operands; *word; word++) {
         if (!is_scenario(*word)) {
             coldcell_options_add_firmware(options, *word);
         } else if (options->scenario) {
@@ -47,7 +45,7 @@ static bool take_operands(const Invocation *call, GError **error)
     if (options->scenario && options->overrides->target) {
         return bad_input(error, "with a scenario, name the target in that file");
     }
-    if (!call->words[1] && !options->overrides->target) {
+    if (!call->operands[0] && !options->overrides->target) {
         take_bundled_guest(options);
     }
     return true;
@@ -55,48 +53,20 @@ static bool take_operands(const Invocation *call, GError **error)
 
 static ColdcellStatus open_lab(Invocation *call, GError **error)
 {
-    static const Usage usage = {
-        "[LAB|SCENARIO] [FIRMWARE...]",
-        "Opens a window on a board. The labs are fingerprint, soft-reset, cold-cut, undervolting,\n"
-        "helper-data, debug-port, i2c-bus and memory-bus.",
-        "Examples:\n  coldcell lab\n  coldcell lab cold-cut\n  coldcell lab app.elf --machine "
-        "nrf52840dk\n",
-        .has_board_options = true,
-    };
-    LabSettings settings = {.options = call->options};
+    LabFlags *flags = call->flags;
     OutputFile console = {0};
-    const char *console_path = NULL;
-    const char *paused = NULL;
-    const char *scale = NULL;
-    const char *frames = NULL;
-    const Flag flags[] = {
-        {"target", "FILE", "Open this target, with its assets outlined", .take = cli_take_target},
-        {"set", "NAME=VALUE", "Change a parameter", .take = cli_take_parameter},
-        {"paused", NULL, "Start before the first instruction", .value = &paused},
-        {"seeds", "REGEX", "Finds a seed in a line of the console, as its first group",
-         .value = &settings.seed_pattern},
-        {"console", "FILE", "Write the console's text here at the end", .value = &console_path},
-        {"scale", "N", "Pixels to a point (default: as the display suggests)", .value = &scale},
-        {"measure", "N", "Draw so many frames, print the work of one, and end", .value = &frames},
-        {0},
-    };
-    g_autofree char *complaint = NULL;
+    g_autofree char *message = NULL;
     ColdcellStatus status = COLDCELL_BAD_INPUT;
-    uint64_t pixels = 0;
 
-    if (!cli_parse(call, &usage, flags, error) || !take_operands(call, error) ||
-        !flags_check_parameters(call->options, error) ||
-        !cli_count("scale", scale, MOST_SCALE, &pixels, error) ||
-        !cli_count("measure", frames, UINT32_MAX, &settings.measured_frames, error) ||
-        (console_path && !guard_open(&console, console_path, KIND_CONSOLE, error))) {
+    if (!take_operands(call, error) || !flags_check_parameters(call->options, error) ||
+        (flags->console_path && !guard_open(&console, flags->console_path, KIND_CONSOLE, error))) {
         return status;
     }
-    settings.console_file = console.stream;
-    settings.scale = (uint32_t)pixels;
-    settings.starts_paused = paused != NULL;
-    status = lab_run(&settings, &complaint);
-    if (complaint) {
-        error_raise(error, (ErrorKind)status, "%s", complaint);
+    flags->settings.options = call->options;
+    flags->settings.console_file = console.stream;
+    status = lab_run(&flags->settings, &message);
+    if (message) {
+        error_raise(error, (ErrorKind)status, "%s", message);
     } else if (console.stream) {
         output_commit(&console, error);
     }
@@ -107,9 +77,11 @@ static ColdcellStatus open_lab(Invocation *call, GError **error)
 int main(G_GNUC_UNUSED int count, char **words)
 {
     g_autoptr(GError) error = NULL;
+    Command command = command_lab;
 
+    command.run = open_lab;
     guard_start();
     (void)setlocale(LC_CTYPE, "");
     g_set_prgname("coldcell lab");
-    return (int)cli_run(open_lab, words[0], words, &error);
+    return (int)cli_run(&command, words[0], words + 1, &error);
 }

@@ -73,14 +73,8 @@ static void print_unmodelled(const Machine *machine)
     (void)printf("\n");
 }
 
-ColdcellStatus command_machines(Invocation *call, GError **error)
+static ColdcellStatus list_machines(G_GNUC_UNUSED Invocation *call, G_GNUC_UNUSED GError **error)
 {
-    static const Usage usage = {.summary = "Lists the boards, their options, and what each models.",
-                                .examples = "Example:\n  coldcell machines | grep console\n"};
-
-    if (!cli_parse(call, &usage, (const Flag[]){{0}}, error) || !cli_no_operands(call, error)) {
-        return COLDCELL_BAD_INPUT;
-    }
     for (const Machine *const *machine = machines; *machine; machine++) {
         (void)printf("%s%s: %s\n\n  Options\n", machine == machines ? "" : "\n", (*machine)->name,
                      (*machine)->summary);
@@ -95,3 +89,11 @@ ColdcellStatus command_machines(Invocation *call, GError **error)
     }
     return COLDCELL_OK;
 }
+
+const Command command_machines = {
+    .name = "machines",
+    .summary = "List the boards, their options, and what each models",
+    .description = "Lists the boards, their options, and what each models.",
+    .examples = "coldcell machines | grep console",
+    .run = list_machines,
+};

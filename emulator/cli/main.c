@@ -2,101 +2,99 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "emulator/cli/cli.h"
 #include "emulator/cli/error_reports.h"
+#include "emulator/cli/help.h"
 #include "emulator/util/text.h"
 
-static const struct {
-    const char *name, *subcommand, *summary;
-    Command *run;
-} commands[] = {
-    {"init", NULL, "Write a first scenario and a target for your firmware", command_init},
-    {"run", NULL, "Boot firmware, with its console on stdin and stdout", command_run},
-    {"test", NULL, "Run scripted scenarios", command_test},
-    {"merge", NULL, "Join the shards of a test into one result", command_merge},
-    {"audit", NULL, "Attack one firmware with T0 to T6, and give verdicts", command_audit},
-    {"draft", NULL, "Write a target for the audit, by probing the firmware", command_draft},
-    {"secrets", NULL, "List the copies of a target's secrets that a boot leaves", command_secrets},
-    {"lab", NULL, "Open a window, and watch the cells under attack", command_lab},
-    {"grade", NULL, "Check answers to the course's labs", command_grade},
-    {"verify", NULL, "Check the signed sensor's registrations and readings", command_verify},
-    {"sram", "dump", "Write raw power-ups of a chip's SRAM", command_sram_dump},
-    {"sram", "analyze", "Measure real or simulated dumps, and advise", command_sram_analyze},
-    {"sram", "fit", "Make a profile from dumps, or clone one chip", command_sram_fit},
-    {"sram", "enrol", "Make the PUF library's helper data from dumps", command_sram_enrol},
-    {"sram", "reproduce", "Simulate the paper's fleet, and compare", command_sram_reproduce},
-    {"sram", "profiles", "List the SRAM profiles, or show one", command_sram_profiles},
-    {"memguard", "cost", "Measure what memory encryption costs on or1200", command_memguard_cost},
-    {"machines", NULL, "List the boards, their options, and what each models", command_machines},
+static const Command *const commands[] = {
+    &command_init,
+    &command_run,
+    &command_test,
+    &command_merge,
+    &command_audit,
+    &command_draft,
+    &command_secrets,
+    &command_lab,
+    &command_grade,
+    &command_verify,
+    &command_sram_dump,
+    &command_sram_analyze,
+    &command_sram_fit,
+    &command_sram_enrol,
+    &command_sram_reproduce,
+    &command_sram_profiles,
+    &command_memguard_cost,
+    &command_machines,
+    NULL,
 };
 
-static void print_usage(FILE *out)
+static ColdcellStatus refuse_unknown(char **words, GError **error)
 {
-    (void)fputs("coldcell: a board emulator whose SRAM behaves like silicon\n\nCommands:\n", out);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_autofree char *name = g_strjoin(" ", commands[i].name, commands[i].subcommand, NULL);
+    Spelling spelling = {.wrong = words[0]};
 
-        (void)fprintf(out, "  %-14s  %s\n", name, commands[i].summary);
+    for (const Command *const *command = commands; *command; command++) {
+        g_autofree char *first = g_strndup((*command)->name, strcspn((*command)->name, " "));
+
+        spelling_offer(&spelling, text_kept(first));
     }
-    (void)fputs("\n`coldcell COMMAND --help` says more.\n\nExamples:\n  coldcell init app.elf\n  "
-                "coldcell test app-test.yaml --junit report.xml\n"
-                "  coldcell audit bundled:scenarios/targets/m3-weak.yaml --html audit.html\n"
-                "\nThe exit status is 0 if all passed, 1 if a check failed, 2 for bad input, and 3 "
-                "if the run\n"
-                "could not go on.\n",
-                out);
-}
-
-static ColdcellStatus run_command(char **words, GError **error)
-{
-    Spelling spelling = {.wrong = words[1]};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        const char *subcommand = commands[i].subcommand;
-        g_autofree char *name = g_strjoin(" ", "coldcell", commands[i].name, subcommand, NULL);
-
-        spelling_offer(&spelling, commands[i].name);
-        if (strcmp(words[1], commands[i].name) == 0 &&
-            (!subcommand || g_strcmp0(words[2], subcommand) == 0)) {
-            /* Dumps are read once anyway, and may be gigabytes. */
-            const bool reads_dumps = strcmp(words[1], "sram") == 0;
-            G_GNUC_UNUSED g_autoptr(FileCache) cache = reads_dumps ? NULL : file_cache_new();
-
-            g_set_prgname(name);
-            return cli_run(commands[i].run, words[0], words + (subcommand ? 2 : 1), error);
-        }
-    }
-    if (spelling.distance == 0 && strcmp(words[1], spelling.nearest) == 0) {
+    if (spelling.distance == 0 && strcmp(words[0], spelling.nearest) == 0) {
         error_raise(error, ERROR_BAD_INPUT, "unknown command '%s %s'; `coldcell --help` lists them",
-                    words[1], words[2] ? words[2] : "");
+                    words[0], words[1] ? words[1] : "");
     } else {
-        error_raise(error, ERROR_BAD_INPUT, "unknown command '%s'%s", words[1],
+        error_raise(error, ERROR_BAD_INPUT, "unknown command '%s'%s", words[0],
                     *spelling_hint(&spelling) ? spelling.hint : "; `coldcell --help` lists them");
     }
     cli_say("%s", (*error)->message);
     return COLDCELL_BAD_INPUT;
 }
 
-int main(int count, char **words)
+static ColdcellStatus run_command(const char *program, char **words)
 {
-    g_autoptr(GArray) earlier_reports = NULL;
+    g_autoptr(GArray) earlier_reports = error_reports_find(words);
+    /* Dumps are read only once, and may be gigabytes. */
+    G_GNUC_UNUSED g_autoptr(FileCache) cache =
+        g_str_equal(*words, "sram") ? NULL : file_cache_new();
     g_autoptr(GError) error = NULL;
-    ColdcellStatus status = COLDCELL_OK;
+    uint32_t length = 0;
+    const Command *command = command_find(commands, words, &length);
+    const ColdcellStatus status =
+        command ? cli_run(command, program, words + length, &error) : refuse_unknown(words, &error);
 
-    guard_start();
-    (void)setlocale(LC_CTYPE, ""); /* for --help alone: numbers keep their point */
-    if (count < 2 || g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, words[1])) {
-        print_usage(count < 2 ? stderr : stdout);
-        return count < 2 ? COLDCELL_BAD_INPUT : COLDCELL_OK;
-    }
-    if (strcmp(words[1], "--version") == 0) {
-        (void)printf("coldcell %s\n", coldcell_version());
-        return COLDCELL_OK;
-    }
-    earlier_reports = error_reports_find(words + 1);
-    status = run_command(words, &error);
     if (status != COLDCELL_OK) {
         error_reports_write(earlier_reports, error ? error->message : "the run could not go on");
     }
-    return (int)status;
+    return status;
+}
+
+static ColdcellStatus print_man_page(char **words)
+{
+    const Command *command = command_find(commands, words, &(uint32_t){0});
+    g_autoptr(GError) error = NULL;
+
+    if (command) {
+        help_command(stdout, HELP_MAN, command);
+    } else if (!*words) {
+        help_overview(stdout, HELP_MAN, commands);
+    }
+    return command || !*words ? COLDCELL_OK : refuse_unknown(words, &error);
+}
+
+int main(int count, char **words)
+{
+    guard_start();
+    (void)setlocale(LC_CTYPE, ""); /* only that, so that numbers keep their point */
+    if (count < 2 || g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, words[1])) {
+        help_overview(count < 2 ? stderr : stdout, HELP_TEXT, commands);
+        return count < 2 ? COLDCELL_BAD_INPUT : COLDCELL_OK;
+    }
+    if (g_str_equal(words[1], "--version")) {
+        (void)printf("coldcell %s\n", coldcell_version());
+        return COLDCELL_OK;
+    }
+    if (g_str_equal(words[1], "--complete")) {
+        help_complete(commands, words + 2);
+        return COLDCELL_OK;
+    }
+    return (int)(g_str_equal(words[1], "--man") ? print_man_page(words + 2)
+                                                : run_command(words[0], words + 1));
 }

@@ -119,29 +119,28 @@ static bool measure_all(char **paths, VTime limit, GArray *programs, GError **er
     return sound;
 }
 
-ColdcellStatus command_memguard_cost(Invocation *call, GError **error)
+typedef struct {
+    SramOutput output;
+    VTime limit;
+} CostFlags;
+
+static const Field cost_flags[] = {
+    FIELD("time", field_duration, CostFlags, limit, "Stop a program that has not ended by then",
+          .initial = "10s", .example = "10s"),
+    FIELD("html", flag_file, CostFlags, output.paths[OUTPUT_HTML], "Write a page with plots"),
+    FIELD("json", flag_file, CostFlags, output.paths[OUTPUT_JSON], "Write the numbers as JSON"),
+    {0},
+};
+
+static ColdcellStatus measure_cost(Invocation *call, GError **error)
 {
-    static const Usage usage = {
-        "[FIRMWARE...]",
-        "Runs each program on or1200, with each size of data cache and in each mode, and reports\n"
-        "hit rates and overhead. With none, it takes our own nine.",
-        .examples = "Example:\n  coldcell memguard cost --html cost.html\n",
-    };
-    g_auto(SramOutput) output = {0};
+    const CostFlags *flags = call->flags;
+    g_auto(SramOutput) output = flags->output;
     g_autoptr(GArray) programs = g_array_new(FALSE, FALSE, sizeof(ProgramCost));
-    const char *time = NULL;
-    const Flag flags[] = {
-        {"time", "10s", "Stop a program that has not ended by then", .value = &time},
-        {"html", "FILE", "Write a page with plots", .value = &output.paths[OUTPUT_HTML]},
-        {"json", "FILE", "Write the numbers as JSON", .value = &output.paths[OUTPUT_JSON]},
-        {0},
-    };
-    VTime limit = 10 * VTIME_SECOND;
 
     g_array_set_clear_func(programs, program_clear);
-    if (!cli_parse(call, &usage, flags, error) || !cli_duration("time", time, &limit, error) ||
-        !sram_output_check(&output, error) ||
-        !measure_all(call->words + 1, limit, programs, error) ||
+    if (!sram_output_check(&output, error) ||
+        !measure_all(call->operands, flags->limit, programs, error) ||
         !sram_output_open(&output, error)) {
         return COLDCELL_BAD_INPUT;
     }
@@ -157,3 +156,15 @@ ColdcellStatus command_memguard_cost(Invocation *call, GError **error)
     report_memguard_cost(output.text, PAGE_TEXT, programs);
     return COLDCELL_OK;
 }
+
+const Command command_memguard_cost = {
+    .name = "memguard cost",
+    .summary = "Measure what memory encryption costs on or1200",
+    .operands = "[FIRMWARE...]",
+    .description =
+        "Runs each program on or1200, with each size of data cache and in each mode, and reports\n"
+        "hit rates and overhead. With no firmware, it runs the nine bundled benchmarks.",
+    .examples = "coldcell memguard cost --html cost.html",
+    COMMAND_FLAGS(cost_flags, CostFlags),
+    .run = measure_cost,
+};

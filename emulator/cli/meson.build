@@ -1,5 +1,5 @@
 # What the lab's program needs too.
-cli_common = files('cli.c', 'flags.c', 'guard.c', 'terminal.c')
+cli_common = files('cli.c', 'flags.c', 'guard.c', 'help.c', 'lab.c', 'terminal.c')
 
 cli_sources = cli_common + files(
   'audit.c',
@@ -8,7 +8,6 @@ cli_sources = cli_common + files(
   'draft.c',
   'error_reports.c',
   'grade.c',
-  'lab.c',
   'machines.c',
   'main.c',
   'memguard_cost.c',

@@ -1,8 +1,25 @@
 #include "emulator/cli/recording.h"
 
-#include "emulator/cli/cli.h"
 #include "emulator/features/inspect/trace.h"
 #include "emulator/util/text.h"
+
+static const char *const trace_kinds[TRACE_KINDS + 1] = {"instructions", "calls", "memory"};
+
+const Field recording_flags[] = {
+    FIELD("log", flag_file, RecordingFiles, paths[RECORDING_JOURNAL],
+          "Write the console and the log, with virtual time stamps"),
+    FIELD("vcd", flag_file, RecordingFiles, paths[RECORDING_SIGNALS],
+          "Write the pins, the supply and the serial buses as a VCD file"),
+    FIELD("record", flag_file, RecordingFiles, paths[RECORDING_EXCHANGE],
+          "Write the CoAP requests and their responses, for --replay"),
+    FIELD("trace", flag_file, RecordingFiles, paths[RECORDING_TRACE],
+          "Write each instruction, call, load and store"),
+    FIELD("trace-only", field_choices, RecordingFiles, traced, "Trace only these",
+          .flags = FIELD_SEVERAL, .choices = trace_kinds, .noun = "kind of trace"),
+    FIELD("coverage", flag_file, RecordingFiles, paths[RECORDING_COVERAGE],
+          "Write which lines, functions and branches ran, for lcov"),
+    {0},
+};
 
 static void take(Recorder *self, const Machine *machine, RecordingKind kind, Reader *piece)
 {
@@ -37,24 +54,6 @@ bool recording_is_wanted(const RecordingFiles *files)
     return recording_is_of_one_trial(files) || files->paths[RECORDING_COVERAGE];
 }
 
-static bool take_trace_kinds(RecordingFiles *files, GError **error)
-{
-    static const char *const kinds[TRACE_KINDS + 1] = {"instructions", "calls", "memory"};
-    g_auto(GStrv) words = g_strsplit(files->traced, ",", -1);
-
-    files->recorder.wants[RECORDING_TRACE] = 0;
-    for (char **word = words; *word; word++) {
-        const int32_t kind = text_choose(g_strstrip(*word), kinds, "kind of trace", error);
-
-        if (kind < 0) {
-            return error_within(error, "--trace-only: ");
-        }
-        files->recorder.wants[RECORDING_TRACE] |= BIT(kind);
-    }
-    return (*words && files->paths[RECORDING_TRACE]) ||
-           bad_input(error, "--trace-only takes a list, and goes with --trace FILE");
-}
-
 bool recording_prepare(RecordingFiles *files, ColdcellOptions *options, GError **error)
 {
     const char *engine = settings_get(options->overrides->options, "engine");
@@ -69,7 +68,11 @@ bool recording_prepare(RecordingFiles *files, ColdcellOptions *options, GError *
         }
         coldcell_options_set(options, "engine", "unicorn");
     }
-    return !files->traced || take_trace_kinds(files, error);
+    if (files->traced) {
+        files->recorder.wants[RECORDING_TRACE] = files->traced;
+    }
+    return !files->traced || files->paths[RECORDING_TRACE] ||
+           bad_input(error, "--trace-only needs --trace FILE");
 }
 
 bool recording_open(RecordingFiles *files, GError **error)

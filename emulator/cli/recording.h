@@ -2,27 +2,21 @@
 #ifndef CLI_RECORDING_H
 #define CLI_RECORDING_H
 
+#include "emulator/cli/cli.h"
 #include "emulator/client/link.h"
-#include "emulator/client/options.h"
 #include "emulator/report/lcov.h"
 #include "emulator/report/vcd.h"
-#include "emulator/util/output_file.h"
-
-#define LOG_FLAG_HELP "Write the console's lines and the log's, with virtual time stamps"
-#define VCD_FLAG_HELP "Write the pins, the supply and the serial buses as a VCD file"
-#define RECORD_FLAG_HELP "Write the CoAP requests and their answers, for --replay"
-#define TRACE_FLAG_HELP "Write each instruction, call, load and store"
-#define TRACE_ONLY_FLAG_HELP "Trace only these: instructions, calls, memory"
-#define COVERAGE_FLAG_HELP "Write which lines, functions and branches ran, for lcov"
 
 typedef struct {
     Recorder recorder;
     const char *paths[RECORDING_KINDS]; /* NULL: not wanted */
     OutputFile files[RECORDING_KINDS];
-    const char *traced;
+    uint32_t traced; /* a bit for each TraceKind; 0 is all */
     Vcd *vcd;
     Lcov *lcov;
 } RecordingFiles;
+
+extern const Field recording_flags[];
 
 bool recording_is_wanted(const RecordingFiles *files);
 /* All but coverage are of one trial. */

@@ -7,7 +7,6 @@
 #include "emulator/client/board.h"
 #include "emulator/client/state_folder.h"
 #include "emulator/sim/pattern.h"
-#include "emulator/util/quantity.h"
 
 enum { PACE_US = 10000 };
 
@@ -15,11 +14,36 @@ typedef struct {
     VTime time, off;
     uint64_t boots, power_cycles;
     const char *until;
-    const char *wants_stats;
+    bool wants_stats;
     const char *serial, *gdb_port;
     GPtrArray *steps;
     RecordingFiles recording;
 } RunFlags;
+
+static const Field run_flags[] = {
+    FIELD("time", field_duration, RunFlags, time, "Stop after this much virtual time",
+          .example = "10s"),
+    FIELD("boots", field_count, RunFlags, boots,
+          "Stop when the Nth boot ends, in a reset or in standby", .least = 1, .most = INT64_MAX),
+    FIELD("until", field_text, RunFlags, until,
+          "Stop once the console matches; exit 1 if another limit comes first", .example = "REGEX"),
+    FIELD("power-cycles", field_count, RunFlags, power_cycles,
+          "Run N times, with the power off in between", .initial = "1", .least = 1,
+          .most = INT64_MAX),
+    FIELD("off", field_duration, RunFlags, off, "How long the power is off", .initial = "1s"),
+    FIELD("stats", field_truth, RunFlags, wants_stats,
+          "Print instructions, boots, and virtual and host time"),
+    FIELD("step", field_texts, RunFlags, steps,
+          "Run a scenario step first, as in 'pin: {PC13: high}'; may be repeated",
+          .flags = FIELD_SEVERAL, .example = "YAML"),
+    FIELD("serial", field_text, RunFlags, serial,
+          "Put the console on stdio (the default), pty or tcp:PORT", .example = "WHERE"),
+    FIELD("gdb", field_text, RunFlags, gdb_port,
+          "Wait for GDB on this loopback port; 0 picks a free one", .example = "PORT"),
+    FLAGS_OF(recording_flags, RunFlags, recording),
+    STATE_FLAG,
+    {0},
+};
 
 static bool has_limit(const RunFlags *run)
 {
@@ -28,14 +52,12 @@ static bool has_limit(const RunFlags *run)
 
 static bool check_pattern(const char *source, GError **error)
 {
-    Pattern *pattern = source && *source ? pattern_new(source, error) : NULL;
+    Pattern *pattern = source ? pattern_new(source, error) : NULL;
 
     if (pattern) {
         pattern_free(pattern);
-        return true;
     }
-    return !source || (*source ? error_within(error, "--until: ")
-                               : bad_input(error, "--until: the pattern is empty"));
+    return !source || !*error || error_within(error, "--until: ");
 }
 
 static bool check_has_firmware(const ColdcellOptions *options, GError **error)
@@ -52,65 +74,14 @@ static bool check_has_firmware(const ColdcellOptions *options, GError **error)
     return stored != NULL;
 }
 
-static bool parse(Invocation *call, RunFlags *run, GError **error)
+static bool prepare(Invocation *call, RunFlags *run, GError **error)
 {
-    static const Usage usage = {
-        "FIRMWARE...",
-        "Boots firmware (ELF, Intel HEX, S-record, or raw as FILE[@ADDRESS]). Its console is on "
-        "stdin\n"
-        "and stdout; all else goes to stderr.",
-        "Examples:\n  coldcell run app.elf --boots 3\n  coldcell run app.elf --until 'seed;\\w+' "
-        "--power-cycles 5 --off 1ms --temperature -40C\n",
-        .has_board_options = true,
-        .judges_health = true,
-        .has_state = true,
-        .has_network = true,
-        .has_checks = true,
-    };
-    const char *time = NULL;
-    const char *boots = NULL;
-    const char *power_cycles = NULL;
-    const char *off = NULL;
-    const Flag flags[] = {
-        {"time", "10s", "Stop after this much virtual time", .value = &time},
-        {"boots", "N", "Stop when the Nth boot ends, in a reset or in standby", .value = &boots},
-        {"until", "REGEX", "Stop once the console matches; exit 1 if another limit comes first",
-         .value = &run->until},
-        {"power-cycles", "N", "Do all that N times, with the supply away in between",
-         .value = &power_cycles},
-        {"off", "1s", "How long the supply is away", .value = &off},
-        {"stats", NULL, "Print instructions, boots, and virtual and host time",
-         .value = &run->wants_stats},
-        {"step", "YAML",
-         "Do a scenario's step first, as in 'pin: {PC13: high}'; repeat it for more",
-         .values = run->steps},
-        {"serial", "WHERE", "Put the console on stdio (the default), pty or tcp:PORT",
-         .value = &run->serial},
-        {"gdb", "PORT", "Wait for GDB on this loopback port; 0 picks a free one",
-         .value = &run->gdb_port},
-        {"log", "FILE", LOG_FLAG_HELP, .value = &run->recording.paths[RECORDING_JOURNAL]},
-        {"vcd", "FILE", VCD_FLAG_HELP, .value = &run->recording.paths[RECORDING_SIGNALS]},
-        {"record", "FILE", RECORD_FLAG_HELP, .value = &run->recording.paths[RECORDING_EXCHANGE]},
-        {"trace", "FILE", TRACE_FLAG_HELP, .value = &run->recording.paths[RECORDING_TRACE]},
-        {"trace-only", "LIST", TRACE_ONLY_FLAG_HELP, .value = &run->recording.traced},
-        {"coverage", "FILE", COVERAGE_FLAG_HELP,
-         .value = &run->recording.paths[RECORDING_COVERAGE]},
-        {0},
-    };
-
-    if (!cli_parse(call, &usage, flags, error)) {
-        return false;
-    }
-    for (char **file = call->words + 1; *file; file++) {
+    for (char **file = call->operands; *file; file++) {
         coldcell_options_add_firmware(call->options, *file);
     }
-    return cli_duration("time", time, &run->time, error) &&
-           (!time || vtime_to_ns(run->time) ||
-            bad_input(error, "--time: give more than no time")) &&
-           cli_duration("off", off, &run->off, error) &&
-           cli_count("boots", boots, INT64_MAX, &run->boots, error) &&
-           cli_count("power-cycles", power_cycles, INT64_MAX, &run->power_cycles, error) &&
-           (!off || power_cycles ||
+    return (!cli_is_given(call, "time") || vtime_to_ns(run->time) ||
+            bad_input(error, "--time must be more than zero")) &&
+           (!cli_is_given(call, "off") || cli_is_given(call, "power-cycles") ||
             bad_input(error, "--off is the time between power cycles; give --power-cycles too")) &&
            check_pattern(run->until, error) &&
            recording_prepare(&run->recording, call->options, error) &&
@@ -233,7 +204,7 @@ static bool open_ports(Console *console, RunFlags *run, uint16_t *gdb_port, GErr
 
 static bool take_first_steps(Coldcell *board, const GPtrArray *steps, GError **error)
 {
-    for (guint i = 0; i < steps->len; i++) {
+    for (guint i = 0; steps && i < steps->len; i++) {
         if (library_failed(coldcell_step(board, steps->pdata[i]), error)) {
             return error_within(error, "--step '%s': ", (const char *)steps->pdata[i]);
         }
@@ -255,24 +226,23 @@ static void run_board(Console *console, RunFlags *run, uint16_t gdb_port, GError
     }
 }
 
-ColdcellStatus command_run(Invocation *call, GError **error)
+static ColdcellStatus run_firmware(Invocation *call, GError **error)
 {
     const int64_t started_us = g_get_monotonic_time();
-    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
-    RunFlags run = {.off = VTIME_SECOND, .power_cycles = 1, .steps = steps};
+    RunFlags *run = call->flags;
     Coldcell *board = NULL;
     Console console = {0};
     uint16_t gdb_port = 0;
     bool is_kept = true;
 
-    if (parse(call, &run, error) && open_ports(&console, &run, &gdb_port, error) &&
+    if (prepare(call, run, error) && open_ports(&console, run, &gdb_port, error) &&
         !library_failed(coldcell_open(call->options, &board), error)) {
         cli_catch_interrupts();
         client_watch_interrupt(board, &cli_interrupted);
         console_attach(&console, board);
-        run_board(&console, &run, gdb_port, error);
+        run_board(&console, run, gdb_port, error);
         print_findings(board, error);
-        if (run.wants_stats) {
+        if (run->wants_stats) {
             print_stats(board, started_us);
         }
     }
@@ -283,12 +253,27 @@ ColdcellStatus command_run(Invocation *call, GError **error)
         is_kept = false;
     }
     if (!*error) {
-        recording_commit(&run.recording, error);
+        recording_commit(&run->recording, error);
     }
-    is_kept &= recording_close(&run.recording, !*error || (*error)->code != ERROR_BAD_INPUT);
+    is_kept &= recording_close(&run->recording, !*error || (*error)->code != ERROR_BAD_INPUT);
     serial_close(&console.serial);
     if (console.gdb) {
         gdb_close(console.gdb, *error ? (ColdcellStatus)(*error)->code : COLDCELL_OK);
     }
     return is_kept ? COLDCELL_OK : COLDCELL_CANNOT_RUN;
 }
+
+const Command command_run = {
+    .name = "run",
+    .summary = "Boot firmware, with its console on stdin and stdout",
+    .operands = "FIRMWARE...",
+    .description =
+        "Boots firmware (ELF, Intel HEX, S-record, or raw as FILE[@ADDRESS]). Its console is on\n"
+        "stdin and stdout; everything else goes to stderr.",
+    .examples =
+        "coldcell run app.elf --boots 3\n"
+        "coldcell run app.elf --until 'seed;\\w+' --power-cycles 5 --off 1ms --temperature -40C",
+    COMMAND_FLAGS(run_flags, RunFlags),
+    .option_groups = BIT(OPTIONS_BOARD) | BIT(OPTIONS_HEALTH) | BIT(OPTIONS_FEATURES),
+    .run = run_firmware,
+};

@@ -3,6 +3,13 @@
 #include "emulator/cli/flags.h"
 #include "emulator/report/audit.h"
 
+static const Field secrets_flags[] = {
+    {"set", &flag_parameter, .help = "Change one of the target's parameters"},
+    {"suppress", &flag_setting, .help = "Copies that should not cause a failure"},
+    STATE_FLAG,
+    {0},
+};
+
 static bool lists_a_secret(const GPtrArray *copies)
 {
     for (guint i = 0; i < copies->len; i += COPY_TEXTS) {
@@ -13,32 +20,13 @@ static bool lists_a_secret(const GPtrArray *copies)
     return false;
 }
 
-ColdcellStatus command_secrets(Invocation *call, GError **error)
+static ColdcellStatus list_secrets(Invocation *call, GError **error)
 {
-    static const Usage usage = {
-        "TARGET.yaml",
-        "Boots a target, and lists where copies of its assets lie in RAM and registers once it is\n"
-        "ready, and which line wrote each. The exit status is 1 if a secret is left.",
-        "Example:\n  coldcell secrets bundled:scenarios/targets/m3-weak.yaml\n",
-        .has_board_options = true,
-        .has_state = true,
-    };
-    const Flag flags[] = {
-        {"set", "NAME=VALUE", "Give one of the target's parameters", .take = cli_take_parameter},
-        {"suppress", "FILE", .help = "Copies that are no reason to fail"},
-        {0}};
     g_autoptr(GPtrArray) copies = NULL;
     size_t findings = 0;
     Page *page = NULL;
 
-    if (!cli_parse(call, &usage, flags, error)) {
-        return COLDCELL_BAD_INPUT;
-    }
-    if (!call->words[1] || call->words[2]) {
-        error_raise(error, ERROR_BAD_INPUT, "name one target file; `coldcell draft` writes one");
-        return COLDCELL_BAD_INPUT;
-    }
-    coldcell_options_set(call->options, "target", call->words[1]);
+    coldcell_options_set(call->options, "target", call->operands[0]);
     copies = flags_check_parameters(call->options, error)
                  ? copies_find(call->options, &findings, error)
                  : NULL;
@@ -46,7 +34,7 @@ ColdcellStatus command_secrets(Invocation *call, GError **error)
         return COLDCELL_CANNOT_RUN;
     }
     if (findings && !lists_a_secret(copies)) {
-        error_raise(error, ERROR_BAD_INPUT, "%s: " SECRETS_ALL_BLANK, call->words[1]);
+        error_raise(error, ERROR_BAD_INPUT, "%s: " SECRETS_ALL_BLANK, call->operands[0]);
         return COLDCELL_BAD_INPUT;
     }
     page = page_open(stdout, PAGE_TEXT, "Copies of the assets, once the firmware is ready");
@@ -56,3 +44,17 @@ ColdcellStatus command_secrets(Invocation *call, GError **error)
     page_close(page);
     return findings ? COLDCELL_CHECK_FAILED : COLDCELL_OK;
 }
+
+const Command command_secrets = {
+    .name = "secrets",
+    .summary = "List the copies of a target's secrets that a boot leaves",
+    .operands = "TARGET.yaml",
+    .if_missing = "name one target file; `coldcell draft` writes one",
+    .description = "Boots a target until it is ready, and lists the copies of its assets in RAM "
+                   "and registers,\n"
+                   "with the line that wrote each. The exit status is 1 if a secret is left.",
+    .examples = "coldcell secrets bundled:scenarios/targets/m3-weak.yaml",
+    .flags = secrets_flags,
+    .option_groups = BIT(OPTIONS_BOARD),
+    .run = list_secrets,
+};

@@ -6,57 +6,47 @@
 
 enum { MOST_BITS = 1 << 16 };
 
-static bool parse(Invocation *call, SramInput *input, SramOutput *output, Wishes *wishes,
-                  GError **error)
-{
-    static const Usage usage = {
-        "DIR...",
-        "Measures dumps of SRAM, real or simulated, and advises on seeds and keys. Each DIR is "
-        "one\n"
-        "device, and each file in it one power-up; the format is told by content.",
-        .examples =
-            "Examples:\n  coldcell sram analyze boards/* --html report.html\n"
-            "  coldcell sram analyze my-board --from 8KiB --key-bits 256 --failure-rate 1e-9\n",
-    };
-    const char *seed_text = NULL;
-    const char *key_text = NULL;
-    const char *rate_text = NULL;
-    const Flag flags[] = {
-        {"json", "FILE", "Write every figure as JSON", .value = &output->paths[OUTPUT_JSON]},
-        {"html", "FILE", "Write a report with plots and cell maps",
-         .value = &output->paths[OUTPUT_HTML]},
-        SRAM_INPUT_FLAGS(*input),
-        {"seed-bits", "N", "The entropy that a seed needs (default 256)", .value = &seed_text},
-        {"key-bits", "N", "The entropy that a key needs (default 128)", .value = &key_text},
-        {"failure-rate", "RATE", "How often a key may fail (default 1e-6)", .value = &rate_text},
-        {0},
-    };
-    uint64_t seed_bits = 256;
-    uint64_t key_bits = 128;
-    double rate = 1e-6;
-    const bool sound = cli_parse(call, &usage, flags, error) &&
-                       cli_count("seed-bits", seed_text, MOST_BITS, &seed_bits, error) &&
-                       cli_count("key-bits", key_text, MOST_BITS, &key_bits, error) &&
-                       (!rate_text || parse_real(rate_text, 1e-30, 1, &rate, error) ||
-                        error_within(error, "--failure-rate: "));
+typedef struct {
+    SramInput input;
+    SramOutput output;
+    Wishes wishes;
+} AnalyzeFlags;
 
-    *wishes = (Wishes){(uint32_t)seed_bits, (uint32_t)key_bits, rate};
-    return sound;
+static bool parse_rate(G_GNUC_UNUSED const Field *field, const char *text, void *value,
+                       GError **error)
+{
+    return parse_real(text, 1e-30, 1, value, error);
 }
 
-ColdcellStatus command_sram_analyze(Invocation *call, GError **error)
-{
-    g_auto(SramInput) input = {0};
-    g_auto(SramOutput) output = {0};
-    Analysis analysis;
-    Wishes wishes;
+static const FieldType flag_rate = {"RATE", .parse = parse_rate};
 
-    if (!parse(call, &input, &output, &wishes, error) || !config_choose_sampler(error) ||
-        !sram_output_check(&output, error) || !sram_input_read(&input, call->words + 1, error) ||
-        !sram_output_open(&output, error)) {
+static const Field analyze_flags[] = {
+    FIELD("json", flag_file, AnalyzeFlags, output.paths[OUTPUT_JSON], "Write every figure as JSON"),
+    FIELD("html", flag_file, AnalyzeFlags, output.paths[OUTPUT_HTML],
+          "Write a report with plots and cell maps"),
+    FLAGS_OF(sram_input_flags, AnalyzeFlags, input),
+    FIELD("seed-bits", field_count, AnalyzeFlags, wishes.seed_bits, "The entropy that a seed needs",
+          .initial = "256", .least = 1, .most = MOST_BITS),
+    FIELD("key-bits", field_count, AnalyzeFlags, wishes.key_bits, "The entropy that a key needs",
+          .initial = "128", .least = 1, .most = MOST_BITS),
+    FIELD("failure-rate", flag_rate, AnalyzeFlags, wishes.failure_rate, "How often a key may fail",
+          .initial = "1e-6"),
+    {0},
+};
+
+static ColdcellStatus analyze_dumps(Invocation *call, GError **error)
+{
+    const AnalyzeFlags *flags = call->flags;
+    g_auto(SramInput) input = flags->input;
+    g_auto(SramOutput) output = flags->output;
+    Analysis analysis;
+
+    if (!config_choose_sampler(error) || !sram_output_check(&output, error) ||
+        !sram_input_read(&input, call, error) || !sram_output_open(&output, error)) {
         return COLDCELL_BAD_INPUT;
     }
-    analysis = (Analysis){input.findings, advise(input.findings, wishes), input.first_address};
+    analysis =
+        (Analysis){input.findings, advise(input.findings, flags->wishes), input.first_address};
     if (output.paths[OUTPUT_JSON]) {
         report_analysis_json(output.files[OUTPUT_JSON].stream, &analysis);
     }
@@ -69,3 +59,18 @@ ColdcellStatus command_sram_analyze(Invocation *call, GError **error)
     report_analysis(output.text, PAGE_TEXT, &analysis);
     return COLDCELL_OK;
 }
+
+const Command command_sram_analyze = {
+    .name = "sram analyze",
+    .summary = "Measure real or simulated dumps, and advise",
+    .operands = "DIR...",
+    .if_missing = "name a folder of dumps for each device",
+    .description =
+        "Measures dumps of SRAM, real or simulated, and advises on seeds and keys. Each DIR is "
+        "one\n"
+        "device, and each file in it one power-up; the format is detected from the content.",
+    .examples = "coldcell sram analyze boards/* --html report.html\n"
+                "coldcell sram analyze my-board --from 8KiB --key-bits 256 --failure-rate 1e-9",
+    COMMAND_FLAGS(analyze_flags, AnalyzeFlags),
+    .run = analyze_dumps,
+};

@@ -8,7 +8,18 @@
 #include "emulator/hw/snapshot.h"
 #include "emulator/scenario/plan.h"
 
-enum { MOST_DUMPS = 1000000 };
+typedef struct {
+    uint64_t count;
+    const char *folder;
+} DumpFlags;
+
+static const Field dump_flags[] = {
+    FIELD("count", field_count, DumpFlags, count, "How many power-ups", .initial = "1", .least = 1,
+          .most = 1000000),
+    FIELD("out", field_text, DumpFlags, folder, "The folder, which is created if needed",
+          .flags = FIELD_REQUIRED, .example = "DIR"),
+    {0},
+};
 
 static char *dump_path(const char *folder, uint64_t number)
 {
@@ -59,32 +70,17 @@ static bool write_dumps(Board *board, const char *folder, uint64_t count, GError
     return sound;
 }
 
-ColdcellStatus command_sram_dump(Invocation *call, GError **error)
+static ColdcellStatus dump_sram(Invocation *call, GError **error)
 {
-    static const Usage usage = {
-        "--count N --out DIR",
-        "Writes raw power-ups of one chip's SRAM as DIR/0001.bin and so on.",
-        "Example:\n  coldcell sram dump --chip 7 --temperature -40C --count 100 --out chip7-cold\n",
-        .has_board_options = true,
-    };
-    const char *count_text = NULL;
-    const char *folder = NULL;
-    const Flag flags[] = {
-        {"count", "N", "How many power-ups (default 1)", .value = &count_text},
-        {"out", "DIR", "The folder, which is made if need be", .value = &folder},
-        {0},
-    };
+    const DumpFlags *flags = call->flags;
+    const char *folder = flags->folder;
     g_autoptr(GHashTable) images = image_cache_new();
     g_autoptr(Plan) plan = NULL;
     g_autofree char *stale = NULL;
     const char *seed = NULL;
-    uint64_t count = 1;
     Board *board = NULL;
 
-    if (!cli_parse(call, &usage, flags, error) ||
-        !cli_count("count", count_text, MOST_DUMPS, &count, error) ||
-        !config_choose_sampler(error) || !cli_no_operands(call, error) ||
-        !(folder || bad_input(error, "--out is missing: name a folder for the dumps"))) {
+    if (!config_choose_sampler(error)) {
         return COLDCELL_BAD_INPUT;
     }
     seed = overrides_pick_seed(call->options->overrides);
@@ -98,10 +94,20 @@ ColdcellStatus command_sram_dump(Invocation *call, GError **error)
     }
     board = board_new(plan->config.machine, NULL);
     board_configure(board, &plan->config, plan->sram_dump);
-    stale = dump_path(folder, count + 1);
-    if (write_dumps(board, folder, count, error) && g_file_test(stale, G_FILE_TEST_EXISTS)) {
+    stale = dump_path(folder, flags->count + 1);
+    if (write_dumps(board, folder, flags->count, error) && g_file_test(stale, G_FILE_TEST_EXISTS)) {
         cli_say("note: %s and any after it are from an earlier run", stale);
     }
     board_free(board);
     return COLDCELL_OK;
 }
+
+const Command command_sram_dump = {
+    .name = "sram dump",
+    .summary = "Write raw power-ups of a chip's SRAM",
+    .description = "Writes raw power-ups of one chip's SRAM as DIR/0001.bin and so on.",
+    .examples = "coldcell sram dump --chip 7 --temperature -40C --count 100 --out chip7-cold",
+    COMMAND_FLAGS(dump_flags, DumpFlags),
+    .option_groups = BIT(OPTIONS_BOARD),
+    .run = dump_sram,
+};

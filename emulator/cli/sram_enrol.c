@@ -4,7 +4,6 @@
 #include "emulator/cli/cli.h"
 #include "emulator/image/dump_folder.h"
 #include "emulator/image/image.h"
-#include "emulator/util/quantity.h"
 #include "guest/puf/bytes.h"
 #include "guest/puf/helper.h"
 #include "sram_model/analysis/tally.h"
@@ -33,46 +32,24 @@ typedef struct {
     Sha256 all_readouts;
 } Enrolment;
 
-static bool parse(Invocation *call, Enrolment *enrolment, GError **error)
-{
-    static const Usage usage = {
-        "DIR --firmware ELF --out FILE",
-        "Makes helper data for the guest PUF library from one chip's dumps, and prints the\n"
-        "SHA-256 of its key. The code must be that of the firmware's PufConfig.",
-        .examples = "Example:\n  coldcell sram enrol board-a --firmware app.elf --debias --out "
-                    "helper.bin\n",
-    };
-    const char *offset = NULL;
-    const char *repetitions = NULL;
-    const char *debias = NULL;
-    const char *address = NULL;
-    uint64_t offset_bytes = EXTRACTOR_MOST_OFFSET;
-    uint64_t repeats = 5;
-    const Flag flags[] = {
-        {"firmware", "ELF", "The program that will use the key", .value = &enrolment->firmware},
-        {"machine", "m3", "The board that it is for", .value = &enrolment->machine},
-        {"out", "FILE", "The helper data, for the start of the store", .value = &enrolment->out},
-        {"offset", "24", "The code offset's bytes", .value = &offset},
-        {"repetitions", "5", "Of each bit of the code", .value = &repetitions},
-        {"debias", NULL, "For firmware with PUF_DEBIAS", .value = &debias},
-        {"address", "ADDRESS", "Where the dumps start, if they do not say (default: all SRAM)",
-         .value = &address},
-        {0},
-    };
-
-    if (!cli_parse(call, &usage, flags, error) ||
-        !cli_count("offset", offset, EXTRACTOR_MOST_OFFSET, &offset_bytes, error) ||
-        !cli_count("repetitions", repetitions, EXTRACTOR_MOST_REPETITIONS, &repeats, error) ||
-        !cli_count("address", address, UINT32_MAX, &enrolment->dump_address, error)) {
-        return false;
-    }
-    enrolment->code = (ExtractorCode){(uint32_t)offset_bytes, (uint32_t)repeats, debias != NULL};
-    return (g_strv_length(call->words) == 2 || bad_input(error, "name one chip's dumps")) &&
-           (enrolment->firmware || bad_input(error, "--firmware is missing")) &&
-           (enrolment->out || bad_input(error, "--out is missing")) &&
-           (extractor_sketch_size(&enrolment->code) ||
-            bad_input(error, "--offset must be a multiple of 3, and --repetitions odd"));
-}
+static const Field enrol_flags[] = {
+    FIELD("firmware", flag_file, Enrolment, firmware, "The program that will use the key",
+          .flags = FIELD_REQUIRED, .example = "ELF"),
+    FIELD("machine", field_text, Enrolment, machine, "The board that it runs on", .initial = "m3",
+          .example = "NAME"),
+    FIELD("out", flag_file, Enrolment, out,
+          "Write the helper data here, for the start of the store", .flags = FIELD_REQUIRED),
+    FIELD("offset", field_count, Enrolment, code.offset_bytes, "Bytes of code offset",
+          .initial = "24", .least = 1, .most = EXTRACTOR_MOST_OFFSET),
+    FIELD("repetitions", field_count, Enrolment, code.repetitions,
+          "Repetitions of each bit of the code", .initial = "5", .least = 1,
+          .most = EXTRACTOR_MOST_REPETITIONS),
+    FIELD("debias", field_truth, Enrolment, code.debiases, "For firmware built with PUF_DEBIAS"),
+    FIELD("address", field_count, Enrolment, dump_address,
+          "The dumps' start address, if they give none (default: the start of SRAM)",
+          .example = "ADDRESS", .least = 1, .most = UINT32_MAX),
+    {0},
+};
 
 static bool find_regions(Enrolment *enrolment, GError **error)
 {
@@ -185,29 +162,42 @@ static bool write_helper(const Enrolment *enrolment, const Helper *helper,
     return true;
 }
 
-ColdcellStatus command_sram_enrol(Invocation *call, GError **error)
+static ColdcellStatus enrol_chip(Invocation *call, GError **error)
 {
     g_autoptr(Tally) tally = tally_new(CELL_BYTES);
-    Enrolment enrolment = {
-        .series = {.most_size = DUMP_MOST_BYTES, .take = take, .pass_over = pass_over},
-        .machine = machines[0]->name,
-        .tally = tally,
-    };
+    Enrolment *enrolment = call->flags;
     uint8_t cells[CELL_BYTES];
     uint8_t offset[SHA256_SIZE];
     uint8_t key[SHA256_SIZE];
     Helper helper;
     bool is_done = false;
 
-    if (parse(call, &enrolment, error) && find_regions(&enrolment, error) &&
-        read_cells(&enrolment, call->words[1], cells, error)) {
+    enrolment->series =
+        (DumpSeries){.most_size = DUMP_MOST_BYTES, .take = take, .pass_over = pass_over};
+    enrolment->tally = tally;
+    if ((extractor_sketch_size(&enrolment->code) ||
+         bad_input(error, "--offset must be a multiple of 3, and --repetitions odd")) &&
+        find_regions(enrolment, error) && read_cells(enrolment, call->operands[0], cells, error)) {
         /* As secret as the dumps, which hold the key anyway. */
-        sha256_finish(&enrolment.all_readouts, offset);
+        sha256_finish(&enrolment->all_readouts, offset);
         is_done =
-            (helper_make(&helper, &enrolment.code, cells, cells + EXTRACTOR_CELLS, offset, key) ||
+            (helper_make(&helper, &enrolment->code, cells, cells + EXTRACTOR_CELLS, offset, key) ||
              bad_input(error, "too few pairs of cells differ to debias so long a code")) &&
-            write_helper(&enrolment, &helper, key, error);
+            write_helper(enrolment, &helper, key, error);
     }
-    dump_series_clear(&enrolment.series);
+    dump_series_clear(&enrolment->series);
     return is_done ? COLDCELL_OK : COLDCELL_BAD_INPUT;
 }
+
+const Command command_sram_enrol = {
+    .name = "sram enrol",
+    .summary = "Make the PUF library's helper data from dumps",
+    .operands = "DIR",
+    .if_missing = "name one chip's dumps",
+    .description =
+        "Makes helper data for the guest PUF library from one chip's dumps, and prints the\n"
+        "SHA-256 of its key. The code must match the firmware's PufConfig.",
+    .examples = "coldcell sram enrol board-a --firmware app.elf --debias --out helper.bin",
+    COMMAND_FLAGS(enrol_flags, Enrolment),
+    .run = enrol_chip,
+};

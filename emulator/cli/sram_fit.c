@@ -5,47 +5,29 @@
 #include "emulator/cli/sram_output.h"
 #include "emulator/hw/profile.h"
 #include "emulator/report/sram.h"
-#include "emulator/util/quantity.h"
 #include "emulator/util/text.h"
 
 typedef struct {
-    const char *clone, *name, *base;
+    SramInput input;
+    SramOutput output;
+    const char *name, *base;
 } FitFlags;
 
-static bool parse(Invocation *call, SramInput *input, SramOutput *output, FitFlags *fit,
-                  GError **error)
-{
-    static const Usage usage = {
-        "DIR[@TEMPERATURE]... --out PROFILE.yaml",
-        "Fits the SRAM model to dumps, and writes a profile for --profile. Each DIR is one device.",
-        .examples =
-            "Examples:\n  coldcell sram fit board-a board-b board-a-cold@-18C --out mine.yaml\n"
-            "  coldcell sram fit board-a --clone --out board-a.yaml\n",
-    };
-    const char *temperature = NULL;
-    const Flag flags[] = {
-        {"out", "FILE", "The profile", .value = &output->paths[OUTPUT_PROFILE]},
-        {"clone", NULL, "Give the profile this one chip's own cells", .value = &fit->clone},
-        {"temperature", "25C", "That of each DIR with no @", .value = &temperature},
-        {"base", "NAME|FILE", "The profile for what dumps cannot tell (default generic)",
-         .value = &fit->base},
-        {"name", "NAME", "The profile's name (default: the file's)", .value = &fit->name},
-        {"json", "FILE", "Write how well it fits as JSON", .value = &output->paths[OUTPUT_JSON]},
-        SRAM_INPUT_FLAGS(*input),
-        {0},
-    };
-
-    if (!cli_parse(call, &usage, flags, error)) {
-        return false;
-    }
-    output->is_clone = fit->clone != NULL;
-    return (output->paths[OUTPUT_PROFILE] ||
-            bad_input(error, "--out is missing: name a file for the profile")) &&
-           (!temperature || parse_temperature(temperature, &input->celsius, error) ||
-            error_within(error, "--temperature: ")) &&
-           (!fit->clone || g_strv_length(call->words) <= 2 ||
-            bad_input(error, "--clone copies one chip, so it takes one folder"));
-}
+static const Field fit_flags[] = {
+    FIELD("out", flag_file, FitFlags, output.paths[OUTPUT_PROFILE], "Write the profile here",
+          .flags = FIELD_REQUIRED),
+    FIELD("clone", field_truth, FitFlags, output.is_clone,
+          "Give the profile this one chip's own cells"),
+    FIELD("temperature", field_temperature, FitFlags, input.celsius,
+          "The temperature of each DIR that has no @", .initial = "25C"),
+    FIELD("base", field_text, FitFlags, base, "The profile for constants that dumps cannot show",
+          .initial = "generic", .example = "NAME|FILE"),
+    FIELD("name", field_text, FitFlags, name, "The profile's name (default: the file's)",
+          .example = "NAME"),
+    FIELD("json", flag_file, FitFlags, output.paths[OUTPUT_JSON], "Write how well it fits as JSON"),
+    FLAGS_OF(sram_input_flags, FitFlags, input),
+    {0},
+};
 
 static char *name_for(const char *given, const char *path)
 {
@@ -68,7 +50,7 @@ static bool write_fit(Fit *fit, const Findings *findings, const FitFlags *flags,
     g_autofree char *name = name_for(flags->name, output->paths[OUTPUT_PROFILE]);
     g_autofree char *about =
         g_strdup_printf("%s %" G_GUINT64_FORMAT " readout%s of %u chip%s.",
-                        flags->clone ? "A clone, from" : "Fitted to", findings->readouts,
+                        output->is_clone ? "A clone, from" : "Fitted to", findings->readouts,
                         findings->readouts == 1 ? "" : "s", fit->chips, fit->chips == 1 ? "" : "s");
     g_autofree char *yaml = NULL;
 
@@ -82,30 +64,46 @@ static bool write_fit(Fit *fit, const Findings *findings, const FitFlags *flags,
     return sram_output_commit(output, error);
 }
 
-ColdcellStatus command_sram_fit(Invocation *call, GError **error)
+static ColdcellStatus fit_dumps(Invocation *call, GError **error)
 {
-    g_auto(SramInput) input = {.celsius = 25};
-    g_auto(SramOutput) output = {0};
+    const FitFlags *flags = call->flags;
+    g_auto(SramInput) input = flags->input;
+    g_auto(SramOutput) output = flags->output;
     g_autoptr(Fit) fit = NULL;
-    FitFlags flags = {.base = "generic"};
     const SramProfile *base = NULL;
 
-    if (!parse(call, &input, &output, &flags, error) || !config_choose_sampler(error) ||
-        !(base = profile_load(flags.base, error)) || !sram_output_check(&output, error) ||
-        !sram_input_read(&input, call->words + 1, error) ||
-        (flags.clone && !check_is_one_chip(input.findings, error))) {
+    if (output.is_clone && call->operands[1]) {
+        error_raise(error, ERROR_BAD_INPUT, "--clone copies one chip, so it takes one folder");
+        return COLDCELL_BAD_INPUT;
+    }
+    if (!config_choose_sampler(error) || !(base = profile_load(flags->base, error)) ||
+        !sram_output_check(&output, error) || !sram_input_read(&input, call, error) ||
+        (output.is_clone && !check_is_one_chip(input.findings, error))) {
         return COLDCELL_BAD_INPUT;
     }
     fit = fit_profile(input.findings, (const float *)input.temperatures->data, base,
-                      flags.clone ? survey_last_tally(input.survey) : NULL);
+                      output.is_clone ? survey_last_tally(input.survey) : NULL);
     if (!(fit || bad_input(error, "the dumps show no power-up values: all is overwritten, or the "
                                   "readouts are copies of one")) ||
         !sram_output_open(&output, error)) {
         return COLDCELL_BAD_INPUT;
     }
-    if (!write_fit(fit, input.findings, &flags, &output, error)) {
+    if (!write_fit(fit, input.findings, flags, &output, error)) {
         return COLDCELL_CANNOT_RUN;
     }
     report_fit(output.text, fit, input.findings);
     return COLDCELL_OK;
 }
+
+const Command command_sram_fit = {
+    .name = "sram fit",
+    .summary = "Make a profile from dumps, or clone one chip",
+    .operands = "DIR[@TEMPERATURE]...",
+    .if_missing = "name a folder of dumps for each device",
+    .description =
+        "Fits the SRAM model to dumps, and writes a profile for --profile. Each DIR is one device.",
+    .examples = "coldcell sram fit board-a board-b board-a-cold@-18C --out mine.yaml\n"
+                "coldcell sram fit board-a --clone --out board-a.yaml",
+    COMMAND_FLAGS(fit_flags, FitFlags),
+    .run = fit_dumps,
+};

@@ -12,17 +12,29 @@
 
 enum { MOST_NOTICES = 20 };
 
-static uint64_t dump_address(const SramInput *input)
+static bool parse_from(G_GNUC_UNUSED const Field *field, const char *text, void *value,
+                       GError **error)
 {
-    return input->address ? input->first_address : input->series.address;
+    return parse_offset(text, value, error);
 }
+
+static const FieldType flag_offset = {"OFFSET", .parse = parse_from};
+
+const Field sram_input_flags[] = {
+    FIELD("from", flag_offset, SramInput, series.from, "Skip this much at the start of each dump"),
+    FIELD("size", field_size, SramInput, series.size, "Use only this much of each dump",
+          .example = "SIZE"),
+    FIELD("address", field_count, SramInput, address, "The dumps' start address, if they give none",
+          .example = "ADDRESS"),
+    {0},
+};
 
 static void take(DumpSeries *series, const uint8_t *bytes)
 {
     SramInput *input = (SramInput *)series;
 
     if (!input->survey) {
-        const uint64_t address = dump_address(input);
+        const uint64_t address = input->has_address ? input->address : series->address;
 
         input->survey = survey_new(series->taken_size, dump_sram_offset(address) + series->from,
                                    input->operand_count);
@@ -36,22 +48,6 @@ static void pass_over(DumpSeries *series, const char *path, const char *why)
     if (++((SramInput *)series)->passed_over <= MOST_NOTICES) {
         cli_say("note: passing over %s: %s", path, why);
     }
-}
-
-static bool take_flags(SramInput *input, GError **error)
-{
-    DumpSeries *series = &input->series;
-
-    return (!input->from || parse_offset(input->from, &series->from, error) ||
-            error_within(error, "--from: ")) &&
-           (!input->size ||
-            (parse_size(input->size, &series->size, error) &&
-             (series->size >= DUMP_LEAST_BYTES ||
-              bad_input(error, "it must be at least %d bytes", DUMP_LEAST_BYTES))) ||
-            error_within(error, "--size: ")) &&
-           (!input->address ||
-            parse_count(input->address, 0, UINT32_MAX, &input->first_address, error) ||
-            error_within(error, "--address: "));
 }
 
 /* A folder that really has an @ in its name wins. */
@@ -104,11 +100,11 @@ static bool read_devices(SramInput *input, char **operands, GError **error)
     return true;
 }
 
-bool sram_input_read(SramInput *input, char **operands, GError **error)
+bool sram_input_read(SramInput *input, const Invocation *call, GError **error)
 {
-    const uint32_t count = g_strv_length(operands);
-    bool sound = take_flags(input, error) &&
-                 (count > 0 || bad_input(error, "name a folder of dumps for each device")) &&
+    const uint32_t count = g_strv_length(call->operands);
+    bool sound = (!input->series.size || input->series.size >= DUMP_LEAST_BYTES ||
+                  bad_input(error, "--size must be at least %d bytes", DUMP_LEAST_BYTES)) &&
                  (count <= SURVEY_MOST_DEVICES ||
                   bad_input(error, "more than the limit of %d devices", SURVEY_MOST_DEVICES));
 
@@ -116,12 +112,13 @@ bool sram_input_read(SramInput *input, char **operands, GError **error)
     (void)mallopt(M_TOP_PAD, 32 << 20);
     (void)mallopt(M_MMAP_THRESHOLD, 32 << 20);
     gsl_set_error_handler_off(); /* odd dumps may give NAN, but must not abort */
+    input->has_address = cli_is_given(call, "address");
     input->operand_count = count;
-    input->series.most_size = MOST_KEPT_BYTES / MAX(count, 1);
+    input->series.most_size = MOST_KEPT_BYTES / count;
     input->series.take = take;
     input->series.pass_over = pass_over;
     input->temperatures = g_array_new(FALSE, FALSE, sizeof(float));
-    sound = sound && read_devices(input, operands, error);
+    sound = sound && read_devices(input, call->operands, error);
     if (input->passed_over > MOST_NOTICES) {
         cli_say("note: passing over %u more", input->passed_over - MOST_NOTICES);
     }

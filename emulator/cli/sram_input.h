@@ -8,9 +8,10 @@
 
 typedef struct {
     DumpSeries series;
-    const char *from, *size, *address; /* the flags' texts */
-    float celsius;                     /* of a device that has no @ */
+    uint32_t address;
+    float celsius; /* of a device that has no @ */
 
+    bool has_address;
     uint64_t first_address; /* of the part that is taken */
     Survey *survey;
     Findings *findings;
@@ -18,15 +19,10 @@ typedef struct {
     uint32_t operand_count, passed_over;
 } SramInput;
 
-// clang-format off
-#define SRAM_INPUT_FLAGS(input)                                                                    \
-    {"from", "OFFSET", "Leave out this much of the start of each dump", .value = &(input).from},   \
-    {"size", "SIZE", "Take only this much of each dump", .value = &(input).size},                  \
-    {"address", "ADDRESS", "Where the dumps start, if they do not say", .value = &(input).address}
-// clang-format on
+extern const Field sram_input_flags[];
 
 /* Each operand is a device: a folder or a file, perhaps with @TEMPERATURE. */
-bool sram_input_read(SramInput *input, char **operands, GError **error);
+bool sram_input_read(SramInput *input, const Invocation *call, GError **error);
 void sram_input_clear(SramInput *input);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SramInput, sram_input_clear)
 

@@ -2,42 +2,27 @@
 #include "emulator/cli/sram_output.h"
 #include "emulator/report/sram.h"
 
-static bool parse(Invocation *call, SramOutput *output, BoardConfig *config, GError **error)
-{
-    static const Usage usage = {
-        "",
-        "Simulates the 708 boards of \"PUF for the Commons\", and puts its numbers beside ours. "
-        "It\n"
-        "exits 1 if one of ours is outside its band.",
-        .examples = "Example:\n  coldcell sram reproduce --html paper.html\n",
-    };
-    const Flag flags[] = {
-        {"html", "FILE", "Redraw Figures 2, 3, 5, 8, 9, 10 and 11",
-         .value = &output->paths[OUTPUT_HTML]},
-        {"json", "FILE", "Write the numbers as JSON", .value = &output->paths[OUTPUT_JSON]},
-        {"profile", "NAME|FILE", .help = "The SRAM's constants (default m3)"},
-        {"chip", "N", .help = "The fleet's first chip (default 1)"},
-        {"seed", "N", .help = "The noise (default 1; `random` picks one)"},
-        {0},
-    };
+static const Field reproduce_flags[] = {
+    FIELD("html", flag_file, SramOutput, paths[OUTPUT_HTML],
+          "Redraw Figures 2, 3, 5, 8, 9, 10 and 11"),
+    FIELD("json", flag_file, SramOutput, paths[OUTPUT_JSON], "Write the numbers as JSON"),
+    {"profile", &flag_setting, .example = "NAME|FILE", .help = "The SRAM's constants (default m3)"},
+    {"chip", &flag_setting, .example = "N", .help = "The fleet's first chip (default 1)"},
+    {"seed", &flag_setting, .example = "N", .help = "The noise (default 1; `random` picks one)"},
+    {0},
+};
 
-    if (!cli_parse(call, &usage, flags, error) || !cli_no_operands(call, error)) {
-        return false;
-    }
-    coldcell_options_set(call->options, "machine", "m3");
-    overrides_pick_seed(call->options->overrides);
-    return overrides_configure(call->options->overrides, config, error);
-}
-
-ColdcellStatus command_sram_reproduce(Invocation *call, GError **error)
+static ColdcellStatus reproduce_paper(Invocation *call, GError **error)
 {
-    g_auto(SramOutput) output = {0};
+    g_auto(SramOutput) output = *(SramOutput *)call->flags;
     g_autoptr(Paper) paper = NULL;
     BoardConfig config;
     uint32_t misses = 0;
 
-    if (!parse(call, &output, &config, error) || !config_choose_sampler(error) ||
-        !sram_output_check(&output, error)) {
+    coldcell_options_set(call->options, "machine", "m3");
+    overrides_pick_seed(call->options->overrides);
+    if (!overrides_configure(call->options->overrides, &config, error) ||
+        !config_choose_sampler(error) || !sram_output_check(&output, error)) {
         return COLDCELL_BAD_INPUT;
     }
     paper = paper_reproduce(config.profile, config.chip, config.seed);
@@ -64,3 +49,14 @@ ColdcellStatus command_sram_reproduce(Invocation *call, GError **error)
                ? COLDCELL_OK
                : COLDCELL_CHECK_FAILED;
 }
+
+const Command command_sram_reproduce = {
+    .name = "sram reproduce",
+    .summary = "Simulate the paper's fleet, and compare",
+    .description =
+        "Simulates the 708 boards of \"PUF for the Commons\", and compares our numbers with the\n"
+        "paper's. The exit status is 1 if one of ours is outside its band.",
+    .examples = "coldcell sram reproduce --html paper.html",
+    COMMAND_FLAGS(reproduce_flags, SramOutput),
+    .run = reproduce_paper,
+};

@@ -8,40 +8,12 @@ typedef struct {
     RecordingFiles recording;
 } TestFlags;
 
-static bool parse(Invocation *call, TestFlags *test, GError **error)
-{
-    static const Usage usage = {
-        "SCENARIO|DIR...",
-        "Runs scripted scenarios. Flags win over a scenario's own keys.",
-        "Examples:\n  coldcell test scenarios/ --junit report.xml\n"
-        "  coldcell test cold-cut.yaml --firmware app.elf --set cut=5ms --trial 17\n",
-        .has_board_options = true,
-        .judges_health = true,
-        .has_state = true,
-        .has_network = true,
-        .has_checks = true,
-    };
-    const Flag flags[] = {
-        {"target", "FILE", "The firmware to attack, for scenarios that take one",
-         .take = cli_take_target},
-        {"log", "FILE", LOG_FLAG_HELP "; for one trial",
-         .value = &test->recording.paths[RECORDING_JOURNAL]},
-        {"vcd", "FILE", VCD_FLAG_HELP "; for one trial",
-         .value = &test->recording.paths[RECORDING_SIGNALS]},
-        {"record", "FILE", RECORD_FLAG_HELP "; for one trial",
-         .value = &test->recording.paths[RECORDING_EXCHANGE]},
-        {"trace", "FILE", TRACE_FLAG_HELP "; for one trial",
-         .value = &test->recording.paths[RECORDING_TRACE]},
-        {"trace-only", "LIST", TRACE_ONLY_FLAG_HELP, .value = &test->recording.traced},
-        {"coverage", "FILE", COVERAGE_FLAG_HELP,
-         .value = &test->recording.paths[RECORDING_COVERAGE]},
-        {0},
-    };
-
-    return campaign_flags_parse(call, &usage, flags, &test->campaign, error) &&
-           recording_prepare(&test->recording, call->options, error) &&
-           (call->words[1] || bad_input(error, "name a scenario, or a folder of them"));
-}
+static const Field test_flags[] = {
+    {"target", &flag_setting, .help = "The firmware to attack, for scenarios that take a target"},
+    FLAGS_OF(campaign_flags, TestFlags, campaign),
+    FLAGS_OF(recording_flags, TestFlags, recording),
+    {0},
+};
 
 static bool start_recording(RecordingFiles *recording, Campaign *campaign, GError **error)
 {
@@ -60,28 +32,45 @@ static bool start_recording(RecordingFiles *recording, Campaign *campaign, GErro
                                   "scenario, and give --trial N");
 }
 
-ColdcellStatus command_test(Invocation *call, GError **error)
+static ColdcellStatus run_test(Invocation *call, GError **error)
 {
     g_autoptr(Campaign) campaign = NULL;
-    TestFlags test = {.campaign.may_be_shard = true};
+    TestFlags *test = call->flags;
     Reports reports = {0};
     bool has_run = false;
 
-    if (parse(call, &test, error)) {
-        campaign = campaign_prepare((const char *const *)call->words + 1, call->options,
-                                    &test.campaign.selection, error);
+    test->campaign.may_be_shard = true;
+    if (campaign_flags_check(&test->campaign, error) &&
+        recording_prepare(&test->recording, call->options, error)) {
+        campaign = campaign_prepare((const char *const *)call->operands, call->options,
+                                    &test->campaign.selection, error);
     }
     if (!campaign) {
         return COLDCELL_BAD_INPUT;
     }
     cli_catch_interrupts();
     campaign->interrupted = &cli_interrupted;
-    has_run = start_recording(&test.recording, campaign, error) &&
-              reports_open(&reports, &test.campaign, call, campaign, true, error) &&
-              resume_open(campaign, &test.campaign, reports.files, error) &&
-              campaign_run(campaign, (uint32_t)test.campaign.jobs, reports.observers, error) &&
-              recording_commit(&test.recording, error);
+    has_run = start_recording(&test->recording, campaign, error) &&
+              reports_open(&reports, &test->campaign, call, campaign, true, error) &&
+              resume_open(campaign, &test->campaign, reports.files, error) &&
+              campaign_run(campaign, test->campaign.jobs, reports.observers, error) &&
+              recording_commit(&test->recording, error);
     resume_close(campaign, reports_close(&reports, has_run, error));
-    recording_close(&test.recording, false);
+    recording_close(&test->recording, false);
     return counts_status(&campaign->counts);
 }
+
+const Command command_test = {
+    .name = "test",
+    .summary = "Run scripted scenarios",
+    .operands = "SCENARIO|DIR...",
+    .if_missing = "name a scenario, or a folder of them",
+    .description =
+        "Runs scripted scenarios. Flags override a scenario's own keys. --log, --vcd, --record\n"
+        "and --trace need a run of just one trial.",
+    .examples = "coldcell test scenarios/ --junit report.xml\n"
+                "coldcell test cold-cut.yaml --firmware app.elf --set cut=5ms --trial 17",
+    COMMAND_FLAGS(test_flags, TestFlags),
+    .option_groups = BIT(OPTIONS_BOARD) | BIT(OPTIONS_HEALTH) | BIT(OPTIONS_FEATURES),
+    .run = run_test,
+};

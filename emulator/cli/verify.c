@@ -10,9 +10,22 @@
 
 typedef struct {
     Verifier verifier;
+    GPtrArray *trusted;
+    uint32_t threshold;
     bool prints_keys;
     uint64_t messages, rejected;
-} Verifying;
+} Verification;
+
+static const Field verify_flags[] = {
+    FIELD("trust", field_texts, Verification, trusted,
+          "A device or a group, or a file that lists them; may be repeated",
+          .flags = FIELD_SEVERAL | FIELD_REQUIRED, .example = "IDENTITY|FILE"),
+    FIELD("threshold", field_count, Verification, threshold,
+          "How far a sequence number may jump ahead (default 100)", .least = 1),
+    FIELD("jwk", field_truth, Verification, prints_keys,
+          "Print each registered key as a JWK, and everything else on stderr"),
+    {0},
+};
 
 static GStrv read_lines(const char *path, GError **error)
 {
@@ -62,75 +75,70 @@ static void print_key(const Claim *claim)
                  claim->identity.digits, x, y);
 }
 
-static void judge_line(Verifying *verifying, const char *path, uint32_t number, const char *line)
+static void verify_line(Verification *verification, const char *path, uint32_t number,
+                        const char *line)
 {
     g_autoptr(GBytes) payload = g_bytes_new(line, strlen(line));
     g_autofree char *shown = text_shown(path);
-    FILE *out = verifying->prints_keys ? stderr : stdout;
+    FILE *out = verification->prints_keys ? stderr : stdout;
     Claim claim;
-    const Ruling ruling = verifier_judge(&verifying->verifier, payload, &claim);
+    const Ruling ruling = verifier_judge(&verification->verifier, payload, &claim);
 
-    verifying->messages++;
-    verifying->rejected += ruling > RULING_REGISTERED;
+    verification->messages++;
+    verification->rejected += ruling > RULING_REGISTERED;
     (void)fprintf(out, "%s:%u: %s", shown, number, ruling_words(ruling));
     if (ruling != RULING_MALFORMED) {
         (void)fprintf(out, ": %s, number %" PRId64, claim.identity.digits, claim.sequence);
     }
     (void)fputc('\n', out);
-    if (verifying->prints_keys && ruling == RULING_REGISTERED) {
+    if (verification->prints_keys && ruling == RULING_REGISTERED) {
         print_key(&claim);
     }
 }
 
-static bool verify(Invocation *call, Verifying *verifying, GError **error)
+static bool verify(Invocation *call, Verification *verification, GError **error)
 {
-    static const Usage usage = {
-        "FILE...",
-        "Checks the identity, signature and sequence number of each line, in order: a "
-        "registration\n"
-        "first, and then readings. `-` is stdin. The exit status is 1 if any is rejected.",
-        "Example:\n  coldcell verify --trust identities.txt registration.txt reading.jws\n",
-        .has_state = false,
-    };
-    g_autoptr(GPtrArray) trusted = g_ptr_array_new_with_free_func(g_free);
-    const char *threshold = NULL;
-    const char *jwk = NULL;
-    const Flag flags[] = {
-        {"trust", "IDENTITY|FILE", "A device or a group, or a list of them; may be repeated",
-         .values = trusted},
-        {"threshold", "N", "How far a number may run ahead (default 100)", .value = &threshold},
-        {"jwk", NULL, "Print each registered key as a JWK, and the rest on stderr", .value = &jwk},
-        {0},
-    };
-    bool is_sound =
-        cli_parse(call, &usage, flags, error) &&
-        cli_count("threshold", threshold, UINT32_MAX, &verifying->verifier.threshold, error) &&
-        ((call->words[1] && trusted->len) ||
-         bad_input(error, "name the messages' files, and whom to --trust"));
+    const GPtrArray *trusted = verification->trusted;
+    bool ok = true;
 
-    verifying->prints_keys = jwk != NULL;
-    for (guint i = 0; is_sound && i < trusted->len; i++) {
-        is_sound = trust(&verifying->verifier, trusted->pdata[i], error);
+    if (verification->threshold) {
+        verification->verifier.threshold = verification->threshold;
     }
-    for (char **path = call->words + 1; is_sound && *path; path++) {
+    for (guint i = 0; ok && i < trusted->len; i++) {
+        ok = trust(&verification->verifier, trusted->pdata[i], error);
+    }
+    for (char **path = call->operands; ok && *path; path++) {
         g_auto(GStrv) lines = read_lines(*path, error);
 
-        is_sound = lines != NULL;
+        ok = lines != NULL;
         for (uint32_t i = 0; lines && lines[i]; i++) {
             if (*g_strstrip(lines[i])) {
-                judge_line(verifying, *path, i + 1, lines[i]);
+                verify_line(verification, *path, i + 1, lines[i]);
             }
         }
     }
-    return is_sound && (verifying->messages || bad_input(error, "there is no message to check"));
+    return ok && (verification->messages || bad_input(error, "there is no message to check"));
 }
 
-ColdcellStatus command_verify(Invocation *call, GError **error)
+static ColdcellStatus run_verify(Invocation *call, GError **error)
 {
-    Verifying verifying = {0};
+    Verification *verification = call->flags;
 
-    verifier_init(&verifying.verifier);
-    verify(call, &verifying, error);
-    verifier_clear(&verifying.verifier);
-    return verifying.rejected ? COLDCELL_CHECK_FAILED : COLDCELL_OK;
+    verifier_init(&verification->verifier);
+    verify(call, verification, error);
+    verifier_clear(&verification->verifier);
+    return verification->rejected ? COLDCELL_CHECK_FAILED : COLDCELL_OK;
 }
+
+const Command command_verify = {
+    .name = "verify",
+    .summary = "Check the signed sensor's registrations and readings",
+    .operands = "FILE...",
+    .if_missing = "name the files that hold the messages",
+    .description =
+        "Checks the identity, signature and sequence number of each line, in order: first a\n"
+        "registration, and then readings. `-` is stdin. The exit status is 1 if any is rejected.",
+    .examples = "coldcell verify --trust identities.txt registration.txt reading.jws",
+    COMMAND_FLAGS(verify_flags, Verification),
+    .run = run_verify,
+};

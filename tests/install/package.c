@@ -62,8 +62,8 @@ TEST(each_command_has_a_man_page_with_its_flags_and_an_example)
         const char *page = output_of("%s zcat $root/usr/share/man/man1/coldcell-%s.1.gz",
                                      installed(), g_strdelimit(*command, " ", '-'));
 
-        assert_contains(page, ".SH OPTIONS\n.TP\n.B \\-h");
-        assert_contains(page, ".SH EXAMPLES\n.PP\ncoldcell ");
+        assert_contains(page, ".SH OPTIONS\n.TP\n.B \\&\\-h");
+        assert_contains(page, ".SH EXAMPLES\n.PP\n\\&coldcell ");
     }
 }
 
@@ -75,13 +75,16 @@ static const char *completions(const char *words)
                      installed(), words);
 }
 
-TEST(bash_completes_commands_flags_and_boards)
+TEST(bash_completes_commands_flags_choices_and_boards)
 {
     assert_string_equal(completions("s"), "secrets sram");
     assert_string_equal(completions("sram a"), "analyze");
     assert_string_equal(completions("test --j"), "--jobs --json --junit");
     assert_string_equal(completions("sram fit d --cl"), "--clone");
     assert_string_equal(completions("run --machine n"), "nrf52840dk");
+    assert_string_equal(completions("run --engine ="), "qemu unicorn");
+    assert_string_equal(completions("test --allow fault,s"), "fault,spin");
+    assert_string_equal(completions("lab --pa"), "--paused");
     assert_string_equal(completions("run ap"), ""); /* so that bash offers files */
 }
 

@@ -77,7 +77,7 @@ TEST(no_word_of_the_command_line_is_lost)
         {"--json a --json b", "--json is given twice"},
         {"--chip 2 --option Chip=3", "chip is given twice"},
         {"--set cut=1s --set cut=2s", "the parameter cut is given twice"},
-        {"--option scenario=other.yaml", "'scenario' is no option"},
+        {"--option scenario=other.yaml", "'scenario' is not a machine option"},
         {"--resume kept --coverage c.info", "--resume skips finished trials"},
         {"--check nonsense --check stack", "nonsense"},
     };
