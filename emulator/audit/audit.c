@@ -27,17 +27,17 @@ static bool plan_board(Audit *audit, GError **error)
 }
 
 /* Most attacks strike as soon as the firmware is ready, which would hide a crash just after. */
-static bool check_stays_up(Workbench *bench, GError **error)
+static bool check_stays_up(AuditBoard *board, GError **error)
 {
     g_autoptr(GError) reason = NULL;
     uint64_t ready = 0;
 
-    coldcell_save(bench->board, &ready);
-    if (!workbench_step(bench, &reason, "run: %us", WORKBENCH_UP_SECONDS)) {
+    coldcell_save(board->handle, &ready);
+    if (!audit_board_step(board, &reason, "run: %us", MIN_UPTIME_SECONDS)) {
         return cannot_run(error, "the firmware does not stay up once it is ready: %s",
                           reason->message);
     }
-    coldcell_restore(bench->board, ready);
+    coldcell_restore(board->handle, ready);
     return true;
 }
 
@@ -53,10 +53,10 @@ static bool lacks_cells(const Asset *assets, AssetId cells)
 }
 
 /* As if by --set, so that a replay has them too. */
-static bool find_cells(Audit *audit, Workbench *bench, GError **error)
+static bool find_cells(Audit *audit, AuditBoard *board, GError **error)
 {
     const Subject *subject = audit->board->subject;
-    g_autoptr(GBytes) helper = workbench_bytes(bench, "first.helper");
+    g_autoptr(GBytes) helper = audit_board_bytes(board, "first.helper");
     Region cells[ASSETS] = {0};
     SketchCode code = subject->code;
     bool lacks_any = false;
@@ -67,17 +67,17 @@ static bool find_cells(Audit *audit, Workbench *bench, GError **error)
     if (!lacks_any) {
         return true;
     }
-    if (!probe_cells(bench, audit->board, cells, error)) {
+    if (!probe_cells(board, audit->board, cells, error)) {
         return false;
     }
     if (subject->has_code && cells[ASSET_KEY_CELLS].size &&
-        !probe_key_cells(bench, &code, helper, &cells[ASSET_KEY_CELLS]) &&
+        !probe_key_cells(board, &code, helper, &cells[ASSET_KEY_CELLS]) &&
         cells[ASSET_KEY_CELLS].size < sketch_cells_size(&code)) {
         cells[ASSET_KEY_CELLS].size = 0;
     }
     for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
         g_autofree char *place = g_strdup_printf(
-            "0x%08x:%u", ram_address(bench->machine, cells[id].offset), cells[id].size);
+            "0x%08x:%u", ram_address(board->machine, cells[id].offset), cells[id].size);
 
         if (cells[id].size && lacks_cells(subject->assets, id)) {
             coldcell_options_set_parameter(audit->options, asset_names[id], place);
@@ -122,7 +122,7 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
                      const Selection *selection, GError **error)
 {
     g_autoptr(Audit) audit = g_new0(Audit, 1);
-    g_auto(Workbench) bench = {0};
+    g_auto(AuditBoard) board = {0};
     Selection lenient = *selection;
 
     audit->observer = findings_observer;
@@ -134,8 +134,8 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
     audit->found_cells = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     audit->ones = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     overrides_pick_seed(audit->options->overrides);
-    if (!plan_board(audit, error) || !workbench_open(&bench, audit->options, error) ||
-        !check_stays_up(&bench, error) || !find_cells(audit, &bench, error)) {
+    if (!plan_board(audit, error) || !audit_board_open(&board, audit->options, error) ||
+        !check_stays_up(&board, error) || !find_cells(audit, &board, error)) {
         return NULL;
     }
     lenient.skips_unfit_attacks = true;

@@ -1,6 +1,6 @@
 #include "emulator/audit/copies.h"
 
-#include "emulator/audit/workbench.h"
+#include "emulator/audit/audit_board.h"
 #include "emulator/client/board.h"
 #include "emulator/util/error.h"
 
@@ -8,15 +8,15 @@ GPtrArray *copies_find(const ColdcellOptions *options, size_t *findings, GError 
 {
     g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    g_auto(Workbench) bench = {0};
+    g_auto(AuditBoard) board = {0};
     Reader reply;
 
     settings_put(overrides->options, "engine", "unicorn");
     settings_put(overrides->checks, "check", check_names[CHECK_SECRETS]);
-    if (!workbench_open(&bench, &(ColdcellOptions){overrides, .state = options->state}, error)) {
+    if (!audit_board_open(&board, &(ColdcellOptions){overrides, .state = options->state}, error)) {
         return NULL;
     }
-    if (client_ask(bench.board, request_new(REQUEST_FINDINGS), &reply) != COLDCELL_OK) {
+    if (client_ask(board.handle, request_new(REQUEST_FINDINGS), &reply) != COLDCELL_OK) {
         error_raise(error, ERROR_CANNOT_RUN, "%s", coldcell_error());
         return NULL;
     }

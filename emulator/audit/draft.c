@@ -4,44 +4,43 @@
 
 #include <string.h>
 
+#include "emulator/audit/boot_samples.h"
 #include "emulator/audit/drafting.h"
 #include "emulator/audit/probe.h"
-#include "emulator/audit/survey.h"
 #include "emulator/util/error.h"
 #include "emulator/util/yaml_writer.h"
 
 enum { SMALL_SEED = 8, LEAST_KEY = 16, LARGEST_SECRET = 64, LONGEST_ERASED_GAP = 1024 };
 
-typedef enum { VALUES_ARE_MIXED, VALUES_ARE_FRESH, VALUES_ARE_THE_CHIPS, VALUES_ARE_FIXED } Habit;
+typedef enum { VARIES_SOMETIMES, VARIES_BY_BOOT, VARIES_BY_CHIP, VARIES_NEVER } Variability;
 
 typedef struct {
     const ColdcellOptions *options;
     const char *enroller;
     const Plan *plan;
-    BootSurvey survey;
+    BootSamples samples;
     char *assets[ASSETS_TO_NAME]; /* as YAML */
     GBytes *key;
     Region helper;
     char *code;
 } Draft;
 
-static Habit habit_of(GBytes *const values[SURVEY_BOOTS])
+static Variability variability_of(GBytes *const values[SAMPLED_BOOTS])
 {
     uint32_t repeats = 0;
 
-    for (uint32_t boot = 1; boot < SURVEY_OWN_BOOTS; boot++) {
+    for (uint32_t boot = 1; boot < FIRST_CHIP_BOOTS; boot++) {
         repeats += (uint32_t)g_bytes_equal(values[0], values[boot]);
     }
-    if (repeats == SURVEY_OWN_BOOTS - 1) {
-        return g_bytes_equal(values[0], values[SURVEY_OTHER_CHIP]) ? VALUES_ARE_FIXED
-                                                                   : VALUES_ARE_THE_CHIPS;
+    if (repeats == FIRST_CHIP_BOOTS - 1) {
+        return g_bytes_equal(values[0], values[SECOND_CHIP_BOOT]) ? VARIES_NEVER : VARIES_BY_CHIP;
     }
-    return repeats ? VALUES_ARE_MIXED : VALUES_ARE_FRESH;
+    return repeats ? VARIES_SOMETIMES : VARIES_BY_BOOT;
 }
 
-static void free_values(GBytes *values[SURVEY_BOOTS])
+static void free_values(GBytes *values[SAMPLED_BOOTS])
 {
-    for (uint32_t boot = 0; boot < SURVEY_BOOTS; boot++) {
+    for (uint32_t boot = 0; boot < SAMPLED_BOOTS; boot++) {
         g_bytes_unref(values[boot]);
     }
 }
@@ -65,33 +64,31 @@ static AssetId asset_by_name(const Symbol *symbol)
                : ASSETS;
 }
 
-static void try_variable(Draft *draft, const Symbol *symbol, Moment moment)
+static void try_variable(Draft *draft, const Symbol *symbol, BootStage stage)
 {
-    static const Habit habits[] = {[ASSET_SEED] = VALUES_ARE_FRESH,
-                                   [ASSET_SECURE_SEED] = VALUES_ARE_FRESH,
-                                   [ASSET_KEY] = VALUES_ARE_THE_CHIPS,
-                                   [ASSET_MARKER] = VALUES_ARE_FIXED};
+    static const Variability expected[] = {[ASSET_SEED] = VARIES_BY_BOOT,
+                                           [ASSET_SECURE_SEED] = VARIES_BY_BOOT,
+                                           [ASSET_KEY] = VARIES_BY_CHIP,
+                                           [ASSET_MARKER] = VARIES_NEVER};
     const AssetId id = asset_by_name(symbol);
-    GBytes *values[SURVEY_BOOTS] = {0};
+    GBytes *values[SAMPLED_BOOTS] = {0};
     uint32_t offset = 0;
     bool is_written = true;
 
-    if (id == ASSETS || draft->assets[id] || (id == ASSET_MARKER && moment != MOMENT_READY) ||
+    if (id == ASSETS || draft->assets[id] || (id == ASSET_MARKER && stage != STAGE_READY) ||
         !ram_offset(draft->plan->config.machine, symbol->address, symbol->size, &offset)) {
         return;
     }
-    for (uint32_t boot = 0; boot < SURVEY_BOOTS && is_written; boot++) {
-        GBytes *const *ram = draft->survey.ram[boot];
-        g_autoptr(GBytes) at_start =
-            g_bytes_new_from_bytes(ram[MOMENT_START], offset, symbol->size);
+    for (uint32_t boot = 0; boot < SAMPLED_BOOTS && is_written; boot++) {
+        GBytes *const *ram = draft->samples.ram[boot];
+        g_autoptr(GBytes) at_start = g_bytes_new_from_bytes(ram[STAGE_START], offset, symbol->size);
 
-        values[boot] =
-            ram[moment] ? g_bytes_new_from_bytes(ram[moment], offset, symbol->size) : NULL;
+        values[boot] = ram[stage] ? g_bytes_new_from_bytes(ram[stage], offset, symbol->size) : NULL;
         is_written = values[boot] && !g_bytes_equal(values[boot], at_start);
     }
-    if (is_written && habit_of(values) == habits[id]) {
+    if (is_written && variability_of(values) == expected[id]) {
         draft->assets[id] =
-            g_strdup_printf(moment == MOMENT_MAIN ? "{at: %s, when: main}" : "%s", symbol->name);
+            g_strdup_printf(stage == STAGE_MAIN ? "{at: %s, when: main}" : "%s", symbol->name);
         draft->key = id == ASSET_KEY ? g_bytes_ref(values[0]) : draft->key;
     }
     free_values(values);
@@ -101,7 +98,7 @@ static void find_variables(Draft *draft, const char *part_of_name)
 {
     const GPtrArray *images = draft->plan->firmware;
 
-    for (Moment moment = MOMENT_MAIN; moment < MOMENTS; moment++) {
+    for (BootStage stage = STAGE_MAIN; stage < BOOT_STAGES; stage++) {
         for (guint i = images->len; i-- > 0;) {
             const Symbols *symbols = ((const Image *)images->pdata[i])->symbols;
 
@@ -109,7 +106,7 @@ static void find_variables(Draft *draft, const char *part_of_name)
                 const Symbol *symbol = &g_array_index(symbols_all(symbols), Symbol, j);
 
                 if (strcasestr(symbol->name, part_of_name)) {
-                    try_variable(draft, symbol, moment);
+                    try_variable(draft, symbol, stage);
                 }
             }
         }
@@ -132,7 +129,7 @@ static GBytes *number_in(const GRegex *pattern, char **lines, uint32_t *count)
     return first ? first : g_bytes_new("", 0);
 }
 
-static AssetId asset_of_chips_number(const Draft *draft, const char *label, GBytes *value)
+static AssetId classify_chip_constant(const Draft *draft, const char *label, GBytes *value)
 {
     if (g_bytes_get_size(value) < LEAST_KEY || (draft->key && g_bytes_equal(value, draft->key))) {
         return ASSETS;
@@ -148,24 +145,23 @@ static AssetId asset_of_chips_number(const Draft *draft, const char *label, GByt
 
 static void try_number(Draft *draft, const char *line, size_t start)
 {
-    g_autofree char *label = survey_line_pattern(line, start);
+    g_autofree char *label = line_pattern(line, start);
     g_autofree char *source = g_strconcat(label, "([0-9a-fA-F]+)", NULL);
     g_autoptr(GRegex) pattern = g_regex_new(source, G_REGEX_RAW, 0, NULL);
     g_autofree char *quoted = yaml_quote(source);
-    GBytes *values[SURVEY_BOOTS] = {0};
+    GBytes *values[SAMPLED_BOOTS] = {0};
     uint32_t count = 0;
-    g_autoptr(GBytes) on_foreign_ram = number_in(pattern, draft->survey.on_foreign_ram, &count);
+    g_autoptr(GBytes) with_noise = number_in(pattern, draft->samples.with_noise, &count);
     AssetId id = ASSETS;
 
-    for (uint32_t boot = SURVEY_BOOTS; boot-- > 0;) {
-        values[boot] = number_in(pattern, draft->survey.lines[boot], &count);
+    for (uint32_t boot = SAMPLED_BOOTS; boot-- > 0;) {
+        values[boot] = number_in(pattern, draft->samples.lines[boot], &count);
     }
-    if (habit_of(values) == VALUES_ARE_FRESH) {
+    if (variability_of(values) == VARIES_BY_BOOT) {
         id = g_bytes_get_size(values[0]) <= SMALL_SEED ? ASSET_SEED : ASSET_SECURE_SEED;
         id = count > 1 || strcasestr(label, "nonce") ? ASSET_NONCE : id;
-    } else if (habit_of(values) == VALUES_ARE_THE_CHIPS &&
-               !g_bytes_equal(values[0], on_foreign_ram)) {
-        id = asset_of_chips_number(draft, label, values[0]);
+    } else if (variability_of(values) == VARIES_BY_CHIP && !g_bytes_equal(values[0], with_noise)) {
+        id = classify_chip_constant(draft, label, values[0]);
     }
     if (id != ASSETS && !draft->assets[id] && !g_str_has_suffix(label, ".*")) {
         draft->assets[id] = g_strdup_printf("{console: %s}", quoted);
@@ -175,11 +171,11 @@ static void try_number(Draft *draft, const char *line, size_t start)
 
 static void find_numbers(Draft *draft)
 {
-    for (char **line = draft->survey.lines[0]; *line; line++) {
+    for (char **line = draft->samples.lines[0]; *line; line++) {
         g_autoptr(GMatchInfo) match = NULL;
         gint start = 0;
 
-        g_regex_match(survey_secrets(), *line, 0, &match);
+        g_regex_match(long_hex_regex(), *line, 0, &match);
         for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
             g_match_info_fetch_pos(match, 0, &start, NULL);
             try_number(draft, *line, (size_t)start);
@@ -187,12 +183,12 @@ static void find_numbers(Draft *draft)
     }
 }
 
-/* The longest stretch of the store that has been written. */
+/* The longest region of the store that has been written. */
 static void find_helper(Draft *draft)
 {
     size_t size = 0;
     const uint8_t *bytes =
-        draft->survey.stored ? g_bytes_get_data(draft->survey.stored, &size) : NULL;
+        draft->samples.stored ? g_bytes_get_data(draft->samples.stored, &size) : NULL;
     Region run = {0};
 
     for (uint32_t at = 0; at < size; at++) {
@@ -209,9 +205,9 @@ static void find_helper(Draft *draft)
 }
 
 /* Tries each code, the longest first. */
-static void find_code(Draft *draft, Workbench *bench, Region *cells)
+static void find_code(Draft *draft, AuditBoard *board, Region *cells)
 {
-    GBytes *stored = draft->survey.stored;
+    GBytes *stored = draft->samples.stored;
     g_autoptr(GBytes) helper =
         g_bytes_new_from_bytes(stored, draft->helper.offset, draft->helper.size);
 
@@ -221,7 +217,7 @@ static void find_code(Draft *draft, Workbench *bench, Region *cells)
                            .repetitions = 3 + 2 * (each / 2 / (SKETCH_MOST_OFFSET / 3)),
                            .is_debiased = each % 2};
 
-        if (probe_key_cells(bench, &code, helper, cells)) {
+        if (probe_key_cells(board, &code, helper, cells)) {
             draft->code = g_strdup_printf(
                 "code: {offset: %u, repetitions: %u, generator: %s%s}\n%s", code.offset_bytes,
                 code.repetitions, code.generator ? code.generator->name : "secure",
@@ -245,7 +241,7 @@ static void put_assets(GString *text, const Draft *draft)
             g_string_append_printf(text, "  %s: %s\n", asset_names[id], draft->assets[id]);
         } else if (id == ASSET_HELPER && draft->helper.size) {
             g_string_append_printf(text, "  helper: {memory: %s, at: %u, size: %u}\n",
-                                   draft->survey.store->name, draft->helper.offset,
+                                   draft->samples.store->name, draft->helper.offset,
                                    draft->helper.size);
         } else if (!asset_is_cells(id)) {
             g_string_append_printf(missing, "%s%s", missing->len ? ", " : "", asset_names[id]);
@@ -260,11 +256,11 @@ static void put_assets(GString *text, const Draft *draft)
     }
 }
 
-static char *spell(const Draft *draft, const char *folder)
+static char *draft_to_yaml(const Draft *draft, const char *folder)
 {
     GString *text = drafting_start("target");
-    g_autofree char *ready = yaml_quote(draft->survey.ready);
-    g_autofree char *alarm = draft->survey.alarm ? yaml_quote(draft->survey.alarm) : NULL;
+    g_autofree char *ready = yaml_quote(draft->samples.ready);
+    g_autofree char *alarm = draft->samples.alarm ? yaml_quote(draft->samples.alarm) : NULL;
 
     g_string_append(text, "# A draft, from watching the firmware boot. Check it: verdicts rest on "
                           "it.\ncoldcell: 1\n");
@@ -273,7 +269,7 @@ static char *spell(const Draft *draft, const char *folder)
         drafting_put_enroller(g_string_append(text, "enrol:\n"), draft->enroller, folder);
     }
     g_string_append_printf(text, "cold_boot: %s\nready: %s\n",
-                           draft->survey.wakes ? "wake" : "power_cycle", ready);
+                           draft->samples.wakes ? "wake" : "power_cycle", ready);
     g_string_append_printf(
         text,
         alarm ? "alarm: %s\n" : "# There is no alarm: a soft reset prints nothing of its own.%s\n",
@@ -286,25 +282,25 @@ static bool probe_with(Draft *draft, char *target, GError **error)
 {
     g_autoptr(Overrides) overrides = overrides_copy(draft->options->overrides);
     g_autoptr(Plan) plan = NULL;
-    g_auto(Workbench) bench = {0};
+    g_auto(AuditBoard) board = {0};
     Region cells[ASSETS] = {0};
 
     overrides->target = g_strdup(target);
     plan = plan_for_board(overrides, draft->plan->images, error);
     if (!plan ||
-        !workbench_open(&bench, &(ColdcellOptions){overrides, .state = draft->options->state},
-                        error) ||
-        !probe_cells(&bench, plan, cells, error)) {
+        !audit_board_open(&board, &(ColdcellOptions){overrides, .state = draft->options->state},
+                          error) ||
+        !probe_cells(&board, plan, cells, error)) {
         return error_within(error, "the draft does not fit the firmware: ");
     }
     if (cells[ASSET_KEY_CELLS].size && draft->helper.size) {
-        find_code(draft, &bench, &cells[ASSET_KEY_CELLS]);
+        find_code(draft, &board, &cells[ASSET_KEY_CELLS]);
     }
     for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
         draft->assets[id] =
             cells[id].size
                 ? g_strdup_printf("{at: 0x%08x, size: %u}",
-                                  ram_address(bench.machine, cells[id].offset), cells[id].size)
+                                  ram_address(board.machine, cells[id].offset), cells[id].size)
                 : NULL;
     }
     return true;
@@ -313,8 +309,8 @@ static bool probe_with(Draft *draft, char *target, GError **error)
 /* Probing takes a target, so it gets the draft so far. */
 static bool find_cells(Draft *draft, GError **error)
 {
-    g_autofree char *so_far = spell(draft, NULL);
-    g_autoptr(ScratchPath) path = scratch_path_new(so_far, error);
+    g_autofree char *so_far = draft_to_yaml(draft, NULL);
+    g_autoptr(TempFile) path = temp_file_new(so_far, error);
 
     return path && probe_with(draft, path, error);
 }
@@ -328,17 +324,17 @@ char *draft_target(const ColdcellOptions *options, const char *enroller, const c
     Draft draft = {options, enroller, plan, .code = NULL};
     char *text = NULL;
 
-    if (plan && survey_boots(&draft.survey, options, enrolment, error)) {
+    if (plan && boot_samples_collect(&draft.samples, options, enrolment, error)) {
         find_variables(&draft, "puf");
         find_variables(&draft, "");
         find_numbers(&draft);
         find_helper(&draft);
-        text = find_cells(&draft, error) ? spell(&draft, folder) : NULL;
+        text = find_cells(&draft, error) ? draft_to_yaml(&draft, folder) : NULL;
     }
     for (AssetId id = 0; id < ASSETS_TO_NAME; id++) {
         g_free(draft.assets[id]);
     }
-    boot_survey_clear(&draft.survey);
+    boot_samples_clear(&draft.samples);
     g_bytes_unref(draft.key);
     g_free(draft.code);
     return text;

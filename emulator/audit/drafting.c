@@ -12,7 +12,7 @@
 /* Relative to `folder` if it lies under that; NULL wants it whole. */
 static char *quote_path(const char *path, const char *folder)
 {
-    g_autofree char *whole = path_anchored(path);
+    g_autofree char *whole = path_absolute(NULL, path);
     g_autofree char *base = g_canonicalize_filename(folder ? folder : "/", NULL);
     const size_t length = strlen(base);
 
@@ -22,14 +22,15 @@ static char *quote_path(const char *path, const char *folder)
 
 static void put_firmware(GString *text, const char *key, const GPtrArray *names, const char *folder)
 {
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = quote_path(names->pdata[i], folder);
+    g_auto(GStrv) paths = g_new0(char *, names->len + 1);
+    g_autofree char *list = NULL;
 
-        g_string_append_printf(text, "%s%s%s%s", i ? ", " : key, !i && names->len > 1 ? "[" : "",
-                               path,
-                               i + 1 < names->len ? ""
-                               : i                ? "]\n"
-                                                  : "\n");
+    for (guint i = 0; i < names->len; i++) {
+        paths[i] = quote_path(names->pdata[i], folder);
+    }
+    list = g_strjoinv(", ", paths);
+    if (names->len > 0) {
+        g_string_append_printf(text, names->len > 1 ? "%s[%s]\n" : "%s%s\n", key, list);
     }
 }
 
@@ -83,8 +84,7 @@ char *drafting_enrolment(const Overrides *overrides, const char *enroller, const
 
 GString *drafting_start(const char *schema)
 {
-    g_autofree char *folder = g_canonicalize_filename(bundle_folder(), NULL);
-    g_autofree char *escaped = g_uri_escape_string(folder, "/", FALSE);
+    g_autofree char *escaped = g_uri_escape_string(bundle_folder(), "/", FALSE);
     GString *text = g_string_new(NULL);
 
     g_string_printf(text, "# yaml-language-server: $schema=file://%s/schema/%s.json\n", escaped,
@@ -92,9 +92,9 @@ GString *drafting_start(const char *schema)
     return text;
 }
 
-ScratchPath *scratch_path_new(const char *text, GError **error)
+TempFile *temp_file_new(const char *text, GError **error)
 {
-    g_autoptr(ScratchPath) path = NULL;
+    g_autoptr(TempFile) path = NULL;
     const int file = g_file_open_tmp("coldcell-draft-XXXXXX", &path, NULL);
 
     if (file < 0 || close(file) != 0 || !g_file_set_contents(path, text, -1, NULL)) {
@@ -105,7 +105,7 @@ ScratchPath *scratch_path_new(const char *text, GError **error)
     return g_steal_pointer(&path);
 }
 
-void scratch_path_free(ScratchPath *path)
+void temp_file_free(TempFile *path)
 {
     (void)g_unlink(path);
     g_free(path);

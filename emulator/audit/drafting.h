@@ -14,10 +14,10 @@ void drafting_put_enroller(GString *text, const char *enroller, const char *fold
 /* Those, and one that flashes the firmware; NULL if `enroller` is. */
 char *drafting_enrolment(const Overrides *overrides, const char *enroller, const char *folder);
 
-/* A file that holds a draft for a try, and is gone when this is freed. */
-typedef char ScratchPath;
-ScratchPath *scratch_path_new(const char *text, GError **error);
-void scratch_path_free(ScratchPath *path);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScratchPath, scratch_path_free)
+/* A file that holds a draft for a test run, and is deleted when this is freed. */
+typedef char TempFile;
+TempFile *temp_file_new(const char *text, GError **error);
+void temp_file_free(TempFile *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempFile, temp_file_free)
 
 #endif

@@ -1,11 +1,11 @@
 client_sources += files(
   'audit.c',
+  'audit_board.c',
+  'boot_samples.c',
   'copies.c',
   'draft.c',
   'drafting.c',
   'findings.c',
   'first_scenario.c',
   'probe.c',
-  'survey.c',
-  'workbench.c',
 )

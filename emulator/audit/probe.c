@@ -16,12 +16,12 @@ enum {
 };
 
 typedef struct {
-    Workbench *bench;
+    AuditBoard *board;
     uint64_t start; /* a snapshot, before the first instruction */
     uint32_t probes;
-    char *usual[OUTPUTS];
-    uint8_t *usual_ram;
-    uint64_t usual_instructions;
+    char *baseline[OUTPUTS];
+    uint8_t *baseline_ram;
+    uint64_t baseline_instructions;
     uint8_t *effects; /* for each byte of RAM */
 } Prober;
 
@@ -29,44 +29,44 @@ static uint64_t instructions(const Prober *prober)
 {
     ColdcellStats stats = {0};
 
-    coldcell_stats(prober->bench->board, &stats);
+    coldcell_stats(prober->board->handle, &stats);
     return stats.instructions;
 }
 
 static uint8_t effect_of(Prober *prober, Region changed)
 {
-    Workbench *bench = prober->bench;
-    /* Round any cache and encryption, to the cells themselves. */
+    AuditBoard *board = prober->board;
+    /* This address bypasses any cache and encryption. */
     const uint32_t address =
-        ram_address(bench->machine, changed.offset) +
-        (bench->machine->boots_from_copy ? machine_memory(bench->machine, MEMORY_SRAM)->alias : 0);
+        ram_address(board->machine, changed.offset) +
+        (board->machine->boots_from_copy ? machine_memory(board->machine, MEMORY_SRAM)->alias : 0);
     const size_t end = changed.offset + changed.size;
     uint8_t effect = 0;
 
     prober->probes++;
-    coldcell_restore(bench->board, prober->start);
+    coldcell_restore(board->handle, prober->start);
     /* Not their inverse, which a hash made of XORs can miss. */
-    if (!workbench_step(bench, NULL,
-                        "- read: {at: %u, size: %u, into: probed}\n"
-                        "- write: {at: %u, from: 'probed ^ (noise(%u, %u) | fill(hex(1), %u))'}\n"
-                        "- boot: probe",
-                        address, changed.size, address, address, changed.size, changed.size)) {
+    if (!audit_board_step(board, NULL,
+                          "- read: {at: %u, size: %u, into: probed}\n"
+                          "- write: {at: %u, from: 'probed ^ (noise(%u, %u) | fill(hex(1), %u))'}\n"
+                          "- boot: probe",
+                          address, changed.size, address, address, changed.size, changed.size)) {
         return CHANGES_ANYTHING;
     }
     for (uint32_t i = 0; i < OUTPUTS; i++) {
-        g_autofree char *value = workbench_text(bench, outputs[i]);
+        g_autofree char *value = audit_board_text(board, outputs[i]);
 
-        effect = (uint8_t)(effect | (g_str_equal(value, prober->usual[i]) ? 0 : BIT(i)));
+        effect = (uint8_t)(effect | (g_str_equal(value, prober->baseline[i]) ? 0 : BIT(i)));
     }
-    return effect || instructions(prober) != prober->usual_instructions ||
-                   memcmp(bench->ram, prober->usual_ram, changed.offset) != 0 ||
-                   memcmp(bench->ram + end, prober->usual_ram + end, bench->ram_size - end) != 0
+    return effect || instructions(prober) != prober->baseline_instructions ||
+                   memcmp(board->ram, prober->baseline_ram, changed.offset) != 0 ||
+                   memcmp(board->ram + end, prober->baseline_ram + end, board->ram_size - end) != 0
                ? effect | CHANGES_ANYTHING
                : 0;
 }
 
-/* A stretch whose ends and middle do the same, and as much as all of it does, is taken for one. */
-static bool is_all_alike(Prober *prober, Region region, uint8_t whole, uint8_t *each)
+/* A region is uniform if its two ends, its middle and the whole have the same effect. */
+static bool is_uniform(Prober *prober, Region region, uint8_t whole, uint8_t *each)
 {
     *each = effect_of(prober, (Region){region.offset, 1});
     return *each && (*each & CHANGES_RANDOMNESS) == (whole & CHANGES_RANDOMNESS) &&
@@ -82,7 +82,7 @@ static void map_effects(Prober *prober, Region region)
     uint8_t each = whole;
 
     if (!whole || region.size == 1 ||
-        (region.size > 3 && is_all_alike(prober, region, whole, &each))) {
+        (region.size > 3 && is_uniform(prober, region, whole, &each))) {
         memset(prober->effects + region.offset, each, region.size);
         return;
     }
@@ -96,7 +96,7 @@ static Region next_run(const Prober *prober, uint32_t from, uint8_t wanted, uint
     Region run = {0};
 
     for (uint32_t at = from;
-         at < prober->bench->ram_size && (!run.size || at <= run.offset + run.size + LONGEST_GAP);
+         at < prober->board->ram_size && (!run.size || at <= run.offset + run.size + LONGEST_GAP);
          at++) {
         if (prober->effects[at] & wanted && !(prober->effects[at] & unwanted)) {
             run.offset = run.size ? run.offset : at;
@@ -120,25 +120,25 @@ static Region longest_run(Prober *prober, uint8_t wanted, uint8_t unwanted, uint
     return longest;
 }
 
-static bool boot_as_usual(Prober *prober, GError **error)
+static bool run_baseline(Prober *prober, GError **error)
 {
-    Workbench *bench = prober->bench;
+    AuditBoard *board = prober->board;
 
-    if (!workbench_step(bench, error, "reset: cold") ||
-        coldcell_save(bench->board, &prober->start) != COLDCELL_OK ||
-        !workbench_step(bench, error, "boot: probe")) {
+    if (!audit_board_step(board, error, "reset: cold") ||
+        coldcell_save(board->handle, &prober->start) != COLDCELL_OK ||
+        !audit_board_step(board, error, "boot: probe")) {
         return false;
     }
     for (uint32_t i = 0; i < OUTPUTS; i++) {
-        prober->usual[i] = workbench_text(bench, outputs[i]);
+        prober->baseline[i] = audit_board_text(board, outputs[i]);
     }
-    prober->usual_ram = g_memdup2(bench->ram, bench->ram_size);
-    prober->usual_instructions = instructions(prober);
+    prober->baseline_ram = g_memdup2(board->ram, board->ram_size);
+    prober->baseline_instructions = instructions(prober);
     return true;
 }
 
 /* On a board that copies its image into RAM, the cells lie above that, and in the first bank. */
-static Region room_for_cells(const Plan *plan, Region bank)
+static Region search_region(const Plan *plan, Region bank)
 {
     uint32_t start = bank.offset ? bank.size : 0;
 
@@ -159,22 +159,22 @@ static Region room_for_cells(const Plan *plan, Region bank)
     return (Region){bank.offset + start, bank.size - start};
 }
 
-bool probe_cells(Workbench *bench, const Plan *plan, Region cells[ASSETS], GError **error)
+bool probe_cells(AuditBoard *board, const Plan *plan, Region cells[ASSETS], GError **error)
 {
     const Subject *subject = plan->subject;
     const bool has_seed = subject->assets[ASSET_BEST_SEED].node != NULL;
-    Prober prober = {.bench = bench};
+    Prober prober = {.board = board};
     uint32_t offset = 0;
 
-    if (!boot_as_usual(&prober, error)) {
+    if (!run_baseline(&prober, error)) {
         return false;
     }
-    prober.effects = g_malloc0(bench->ram_size);
-    for (uint32_t i = 0; i < bench->machine->memory_count; i++) {
-        if (bench->machine->memories[i].kind == MEMORY_SRAM) {
+    prober.effects = g_malloc0(board->ram_size);
+    for (uint32_t i = 0; i < board->machine->memory_count; i++) {
+        if (board->machine->memories[i].kind == MEMORY_SRAM) {
             map_effects(&prober,
-                        room_for_cells(plan, (Region){offset, bench->machine->memories[i].size}));
-            offset += bench->machine->memories[i].size;
+                        search_region(plan, (Region){offset, board->machine->memories[i].size}));
+            offset += board->machine->memories[i].size;
         }
     }
     cells[ASSET_SEED_CELLS] = longest_run(&prober, BIT(ASSET_SEED), 0, 0);
@@ -186,24 +186,24 @@ bool probe_cells(Workbench *bench, const Plan *plan, Region cells[ASSETS], GErro
         cells[ASSET_KEY_CELLS] = longest_run(&prober, CHANGES_ANYTHING, 0, CHANGES_KEY);
     }
     for (uint32_t i = 0; i < OUTPUTS; i++) {
-        g_free(prober.usual[i]);
+        g_free(prober.baseline[i]);
     }
-    g_free(prober.usual_ram);
+    g_free(prober.baseline_ram);
     g_free(prober.effects);
     return true;
 }
 
-bool probe_key_cells(Workbench *bench, SketchCode *code, GBytes *helper, Region *near)
+bool probe_key_cells(AuditBoard *board, SketchCode *code, GBytes *helper, Region *near)
 {
-    g_autoptr(GBytes) key = workbench_bytes(bench, "first.key");
-    g_autoptr(GBytes) identity = workbench_bytes(bench, "first.identity");
+    g_autoptr(GBytes) key = audit_board_bytes(board, "first.key");
+    g_autoptr(GBytes) identity = audit_board_bytes(board, "first.identity");
     g_autofree Sketch *sketch = sketch_read(code, helper, NULL);
     const uint32_t from = near->offset - MIN(near->offset, KEY_SLACK);
     const uint32_t to =
-        (uint32_t)MIN(near->offset + KEY_SLACK + sketch_cells_size(code), bench->ram_size);
+        (uint32_t)MIN(near->offset + KEY_SLACK + sketch_cells_size(code), board->ram_size);
     g_autoptr(GBytes) ram =
-        sketch && workbench_step(bench, NULL, "set: {probed: 'first.ram[%u:%u]'}", from, to)
-            ? workbench_bytes(bench, "probed")
+        sketch && audit_board_step(board, NULL, "set: {probed: 'first.ram[%u:%u]'}", from, to)
+            ? audit_board_bytes(board, "probed")
             : NULL;
     uint32_t at = 0;
 

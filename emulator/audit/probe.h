@@ -2,18 +2,18 @@
 #ifndef AUDIT_PROBE_H
 #define AUDIT_PROBE_H
 
-#include "emulator/audit/workbench.h"
+#include "emulator/audit/audit_board.h"
 #include "emulator/features/target/subject.h"
 
 typedef struct {
     uint32_t offset, size; /* in RAM; size 0: none */
 } Region;
 
-/* `bench` has the target of that plan. Fills in the three kinds of cells, by AssetId. */
-bool probe_cells(Workbench *bench, const Plan *plan, Region cells[ASSETS], GError **error);
+/* `board` has the target of that plan. Fills in the three kinds of cells, by AssetId. */
+bool probe_cells(AuditBoard *board, const Plan *plan, Region cells[ASSETS], GError **error);
 
 /* Narrows `near` to the cells that give the first boot's key with that helper data. `code` gains
  * what that shows of it. False if there are none. */
-bool probe_key_cells(Workbench *bench, SketchCode *code, GBytes *helper, Region *near);
+bool probe_key_cells(AuditBoard *board, SketchCode *code, GBytes *helper, Region *near);
 
 #endif

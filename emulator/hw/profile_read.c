@@ -26,7 +26,7 @@ bool profile_is_path(const char *name)
     return !find_built_in(name);
 }
 
-static void refuse_name(const char *name, const char *what, GError **error)
+static void unknown_profile(const char *name, const char *what, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
 
@@ -122,19 +122,19 @@ static bool read_section(const Node *node, const ProfileSection *section, SramPr
 {
     const char *known[PROFILE_MOST_KEYS + 1] = {0};
     const Node *keys[PROFILE_MOST_KEYS] = {0};
-    bool sound = true;
+    bool ok = true;
 
     for (uint32_t i = 0; section->keys[i].name; i++) {
         known[i] = section->keys[i].name;
     }
-    sound = node_take_keys(node, known, 0, keys, error);
-    for (uint32_t i = 0; sound && known[i]; i++) {
+    ok = node_take_keys(node, known, 0, keys, error);
+    for (uint32_t i = 0; ok && known[i]; i++) {
         const ProfileKey *key = &section->keys[i];
 
-        sound = !keys[i] ||
-                read_constant(keys[i], key, (SramConstant *)((char *)profile + key->offset), error);
+        ok = !keys[i] ||
+             read_constant(keys[i], key, (SramConstant *)((char *)profile + key->offset), error);
     }
-    return sound;
+    return ok;
 }
 
 static bool check_list(const Node *list, uint32_t most, GError **error)
@@ -148,26 +148,26 @@ static bool read_layout(const Node *list, SramProfile *profile, GError **error)
 {
     enum { MASK, AMPLITUDE, SPREAD, SOURCE, KEYS = SOURCE + 2 };
     static const char *const known[] = {"mask", "amplitude", "spread", "source", "assumed", NULL};
-    bool sound = check_list(list, SRAM_MAX_LAYOUT_TERMS, error);
+    bool ok = check_list(list, SRAM_MAX_LAYOUT_TERMS, error);
 
     profile->layout_terms = list->items->len;
-    for (uint32_t i = 0; sound && i < list->items->len; i++) {
+    for (uint32_t i = 0; ok && i < list->items->len; i++) {
         SramLayoutTerm *term = &profile->layout[i];
         const Node *keys[KEYS] = {0};
         uint64_t mask = 0;
 
         *term = (SramLayoutTerm){0};
-        sound = node_take_keys(node_item(list, i), known, 2, keys, error) &&
-                node_require(keys[MASK], NODE_SCALAR, error) &&
-                (parse_count(keys[MASK]->text->str, 1, UINT32_MAX, &mask, error) ||
-                 node_blame(keys[MASK], error)) &&
-                read_number(keys[AMPLITUDE], -10, 10, &term->amplitude, error) &&
-                (!keys[SPREAD] ||
-                 read_number(keys[SPREAD], 0, 10, &term->amplitude_deviation, error)) &&
-                read_origin(keys + SOURCE, &term->origin, error);
+        ok = node_take_keys(node_item(list, i), known, 2, keys, error) &&
+             node_require(keys[MASK], NODE_SCALAR, error) &&
+             (parse_count(keys[MASK]->text->str, 1, UINT32_MAX, &mask, error) ||
+              node_blame(keys[MASK], error)) &&
+             read_number(keys[AMPLITUDE], -10, 10, &term->amplitude, error) &&
+             (!keys[SPREAD] ||
+              read_number(keys[SPREAD], 0, 10, &term->amplitude_deviation, error)) &&
+             read_origin(keys + SOURCE, &term->origin, error);
         term->mask = (uint32_t)mask;
     }
-    return sound;
+    return ok;
 }
 
 static bool read_bytes(const Node *node, uint32_t grain, uint32_t *bytes, GError **error)
@@ -183,22 +183,22 @@ static bool read_regions(const Node *list, bool are_bits, SramRegions *regions, 
     enum { FROM, SIZE, VALUE, SOURCE, KEYS = SOURCE + 2 };
     const char *const known[] = {"from",   "size",    are_bits ? "bit" : "zeros",
                                  "source", "assumed", NULL};
-    bool sound = check_list(list, SRAM_MAX_REGIONS, error);
+    bool ok = check_list(list, SRAM_MAX_REGIONS, error);
 
     regions->count = list->items->len;
-    for (uint32_t i = 0; sound && i < list->items->len; i++) {
+    for (uint32_t i = 0; ok && i < list->items->len; i++) {
         SramRegion *region = &regions->region[i];
         const Node *keys[KEYS] = {0};
 
-        sound = node_take_keys(node_item(list, i), known, 3, keys, error) &&
-                read_bytes(keys[FROM], SRAM_REGION_GRAIN, &region->from, error) &&
-                read_bytes(keys[SIZE], SRAM_REGION_GRAIN, &region->size, error) &&
-                read_number(keys[VALUE], are_bits ? 0 : -1, 1, &region->value, error) &&
-                (!are_bits || region->value == 0 || region->value == 1 ||
-                 node_error(keys[VALUE], error, "a bit is 0 or 1")) &&
-                read_origin(keys + SOURCE, &region->origin, error);
+        ok = node_take_keys(node_item(list, i), known, 3, keys, error) &&
+             read_bytes(keys[FROM], SRAM_REGION_GRAIN, &region->from, error) &&
+             read_bytes(keys[SIZE], SRAM_REGION_GRAIN, &region->size, error) &&
+             read_number(keys[VALUE], are_bits ? 0 : -1, 1, &region->value, error) &&
+             (!are_bits || region->value == 0 || region->value == 1 ||
+              node_error(keys[VALUE], error, "a bit is 0 or 1")) &&
+             read_origin(keys + SOURCE, &region->origin, error);
     }
-    return sound;
+    return ok;
 }
 
 static bool read_clone(const Node *node, SramClone *clone, GError **error)
@@ -231,20 +231,18 @@ static bool read_clone(const Node *node, SramClone *clone, GError **error)
 /* Checked first, as another format may have other keys. */
 static bool check_format(const Node *root, GError **error)
 {
-    for (uint32_t pair = 0; root->kind == NODE_MAP && pair < node_pairs(root); pair++) {
-        const Node *value = node_value(root, pair);
+    const Node *format = node_find(root, "coldcell_profile");
 
-        if (text_same(node_key(root, pair)->text->str, "coldcell_profile")) {
-            return strcmp(value->text->str, "1") == 0 ||
-                   node_error(value, error, "this coldcell reads profiles of format %d, not '%s'",
-                              PROFILE_FORMAT, value->text->str);
-        }
+    if (!format) {
+        return node_error(root, error, "not a profile: 'coldcell_profile: %d' is missing",
+                          PROFILE_FORMAT);
     }
-    return node_error(root, error, "not a profile: 'coldcell_profile: %d' is missing",
-                      PROFILE_FORMAT);
+    return strcmp(format->text->str, "1") == 0 ||
+           node_error(format, error, "this coldcell reads profiles of format %d, not '%s'",
+                      PROFILE_FORMAT, format->text->str);
 }
 
-static bool take_base(const Node *node, bool is_root, SramProfile *profile, GError **error)
+static bool read_base(const Node *node, bool is_root, SramProfile *profile, GError **error)
 {
     const char *name = ROOT_PROFILE;
     const SramProfile *base = NULL;
@@ -253,7 +251,7 @@ static bool take_base(const Node *node, bool is_root, SramProfile *profile, GErr
         return false;
     }
     if (node && profile_is_path(name)) {
-        refuse_name(name, "base", error);
+        unknown_profile(name, "base", error);
         return node_blame(node, error);
     }
     base = is_root ? NULL : profile_load(name, error);
@@ -268,20 +266,20 @@ static bool read_profile(const Node *root, bool is_root, SramProfile *profile, G
     const char *known[SECTIONS + PROFILE_SECTIONS + 1] = {
         "coldcell_profile", "name", "about", "base", "layout", "worn", "written", "clone"};
     const Node *keys[SECTIONS + PROFILE_SECTIONS] = {0};
-    bool sound = true;
+    bool ok = true;
 
     for (uint32_t i = 0; i < PROFILE_SECTIONS; i++) {
         known[SECTIONS + i] = profile_sections[i].name;
     }
-    sound = check_format(root, error) && node_take_keys(root, known, 2, keys, error) &&
-            take_base(keys[BASE], is_root, profile, error) &&
-            read_text(keys[NAME], &profile->name, error) &&
-            read_text(keys[ABOUT], &profile->about, error);
-    for (uint32_t i = 0; sound && i < PROFILE_SECTIONS; i++) {
-        sound = !keys[SECTIONS + i] ||
-                read_section(keys[SECTIONS + i], &profile_sections[i], profile, error);
+    ok = check_format(root, error) && node_take_keys(root, known, 2, keys, error) &&
+         read_base(keys[BASE], is_root, profile, error) &&
+         read_text(keys[NAME], &profile->name, error) &&
+         read_text(keys[ABOUT], &profile->about, error);
+    for (uint32_t i = 0; ok && i < PROFILE_SECTIONS; i++) {
+        ok = !keys[SECTIONS + i] ||
+             read_section(keys[SECTIONS + i], &profile_sections[i], profile, error);
     }
-    return sound && (!keys[LAYOUT] || read_layout(keys[LAYOUT], profile, error)) &&
+    return ok && (!keys[LAYOUT] || read_layout(keys[LAYOUT], profile, error)) &&
            (!keys[WORN] || read_regions(keys[WORN], false, &profile->worn, error)) &&
            (!keys[WRITTEN] || read_regions(keys[WRITTEN], true, &profile->written, error)) &&
            (!keys[CLONE] || read_clone(keys[CLONE], &profile->clone, error));
@@ -310,7 +308,7 @@ static GBytes *profile_bytes(const char *name, GError **error)
         return g_bytes_new_static(built_in->yaml, strlen(built_in->yaml));
     }
     if (!strchr(last, '.') && !g_file_test(name, G_FILE_TEST_EXISTS) && profile_is_path(last)) {
-        refuse_name(last, "profile", error);
+        unknown_profile(last, "profile", error);
         return NULL;
     }
     return file_read(name, LARGEST_PROFILE, error);

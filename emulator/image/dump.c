@@ -6,6 +6,7 @@
 #include "emulator/image/file_kind.h"
 #include "emulator/image/formats.h"
 #include "emulator/util/error.h"
+#include "emulator/util/escape.h"
 #include "emulator/util/file.h"
 #include "emulator/util/text.h"
 
@@ -17,11 +18,32 @@ void dump_free(Dump *dump)
     g_free(dump);
 }
 
-typedef enum { KIND_BINARY, KIND_TEXT, KIND_UTF_16_LE, KIND_UTF_16_BE } Kind;
-
-/* A terminal's log has a few stray bytes; of a power-up's, six in ten are not text. */
-static Kind kind_of(const uint8_t *bytes, size_t size)
+/* A terminal's log has colours, and a few stray bytes that text_decode would refuse. */
+static char *clean_log(const char *bytes, size_t size)
 {
+    g_autoptr(GBytes) file = NULL;
+    uint8_t *clean = g_malloc(size);
+    EscapeState escape = ESCAPE_NONE;
+    size_t length = 0;
+
+    for (size_t i = 0; i < size; i++) {
+        const int next = i + 1 < size ? bytes[i + 1] : ' ';
+        /* An ESC that is line noise must not take a digit with it. */
+        const uint8_t byte = bytes[i] == '\x1b' && next != '[' ? ' ' : (uint8_t)bytes[i];
+
+        if (escape_filter(&escape, byte) && (byte != '\r' || next != '\r')) {
+            clean[length++] = byte < ' ' && !g_ascii_isspace(byte) ? ' ' : byte;
+        }
+    }
+    file = g_bytes_new_take(clean, length);
+    return text_decode(file);
+}
+
+/* NULL for a raw dump. Any bytes are valid Latin-1, so this goes by the share of ASCII: of a
+ * power-up's bytes, six in ten are not text. */
+static char *text_of_log(const char *bytes, size_t size)
+{
+    g_autofree char *narrow = NULL;
     size_t zeros[2] = {0};
     size_t plain = 0;
     size_t seen = 0;
@@ -31,52 +53,20 @@ static Kind kind_of(const uint8_t *bytes, size_t size)
         plain += (bytes[i] >= ' ' && bytes[i] <= '~') || (bytes[i] >= '\t' && bytes[i] <= '\r') ||
                  bytes[i] == '\x1b';
     }
-    if (plain * 10 >= seen * 9 || g_utf8_validate_len((const char *)bytes, size, NULL)) {
-        return KIND_TEXT;
+    if (plain * 10 >= seen * 9 || g_utf8_validate_len(bytes, size, NULL)) {
+        return clean_log(bytes, size);
     }
     if (MAX(zeros[0], zeros[1]) * 10 >= seen * 4 && plain * 10 >= seen * 4) {
-        return zeros[1] > zeros[0] ? KIND_UTF_16_LE : KIND_UTF_16_BE;
+        narrow = g_convert(bytes, (gssize)(size / 2 * 2), "UTF-8",
+                           zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE", NULL, &size, NULL);
     }
-    return KIND_BINARY;
-}
-
-/* Without colours and line noise. */
-static GBytes *as_shown(const uint8_t *bytes, size_t size)
-{
-    uint8_t *shown = g_malloc(size);
-    size_t length = 0;
-
-    for (size_t i = 0; i < size; i++) {
-        if (bytes[i] == '\x1b' && i + 1 < size && bytes[i + 1] == '[') {
-            for (i += 2; i < size && bytes[i] >= ' ' && bytes[i] < '@';) {
-                i++;
-            }
-        } else if (bytes[i] != '\r' || i + 1 == size || bytes[i + 1] != '\r') {
-            shown[length++] = bytes[i] < ' ' && !g_ascii_isspace(bytes[i]) ? ' ' : bytes[i];
-        }
-    }
-    return g_bytes_new_take(shown, length);
-}
-
-static char *decode_text(const uint8_t *bytes, size_t size, Kind kind)
-{
-    g_autofree char *narrow = NULL;
-    g_autoptr(GBytes) shown = NULL;
-
-    if (kind != KIND_TEXT) {
-        narrow = g_convert((const char *)bytes, (gssize)(size / 2 * 2), "UTF-8",
-                           kind == KIND_UTF_16_LE ? "UTF-16LE" : "UTF-16BE", NULL, &size, NULL);
-        bytes = (const uint8_t *)narrow;
-    }
-    shown = bytes ? as_shown(bytes, size) : NULL;
-    return shown ? text_decode(shown) : NULL;
+    return narrow ? clean_log(narrow, size) : NULL;
 }
 
 static bool decode(Dump *dump, GBytes *file, GError **error)
 {
     size_t size = 0;
-    const uint8_t *bytes = g_bytes_get_data(file, &size);
-    const Kind kind = size ? kind_of(bytes, size) : KIND_BINARY;
+    const char *bytes = g_bytes_get_data(file, &size);
     g_autofree char *text = NULL;
     GBytes *readout = NULL;
 
@@ -89,7 +79,7 @@ static bool decode(Dump *dump, GBytes *file, GError **error)
         dump->why_not = text_kept(why);
         return true;
     }
-    text = kind == KIND_BINARY ? NULL : decode_text(bytes, size, kind);
+    text = text_of_log(bytes, size);
     if (text && !records_recognise(text)) {
         return dump_read_text(dump, text, error);
     }

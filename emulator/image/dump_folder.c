@@ -104,14 +104,14 @@ static const char *ending_of(const char *name)
 }
 
 /* An empty file that is named like the dumps is what a failed one leaves. */
-static bool check_passed_over(const char *folder, const GPtrArray *passed_over, GHashTable *endings,
-                              GError **error)
+static bool check_no_empty_dump(const char *folder, const GPtrArray *skipped, GHashTable *endings,
+                                GError **error)
 {
-    for (guint i = 0; i < passed_over->len; i++) {
-        g_autofree char *path = g_build_filename(folder, passed_over->pdata[i], NULL);
+    for (guint i = 0; i < skipped->len; i++) {
+        g_autofree char *path = g_build_filename(folder, skipped->pdata[i], NULL);
         struct stat status;
 
-        if (g_hash_table_contains(endings, ending_of(passed_over->pdata[i])) &&
+        if (g_hash_table_contains(endings, ending_of(skipped->pdata[i])) &&
             stat(path, &status) == 0 && status.st_size == 0) {
             return bad_input(
                 error, "%s is empty, and named like the dumps beside it: it is cut short", path);
@@ -124,7 +124,7 @@ static bool read_folder(DumpSeries *series, const char *folder, GPtrArray *names
                         GError **error)
 {
     g_autoptr(GHashTable) endings = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) passed_over = g_ptr_array_new();
+    g_autoptr(GPtrArray) skipped = g_ptr_array_new();
     bool has_folders = false;
 
     g_ptr_array_sort(names, by_name);
@@ -144,11 +144,11 @@ static bool read_folder(DumpSeries *series, const char *folder, GPtrArray *names
         } else if (*count > before) {
             g_hash_table_add(endings, (char *)ending_of(name));
         } else {
-            g_ptr_array_add(passed_over, name);
+            g_ptr_array_add(skipped, name);
         }
     }
     return *count
-               ? check_passed_over(folder, passed_over, endings, error)
+               ? check_no_empty_dump(folder, skipped, endings, error)
                : bad_input(error, "%s: there is no dump in it%s", folder,
                            has_folders ? "; to take each of its folders as a device, add /*" : "");
 }

@@ -22,8 +22,8 @@ typedef struct DumpSeries {
 
 void dump_series_clear(DumpSeries *series);
 
-/* Hands over each readout of a folder, in the order of the files' names, or of one file. A folder
- * with none is an error; a file that is no dump gives a count of 0. */
+/* Calls `take` with each readout of a folder, in the order of the files' names, or of one file. A
+ * folder with none is an error; a file that is no dump gives a count of 0. */
 bool dump_series_read(DumpSeries *series, const char *path, uint32_t *count, GError **error);
 
 /* How far into SRAM an address is; 0 if it is in no SRAM that we know of. */

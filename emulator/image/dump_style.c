@@ -36,63 +36,63 @@ typedef struct {
     size_t numbers, not_bits, widened_bytes;
     size_t longest_bits, padded_bits;
     bool has_last_digit[16];
-} Census;
+} TextStats;
 
-static void count_number(Census *census, Digits number)
+static void count_number(TextStats *stats, Digits number)
 {
     const bool is_padded = *number.start == '0' && number.length > 1;
 
-    census->numbers++;
-    census->digits += number.length;
-    census->digits_by_width[MIN(number.length, LONG)] += number.length;
-    census->padded_by_width[MIN(number.length, LONG)] += is_padded;
-    census->with_letters += strspn(number.start, "0123456789") < number.length;
-    census->with_ones += memchr(number.start, '1', number.length) != NULL;
-    census->widened_bytes += is_widened_byte(number);
-    census->has_last_digit[g_ascii_xdigit_value(number.start[number.length - 1])] = true;
+    stats->numbers++;
+    stats->digits += number.length;
+    stats->digits_by_width[MIN(number.length, LONG)] += number.length;
+    stats->padded_by_width[MIN(number.length, LONG)] += is_padded;
+    stats->with_letters += strspn(number.start, "0123456789") < number.length;
+    stats->with_ones += memchr(number.start, '1', number.length) != NULL;
+    stats->widened_bytes += is_widened_byte(number);
+    stats->has_last_digit[g_ascii_xdigit_value(number.start[number.length - 1])] = true;
     if (is_bits(number)) {
-        census->in_bits += number.length;
-        census->longest_bits = MAX(census->longest_bits, number.length);
-        census->padded_bits += is_padded;
+        stats->in_bits += number.length;
+        stats->longest_bits = MAX(stats->longest_bits, number.length);
+        stats->padded_bits += is_padded;
     } else {
-        census->not_bits++;
+        stats->not_bits++;
     }
 }
 
-static Census take_census(const char *text, bool has_address)
+static TextStats collect_stats(const char *text, bool has_address)
 {
     g_auto(Row) row = {.next = text};
-    Census census = {0};
+    TextStats stats = {0};
 
     while (row_next(&row, has_address)) {
-        census.characters += (size_t)(row.end - row.start);
+        stats.characters += (size_t)(row.end - row.start);
         if (!row.is_complete) {
             continue;
         }
-        census.in_rows += (size_t)(row.end - row.start);
-        census.rows++;
-        census.marked_rows += row.has_mark;
-        census.prefixed_rows += row.has_prefix;
+        stats.in_rows += (size_t)(row.end - row.start);
+        stats.rows++;
+        stats.marked_rows += row.has_mark;
+        stats.prefixed_rows += row.has_prefix;
         for (guint i = 0; i < row.numbers->len; i++) {
-            count_number(&census, number_at(&row, i));
+            count_number(&stats, number_at(&row, i));
         }
     }
-    return census;
+    return stats;
 }
 
 /* The width that most digits are in. Unpadded numbers may mostly be short, and then it is the
  * widest of a byte or word that many are in. */
-static size_t usual_width(const Census *census)
+static size_t usual_width(const TextStats *stats)
 {
     size_t usual = 1;
 
     for (size_t width = 2; width <= LONG; width++) {
-        usual = census->digits_by_width[width] > census->digits_by_width[usual] ? width : usual;
+        usual = stats->digits_by_width[width] > stats->digits_by_width[usual] ? width : usual;
     }
-    for (size_t width = 2; width <= DUMP_WIDEST_WORD && !census->padded_by_width[usual];
+    for (size_t width = 2; width <= DUMP_WIDEST_WORD && !stats->padded_by_width[usual];
          width *= 2) {
-        if (width > usual && !census->padded_by_width[width] &&
-            census->digits_by_width[width] > MAX(census->digits / 10, 2 * width)) {
+        if (width > usual && !stats->padded_by_width[width] &&
+            stats->digits_by_width[width] > MAX(stats->digits / 10, 2 * width)) {
             usual = width;
         }
     }
@@ -100,36 +100,35 @@ static size_t usual_width(const Census *census)
 }
 
 /* Words that only happen to be small, as in cleared RAM, take few values. */
-static bool has_widened_bytes(const Census *census)
+static bool has_widened_bytes(const TextStats *stats)
 {
     size_t last_digits = 0;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(census->has_last_digit); i++) {
-        last_digits += census->has_last_digit[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(stats->has_last_digit); i++) {
+        last_digits += stats->has_last_digit[i];
     }
-    return last_digits > 8 && census->not_bits > census->numbers / 2 &&
-           census->widened_bytes >= census->numbers - census->numbers / 100;
+    return last_digits > 8 && stats->not_bits > stats->numbers / 2 &&
+           stats->widened_bytes >= stats->numbers - stats->numbers / 100;
 }
 
-static DumpStyle style_from(const Census *census, bool has_address)
+static DumpStyle style_from(const TextStats *stats, bool has_address)
 {
-    DumpStyle style = {has_address, .address_radix = 16, .width = usual_width(census)};
+    DumpStyle style = {has_address, .address_radix = 16, .width = usual_width(stats)};
 
-    style.is_binary = census->with_ones && !census->prefixed_rows &&
-                      census->in_bits >= census->digits - census->digits / 100;
+    style.is_binary = stats->with_ones && !stats->prefixed_rows &&
+                      stats->in_bits >= stats->digits - stats->digits / 100;
     if (style.is_binary) {
-        const size_t longest = census->longest_bits;
+        const size_t longest = stats->longest_bits;
 
-        style.is_unpadded =
-            !census->padded_bits && (longest == 8 || longest == 16 || longest == 32);
+        style.is_unpadded = !stats->padded_bits && (longest == 8 || longest == 16 || longest == 32);
         style.width = style.is_unpadded ? longest : style.width;
         return style;
     }
     /* Of padded numbers, one in sixteen starts with 0. */
-    style.is_unpadded = style.width < LONG && !census->padded_by_width[style.width];
-    style.has_widened_bytes = (style.width == 4 || style.width == 8) && has_widened_bytes(census);
+    style.is_unpadded = style.width < LONG && !stats->padded_by_width[style.width];
+    style.has_widened_bytes = (style.width == 4 || style.width == 8) && has_widened_bytes(stats);
     style.is_little_endian = style.width == 4 || style.width == 8 ||
-                             (style.width == 16 && (has_address || census->prefixed_rows));
+                             (style.width == 16 && (has_address || stats->prefixed_rows));
     return style;
 }
 
@@ -162,7 +161,7 @@ bool row_has_style(const Row *row, const DumpStyle *style)
     return row->is_complete && numbers_have_style(row, style);
 }
 
-bool row_breaks_off(const Row *row, const DumpStyle *style)
+bool row_is_truncated(const Row *row, const DumpStyle *style)
 {
     return !row->is_complete && row->numbers->len >= 4 && numbers_have_style(row, style);
 }
@@ -284,19 +283,19 @@ static bool words_overlap(const char *text, const DumpStyle *style)
     g_auto(Row) row = {.next = text};
     const uint64_t all_but_top = (UINT64_C(1) << 4 * (style->width - 2)) - 1;
     uint64_t last = 0;
-    int64_t in_favour = 0;
+    int64_t score = 0;
 
     while (row_next(&row, true)) {
         uint64_t word = 0;
 
         if (row_has_style(&row, style) && digits_value(number_at(&row, 0), 16, &word)) {
             if (word != last) {
-                in_favour += (word & all_but_top) == last >> 8 ? 1 : -4;
+                score += (word & all_but_top) == last >> 8 ? 1 : -4;
             }
             last = word;
         }
     }
-    return in_favour > 0;
+    return score > 0;
 }
 
 /* Addresses that were not understood as such must not pass for cells. If both ends of the rows
@@ -343,41 +342,40 @@ static bool characters_contradict(const char *text, const DumpStyle *style)
     return against > 0;
 }
 
-static bool is_mostly_numbers(const Census *census)
+static bool is_mostly_numbers(const TextStats *stats)
 {
-    return census->digits >= (size_t)2 * DUMP_LEAST_BYTES &&
-           census->in_rows >= census->characters / 4;
+    return stats->digits >= (size_t)2 * DUMP_LEAST_BYTES && stats->in_rows >= stats->characters / 4;
 }
 
 const char *dump_style_of(const char *text, DumpStyle *style)
 {
-    Census census = take_census(text, true);
+    TextStats stats = collect_stats(text, true);
 
-    *style = style_from(&census, true);
-    if (!is_mostly_numbers(&census) || (choose_addressing(text, style) < (census.rows + 1) / 2 &&
-                                        census.marked_rows <= census.rows / 2)) {
-        census = take_census(text, false);
-        *style = style_from(&census, false);
+    *style = style_from(&stats, true);
+    if (!is_mostly_numbers(&stats) || (choose_addressing(text, style) < (stats.rows + 1) / 2 &&
+                                       stats.marked_rows <= stats.rows / 2)) {
+        stats = collect_stats(text, false);
+        *style = style_from(&stats, false);
     }
-    if (!is_mostly_numbers(&census)) {
+    if (!is_mostly_numbers(&stats)) {
         return "it is text with no dump in it";
     }
     /* A title may look like hex, so it takes more than a stray letter to rule out decimal. */
-    if (!style->is_binary &&
-        ((style->width % 2 && style->width < LONG) ||
-         (census.with_letters <= census.not_bits / 16 && !census.prefixed_rows &&
-          census.in_bits < census.digits - census.digits / 100))) {
+    if (!style->is_binary && ((style->width % 2 && style->width < LONG) ||
+                              (stats.with_letters <= stats.not_bits / 16 && !stats.prefixed_rows &&
+                               stats.in_bits < stats.digits - stats.digits / 100))) {
         return "its numbers are not bytes or words in hex, nor bits";
     }
-    if (!style->has_address && census.numbers > census.rows && !style->is_binary &&
+    if (!style->has_address && stats.numbers > stats.rows && !style->is_binary &&
         has_counting_column(text)) {
-        style->flaw = "one of its columns counts like an address, but does not fit the others; put "
-                      "addresses first, with a colon, or leave them out";
+        style->problem =
+            "one of its columns counts like an address, but does not fit the others; put "
+            "addresses first, with a colon, or leave them out";
     }
     if (style->has_address && style->is_little_endian && !style->has_widened_bytes) {
         if (style->counts_numbers && words_overlap(text, style)) {
-            style->flaw = "its words overlap, as each was read one byte after the last; print "
-                          "bytes, or step by a word";
+            style->problem = "its words overlap, as each was read one byte after the last; print "
+                             "bytes, or step by a word";
         }
         style->is_little_endian = !characters_contradict(text, style);
     }

@@ -1,4 +1,4 @@
-/* How a text spells its bytes, going by what most of its lines do. */
+/* How a text writes its bytes, as most of its lines show. */
 #ifndef IMAGE_DUMP_STYLE_H
 #define IMAGE_DUMP_STYLE_H
 
@@ -14,7 +14,7 @@ typedef struct {
     bool is_unpadded;
     bool has_widened_bytes; /* each number is a byte, with zeros or its sign in front */
     bool is_little_endian;
-    const char *flaw; /* why it is a dump that cannot be read, or NULL */
+    const char *problem; /* why it is a dump that cannot be read, or NULL */
 } DumpStyle;
 
 /* NULL, or why the text is no dump. */
@@ -25,7 +25,7 @@ enum { DUMP_WIDEST_WORD = 16 };
 
 bool row_has_style(const Row *row, const DumpStyle *style);
 /* Whether it starts with several numbers in that style, and then goes wrong. */
-bool row_breaks_off(const Row *row, const DumpStyle *style);
+bool row_is_truncated(const Row *row, const DumpStyle *style);
 
 /* Appends the row's bytes; or, if it is binary, a byte for each bit. */
 void row_decode(const Row *row, const DumpStyle *style, GByteArray *out);

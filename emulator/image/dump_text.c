@@ -9,17 +9,17 @@
 typedef struct {
     Dump *dump;
     DumpStyle style;
-    GByteArray *bytes; /* of the readout in hand */
+    GByteArray *bytes; /* of the current readout */
     uint32_t first_line, last_line;
     uint64_t first_address, next_address;
     uint64_t last_step;
     guint last_length;
-    bool repeats;                      /* a * stands for more rows like the last */
-    uint32_t odd_lines, last_odd_line; /* of numbers in another style, just before this one */
-    uint64_t odd_address;              /* of the last, plus 1; 0 if it has none */
+    bool repeats;                          /* a * stands for more rows like the last */
+    uint32_t other_lines, last_other_line; /* of numbers in another style, just before this one */
+    uint64_t other_address;                /* of the last, plus 1; 0 if it has none */
 } Reader;
 
-static bool refuse_line(GError **error, uint32_t line)
+static bool bad_line(GError **error, uint32_t line)
 {
     return bad_input(error, ":%u: this line is cut short or garbled", line);
 }
@@ -118,19 +118,19 @@ static bool take_numbers(Reader *reader, const Row *row, uint64_t address, GErro
     before = reader->bytes->len;
     /* One such line is a title, unless its address leads up to this one. */
     if (before == 0 &&
-        (reader->odd_lines > 1 ||
-         (reader->odd_address &&
-          reader->odd_address - 1 + row_address_step(row, &reader->style) == address))) {
-        return refuse_line(error, reader->last_odd_line);
+        (reader->other_lines > 1 ||
+         (reader->other_address &&
+          reader->other_address - 1 + row_address_step(row, &reader->style) == address))) {
+        return bad_line(error, reader->last_other_line);
     }
-    reader->odd_address = 0;
-    reader->odd_lines = 0;
+    reader->other_address = 0;
+    reader->other_lines = 0;
     row_decode(row, &reader->style, reader->bytes);
     reader->first_line = before ? reader->first_line : row->number;
     reader->last_line = row->number;
     reader->last_length = reader->bytes->len - before;
     if (reader->style.stride && !is_whole_sample(reader)) {
-        return refuse_line(error, row->number);
+        return bad_line(error, row->number);
     }
     reader->last_step = row_address_step(row, &reader->style);
     reader->next_address = address + reader->last_step;
@@ -151,13 +151,13 @@ static bool take_row(Reader *reader, const Row *row, GError **error)
     if (row_has_style(row, style) && has_address == style->has_address && !is_title) {
         return take_numbers(reader, row, address, error);
     }
-    if (!style->has_address && row_breaks_off(row, style)) {
-        return refuse_line(error, row->number);
+    if (!style->has_address && row_is_truncated(row, style)) {
+        return bad_line(error, row->number);
     }
     if (!is_inside) {
-        reader->odd_address = has_address ? address + 1 : 0;
-        reader->odd_lines = row->is_complete && !is_title ? reader->odd_lines + 1 : 0;
-        reader->last_odd_line = row->number;
+        reader->other_address = has_address ? address + 1 : 0;
+        reader->other_lines = row->is_complete && !is_title ? reader->other_lines + 1 : 0;
+        reader->last_other_line = row->number;
         return true;
     }
     if (style->has_address && row->end - row->start == 1 && *row->start == '*') {
@@ -166,7 +166,7 @@ static bool take_row(Reader *reader, const Row *row, GError **error)
         repeat_up_to(reader, address); /* hexdump and od end with the size */
     } else if (style->has_address ? has_address && address == reader->next_address
                                   : row->is_complete) {
-        return refuse_line(error, row->number);
+        return bad_line(error, row->number);
     }
     return style->has_address || end_readout(reader, error);
 }
@@ -176,21 +176,21 @@ bool dump_read_text(Dump *dump, const char *text, GError **error)
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_auto(Row) row = {.next = text};
     Reader reader = {dump, .bytes = bytes};
-    bool sound = true;
+    bool ok = true;
 
     dump->why_not = dump_style_of(text, &reader.style);
-    if (reader.style.flaw) {
-        return bad_input(error, ": %s", reader.style.flaw);
+    if (reader.style.problem) {
+        return bad_input(error, ": %s", reader.style.problem);
     }
-    while (sound && !dump->why_not && row_next(&row, reader.style.has_address)) {
-        sound = take_row(&reader, &row, error);
+    while (ok && !dump->why_not && row_next(&row, reader.style.has_address)) {
+        ok = take_row(&reader, &row, error);
     }
-    sound = sound && end_readout(&reader, error);
-    if (sound && !dump->why_not && dump->readouts->len == 0) {
+    ok = ok && end_readout(&reader, error);
+    if (ok && !dump->why_not && dump->readouts->len == 0) {
         dump->why_not = "its numbers are not all of one width";
     }
     dump->has_address = reader.style.has_address && !reader.style.counts_numbers;
     dump->stride = reader.style.stride;
     dump->address = reader.first_address;
-    return sound;
+    return ok;
 }

@@ -24,19 +24,20 @@ static char *own_folder(void)
 static void *find_bundle(G_GNUC_UNUSED void *unused)
 {
     /* From the bundle itself; from bin/ or lib/; from lib/ARCHITECTURE/. */
-    static const char *const ways[] = {".", "../lib/coldcell", "../../lib/coldcell"};
+    static const char *const candidates[] = {".", "../lib/coldcell", "../../lib/coldcell"};
     const char *chosen = g_getenv("COLDCELL_BUNDLE");
     g_autofree char *start = own_folder();
 
-    for (size_t i = 0; !chosen && i < G_N_ELEMENTS(ways); i++) {
-        g_autofree char *folder = g_canonicalize_filename(ways[i], start);
+    for (size_t i = 0; !chosen && i < G_N_ELEMENTS(candidates); i++) {
+        g_autofree char *folder = g_canonicalize_filename(candidates[i], start);
         g_autofree char *mark = g_build_filename(folder, "coldcell-worker-qemu-arm", NULL);
 
         if (g_file_test(mark, G_FILE_TEST_EXISTS)) {
             return g_steal_pointer(&folder);
         }
     }
-    return chosen ? g_canonicalize_filename(chosen, NULL) : g_canonicalize_filename(ways[1], start);
+    return chosen ? g_canonicalize_filename(chosen, NULL)
+                  : g_canonicalize_filename(candidates[1], start);
 }
 
 const char *bundle_folder(void)
@@ -46,7 +47,7 @@ const char *bundle_folder(void)
     return g_once(&once, find_bundle, NULL);
 }
 
-static bool is_anchored(const char *name)
+static bool is_absolute(const char *name)
 {
     return g_path_is_absolute(name) || g_str_has_prefix(name, BUNDLED);
 }
@@ -60,7 +61,7 @@ char *path_resolve(const char *name)
 
 char *path_from(const char *folder, const char *name)
 {
-    return !folder || is_anchored(name) || strcmp(folder, ".") == 0
+    return !folder || is_absolute(name) || strcmp(folder, ".") == 0
                ? g_strdup(name)
                : g_build_filename(folder, name, NULL);
 }
@@ -72,7 +73,9 @@ char *path_beside(const char *file, const char *name)
     return path_from(folder, name);
 }
 
-char *path_anchored(const char *name)
+char *path_absolute(const char *folder, const char *name)
 {
-    return is_anchored(name) ? g_strdup(name) : g_canonicalize_filename(name, NULL);
+    g_autofree char *path = path_from(folder, name);
+
+    return is_absolute(path) ? g_strdup(path) : g_canonicalize_filename(path, NULL);
 }

@@ -13,7 +13,7 @@ char *path_resolve(const char *name);
 char *path_from(const char *folder, const char *name);
 /* The same, from the folder of another file. */
 char *path_beside(const char *file, const char *name);
-/* A name that holds from any working folder. */
-char *path_anchored(const char *name);
+/* As path_from, but the name holds from any working folder. */
+char *path_absolute(const char *folder, const char *name);
 
 #endif

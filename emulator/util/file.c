@@ -6,6 +6,7 @@
 
 #include "emulator/util/bundle.h"
 #include "emulator/util/error.h"
+#include "emulator/util/text.h"
 
 struct FileCache {
     GHashTable *by_name;
@@ -102,4 +103,15 @@ GBytes *file_read(const char *path, size_t limit, GError **error)
         on_read(listener_context, bytes);
     }
     return bytes;
+}
+
+char *file_read_text(const char *path, size_t limit, const char *what, GError **error)
+{
+    g_autoptr(GBytes) file = file_read(path, limit, error);
+    char *text = file ? text_decode(file) : NULL;
+
+    if (file && !text) {
+        error_raise(error, ERROR_BAD_INPUT, "%s: not %s: it is not text", path, what);
+    }
+    return text;
 }

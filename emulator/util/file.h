@@ -14,6 +14,9 @@ FileReader file_read;
 /* Bypasses the cache, the reader and the listener. */
 FileReader file_read_from_disk;
 
+/* Decoded by text_decode. `what` is for the error if it is not text, as in "a scenario". */
+char *file_read_text(const char *path, size_t limit, const char *what, GError **error);
+
 /* While a thread has a cache, a name gives it the bytes that it first gave, even for a pipe or a
  * file that has changed since. NULL if the thread has one already. */
 typedef struct FileCache FileCache;
@@ -23,7 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileCache, file_cache_free)
 
 /* Replaces file_read_from_disk as the source of the whole program's files. */
 void file_set_reader(FileReader *reader);
-/* Hears of each file that this thread reads, cached or not, until it is replaced by NULL. */
+/* The listener gets each file that this thread reads, cached or not, until it is replaced by NULL.
+ */
 void file_listen(void (*listener)(void *context, GBytes *bytes), void *context);
 
 #endif

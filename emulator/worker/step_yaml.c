@@ -13,10 +13,9 @@ static void put_string(GString *out, const char *text)
 
 static void put_path(GString *out, const char *folder, const char *name)
 {
-    g_autofree char *path = path_from(folder, name);
-    g_autofree char *anchored = path_anchored(path);
+    g_autofree char *path = path_absolute(folder, name);
 
-    put_string(out, anchored);
+    put_string(out, path);
 }
 
 static void put_node(GString *out, Plan *plan, const Node *node, bool is_a_path);
@@ -67,10 +66,9 @@ char *step_to_yaml(Plan *plan, const Node *step)
 /* An option's value may be a file's name. */
 static void take_option(Settings *options, const char *folder, const char *name, const char *value)
 {
-    g_autofree char *path = path_from(folder, value);
-    g_autofree char *anchored = path_anchored(path);
+    g_autofree char *path = path_absolute(folder, value);
 
-    settings_put(options, name, g_file_test(path, G_FILE_TEST_IS_REGULAR) ? anchored : value);
+    settings_put(options, name, g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : value);
 }
 
 /* What a scenario says on top of its base, since a base cannot have one. */

@@ -9,8 +9,8 @@
 #include "emulator/util/error.h"
 #include "emulator/util/quantity.h"
 
-/* A server that has kept silent so often is given less time, until it answers again. */
-enum { ANSWER_MS = 1000, SEPARATE_RESPONSE_MS = 5000, SHORT_WAIT_MS = 20, MOST_SILENCES = 3 };
+/* A server that has timed out this often is given less time, until it answers again. */
+enum { ANSWER_MS = 1000, SEPARATE_RESPONSE_MS = 5000, SHORT_WAIT_MS = 20, MOST_TIMEOUTS = 3 };
 enum { RESPONSES_KEPT = 32, MOST_LATE_MESSAGES = 1000 };
 
 /* A socket, and what the server may remember of its port. */
@@ -26,7 +26,7 @@ struct Bridge {
     struct addrinfo *address;
     Endpoint endpoint;
     Datagram *unanswered; /* the latest request, or NULL if it has had its answer */
-    uint32_t silences, silences_after_ack;
+    uint32_t timeouts, timeouts_after_ack;
 };
 
 Bridge *bridge_new(const char *address, GError **error)
@@ -65,8 +65,8 @@ void bridge_free(Bridge *bridge)
     g_free(bridge);
 }
 
-/* Being connected, it hears from no other address. The old socket is closed last, so that the new
- * one has another port. */
+/* Being connected, it receives from no other address. The old socket is closed last, so that the
+ * new one has another port. */
 static bool open_endpoint(Bridge *bridge)
 {
     const struct addrinfo *to = bridge->address;
@@ -167,9 +167,9 @@ static int wait_for_message(Bridge *bridge, Exchange *exchange)
 {
     const bool was_acknowledged = exchange->is_acknowledged;
     const int64_t usual_ms = was_acknowledged ? SEPARATE_RESPONSE_MS : ANSWER_MS;
-    uint32_t *silences = was_acknowledged ? &bridge->silences_after_ack : &bridge->silences;
+    uint32_t *timeouts = was_acknowledged ? &bridge->timeouts_after_ack : &bridge->timeouts;
     const int64_t deadline =
-        g_get_monotonic_time() + 1000 * (*silences < MOST_SILENCES ? usual_ms : SHORT_WAIT_MS);
+        g_get_monotonic_time() + 1000 * (*timeouts < MOST_TIMEOUTS ? usual_ms : SHORT_WAIT_MS);
     int failure = ETIMEDOUT;
 
     for (int64_t left = 0; (left = deadline - g_get_monotonic_time()) > 0;) {
@@ -178,7 +178,7 @@ static int wait_for_message(Bridge *bridge, Exchange *exchange)
         poll(&(struct pollfd){bridge->endpoint.socket, POLLIN, 0}, 1, (int)(left / 1000) + 1);
         result = receive(&bridge->endpoint, exchange);
         if (exchange->answer || exchange->is_acknowledged != was_acknowledged) {
-            *silences = 0;
+            *timeouts = 0;
             return 0;
         }
         failure = result && result != EAGAIN ? result : failure;
@@ -186,11 +186,11 @@ static int wait_for_message(Bridge *bridge, Exchange *exchange)
             break;
         }
     }
-    ++*silences;
+    ++*timeouts;
     return failure;
 }
 
-static char *describe_trouble(const Bridge *bridge, const Exchange *exchange, int failure)
+static char *describe_problem(const Bridge *bridge, const Exchange *exchange, int failure)
 {
     const Datagram *answer = exchange->answer;
     const char *path = exchange->request->path;
@@ -224,5 +224,5 @@ char *bridge_ask(Bridge *bridge, Exchange *exchange)
     }
     g_clear_pointer(&bridge->unanswered, datagram_unref);
     bridge->unanswered = exchange->answer ? NULL : datagram_ref(exchange->request);
-    return describe_trouble(bridge, exchange, failure);
+    return describe_problem(bridge, exchange, failure);
 }

@@ -40,8 +40,7 @@ static bool take_line(GArray *exchanges, const char *line, GError **error)
 
 GArray *exchanges_read(const char *path, GError **error)
 {
-    g_autoptr(GBytes) file = file_read(path, LARGEST_FILE, error);
-    g_autofree char *text = file ? text_decode(file) : NULL;
+    g_autofree char *text = file_read_text(path, LARGEST_FILE, "a recording", error);
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     g_autoptr(GArray) exchanges = g_array_new(FALSE, FALSE, sizeof(Exchange));
     bool may_be_title = true;
@@ -57,7 +56,7 @@ GArray *exchanges_read(const char *path, GError **error)
             return NULL;
         }
     }
-    if (file && exchanges->len == 0) {
+    if (text && exchanges->len == 0) {
         error_raise(error, ERROR_BAD_INPUT, "%s: no exchange is recorded in it", path);
     }
     return exchanges->len ? g_steal_pointer(&exchanges) : NULL;

@@ -43,7 +43,7 @@ void network_free(Network *network)
     g_free(network);
 }
 
-static void note(Board *board, const char *text)
+static void log_notice(Board *board, const char *text)
 {
     board_log(board, LOG_NOTICE, (LogKey){board->console_input, g_str_hash(text)}, NULL,
               "network: %s", text);
@@ -66,7 +66,8 @@ bool network_take(Network *network, Board *board, uint8_t byte)
     } else if (datagram) {
         g_ptr_array_add(network->arrived, datagram);
     } else if (kind >= SLIP_MESSAGE) {
-        note(board, "the guest sent a frame that is damaged, too long or not CoAP; it is dropped");
+        log_notice(board,
+                   "the guest sent a frame that is damaged, too long or not CoAP; it is dropped");
     }
     return kind != SLIP_TEXT;
 }
@@ -96,25 +97,25 @@ static char *replay(Network *network, Exchange *exchange)
     return NULL;
 }
 
-static void pass_on(Network *network, Board *board, Exchange *exchange, ExchangeListener *listener)
+static void forward(Network *network, Board *board, Exchange *exchange, ExchangeListener *listener)
 {
     const Upstream *upstream = &network->upstream;
     const Datagram *request = exchange->request;
     const bool registers = datagram_is_registration(request);
     Bridge *bridge = registers && upstream->directory ? upstream->directory : upstream->broker;
-    g_autofree char *trouble = NULL;
+    g_autofree char *problem = NULL;
 
     if (bridge) {
-        trouble = bridge_ask(bridge, exchange);
+        problem = bridge_ask(bridge, exchange);
     } else if (upstream->recording) {
-        trouble = replay(network, exchange);
+        problem = replay(network, exchange);
     } else if (request->code && request->code < CODE_CLASS) {
         exchange->answer = datagram_answer(request, registers ? CODE_CREATED : CODE_CHANGED);
     } else { /* a ping, or a response that nobody asked for (section 4.2) */
         exchange->answer = datagram_empty(DATAGRAM_RST, request->id);
     }
-    if (trouble) {
-        note(board, trouble);
+    if (problem) {
+        log_notice(board, problem);
     }
     if (listener) {
         listener(exchange);
@@ -134,7 +135,7 @@ static const char *verdict_on(const Exchange *exchange)
 }
 
 /* A retransmission is no replay: it is judged once (section 4.5). */
-static Ruling judge(Network *network, Datagram *request, bool is_from_guest)
+static Ruling verify_once(Network *network, Datagram *request, bool is_from_guest)
 {
     Claim claim;
 
@@ -151,11 +152,11 @@ static Ruling judge(Network *network, Datagram *request, bool is_from_guest)
 
 static int64_t sequence_of(const Datagram *request)
 {
-    g_auto(Verifier) nobody = {0};
+    g_auto(Verifier) empty = {0};
     Claim claim;
 
-    verifier_init(&nobody);
-    verifier_judge(&nobody, request->payload, &claim);
+    verifier_init(&empty);
+    verifier_judge(&empty, request->payload, &claim);
     return claim.sequence;
 }
 
@@ -170,14 +171,14 @@ static Delivery deliver(Network *network, Board *board, Exchange *exchange, bool
     if (network->is_down) {
         return delivery;
     }
-    ruling = network->verifies ? judge(network, request, is_from_guest) : ruling;
+    ruling = network->verifies ? verify_once(network, request, is_from_guest) : ruling;
     if (ruling > RULING_REGISTERED) {
         exchange->answer = ruling >= RULING_UNREGISTERED
                                ? datagram_empty(DATAGRAM_RST, request->id)
                                : datagram_answer(request, CODE_UNAUTHORIZED);
         delivery.verdict = ruling_words(ruling);
     } else {
-        pass_on(network, board, exchange, listener);
+        forward(network, board, exchange, listener);
         delivery.verdict = verdict_on(exchange);
     }
     return delivery;

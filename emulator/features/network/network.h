@@ -45,7 +45,7 @@ void network_free(Network *network);
 /* From within the guest's instruction. False if the byte is console text. */
 bool network_take(Network *network, Board *board, uint8_t byte);
 
-/* Hears of each exchange with the upstream. */
+/* Is called for each exchange with the upstream. */
 typedef void ExchangeListener(const Exchange *exchange);
 /* Between instructions: delivers what has arrived, and gives the guest its answers. */
 void network_deliver(Network *network, Board *board, ExchangeListener *listener);

@@ -34,9 +34,9 @@ bool signed_text_parse(const char *text, SignedText *parsed)
 {
     const char *mark = g_str_has_suffix(text, "\"") ? g_strrstr(text, SIGNATURE_MARK) : NULL;
     const char *end = mark ? mark : strrchr(text, '.');
-    const char *spelt = end ? end + (mark ? strlen(SIGNATURE_MARK) : 1) : "";
+    const char *encoded = end ? end + (mark ? strlen(SIGNATURE_MARK) : 1) : "";
     g_autoptr(GBytes) signature =
-        *spelt ? base64url_parse(spelt, strlen(spelt) - (mark != NULL)) : NULL;
+        *encoded ? base64url_parse(encoded, strlen(encoded) - (mark != NULL)) : NULL;
     struct sha256_ctx hash;
 
     if (!signature || g_bytes_get_size(signature) != ES256_PAIR) {
@@ -58,19 +58,19 @@ bool signed_text_verify(const SignedText *parsed, const uint8_t key[ES256_PAIR])
 {
     struct ecc_point point;
     struct dsa_signature signature;
-    bool is_sound = false;
+    bool is_valid = false;
 
     ecc_point_init(&point, nettle_get_secp_256r1());
     dsa_signature_init(&signature);
     take_number(signature.r, key); /* as X and Y, for a moment */
     take_number(signature.s, key + ES256_SCALAR);
-    is_sound = ecc_point_set(&point, signature.r, signature.s);
+    is_valid = ecc_point_set(&point, signature.r, signature.s);
     take_number(signature.r, parsed->signature);
     take_number(signature.s, parsed->signature + ES256_SCALAR);
-    is_sound = is_sound && ecdsa_verify(&point, ES256_SCALAR, parsed->digest, &signature);
+    is_valid = is_valid && ecdsa_verify(&point, ES256_SCALAR, parsed->digest, &signature);
     dsa_signature_clear(&signature);
     ecc_point_clear(&point);
-    return is_sound;
+    return is_valid;
 }
 
 bool es256_public_key(const uint8_t private_key[ES256_SCALAR], uint8_t key[ES256_PAIR])

@@ -139,19 +139,19 @@ static bool parse_registration(const char *text, Claim *claim, GBytes **kit)
     return true;
 }
 
-static Ruling judge_registration(Verifier *verifier, const char *text, const SignedText *parsed,
-                                 Claim *claim)
+static Ruling verify_registration(Verifier *verifier, const char *text, const SignedText *parsed,
+                                  Claim *claim)
 {
     g_autoptr(GBytes) kit = NULL;
-    const bool is_sound = parse_registration(text, claim, &kit);
+    const bool is_valid = parse_registration(text, claim, &kit);
     size_t size = 0;
-    const uint8_t *keys = is_sound ? g_bytes_get_data(kit, &size) : NULL;
+    const uint8_t *keys = is_valid ? g_bytes_get_data(kit, &size) : NULL;
     bool is_member = false;
     const Identity own = hash_keys(claim->key, keys, size, &is_member);
     const Identity group = hash_keys(NULL, keys, size, NULL);
     Sender *known = find_device(verifier, &own);
 
-    if (!is_sound) {
+    if (!is_valid) {
         return RULING_MALFORMED;
     }
     if (!g_str_equal(own.digits, claim->identity.digits) ||
@@ -161,7 +161,7 @@ static Ruling judge_registration(Verifier *verifier, const char *text, const Sig
     if (!signed_text_verify(parsed, claim->key)) {
         return RULING_FORGED;
     }
-    /* The same number again is a message that was sent twice, for want of an answer. */
+    /* The same number again is a message that was sent twice, because no answer came. */
     if (known && claim->sequence < known->highest) {
         return RULING_REPLAYED;
     }
@@ -206,13 +206,13 @@ static bool parse_reading(const char *text, Claim *claim)
     return has_header && claim->sequence >= 0;
 }
 
-static Ruling judge_reading(Verifier *verifier, const char *text, const SignedText *parsed,
-                            Claim *claim)
+static Ruling verify_reading(Verifier *verifier, const char *text, const SignedText *parsed,
+                             Claim *claim)
 {
-    const bool is_sound = parse_reading(text, claim);
+    const bool is_valid = parse_reading(text, claim);
     Sender *device = find_device(verifier, &claim->identity);
 
-    if (!is_sound) {
+    if (!is_valid) {
         return RULING_MALFORMED;
     }
     if (!device) {
@@ -242,5 +242,5 @@ Ruling verifier_judge(Verifier *verifier, GBytes *payload, Claim *claim)
     if (strlen(text) != size || !signed_text_parse(text, &parsed)) {
         return RULING_MALFORMED;
     }
-    return (*text == '<' ? judge_registration : judge_reading)(verifier, text, &parsed, claim);
+    return (*text == '<' ? verify_registration : verify_reading)(verifier, text, &parsed, claim);
 }

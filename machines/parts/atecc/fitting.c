@@ -13,21 +13,14 @@ static bool load_file(const char *folder, const char *name, AteccProvision *prov
                       GError **error)
 {
     g_autofree char *path = path_from(folder, name);
-    g_autoptr(GBytes) file = NULL;
     g_autofree char *text = NULL;
 
     if (!strpbrk(name, "./") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
         return bad_input(error, "'%s' is not blank, riot or a provisioning file; none stands alone",
                          name);
     }
-    file = file_read(path, MIB, error);
-    if (!file) {
-        return false;
-    }
-    text = text_decode(file);
-    return text ? atecc_provision_parse(path, text, provision, error)
-                : bad_input(error, "%s:1:1: a provisioning file is YAML, and this is not text",
-                            path);
+    text = file_read_text(path, MIB, "a provisioning file", error);
+    return text && atecc_provision_parse(path, text, provision, error);
 }
 
 static bool load_chip(const char *folder, char *name, AteccProvision *provision, GError **error)

@@ -1,4 +1,4 @@
-#include "emulator/audit/workbench.h"
+#include "emulator/audit/audit_board.h"
 
 #include <string.h>
 
@@ -14,22 +14,22 @@ static bool succeeds(ColdcellStatus status, GError **error)
     return status == COLDCELL_OK;
 }
 
-bool workbench_open(Workbench *bench, const ColdcellOptions *options, GError **error)
+bool audit_board_open(AuditBoard *board, const ColdcellOptions *options, GError **error)
 {
-    if (!succeeds(client_open_copy(options, &bench->board), error)) {
+    if (!succeeds(client_open_copy(options, &board->handle), error)) {
         return false;
     }
-    bench->machine = client_machine(bench->board);
-    bench->ram = coldcell_sram(bench->board, &bench->ram_size);
+    board->machine = client_machine(board->handle);
+    board->ram = coldcell_sram(board->handle, &board->ram_size);
     return true;
 }
 
-void workbench_close(Workbench *bench)
+void audit_board_close(AuditBoard *board)
 {
-    g_clear_pointer(&bench->board, client_discard);
+    g_clear_pointer(&board->handle, client_discard);
 }
 
-bool workbench_step(Workbench *bench, GError **error, const char *format, ...)
+bool audit_board_step(AuditBoard *board, GError **error, const char *format, ...)
 {
     g_autofree char *yaml = NULL;
     va_list arguments;
@@ -37,19 +37,19 @@ bool workbench_step(Workbench *bench, GError **error, const char *format, ...)
     va_start(arguments, format);
     yaml = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return succeeds(coldcell_step(bench->board, yaml), error);
+    return succeeds(coldcell_step(board->handle, yaml), error);
 }
 
-char *workbench_text(Workbench *bench, const char *name)
+char *audit_board_text(AuditBoard *board, const char *name)
 {
     const char *value = NULL;
 
-    return g_strdup(coldcell_variable(bench->board, name, &value) == COLDCELL_OK ? value : "");
+    return g_strdup(coldcell_variable(board->handle, name, &value) == COLDCELL_OK ? value : "");
 }
 
-GBytes *workbench_bytes(Workbench *bench, const char *name)
+GBytes *audit_board_bytes(AuditBoard *board, const char *name)
 {
-    g_autofree char *hex = workbench_text(bench, name);
+    g_autofree char *hex = audit_board_text(board, name);
     GBytes *bytes = text_unhex(hex, strlen(hex));
 
     return bytes ? bytes : g_bytes_new("", 0);

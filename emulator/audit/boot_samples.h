@@ -1,0 +1,35 @@
+/* The console and RAM of a few boots on two chips, for draft.c. */
+#ifndef AUDIT_BOOT_SAMPLES_H
+#define AUDIT_BOOT_SAMPLES_H
+
+#include "emulator/audit/audit_board.h"
+
+/* Cold boots of one chip, and then one of another. */
+enum { FIRST_CHIP_BOOTS = 4, SECOND_CHIP_BOOT = FIRST_CHIP_BOOTS, SAMPLED_BOOTS };
+typedef enum { STAGE_START, STAGE_MAIN, STAGE_READY, BOOT_STAGES } BootStage;
+
+typedef struct {
+    bool wakes;
+    char *ready, *alarm; /* patterns; the alarm may be NULL */
+    GStrv lines[SAMPLED_BOOTS];
+    GStrv with_noise; /* a cold boot's lines, with noise in place of the chip's pattern */
+    GBytes *ram[SAMPLED_BOOTS][BOOT_STAGES]; /* NULL at main, if there is none */
+    const MemorySpec *store;                 /* the first external memory, or NULL */
+    GBytes *stored;                          /* its start */
+} BootSamples;
+
+/* `enrolment` is steps that end with the firmware on the chip, or NULL. */
+bool boot_samples_collect(BootSamples *samples, const ColdcellOptions *options,
+                          const char *enrolment, GError **error);
+void boot_samples_clear(BootSamples *samples);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BootSamples, boot_samples_clear)
+
+/* Finds the numbers in a line that are long enough to be seeds or keys. */
+const GRegex *long_hex_regex(void);
+/* A pattern for the first `length` bytes of a line, that takes any numbers in place of its own. */
+char *line_pattern(const char *line, size_t length);
+/* A pattern for the end of what the board prints from now until its boot ends; NULL if it prints no
+ * line. */
+char *capture_ready_pattern(AuditBoard *board);
+
+#endif
