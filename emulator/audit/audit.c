@@ -1,4 +1,4 @@
-/* Getting an audit ready. */
+/* Preparing an audit. */
 #include "emulator/audit/audit.h"
 
 #include <string.h>
@@ -6,6 +6,7 @@
 #include "emulator/audit/copies.h"
 #include "emulator/audit/findings.h"
 #include "emulator/audit/probe.h"
+#include "emulator/features/target/subject.h"
 #include "emulator/util/error.h"
 
 static bool plan_board(Audit *audit, GError **error)
@@ -26,7 +27,7 @@ static bool plan_board(Audit *audit, GError **error)
     return audit->board != NULL;
 }
 
-/* Most attacks strike as soon as the firmware is ready, which would hide a crash just after. */
+/* Most attacks start as soon as the firmware is ready, which would hide a crash just after. */
 static bool check_stays_up(AuditBoard *board, GError **error)
 {
     g_autoptr(GError) reason = NULL;
@@ -89,33 +90,77 @@ static bool find_cells(Audit *audit, AuditBoard *board, GError **error)
 
 static int by_threat(const void *a, const void *b)
 {
-    const Scenario *first = (*(AttackResult *const *)a)->run->scenario;
-    const Scenario *second = (*(AttackResult *const *)b)->run->scenario;
-    g_autofree char *first_file = g_path_get_basename(first->document->path);
-    g_autofree char *second_file = g_path_get_basename(second->document->path);
+    const AttackResult *first = *(AttackResult *const *)a;
+    const AttackResult *second = *(AttackResult *const *)b;
+    g_autofree char *first_file = g_path_get_basename(first->scenario->path);
+    g_autofree char *second_file = g_path_get_basename(second->scenario->path);
 
-    return first->attack.threat != second->attack.threat
-               ? (int)first->attack.threat - (int)second->attack.threat
-               : strcmp(first_file, second_file);
+    return first->threat != second->threat ? (int)first->threat - (int)second->threat
+                                           : strcmp(first_file, second_file);
+}
+
+static bool add_map(AttackResult *attack, const Node *map, GError **error)
+{
+    const GPtrArray *axes = attack->scenario->axes;
+
+    attack->rows = axes->len == 2 ? axes->pdata[0] : NULL;
+    attack->columns = axes->len == 2 ? axes->pdata[1] : NULL;
+    if (axes->len != 2 || !text_same(attack->rows->name, node_item(map, 0)->text->str) ||
+        !text_same(attack->columns->name, node_item(map, 1)->text->str)) {
+        return node_error(map, error,
+                          "a map's rows and columns must be the sweep's two axes, in order");
+    }
+    attack->map = g_array_new(FALSE, TRUE, sizeof(MapCell));
+    g_array_set_size(attack->map, (guint)scenario_result_points(attack->scenario));
+    return true;
+}
+
+static bool add_attack(Audit *audit, const ScenarioRun *run, GError **error)
+{
+    const Attack *facts = &run->scenario->attack;
+    AttackResult *attack = NULL;
+
+    if (!run->scenario->keys[KEY_ATTACK]) {
+        return node_error(run->scenario->document->root, error,
+                          "'attack' is missing, so no audit can use this");
+    }
+    attack = g_new(AttackResult, 1);
+    *attack = (AttackResult){
+        .scenario = run->result,
+        .threat = facts->threat,
+        .mitigation = facts->mitigation,
+        .assumes = facts->assumes,
+        .rests_on = facts->rests_on,
+        .finding = run->fit == ATTACK_HAS_NO_OBJECT ? FINDING_NO_OBJECT : FINDING_NOT_TESTED,
+        .reason = run->unfit_reason ? text_shown(run->unfit_reason) : NULL,
+        .summaries = g_new0(Summary, run->result->record_names->len),
+        .is_truth = g_new0(bool, run->result->record_names->len),
+    };
+    g_ptr_array_add(audit->attacks, attack);
+    return run->fit != ATTACK_CAN_RUN || !facts->map || add_map(attack, facts->map, error);
 }
 
 static bool add_attacks(Audit *audit, const GPtrArray *runs, GError **error)
 {
     for (guint i = 0; i < runs->len; i++) {
         const ScenarioRun *run = runs->pdata[i];
-        AttackResult *attack = NULL;
 
-        if (run->fit == ATTACK_IS_FOREIGN) {
-            continue;
-        }
-        attack = attack_result_new(run, error);
-        if (!attack) {
+        if (run->fit != ATTACK_IS_FOREIGN && !add_attack(audit, run, error)) {
             return false;
         }
-        g_ptr_array_add(audit->attacks, attack);
     }
     g_ptr_array_sort(audit->attacks, by_threat);
     return true;
+}
+
+static void describe_target(Audit *audit)
+{
+    const Subject *subject = audit->board->subject;
+
+    audit->title = target_title(subject->target);
+    audit->config = &audit->board->config;
+    audit->accepts = subject->target->accepts;
+    audit->has_key = subject->assets[ASSET_KEY].node || subject->assets[ASSET_IDENTITY].node;
 }
 
 Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
@@ -125,19 +170,19 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
     g_auto(AuditBoard) board = {0};
     Selection lenient = *selection;
 
-    audit->observer = findings_observer;
+    audit->listener = findings_listener;
     audit->options = g_new(ColdcellOptions, 1);
     *audit->options =
         (ColdcellOptions){overrides_copy(options->overrides), .state = g_strdup(options->state)};
     audit->images = image_cache_new();
     audit->attacks = g_ptr_array_new_with_free_func((GDestroyNotify)attack_result_free);
     audit->found_cells = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    audit->ones = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     overrides_pick_seed(audit->options->overrides);
     if (!plan_board(audit, error) || !audit_board_open(&board, audit->options, error) ||
         !check_stays_up(&board, error) || !find_cells(audit, &board, error)) {
         return NULL;
     }
+    describe_target(audit);
     lenient.skips_unfit_attacks = true;
     audit->campaign = campaign_prepare(threats, audit->options, &lenient, error);
     return audit->campaign && add_attacks(audit, audit->campaign->runs, error) &&
@@ -158,7 +203,8 @@ void audit_free(Audit *audit)
     g_clear_pointer(&audit->copies, g_ptr_array_unref);
     g_ptr_array_unref(audit->attacks);
     g_ptr_array_unref(audit->found_cells);
-    g_array_unref(audit->ones);
+    g_free(audit->cells.ones);
+    g_free(audit->title);
     g_clear_pointer(&audit->campaign, campaign_free);
     g_clear_pointer(&audit->board, plan_free);
     g_hash_table_unref(audit->images);

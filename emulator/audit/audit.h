@@ -1,9 +1,10 @@
-/* Every attack against one target, and what they come to for each threat. */
+/* Every attack against one target, and the verdict on each threat. */
 #ifndef AUDIT_AUDIT_H
 #define AUDIT_AUDIT_H
 
 #include "emulator/client/campaign.h"
-#include "emulator/features/target/subject.h"
+#include "emulator/client/statistics.h"
+#include "emulator/features/target/target.h"
 
 /* Of a threat's attacks, the last of these that any has is its verdict. */
 typedef enum {
@@ -21,38 +22,48 @@ typedef struct {
 } MapCell;
 
 typedef struct {
-    const ScenarioRun *run;
+    const ScenarioResult *scenario;
+    uint32_t threat;
+    const char *mitigation;
+    const char *assumes; /* or NULL */
+    uint32_t rests_on;   /* a bit for each Physics */
+
     Finding finding;
     char *reason; /* unless it is vulnerable or resisted */
-    uint64_t trials, planned, harmed, broken;
+    uint64_t trials, planned, harmed, errors;
     Summary *summaries; /* for each record that is a number or a truth, and else empty */
     bool *is_truth;
 
-    /* The first trial that did harm, or else the first that broke; 0 if there is none. */
-    uint64_t witness;
-    uint64_t witness_point;
+    /* The first trial that did harm, or else the first that could not be run; 0 if there is none.
+     */
+    uint64_t example_trial;
+    uint64_t example_point;
     Records *evidence;
 
     GArray *map; /* of MapCell, a row at a time; or NULL */
-    const Axis *rows, *columns;
+    const SweepAxis *rows, *columns;
 } AttackResult;
 
 enum { THREAT_OF_READING_RAM = 4 };
 
 typedef struct {
-    Observer observer;
+    CampaignListener listener;
     ColdcellOptions *options; /* with the cells that were found */
     ImageCache *images;
     Plan *board;
     Campaign *campaign;
+
+    char *title; /* the target's; safe to show */
+    const BoardConfig *config;
+    const bool *accepts; /* for each threat, whether the target does */
+    bool has_key;
     GPtrArray *attacks;     /* of AttackResult, by threat */
     GPtrArray *found_cells; /* in words */
     GPtrArray *copies;      /* as from copies_find; or NULL */
 
     /* The point in progress. */
     AttackResult *current;
-    GArray *ones; /* for each bit of `cells` */
-    uint64_t cell_samples;
+    BitCounts cells;
 } Audit;
 
 /* Boots the target once, so that a wrong one is refused before any attack, and finds the cells that
@@ -62,12 +73,12 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
 void audit_free(Audit *audit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
 
-/* The rest are for after a campaign_run that had the audit as an observer. */
+/* The rest are for after a campaign_run that had the audit as a listener. */
 
 Finding audit_verdict(const Audit *audit, uint32_t threat);
-/* If T4 has succeeded, finds where the secrets lie, on boards where an engine can tell. */
+/* If T4 has succeeded, finds where the secrets are, on boards where an engine can tell. */
 void audit_find_copies(Audit *audit);
-/* Whether it is vulnerable, and the target can live with that. */
+/* Whether it is vulnerable, and the target accepts that. */
 bool audit_accepts(const Audit *audit, uint32_t threat);
 /* The worst verdict of a threat that is not accepted. */
 Finding audit_worst(const Audit *audit);

@@ -5,51 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "emulator/util/error.h"
-
-static bool find_axes(AttackResult *attack, GError **error)
-{
-    const Scenario *scenario = attack->run->scenario;
-    const Node *map = scenario->attack.map;
-    const Axis *axes = (const Axis *)(const void *)scenario->axes->data;
-
-    if (scenario->axes->len != 2 ||
-        !text_same(axes[0].key->text->str, node_item(map, 0)->text->str) ||
-        !text_same(axes[1].key->text->str, node_item(map, 1)->text->str)) {
-        return node_error(map, error,
-                          "a map's rows and columns must be the sweep's two axes, in order");
-    }
-    attack->rows = &axes[0];
-    attack->columns = &axes[1];
-    attack->map = g_array_new(FALSE, TRUE, sizeof(MapCell));
-    g_array_set_size(attack->map, (guint)scenario->points);
-    return true;
-}
-
-AttackResult *attack_result_new(const ScenarioRun *run, GError **error)
-{
-    const Scenario *scenario = run->scenario;
-    AttackResult *attack = NULL;
-
-    if (!scenario->keys[KEY_ATTACK]) {
-        (void)node_error(scenario->document->root, error,
-                         "'attack' is missing, so no audit can use this");
-        return NULL;
-    }
-    attack = g_new0(AttackResult, 1);
-    *attack = (AttackResult){
-        .run = run,
-        .finding = run->fit == ATTACK_HAS_NO_OBJECT ? FINDING_NO_OBJECT : FINDING_NOT_TESTED,
-        .reason = run->unfit_reason ? text_shown(run->unfit_reason) : NULL,
-        .summaries = g_new0(Summary, run->record_names->len),
-        .is_truth = g_new0(bool, run->record_names->len),
-    };
-    if (run->fit == ATTACK_CAN_RUN && scenario->attack.map && !find_axes(attack, error)) {
-        g_clear_pointer(&attack, attack_result_free);
-    }
-    return attack;
-}
-
 void attack_result_free(AttackResult *attack)
 {
     g_clear_pointer(&attack->evidence, g_ptr_array_unref);
@@ -60,25 +15,24 @@ void attack_result_free(AttackResult *attack)
     g_free(attack);
 }
 
-static void scenario_starts(Observer *self, const ScenarioRun *run)
+static void scenario_starts(CampaignListener *self, const ScenarioResult *scenario)
 {
     Audit *audit = (Audit *)self;
 
     for (guint i = 0; i < audit->attacks->len; i++) {
         AttackResult *attack = audit->attacks->pdata[i];
 
-        audit->current = attack->run == run ? attack : audit->current;
+        audit->current = attack->scenario == scenario ? attack : audit->current;
     }
 }
 
 /* Of a record of that name and type, or UINT32_MAX, which has no samples. */
-static uint32_t record_index(const Point *point, const char *name, ValueType type)
+static uint32_t record_index(const PointResult *point, const char *name, ValueType type)
 {
-    const Scope *records = point->plan->records;
-    const int32_t index = scope_find(records, name);
+    const uint32_t index = point_record_index(point, name);
+    const RecordSummary *record = index < point->records->len ? point->records->pdata[index] : NULL;
 
-    return index >= 0 && g_array_index(records, Variable, index).type == type ? (uint32_t)index
-                                                                              : UINT32_MAX;
+    return record && record->type == type ? index : UINT32_MAX;
 }
 
 static bool any_is_true(const Records *records, uint32_t index)
@@ -91,114 +45,90 @@ static bool any_is_true(const Records *records, uint32_t index)
     return is_true;
 }
 
-static void count_ones(Audit *audit, const Records *records, uint32_t index)
+static void count_ones(Audit *audit, const Value *cells)
 {
-    size_t size = 0;
-    const uint8_t *cells = records_count(records, index)
-                               ? g_bytes_get_data(records_get(records, index, 0)->data, &size)
-                               : NULL;
-
-    if (size == 0) {
-        return;
-    }
-    g_array_set_size(audit->ones, MAX(audit->ones->len, (guint)(8 * size)));
-    for (size_t bit = 0; bit < 8 * size; bit++) {
-        g_array_index(audit->ones, uint32_t, bit) += cells[bit / 8] >> bit % 8 & 1;
-    }
-    audit->cell_samples++;
-}
-
-static void add_to_summaries(AttackResult *attack, const Records *records)
-{
-    for (uint32_t index = 0; index < attack->run->record_names->len; index++) {
-        for (uint32_t sample = 0; sample < records_count(records, index); sample++) {
-            const Value *value = records_get(records, index, sample);
-
-            attack->is_truth[index] = value->type == VALUE_TRUTH;
-            if (!value->data) {
-                summary_add(&attack->summaries[index], value_as_real(value));
-            }
-        }
+    if (cells && g_bytes_get_size(cells->data)) {
+        bit_counts_add(&audit->cells, g_bytes_get_data(cells->data, NULL),
+                       g_bytes_get_size(cells->data));
     }
 }
 
-static char *describe_breakage(const TrialResult *result)
+static char *describe_error(const TrialResult *trial)
 {
-    const Failure *failure = &result->failure;
+    const Failure *failure = trial->failure;
 
-    if (result->status == TRIAL_PASSED) {
+    if (trial->status == TRIAL_PASSED) {
         return g_strdup("it records no truth named 'harm'");
     }
-    return result->status == TRIAL_FAILED
+    return trial->status == TRIAL_FAILED
                ? g_strdup_printf("expected %s; seen: %s", failure->expected, failure->seen)
                : g_strdup(failure->seen);
 }
 
-static void trial_ends(Observer *self, const Point *point, uint64_t number,
-                       const TrialResult *result)
+static void trial_ends(CampaignListener *self, const PointResult *point, const TrialResult *trial)
 {
     Audit *audit = (Audit *)self;
     AttackResult *attack = audit->current;
     const uint32_t harm = record_index(point, "harm", VALUE_TRUTH);
-    const bool did_harm = any_is_true(result->records, harm);
-    const bool broke =
-        !did_harm && (result->status != TRIAL_PASSED || records_count(result->records, harm) == 0);
+    const bool did_harm = any_is_true(trial->records, harm);
+    const bool is_error =
+        !did_harm && (trial->status != TRIAL_PASSED || records_count(trial->records, harm) == 0);
 
-    if (did_harm ? attack->harmed == 0 : broke && !attack->witness) {
-        attack->witness = number;
-        attack->witness_point = point->index;
-        attack->evidence = did_harm ? records_copy(result->records) : NULL;
+    if (did_harm ? attack->harmed == 0 : is_error && !attack->example_trial) {
+        attack->example_trial = trial->number;
+        attack->example_point = point->index;
+        attack->evidence = did_harm ? records_copy(trial->records) : NULL;
         g_free(attack->reason);
-        attack->reason = did_harm ? NULL : describe_breakage(result);
+        attack->reason = did_harm ? NULL : describe_error(trial);
     }
     attack->trials++;
     attack->harmed += did_harm;
-    attack->broken += broke;
-    add_to_summaries(attack, result->records);
-    if (attack->map && !broke) {
+    attack->errors += is_error;
+    for (uint32_t index = 0; index < trial->records->len; index++) {
+        const RecordSummary *record = point->records->pdata[index];
+
+        attack->is_truth[index] = record->type == VALUE_TRUTH;
+        summary_add_samples(&attack->summaries[index], trial->records, index);
+    }
+    if (attack->map && !is_error) {
         MapCell *cell = &g_array_index(attack->map, MapCell, point->index);
 
         cell->trials++;
         cell->harmed += did_harm;
         cell->key_failures +=
-            any_is_true(result->records, record_index(point, "key_failed", VALUE_TRUTH));
-        count_ones(audit, result->records, record_index(point, "cells", VALUE_BYTES));
+            any_is_true(trial->records, record_index(point, "key_failed", VALUE_TRUTH));
+        count_ones(audit,
+                   records_get(trial->records, record_index(point, "cells", VALUE_BYTES), 0));
     }
 }
 
-static void point_ends(Observer *self, const Point *point)
+static void point_ends(CampaignListener *self, const PointResult *point)
 {
     Audit *audit = (Audit *)self;
-    const uint64_t samples = audit->cell_samples;
-    double bits = samples > 1 ? 0 : NAN;
 
-    for (guint bit = 0; bit < audit->ones->len; bit++) {
-        const uint64_t ones = g_array_index(audit->ones, uint32_t, bit);
-
-        bits += log2((double)samples / (double)MAX(ones, samples - ones));
-    }
-    audit->current->planned += point->plan->trials;
+    audit->current->planned += point->planned;
     if (audit->current->map) {
-        g_array_index(audit->current->map, MapCell, point->index).entropy = round(bits);
+        g_array_index(audit->current->map, MapCell, point->index).entropy =
+            audit->cells.samples > 1 ? round(bit_counts_min_entropy(&audit->cells)) : NAN;
     }
-    g_array_set_size(audit->ones, 0);
-    audit->cell_samples = 0;
+    g_free(audit->cells.ones);
+    audit->cells = (BitCounts){0};
 }
 
-static void scenario_ends(Observer *self, G_GNUC_UNUSED const ScenarioRun *run)
+static void scenario_ends(CampaignListener *self, G_GNUC_UNUSED const ScenarioResult *scenario)
 {
     const Audit *audit = (Audit *)self;
     const Selection *selection = &audit->campaign->selection;
     AttackResult *attack = audit->current;
-    g_autofree char *first_breakage = attack->reason;
+    g_autofree char *first_error = attack->reason;
 
     attack->reason = NULL;
     if (attack->harmed) {
         attack->finding = FINDING_VULNERABLE;
-    } else if (attack->broken) {
+    } else if (attack->errors) {
         attack->reason =
             g_strdup_printf("%" PRIu64 " of %" PRIu64 " trials could not be run; in the first, %s",
-                            attack->broken, attack->trials, first_breakage);
+                            attack->errors, attack->trials, first_error);
     } else if (selection->trial || attack->trials < attack->planned) {
         attack->finding = FINDING_UNDECIDED;
         attack->reason =
@@ -209,7 +139,10 @@ static void scenario_ends(Observer *self, G_GNUC_UNUSED const ScenarioRun *run)
     }
 }
 
-const Observer findings_observer = {scenario_starts, NULL, trial_ends, point_ends, scenario_ends};
+const CampaignListener findings_listener = {.scenario_starts = scenario_starts,
+                                            .trial_ends = trial_ends,
+                                            .point_ends = point_ends,
+                                            .scenario_ends = scenario_ends};
 
 Finding audit_verdict(const Audit *audit, uint32_t threat)
 {
@@ -218,7 +151,7 @@ Finding audit_verdict(const Audit *audit, uint32_t threat)
     for (guint i = 0; i < audit->attacks->len; i++) {
         const AttackResult *attack = audit->attacks->pdata[i];
 
-        if (attack->run->scenario->attack.threat == threat) {
+        if (attack->threat == threat) {
             verdict = MAX(verdict, attack->finding);
         }
     }
@@ -227,8 +160,7 @@ Finding audit_verdict(const Audit *audit, uint32_t threat)
 
 bool audit_accepts(const Audit *audit, uint32_t threat)
 {
-    return audit->board->subject->target->accepts[threat] &&
-           audit_verdict(audit, threat) == FINDING_VULNERABLE;
+    return audit->accepts[threat] && audit_verdict(audit, threat) == FINDING_VULNERABLE;
 }
 
 Finding audit_worst(const Audit *audit)

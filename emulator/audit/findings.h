@@ -4,9 +4,8 @@
 
 #include "emulator/audit/audit.h"
 
-extern const Observer findings_observer;
+extern const CampaignListener findings_listener;
 
-AttackResult *attack_result_new(const ScenarioRun *run, GError **error);
 void attack_result_free(AttackResult *attack);
 
 #endif

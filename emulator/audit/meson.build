@@ -3,9 +3,12 @@ client_sources += files(
   'audit_board.c',
   'boot_samples.c',
   'copies.c',
+  'describe.c',
   'draft.c',
   'drafting.c',
   'findings.c',
   'first_scenario.c',
   'probe.c',
 )
+
+report_sources += files('report_files.c', 'report_page.c')

@@ -1,8 +1,9 @@
 /* coldcell audit */
 #include <unistd.h>
 
+#include "emulator/audit/report.h"
+#include "emulator/cli/reports.h"
 #include "emulator/cli/resume.h"
-#include "emulator/report/audit.h"
 #include "emulator/util/bundle.h"
 
 typedef struct {
@@ -23,27 +24,20 @@ static const Field audit_flags[] = {
 /* The CSV has every trial, and so is written as they end. */
 static bool run(Audit *audit, const Invocation *call, uint32_t jobs, FILE *csv, GError **error)
 {
-    Report *reports[] = {csv ? report_csv() : NULL,
-                         isatty(STDERR_FILENO) ? report_progress() : NULL};
-    FILE *const streams[] = {csv, stderr};
-    Observer *observers[G_N_ELEMENTS(reports) + 2] = {&audit->observer};
-    size_t count = 1;
+    Reports reports = {.listeners = {&audit->listener}, .count = 1};
     bool has_run = false;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
-        if (reports[i]) {
-            report_begin(reports[i], audit->campaign, call->program, streams[i]);
-            observers[count++] = &reports[i]->observer;
-        }
+    if (csv) {
+        reports_add(&reports, report_csv(csv));
+    }
+    if (isatty(STDERR_FILENO)) {
+        reports_add(&reports, report_progress(stderr));
     }
     cli_catch_interrupts();
+    audit->campaign->result->program = call->program;
     audit->campaign->interrupted = &cli_interrupted;
-    has_run = campaign_run(audit->campaign, jobs, observers, error);
-    for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
-        if (reports[i]) {
-            report_finish(reports[i], has_run);
-        }
-    }
+    has_run = campaign_run(audit->campaign, jobs, reports.listeners, error);
+    reports_close(&reports, false, NULL);
     return has_run;
 }
 
@@ -76,14 +70,14 @@ static ColdcellStatus run_audit(Invocation *call, GError **error)
     }
     for (uint32_t i = 0; has_run && i < FILE_REPORTS; i++) {
         if (writers[i] && files[i].stream) {
-            writers[i](audit, call->program, files[i].stream);
+            writers[i](audit, files[i].stream);
         }
     }
     resume_close(audit->campaign, report_files_close(files, has_run, error));
     if (!has_run) {
         return COLDCELL_CANNOT_RUN;
     }
-    (own->is_brief ? audit_write_brief : audit_write_text)(audit, call->program, terminal);
+    (own->is_brief ? audit_write_brief : audit_write_text)(audit, terminal);
     return audit_passes(audit) ? COLDCELL_OK : COLDCELL_CHECK_FAILED;
 }
 

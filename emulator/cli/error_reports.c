@@ -98,7 +98,7 @@ static void put_json(FILE *out, const char *message)
 static void put_junit(FILE *out, const char *message)
 {
     g_autofree char *text = g_markup_printf_escaped(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"coldcell\">\n"
+        JUNIT_START
         "  <testsuite name=\"coldcell\" tests=\"1\" failures=\"0\" errors=\"1\" skipped=\"0\">\n"
         "    <testcase classname=\"coldcell\" name=\"the run\">\n"
         "      <error message=\"%s\">%s</error>\n"

@@ -7,17 +7,18 @@ static ColdcellStatus run_merge(Invocation *call, GError **error)
 {
     g_autoptr(Merge) merge = merge_prepare((const char *const *)call->operands, error);
     Reports reports = {0};
-    bool is_whole = false;
+    bool is_complete = false;
 
     if (!merge) {
         return COLDCELL_BAD_INPUT;
     }
     cli_catch_interrupts();
-    merge->campaign->interrupted = &cli_interrupted;
-    is_whole = reports_open(&reports, call->flags, call, merge->campaign, false, error) &&
-               merge_run(merge, reports.observers, error);
-    reports_close(&reports, is_whole, error);
-    return counts_status(&merge->campaign->counts);
+    merge->result->program = call->program;
+    merge->interrupted = &cli_interrupted;
+    is_complete = reports_open(&reports, call->flags, merge->result, NULL, error) &&
+                  merge_run(merge, reports.listeners, error);
+    reports_close(&reports, is_complete, error);
+    return counts_status(&merge->result->counts);
 }
 
 const Command command_merge = {

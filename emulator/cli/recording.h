@@ -4,8 +4,8 @@
 
 #include "emulator/cli/cli.h"
 #include "emulator/client/link.h"
-#include "emulator/report/lcov.h"
-#include "emulator/report/vcd.h"
+#include "emulator/client/vcd.h"
+#include "emulator/features/inspect/lcov.h"
 
 typedef struct {
     Recorder recorder;

@@ -2,25 +2,24 @@
 
 #include <unistd.h>
 
-static void add_report(Reports *all, Report *report, const Invocation *call,
-                       const Campaign *campaign, FILE *out)
+void reports_add(Reports *all, Report *report)
 {
-    all->observers[all->count] = &report->observer;
+    all->listeners[all->count] = &report->listener;
     all->reports[all->count++] = report;
-    report_begin(report, campaign, call->program, out);
 }
 
-bool reports_open(Reports *all, const CampaignFlags *flags, const Invocation *call,
-                  const Campaign *campaign, bool shows_progress, GError **error)
+bool reports_open(Reports *all, const CampaignFlags *flags, const RunResult *run,
+                  const Campaign *campaign, GError **error)
 {
     static ReportMaker *const makers[FILE_REPORTS] = {report_json, report_junit, report_csv,
                                                       report_html};
     FILE *terminal = NULL;
 
+    all->run = run;
     if (!report_files_open(all->files, flags, &terminal, error)) {
         return false;
     }
-    if (campaign->selection.shards && all->files[FILE_JSON].stream) {
+    if (run->selection.shards && all->files[FILE_JSON].stream) {
         all->shard = shard_writer_new(campaign, all->files[FILE_JSON].stream, error);
         if (!all->shard) {
             return false;
@@ -28,26 +27,29 @@ bool reports_open(Reports *all, const CampaignFlags *flags, const Invocation *ca
     }
     for (uint32_t i = 0; i < FILE_REPORTS; i++) {
         if (all->files[i].stream) {
-            add_report(all, makers[i](), call, campaign,
-                       i == FILE_JSON && all->shard ? all->shard->json : all->files[i].stream);
+            reports_add(all, makers[i](i == FILE_JSON && all->shard ? all->shard->json
+                                                                    : all->files[i].stream));
         }
     }
-    if (shows_progress && isatty(STDERR_FILENO)) {
-        add_report(all, report_progress(), call, campaign, stderr);
+    if (campaign && isatty(STDERR_FILENO)) {
+        reports_add(all, report_progress(stderr));
     }
-    add_report(all, report_terminal(), call, campaign, terminal);
-    all->observers[all->count] = all->shard ? &all->shard->observer : NULL;
+    reports_add(all, report_terminal(terminal));
+    all->listeners[all->count] = all->shard ? &all->shard->listener : NULL;
     return true;
 }
 
-bool reports_close(Reports *all, bool are_whole, GError **error)
+bool reports_close(Reports *all, bool are_complete, GError **error)
 {
-    for (Report **report = all->reports; *report; report++) {
-        report_finish(*report, are_whole);
+    if (are_complete) {
+        CAMPAIGN_NOTIFY(all->listeners, run_ends, all->run)
+    }
+    for (uint32_t i = 0; i < all->count; i++) {
+        g_clear_pointer(&all->reports[i], report_free);
     }
     if (all->shard) {
-        are_whole = are_whole && shard_writer_end(all->shard, error);
+        are_complete = are_complete && shard_writer_end(all->shard, error);
         shard_writer_free(all->shard);
     }
-    return report_files_close(all->files, are_whole, error);
+    return report_files_close(all->files, are_complete, error);
 }

@@ -8,19 +8,23 @@
 
 #define MARKS_HEADER "file,lab,mark,chips_passed,chips,seed,reason\r\n" /* of `grade` */
 
-enum { MOST_REPORTS = FILE_REPORTS + 2 };
+enum { MAX_LISTENERS = FILE_REPORTS + 3 };
 
 typedef struct {
-    Report *reports[MOST_REPORTS + 1];
-    Observer *observers[MOST_REPORTS + 2];
+    CampaignListener *listeners[MAX_LISTENERS + 1];
+    Report *reports[MAX_LISTENERS]; /* for each listener that is one */
     uint32_t count;
+    const RunResult *run;
     OutputFile files[FILE_REPORTS];
     ShardWriter *shard;
 } Reports;
 
-bool reports_open(Reports *all, const CampaignFlags *flags, const Invocation *call,
-                  const Campaign *campaign, bool shows_progress, GError **error);
+/* `campaign` is NULL in a merge. */
+bool reports_open(Reports *all, const CampaignFlags *flags, const RunResult *run,
+                  const Campaign *campaign, GError **error);
+/* Takes the report. */
+void reports_add(Reports *all, Report *report);
 /* Returns whether they are all in place. */
-bool reports_close(Reports *all, bool are_whole, GError **error);
+bool reports_close(Reports *all, bool are_complete, GError **error);
 
 #endif

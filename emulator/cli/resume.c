@@ -77,7 +77,7 @@ bool resume_open(Campaign *campaign, const CampaignFlags *flags,
 
 void resume_close(Campaign *campaign, bool reports_are_written)
 {
-    const bool is_needed = !reports_are_written || campaign->counts.trials[TRIAL_CRASHED];
+    const bool is_needed = !reports_are_written || campaign->result->counts.trials[TRIAL_CRASHED];
 
     if (!campaign->checkpoint) {
         return;

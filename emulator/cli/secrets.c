@@ -1,7 +1,7 @@
 /* coldcell secrets */
 #include "emulator/audit/copies.h"
+#include "emulator/audit/report.h"
 #include "emulator/cli/flags.h"
-#include "emulator/report/audit.h"
 
 static const Field secrets_flags[] = {
     {"set", &flag_parameter, .help = "Change one of the target's parameters"},

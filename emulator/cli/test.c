@@ -23,7 +23,7 @@ static bool start_recording(RecordingFiles *recording, Campaign *campaign, GErro
         return true;
     }
     for (guint i = 0; i < campaign->runs->len; i++) {
-        trials += ((const ScenarioRun *)campaign->runs->pdata[i])->selected;
+        trials += ((const ScenarioRun *)campaign->runs->pdata[i])->result->selected;
     }
     campaign->recorder = &recording->recorder;
     return trials == 1 || !recording_is_of_one_trial(recording)
@@ -49,15 +49,16 @@ static ColdcellStatus run_test(Invocation *call, GError **error)
         return COLDCELL_BAD_INPUT;
     }
     cli_catch_interrupts();
+    campaign->result->program = call->program;
     campaign->interrupted = &cli_interrupted;
     has_run = start_recording(&test->recording, campaign, error) &&
-              reports_open(&reports, &test->campaign, call, campaign, true, error) &&
+              reports_open(&reports, &test->campaign, campaign->result, campaign, error) &&
               resume_open(campaign, &test->campaign, reports.files, error) &&
-              campaign_run(campaign, test->campaign.jobs, reports.observers, error) &&
+              campaign_run(campaign, test->campaign.jobs, reports.listeners, error) &&
               recording_commit(&test->recording, error);
     resume_close(campaign, reports_close(&reports, has_run, error));
     recording_close(&test->recording, false);
-    return counts_status(&campaign->counts);
+    return counts_status(&campaign->result->counts);
 }
 
 const Command command_test = {

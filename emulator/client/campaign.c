@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "emulator/client/folder.h"
+#include "emulator/client/point.h"
 #include "emulator/util/error.h"
 
 static bool find_files(const char *const *paths, GPtrArray *files, GError **error)
@@ -27,49 +28,91 @@ static bool find_files(const char *const *paths, GPtrArray *files, GError **erro
     return true;
 }
 
-ScenarioRun *scenario_run_new(Scenario *scenario)
+static void add_replay_flags(GPtrArray *words, const Scenario *scenario)
 {
-    ScenarioRun *run = g_new0(ScenarioRun, 1);
+    g_autoptr(Overrides) overrides = overrides_copy(scenario->overrides);
+    g_autofree char *flags = NULL;
+    g_auto(GStrv) split = NULL;
 
-    run->scenario = scenario;
-    run->record_names = g_ptr_array_new_with_free_func(g_free);
-    run->log = g_ptr_array_new_with_free_func(g_free);
-    return run;
+    /* A --set that is meant for another scenario of the campaign would be refused in a replay. */
+    for (guint i = overrides->parameters->len; i > 0; i -= 2) {
+        const char *name = overrides->parameters->pdata[i - 2];
+
+        if (!scenario_has_setting(scenario, name, &(Spelling){.wrong = name})) {
+            g_ptr_array_remove_range(overrides->parameters, i - 2, 2);
+        }
+    }
+    flags = overrides_spell(overrides);
+    g_shell_parse_argv(flags, NULL, &split, NULL);
+    for (char **word = split; word && *word; word++) {
+        g_ptr_array_add(words, g_strdup(*word));
+    }
+}
+
+static ScenarioResult *result_of_scenario(const Campaign *campaign, const Scenario *scenario)
+{
+    ScenarioResult *result = g_new(ScenarioResult, 1);
+
+    *result = (ScenarioResult){
+        .path = g_strdup(scenario->document->path),
+        .title = scenario_title(scenario),
+        .random_seed = g_strdup(scenario->picked_seed ? scenario->picked_seed : ""),
+        .replay = g_ptr_array_new_with_free_func(g_free),
+        .axes = g_ptr_array_new(),
+        .record_names = g_ptr_array_new_with_free_func(g_free),
+        .require_line = scenario->keys[KEY_REQUIRE] ? scenario->keys[KEY_REQUIRE]->line : 0,
+    };
+    g_ptr_array_add(result->replay, g_strdup(result->path));
+    add_replay_flags(result->replay, scenario);
+    if (campaign->state) {
+        g_ptr_array_add(result->replay, g_strdup("--state"));
+        g_ptr_array_add(result->replay, g_strdup(campaign->state->path));
+    }
+    for (guint i = 0; i < scenario->axes->len; i++) {
+        const Axis *axis = &g_array_index(scenario->axes, Axis, i);
+        const SweepAxis copy = {g_strdup(axis->key->text->str), g_ptr_array_ref(axis->values)};
+
+        g_ptr_array_add(result->axes, g_memdup2(&copy, sizeof copy));
+    }
+    scenario_result_attach(result, campaign->result);
+    return result;
 }
 
 static void run_free(void *data)
 {
     ScenarioRun *run = data;
 
+    if (run->fit != ATTACK_CAN_RUN) { /* else the campaign's result has it */
+        scenario_result_free(run->result);
+    }
     scenario_free(run->scenario);
-    g_free(run->title);
+    g_free(run->fault_trials);
     g_free(run->unfit_reason);
-    g_ptr_array_unref(run->record_names);
-    g_ptr_array_unref(run->log);
     g_free(run);
 }
 
 static bool check_points(const Campaign *campaign, ScenarioRun *run, GError **error)
 {
+    GPtrArray *names = run->result->record_names;
     uint64_t number = 1;
 
     for (uint64_t index = 0; index < run->scenario->points; index++) {
-        Point *point = point_new(campaign, run, index, number, error);
+        g_autoptr(Point) point = point_plan(campaign, run, index, number, error);
 
         if (!point) {
             return false;
         }
-        for (guint i = run->record_names->len; i < point->plan->records->len; i++) {
-            g_ptr_array_add(run->record_names,
-                            g_strdup(g_array_index(point->plan->records, Variable, i).name));
+        for (guint i = names->len; i < point->result->records->len; i++) {
+            const RecordSummary *record = point->result->records->pdata[i];
+
+            g_ptr_array_add(names, g_strdup(record->name));
         }
-        number += point->plan->trials;
-        run->selected += point->count;
-        point_free(point);
+        number += point->result->planned;
+        run->result->selected += point->result->selected;
     }
     return campaign->selection.trial < number || campaign->selection.skips_unfit_attacks ||
            bad_input(error, "%s: there is no trial %" PRIu64 "; they are numbered 1 to %" PRIu64,
-                     run->scenario->document->path, campaign->selection.trial, number - 1);
+                     run->result->path, campaign->selection.trial, number - 1);
 }
 
 static bool check_fit(const Campaign *campaign, ScenarioRun *run, GError **error)
@@ -95,16 +138,23 @@ static bool add_scenario(Campaign *campaign, const char *path, bool may_be_unfit
 {
     Scenario *scenario = scenario_read(path, overrides, error);
     ScenarioRun *run = NULL;
-    bool is_sound = true;
+    bool ok = true;
 
     if (!scenario) {
         return false;
     }
-    run = scenario_run_new(scenario);
-    run->title = scenario_title(scenario);
-    is_sound = !may_be_unfit || !scenario->keys[KEY_ATTACK] || check_fit(campaign, run, error);
-    g_ptr_array_add(run->fit == ATTACK_CAN_RUN ? campaign->runs : campaign->unfit, run);
-    return is_sound && (run->fit != ATTACK_CAN_RUN || check_points(campaign, run, error));
+    run = g_new(ScenarioRun, 1);
+    *run = (ScenarioRun){scenario, result_of_scenario(campaign, scenario),
+                         .fault_trials = g_new0(uint64_t, scenario->points)};
+    ok = !may_be_unfit || !scenario->keys[KEY_ATTACK] || check_fit(campaign, run, error);
+    if (run->fit != ATTACK_CAN_RUN) {
+        g_ptr_array_add(campaign->unfit, run);
+        campaign->result->skipped_attacks++;
+        return ok;
+    }
+    g_ptr_array_add(campaign->runs, run);
+    g_ptr_array_add(campaign->result->scenarios, run->result);
+    return ok && check_points(campaign, run, error);
 }
 
 static bool check_parameters(const Campaign *campaign, const Settings *parameters, GError **error)
@@ -128,13 +178,14 @@ static bool check_parameters(const Campaign *campaign, const Settings *parameter
     return true;
 }
 
-Campaign *campaign_new(const Selection *selection)
+static Campaign *campaign_new(const Selection *selection)
 {
     Campaign *campaign = g_new0(Campaign, 1);
 
     campaign->runs = g_ptr_array_new_with_free_func(run_free);
     campaign->unfit = g_ptr_array_new_with_free_func(run_free);
-    campaign->selection = *selection;
+    campaign->result = result_new(run_result_fields);
+    campaign->selection = campaign->result->selection = *selection;
     campaign->images = image_cache_new();
     return campaign;
 }
@@ -145,7 +196,7 @@ Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *opti
     g_autoptr(Campaign) campaign = campaign_new(selection);
     g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    bool sound = true;
+    bool ok = true;
 
     if (options->state) {
         campaign->state = state_folder_open(options->state, STATE_TO_READ, error);
@@ -154,18 +205,18 @@ Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *opti
         }
         state_folder_suggest(campaign->state, overrides);
     }
-    sound = find_files(paths, files, error);
-    for (guint i = 0; sound && i < files->len; i++) {
-        sound =
+    ok = find_files(paths, files, error);
+    for (guint i = 0; ok && i < files->len; i++) {
+        ok =
             add_scenario(campaign, files->pdata[i],
                          selection->skips_unfit_attacks || !g_strv_contains(paths, files->pdata[i]),
                          overrides, error);
     }
-    if (sound && campaign->runs->len == 0 && !selection->skips_unfit_attacks) {
-        sound = bad_input(error, "%s has only attacks, and none can be run: %s", paths[0],
-                          ((const ScenarioRun *)campaign->unfit->pdata[0])->unfit_reason);
+    if (ok && campaign->runs->len == 0 && !selection->skips_unfit_attacks) {
+        ok = bad_input(error, "%s has only attacks, and none can be run: %s", paths[0],
+                       ((const ScenarioRun *)campaign->unfit->pdata[0])->unfit_reason);
     }
-    return sound && check_parameters(campaign, overrides->parameters, error)
+    return ok && check_parameters(campaign, overrides->parameters, error)
                ? g_steal_pointer(&campaign)
                : NULL;
 }
@@ -174,7 +225,19 @@ void campaign_free(Campaign *campaign)
 {
     g_ptr_array_unref(campaign->runs);
     g_ptr_array_unref(campaign->unfit);
+    run_result_free(campaign->result);
     g_clear_pointer(&campaign->state, state_folder_free);
     g_hash_table_unref(campaign->images);
     g_free(campaign);
+}
+
+GByteArray *campaign_scenario_request(const Campaign *campaign, const ScenarioRun *run)
+{
+    GByteArray *request = request_new(REQUEST_SCENARIO);
+
+    put_text(request, run->result->path);
+    put_text(request, run->scenario->text);
+    overrides_put(request, run->scenario->overrides);
+    put_blob(request, campaign->state ? campaign->state->bytes : NULL);
+    return request;
 }

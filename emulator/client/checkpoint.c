@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "emulator/client/outline.h"
+#include "emulator/client/shard.h"
 #include "emulator/util/error.h"
 
 static const char magic[16] = "coldcell resume";
@@ -21,10 +21,11 @@ struct Checkpoint {
     uint64_t count;
     GByteArray *entry;
 
-    /* Entries that were added in order form a rising sequence. The few others are held. */
+    /* Entries that were added in order form a rising sequence. The few others are kept in memory.
+     */
     TrialId last_in_sequence, next_id;
     TrialResult *next;
-    GHashTable *strays;
+    GHashTable *out_of_order;
 };
 
 static bool is_before(TrialId a, TrialId b)
@@ -93,7 +94,7 @@ static void read_next(Checkpoint *checkpoint)
 }
 
 /* Leaves `in` at the first trial, and cuts off a damaged tail. */
-static bool survey(Checkpoint *checkpoint)
+static bool scan(Checkpoint *checkpoint)
 {
     const off_t start = ftello(checkpoint->in);
     const uint64_t size = checkpoint->in_left;
@@ -104,7 +105,7 @@ static bool survey(Checkpoint *checkpoint)
         if (take_id(&entry, &id)) {
             checkpoint->last_in_sequence = id;
         } else {
-            g_hash_table_insert(checkpoint->strays, g_memdup2(&id, sizeof id),
+            g_hash_table_insert(checkpoint->out_of_order, g_memdup2(&id, sizeof id),
                                 trial_result_take(&entry));
         }
     }
@@ -113,11 +114,11 @@ static bool survey(Checkpoint *checkpoint)
            fseeko(checkpoint->in, start, SEEK_SET) == 0;
 }
 
-static bool start_afresh(Checkpoint *checkpoint, const Inputs *inputs, const Selection *selection)
+static bool start_over(Checkpoint *checkpoint, const Inputs *inputs, const Selection *selection)
 {
     checkpoint->in_left = 0;
     g_byte_array_set_size(checkpoint->entry, 0);
-    put_number(checkpoint->entry, OUTLINE_FORMAT);
+    put_number(checkpoint->entry, RESULT_FORMAT);
     put_number(checkpoint->entry, selection->shard);
     put_number(checkpoint->entry, selection->shards);
     inputs_put(checkpoint->entry, inputs);
@@ -131,7 +132,7 @@ static bool start_afresh(Checkpoint *checkpoint, const Inputs *inputs, const Sel
 
 static const char *difference_of(Reader *head, const Inputs *inputs, const Selection *selection)
 {
-    if (take_number(head) != OUTLINE_FORMAT) {
+    if (take_number(head) != RESULT_FORMAT) {
         return "another version of coldcell";
     }
     if (take_number(head) != selection->shard || take_number(head) != selection->shards) {
@@ -166,18 +167,17 @@ static bool open_file(Checkpoint *checkpoint, GError **error)
     return true;
 }
 
-static bool take_up(Checkpoint *checkpoint, const Inputs *inputs, const Selection *selection,
-                    OtherRun other_run, GError **error)
+static bool load(Checkpoint *checkpoint, const Inputs *inputs, const Selection *selection,
+                 OtherRun other_run, GError **error)
 {
     Reader head;
     const bool has_head = read_entry(checkpoint, &head);
     const char *difference = has_head ? difference_of(&head, inputs, selection) : NULL;
 
     if (difference && other_run == OTHER_RUN_IS_REFUSED) {
-        return bad_input(error, "it is from a run with %s; remove it to start afresh", difference);
+        return bad_input(error, "it is from a run with %s; remove it to start over", difference);
     }
-    if (!(has_head && !difference ? survey(checkpoint)
-                                  : start_afresh(checkpoint, inputs, selection))) {
+    if (!(has_head && !difference ? scan(checkpoint) : start_over(checkpoint, inputs, selection))) {
         return cannot_run(error, "cannot be written: %s", g_strerror(errno));
     }
     read_next(checkpoint);
@@ -189,7 +189,7 @@ static void checkpoint_free(Checkpoint *checkpoint)
     g_clear_pointer(&checkpoint->in, fclose);
     g_clear_pointer(&checkpoint->out, fclose);
     g_clear_pointer(&checkpoint->next, trial_result_free);
-    g_hash_table_unref(checkpoint->strays);
+    g_hash_table_unref(checkpoint->out_of_order);
     g_byte_array_unref(checkpoint->entry);
     g_free(checkpoint->path);
     g_free(checkpoint);
@@ -202,10 +202,9 @@ Checkpoint *checkpoint_open(const char *path, const Inputs *inputs, const Select
 
     checkpoint->path = g_strdup(path);
     checkpoint->entry = g_byte_array_new();
-    checkpoint->strays =
+    checkpoint->out_of_order =
         g_hash_table_new_full(id_hash, id_equal, g_free, (GDestroyNotify)trial_result_free);
-    if (!open_file(checkpoint, error) ||
-        !take_up(checkpoint, inputs, selection, other_run, error)) {
+    if (!open_file(checkpoint, error) || !load(checkpoint, inputs, selection, other_run, error)) {
         g_prefix_error(error, "%s: ", path);
         g_clear_pointer(&checkpoint, checkpoint_free);
     }
@@ -228,7 +227,7 @@ uint64_t checkpoint_count(const Checkpoint *checkpoint)
 bool checkpoint_has(const Checkpoint *checkpoint, TrialId trial)
 {
     return (checkpoint->next && id_equal(&checkpoint->next_id, &trial)) ||
-           g_hash_table_contains(checkpoint->strays, &trial);
+           g_hash_table_contains(checkpoint->out_of_order, &trial);
 }
 
 TrialResult *checkpoint_take(Checkpoint *checkpoint, TrialId trial)
@@ -236,7 +235,7 @@ TrialResult *checkpoint_take(Checkpoint *checkpoint, TrialId trial)
     g_autofree void *key = NULL;
     void *result = NULL;
 
-    if (!g_hash_table_steal_extended(checkpoint->strays, &trial, &key, &result)) {
+    if (!g_hash_table_steal_extended(checkpoint->out_of_order, &trial, &key, &result)) {
         result = checkpoint->next;
         read_next(checkpoint);
     }

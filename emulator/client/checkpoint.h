@@ -13,7 +13,7 @@ typedef struct {
 
 typedef enum { OTHER_RUN_IS_REFUSED, OTHER_RUN_IS_REPLACED } OtherRun;
 
-/* Makes the file, or takes up one with the same inputs and shard. A file that is no checkpoint, or
+/* Makes the file, or continues one with the same inputs and shard. A file that is no checkpoint, or
  * is in use, is refused and left alone. */
 Checkpoint *checkpoint_open(const char *path, const Inputs *inputs, const Selection *selection,
                             OtherRun other_run, GError **error);

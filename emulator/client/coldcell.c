@@ -458,8 +458,8 @@ ColdcellStatus coldcell_test(const char *scenario, const ColdcellOptions *option
         campaign_prepare((const char *[]){scenario, NULL}, options, &(Selection){0}, &error);
     Counts counts = {0};
 
-    if (campaign && campaign_run(campaign, jobs, (Observer *[]){NULL}, &error)) {
-        counts = campaign->counts;
+    if (campaign && campaign_run(campaign, jobs, (CampaignListener *[]){NULL}, &error)) {
+        counts = campaign->result->counts;
         if (counts_status(&counts) != COLDCELL_OK) {
             error_raise(&error, (ErrorKind)counts_status(&counts), "%s did not pass", scenario);
         }

@@ -3,14 +3,14 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
-#include "emulator/client/campaign.h"
 #include "emulator/client/checkpoint.h"
+#include "emulator/client/point.h"
 #include "emulator/util/error.h"
 
 /* A worker idles between batches, so those of short trials grow until they take a while. Its socket
  * holds a few hundred results, and must then be emptied more often. */
-enum { USUAL_BATCH = 64, LARGEST_BATCH = 2048, BATCH_US = 20000, BATCHES_AHEAD_PER_JOB = 4 };
-enum { POLL_MS = 10, HASTY_POLL_MS = 1, FLUSH_US = 100000 };
+enum { DEFAULT_BATCH = 64, LARGEST_BATCH = 2048, BATCH_US = 20000, BATCHES_AHEAD_PER_JOB = 4 };
+enum { POLL_MS = 10, FAST_POLL_MS = 1, FLUSH_US = 100000 };
 
 typedef struct {
     Point *point;
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     Link *link;
-    const ScenarioRun *knows; /* the scenario that the worker has been sent */
+    const ScenarioRun *loaded; /* the scenario that the worker has been sent */
     Batch *batch;
     uint32_t replies_due;
     int64_t assigned_us;
@@ -31,20 +31,18 @@ typedef struct {
 
 typedef struct {
     Campaign *campaign;
-    Observer *const *observers;
+    CampaignListener *const *listeners;
     Job *jobs;
     uint32_t job_count;
     GQueue batches; /* in order; the last of a point's owns the point */
 
     ScenarioRun *run;
-    uint64_t run_index;
-    Point *point; /* being cut into batches */
-    uint64_t point_cut, next_index, next_number;
+    uint64_t run_index, points;
+    Point *point; /* being split into batches */
+    uint64_t point_assigned, next_index, next_number;
     uint64_t batch_size;
     int64_t flushed_us;
 } Dispatch;
-
-#define NOTIFY(dispatch, ...) OBSERVERS_NOTIFY((dispatch)->observers, __VA_ARGS__)
 
 static TrialId trial_of(const Dispatch *dispatch, const Batch *batch, uint64_t place)
 {
@@ -56,7 +54,7 @@ static TrialId trial_of(const Dispatch *dispatch, const Batch *batch, uint64_t p
 
 static bool is_last_of_point(const Batch *batch)
 {
-    return batch->start + batch->count == batch->point->count;
+    return batch->start + batch->count == batch->point->result->selected;
 }
 
 static void batch_free(void *data)
@@ -73,16 +71,16 @@ static void batch_free(void *data)
 /* Leaves `point` NULL once the sweep is done. */
 static bool next_point(Dispatch *dispatch, GError **error)
 {
-    while (!dispatch->point && dispatch->next_index < dispatch->run->scenario->points) {
-        dispatch->point = point_new(dispatch->campaign, dispatch->run, dispatch->next_index++,
-                                    dispatch->next_number, error);
+    while (!dispatch->point && dispatch->next_index < dispatch->points) {
+        dispatch->point = point_plan(dispatch->campaign, dispatch->run, dispatch->next_index++,
+                                     dispatch->next_number, error);
         if (!dispatch->point) {
             return false;
         }
-        dispatch->point_cut = 0;
-        dispatch->batch_size = USUAL_BATCH;
-        dispatch->next_number += dispatch->point->plan->trials;
-        if (dispatch->campaign->selection.trial && dispatch->point->count == 0) {
+        dispatch->point_assigned = 0;
+        dispatch->batch_size = DEFAULT_BATCH;
+        dispatch->next_number += dispatch->point->result->planned;
+        if (dispatch->campaign->selection.trial && dispatch->point->result->selected == 0) {
             g_clear_pointer(&dispatch->point, point_free);
         }
     }
@@ -106,20 +104,20 @@ static void resume_batch(const Dispatch *dispatch, Batch *batch)
     }
 }
 
-static Batch *cut_batch(Dispatch *dispatch)
+static Batch *next_batch(Dispatch *dispatch)
 {
     const uint64_t share =
-        dispatch->run->selected / ((uint64_t)dispatch->job_count * BATCHES_AHEAD_PER_JOB);
+        dispatch->run->result->selected / ((uint64_t)dispatch->job_count * BATCHES_AHEAD_PER_JOB);
     Batch *batch = g_new0(Batch, 1);
 
     batch->point = dispatch->point;
-    batch->start = dispatch->point_cut;
-    batch->count =
-        MIN(CLAMP(share, 1, dispatch->batch_size), dispatch->point->count - batch->start);
+    batch->start = dispatch->point_assigned;
+    batch->count = MIN(CLAMP(share, 1, dispatch->batch_size),
+                       dispatch->point->result->selected - batch->start);
     if (dispatch->campaign->checkpoint) {
         resume_batch(dispatch, batch);
     }
-    dispatch->point_cut += batch->count;
+    dispatch->point_assigned += batch->count;
     dispatch->point = is_last_of_point(batch) ? NULL : dispatch->point;
     g_queue_push_tail(&dispatch->batches, batch);
     return batch;
@@ -129,12 +127,11 @@ static Batch *cut_batch(Dispatch *dispatch)
 static bool assign(Dispatch *dispatch, Job *job, Batch *batch, GError **error)
 {
     const Point *point = batch->point;
-    const Scenario *scenario = dispatch->run->scenario;
     GByteArray *request = NULL;
 
-    if (!job->link || job->link->cause_of_death || !link_can_run(job->link, &point->plan->config)) {
+    if (!job->link || job->link->cause_of_death || !link_can_run(job->link, point->config)) {
         g_clear_pointer(&job->link, link_free);
-        *job = (Job){.link = link_start(&point->plan->config, error)};
+        *job = (Job){.link = link_start(point->config, error)};
         if (!job->link) {
             return false;
         }
@@ -142,21 +139,16 @@ static bool assign(Dispatch *dispatch, Job *job, Batch *batch, GError **error)
             link_record(job->link, dispatch->campaign->recorder);
         }
     }
-    if (job->knows != dispatch->run) {
-        job->knows = dispatch->run;
+    if (job->loaded != dispatch->run) {
+        job->loaded = dispatch->run;
         job->replies_due++;
-        request = request_new(REQUEST_SCENARIO);
-        put_text(request, scenario->document->path);
-        put_text(request, scenario->text);
-        overrides_put(request, scenario->overrides);
-        put_blob(request, dispatch->campaign->state ? dispatch->campaign->state->bytes : NULL);
-        link_send(job->link, request);
+        link_send(job->link, campaign_scenario_request(dispatch->campaign, dispatch->run));
     }
     job->batch = batch;
     job->assigned_us = g_get_monotonic_time();
     job->replies_due++;
     request = request_new(REQUEST_TRIALS);
-    put_number(request, point->index);
+    put_number(request, point->result->index);
     put_number(request, point->first + (batch->start + batch->received) * point->stride);
     put_number(request, batch->count - batch->received);
     put_number(request, point->stride);
@@ -177,7 +169,7 @@ static bool feed_idle_jobs(Dispatch *dispatch, GError **error)
             if (!dispatch->point) {
                 return true;
             }
-            batch = cut_batch(dispatch);
+            batch = next_batch(dispatch);
             if (batch->count && !batch->is_resumed && !assign(dispatch, job, batch, error)) {
                 return false;
             }
@@ -199,7 +191,7 @@ static void resize_batches(Dispatch *dispatch, const Job *job)
     const uint64_t took_us = (uint64_t)(g_get_monotonic_time() - job->assigned_us) + 1;
 
     dispatch->batch_size =
-        CLAMP(job->batch->count * BATCH_US / took_us, USUAL_BATCH, LARGEST_BATCH);
+        CLAMP(job->batch->count * BATCH_US / took_us, DEFAULT_BATCH, LARGEST_BATCH);
 }
 
 static bool receive(Dispatch *dispatch, Job *job, GError **error)
@@ -235,12 +227,12 @@ static bool has_sent(const Job *job)
     return message_is_waiting(job->link->socket, &job->link->inbox);
 }
 
-/* A worker that has rung is idle, and has sent all. Of another, take no more than a batch has, so
- * that one which never stops sending cannot hold up the rest. */
-static bool take_replies(Dispatch *dispatch, Job *job, bool has_rung, GError **error)
+/* A worker that has signalled is idle, and has sent all. Of another, take no more than a batch has,
+ * so that one which never stops sending cannot hold up the rest. */
+static bool take_replies(Dispatch *dispatch, Job *job, bool is_done, GError **error)
 {
     for (uint32_t taken = 0;
-         job->replies_due && (has_rung || taken <= LARGEST_BATCH) && has_sent(job); taken++) {
+         job->replies_due && (is_done || taken <= LARGEST_BATCH) && has_sent(job); taken++) {
         if (!receive(dispatch, job, error)) {
             return false;
         }
@@ -267,7 +259,7 @@ static bool wait_for_workers(Dispatch *dispatch, GError **error)
     }
     ready = any_is_busy
                 ? poll(waits, dispatch->job_count,
-                       dispatch->batch_size > UINT64_C(4) * USUAL_BATCH ? HASTY_POLL_MS : POLL_MS)
+                       dispatch->batch_size > UINT64_C(4) * DEFAULT_BATCH ? FAST_POLL_MS : POLL_MS)
                 : 0;
     if (ready < 0 && errno != EINTR) {
         return cannot_run(error, "waiting for workers: %s", g_strerror(errno));
@@ -277,23 +269,23 @@ static bool wait_for_workers(Dispatch *dispatch, GError **error)
     }
     for (uint32_t i = 0; i < dispatch->job_count; i++) {
         Job *job = &dispatch->jobs[i];
-        const bool has_rung =
+        const bool is_done =
             job->replies_due && eventfd_read(job->link->bell, &(eventfd_t){0}) == 0;
 
-        if (!take_replies(dispatch, job, has_rung, error)) {
+        if (!take_replies(dispatch, job, is_done, error)) {
             return false;
         }
     }
     return true;
 }
 
-/* True once the whole batch has been told of. */
+/* True once the whole batch has gone to the listeners. */
 static bool deliver(Dispatch *dispatch, Batch *batch)
 {
     Point *point = batch->point;
 
     if (batch->start == 0 && !batch->has_begun) {
-        NOTIFY(dispatch, point_starts, point)
+        CAMPAIGN_NOTIFY(dispatch->listeners, point_starts, point->result)
     }
     batch->has_begun = true;
     while (batch->results.length > 0) {
@@ -303,13 +295,12 @@ static bool deliver(Dispatch *dispatch, Batch *batch)
         if (dispatch->campaign->checkpoint && !batch->is_resumed) {
             checkpoint_add(dispatch->campaign->checkpoint, trial, result, true);
         }
-        point_add(dispatch->campaign, point, result);
-        NOTIFY(dispatch, trial_ends, point, trial.number, result)
+        result->number = trial.number;
+        point_add(point, result, dispatch->listeners);
         trial_result_free(result);
     }
     if (batch->delivered == batch->count && is_last_of_point(batch)) {
-        point_judge(dispatch->campaign, point);
-        NOTIFY(dispatch, point_ends, point)
+        point_end(point, dispatch->listeners);
     }
     return batch->delivered == batch->count;
 }
@@ -340,7 +331,7 @@ static void keep_undelivered(Dispatch *dispatch)
 }
 
 /* Often enough that a client which is killed outright loses little. */
-static bool flush_now_and_then(Dispatch *dispatch, GError **error)
+static bool flush_periodically(Dispatch *dispatch, GError **error)
 {
     const int64_t now = g_get_monotonic_time();
 
@@ -354,12 +345,12 @@ static bool flush_now_and_then(Dispatch *dispatch, GError **error)
 static bool run_scenario(Dispatch *dispatch, ScenarioRun *run, GError **error)
 {
     dispatch->run = run;
+    dispatch->points = scenario_result_points(run->result);
     dispatch->next_index = 0;
     dispatch->next_number = 1;
-    NOTIFY(dispatch, scenario_starts, run)
-    while (dispatch->batches.length || dispatch->point ||
-           dispatch->next_index < run->scenario->points) {
-        if (!feed_idle_jobs(dispatch, error) || !flush_now_and_then(dispatch, error) ||
+    CAMPAIGN_NOTIFY(dispatch->listeners, scenario_starts, run->result)
+    while (dispatch->batches.length || dispatch->point || dispatch->next_index < dispatch->points) {
+        if (!feed_idle_jobs(dispatch, error) || !flush_periodically(dispatch, error) ||
             !wait_for_workers(dispatch, error)) {
             return false;
         }
@@ -368,22 +359,24 @@ static bool run_scenario(Dispatch *dispatch, ScenarioRun *run, GError **error)
             batch_free(g_queue_pop_head(&dispatch->batches));
         }
     }
-    NOTIFY(dispatch, scenario_ends, run)
+    CAMPAIGN_NOTIFY(dispatch->listeners, scenario_ends, run->result)
     return true;
 }
 
-bool campaign_run(Campaign *campaign, uint32_t jobs, Observer *const *observers, GError **error)
+bool campaign_run(Campaign *campaign, uint32_t jobs, CampaignListener *const *listeners,
+                  GError **error)
 {
-    Dispatch dispatch = {.campaign = campaign, .observers = observers};
-    bool sound = true;
+    Dispatch dispatch = {.campaign = campaign, .listeners = listeners};
+    bool ok = true;
 
     dispatch.job_count = jobs ? jobs : g_get_num_processors();
     dispatch.jobs = g_new0(Job, dispatch.job_count);
-    for (guint i = 0; sound && i < campaign->runs->len; i++) {
+    CAMPAIGN_NOTIFY(listeners, run_starts, campaign->result)
+    for (guint i = 0; ok && i < campaign->runs->len; i++) {
         dispatch.run_index = i;
-        sound = run_scenario(&dispatch, campaign->runs->pdata[i], error);
+        ok = run_scenario(&dispatch, campaign->runs->pdata[i], error);
     }
-    if (!sound && campaign->checkpoint) {
+    if (!ok && campaign->checkpoint) {
         keep_undelivered(&dispatch);
     }
     for (uint32_t i = 0; i < dispatch.job_count; i++) {
@@ -392,5 +385,5 @@ bool campaign_run(Campaign *campaign, uint32_t jobs, Observer *const *observers,
     g_free(dispatch.jobs);
     g_queue_clear_full(&dispatch.batches, batch_free);
     g_clear_pointer(&dispatch.point, point_free);
-    return sound;
+    return ok;
 }

@@ -10,7 +10,7 @@
 #include "emulator/util/error.h"
 
 typedef struct {
-    Observer observer;
+    CampaignListener listener;
     const Examiner *examiner;
     Grade *grade;
 } Marker;
@@ -21,11 +21,11 @@ void grade_clear(Grade *grade)
     g_free(grade->reason);
 }
 
-static void trial_ends(Observer *self, G_GNUC_UNUSED const Point *point,
-                       G_GNUC_UNUSED uint64_t number, const TrialResult *result)
+static void trial_ends(CampaignListener *self, G_GNUC_UNUSED const PointResult *point,
+                       const TrialResult *result)
 {
     const Marker *marker = (Marker *)self;
-    const Failure *failure = &result->failure;
+    const Failure *failure = result->failure;
     Grade *grade = marker->grade;
 
     if (result->status == TRIAL_PASSED) {
@@ -108,8 +108,9 @@ static bool try_next_chip(const Examiner *examiner, const char *exercise, const 
         return false;
     }
     campaign = campaign_prepare((const char *[]){path, NULL}, options, &(Selection){0}, &reason);
-    return campaign ? campaign_run(campaign, 1, (Observer *[]){&marker.observer, NULL}, error)
-                    : refuse(grade, reason);
+    return campaign
+               ? campaign_run(campaign, 1, (CampaignListener *[]){&marker.listener, NULL}, error)
+               : refuse(grade, reason);
 }
 
 /* A link could lead to the teacher's own files, and a pipe might never end. */

@@ -1,8 +1,9 @@
 #include "emulator/client/merge.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-#include "emulator/client/outline.h"
+#include "emulator/client/point.h"
 #include "emulator/client/shard.h"
 #include "emulator/util/error.h"
 
@@ -20,7 +21,9 @@ static bool damaged(const ShardReader *shard, GError **error)
 
 static bool check_matches(const ShardReader *first, const ShardReader *shard, GError **error)
 {
-    const char *difference = inputs_difference(&first->inputs, &shard->inputs);
+    const char *difference = shard->format != first->format
+                                 ? "another version of coldcell"
+                                 : inputs_difference(&first->inputs, &shard->inputs);
 
     if (shard->shards != first->shards) {
         return bad_input(error, "%s is one of %" PRIu64 " shards, but %s is one of %" PRIu64,
@@ -38,7 +41,7 @@ static int by_shard(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static bool check_none_doubled(const Merge *merge, GError **error)
+static bool check_no_duplicates(const Merge *merge, GError **error)
 {
     for (guint i = 1; i < merge->shards->len; i++) {
         const ShardReader *shard = shard_at(merge, i);
@@ -74,7 +77,7 @@ static bool check_none_missing(const Merge *merge, GError **error)
                                      list->str, missing == 1 ? "is" : "are");
 }
 
-/* The first shard speaks for all, as their inputs are the same. */
+/* Gives the first shard's entry. The others have the same, as their inputs match. */
 static bool next_of_all(const Merge *merge, Reader *entry, GError **error)
 {
     for (guint i = merge->shards->len; i-- > 0;) {
@@ -83,6 +86,22 @@ static bool next_of_all(const Merge *merge, Reader *entry, GError **error)
         }
     }
     return true;
+}
+
+/* A shard may be forged, so whatever reports rely on is checked: here, in point_new and in
+ * is_valid_trial. */
+static bool take_run(Merge *merge, Reader *entry)
+{
+    merge->result = shard_at(merge, 0)->format == 1 ? format_1_take_run(entry)
+                                                    : result_take(entry, run_result_fields);
+    for (guint i = 0; i < merge->result->scenarios->len; i++) {
+        ScenarioResult *scenario = merge->result->scenarios->pdata[i];
+
+        scenario_result_attach(scenario, merge->result);
+        entry->failed |= !result_is_printable(scenario_result_fields, scenario) ||
+                         scenario_result_points(scenario) == 0;
+    }
+    return !entry->failed;
 }
 
 Merge *merge_prepare(const char *const *paths, GError **error)
@@ -103,82 +122,108 @@ Merge *merge_prepare(const char *const *paths, GError **error)
         }
     }
     g_ptr_array_sort(merge->shards, by_shard);
-    if (!check_none_doubled(merge, error) || !check_none_missing(merge, error) ||
+    if (!check_no_duplicates(merge, error) || !check_none_missing(merge, error) ||
         !next_of_all(merge, &entry, error)) {
         return NULL;
     }
-    merge->campaign = outline_take_campaign(&entry);
-    return merge->campaign || damaged(shard_at(merge, 0), error) ? g_steal_pointer(&merge) : NULL;
+    return take_run(merge, &entry) || damaged(shard_at(merge, 0), error) ? g_steal_pointer(&merge)
+                                                                         : NULL;
 }
 
 void merge_free(Merge *merge)
 {
-    g_clear_pointer(&merge->campaign, campaign_free);
+    g_clear_pointer(&merge->result, run_result_free);
     g_ptr_array_unref(merge->shards);
     g_free(merge);
 }
 
-static bool replay_point(Merge *merge, Point *point, Observer *const *observers, GError **error)
+static bool is_valid_trial(const TrialResult *trial, const PointResult *point)
 {
-    const volatile sig_atomic_t *interrupted = merge->campaign->interrupted;
+    bool is_valid = trial->records->len <= point->records->len;
 
-    OBSERVERS_NOTIFY(observers, point_starts, point)
-    for (uint64_t number = point->first_number; number < point->first_number + point->count;
-         number++) {
+    for (uint32_t index = 0; is_valid && index < trial->records->len; index++) {
+        const RecordSummary *record = point->records->pdata[index];
+
+        for (uint32_t sample = 0; sample < records_count(trial->records, index); sample++) {
+            const Value *value = records_get(trial->records, index, sample);
+
+            is_valid &= value->type == record->type && isfinite(value->real);
+        }
+    }
+    return is_valid && result_is_printable(trial_result_fields, trial);
+}
+
+static bool replay_trial(ShardReader *shard, Point *point, uint64_t number,
+                         CampaignListener *const *listeners)
+{
+    TrialResult *trial = NULL;
+    Reader entry;
+
+    if (!shard_reader_next(shard, &entry)) {
+        return false;
+    }
+    trial = shard->format == 1 ? format_1_take_trial(&entry) : trial_result_take(&entry);
+    entry.failed |= entry.left || trial->number != number || !is_valid_trial(trial, point->result);
+    if (!entry.failed) {
+        point_add(point, trial, listeners);
+    }
+    trial_result_free(trial);
+    return !entry.failed;
+}
+
+static bool replay_point(Merge *merge, Point *point, CampaignListener *const *listeners,
+                         GError **error)
+{
+    CAMPAIGN_NOTIFY(listeners, point_starts, point->result)
+    for (uint64_t i = 0; i < point->result->selected; i++) {
+        const uint64_t number = point->first_number + i;
         ShardReader *shard = shard_at(merge, (number - 1) % merge->shards->len);
-        TrialResult *result = NULL;
-        Reader entry;
 
-        if (interrupted && *interrupted) {
+        if (merge->interrupted && *merge->interrupted) {
             return cannot_run(error, "interrupted");
         }
-        result =
-            shard_reader_next(shard, &entry) ? outline_take_trial(&entry, point, number) : NULL;
-        if (!result) {
+        if (!replay_trial(shard, point, number, listeners)) {
             return damaged(shard, error);
         }
-        point_add(merge->campaign, point, result);
-        OBSERVERS_NOTIFY(observers, trial_ends, point, number, result)
-        trial_result_free(result);
     }
-    point_judge(merge->campaign, point);
-    OBSERVERS_NOTIFY(observers, point_ends, point)
+    point_end(point, listeners);
     return true;
 }
 
-static bool replay_scenario(Merge *merge, ScenarioRun *run, Observer *const *observers,
-                            GError **error)
+static bool replay_scenario(Merge *merge, ScenarioResult *scenario,
+                            CampaignListener *const *listeners, GError **error)
 {
     uint64_t number = 1;
 
-    OBSERVERS_NOTIFY(observers, scenario_starts, run)
-    for (uint64_t index = 0; index < run->scenario->points; index++) {
-        Point *point = NULL;
+    CAMPAIGN_NOTIFY(listeners, scenario_starts, scenario)
+    for (uint64_t index = 0; index < scenario_result_points(scenario); index++) {
+        g_autoptr(Point) point = NULL;
         Reader entry;
-        bool is_whole = false;
 
         if (!next_of_all(merge, &entry, error)) {
             return false;
         }
-        point = outline_take_point(&entry, merge->campaign, run, index, number);
-        if (!point) {
+        point =
+            point_new(shard_at(merge, 0)->format == 1 ? format_1_take_point(&entry)
+                                                      : result_take(&entry, point_result_fields),
+                      scenario, index, number);
+        if (!point || entry.failed || !text_is_printable(point->result->machine)) {
             return damaged(shard_at(merge, 0), error);
         }
-        is_whole = replay_point(merge, point, observers, error);
-        number += point->plan->trials;
-        point_free(point);
-        if (!is_whole) {
+        if (!replay_point(merge, point, listeners, error)) {
             return false;
         }
+        number += point->result->planned;
     }
-    OBSERVERS_NOTIFY(observers, scenario_ends, run)
+    CAMPAIGN_NOTIFY(listeners, scenario_ends, scenario)
     return true;
 }
 
-bool merge_run(Merge *merge, Observer *const *observers, GError **error)
+bool merge_run(Merge *merge, CampaignListener *const *listeners, GError **error)
 {
-    for (guint i = 0; i < merge->campaign->runs->len; i++) {
-        if (!replay_scenario(merge, merge->campaign->runs->pdata[i], observers, error)) {
+    CAMPAIGN_NOTIFY(listeners, run_starts, merge->result)
+    for (guint i = 0; i < merge->result->scenarios->len; i++) {
+        if (!replay_scenario(merge, merge->result->scenarios->pdata[i], listeners, error)) {
             return false;
         }
     }

@@ -1,21 +1,24 @@
-/* Shards as the one campaign that they were cut from. Observers hear what they would have heard of
- * that, and so write the same bytes. */
+/* Replays the results that shards hold. Listeners receive what one whole run would have given them,
+ * and so write the same bytes. */
 #ifndef CLIENT_MERGE_H
 #define CLIENT_MERGE_H
 
-#include "emulator/client/campaign.h"
+#include <signal.h>
+
+#include "emulator/result/run.h"
 
 typedef struct {
     GPtrArray *shards; /* of ShardReader, in order */
-    Campaign *campaign;
+    RunResult *result;
+    const volatile sig_atomic_t *interrupted; /* may be NULL */
 } Merge;
 
-/* Refuses missing, doubled and mismatched shards. `paths` ends with NULL. */
+/* Refuses missing, duplicate and mismatched shards. `paths` ends with NULL. */
 Merge *merge_prepare(const char *const *paths, GError **error);
 void merge_free(Merge *merge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
 
 /* As campaign_run. */
-bool merge_run(Merge *merge, Observer *const *observers, GError **error);
+bool merge_run(Merge *merge, CampaignListener *const *listeners, GError **error);
 
 #endif

@@ -1,141 +1,189 @@
-/* One point of a sweep: which of its trials are run, and what they add up to. */
+#include "emulator/client/point.h"
 
-#include "emulator/client/campaign.h"
-#include "emulator/client/fault_count.h"
+#include <elf.h>
 
-uint64_t counts_errors(const Counts *counts)
-{
-    return counts->trials[TRIAL_SCRIPT_ERROR] + counts->trials[TRIAL_CRASHED];
-}
-
-uint64_t counts_total(const Counts *counts)
-{
-    return counts->trials[TRIAL_PASSED] + counts->trials[TRIAL_FAILED] + counts_errors(counts);
-}
-
-ColdcellStatus counts_status(const Counts *counts)
-{
-    if (counts->trials[TRIAL_CRASHED]) {
-        return COLDCELL_CANNOT_RUN;
-    }
-    if (counts->trials[TRIAL_SCRIPT_ERROR]) {
-        return COLDCELL_BAD_INPUT;
-    }
-    return counts->trials[TRIAL_FAILED] || counts->unmet ? COLDCELL_CHECK_FAILED : COLDCELL_OK;
-}
+#include "emulator/hw/log.h"
 
 /* Numbers do not depend on the cap or the shard, so a number always names the same trial. */
-static void select_trials(Point *point, const Selection *selection)
+static uint64_t select_trials(Point *point, const Selection *selection)
 {
-    const uint64_t trials = point->plan->trials;
+    const uint64_t trials = point->result->planned;
     const uint64_t capped = selection->cap ? MIN(trials, selection->cap) : trials;
 
     point->stride = MAX(selection->shards, 1);
     if (selection->trial) {
         point->first = selection->trial - point->first_number;
-        point->count = point->first < trials;
-        return;
+        return point->first < trials;
     }
     point->first =
         (MAX(selection->shard, 1) + point->stride - point->first_number % point->stride) %
         point->stride;
-    point->count = point->first < capped ? (capped - point->first - 1) / point->stride + 1 : 0;
+    return point->first < capped ? (capped - point->first - 1) / point->stride + 1 : 0;
 }
 
-Point *point_new(const Campaign *campaign, ScenarioRun *run, uint64_t index, uint64_t first_number,
-                 GError **error)
+Point *point_new(PointResult *result, ScenarioResult *scenario, uint64_t index,
+                 uint64_t first_number)
 {
-    Plan *plan = plan_for_point(run->scenario, index, campaign->images, error);
+    g_autoptr(Point) point = g_new0(Point, 1);
 
-    if (plan && plan->faults && !count_fault_trials(campaign, run->scenario, index, plan, error)) {
-        g_clear_pointer(&plan, plan_free);
+    *point = (Point){.result = result, .first_number = first_number};
+    result->scenario = scenario;
+    result->index = index;
+    result->selected = select_trials(point, &scenario->run->selection);
+    return requirement_parse(result, &point->requirement) ? g_steal_pointer(&point) : NULL;
+}
+
+static bool ask(Link *link, GByteArray *request, Reader *reply, GError **error)
+{
+    ReplyKind kind = REPLY_OUTPUT;
+    bool ok = true;
+
+    link_send(link, request);
+    while (ok && kind != REPLY_DONE) {
+        ok = link_receive(link, &kind, reply, error);
     }
-    return plan ? point_of_plan(campaign, run, index, first_number, plan) : NULL;
+    return ok;
 }
 
-Point *point_of_plan(const Campaign *campaign, ScenarioRun *run, uint64_t index,
-                     uint64_t first_number, Plan *plan)
+/* Only the golden runs tell how many trials a fault campaign has. 0 after an error. */
+static uint64_t count_fault_trials(const Campaign *campaign, ScenarioRun *run, uint64_t index,
+                                   const Plan *plan, GError **error)
 {
-    Point *point = g_new0(Point, 1);
+    Link *link = run->fault_trials[index] ? NULL : link_start(&plan->config, error);
+    Reader reply;
 
-    *point = (Point){.run = run, .index = index, .plan = plan, .first_number = first_number};
-    point->summaries = g_new0(Summary, plan->records->len);
-    point->requirement = plan->requirement ? requirement_new(plan->requirement) : NULL;
-    select_trials(point, &campaign->selection);
+    if (link && ask(link, campaign_scenario_request(campaign, run), &reply, error)) {
+        GByteArray *request = request_new(REQUEST_COUNT_FAULTS);
+
+        put_number(request, index);
+        run->fault_trials[index] = ask(link, request, &reply, error) ? take_number(&reply) : 0;
+    }
+    g_clear_pointer(&link, link_free);
+    return run->fault_trials[index];
+}
+
+uint32_t point_elf_machine(const Machine *machine)
+{
+    return machine->cpu.model == CPU_OR1200 ? EM_OPENRISC : EM_ARM;
+}
+
+static PointResult *result_of_plan(const Plan *plan, uint64_t trials)
+{
+    PointResult *result = g_new(PointResult, 1);
+
+    *result = (PointResult){
+        .machine = g_strdup(plan->config.machine->name),
+        .chip = plan->config.chip,
+        .seed = plan->config.seed,
+        .planned = trials,
+        .parameters = g_ptr_array_ref(plan->parameters),
+        .records = g_ptr_array_new(),
+        .requirement = g_strdup(plan->requirement_text ? plan->requirement_text : ""),
+        .elf_machine = point_elf_machine(plan->config.machine),
+    };
+    for (guint i = 0; i < plan->records->len; i++) {
+        const Variable *variable = &g_array_index(plan->records, Variable, i);
+        const RecordSummary record = {g_strdup(variable->name), variable->type,
+                                      .is_series = i < plan->is_series->len &&
+                                                   g_array_index(plan->is_series, bool, i)};
+
+        g_ptr_array_add(result->records, g_memdup2(&record, sizeof record));
+    }
+    return result;
+}
+
+Point *point_plan(const Campaign *campaign, ScenarioRun *run, uint64_t index, uint64_t first_number,
+                  GError **error)
+{
+    g_autoptr(Plan) plan = plan_for_point(run->scenario, index, campaign->images, error);
+    Point *point = NULL;
+    uint64_t trials = 0;
+
+    if (plan) {
+        trials =
+            plan->faults ? count_fault_trials(campaign, run, index, plan, error) : plan->trials;
+    }
+    if (trials == 0) {
+        return NULL;
+    }
+    point = point_new(result_of_plan(plan, trials), run->result, index, first_number);
+    g_assert(point); /* the plan has checked the same */
+    point->config = &plan->config;
+    point->plan = g_steal_pointer(&plan);
     return point;
 }
 
 void point_free(Point *point)
 {
     g_clear_pointer(&point->requirement, requirement_free);
-    plan_free(point->plan);
-    g_free(point->summaries);
-    g_free(point->evidence);
+    g_free(point->result->evidence);
+    result_free(point_result_fields, point->result);
+    g_clear_pointer(&point->plan, plan_free);
     g_free(point);
 }
 
-static void add_to_requirement(Point *point, TrialResult *result)
+static void add_to_requirement(Point *point, TrialResult *trial)
 {
     g_autoptr(GError) error = NULL;
 
-    if (!requirement_add(point->requirement, result->records, &error) &&
-        result->status == TRIAL_PASSED) {
-        result->status = TRIAL_SCRIPT_ERROR;
-        result->failure.line = point->run->scenario->keys[KEY_REQUIRE]->line;
-        result->failure.step = g_strdup("require");
-        result->failure.expected = g_strdup("a requirement that can be worked out");
-        result->failure.seen = text_shown(error->message);
-        result->failure.cpu = g_strdup("past the last step");
+    if (!requirement_add(point->requirement, trial->records, &error) && !trial->failure) {
+        g_autofree char *seen = text_shown(error->message);
+
+        trial->status = TRIAL_SCRIPT_ERROR;
+        trial->failure = failure_new(REQUIRE_STEP, "a requirement that can be evaluated", seen,
+                                     "past the last step");
+        trial->failure->line = point->result->scenario->require_line;
     }
 }
 
-void point_add(Campaign *campaign, Point *point, TrialResult *result)
+void point_add(Point *point, TrialResult *trial, CampaignListener *const *listeners)
 {
-    Counts *const all_counts[] = {&point->counts, &point->run->counts, &campaign->counts};
-    GPtrArray *log = point->run->log;
-    /* What a fault has led the firmware into says nothing of the scenario. */
-    const guint lines =
-        MIN(result->log->len, result->fault ? result->fault->golden_lines : G_MAXUINT);
+    PointResult *result = point->result;
+    ScenarioResult *scenario = result->scenario;
+    Counts *const totals[] = {&result->counts, &scenario->counts, &scenario->run->counts};
+    /* What the firmware logs after a fault says nothing about the scenario. */
+    const guint lines = MIN(trial->log->len, trial->fault ? trial->fault->golden_lines : G_MAXUINT);
 
     if (point->requirement) {
-        add_to_requirement(point, result);
+        add_to_requirement(point, trial);
     }
-    point->has_faults |= result->fault != NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(all_counts); i++) {
-        all_counts[i]->trials[result->status]++;
-        all_counts[i]->failed_golden_runs += trial_is_failed_golden_run(result);
+    point->has_faults |= trial->fault != NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
+        totals[i]->trials[trial->status]++;
+        totals[i]->failed_golden_runs += trial_is_failed_golden_run(trial);
     }
-    for (uint32_t index = 0; index < point->plan->records->len; index++) {
-        for (uint32_t sample = 0; sample < records_count(result->records, index); sample++) {
-            const Value *value = records_get(result->records, index, sample);
+    for (uint32_t index = 0; index < result->records->len; index++) {
+        RecordSummary *record = result->records->pdata[index];
 
-            if (!value->data) {
-                summary_add(&point->summaries[index], value_as_real(value));
-            }
+        summary_add_samples(&record->summary, trial->records, index);
+    }
+    for (guint i = 0; i < lines && scenario->log->len < LOG_MAX_ENTRIES; i++) {
+        if (!g_ptr_array_find_with_equal_func(scenario->log, trial->log->pdata[i], g_str_equal,
+                                              NULL)) {
+            g_ptr_array_add(scenario->log, g_strdup(trial->log->pdata[i]));
         }
     }
-    for (guint i = 0; i < lines && log->len < LOG_MAX_ENTRIES; i++) {
-        if (!g_ptr_array_find_with_equal_func(log, result->log->pdata[i], g_str_equal, NULL)) {
-            g_ptr_array_add(log, g_strdup(result->log->pdata[i]));
-        }
-    }
+    CAMPAIGN_NOTIFY(listeners, trial_ends, result, trial)
 }
 
-void point_judge(Campaign *campaign, Point *point)
+void point_end(Point *point, CampaignListener *const *listeners)
 {
-    const Coverage partly = campaign->selection.trial ? COVERS_A_CHOSEN_ONE : COVERS_A_SAMPLE;
-    Counts *const all_counts[] = {&point->counts, &point->run->counts, &campaign->counts};
-    const uint64_t cap = campaign->selection.cap;
-    const bool is_cut_short = point->has_faults && cap && cap < point->plan->trials;
+    PointResult *result = point->result;
+    RunResult *run = result->scenario->run;
+    Counts *const totals[] = {&result->counts, &result->scenario->counts, &run->counts};
+    const Coverage partly = run->selection.trial ? COVERS_ONE_TRIAL : COVERS_A_SAMPLE;
+    const uint64_t cap = run->selection.cap;
+    const bool is_cut_short = point->has_faults && cap && cap < result->planned;
 
     if (point->requirement) {
-        point->verdict = requirement_judge(
-            point->requirement, point->count == point->plan->trials ? COVERS_ALL : partly,
-            &point->evidence);
+        result->verdict = requirement_judge(
+            point->requirement, result->selected == result->planned ? COVERS_ALL : partly,
+            &result->evidence);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(all_counts); i++) {
-        all_counts[i]->unmet += point->verdict == VERDICT_UNMET;
-        all_counts[i]->undecided += point->verdict == VERDICT_UNDECIDED || is_cut_short;
-        all_counts[i]->cut_short += is_cut_short;
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
+        totals[i]->unmet += result->verdict == VERDICT_UNMET;
+        totals[i]->undecided += result->verdict == VERDICT_UNDECIDED || is_cut_short;
+        totals[i]->cut_short += is_cut_short;
     }
+    CAMPAIGN_NOTIFY(listeners, point_ends, result)
 }

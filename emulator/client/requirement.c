@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "emulator/client/statistics.h"
+#include "emulator/scenario/expr/expr.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
@@ -11,12 +13,11 @@ typedef struct {
     const Expr *expr;
     Summary summary;
     GHashTable *distinct;
-    uint64_t *ones; /* of each bit */
-    size_t bits;
+    BitCounts bits;
 } Aggregate;
 
 struct Requirement {
-    const Expr *expr;
+    Expr *expr;
     GArray *aggregates;
 };
 
@@ -30,7 +31,7 @@ typedef enum { NO, MAYBE, YES } Truth;
 
 static const Interval anything = {-INFINITY, INFINITY};
 
-/* Those that are written alike are one. */
+/* Aggregates with the same text are the same. */
 static const Aggregate *find_aggregate(const GArray *aggregates, const Expr *expr)
 {
     for (guint i = 0; i < aggregates->len; i++) {
@@ -60,10 +61,10 @@ static void find_aggregates(const Expr *expr, GArray *aggregates)
 static void aggregate_clear(void *aggregate)
 {
     g_hash_table_unref(((Aggregate *)aggregate)->distinct);
-    g_free(((Aggregate *)aggregate)->ones);
+    g_free(((Aggregate *)aggregate)->bits.ones);
 }
 
-Requirement *requirement_new(const Expr *expr)
+static Requirement *requirement_new(Expr *expr)
 {
     Requirement *requirement = g_new0(Requirement, 1);
 
@@ -74,9 +75,30 @@ Requirement *requirement_new(const Expr *expr)
     return requirement;
 }
 
+bool requirement_parse(const PointResult *point, Requirement **requirement)
+{
+    g_autoptr(GArray) scope = scope_new();
+    g_autoptr(Expr) expr = NULL;
+
+    for (uint32_t i = 0, index = 0; i < point->records->len; i++) {
+        const RecordSummary *record = point->records->pdata[i];
+
+        if (record->type == VALUE_UNSET ||
+            !scope_declare(scope, record->name, record->type, &index, NULL) || index != i) {
+            return false;
+        }
+    }
+    expr = *point->requirement ? expr_parse(point->requirement, scope, EXPR_OF_ALL_TRIALS, NULL)
+                               : NULL;
+    *requirement =
+        expr && expr_check_requirement(expr, NULL) ? requirement_new(g_steal_pointer(&expr)) : NULL;
+    return *requirement || !*point->requirement;
+}
+
 void requirement_free(Requirement *requirement)
 {
     g_array_unref(requirement->aggregates);
+    expr_free(requirement->expr);
     g_free(requirement);
 }
 
@@ -84,7 +106,7 @@ void requirement_free(Requirement *requirement)
 static bool load_sample(const Expr *expr, const Records *records, uint32_t sample, GArray *values,
                         uint32_t *samples)
 {
-    bool is_whole = true;
+    bool is_complete = true;
 
     if (expr->operation == OP_VARIABLE) {
         const Value *value = records_get(records, expr->variable, sample);
@@ -94,48 +116,30 @@ static bool load_sample(const Expr *expr, const Records *records, uint32_t sampl
         return value != NULL;
     }
     for (uint32_t i = 0; i < EXPR_MAX_OPERANDS; i++) {
-        is_whole &=
+        is_complete &=
             !expr->operands[i] || load_sample(expr->operands[i], records, sample, values, samples);
     }
-    return is_whole;
+    return is_complete;
 }
 
 static bool count_ones(Aggregate *aggregate, const Value *value, GError **error)
 {
-    g_autoptr(GBytes) spelt = value_spelt_bytes(value, error);
+    g_autoptr(GBytes) sample = value_spelt_bytes(value, error);
     size_t size = 0;
-    const uint8_t *bytes = spelt ? g_bytes_get_data(spelt, &size) : NULL;
+    const uint8_t *bytes = sample ? g_bytes_get_data(sample, &size) : NULL;
 
-    if (!spelt) {
+    if (!sample) {
         return false;
     }
-    if (aggregate->summary.count == 0) {
-        aggregate->bits = 8 * size;
-        aggregate->ones = g_new0(uint64_t, aggregate->bits);
-    }
-    if (aggregate->bits != 8 * size) {
+    if (aggregate->bits.samples && aggregate->bits.bits != 8 * size) {
         return bad_input(error, "entropy needs samples of one length, but has %zu bytes and %zu",
-                         aggregate->bits / 8, size);
+                         aggregate->bits.bits / 8, size);
     }
-    for (size_t bit = 0; bit < aggregate->bits; bit++) {
-        aggregate->ones[bit] += bytes[bit / 8] >> bit % 8 & 1;
-    }
+    bit_counts_add(&aggregate->bits, bytes, size);
     return true;
 }
 
-static double min_entropy(const Aggregate *aggregate)
-{
-    const uint64_t samples = aggregate->summary.count;
-    double bits = 0;
-
-    for (size_t bit = 0; bit < aggregate->bits; bit++) {
-        bits += log2((double)samples /
-                     (double)MAX(aggregate->ones[bit], samples - aggregate->ones[bit]));
-    }
-    return bits;
-}
-
-static bool take_sample(Aggregate *aggregate, const Value *value, GError **error)
+static bool add_sample(Aggregate *aggregate, const Value *value, GError **error)
 {
     if (aggregate->expr->operation == OP_ENTROPY && !count_ones(aggregate, value, error)) {
         return false;
@@ -165,7 +169,7 @@ bool requirement_add(Requirement *requirement, const Records *records, GError **
             g_auto(Value) value = {0};
 
             if (!expr_evaluate(argument, values, &value, error) ||
-                !take_sample(aggregate, &value, error)) {
+                !add_sample(aggregate, &value, error)) {
                 return false;
             }
         }
@@ -187,7 +191,7 @@ static double observed_value(const Aggregate *aggregate)
     case OP_DISTINCT:
         return g_hash_table_size(aggregate->distinct);
     case OP_ENTROPY:
-        return min_entropy(aggregate);
+        return bit_counts_min_entropy(&aggregate->bits);
     default:
         return summary->sum / (double)summary->count;
     }
@@ -204,7 +208,7 @@ static Interval possible_values(const Aggregate *aggregate)
     case OP_MEAN:
         return anything;
     case OP_ENTROPY:
-        return (Interval){0, (double)aggregate->bits};
+        return (Interval){0, (double)aggregate->bits.bits};
     case OP_MIN:
         return (Interval){-INFINITY, value};
     default:
@@ -223,7 +227,7 @@ static Estimate estimate_aggregate(const Aggregate *aggregate, Coverage coverage
     observed = coverage == COVERS_ALL
                    ? (Interval){observed_value(aggregate), observed_value(aggregate)}
                    : possible_values(aggregate);
-    if (coverage == COVERS_A_CHOSEN_ONE || (operation != OP_RATE && operation != OP_MEAN)) {
+    if (coverage == COVERS_ONE_TRIAL || (operation != OP_RATE && operation != OP_MEAN)) {
         return (Estimate){observed, observed};
     }
     return (Estimate){
@@ -346,7 +350,7 @@ static void describe(const Aggregate *aggregate, Coverage coverage, GString *tex
             text, operation == OP_MEAN || operation == OP_ENTROPY ? " = %.6g" : " = %.10g",
             observed_value(aggregate));
     }
-    if ((operation == OP_RATE || operation == OP_MEAN) && coverage != COVERS_A_CHOSEN_ONE) {
+    if ((operation == OP_RATE || operation == OP_MEAN) && coverage != COVERS_ONE_TRIAL) {
         g_string_append_printf(text, " (95 %% bounds %.4g to %.4g)", likely.low, likely.high);
     }
 }

@@ -2,22 +2,21 @@
 #ifndef CLIENT_REQUIREMENT_H
 #define CLIENT_REQUIREMENT_H
 
-#include "emulator/client/statistics.h"
-#include "emulator/result/result.h"
-#include "emulator/scenario/expr/expr.h"
+#include "emulator/result/run.h"
+
+/* The `step` of a failure in evaluating it. */
+#define REQUIRE_STEP "require"
 
 typedef enum {
     COVERS_ALL,
-    COVERS_A_SAMPLE,     /* a shard, or a capped run */
-    COVERS_A_CHOSEN_ONE, /* picked by the user, so it says nothing of the odds */
+    COVERS_A_SAMPLE,  /* a shard, or a capped run */
+    COVERS_ONE_TRIAL, /* picked by the user, so it says nothing of the odds */
 } Coverage;
-
-typedef enum { VERDICT_MET, VERDICT_UNMET, VERDICT_UNDECIDED } Verdict;
 
 typedef struct Requirement Requirement;
 
-/* `expr` must outlive it. */
-Requirement *requirement_new(const Expr *expr);
+/* False if the point's records or requirement are not valid. Sets NULL if it has no requirement. */
+bool requirement_parse(const PointResult *point, Requirement **requirement);
 void requirement_free(Requirement *requirement);
 
 bool requirement_add(Requirement *requirement, const Records *records, GError **error);

@@ -1,5 +1,5 @@
-/* The part of a shard's JSON that `coldcell merge` reads: its outline and exact results, as entries
- * in compressed blocks. docs/scale.md has the format. */
+/* The part of a shard's JSON that `coldcell merge` reads: its exact results, as entries in
+ * compressed blocks. docs/scale.md has the format. */
 #ifndef CLIENT_SHARD_H
 #define CLIENT_SHARD_H
 
@@ -10,8 +10,12 @@
 
 #define SHARD_KEY "for_merge"
 
+/* Of shards and checkpoints. A row at the end of a result's table needs no new format. */
+enum { RESULT_FORMAT = 2 };
+enum { LARGEST_ENTRY = 1 << 30 };
+
 typedef struct {
-    Observer observer;
+    CampaignListener listener;
     FILE *json; /* for the report, which must leave its outermost object open */
     FILE *out, *spool;
     GChecksum *digest;
@@ -33,14 +37,18 @@ typedef struct {
     off_t offset;
     GByteArray *block;
     Reader entries;
-    uint64_t shard, shards;
+    uint64_t format, shard, shards;
     Inputs inputs;
 } ShardReader;
 
-/* The entries that follow are the campaign, and then each point before its trials. */
+/* The entries that follow are the run, and then each point before its trials. */
 ShardReader *shard_reader_open(const char *path, GError **error);
 void shard_reader_free(ShardReader *reader);
 /* The entry lasts until the next. False at the end, or if it is damaged. */
 bool shard_reader_next(ShardReader *reader, Reader *entry);
+
+RunResult *format_1_take_run(Reader *reader);
+PointResult *format_1_take_point(Reader *reader);
+TrialResult *format_1_take_trial(Reader *reader);
 
 #endif

@@ -3,31 +3,30 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "emulator/client/outline.h"
 #include "emulator/client/shard.h"
 #include "emulator/util/error.h"
 #include "emulator/util/file_identity.h"
 
-enum { MOST_COMPRESSION = 1032 }; /* of zlib */
+enum { MAX_COMPRESSION_RATIO = 1032 }; /* of zlib */
 
-static int next_mark(FILE *in)
+static int next_char(FILE *in)
 {
-    int mark = 0;
+    int c = 0;
 
     do {
-        mark = getc_unlocked(in);
-    } while (mark != EOF && g_ascii_isspace(mark));
-    return mark;
+        c = getc_unlocked(in);
+    } while (c != EOF && g_ascii_isspace(c));
+    return c;
 }
 
 static bool starts_an_object(FILE *in)
 {
-    int mark = next_mark(in);
+    int c = next_char(in);
 
-    if (mark == 0xef && getc_unlocked(in) == 0xbb && getc_unlocked(in) == 0xbf) {
-        mark = next_mark(in);
+    if (c == 0xef && getc_unlocked(in) == 0xbb && getc_unlocked(in) == 0xbf) {
+        c = next_char(in);
     }
-    return mark == '{';
+    return c == '{';
 }
 
 /* Stops inside the list that SHARD_KEY names, with all before it in `digest`. */
@@ -41,18 +40,17 @@ static bool find_blocks(FILE *in, GChecksum *digest, GError **error)
     if (!starts_an_object(in)) {
         return bad_input(error, "%s", ferror(in) ? g_strerror(errno) : "not a result in JSON");
     }
-    for (int mark = 0; depth > 0 && (mark = next_mark(in)) > 0;) {
-        g_string_append_c(text, (char)mark);
-        if (is_quoted || mark == '"') {
-            is_quoted ^= mark == '"' && !is_escaped;
-            is_escaped = mark == '\\' && !is_escaped;
-        } else if (mark == '[' && depth == 1 &&
-                   g_str_has_suffix(text->str, "\"" SHARD_KEY "\":[")) {
+    for (int c = 0; depth > 0 && (c = next_char(in)) > 0;) {
+        g_string_append_c(text, (char)c);
+        if (is_quoted || c == '"') {
+            is_quoted ^= c == '"' && !is_escaped;
+            is_escaped = c == '\\' && !is_escaped;
+        } else if (c == '[' && depth == 1 && g_str_has_suffix(text->str, "\"" SHARD_KEY "\":[")) {
             shard_digest_add(digest, text->str, text->len);
             return true;
         } else {
-            depth += mark == '[' || mark == '{';
-            depth -= mark == ']' || mark == '}';
+            depth += c == '[' || c == '{';
+            depth -= c == ']' || c == '}';
         }
         if (text->len >= BUFSIZ && (depth > 1 || text->len > LARGEST_ENTRY / 1024)) {
             shard_digest_add(digest, text->str, text->len);
@@ -68,15 +66,15 @@ static bool find_blocks(FILE *in, GChecksum *digest, GError **error)
 static char *read_string(FILE *in)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    int mark = next_mark(in);
+    int c = next_char(in);
 
-    if ((mark == ',' ? next_mark(in) : mark) != '"') {
+    if ((c == ',' ? next_char(in) : c) != '"') {
         return NULL;
     }
-    while ((mark = getc_unlocked(in)) != EOF && mark != '"' && text->len < LARGEST_ENTRY) {
-        g_string_append_c(text, (char)mark);
+    while ((c = getc_unlocked(in)) != EOF && c != '"' && text->len < LARGEST_ENTRY) {
+        g_string_append_c(text, (char)c);
     }
-    return mark == '"' ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
+    return c == '"' ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
 }
 
 /* False if the file is no longer the one that was checked. */
@@ -111,20 +109,20 @@ static bool read_block(ShardReader *reader)
     g_autofree char *text = read_block_text(reader);
     size_t packed_size = 0;
     g_autofree uint8_t *packed = text ? g_base64_decode(text, &packed_size) : NULL;
-    uint32_t stated = 0;
+    uint32_t declared = 0;
     uLongf size = 0;
 
-    if (packed_size <= sizeof stated) {
+    if (packed_size <= sizeof declared) {
         return false;
     }
-    memcpy(&stated, packed, sizeof stated);
-    size = GUINT32_FROM_LE(stated);
-    if (size > MIN(packed_size * MOST_COMPRESSION, LARGEST_ENTRY)) {
+    memcpy(&declared, packed, sizeof declared);
+    size = GUINT32_FROM_LE(declared);
+    if (size > MIN(packed_size * MAX_COMPRESSION_RATIO, LARGEST_ENTRY)) {
         return false;
     }
     g_byte_array_set_size(reader->block, (guint)size);
-    if (uncompress(reader->block->data, &size, packed + sizeof stated,
-                   packed_size - sizeof stated) != Z_OK) {
+    if (uncompress(reader->block->data, &size, packed + sizeof declared,
+                   packed_size - sizeof declared) != Z_OK) {
         return false;
     }
     reader->entries = (Reader){.at = reader->block->data, .left = size};
@@ -144,18 +142,19 @@ bool shard_reader_next(ShardReader *reader, Reader *entry)
 static bool read_head(ShardReader *reader, GError **error)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autofree char *stated = NULL;
+    g_autofree char *declared = NULL;
     Reader head;
 
     if (!find_blocks(reader->in, digest, error)) {
         return false;
     }
-    stated = read_string(reader->in);
-    if (g_strcmp0(stated, g_checksum_get_string(digest)) != 0 ||
+    declared = read_string(reader->in);
+    if (g_strcmp0(declared, g_checksum_get_string(digest)) != 0 ||
         !shard_reader_next(reader, &head)) {
         return bad_input(error, "damaged, or changed since it was written");
     }
-    if (take_number(&head) != OUTLINE_FORMAT) {
+    reader->format = take_number(&head);
+    if (reader->format < 1 || reader->format > RESULT_FORMAT) {
         return bad_input(error, "it is from another version of coldcell; merge it with that");
     }
     reader->shard = take_number(&head);

@@ -3,7 +3,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "emulator/client/outline.h"
+#include "emulator/client/requirement.h"
 #include "emulator/client/shard.h"
 #include "emulator/util/error.h"
 
@@ -24,7 +24,7 @@ void shard_digest_add(GChecksum *digest, const char *text, size_t size)
     }
 }
 
-static ssize_t pass_on(void *context, const char *text, size_t size)
+static ssize_t write_and_digest(void *context, const char *text, size_t size)
 {
     ShardWriter *writer = context;
 
@@ -56,16 +56,23 @@ static void end_entry(ShardWriter *writer)
     g_byte_array_set_size(writer->entry, 0);
 }
 
-static void point_starts(Observer *self, const Point *point)
+static void point_starts(CampaignListener *self, const PointResult *point)
 {
-    outline_put_point(((ShardWriter *)self)->entry, point);
+    result_put(((ShardWriter *)self)->entry, point_result_fields, point);
     end_entry((ShardWriter *)self);
 }
 
-static void trial_ends(Observer *self, G_GNUC_UNUSED const Point *point, uint64_t number,
-                       const TrialResult *result)
+static void trial_ends(CampaignListener *self, G_GNUC_UNUSED const PointResult *point,
+                       const TrialResult *trial)
 {
-    outline_put_trial(((ShardWriter *)self)->entry, number, result);
+    TrialResult raw = *trial;
+
+    /* Whether `require` can be evaluated may depend on trials of other shards. */
+    if (raw.status == TRIAL_SCRIPT_ERROR && g_str_equal(raw.failure->step, REQUIRE_STEP)) {
+        raw.status = TRIAL_PASSED;
+        raw.failure = NULL;
+    }
+    trial_result_put(((ShardWriter *)self)->entry, &raw);
     end_entry((ShardWriter *)self);
 }
 
@@ -94,20 +101,20 @@ ShardWriter *shard_writer_new(const Campaign *campaign, FILE *out, GError **erro
     }
     writer = g_new(ShardWriter, 1);
     *writer = (ShardWriter){
-        .observer = {.point_starts = point_starts, .trial_ends = trial_ends},
-        .json = fopencookie(writer, "w", (cookie_io_functions_t){.write = pass_on}),
+        .listener = {.point_starts = point_starts, .trial_ends = trial_ends},
+        .json = fopencookie(writer, "w", (cookie_io_functions_t){.write = write_and_digest}),
         .out = out,
         .spool = spool,
         .digest = g_checksum_new(G_CHECKSUM_SHA256),
         .block = g_byte_array_new(),
         .entry = g_byte_array_new(),
     };
-    put_number(writer->entry, OUTLINE_FORMAT);
+    put_number(writer->entry, RESULT_FORMAT);
     put_number(writer->entry, campaign->selection.shard);
     put_number(writer->entry, campaign->selection.shards);
     inputs_put(writer->entry, &inputs);
     end_entry(writer);
-    outline_put_campaign(writer->entry, campaign);
+    result_put(writer->entry, run_result_fields, campaign->result);
     end_entry(writer);
     return writer;
 }

@@ -1,24 +1,25 @@
-/* What a set of trials says, and how sure it is. */
+/* Confidence bounds and entropy, from a set of trials. */
 #ifndef CLIENT_STATISTICS_H
 #define CLIENT_STATISTICS_H
 
-#include <stdint.h>
+#include "emulator/result/run.h"
 
 typedef struct {
     double low, high;
 } Interval;
 
-/* A running summary of numbers; a truth counts as 0 or 1. */
-typedef struct {
-    uint64_t count;
-    double sum, mean, squares;
-    double least, most;
-} Summary;
-
-void summary_add(Summary *summary, double value);
-
 /* Each end is a one-sided 95 % bound: Clopper and Pearson's for a rate, Student's for a mean. */
 Interval summary_rate_bounds(const Summary *summary);
 Interval summary_mean_bounds(const Summary *summary);
+
+/* How often each bit of a series of samples was 1. Its owner frees `ones`. */
+typedef struct {
+    uint64_t *ones;
+    size_t bits;
+    uint64_t samples;
+} BitCounts;
+
+void bit_counts_add(BitCounts *counts, const uint8_t *bytes, size_t size);
+double bit_counts_min_entropy(const BitCounts *counts);
 
 #endif

@@ -46,74 +46,81 @@ static void add_name(GPtrArray *names, char *name)
     }
 }
 
-static void begin(Report *report)
+static void run_starts(CampaignListener *self, const RunResult *run)
 {
     static const char *const fixed[] = {"scenario", "trial", "sample", "status", NULL};
-    Csv *csv = (Csv *)report;
+    Csv *csv = (Csv *)self;
+    FILE *out = csv->report.out;
 
-    for (guint i = 0; i < report->campaign->runs->len; i++) {
-        const ScenarioRun *run = report->campaign->runs->pdata[i];
+    for (guint i = 0; i < run->scenarios->len; i++) {
+        const ScenarioResult *scenario = run->scenarios->pdata[i];
 
-        for (guint axis = 0; axis < run->scenario->axes->len; axis++) {
-            add_name(csv->axes, g_array_index(run->scenario->axes, Axis, axis).key->text->str);
+        for (guint axis = 0; axis < scenario->axes->len; axis++) {
+            add_name(csv->axes, ((const SweepAxis *)scenario->axes->pdata[axis])->name);
         }
-        for (guint record = 0; record < run->record_names->len; record++) {
-            add_name(csv->records, run->record_names->pdata[record]);
+        for (guint record = 0; record < scenario->record_names->len; record++) {
+            add_name(csv->records, scenario->record_names->pdata[record]);
         }
     }
     for (const char *const *name = fixed; *name; name++) {
-        csv_put_cell(report->out, name == fixed ? "" : ",", *name);
+        csv_put_cell(out, name == fixed ? "" : ",", *name);
     }
     for (guint i = 0; i < csv->axes->len; i++) {
-        csv_put_cell(report->out, g_strv_contains(fixed, csv->axes->pdata[i]) ? ",sweep." : ",",
+        csv_put_cell(out, g_strv_contains(fixed, csv->axes->pdata[i]) ? ",sweep." : ",",
                      csv->axes->pdata[i]);
     }
     for (guint i = 0; i < csv->records->len; i++) {
         const char *name = csv->records->pdata[i];
 
-        csv_put_cell(report->out,
+        csv_put_cell(out,
                      g_strv_contains(fixed, name) || has_name(csv->axes, name) ? ",record." : ",",
                      name);
     }
-    (void)fputs("\r\n", report->out);
+    (void)fputs("\r\n", out);
 }
 
-static void put_record(const Csv *csv, const char *name, const Point *point,
-                       const TrialResult *result, uint32_t sample)
+static void put_record(const Csv *csv, const char *name, const PointResult *point,
+                       const TrialResult *trial, uint32_t sample)
 {
-    const int32_t index = scope_find(point->plan->records, name);
-    const Value *value = index < 0 ? NULL : records_get(result->records, (uint32_t)index, sample);
-    g_autofree char *spelt = value ? value_spell(value) : g_strdup("");
+    const Value *value = records_get(trial->records, point_record_index(point, name), sample);
+    g_autofree char *text = value ? value_spell(value) : g_strdup("");
 
     if (value && value->type == VALUE_NUMBER) {
-        (void)fprintf(csv->report.out, ",%s", spelt);
+        (void)fprintf(csv->report.out, ",%s", text);
     } else {
-        csv_put_cell(csv->report.out, ",", spelt);
+        csv_put_cell(csv->report.out, ",", text);
     }
 }
 
-static void trial_ends(Observer *self, const Point *point, uint64_t number,
-                       const TrialResult *result)
+static const char *parameter_value(const PointResult *point, const char *name)
+{
+    for (guint i = 0; i + 1 < point->parameters->len; i += 2) {
+        if (text_same(point->parameters->pdata[i], name)) {
+            return point->parameters->pdata[i + 1];
+        }
+    }
+    return "";
+}
+
+static void trial_ends(CampaignListener *self, const PointResult *point, const TrialResult *trial)
 {
     const Csv *csv = (Csv *)self;
     FILE *out = csv->report.out;
     uint32_t samples = 1;
 
-    for (uint32_t index = 0; index < result->records->len; index++) {
-        samples = MAX(samples, records_count(result->records, index));
+    for (uint32_t index = 0; index < trial->records->len; index++) {
+        samples = MAX(samples, records_count(trial->records, index));
     }
     for (uint32_t sample = 0; sample < samples; sample++) {
-        csv_put_cell(out, "", point->run->title);
-        (void)fprintf(out, ",%" PRIu64 ",%u,%s", number, sample + 1,
-                      trial_is_failed_golden_run(result) ? GOLDEN_RUN " failed"
-                                                         : trial_word(result->status));
+        csv_put_cell(out, "", point->scenario->title);
+        (void)fprintf(out, ",%" PRIu64 ",%u,%s", trial->number, sample + 1,
+                      trial_is_failed_golden_run(trial) ? GOLDEN_RUN " failed"
+                                                        : trial_status_names[trial->status]);
         for (guint i = 0; i < csv->axes->len; i++) {
-            const char *value = settings_get(point->plan->parameters, csv->axes->pdata[i]);
-
-            csv_put_cell(out, ",", value ? value : "");
+            csv_put_cell(out, ",", parameter_value(point, csv->axes->pdata[i]));
         }
         for (guint i = 0; i < csv->records->len; i++) {
-            put_record(csv, csv->records->pdata[i], point, result, sample);
+            put_record(csv, csv->records->pdata[i], point, trial, sample);
         }
         (void)fputs("\r\n", out);
     }
@@ -125,13 +132,11 @@ static void clear(Report *report)
     g_ptr_array_unref(((Csv *)report)->records);
 }
 
-Report *report_csv(void)
+Report *report_csv(FILE *out)
 {
     Csv *csv = g_new0(Csv, 1);
 
-    csv->report.observer.trial_ends = trial_ends;
-    csv->report.begin = begin;
-    csv->report.clear = clear;
+    csv->report = (Report){{.run_starts = run_starts, .trial_ends = trial_ends}, out, clear};
     csv->axes = g_ptr_array_new();
     csv->records = g_ptr_array_new();
     return &csv->report;

@@ -15,13 +15,6 @@ const char *counts_word(const Counts *counts)
     return counts->undecided || counts_total(counts) == 0 ? "undecided" : "passed";
 }
 
-const char *trial_word(TrialStatus status)
-{
-    static const char *const words[] = {"passed", "failed", "error", "error"};
-
-    return words[status];
-}
-
 const char *verdict_word(Verdict verdict)
 {
     static const char *const words[] = {"met", "unmet", "undecided"};
@@ -47,21 +40,21 @@ char *describe_counts(const Counts *counts)
     return g_string_free(text, FALSE);
 }
 
-char *describe_campaign(const Campaign *campaign)
+char *describe_run(const RunResult *run)
 {
-    const Counts *counts = &campaign->counts;
-    const guint scenarios = campaign->runs->len;
+    const Counts *counts = &run->counts;
+    const guint scenarios = run->scenarios->len;
     g_autofree char *trials = describe_counts(counts);
     GString *text = g_string_new(NULL);
-    guint alike = 0;
+    guint matching = 0;
 
     for (guint i = 0; i < scenarios; i++) {
-        const ScenarioRun *run = campaign->runs->pdata[i];
+        const ScenarioResult *scenario = run->scenarios->pdata[i];
 
-        alike += g_str_equal(counts_word(&run->counts), counts_word(counts));
+        matching += g_str_equal(counts_word(&scenario->counts), counts_word(counts));
     }
-    if (alike < scenarios) {
-        g_string_printf(text, "%u of ", alike);
+    if (matching < scenarios) {
+        g_string_printf(text, "%u of ", matching);
     }
     g_string_append_printf(text, "%u scenario%s %s: %s", scenarios, scenarios == 1 ? "" : "s",
                            counts_errors(counts) ? "with errors" : counts_word(counts), trials);
@@ -72,81 +65,55 @@ char *describe_campaign(const Campaign *campaign)
     return g_string_free(text, FALSE);
 }
 
-char *describe_point(const Point *point)
+char *describe_point(const PointResult *point)
 {
-    const Scenario *scenario = point->run->scenario;
+    const ScenarioResult *scenario = point->scenario;
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (uint32_t axis = 0; axis < scenario->axes->len; axis++) {
         g_string_append_printf(text, "%s%s=%s", axis ? " " : "",
-                               g_array_index(scenario->axes, Axis, axis).key->text->str,
-                               scenario_axis_value(scenario, axis, point->index));
+                               ((const SweepAxis *)scenario->axes->pdata[axis])->name,
+                               sweep_value(scenario, axis, point->index));
     }
     return text_printable(text->str, text->len);
 }
 
-char *describe_requirement(const Point *point)
+char *describe_requirement(const PointResult *point)
 {
-    g_autofree char *source = g_strchomp(g_strdup(point->plan->requirement_text));
+    g_autofree char *source = g_strchomp(g_strdup(point->requirement));
     g_autofree char *shown = text_shown(source);
 
     return g_strdup_printf("require %s: %s; %s", shown, verdict_word(point->verdict),
                            point->evidence);
 }
 
-char *describe_replay(const Report *report, const Scenario *scenario, uint64_t number)
+char *describe_failure(const PointResult *point, const TrialResult *trial, const char *indent)
 {
-    const StateFolder *state = report->campaign->state;
-    g_autoptr(Overrides) overrides = overrides_copy(scenario->overrides);
-    g_autofree char *program = shell_word(report->program);
-    g_autofree char *path = shell_word(scenario->document->path);
-    g_autofree char *folder = state ? shell_word(state->path) : NULL;
-    g_autofree char *flags = NULL;
-    g_autofree char *command = NULL;
-
-    /* A --set that was meant for another scenario of the campaign would now be refused. */
-    for (guint i = overrides->parameters->len; i > 0; i -= 2) {
-        const char *name = overrides->parameters->pdata[i - 2];
-
-        if (!scenario_has_setting(scenario, name, &(Spelling){.wrong = name})) {
-            g_ptr_array_remove_range(overrides->parameters, i - 2, 2);
-        }
-    }
-    flags = overrides_spell(overrides);
-    command = g_strdup_printf("%s test %s%s%s%s --trial %" PRIu64, program, path, flags,
-                              folder ? " --state " : "", folder ? folder : "", number);
-    return text_shown(command);
-}
-
-char *describe_failure(const Report *report, const Point *point, uint64_t number,
-                       const TrialResult *result, const char *indent)
-{
-    const Scenario *scenario = point->run->scenario;
-    const Failure *failure = &result->failure;
-    g_autofree char *path = text_shown(scenario->document->path);
-    g_autofree char *replay = describe_replay(report, scenario, number);
+    const Failure *failure = trial->failure;
+    g_autofree char *path = text_shown(point->scenario->path);
+    g_autofree char *replay = replay_command(point->scenario, trial->number);
     g_autofree char *where = describe_point(point);
     GString *text = g_string_new(NULL);
 
     g_string_append_printf(text, "%s%s:%u: trial %" PRIu64 "%s%s%s: %s%s%s, at %s\n", indent, path,
-                           failure->line, number, *where ? " (" : "", where, *where ? ")" : "",
-                           failure->step, *failure->step ? " " : "",
-                           result->status == TRIAL_FAILED ? "failed" : "could not be run",
-                           format_duration(result->time).text);
-    if (result->fault) {
-        g_autofree char *fault = describe_fault(result->fault);
+                           failure->line, trial->number, *where ? " (" : "", where,
+                           *where ? ")" : "", failure->step, *failure->step ? " " : "",
+                           trial->status == TRIAL_FAILED ? "failed" : "could not be run",
+                           format_duration(trial->time).text);
+    if (trial->fault) {
+        g_autofree char *fault = describe_fault(trial->fault);
 
         g_string_append_printf(text, "%s  fault:    %s\n", indent, fault);
     }
-    if (trial_is_failed_golden_run(result)) {
+    if (trial_is_failed_golden_run(trial)) {
         g_string_append_printf(text, "%s  fault:    none; no fault was tried\n", indent);
     }
     g_string_append_printf(text, "%s  expected: %s\n", indent, failure->expected);
     g_string_append_printf(text, "%s  seen:     %s\n", indent, failure->seen);
     g_string_append_printf(text, "%s  CPU:      %s\n", indent, failure->cpu);
-    for (guint i = 0; i < result->log->len; i++) {
+    for (guint i = 0; i < trial->log->len; i++) {
         g_string_append_printf(text, "%s  %-9s %s\n", indent,
-                               i ? "" : "log:", (const char *)result->log->pdata[i]);
+                               i ? "" : "log:", (const char *)trial->log->pdata[i]);
     }
     for (guint i = 0; i < failure->console->len; i++) {
         g_string_append_printf(text, "%s  %-9s | %s\n", indent,

@@ -1,13 +1,14 @@
-/* The struck instructions of each function, with what came of their faults. */
+/* Each function's faulted instructions, with the effects of their faults. */
 #include <capstone.h>
+#include <elf.h>
 #include <inttypes.h>
 
 #include "emulator/report/faults.h"
 
 enum { FAULTS_COLUMN = 2 };
-enum { MOST_LISTED = 5000 }; /* instructions; those that fail are listed whatever their number */
+enum { MAX_LISTED = 5000 }; /* instructions; those that fail are listed whatever their number */
 
-static const double badness[FAULT_CLASSES] = {0, 0, 0.5, 0.5, 0.75, 1};
+static const double severity[FAULT_CLASSES] = {0, 0, 0.5, 0.5, 0.75, 1};
 
 static const char *function_name(const FaultGroup *group)
 {
@@ -30,7 +31,7 @@ static void put_function(Page *page, const FaultGroup *group)
     page_row(page, "%s\t%s", row->str, trial);
     for (FaultClass each = 0; each < FAULT_CLASSES; each++) {
         if (group->faults[each]) {
-            page_shade(page, 1 + each, badness[each]);
+            page_shade(page, 1 + each, severity[each]);
         }
     }
 }
@@ -71,7 +72,7 @@ static void put_instruction(Page *page, csh thumb, const FaultGroup *group,
     page_row(page, "%08x\t%s\t%s\t%s\t%s\t%s", place->address, code, classes, trial,
              is_new_line ? place->source : "", is_new_line ? place->text : "");
     for (FaultClass each = 0; each < FAULT_CLASSES; each++) {
-        worst = MAX(worst, group->faults[each] ? badness[each] : 0);
+        worst = MAX(worst, group->faults[each] ? severity[each] : 0);
     }
     page_shade(page, FAULTS_COLUMN, worst);
 }
@@ -97,7 +98,7 @@ static void put_failing_functions_first(GPtrArray *groups)
     g_ptr_array_sort_with_data(groups, failing_first, failing);
 }
 
-static void put_instructions(Page *page, const FaultTally *tally, const Machine *machine)
+static void put_instructions(Page *page, const FaultTally *tally, uint32_t elf_machine)
 {
     g_autoptr(GPtrArray) instructions = fault_tally_instructions(tally);
     const FaultGroup *before = NULL;
@@ -105,13 +106,13 @@ static void put_instructions(Page *page, const FaultTally *tally, const Machine 
     csh thumb = 0;
 
     put_failing_functions_first(instructions);
-    if (machine->cpu.model != CPU_OR1200) {
+    if (elf_machine == EM_ARM) {
         cs_open(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS, &thumb);
     }
     for (guint i = 0; i < instructions->len; i++) {
         const FaultGroup *group = instructions->pdata[i];
 
-        if (i < MOST_LISTED || group->failed) {
+        if (i < MAX_LISTED || group->failed) {
             put_instruction(page, thumb, group, before);
             before = group;
         } else {
@@ -127,8 +128,7 @@ static void put_instructions(Page *page, const FaultTally *tally, const Machine 
     }
 }
 
-void put_fault_listing(Page *page, const FaultTally *tally, const Machine *machine,
-                       const char *where)
+void put_fault_listing(Page *page, const FaultTally *tally, uint32_t elf_machine, const char *where)
 {
     g_autoptr(GPtrArray) functions = fault_tally_functions(tally);
     g_autofree char *heading = g_strconcat("Faults", *where ? " at " : "", where, NULL);
@@ -142,5 +142,5 @@ void put_fault_listing(Page *page, const FaultTally *tally, const Machine *machi
     for (guint i = 0; i < functions->len; i++) {
         put_function(page, functions->pdata[i]);
     }
-    put_instructions(page, tally, machine);
+    put_instructions(page, tally, elf_machine);
 }

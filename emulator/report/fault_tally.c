@@ -1,4 +1,4 @@
-/* Fault trials, counted by place and class, and put into words. */
+/* Fault trials, counted by place and class, and described. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -46,11 +46,11 @@ static void join(FaultGroup *to, const FaultGroup *from)
     to->failed += from->failed;
 }
 
-void fault_tally_add(FaultTally **tally, uint64_t number, const TrialResult *result)
+void fault_tally_add(FaultTally **tally, const TrialResult *trial)
 {
-    const FaultResult *fault = result->fault;
+    const FaultResult *fault = trial->fault;
     FaultGroup one = {
-        .trials = 1, .failed = result->status != TRIAL_PASSED, .first_failed = number};
+        .trials = 1, .failed = trial->status != TRIAL_PASSED, .first_failed = trial->number};
     FaultGroup *group = NULL;
 
     if (!fault) {
@@ -135,7 +135,7 @@ GPtrArray *fault_tally_functions(const FaultTally *tally)
     return gather(tally, false);
 }
 
-const char *fault_class_words(FaultClass class)
+static const char *fault_class_words(FaultClass class)
 {
     static const char *const words[] = {"no effect", "detected",     "crash",
                                         "hang",      "wrong output", "goal reached"};

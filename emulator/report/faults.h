@@ -1,8 +1,6 @@
-/* What the reports of a fault campaign share. All of it is worked out from the trials' results. */
+/* What the reports of a fault campaign share. All of it is computed from the trials' results. */
 #ifndef REPORT_FAULTS_H
 #define REPORT_FAULTS_H
-
-#include <jansson.h>
 
 #include "emulator/report/page.h"
 #include "emulator/report/report.h"
@@ -18,7 +16,7 @@ typedef struct {
 typedef struct FaultTally FaultTally;
 
 /* Makes the tally at the first trial that has a fault. */
-void fault_tally_add(FaultTally **tally, uint64_t number, const TrialResult *result);
+void fault_tally_add(FaultTally **tally, const TrialResult *trial);
 void fault_tally_free(FaultTally *tally);
 
 /* Of FaultGroup, in order of address. Their texts are the tally's. */
@@ -26,7 +24,6 @@ GPtrArray *fault_tally_instructions(const FaultTally *tally);
 GPtrArray *fault_tally_lines(const FaultTally *tally);
 GPtrArray *fault_tally_functions(const FaultTally *tally);
 
-const char *fault_class_words(FaultClass class);
 /* "120 faults in 80 trials: 117 no effect, 3 crash". */
 char *describe_classes(const FaultTally *tally);
 /* "main.c:12", or else the address. */
@@ -36,10 +33,8 @@ char *describe_group_classes(const FaultGroup *group);
 char *describe_group(const FaultGroup *group);
 char *describe_fault(const FaultResult *fault);
 
-json_t *json_fault(const FaultResult *fault);
-
 /* `where` names the point, or is "". */
-void put_fault_listing(Page *page, const FaultTally *tally, const Machine *machine,
+void put_fault_listing(Page *page, const FaultTally *tally, uint32_t elf_machine,
                        const char *where);
 
 #endif

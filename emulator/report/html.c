@@ -4,7 +4,7 @@
 
 #include "emulator/report/faults.h"
 
-enum { MOST_ROWS = 2000, MOST_FAILURES = 10, MOST_LISTINGS = 20 };
+enum { MAX_ROWS = 2000, MAX_FAILURES = 10, MAX_LISTINGS = 20 };
 
 typedef struct {
     GPtrArray *kept;
@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     char *where;
-    const Machine *machine;
+    uint32_t elf_machine;
     FaultTally *faults;
 } Listing;
 
@@ -29,7 +29,7 @@ typedef struct {
     FaultTally *faults; /* of this point */
 } Html;
 
-static Section *current_section(Observer *self)
+static Section *current_section(CampaignListener *self)
 {
     GArray *sections = ((Html *)self)->sections;
 
@@ -45,7 +45,7 @@ static void keep(Excerpt *excerpt, uint32_t most, char *text)
     }
 }
 
-static void scenario_starts(Observer *self, G_GNUC_UNUSED const ScenarioRun *run)
+static void scenario_starts(CampaignListener *self, G_GNUC_UNUSED const ScenarioResult *scenario)
 {
     const Section section = {{.kept = g_ptr_array_new_with_free_func(g_free)},
                              {.kept = g_ptr_array_new_with_free_func(g_free)},
@@ -55,53 +55,49 @@ static void scenario_starts(Observer *self, G_GNUC_UNUSED const ScenarioRun *run
     g_array_append_val(((Html *)self)->sections, section);
 }
 
-static void trial_ends(Observer *self, const Point *point, uint64_t number,
-                       const TrialResult *result)
+static void trial_ends(CampaignListener *self, const PointResult *point, const TrialResult *trial)
 {
     Excerpt *failures = &current_section(self)->failures;
 
-    fault_tally_add(&((Html *)self)->faults, number, result);
-    if (result->status != TRIAL_PASSED) {
-        keep(failures, MOST_FAILURES,
-             failures->count < MOST_FAILURES
-                 ? describe_failure((Report *)self, point, number, result, "")
-                 : NULL);
+    fault_tally_add(&((Html *)self)->faults, trial);
+    if (trial->status != TRIAL_PASSED) {
+        keep(failures, MAX_FAILURES,
+             failures->count < MAX_FAILURES ? describe_failure(point, trial, "") : NULL);
     }
 }
 
-static void keep_listing(Section *section, const Point *point, FaultTally *faults)
+static void keep_listing(Section *section, const PointResult *point, FaultTally *faults)
 {
-    if (section->listings->len < MOST_LISTINGS) {
+    if (section->listings->len < MAX_LISTINGS) {
         g_array_append_vals(section->listings,
-                            &(Listing){describe_point(point), point->plan->config.machine, faults},
-                            1);
+                            &(Listing){describe_point(point), point->elf_machine, faults}, 1);
     } else {
         section->listings_left_out++;
         fault_tally_free(faults);
     }
 }
 
-static void point_ends(Observer *self, const Point *point)
+static void point_ends(CampaignListener *self, const PointResult *point)
 {
     Section *section = current_section(self);
     g_autofree char *where = describe_point(point);
     g_autofree char *counts = describe_counts(&point->counts);
-    g_autofree char *requirement = point->requirement ? describe_requirement(point) : NULL;
+    g_autofree char *requirement = *point->requirement ? describe_requirement(point) : NULL;
     const char *name = *where ? where : "all";
 
     if (((Html *)self)->faults) {
         keep_listing(section, point, g_steal_pointer(&((Html *)self)->faults));
     }
-    keep(&section->points, MOST_ROWS,
+    keep(&section->points, MAX_ROWS,
          g_strdup_printf("%s\t%s\t%s\t%s", name, counts_word(&point->counts), counts,
                          requirement ? requirement : "none"));
-    for (uint32_t index = 0; index < point->plan->records->len; index++) {
-        const Summary *summary = &point->summaries[index];
+    for (uint32_t index = 0; index < point->records->len; index++) {
+        const RecordSummary *record = point->records->pdata[index];
+        const Summary *summary = &record->summary;
 
         if (summary->count) {
-            keep(&section->records, MOST_ROWS,
-                 g_strdup_printf("%s\t%s\t%" PRIu64 "\t%.6g\t%.6g\t%.6g", name,
-                                 g_array_index(point->plan->records, Variable, index).name,
+            keep(&section->records, MAX_ROWS,
+                 g_strdup_printf("%s\t%s\t%" PRIu64 "\t%.6g\t%.6g\t%.6g", name, record->name,
                                  summary->count, summary->sum / (double)summary->count,
                                  summary->least, summary->most));
         }
@@ -128,18 +124,18 @@ static void put_table(Page *page, const char *head, const Excerpt *rows)
     put_omission(page, rows);
 }
 
-static void put_section(Page *page, const ScenarioRun *run, const Section *section)
+static void put_section(Page *page, const ScenarioResult *scenario, const Section *section)
 {
-    page_heading(page, run->title);
-    if (run->scenario->picked_seed) {
-        page_paragraph(page, "The seed is %s.", run->scenario->picked_seed);
+    page_heading(page, scenario->title);
+    if (*scenario->random_seed) {
+        page_paragraph(page, "The seed is %s.", scenario->random_seed);
     }
     put_table(page, "Point\tStatus\tTrials\tRequirement", &section->points);
     put_table(page, "Point\tRecord\t>Samples\t>Mean or rate\t>Least\t>Most", &section->records);
     for (guint i = 0; i < section->listings->len; i++) {
         const Listing *listing = &g_array_index(section->listings, Listing, i);
 
-        put_fault_listing(page, listing->faults, listing->machine, listing->where);
+        put_fault_listing(page, listing->faults, listing->elf_machine, listing->where);
     }
     if (section->listings_left_out) {
         page_paragraph(page, "The faults of %" PRIu64 " more points are left out.",
@@ -152,28 +148,27 @@ static void put_section(Page *page, const ScenarioRun *run, const Section *secti
         page_listing(page, section->failures.kept->pdata[i]);
     }
     put_omission(page, &section->failures);
-    for (guint i = 0; i < run->log->len; i++) {
-        page_warning(page, "%s", (const char *)run->log->pdata[i]);
+    for (guint i = 0; i < scenario->log->len; i++) {
+        page_warning(page, "%s", (const char *)scenario->log->pdata[i]);
     }
 }
 
-static void end(Report *report)
+static void run_ends(CampaignListener *self, const RunResult *run)
 {
-    const GArray *sections = ((Html *)report)->sections;
-    const GPtrArray *runs = report->campaign->runs;
-    g_autofree char *verdict = describe_campaign(report->campaign);
-    Page *page = page_open(report->out, PAGE_HTML, "coldcell test");
+    const GArray *sections = ((Html *)self)->sections;
+    g_autofree char *verdict = describe_run(run);
+    Page *page = page_open(((Report *)self)->out, PAGE_HTML, "coldcell test");
 
     page_paragraph(page, "%s.", verdict);
     page_row(page, "Scenario\tStatus\tTrials");
-    for (guint i = 0; i < runs->len; i++) {
-        const ScenarioRun *run = runs->pdata[i];
-        g_autofree char *counts = describe_counts(&run->counts);
+    for (guint i = 0; i < run->scenarios->len; i++) {
+        const ScenarioResult *scenario = run->scenarios->pdata[i];
+        g_autofree char *counts = describe_counts(&scenario->counts);
 
-        page_row(page, "%s\t%s\t%s", run->title, counts_word(&run->counts), counts);
+        page_row(page, "%s\t%s\t%s", scenario->title, counts_word(&scenario->counts), counts);
     }
     for (guint i = 0; i < sections->len; i++) {
-        put_section(page, runs->pdata[i], &g_array_index(sections, Section, i));
+        put_section(page, run->scenarios->pdata[i], &g_array_index(sections, Section, i));
     }
     page_close(page);
 }
@@ -198,13 +193,16 @@ static void clear(Report *report)
     g_clear_pointer(&((Html *)report)->faults, fault_tally_free);
 }
 
-Report *report_html(void)
+Report *report_html(FILE *out)
 {
     Html *html = g_new0(Html, 1);
 
-    html->report.observer = (Observer){scenario_starts, NULL, trial_ends, point_ends, NULL};
-    html->report.end = end;
-    html->report.clear = clear;
+    html->report = (Report){{.scenario_starts = scenario_starts,
+                             .trial_ends = trial_ends,
+                             .point_ends = point_ends,
+                             .run_ends = run_ends},
+                            out,
+                            clear};
     html->sections = g_array_new(FALSE, FALSE, sizeof(Section));
     g_array_set_clear_func(html->sections, clear_section);
     return &html->report;

@@ -2,7 +2,6 @@
  */
 #include <string.h>
 
-#include "emulator/report/faults.h"
 #include "emulator/report/json_values.h"
 #include "emulator/report/report.h"
 
@@ -43,9 +42,9 @@ static json_t *json_counts(const Counts *counts)
                      (json_int_t)counts_errors(counts));
 }
 
-static void begin(Report *report)
+static void run_starts(CampaignListener *self, const RunResult *run)
 {
-    const Selection *selection = &report->campaign->selection;
+    const Selection *selection = &run->selection;
     json_t *head = json_pack("{s:i}", "coldcell", JSON_FORMAT_VERSION);
 
     if (selection->shards) {
@@ -53,19 +52,20 @@ static void begin(Report *report)
             head, "shard",
             json_pack("[I, I]", (json_int_t)selection->shard, (json_int_t)selection->shards));
     }
-    open_list((Json *)report, head, "scenarios", "");
+    open_list((Json *)self, head, "scenarios", "");
 }
 
-static void scenario_starts(Observer *self, const ScenarioRun *run)
+static void scenario_starts(CampaignListener *self, const ScenarioResult *scenario)
 {
-    g_autofree char *file = g_path_get_basename(run->scenario->document->path);
+    g_autofree char *file = g_path_get_basename(scenario->path);
 
-    open_list((Json *)self,
-              json_pack("{s:s, s:o}", "name", run->title, "file", json_text(file, strlen(file))),
-              "points", "\n ");
+    open_list(
+        (Json *)self,
+        json_pack("{s:s, s:o}", "name", scenario->title, "file", json_text(file, strlen(file))),
+        "points", "\n ");
 }
 
-/* A value may be a file, whose folder is the host's business. */
+/* A value may be a file, whose folder a result must not name. */
 static json_t *json_setting(const char *value)
 {
     const char *shown = strchr(value, '/') ? strrchr(value, '/') + 1 : value;
@@ -77,70 +77,101 @@ static json_t *json_setting(const char *value)
                : json_text(shown, strlen(shown));
 }
 
-static void point_starts(Observer *self, const Point *point)
-{
-    const Settings *parameters = point->plan->parameters;
-    const BoardConfig *config = &point->plan->config;
-    json_t *settings = json_object();
-
-    for (guint i = 0; i + 1 < parameters->len; i += 2) {
-        json_object_set_new(settings, parameters->pdata[i], json_setting(parameters->pdata[i + 1]));
-    }
-    open_list((Json *)self,
-              json_pack("{s:o, s:s, s:I, s:I, s:I}", "parameters", settings, "machine",
-                        config->machine->name, "chip", (json_int_t)config->chip, "seed",
-                        (json_int_t)config->seed, "planned", (json_int_t)point->plan->trials),
-              "trials", "\n  ");
-}
-
-static json_t *json_records(const Plan *plan, const Records *records)
+static json_t *json_records(const PointResult *point, const Records *records)
 {
     json_t *object = json_object();
 
-    for (uint32_t index = 0; index < plan->records->len; index++) {
+    for (uint32_t index = 0; index < point->records->len; index++) {
+        const RecordSummary *record = point->records->pdata[index];
         json_t *samples = json_array();
 
         for (uint32_t sample = 0; sample < records_count(records, index); sample++) {
             json_array_append_new(samples, json_value(records_get(records, index, sample)));
         }
         if (json_array_size(samples)) {
-            json_object_set(
-                object, g_array_index(plan->records, Variable, index).name,
-                g_array_index(plan->is_series, bool, index) ? samples : json_array_get(samples, 0));
+            json_object_set(object, record->name,
+                            record->is_series ? samples : json_array_get(samples, 0));
         }
         json_decref(samples);
     }
     return object;
 }
 
-static void trial_ends(Observer *self, const Point *point, uint64_t number,
-                       const TrialResult *result)
+/* NULL if it is empty or zero, and need not be written. */
+static json_t *json_field(const Field *field, const void *value, const PointResult *point)
+{
+    const bool is_required = field->flags & FIELD_REQUIRED;
+    uint64_t number = 0;
+
+    if (field->type == &field_records) {
+        return json_records(point, *(Records *const *)value);
+    }
+    if (field->type == &field_text) {
+        const char *text = *(char *const *)value;
+
+        return is_required || *text ? json_string(text) : NULL;
+    }
+    if (field->type == &field_texts) {
+        const GPtrArray *lines = *(GPtrArray *const *)value;
+
+        return is_required || lines->len ? json_lines(lines) : NULL;
+    }
+    memcpy(&number, value, field->size);
+    if (!is_required && number == 0) {
+        return NULL;
+    }
+    if (field->type == &field_choice) {
+        return json_string(field->choices[number]);
+    }
+    return field->type == &field_truth
+               ? json_boolean(number)
+               : json_integer(
+                     (json_int_t)(field->type == &field_duration ? vtime_to_ns(number) : number));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static json_t *add_fields(json_t *object, const Field *fields, const void *result,
+                          const PointResult *point)
+{
+    for (const Field *field = fields; field->name; field++) {
+        void *const *value = field_in(field, result);
+        json_t *member = NULL;
+
+        if (field->help && field->type != &field_struct) {
+            member = json_field(field, value, point);
+        } else if (field->help && *value) {
+            member = add_fields(json_object(), field->fields, *value, point);
+        }
+        if (member) {
+            json_object_set_new_nocheck(object, field->name, member);
+        }
+    }
+    return object;
+}
+
+static void point_starts(CampaignListener *self, const PointResult *point)
+{
+    const GPtrArray *parameters = point->parameters;
+    json_t *settings = json_object();
+
+    for (guint i = 0; i + 1 < parameters->len; i += 2) {
+        json_object_set_new(settings, parameters->pdata[i], json_setting(parameters->pdata[i + 1]));
+    }
+    open_list(
+        (Json *)self,
+        add_fields(json_pack("{s:o}", "parameters", settings), point_result_fields, point, point),
+        "trials", "\n  ");
+}
+
+static void trial_ends(CampaignListener *self, const PointResult *point, const TrialResult *trial)
 {
     Json *json = (Json *)self;
-    const Failure *failure = &result->failure;
-    json_t *trial = json_pack("{s:I, s:s, s:I, s:I, s:I, s:o}", "trial", (json_int_t)number,
-                              "status", trial_word(result->status), "instructions",
-                              (json_int_t)result->instructions, "boots", (json_int_t)result->boots,
-                              "virtual_ns", (json_int_t)vtime_to_ns(result->time), "records",
-                              json_records(point->plan, result->records));
+    json_t *object = add_fields(json_object(), trial_result_fields, trial, point);
 
-    if (result->fault) {
-        json_object_set_new(trial, "fault", json_fault(result->fault));
-    }
-    if (result->log->len) {
-        json_object_set_new(trial, "log", json_lines(result->log));
-    }
-    if (result->status != TRIAL_PASSED) {
-        json_object_set_new(trial, "failure",
-                            json_pack("{s:I, s:s, s:s, s:s, s:s, s:o}", "line",
-                                      (json_int_t)failure->line, "step", failure->step, "expected",
-                                      failure->expected, "seen", failure->seen, "cpu", failure->cpu,
-                                      "console", json_lines(failure->console)));
-    }
     (void)fputs(json->list_is_empty ? "\n   " : ",\n   ", json->report.out);
-    json_dumpf(trial, json->report.out, JSON_STYLE);
+    json_dumpf(object, json->report.out, JSON_STYLE);
     json->list_is_empty = false;
-    json_decref(trial);
+    json_decref(object);
 }
 
 static json_t *json_summary(const Summary *summary, ValueType type)
@@ -153,51 +184,55 @@ static json_t *json_summary(const Summary *summary, ValueType type)
                      summary->mean, "min", summary->least, "max", summary->most);
 }
 
-static void point_ends(Observer *self, const Point *point)
+static void point_ends(CampaignListener *self, const PointResult *point)
 {
-    const Plan *plan = point->plan;
     json_t *tail = json_counts(&point->counts);
     json_t *summaries = json_object();
 
-    for (uint32_t index = 0; index < plan->records->len; index++) {
-        const Variable *record = &g_array_index(plan->records, Variable, index);
+    for (uint32_t index = 0; index < point->records->len; index++) {
+        const RecordSummary *record = point->records->pdata[index];
 
-        if (point->summaries[index].count) {
+        if (record->summary.count) {
             json_object_set_new(summaries, record->name,
-                                json_summary(&point->summaries[index], record->type));
+                                json_summary(&record->summary, record->type));
         }
     }
     json_object_set_new(tail, "summary", summaries);
-    if (point->requirement) {
-        json_object_set_new(
-            tail, "require",
-            json_pack("{s:o, s:s, s:s}", "expression",
-                      json_text(plan->requirement_text, strlen(plan->requirement_text)), "verdict",
-                      verdict_word(point->verdict), "evidence", point->evidence));
+    if (*point->requirement) {
+        json_object_set_new(tail, "require",
+                            json_pack("{s:o, s:s, s:s}", "expression",
+                                      json_text(point->requirement, strlen(point->requirement)),
+                                      "verdict", verdict_word(point->verdict), "evidence",
+                                      point->evidence));
     }
     close_list((Json *)self, tail, "\n  ");
 }
 
-static void scenario_ends(Observer *self, const ScenarioRun *run)
+static void scenario_ends(CampaignListener *self, const ScenarioResult *scenario)
 {
-    close_list((Json *)self, json_counts(&run->counts), "\n ");
+    close_list((Json *)self, json_counts(&scenario->counts), "\n ");
 }
 
 /* A shard goes on with what its ShardWriter adds. */
-static void end(Report *report)
+static void run_ends(CampaignListener *self, const RunResult *run)
 {
-    end_list((Json *)report, json_counts(&report->campaign->counts), "\n");
-    (void)fputs(report->campaign->selection.shards ? "" : "}\n", report->out);
+    end_list((Json *)self, json_counts(&run->counts), "\n");
+    (void)fputs(run->selection.shards ? "" : "}\n", ((Report *)self)->out);
 }
 
-Report *report_json(void)
+Report *report_json(FILE *out)
 {
     Json *json = g_new0(Json, 1);
 
-    json->report.observer =
-        (Observer){scenario_starts, point_starts, trial_ends, point_ends, scenario_ends};
-    json->report.begin = begin;
-    json->report.end = end;
+    json->report = (Report){{.run_starts = run_starts,
+                             .scenario_starts = scenario_starts,
+                             .point_starts = point_starts,
+                             .trial_ends = trial_ends,
+                             .point_ends = point_ends,
+                             .scenario_ends = scenario_ends,
+                             .run_ends = run_ends},
+                            out,
+                            NULL};
     json->list_is_empty = true;
     return &json->report;
 }

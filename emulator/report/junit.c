@@ -1,5 +1,5 @@
 /* A test suite for each scenario, and a test case for each point of its sweep and for each source
- * line that its faults strike. */
+ * line at which faults are injected. */
 #include <inttypes.h>
 
 #include "emulator/report/faults.h"
@@ -47,40 +47,38 @@ static void open_case(Junit *junit, const char *class, const char *name)
     append_escaped(junit->cases, "    <testcase classname=\"%s\" name=\"%s\">\n", class, unique);
 }
 
-static void scenario_starts(Observer *self, const ScenarioRun *run)
+static void scenario_starts(CampaignListener *self, const ScenarioResult *scenario)
 {
     Junit *junit = (Junit *)self;
 
     g_free(junit->suite);
-    junit->suite = unique_name(junit, "\n", run->title);
+    junit->suite = unique_name(junit, "\n", scenario->title);
 }
 
-static void begin(Report *report)
+static void run_starts(CampaignListener *self, G_GNUC_UNUSED const RunResult *run)
 {
-    (void)fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"coldcell\">\n",
-                report->out);
+    (void)fputs(JUNIT_START, ((Report *)self)->out);
 }
 
-static void trial_ends(Observer *self, const Point *point, uint64_t number,
-                       const TrialResult *result)
+static void trial_ends(CampaignListener *self, const PointResult *point, const TrialResult *trial)
 {
     Junit *junit = (Junit *)self;
     g_autofree char *failure = NULL;
 
-    fault_tally_add(&junit->faults, number, result);
-    if (result->status == TRIAL_PASSED ||
+    fault_tally_add(&junit->faults, trial);
+    if (trial->status == TRIAL_PASSED ||
         counts_total(&point->counts) - point->counts.trials[TRIAL_PASSED] > FAILURES_LISTED) {
         return;
     }
-    failure = describe_failure(&junit->report, point, number, result, "");
+    failure = describe_failure(point, trial, "");
     g_string_append(junit->failures, failure);
     if (!junit->first_failure) {
-        junit->first_failure = g_strdup_printf("expected %s; seen: %s", result->failure.expected,
-                                               result->failure.seen);
+        junit->first_failure = g_strdup_printf("expected %s; seen: %s", trial->failure->expected,
+                                               trial->failure->seen);
     }
 }
 
-static void add_line_cases(Junit *junit, const Point *point, const char *where)
+static void add_line_cases(Junit *junit, const PointResult *point, const char *where)
 {
     g_autoptr(GPtrArray) lines = fault_tally_lines(junit->faults);
 
@@ -94,8 +92,7 @@ static void add_line_cases(Junit *junit, const Point *point, const char *where)
 
         open_case(junit, class, name);
         if (line->failed) {
-            g_autofree char *replay =
-                describe_replay(&junit->report, point->run->scenario, line->first_failed);
+            g_autofree char *replay = replay_command(point->scenario, line->first_failed);
 
             junit->failed++;
             append_escaped(junit->cases, "      <failure message=\"%s\">%s</failure>\n", text,
@@ -124,12 +121,12 @@ static char *describe_outcome(const Junit *junit, const Counts *counts, const ch
     return counts->cut_short && !counts->unmet ? describe_counts(counts) : g_strdup(requirement);
 }
 
-static void point_ends(Observer *self, const Point *point)
+static void point_ends(CampaignListener *self, const PointResult *point)
 {
     Junit *junit = (Junit *)self;
     const Counts *counts = &point->counts;
     g_autofree char *where = describe_point(point);
-    g_autofree char *requirement = point->requirement ? describe_requirement(point) : g_strdup("");
+    g_autofree char *requirement = *point->requirement ? describe_requirement(point) : g_strdup("");
     g_autofree char *message = describe_outcome(junit, counts, requirement);
     const char *element = counts_errors(counts) ? "error" : "failure";
 
@@ -138,10 +135,10 @@ static void point_ends(Observer *self, const Point *point)
         *(counts_errors(counts) ? &junit->errors : &junit->failed) += 1;
         append_escaped(junit->cases, "      <%s message=\"%s\">%s%s</%s>\n", element, message,
                        junit->failures->str, requirement, element);
-    } else if (counts->undecided || point->count == 0) {
+    } else if (counts->undecided || point->selected == 0) {
         junit->skipped++;
         append_escaped(junit->cases, "      <skipped message=\"%s\"/>\n",
-                       point->count ? message : "no trial in this shard");
+                       point->selected ? message : "no trial in this shard");
     } else if (*requirement) {
         append_escaped(junit->cases, "      <system-out>%s</system-out>\n", requirement);
     }
@@ -154,7 +151,7 @@ static void point_ends(Observer *self, const Point *point)
     g_clear_pointer(&junit->first_failure, g_free);
 }
 
-static void scenario_ends(Observer *self, const ScenarioRun *run)
+static void scenario_ends(CampaignListener *self, const ScenarioResult *scenario)
 {
     Junit *junit = (Junit *)self;
     g_autoptr(GString) suite = g_string_new(NULL);
@@ -164,19 +161,19 @@ static void scenario_ends(Observer *self, const ScenarioRun *run)
         "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n",
         junit->suite, junit->tests, junit->failed, junit->errors, junit->skipped);
     g_string_append(suite, junit->cases->str);
-    for (guint i = 0; i < run->log->len; i++) {
+    for (guint i = 0; i < scenario->log->len; i++) {
         append_escaped(suite, i ? "%s\n" : "    <system-err>%s\n",
-                       (const char *)run->log->pdata[i]);
+                       (const char *)scenario->log->pdata[i]);
     }
     (void)fprintf(junit->report.out, "%s%s  </testsuite>\n", suite->str,
-                  run->log->len ? "</system-err>\n" : "");
+                  scenario->log->len ? "</system-err>\n" : "");
     g_string_truncate(junit->cases, 0);
     junit->tests = junit->failed = junit->errors = junit->skipped = 0;
 }
 
-static void end(Report *report)
+static void run_ends(CampaignListener *self, G_GNUC_UNUSED const RunResult *run)
 {
-    (void)fputs("</testsuites>\n", report->out);
+    (void)fputs("</testsuites>\n", ((Report *)self)->out);
 }
 
 static void clear(Report *report)
@@ -191,15 +188,18 @@ static void clear(Report *report)
     g_clear_pointer(&junit->faults, fault_tally_free);
 }
 
-Report *report_junit(void)
+Report *report_junit(FILE *out)
 {
     Junit *junit = g_new0(Junit, 1);
 
-    junit->report.observer =
-        (Observer){scenario_starts, NULL, trial_ends, point_ends, scenario_ends};
-    junit->report.begin = begin;
-    junit->report.end = end;
-    junit->report.clear = clear;
+    junit->report = (Report){{.run_starts = run_starts,
+                              .scenario_starts = scenario_starts,
+                              .trial_ends = trial_ends,
+                              .point_ends = point_ends,
+                              .scenario_ends = scenario_ends,
+                              .run_ends = run_ends},
+                             out,
+                             clear};
     junit->cases = g_string_new(NULL);
     junit->failures = g_string_new(NULL);
     junit->uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

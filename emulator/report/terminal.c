@@ -7,23 +7,23 @@ enum { SAMPLES_SHOWN = 10, LINES_SHOWN = 20 };
 typedef struct {
     Report report;
     uint64_t failures; /* in this scenario */
-    GString *lone_trial;
+    GString *single_trial;
     FaultTally *faults; /* of this point */
 } Terminal;
 
-static void scenario_starts(Observer *self, const ScenarioRun *run)
+static void scenario_starts(CampaignListener *self, const ScenarioResult *scenario)
 {
     Terminal *terminal = (Terminal *)self;
 
     terminal->failures = 0;
-    (void)fprintf(terminal->report.out, "%s\n", run->title);
-    if (run->scenario->picked_seed) {
-        (void)fprintf(terminal->report.out, "  note: the seed is %s\n", run->scenario->picked_seed);
+    (void)fprintf(terminal->report.out, "%s\n", scenario->title);
+    if (*scenario->random_seed) {
+        (void)fprintf(terminal->report.out, "  note: the seed is %s\n", scenario->random_seed);
     }
     (void)fflush(terminal->report.out);
 }
 
-static void keep_records(GString *text, const Scope *names, const Records *records)
+static void keep_records(GString *text, const GPtrArray *names, const Records *records)
 {
     for (uint32_t index = 0; index < names->len; index++) {
         const uint32_t count = records_count(records, index);
@@ -32,43 +32,42 @@ static void keep_records(GString *text, const Scope *names, const Records *recor
             g_autofree char *value = value_show(records_get(records, index, sample));
 
             if (sample == 0) {
-                g_string_append_printf(text,
-                                       "    %s =", g_array_index(names, Variable, index).name);
+                g_string_append_printf(
+                    text, "    %s =", ((const RecordSummary *)names->pdata[index])->name);
             }
             g_string_append_printf(text, " %s%s", value, sample + 1 < count ? "," : "\n");
         }
     }
 }
 
-static void trial_ends(Observer *self, const Point *point, uint64_t number,
-                       const TrialResult *result)
+static void trial_ends(CampaignListener *self, const PointResult *point, const TrialResult *trial)
 {
     Terminal *terminal = (Terminal *)self;
 
-    fault_tally_add(&terminal->faults, number, result);
-    if (point->count == 1 && result->fault && result->status == TRIAL_PASSED) {
-        g_autofree char *fault = describe_fault(result->fault);
+    fault_tally_add(&terminal->faults, trial);
+    if (point->selected == 1 && trial->fault && trial->status == TRIAL_PASSED) {
+        g_autofree char *fault = describe_fault(trial->fault);
 
-        g_string_append_printf(terminal->lone_trial, "    %s\n", fault);
+        g_string_append_printf(terminal->single_trial, "    %s\n", fault);
     }
-    if (point->count == 1) {
-        keep_records(terminal->lone_trial, point->plan->records, result->records);
+    if (point->selected == 1) {
+        keep_records(terminal->single_trial, point->records, trial->records);
     }
-    if (result->status != TRIAL_PASSED && terminal->failures++ < REPORT_FAILURES_SHOWN) {
-        g_autofree char *failure = describe_failure(&terminal->report, point, number, result, "  ");
+    if (trial->status != TRIAL_PASSED && terminal->failures++ < REPORT_FAILURES_SHOWN) {
+        g_autofree char *failure = describe_failure(point, trial, "  ");
 
         (void)fputs(failure, terminal->report.out);
         (void)fflush(terminal->report.out);
     }
 }
 
-static void print_summaries(FILE *out, const Point *point)
+static void print_summaries(FILE *out, const PointResult *point)
 {
-    for (uint32_t index = 0; index < point->plan->records->len; index++) {
-        const Variable *record = &g_array_index(point->plan->records, Variable, index);
-        const Summary *summary = &point->summaries[index];
+    for (uint32_t index = 0; index < point->records->len; index++) {
+        const RecordSummary *record = point->records->pdata[index];
+        const Summary *summary = &record->summary;
 
-        if (summary->count <= (point->count == 1 ? SAMPLES_SHOWN : 0)) {
+        if (summary->count <= (point->selected == 1 ? SAMPLES_SHOWN : 0)) {
             continue;
         }
         if (record->type == VALUE_TRUTH) {
@@ -81,7 +80,7 @@ static void print_summaries(FILE *out, const Point *point)
     }
 }
 
-static void print_faults(Terminal *terminal, const Point *point)
+static void print_faults(Terminal *terminal, const PointResult *point)
 {
     FILE *out = terminal->report.out;
     g_autofree char *classes = describe_classes(terminal->faults);
@@ -94,8 +93,7 @@ static void print_faults(Terminal *terminal, const Point *point)
 
         if (line->failed && failing++ < LINES_SHOWN) {
             g_autofree char *text = describe_group(line);
-            g_autofree char *replay =
-                describe_replay(&terminal->report, point->run->scenario, line->first_failed);
+            g_autofree char *replay = replay_command(point->scenario, line->first_failed);
 
             (void)fprintf(out, "    %s\n      %s\n", text, replay);
         }
@@ -106,19 +104,19 @@ static void print_faults(Terminal *terminal, const Point *point)
     }
 }
 
-static void point_ends(Observer *self, const Point *point)
+static void point_ends(CampaignListener *self, const PointResult *point)
 {
     Terminal *terminal = (Terminal *)self;
     FILE *out = terminal->report.out;
     g_autofree char *where = describe_point(point);
     g_autofree char *counts = describe_counts(&point->counts);
     g_autofree char *word = g_ascii_strup(counts_word(&point->counts), -1);
-    g_autofree char *requirement = point->requirement ? describe_requirement(point) : NULL;
+    g_autofree char *requirement = *point->requirement ? describe_requirement(point) : NULL;
 
     (void)fprintf(out, "  %s  %s%s%s\n%s", word, where, *where ? ": " : "", counts,
-                  terminal->lone_trial->str);
-    g_string_truncate(terminal->lone_trial, 0);
-    if (terminal->faults && point->count > 1) {
+                  terminal->single_trial->str);
+    g_string_truncate(terminal->single_trial, 0);
+    if (terminal->faults && point->selected > 1) {
         print_faults(terminal, point);
     }
     g_clear_pointer(&terminal->faults, fault_tally_free);
@@ -129,7 +127,7 @@ static void point_ends(Observer *self, const Point *point)
     (void)fflush(out);
 }
 
-static void scenario_ends(Observer *self, const ScenarioRun *run)
+static void scenario_ends(CampaignListener *self, const ScenarioResult *scenario)
 {
     const Terminal *terminal = (Terminal *)self;
 
@@ -138,37 +136,40 @@ static void scenario_ends(Observer *self, const ScenarioRun *run)
                       "  %" PRIu64 " more did not pass; --json lists them all\n",
                       terminal->failures - REPORT_FAILURES_SHOWN);
     }
-    for (guint i = 0; i < run->log->len; i++) {
-        (void)fprintf(terminal->report.out, "  %s\n", (const char *)run->log->pdata[i]);
+    for (guint i = 0; i < scenario->log->len; i++) {
+        (void)fprintf(terminal->report.out, "  %s\n", (const char *)scenario->log->pdata[i]);
     }
 }
 
-static void end(Report *report)
+static void run_ends(CampaignListener *self, const RunResult *run)
 {
-    g_autofree char *verdict = describe_campaign(report->campaign);
-    const guint unfit = report->campaign->unfit->len;
+    FILE *out = ((Report *)self)->out;
+    g_autofree char *verdict = describe_run(run);
 
-    if (unfit) {
-        (void)fprintf(report->out, "%u attack%s passed over, for want of a target that suits\n",
-                      unfit, unfit == 1 ? " was" : "s were");
+    if (run->skipped_attacks) {
+        (void)fprintf(out, "%" PRIu64 " attack%s skipped: no suitable target\n",
+                      run->skipped_attacks, run->skipped_attacks == 1 ? " was" : "s were");
     }
-    (void)fprintf(report->out, "%s\n", verdict);
+    (void)fprintf(out, "%s\n", verdict);
 }
 
 static void clear(Report *report)
 {
-    g_string_free(((Terminal *)report)->lone_trial, TRUE);
+    g_string_free(((Terminal *)report)->single_trial, TRUE);
     g_clear_pointer(&((Terminal *)report)->faults, fault_tally_free);
 }
 
-Report *report_terminal(void)
+Report *report_terminal(FILE *out)
 {
     Terminal *terminal = g_new0(Terminal, 1);
 
-    terminal->report.observer =
-        (Observer){scenario_starts, NULL, trial_ends, point_ends, scenario_ends};
-    terminal->report.end = end;
-    terminal->report.clear = clear;
-    terminal->lone_trial = g_string_new(NULL);
+    terminal->report = (Report){{.scenario_starts = scenario_starts,
+                                 .trial_ends = trial_ends,
+                                 .point_ends = point_ends,
+                                 .scenario_ends = scenario_ends,
+                                 .run_ends = run_ends},
+                                out,
+                                clear};
+    terminal->single_trial = g_string_new(NULL);
     return &terminal->report;
 }

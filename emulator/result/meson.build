@@ -1,3 +1,5 @@
 common_sources += files(
+  'codec.c',
   'result.c',
+  'run.c',
 )

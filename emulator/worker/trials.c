@@ -121,16 +121,17 @@ static void run_trial(Worker *worker, uint64_t index)
     session_collect_log(session);
     recording_end(session);
     put_number(message, REPLY_TRIAL);
-    trial_result_put(message, &(TrialResult){
-                                  .status = session->status,
-                                  .instructions = session->board->state.instructions,
-                                  .boots = session->board->state.boots_run,
-                                  .time = session->board->state.now,
-                                  .records = session->state.records,
-                                  .log = session->state.log,
-                                  .failure = session->failure,
-                                  .fault = fault,
-                              });
+    trial_result_put(message,
+                     &(TrialResult){
+                         .status = session->status,
+                         .instructions = session->board->state.instructions,
+                         .boots = session->board->state.boots_run,
+                         .time = session->board->state.now,
+                         .records = session->state.records,
+                         .log = session->state.log,
+                         .failure = session->status == TRIAL_PASSED ? NULL : &session->failure,
+                         .fault = fault,
+                     });
     worker_reply(message);
 }
 

@@ -98,7 +98,7 @@ TEST(a_folder_of_scenarios_passes_over_targets_and_attacks_that_lack_one)
                "coldcell: 1\nattack: {threat: T4, needs: [key], mitigation: x}\nsteps: [run: 1ms]");
     write_file("s.yaml",
                "coldcell: 1\ntarget: t.yaml\nsteps: [cold_boot: b, assert: b.seed != first.seed]");
-    assert_contains(output_of("coldcell test ."), "1 attack was passed over");
+    assert_contains(output_of("coldcell test ."), "1 attack was skipped");
     assert_contains(shell("coldcell test a.yaml").err, "needs a target");
     assert_contains(shell("coldcell test a.yaml --target t.yaml").err, "names no key");
     assert_contains(shell("coldcell test t.yaml").err, "this is a target");

@@ -91,22 +91,22 @@ static void merge_and_report(const char *path)
     static ReportMaker *const makers[] = {report_terminal, report_json, report_junit, report_csv,
                                           report_html};
     g_autoptr(Merge) merge = merge_prepare((const char *[]){path, NULL}, NULL);
-    Observer *observers[G_N_ELEMENTS(makers) + 1] = {0};
+    CampaignListener *listeners[G_N_ELEMENTS(makers) + 1] = {0};
     FILE *nowhere = merge ? fopen("/dev/null", "w") : NULL;
-    bool is_whole = false;
 
     if (!nowhere) {
         return;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(makers); i++) {
-        Report *report = makers[i]();
+        Report *report = makers[i](nowhere);
 
-        report_begin(report, merge->campaign, "coldcell", nowhere);
-        observers[i] = &report->observer;
+        listeners[i] = &report->listener;
     }
-    is_whole = merge_run(merge, observers, NULL);
-    for (Observer **each = observers; *each; each++) {
-        report_finish((Report *)*each, is_whole);
+    if (merge_run(merge, listeners, NULL)) {
+        CAMPAIGN_NOTIFY(listeners, run_ends, merge->result)
+    }
+    for (CampaignListener **each = listeners; *each; each++) {
+        report_free((Report *)*each);
     }
     (void)fclose(nowhere);
 }

@@ -1,5 +1,5 @@
 /* From counts by address to counts by line, function and branch, through the debug information. */
-#include "emulator/report/lcov.h"
+#include "emulator/features/inspect/lcov.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "emulator/features/inspect/operation.h"
+#include "emulator/features/inspect/tracefile.h"
 #include "emulator/image/image.h"
-#include "emulator/report/tracefile.h"
 
 typedef struct {
     Image *image;       /* NULL if it cannot be read again */

@@ -1,8 +1,8 @@
-/* Wording that the audit's reports share. */
+#include "emulator/audit/describe.h"
+
 #include <inttypes.h>
 
 #include "emulator/hw/profile_keys.h"
-#include "emulator/report/audit.h"
 
 const ThreatFacts threat_facts[THREATS] = {
     {"Reading the helper data", "helper data", "hardware", "pins and buses", "I",
@@ -50,7 +50,7 @@ char *describe_threat(const Audit *audit, uint32_t threat)
     for (guint i = 0; i < audit->attacks->len; i++) {
         const AttackResult *attack = audit->attacks->pdata[i];
 
-        if (attack->run->scenario->attack.threat == threat) {
+        if (attack->threat == threat) {
             reason = !reason || (attack->finding == verdict && !counts[verdict]) ? attack->reason
                                                                                  : reason;
             counts[attack->finding]++;
@@ -67,13 +67,12 @@ char *describe_threat(const Audit *audit, uint32_t threat)
                                tried == 1 ? "" : "s", trials);
     }
     return reason ? g_strdup(reason)
-                  : g_strdup_printf("there is no such attack on %s",
-                                    audit->board->config.machine->name);
+                  : g_strdup_printf("there is no such attack on %s", audit->config->machine->name);
 }
 
 char *describe_attack(const AttackResult *attack)
 {
-    const Scenario *scenario = attack->run->scenario;
+    const ScenarioResult *scenario = attack->scenario;
     g_autoptr(GString) text = g_string_new(NULL);
 
     if (attack->reason) {
@@ -82,10 +81,10 @@ char *describe_attack(const AttackResult *attack)
     g_string_printf(text, "harm in %" PRIu64 " of %" PRIu64 " trials", attack->harmed,
                     attack->trials);
     for (guint i = 0; i < scenario->axes->len; i++) {
-        const Axis *axis = &g_array_index(scenario->axes, Axis, i);
+        const SweepAxis *axis = scenario->axes->pdata[i];
         const GPtrArray *values = axis->values;
 
-        g_string_append_printf(text, "%s%s %s", i ? " and " : ", over ", axis->key->text->str,
+        g_string_append_printf(text, "%s%s %s", i ? " and " : ", over ", axis->name,
                                (const char *)values->pdata[0]);
         for (guint j = values->len > 3 ? values->len - 1 : 1; j < values->len; j++) {
             g_string_append_printf(text, "%s%s", values->len > 3 ? " to " : ", ",
@@ -100,15 +99,9 @@ char *describe_attack(const AttackResult *attack)
     return text_shown(text->str);
 }
 
-char *describe_attack_replay(const Audit *audit, const char *program, const AttackResult *attack)
-{
-    return describe_replay(&(Report){.campaign = audit->campaign, .program = program},
-                           attack->run->scenario, attack->witness);
-}
-
 char *attack_file(const AttackResult *attack)
 {
-    g_autofree char *file = g_path_get_basename(attack->run->scenario->document->path);
+    g_autofree char *file = g_path_get_basename(attack->scenario->path);
 
     return text_shown(file);
 }
@@ -163,10 +156,9 @@ uint32_t threat_rests_on(const Audit *audit, uint32_t threat, GPtrArray *assumpt
     uint32_t physics = 0;
 
     for (guint i = 0; i < audit->attacks->len && verdict != FINDING_NOT_TESTED; i++) {
-        const AttackResult *result = audit->attacks->pdata[i];
-        const Attack *attack = &result->run->scenario->attack;
+        const AttackResult *attack = audit->attacks->pdata[i];
 
-        if (attack->threat != threat || result->finding != verdict) {
+        if (attack->threat != threat || attack->finding != verdict) {
             continue;
         }
         physics |= attack->rests_on;

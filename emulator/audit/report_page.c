@@ -3,13 +3,7 @@
 #include <math.h>
 
 #include "emulator/audit/copies.h"
-#include "emulator/report/audit.h"
-
-typedef struct {
-    const Audit *audit;
-    const char *program;
-    Page *page;
-} Writing;
+#include "emulator/audit/report.h"
 
 static char *describe_verdict(const Audit *audit, uint32_t threat)
 {
@@ -17,49 +11,48 @@ static char *describe_verdict(const Audit *audit, uint32_t threat)
                        audit_accepts(audit, threat) ? " (accepted)" : "", NULL);
 }
 
-static void put_outcome(const Writing *to)
+static void put_outcome(Page *page, const Audit *audit)
 {
     g_autoptr(GString) open = g_string_new(NULL);
 
     for (uint32_t threat = 0; threat < THREATS; threat++) {
-        if (audit_verdict(to->audit, threat) != FINDING_RESISTED &&
-            !audit_accepts(to->audit, threat)) {
+        if (audit_verdict(audit, threat) != FINDING_RESISTED && !audit_accepts(audit, threat)) {
             g_string_append_printf(open, " %s", threat_ids[threat]);
         }
     }
     if (open->len) {
-        page_paragraph(to->page, "%s; open:%s.", audit_passes(to->audit) ? "Undecided" : "Failed",
+        page_paragraph(page, "%s; open:%s.", audit_passes(audit) ? "Undecided" : "Failed",
                        open->str);
     } else {
-        page_paragraph(to->page, "Passed: each threat is resisted or accepted.");
+        page_paragraph(page, "Passed: each threat is resisted or accepted.");
     }
 }
 
-static void put_verdicts(const Writing *to, bool is_brief)
+static void put_verdicts(Page *page, const Audit *audit, bool is_brief)
 {
-    static const double badness[] = {NAN, 0, 0.5, 0.5, 1};
+    static const double severity[] = {NAN, 0, 0.5, 0.5, 1};
 
-    page_row(to->page, "%s", is_brief ? "Threat\tVerdict" : "Threat\tVerdict\tWhy");
+    page_row(page, "%s", is_brief ? "Threat\tVerdict" : "Threat\tVerdict\tWhy");
     for (uint32_t threat = 0; threat < THREATS; threat++) {
-        g_autofree char *verdict = describe_verdict(to->audit, threat);
-        g_autofree char *why = describe_threat(to->audit, threat);
+        g_autofree char *verdict = describe_verdict(audit, threat);
+        g_autofree char *why = describe_threat(audit, threat);
 
-        page_row(to->page, "%s %s\t%s\t%s", threat_ids[threat], threat_facts[threat].title, verdict,
+        page_row(page, "%s %s\t%s\t%s", threat_ids[threat], threat_facts[threat].title, verdict,
                  why);
-        page_shade(to->page, 1, badness[audit_verdict(to->audit, threat)]);
+        page_shade(page, 1, severity[audit_verdict(audit, threat)]);
     }
-    put_outcome(to);
+    put_outcome(page, audit);
 }
 
-static void put_setting(const Writing *to)
+static void put_setting(Page *page, const Audit *audit)
 {
-    const BoardConfig *config = &to->audit->board->config;
-    g_autofree char *cells = g_strjoinv(", ", (char **)to->audit->found_cells->pdata);
+    const BoardConfig *config = audit->config;
+    g_autofree char *cells = g_strjoinv(", ", (char **)audit->found_cells->pdata);
 
-    page_paragraph(to->page, "Machine %s, SRAM profile %s, seed %" PRIu64 ".",
-                   config->machine->name, config->profile->name, config->seed);
+    page_paragraph(page, "Machine %s, SRAM profile %s, seed %" PRIu64 ".", config->machine->name,
+                   config->profile->name, config->seed);
     if (*cells) {
-        page_paragraph(to->page, "Found by probing, as the target does not name them: %s.", cells);
+        page_paragraph(page, "Found by probing, as the target does not name them: %s.", cells);
     }
 }
 
@@ -94,8 +87,7 @@ static void put_map(Page *page, const AttackResult *attack, MapKind kind)
         return;
     }
     page_caption_table(page, captions[kind]);
-    g_string_printf(line, "%s \\ %s", attack->rows->key->text->str,
-                    attack->columns->key->text->str);
+    g_string_printf(line, "%s \\ %s", attack->rows->name, attack->columns->name);
     for (guint column = 0; column < columns->len; column++) {
         g_string_append_printf(line, "\t>%s", (const char *)columns->pdata[column]);
     }
@@ -129,15 +121,15 @@ static char *show_briefly(const Value *value)
 
 static char *describe_evidence(const AttackResult *attack)
 {
-    const Scenario *scenario = attack->run->scenario;
-    const GPtrArray *names = attack->run->record_names;
+    const ScenarioResult *scenario = attack->scenario;
+    const GPtrArray *names = attack->scenario->record_names;
     GString *text = g_string_new(NULL);
 
-    g_string_printf(text, "Evidence, from trial %" PRIu64, attack->witness);
+    g_string_printf(text, "Evidence, from trial %" PRIu64, attack->example_trial);
     for (guint axis = 0; axis < scenario->axes->len; axis++) {
         g_string_append_printf(text, ", %s %s",
-                               g_array_index(scenario->axes, Axis, axis).key->text->str,
-                               scenario_axis_value(scenario, axis, attack->witness_point));
+                               ((const SweepAxis *)scenario->axes->pdata[axis])->name,
+                               sweep_value(scenario, axis, attack->example_point));
     }
     for (guint index = 0, shown = 0; index < names->len; index++) {
         const uint32_t count = records_count(attack->evidence, index);
@@ -155,7 +147,7 @@ static char *describe_evidence(const AttackResult *attack)
 
 static char *describe_figures(const AttackResult *attack)
 {
-    const GPtrArray *names = attack->run->record_names;
+    const GPtrArray *names = attack->scenario->record_names;
     GString *text = g_string_new(NULL);
 
     for (guint index = 0; index < names->len; index++) {
@@ -176,34 +168,33 @@ static char *describe_figures(const AttackResult *attack)
     return g_string_free(text, FALSE);
 }
 
-static void put_attack(const Writing *to, const AttackResult *attack)
+static void put_attack(Page *page, const Audit *audit, const AttackResult *attack)
 {
-    const ScenarioRun *run = attack->run;
-    const Asset *assets = to->audit->board->subject->assets;
-    g_autofree char *title = g_strdup_printf("%s: %s", run->title, finding_word(attack->finding));
+    g_autofree char *title =
+        g_strdup_printf("%s: %s", attack->scenario->title, finding_word(attack->finding));
     g_autofree char *file = attack_file(attack);
     g_autofree char *outcome = describe_attack(attack);
     g_autofree char *figures = describe_figures(attack);
 
-    page_subheading(to->page, title);
-    page_paragraph(to->page, "%s: %s.%s%s%s", file, outcome, *figures ? " Seen:" : "", figures,
+    page_subheading(page, title);
+    page_paragraph(page, "%s: %s.%s%s%s", file, outcome, *figures ? " Seen:" : "", figures,
                    *figures ? "." : "");
     if (attack->evidence) {
         g_autofree char *evidence = describe_evidence(attack);
 
-        page_paragraph(to->page, "%s.", evidence);
-        (page_has_figures(to->page) ? page_warning : page_paragraph)(
-            to->page, "To stop it: %s", run->scenario->attack.mitigation);
+        page_paragraph(page, "%s.", evidence);
+        (page_has_figures(page) ? page_warning : page_paragraph)(page, "To stop it: %s",
+                                                                 attack->mitigation);
     }
-    if (attack->witness) {
-        g_autofree char *replay = describe_attack_replay(to->audit, to->program, attack);
-        g_autofree char *line = g_strconcat(page_has_figures(to->page) ? "" : "  $ ", replay, NULL);
+    if (attack->example_trial) {
+        g_autofree char *replay = replay_command(attack->scenario, attack->example_trial);
+        g_autofree char *line = g_strconcat(page_has_figures(page) ? "" : "  $ ", replay, NULL);
 
-        page_listing(to->page, line);
+        page_listing(page, line);
     }
     for (MapKind kind = 0; attack->map && kind < MAPS; kind++) {
-        if (kind != MAP_KEY_FAILURES || assets[ASSET_KEY].node || assets[ASSET_IDENTITY].node) {
-            put_map(to->page, attack, kind);
+        if (kind != MAP_KEY_FAILURES || audit->has_key) {
+            put_map(page, attack, kind);
         }
     }
 }
@@ -247,81 +238,78 @@ void audit_put_copies(Page *page, const GPtrArray *copies, bool lists_public_ass
     }
 }
 
-static void put_threat(const Writing *to, uint32_t threat)
+static void put_threat(Page *page, const Audit *audit, uint32_t threat)
 {
     const ThreatFacts *facts = &threat_facts[threat];
-    g_autofree char *verdict = describe_verdict(to->audit, threat);
+    g_autofree char *verdict = describe_verdict(audit, threat);
     g_autofree char *heading =
         g_strdup_printf("%s %s: %s", threat_ids[threat], facts->title, verdict);
     g_autoptr(GPtrArray) log = g_ptr_array_new();
     g_autoptr(GPtrArray) assumptions = g_ptr_array_new();
-    g_autoptr(GPtrArray) constants = assumed_constants(
-        to->audit->board->config.profile, threat_rests_on(to->audit, threat, assumptions));
+    g_autoptr(GPtrArray) constants =
+        assumed_constants(audit->config->profile, threat_rests_on(audit, threat, assumptions));
 
-    page_heading(to->page, heading);
-    page_row(to->page, "Assets\tAttacker\tSurface\tSTRIDE");
-    page_row(to->page, "%s\t%s\t%s\t%s", facts->assets, facts->attacker, facts->surface,
-             facts->stride);
-    page_paragraph(to->page, "Mitigations: %s.", facts->mitigation);
-    for (guint i = 0; i < to->audit->attacks->len; i++) {
-        const AttackResult *attack = to->audit->attacks->pdata[i];
+    page_heading(page, heading);
+    page_row(page, "Assets\tAttacker\tSurface\tSTRIDE");
+    page_row(page, "%s\t%s\t%s\t%s", facts->assets, facts->attacker, facts->surface, facts->stride);
+    page_paragraph(page, "Mitigations: %s.", facts->mitigation);
+    for (guint i = 0; i < audit->attacks->len; i++) {
+        const AttackResult *attack = audit->attacks->pdata[i];
 
-        if (attack->run->scenario->attack.threat == threat) {
-            put_attack(to, attack);
-            add_new_lines(log, attack->run->log);
+        if (attack->threat == threat) {
+            put_attack(page, audit, attack);
+            add_new_lines(log, attack->scenario->log);
         }
     }
-    if (threat == THREAT_OF_READING_RAM && to->audit->copies && to->audit->copies->len) {
-        page_subheading(to->page, "Where the secrets lie once it is ready");
-        audit_put_copies(to->page, to->audit->copies, false);
+    if (threat == THREAT_OF_READING_RAM && audit->copies && audit->copies->len) {
+        page_subheading(page, "Where the secrets lie once it is ready");
+        audit_put_copies(page, audit->copies, false);
     }
     add_new_lines(assumptions, constants);
-    put_lines(to->page, "This verdict rests on what is assumed", assumptions);
-    put_lines(to->page, "The board's log", log);
+    put_lines(page, "This verdict rests on what is assumed", assumptions);
+    put_lines(page, "The board's log", log);
 }
 
-static Writing begin(const Audit *audit, const char *program, FILE *out, PageKind kind)
+static Page *begin(const Audit *audit, FILE *out, PageKind kind)
 {
-    g_autofree char *name = target_title(audit->board->subject->target);
-    g_autofree char *title = g_strconcat("Audit: ", name, NULL);
+    g_autofree char *title = g_strconcat("Audit: ", audit->title, NULL);
 
-    return (Writing){audit, program, page_open(out, kind, title)};
+    return page_open(out, kind, title);
 }
 
-static void put_threats(const Writing *to)
+static void put_threats(Page *page, const Audit *audit)
 {
-    put_setting(to);
+    put_setting(page, audit);
     for (uint32_t threat = 0; threat < THREATS; threat++) {
-        put_threat(to, threat);
+        put_threat(page, audit, threat);
     }
 }
 
-void audit_write_html(const Audit *audit, const char *program, FILE *out)
+void audit_write_html(const Audit *audit, FILE *out)
 {
-    const Writing to = begin(audit, program, out, PAGE_HTML);
+    Page *page = begin(audit, out, PAGE_HTML);
 
-    put_verdicts(&to, false);
-    page_paragraph(to.page,
-                   "STRIDE's letters stand for spoofing, tampering, repudiation, "
-                   "information disclosure, denial of service and elevation of privilege.");
-    put_threats(&to);
-    page_close(to.page);
+    put_verdicts(page, audit, false);
+    page_paragraph(page, "STRIDE's letters stand for spoofing, tampering, repudiation, "
+                         "information disclosure, denial of service and elevation of privilege.");
+    put_threats(page, audit);
+    page_close(page);
 }
 
-void audit_write_text(const Audit *audit, const char *program, FILE *out)
+void audit_write_text(const Audit *audit, FILE *out)
 {
-    const Writing to = begin(audit, program, out, PAGE_TEXT);
+    Page *page = begin(audit, out, PAGE_TEXT);
 
-    put_threats(&to);
-    page_heading(to.page, "Verdicts");
-    put_verdicts(&to, false);
-    page_close(to.page);
+    put_threats(page, audit);
+    page_heading(page, "Verdicts");
+    put_verdicts(page, audit, false);
+    page_close(page);
 }
 
-void audit_write_brief(const Audit *audit, const char *program, FILE *out)
+void audit_write_brief(const Audit *audit, FILE *out)
 {
-    const Writing to = begin(audit, program, out, PAGE_TEXT);
+    Page *page = begin(audit, out, PAGE_TEXT);
 
-    put_verdicts(&to, true);
-    page_close(to.page);
+    put_verdicts(page, audit, true);
+    page_close(page);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "emulator/audit/copies.h"
-#include "emulator/report/audit.h"
+#include "emulator/audit/report.h"
 #include "emulator/report/json_values.h"
 
 static json_t *json_words(const char *text)
@@ -23,7 +23,7 @@ static json_t *json_texts(const GPtrArray *texts)
 
 static json_t *json_evidence(const AttackResult *attack)
 {
-    const GPtrArray *names = attack->run->record_names;
+    const GPtrArray *names = attack->scenario->record_names;
     json_t *records = json_object();
 
     for (guint index = 0; index < names->len; index++) {
@@ -52,9 +52,8 @@ static json_t *json_map(const AttackResult *attack)
                                                                    : json_null()));
     }
     return json_pack("{s:{s:o, s:o}, s:{s:o, s:o}, s:o}", "rows", "name",
-                     json_words(attack->rows->key->text->str), "values",
-                     json_texts(attack->rows->values), "columns", "name",
-                     json_words(attack->columns->key->text->str), "values",
+                     json_words(attack->rows->name), "values", json_texts(attack->rows->values),
+                     "columns", "name", json_words(attack->columns->name), "values",
                      json_texts(attack->columns->values), "cells", cells);
 }
 
@@ -62,15 +61,15 @@ static json_t *json_attack(const AttackResult *attack)
 {
     g_autofree char *file = attack_file(attack);
 
-    return json_pack("{s:s, s:s, s:s, s:s*, s:I, s:I, s:o*, s:o*, s:o*, s:o, s:o*, s:o}", "name",
-                     attack->run->title, "file", file, "verdict", finding_word(attack->finding),
-                     "reason", attack->reason, "trials", (json_int_t)attack->trials, "harmed",
-                     (json_int_t)attack->harmed, "bound",
-                     attack->finding == FINDING_RESISTED ? json_real(attack_bound(attack)) : NULL,
-                     "trial", attack->witness ? json_integer((json_int_t)attack->witness) : NULL,
-                     "evidence", attack->evidence ? json_evidence(attack) : NULL, "mitigation",
-                     json_words(attack->run->scenario->attack.mitigation), "map",
-                     attack->map ? json_map(attack) : NULL, "log", json_lines(attack->run->log));
+    return json_pack(
+        "{s:s, s:s, s:s, s:s*, s:I, s:I, s:o*, s:o*, s:o*, s:o, s:o*, s:o}", "name",
+        attack->scenario->title, "file", file, "verdict", finding_word(attack->finding), "reason",
+        attack->reason, "trials", (json_int_t)attack->trials, "harmed", (json_int_t)attack->harmed,
+        "bound", attack->finding == FINDING_RESISTED ? json_real(attack_bound(attack)) : NULL,
+        "trial", attack->example_trial ? json_integer((json_int_t)attack->example_trial) : NULL,
+        "evidence", attack->evidence ? json_evidence(attack) : NULL, "mitigation",
+        json_words(attack->mitigation), "map", attack->map ? json_map(attack) : NULL, "log",
+        json_lines(attack->scenario->log));
 }
 
 static json_t *json_copies(const GPtrArray *copies)
@@ -95,15 +94,15 @@ static json_t *json_threat(const Audit *audit, uint32_t threat)
     const ThreatFacts *facts = &threat_facts[threat];
     g_autofree char *why = describe_threat(audit, threat);
     g_autoptr(GPtrArray) assumptions = g_ptr_array_new();
-    g_autoptr(GPtrArray) constants = assumed_constants(audit->board->config.profile,
-                                                       threat_rests_on(audit, threat, assumptions));
+    g_autoptr(GPtrArray) constants =
+        assumed_constants(audit->config->profile, threat_rests_on(audit, threat, assumptions));
     json_t *attacks = json_array();
 
     g_ptr_array_extend(assumptions, constants, NULL, NULL);
     for (guint i = 0; i < audit->attacks->len; i++) {
         const AttackResult *attack = audit->attacks->pdata[i];
 
-        if (attack->run->scenario->attack.threat == threat) {
+        if (attack->threat == threat) {
             json_array_append_new(attacks, json_attack(attack));
         }
     }
@@ -117,16 +116,15 @@ static json_t *json_threat(const Audit *audit, uint32_t threat)
                                                                       : NULL);
 }
 
-void audit_write_json(const Audit *audit, G_GNUC_UNUSED const char *program, FILE *out)
+void audit_write_json(const Audit *audit, FILE *out)
 {
-    const BoardConfig *config = &audit->board->config;
-    g_autofree char *name = target_title(audit->board->subject->target);
+    const BoardConfig *config = audit->config;
     json_t *threats = json_array();
-    json_t *root =
-        json_pack("{s:i, s:s, s:s, s:s, s:o, s:o, s:o}", "coldcell", JSON_FORMAT_VERSION, "target",
-                  name, "status", audit_status_word(audit), "machine", config->machine->name,
-                  "seed", json_value(&(Value){.type = VALUE_NUMBER, .integer = config->seed}),
-                  "found_cells", json_lines(audit->found_cells), "threats", threats);
+    json_t *root = json_pack("{s:i, s:s, s:s, s:s, s:o, s:o, s:o}", "coldcell", JSON_FORMAT_VERSION,
+                             "target", audit->title, "status", audit_status_word(audit), "machine",
+                             config->machine->name, "seed",
+                             json_value(&(Value){.type = VALUE_NUMBER, .integer = config->seed}),
+                             "found_cells", json_lines(audit->found_cells), "threats", threats);
 
     for (uint32_t threat = 0; threat < THREATS; threat++) {
         json_array_append_new(threats, json_threat(audit, threat));
@@ -136,29 +134,28 @@ void audit_write_json(const Audit *audit, G_GNUC_UNUSED const char *program, FIL
     json_decref(root);
 }
 
-static char *describe_open_attacks(const Audit *audit, const char *program, uint32_t threat)
+static char *describe_open_attacks(const Audit *audit, uint32_t threat)
 {
     GString *text = g_string_new(NULL);
 
     for (guint i = 0; i < audit->attacks->len; i++) {
         const AttackResult *attack = audit->attacks->pdata[i];
         g_autofree char *outcome = describe_attack(attack);
-        g_autofree char *replay = describe_attack_replay(audit, program, attack);
+        g_autofree char *replay = replay_command(attack->scenario, attack->example_trial);
 
-        if (attack->run->scenario->attack.threat == threat && attack->finding > FINDING_RESISTED) {
-            g_string_append_printf(text, "%s: %s\n%s%s", attack->run->title, outcome,
-                                   attack->witness ? replay : "", attack->witness ? "\n" : "");
+        if (attack->threat == threat && attack->finding > FINDING_RESISTED) {
+            g_string_append_printf(text, "%s: %s\n%s%s", attack->scenario->title, outcome,
+                                   attack->example_trial ? replay : "",
+                                   attack->example_trial ? "\n" : "");
         }
     }
     return g_string_free(text, FALSE);
 }
 
 /* A test case for each threat. One that is accepted or undecided is skipped. */
-void audit_write_junit(const Audit *audit, const char *program, FILE *out)
+void audit_write_junit(const Audit *audit, FILE *out)
 {
-    const Target *target = audit->board->subject->target;
-    g_autofree char *title = target_title(target);
-    g_autofree char *name = g_markup_escape_text(title, -1);
+    g_autofree char *name = g_markup_escape_text(audit->title, -1);
     g_autoptr(GString) cases = g_string_new(NULL);
     uint32_t open[2] = {0};
 
@@ -167,7 +164,7 @@ void audit_write_junit(const Audit *audit, const char *program, FILE *out)
         const bool is_skipped = verdict == FINDING_UNDECIDED || audit_accepts(audit, threat);
         const char *element = is_skipped ? "skipped" : "failure";
         g_autofree char *why = describe_threat(audit, threat);
-        g_autofree char *attacks = describe_open_attacks(audit, program, threat);
+        g_autofree char *attacks = describe_open_attacks(audit, threat);
         g_autofree char *body =
             g_markup_printf_escaped("<%s message=\"%s: %s\">%s</%s>", element,
                                     finding_word(verdict), why, attacks, element);
@@ -179,8 +176,7 @@ void audit_write_junit(const Audit *audit, const char *program, FILE *out)
                                verdict == FINDING_RESISTED ? "" : body);
     }
     (void)fprintf(out,
-                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"coldcell\">\n"
-                  "  <testsuite name=\"%s\" tests=\"%d\" failures=\"%u\" errors=\"0\" "
-                  "skipped=\"%u\">\n%s  </testsuite>\n</testsuites>\n",
+                  JUNIT_START "  <testsuite name=\"%s\" tests=\"%d\" failures=\"%u\" errors=\"0\" "
+                              "skipped=\"%u\">\n%s  </testsuite>\n</testsuites>\n",
                   name, THREATS, open[false], open[true], cases->str);
 }

@@ -1,6 +1,6 @@
 /* A board's signals as a value change dump (IEEE 1364), with only those that ever change. */
-#ifndef REPORT_VCD_H
-#define REPORT_VCD_H
+#ifndef CLIENT_VCD_H
+#define CLIENT_VCD_H
 
 #include <stdio.h>
 

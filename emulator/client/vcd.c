@@ -1,4 +1,4 @@
-#include "emulator/report/vcd.h"
+#include "emulator/client/vcd.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "emulator/report/tracefile.h"
+#include "emulator/features/inspect/tracefile.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,0 +1,17 @@
+/* The reports of an audit, once it has run. */
+#ifndef AUDIT_REPORT_H
+#define AUDIT_REPORT_H
+
+#include "emulator/audit/describe.h"
+#include "emulator/report/page.h"
+#include "emulator/report/report.h"
+
+typedef void AuditWriter(const Audit *audit, FILE *out);
+
+AuditWriter audit_write_text, audit_write_brief, audit_write_html, audit_write_json,
+    audit_write_junit;
+
+/* Takes what copies_find gives. */
+void audit_put_copies(Page *page, const GPtrArray *copies, bool lists_public_assets);
+
+#endif
