@@ -66,7 +66,7 @@ static bool check_size(DumpSeries *series, const char *path, uint32_t size, GErr
     }
     return series->size || size == series->from + series->taken_size ||
            bad_input(error,
-                     "%s has %u bytes, but %s has %u; one is cut short or is no dump. --size takes "
+                     "%s has %u bytes, but %s has %u; one is cut short or not a dump. --size takes "
                      "the same part of each",
                      path, size, series->first_path, series->from + series->taken_size);
 }

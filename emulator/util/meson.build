@@ -10,6 +10,7 @@ common_sources += files(
   'loopback.c',
   'message.c',
   'output_file.c',
+  'p256.c',
   'packet.c',
   'quantity.c',
   'text.c',

@@ -1,9 +1,12 @@
 #include "emulator/util/text.h"
 
+#include <nettle/base16.h>
 #include <string.h>
 
 #include "emulator/util/error.h"
 
+/* No library's detector will do. Those of ICU and uchardet go by statistics, and so take the µ of a
+ * short file for another letter; uchardet and libmagic also need a BOM for UTF-16. */
 static const char *encoding_of(const uint8_t *bytes, size_t size)
 {
     if (size >= 4 && ((bytes[0] == 0xff && bytes[1] == 0xfe) || (!bytes[1] && !bytes[3]))) {
@@ -151,13 +154,9 @@ char *text_shown(const char *text)
 
 char *text_hex(const void *bytes, size_t size)
 {
-    static const char digits[] = "0123456789abcdef";
     char *text = g_malloc0(2 * size + 1);
 
-    for (size_t i = 0; i < size; i++) {
-        text[2 * i] = digits[((const uint8_t *)bytes)[i] >> 4];
-        text[2 * i + 1] = digits[((const uint8_t *)bytes)[i] & 15];
-    }
+    base16_encode_update(text, size, bytes);
     return text;
 }
 

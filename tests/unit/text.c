@@ -53,7 +53,7 @@ TEST(a_placeholder_is_escaped_and_a_stray_byte_is_replaced)
     assert_string_equal(scalar_of("-40C", 4), "-40C");
 }
 
-/* Statistical detectors take such short files for Latin-2 or a DOS code page. */
+/* Statistical detectors take such short files for UTF-16, Latin-2 or a DOS code page. */
 TEST(a_short_file_with_one_micro_sign_reads_the_same_in_each_encoding)
 {
     static const char *const encodings[] = {"UTF-8", "UTF-16", "UTF-16LE", "UTF-16BE", "LATIN1"};

@@ -1,10 +1,10 @@
 #include "emulator/features/network/signed.h"
 
 #include <nettle/bignum.h>
-#include <nettle/ecc-curve.h>
-#include <nettle/ecdsa.h>
 #include <nettle/sha2.h>
 #include <string.h>
+
+#include "emulator/util/p256.h"
 
 #define SIGNATURE_MARK ";sig=\""
 #define GROUP_ORDER "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551"
@@ -56,45 +56,16 @@ static void take_number(mpz_t number, const uint8_t *bytes)
 
 bool signed_text_verify(const SignedText *parsed, const uint8_t key[ES256_PAIR])
 {
-    struct ecc_point point;
-    struct dsa_signature signature;
-    bool is_valid = false;
-
-    ecc_point_init(&point, nettle_get_secp_256r1());
-    dsa_signature_init(&signature);
-    take_number(signature.r, key); /* as X and Y, for a moment */
-    take_number(signature.s, key + ES256_SCALAR);
-    is_valid = ecc_point_set(&point, signature.r, signature.s);
-    take_number(signature.r, parsed->signature);
-    take_number(signature.s, parsed->signature + ES256_SCALAR);
-    is_valid = is_valid && ecdsa_verify(&point, ES256_SCALAR, parsed->digest, &signature);
-    dsa_signature_clear(&signature);
-    ecc_point_clear(&point);
-    return is_valid;
+    return p256_verify(key, parsed->digest, parsed->signature);
 }
 
 bool es256_public_key(const uint8_t private_key[ES256_SCALAR], uint8_t key[ES256_PAIR])
 {
-    struct ecc_scalar scalar;
-    struct ecc_point point;
-    mpz_t x;
-    mpz_t y;
-    bool is_key = false;
+    const bool is_key = p256_is_private_key(private_key);
 
-    mpz_inits(x, y, NULL);
-    ecc_scalar_init(&scalar, nettle_get_secp_256r1());
-    ecc_point_init(&point, nettle_get_secp_256r1());
-    take_number(x, private_key);
-    is_key = ecc_scalar_set(&scalar, x);
     if (is_key) {
-        ecc_point_mul_g(&point, &scalar);
-        ecc_point_get(&point, x, y);
-        nettle_mpz_get_str_256(ES256_SCALAR, key, x);
-        nettle_mpz_get_str_256(ES256_SCALAR, key + ES256_SCALAR, y);
+        p256_public_key(private_key, key);
     }
-    ecc_point_clear(&point);
-    ecc_scalar_clear(&scalar);
-    mpz_clears(x, y, NULL);
     return is_key;
 }
 
