@@ -140,7 +140,7 @@ TEST(a_bad_option_exits_2_with_the_way_out)
     static const char *const cases[][2] = {
         {"roit", "'roit' is not blank, riot or a provisioning file"},
         {"gone.atecc", "gone.atecc"},
-        {"probe.elf", "probe.elf:1:1: a provisioning file is YAML"},
+        {"probe.elf", "probe.elf: not a provisioning file: it is not text"},
         {"riot,blank", "two secure elements are at 0x60"},
         {"riot@0xcc", "'0xcc' is not a 7-bit address"},
         {"riot,riot@9,riot@10,riot@11,riot@12", "1 to 4 secure elements"},
