@@ -52,7 +52,7 @@ static Block seed_of(const Memguard *guard, uint32_t address)
 }
 
 /* The paper masks its hash with the start of the data's own pad. */
-static SignedLine to_be_signed(const Memguard *guard, uint32_t address, Block plain, Block pad)
+static SignedLine signed_line_of(const Memguard *guard, uint32_t address, Block plain, Block pad)
 {
     SignedLine line = {.stamp = (uint8_t)stamp_of(guard, address)};
 
@@ -82,7 +82,7 @@ void memguard_write(Memguard *guard, const ExternalMemory *memory, uint32_t addr
     cipher = pad ^ block_at(line);
     memcpy(memory->lines + address, &cipher, MEMGUARD_LINE);
     if (guard->mode == MEMGUARD_PAPER) {
-        const SignedLine signed_line = to_be_signed(guard, address, block_at(line), pad);
+        const SignedLine signed_line = signed_line_of(guard, address, block_at(line), pad);
 
         signer_sign(memory, address, &signed_line);
     } else {
@@ -108,7 +108,7 @@ bool memguard_read(const Memguard *guard, const ExternalMemory *memory, uint32_t
     plain = pad ^ cipher;
     memcpy(line, &plain, sizeof *line);
     if (guard->mode == MEMGUARD_PAPER) {
-        const SignedLine signed_line = to_be_signed(guard, address, plain, pad);
+        const SignedLine signed_line = signed_line_of(guard, address, plain, pad);
 
         return signer_verify(memory, address, &signed_line);
     }

@@ -52,7 +52,7 @@ static void fill_tables(void)
 
 /* Keeps the compiler from turning a tree of sums, which the host does side by side, into a chain.
  */
-static inline uint64_t settled(uint64_t value)
+static inline uint64_t opaque(uint64_t value)
 {
     __asm__("" : "+r"(value));
     return value;
@@ -60,8 +60,8 @@ static inline uint64_t settled(uint64_t value)
 
 static inline uint64_t two_bytes(const RoundTable *table, uint64_t half, uint32_t first)
 {
-    return settled(table->of_byte[first][half >> (56 - 8 * first) & 0xff] ^
-                   table->of_byte[first + 1][half >> (48 - 8 * first) & 0xff]);
+    return opaque(table->of_byte[first][half >> (56 - 8 * first) & 0xff] ^
+                  table->of_byte[first + 1][half >> (48 - 8 * first) & 0xff]);
 }
 
 static State permute(const RoundTable *table, State state)
@@ -70,11 +70,11 @@ static State permute(const RoundTable *table, State state)
 
 #pragma GCC unroll 18
     for (uint32_t round = 0; round < LHASH_ROUNDS; round++) {
-        const uint64_t carried = settled(state.right ^ (uint64_t)lhash_constants[round + 1] << 48);
+        const uint64_t carried = opaque(state.right ^ (uint64_t)lhash_constants[round + 1] << 48);
 
         state.right = input ^ (uint64_t)lhash_constants[round] << 48;
-        input = settled(two_bytes(table, input, 0) ^ two_bytes(table, input, 2)) ^
-                settled(settled(two_bytes(table, input, 4) ^ carried) ^ two_bytes(table, input, 6));
+        input = opaque(two_bytes(table, input, 0) ^ two_bytes(table, input, 2)) ^
+                opaque(opaque(two_bytes(table, input, 4) ^ carried) ^ two_bytes(table, input, 6));
     }
     return (State){input, state.right};
 }

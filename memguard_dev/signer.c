@@ -10,7 +10,7 @@ static LineHash *hash_of(const ExternalMemory *memory, uint32_t address)
     return &memory->signer->hashes[address / MEMGUARD_LINE];
 }
 
-static void work_out(const ExternalMemory *memory, const uint32_t *addresses, uint32_t count)
+static void compute_hashes(const ExternalMemory *memory, const uint32_t *addresses, uint32_t count)
 {
     uint8_t messages[LHASH_BATCH][MESSAGE_BYTES];
     uint32_t digests[LHASH_BATCH][DIGEST_WORDS];
@@ -41,15 +41,15 @@ void memguard_settle(const ExternalMemory *memory)
 {
     Signer *signer = memory->signer;
 
-    for (uint32_t done = 0; done < signer->put_off_count; done += LHASH_BATCH) {
-        const uint32_t left = signer->put_off_count - done;
+    for (uint32_t done = 0; done < signer->deferred_count; done += LHASH_BATCH) {
+        const uint32_t left = signer->deferred_count - done;
 
-        work_out(memory, &signer->put_off[done], left < LHASH_BATCH ? left : LHASH_BATCH);
+        compute_hashes(memory, &signer->deferred[done], left < LHASH_BATCH ? left : LHASH_BATCH);
     }
-    for (uint32_t i = 0; i < signer->put_off_count; i++) {
-        store_signature(memory, signer->put_off[i]);
+    for (uint32_t i = 0; i < signer->deferred_count; i++) {
+        store_signature(memory, signer->deferred[i]);
     }
-    signer->put_off_count = 0;
+    signer->deferred_count = 0;
 }
 
 static bool is_hash_of(const LineHash *known, const SignedLine *line)
@@ -67,11 +67,11 @@ void signer_sign(const ExternalMemory *memory, uint32_t address, const SignedLin
     known->line = *line;
     if (is_known) {
         store_signature(memory, address);
-    } else if (known->state != HASH_PUT_OFF) {
-        known->state = HASH_PUT_OFF;
-        signer->put_off[signer->put_off_count++] = address;
+    } else if (known->state != HASH_DEFERRED) {
+        known->state = HASH_DEFERRED;
+        signer->deferred[signer->deferred_count++] = address;
     }
-    if (signer->put_off_count == SIGNER_MOST_PUT_OFF) {
+    if (signer->deferred_count == SIGNER_MOST_DEFERRED) {
         memguard_settle(memory);
     }
 }
@@ -83,9 +83,9 @@ bool signer_verify(const ExternalMemory *memory, uint32_t address, const SignedL
     if (!is_hash_of(known, line)) {
         memguard_settle(memory);
         known->line = *line;
-        work_out(memory, &address, 1);
+        compute_hashes(memory, &address, 1);
     }
-    /* Nobody can have touched a signature that has been put off. */
-    return known->state == HASH_PUT_OFF ||
+    /* Nobody can have touched a signature that is deferred. */
+    return known->state == HASH_DEFERRED ||
            memcmp(memguard_slot(memory, address), &(uint32_t){known->hash ^ line->mask}, 4) == 0;
 }

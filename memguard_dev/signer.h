@@ -1,6 +1,6 @@
 /* The paper's signatures, made fast for the host; none of this is hardware. It remembers each
- * line's latest hash, and puts off signing a line until someone could look, so that many are hashed
- * together. It holds no state of the board's once it has settled. */
+ * line's latest hash, and defers signing a line until it could be read, so that many are hashed
+ * together. It holds no board state after memguard_settle. */
 #ifndef MEMGUARD_SIGNER_H
 #define MEMGUARD_SIGNER_H
 
@@ -15,16 +15,16 @@ typedef struct {
 typedef struct {
     SignedLine line;
     uint32_t hash;
-    enum { HASH_UNKNOWN, HASH_PUT_OFF, HASH_KNOWN } state;
+    enum { HASH_UNKNOWN, HASH_DEFERRED, HASH_KNOWN } state;
 } LineHash;
 
-enum { SIGNER_MOST_PUT_OFF = 4096 };
+enum { SIGNER_MOST_DEFERRED = 4096 };
 
 /* It starts as zeros. */
 struct Signer {
     LineHash hashes[MEMGUARD_LINES];
-    uint32_t put_off[SIGNER_MOST_PUT_OFF];
-    uint32_t put_off_count;
+    uint32_t deferred[SIGNER_MOST_DEFERRED];
+    uint32_t deferred_count;
 };
 
 void signer_sign(const ExternalMemory *memory, uint32_t address, const SignedLine *line);

@@ -15,7 +15,7 @@ typedef struct {
 
 static _Thread_local Header *kept[KEPT]; /* the latest first */
 
-void sram_ask_for_huge_pages(uint8_t *start, size_t size)
+void sram_advise_huge_pages(uint8_t *start, size_t size)
 {
     const size_t before = -(uintptr_t)start % SRAM_HUGE_PAGE;
 
@@ -44,7 +44,7 @@ void *sram_allocate(size_t size)
         abort();
     }
     /* With small pages, faults take half the time of making a large chip. */
-    sram_ask_for_huge_pages(start, size);
+    sram_advise_huge_pages(start, size);
     header = (Header *)(start + -(uintptr_t)(start + sizeof *header) % SRAM_ALIGNMENT);
     *header = (Header){start, size};
     return header + 1;

@@ -13,6 +13,6 @@ void *sram_allocate(size_t size);
 void sram_release(void *memory);
 
 /* For those that lie wholly in the range. A refusal does no harm. */
-void sram_ask_for_huge_pages(uint8_t *start, size_t size);
+void sram_advise_huge_pages(uint8_t *start, size_t size);
 
 #endif

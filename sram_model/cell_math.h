@@ -30,7 +30,7 @@ static inline float cell_exp(float x)
 }
 
 /* For any x: beyond 60 either way it stays put. */
-static inline float cell_exp_within(float x)
+static inline float cell_exp_clamped(float x)
 {
     return cell_exp(x < -60.0F ? -60.0F : x > 60.0F ? 60.0F : x);
 }

@@ -47,7 +47,7 @@ static float *draw_normals(const Cells *cells, RandomPurpose purpose)
     return normals;
 }
 
-static void take_clone(Cells *cells)
+static void apply_clone(Cells *cells)
 {
     const SramClone *clone = &cells->profile->clone;
 
@@ -80,7 +80,7 @@ static void draw_skew(Cells *cells)
     for (uint32_t at = 0; at < cells->blocks * BLOCK_CELLS; at += BLOCK_CELLS) {
         sram_kernel()->add_bias(&bias, cells->place.offset * 8 + at, cells->skew + at);
     }
-    take_clone(cells);
+    apply_clone(cells);
 }
 
 static float value_at(const SramRegions *regions, uint32_t offset, float elsewhere)

@@ -299,7 +299,7 @@ static void power_up(const CommonPlanes *common, const RarePlanes *rare, uint64_
     }
 }
 
-/* The cells whose number, spelt by `count` planes from the lowest bit up, is under `limit`. */
+/* The cells whose number, encoded by `count` planes from the lowest bit up, is under `limit`. */
 INLINE Vector below(const Plane *planes, uint32_t count, uint32_t part, uint64_t limit)
 {
     Vector less = {0};

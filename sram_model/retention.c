@@ -46,7 +46,7 @@ void sram_outage_extend(SramOutage *outage, const SramProfile *profile, uint32_t
     if (seconds > 0 && rail_mv < SRAM_HOLDS_ALL_MV) {
         outage->exposure_s[level_for(outage, rail_mv)] +=
             seconds *
-            cell_exp_within(cell_arrhenius(profile->retention_activation_ev.value, celsius));
+            cell_exp_clamped(cell_arrhenius(profile->retention_activation_ev.value, celsius));
     }
 }
 

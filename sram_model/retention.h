@@ -35,7 +35,7 @@ typedef struct {
     SramLossBand band[SRAM_OUTAGE_LEVELS];
 } SramLoss;
 
-/* The outage of a chip that has been lying in a drawer. */
+/* The outage of a chip that has been unpowered for ever. */
 SramOutage sram_outage_endless(void);
 
 void sram_outage_extend(SramOutage *outage, const SramProfile *profile, uint32_t rail_mv,

@@ -35,25 +35,25 @@ void sram_wear_unref(SramWear *wear)
 /* The laws of voltage and temperature are for the drift, so time stretches by their root. */
 double sram_wear_speed(const SramProfile *profile, float celsius, float supply)
 {
-    return cell_exp_within((profile->drift_voltage_exponent.value * cell_log(supply) +
-                            cell_arrhenius(profile->drift_activation_ev.value, celsius)) /
-                           profile->drift_time_exponent.value);
+    return cell_exp_clamped((profile->drift_voltage_exponent.value * cell_log(supply) +
+                             cell_arrhenius(profile->drift_activation_ev.value, celsius)) /
+                            profile->drift_time_exponent.value);
 }
 
 /* The share of the recoverable wear that is gone after so long. */
-static double faded(const SramProfile *profile, double seconds)
+static double recovered_share(const SramProfile *profile, double seconds)
 {
     const double x = seconds / (double)profile->recovery_s.value;
 
-    return x < 0.01 ? x * (1 - x / 2) : 1.0 - (double)cell_exp_within((float)-x);
+    return x < 0.01 ? x * (1 - x / 2) : 1.0 - (double)cell_exp_clamped((float)-x);
 }
 
 SramWear *sram_wear_after(const SramWear *wear, const SramProfile *profile, const SramUse *use,
                           const uint8_t *held, uint32_t size)
 {
     const size_t cells = (size_t)size * 8;
-    const double gain = faded(profile, use->powered_s);
-    const double keep = (1 - gain) * (wear ? 1 - faded(profile, use->rest_s) : 1);
+    const double gain = recovered_share(profile, use->powered_s);
+    const double keep = (1 - gain) * (wear ? 1 - recovered_share(profile, use->rest_s) : 1);
     SramWear *next = sram_wear_new(size);
     double share = 0;
 
@@ -75,15 +75,16 @@ SramDriftWeights sram_wear_drift(const SramWear *wear, const SramProfile *profil
     const double total_s = past_s + stress_s;
     const double recoverable = profile->recoverable_share.value;
     const double recent_weight =
-        wear ? wear->recent_weight + (1 - wear->recent_weight) * faded(profile, past_s) : 0;
+        wear ? wear->recent_weight + (1 - wear->recent_weight) * recovered_share(profile, past_s)
+             : 0;
     double full = 0;
 
     if (total_s < 1e-9) {
         return (SramDriftWeights){0};
     }
     full = profile->drift_per_year.value *
-           cell_exp_within(profile->drift_time_exponent.value *
-                           cell_log((float)fmin(total_s / YEAR_S, 1e30)));
+           cell_exp_clamped(profile->drift_time_exponent.value *
+                            cell_log((float)fmin(total_s / YEAR_S, 1e30)));
     return (SramDriftWeights){
         .past = (float)(full * (1 - recoverable) * past_s / total_s),
         .lasting = (float)(full * (1 - recoverable) * stress_s / total_s),

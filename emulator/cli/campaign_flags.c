@@ -67,11 +67,7 @@ bool report_files_open(OutputFile files[FILE_REPORTS], const CampaignFlags *flag
     return true;
 }
 
-bool report_files_close(OutputFile files[FILE_REPORTS], bool are_whole, GError **error)
+bool report_files_close(OutputFile files[FILE_REPORTS], bool are_complete, GError **error)
 {
-    for (uint32_t i = 0; i < FILE_REPORTS; i++) {
-        are_whole = are_whole && (!files[i].stream || output_commit(&files[i], error));
-        output_discard(&files[i]);
-    }
-    return are_whole;
+    return outputs_close(files, FILE_REPORTS, are_complete, error);
 }

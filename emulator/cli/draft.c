@@ -95,7 +95,7 @@ static bool write_both(ColdcellOptions *options, const char *enroller, const cha
     print_command("test", scenario_path, "--junit report.xml");
     target = draft_target(options, enroller, folder, &no_target);
     if (!target) {
-        cli_say("note: there is no target for the audit: %s", no_target->message);
+        cli_say("note: no target was written for the audit: %s", no_target->message);
     } else if (write_text(target_path, target, error)) {
         print_command("audit", target_path, "--html audit.html");
     }

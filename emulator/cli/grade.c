@@ -47,7 +47,7 @@ static bool find_files(char **paths, GPtrArray *files, GError **error)
             g_ptr_array_add(files, g_strdup(*paths));
         }
         if (files->len == before) {
-            return bad_input(error, "%s: there is no scenario (*.yaml) in this folder", *paths);
+            return bad_input(error, "%s: no scenario (*.yaml) found in this folder", *paths);
         }
     }
     return true;
@@ -127,10 +127,7 @@ static ColdcellStatus run_grade(Invocation *call, GError **error)
         return status;
     }
     status = grade_all(&flags->examiner, files, &csv, error);
-    if (csv.stream && status != COLDCELL_CANNOT_RUN) {
-        output_commit(&csv, error);
-    }
-    output_discard(&csv);
+    outputs_close(&csv, 1, status != COLDCELL_CANNOT_RUN, error);
     return status;
 }
 

@@ -39,9 +39,10 @@ static bool is_redirected_to(int stream, const struct stat *file)
 static bool refuse_input(const char *output, const char *input, GError **error)
 {
     return g_str_equal(output, input)
-               ? bad_input(error, "%s is the name of an input, and will not be written over", input)
+               ? bad_input(error, "%s is the name of an input, so it will not be overwritten",
+                           input)
                : bad_input(error,
-                           "%s is the same file as the input %s, and will not be written over",
+                           "%s is the same file as the input %s, so it will not be overwritten",
                            output, input);
 }
 
@@ -66,7 +67,7 @@ static bool check_input(const char *path, bool is_remembered, GError **error)
     g_autofree char *identity = identity_of(resolved, &status);
     const Output *output = g_hash_table_lookup(outputs, identity);
 
-    /* A terminal or a socket is read and written apart. */
+    /* A terminal or a socket has separate input and output. */
     if (is_remembered && !S_ISCHR(status.st_mode) && !S_ISSOCK(status.st_mode)) {
         g_hash_table_insert(inputs, g_steal_pointer(&identity), g_strdup(path));
         if (output) {
@@ -150,4 +151,13 @@ bool guard_add_output(const char *path, FileKind kind, GError **error)
 bool guard_open(OutputFile *file, const char *path, FileKind kind, GError **error)
 {
     return guard_add_output(path, kind, error) && output_open(file, path, kind, error);
+}
+
+bool outputs_close(OutputFile *files, size_t count, bool keep, GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        keep = keep && (!files[i].stream || output_commit(&files[i], error));
+        output_discard(&files[i]);
+    }
+    return keep;
 }

@@ -1,5 +1,5 @@
 /* Keeps a command's outputs off its inputs and off each other, by the identity of the files.
- * core/output_file.h keeps them off all other files, by content. */
+ * util/output_file.h keeps them off all other files, by content. */
 #ifndef CLI_GUARD_H
 #define CLI_GUARD_H
 
@@ -17,8 +17,11 @@ bool guard_add_input(const char *path, GError **error);
 bool guard_add_output(const char *path, FileKind kind, GError **error);
 /* Adds the output, and opens it. */
 bool guard_open(OutputFile *file, const char *path, FileKind kind, GError **error);
+/* Puts the open ones in place if `keep`, and otherwise leaves what was there. True if all are kept.
+ */
+bool outputs_close(OutputFile *files, size_t count, bool keep, GError **error);
 
-/* For an output that is not added, as it is one of thousands or a failed command's last word. */
+/* For an output that is not added, as it is one of thousands or a failed command's report. */
 bool guard_check_is_no_input(const char *path, GError **error);
 
 #endif

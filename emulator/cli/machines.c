@@ -21,7 +21,7 @@ static void print_memories(const Machine *machine)
     }
 }
 
-static void print_surroundings(const Machine *machine)
+static void print_pins_and_sensors(const Machine *machine)
 {
     (void)fputs(machine->ports[0].prefix ? "\n  Pins\n   " : "", stdout);
     for (const PinPort *port = machine->ports; port->prefix; port++) {
@@ -36,7 +36,7 @@ static void print_surroundings(const Machine *machine)
     }
 }
 
-/* Devices of one type stand together in the table, and share an entry. */
+/* Devices of one type are adjacent in the table, and share an entry. */
 static void print_devices(const Machine *machine)
 {
     const DeviceSpec *end = machine->devices + machine->device_count;
@@ -83,7 +83,7 @@ static ColdcellStatus list_machines(G_GNUC_UNUSED Invocation *call, G_GNUC_UNUSE
                          option->initial);
         }
         print_memories(*machine);
-        print_surroundings(*machine);
+        print_pins_and_sensors(*machine);
         print_devices(*machine);
         print_unmodelled(*machine);
     }

@@ -61,7 +61,7 @@ static ColdcellStatus run_command(const char *program, char **words)
         command ? cli_run(command, program, words + length, &error) : refuse_unknown(words, &error);
 
     if (status != COLDCELL_OK) {
-        error_reports_write(earlier_reports, error ? error->message : "the run could not go on");
+        error_reports_write(earlier_reports, error ? error->message : "the run could not continue");
     }
     return status;
 }

@@ -41,7 +41,7 @@ typedef struct {
     MemguardMode mode;
 } CostRun;
 
-/* RAM starts as zeros, which spares making a chip for each run. Returns a hash of the console. */
+/* RAM starts as zeros, which avoids making a chip for each run. Returns a hash of the console. */
 static char *measure(const CostRun *run, MemguardCounters *counters, GError **error)
 {
     g_autoptr(GChecksum) console = g_checksum_new(G_CHECKSUM_SHA256);
@@ -87,7 +87,8 @@ static bool measure_program(const char *path, VTime limit, ProgramCost *program,
             if (mode == MEMGUARD_OFF) {
                 when_off = g_steal_pointer(&printed);
             } else if (strcmp(printed, when_off) != 0) {
-                return check_failed(error, "%s prints something else with memguard=%s than without",
+                return check_failed(error,
+                                    "%s prints different output with memguard=%s than without it",
                                     path, memguard_mode_names[mode]);
             }
         }
@@ -102,9 +103,9 @@ static void program_clear(void *program)
 
 static bool measure_all(char **paths, VTime limit, GArray *programs, GError **error)
 {
-    bool sound = true;
+    bool ok = true;
 
-    for (guint i = 0; sound && (*paths ? paths[i] != NULL : published_costs[i].name != NULL); i++) {
+    for (guint i = 0; ok && (*paths ? paths[i] != NULL : published_costs[i].name != NULL); i++) {
         const PublishedCost *published = *paths ? NULL : &published_costs[i];
         g_autofree char *path =
             published ? g_strdup_printf(BUNDLED "guest/or1200-bench-%s.elf", published->ours)
@@ -113,10 +114,10 @@ static bool measure_all(char **paths, VTime limit, GArray *programs, GError **er
         ProgramCost program = {text_shown(published ? published->ours : name),
                                .published = published};
 
-        sound = measure_program(path, limit, &program, error);
+        ok = measure_program(path, limit, &program, error);
         g_array_append_val(programs, program);
     }
-    return sound;
+    return ok;
 }
 
 typedef struct {

@@ -63,7 +63,7 @@ bool recording_prepare(RecordingFiles *files, ColdcellOptions *options, GError *
     }
     if (files->paths[RECORDING_TRACE] || files->paths[RECORDING_COVERAGE]) {
         if (engine && !text_same(engine, "unicorn")) {
-            return bad_input(error, "--trace and --coverage need the engine unicorn, and not %s",
+            return bad_input(error, "--trace and --coverage need the engine unicorn, not %s",
                              engine);
         }
         coldcell_options_set(options, "engine", "unicorn");
@@ -109,13 +109,7 @@ static bool write_out(RecordingFiles *files, GError **error)
 
 bool recording_commit(RecordingFiles *files, GError **error)
 {
-    bool sound = write_out(files, error);
-
-    for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
-        sound = sound && (!files->files[kind].stream || output_commit(&files->files[kind], error));
-        output_discard(&files->files[kind]);
-    }
-    return sound;
+    return outputs_close(files->files, RECORDING_KINDS, write_out(files, error), error);
 }
 
 bool recording_close(RecordingFiles *files, bool keeps)
@@ -125,9 +119,7 @@ bool recording_close(RecordingFiles *files, bool keeps)
     if (keeps && !recording_commit(files, &error)) {
         cli_say("%s", error->message);
     }
-    for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
-        output_discard(&files->files[kind]);
-    }
+    outputs_close(files->files, RECORDING_KINDS, false, NULL);
     g_clear_pointer(&files->vcd, vcd_free);
     g_clear_pointer(&files->lcov, lcov_free);
     return !error;

@@ -9,7 +9,7 @@ enum { MOST_BITS = 1 << 16 };
 typedef struct {
     SramInput input;
     SramOutput output;
-    Wishes wishes;
+    AdviceGoals goals;
 } AnalyzeFlags;
 
 static bool parse_rate(G_GNUC_UNUSED const Field *field, const char *text, void *value,
@@ -25,11 +25,11 @@ static const Field analyze_flags[] = {
     FIELD("html", flag_file, AnalyzeFlags, output.paths[OUTPUT_HTML],
           "Write a report with plots and cell maps"),
     FLAGS_OF(sram_input_flags, AnalyzeFlags, input),
-    FIELD("seed-bits", field_count, AnalyzeFlags, wishes.seed_bits, "The entropy that a seed needs",
+    FIELD("seed-bits", field_count, AnalyzeFlags, goals.seed_bits, "The entropy that a seed needs",
           .initial = "256", .least = 1, .most = MOST_BITS),
-    FIELD("key-bits", field_count, AnalyzeFlags, wishes.key_bits, "The entropy that a key needs",
+    FIELD("key-bits", field_count, AnalyzeFlags, goals.key_bits, "The entropy that a key needs",
           .initial = "128", .least = 1, .most = MOST_BITS),
-    FIELD("failure-rate", flag_rate, AnalyzeFlags, wishes.failure_rate, "How often a key may fail",
+    FIELD("failure-rate", flag_rate, AnalyzeFlags, goals.failure_rate, "How often a key may fail",
           .initial = "1e-6"),
     {0},
 };
@@ -46,7 +46,7 @@ static ColdcellStatus analyze_dumps(Invocation *call, GError **error)
         return COLDCELL_BAD_INPUT;
     }
     analysis =
-        (Analysis){input.findings, advise(input.findings, flags->wishes), input.first_address};
+        (Analysis){input.findings, advise(input.findings, flags->goals), input.first_address};
     if (output.paths[OUTPUT_JSON]) {
         report_analysis_json(output.files[OUTPUT_JSON].stream, &analysis);
     }

@@ -48,26 +48,26 @@ static void power_up(Board *board, const BoardSnapshot *unpowered, uint64_t numb
 static bool write_dumps(Board *board, const char *folder, uint64_t count, GError **error)
 {
     BoardSnapshot *unpowered = board_save(board);
-    bool sound = true;
+    bool ok = true;
 
-    for (uint64_t number = 1; sound && number <= count; number++) {
+    for (uint64_t number = 1; ok && number <= count; number++) {
         g_autofree char *path = dump_path(folder, number);
 
         if (!output_check(path, KIND_DUMP, NULL)) {
             power_up(board, unpowered, number);
-            sound = holds_sram(path, board) || output_check(path, KIND_DUMP, error);
+            ok = holds_sram(path, board) || output_check(path, KIND_DUMP, error);
         }
-        sound = sound && guard_check_is_no_input(path, error);
+        ok = ok && guard_check_is_no_input(path, error);
     }
-    for (uint64_t number = 1; sound && number <= count; number++) {
+    for (uint64_t number = 1; ok && number <= count; number++) {
         g_autofree char *path = dump_path(folder, number);
 
         power_up(board, unpowered, number);
-        sound = holds_sram(path, board) || output_write(path, KIND_DUMP, board->own_sram,
-                                                        machine_sram_size(board->machine), error);
+        ok = holds_sram(path, board) || output_write(path, KIND_DUMP, board->own_sram,
+                                                     machine_sram_size(board->machine), error);
     }
     board_snapshot_free(unpowered);
-    return sound;
+    return ok;
 }
 
 static ColdcellStatus dump_sram(Invocation *call, GError **error)

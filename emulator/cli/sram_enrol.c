@@ -62,7 +62,7 @@ static bool find_regions(Enrolment *enrolment, GError **error)
 
         if (!symbol || symbol->size != regions[i].size) {
             return bad_input(error,
-                             "%s: has no '%s'; give the ELF file of a program that uses "
+                             "%s: no symbol '%s'; give the ELF file of a program that uses "
                              "the PUF library's key",
                              enrolment->firmware, regions[i].symbol);
         }
@@ -98,9 +98,9 @@ static void take(DumpSeries *series, const uint8_t *bytes)
     sha256_add(&enrolment->all_readouts, bytes, series->taken_size);
 }
 
-static void pass_over(G_GNUC_UNUSED DumpSeries *series, const char *path, const char *why)
+static void note_skipped(G_GNUC_UNUSED DumpSeries *series, const char *path, const char *why)
 {
-    cli_say("note: %s is passed over: %s", path, why);
+    cli_say("note: skipping %s: %s", path, why);
 }
 
 /* A tie goes to the first readout. */
@@ -132,9 +132,9 @@ static bool read_cells(Enrolment *enrolment, const char *path, uint8_t cells[CEL
     }
     vote(enrolment, cells);
     percent_ones = 100 * bytes_distance(cells, NULL, CELL_BYTES) / CELL_BITS;
-    return (count > 0 || bad_input(error, "%s: is no dump", path)) &&
+    return (count > 0 || bad_input(error, "%s: no SRAM readouts found", path)) &&
            (enrolment->foreign_readouts == 0 ||
-            bad_input(error, "%s: its readouts are not all of one chip", path)) &&
+            bad_input(error, "%s: its readouts are not all from one chip", path)) &&
            ((percent_ones >= LEAST_ONES && percent_ones <= MOST_ONES) ||
             bad_input(error,
                       "%s: %u %% of the key's cells are 1, so something has overwritten them", path,
@@ -173,7 +173,7 @@ static ColdcellStatus enrol_chip(Invocation *call, GError **error)
     bool is_done = false;
 
     enrolment->series =
-        (DumpSeries){.most_size = DUMP_MOST_BYTES, .take = take, .pass_over = pass_over};
+        (DumpSeries){.most_size = DUMP_MOST_BYTES, .take = take, .pass_over = note_skipped};
     enrolment->tally = tally;
     if ((extractor_sketch_size(&enrolment->code) ||
          bad_input(error, "--offset must be a multiple of 3, and --repetitions odd")) &&
@@ -182,7 +182,7 @@ static ColdcellStatus enrol_chip(Invocation *call, GError **error)
         sha256_finish(&enrolment->all_readouts, offset);
         is_done =
             (helper_make(&helper, &enrolment->code, cells, cells + EXTRACTOR_CELLS, offset, key) ||
-             bad_input(error, "too few pairs of cells differ to debias so long a code")) &&
+             bad_input(error, "too few pairs of cells differ to debias a code of this length")) &&
             write_helper(enrolment, &helper, key, error);
     }
     dump_series_clear(&enrolment->series);

@@ -40,7 +40,7 @@ static char *name_for(const char *given, const char *path)
 static bool check_is_one_chip(const Findings *findings, GError **error)
 {
     return findings->devices[0].foreign_readouts == 0 ||
-           bad_input(error, "%s: its readouts are not all of one chip, so it cannot be cloned",
+           bad_input(error, "%s: its readouts are not all from one chip, so it cannot be cloned",
                      findings->devices[0].name);
 }
 
@@ -83,8 +83,9 @@ static ColdcellStatus fit_dumps(Invocation *call, GError **error)
     }
     fit = fit_profile(input.findings, (const float *)input.temperatures->data, base,
                       output.is_clone ? survey_last_tally(input.survey) : NULL);
-    if (!(fit || bad_input(error, "the dumps show no power-up values: all is overwritten, or the "
-                                  "readouts are copies of one")) ||
+    if (!(fit ||
+          bad_input(error, "the dumps show no power-up values: everything is overwritten, or the "
+                           "readouts are identical")) ||
         !sram_output_open(&output, error)) {
         return COLDCELL_BAD_INPUT;
     }

@@ -10,7 +10,7 @@
 
 #define MOST_KEPT_BYTES (UINT32_C(2) << 30) /* a readout of each device */
 
-enum { MOST_NOTICES = 20 };
+enum { MOST_NOTES = 20 };
 
 static bool parse_from(G_GNUC_UNUSED const Field *field, const char *text, void *value,
                        GError **error)
@@ -43,14 +43,14 @@ static void take(DumpSeries *series, const uint8_t *bytes)
     survey_add_readout(input->survey, bytes);
 }
 
-static void pass_over(DumpSeries *series, const char *path, const char *why)
+static void note_skipped(DumpSeries *series, const char *path, const char *why)
 {
-    if (++((SramInput *)series)->passed_over <= MOST_NOTICES) {
-        cli_say("note: passing over %s: %s", path, why);
+    if (++((SramInput *)series)->skipped <= MOST_NOTES) {
+        cli_say("note: skipping %s: %s", path, why);
     }
 }
 
-/* A folder that really has an @ in its name wins. */
+/* A folder that has an @ in its real name takes precedence. */
 static char *path_of(const char *operand)
 {
     const char *at = g_file_test(operand, G_FILE_TEST_EXISTS) ? NULL : strrchr(operand, '@');
@@ -66,7 +66,7 @@ static bool read_device(SramInput *input, const char *operand, const char *path,
     uint32_t readouts = 0;
 
     if (*at && !parse_temperature(at + 1, &celsius, error)) {
-        return error_within(error, "%s: there is no such folder, and after the @, ", operand);
+        return error_within(error, "%s: no such folder, and after the @, ", operand);
     }
     if (!dump_series_read(&input->series, path, &readouts, error)) {
         return false;
@@ -93,7 +93,7 @@ static bool read_devices(SramInput *input, char **operands, GError **error)
         }
     }
     if (input->series.stride) {
-        cli_say("note: the dumps list %u bytes in each %" PRIu64 ", which are taken as neighbours; "
+        cli_say("note: the dumps list %u bytes in each %" PRIu64 ", which are treated as adjacent; "
                 "sizes, offsets and layout count only those",
                 input->series.sampled, input->series.stride);
     }
@@ -103,10 +103,10 @@ static bool read_devices(SramInput *input, char **operands, GError **error)
 bool sram_input_read(SramInput *input, const Invocation *call, GError **error)
 {
     const uint32_t count = g_strv_length(call->operands);
-    bool sound = (!input->series.size || input->series.size >= DUMP_LEAST_BYTES ||
-                  bad_input(error, "--size must be at least %d bytes", DUMP_LEAST_BYTES)) &&
-                 (count <= SURVEY_MOST_DEVICES ||
-                  bad_input(error, "more than the limit of %d devices", SURVEY_MOST_DEVICES));
+    bool ok = (!input->series.size || input->series.size >= DUMP_LEAST_BYTES ||
+               bad_input(error, "--size must be at least %d bytes", DUMP_LEAST_BYTES)) &&
+              (count <= SURVEY_MOST_DEVICES ||
+               bad_input(error, "more than the limit of %d devices", SURVEY_MOST_DEVICES));
 
     /* Else glibc gives each file's buffers back, and faults them in again for the next. */
     (void)mallopt(M_TOP_PAD, 32 << 20);
@@ -116,16 +116,16 @@ bool sram_input_read(SramInput *input, const Invocation *call, GError **error)
     input->operand_count = count;
     input->series.most_size = MOST_KEPT_BYTES / count;
     input->series.take = take;
-    input->series.pass_over = pass_over;
+    input->series.pass_over = note_skipped;
     input->temperatures = g_array_new(FALSE, FALSE, sizeof(float));
-    sound = sound && read_devices(input, call->operands, error);
-    if (input->passed_over > MOST_NOTICES) {
-        cli_say("note: passing over %u more", input->passed_over - MOST_NOTICES);
+    ok = ok && read_devices(input, call->operands, error);
+    if (input->skipped > MOST_NOTES) {
+        cli_say("note: skipping %u more", input->skipped - MOST_NOTES);
     }
-    if (sound && input->survey) {
+    if (ok && input->survey) {
         input->findings = survey_finish(input->survey);
     }
-    return sound && (input->findings || bad_input(error, "none of those is a dump"));
+    return ok && (input->findings || bad_input(error, "no SRAM readouts found"));
 }
 
 void sram_input_clear(SramInput *input)

@@ -16,7 +16,7 @@ typedef struct {
     Survey *survey;
     Findings *findings;
     GArray *temperatures; /* a float for each device */
-    uint32_t operand_count, passed_over;
+    uint32_t operand_count, skipped;
 } SramInput;
 
 extern const Field sram_input_flags[];

@@ -25,7 +25,7 @@ bool sram_output_open(SramOutput *output, GError **error)
 
 bool sram_output_check(SramOutput *output, GError **error)
 {
-    const bool sound =
+    const bool ok =
         (!output->paths[OUTPUT_HTML] || plot_check(error)) && sram_output_open(output, error);
 
     /* A temporary file would lie among the dumps. A pipe is opened only once. */
@@ -36,22 +36,5 @@ bool sram_output_check(SramOutput *output, GError **error)
     }
     output->are_checked = true;
     guard_ignore_reads();
-    return sound;
-}
-
-bool sram_output_commit(SramOutput *output, GError **error)
-{
-    bool sound = true;
-
-    for (uint32_t i = 0; sound && i < OUTPUT_KINDS; i++) {
-        sound = !output->files[i].stream || output_commit(&output->files[i], error);
-    }
-    return sound;
-}
-
-void sram_output_clear(SramOutput *output)
-{
-    for (uint32_t i = 0; i < OUTPUT_KINDS; i++) {
-        output_discard(&output->files[i]);
-    }
+    return ok;
 }

@@ -17,8 +17,16 @@ typedef struct {
 /* Only checks that they can be written, so that no work is lost on a wrong path. */
 bool sram_output_check(SramOutput *output, GError **error);
 bool sram_output_open(SramOutput *output, GError **error);
-bool sram_output_commit(SramOutput *output, GError **error);
-void sram_output_clear(SramOutput *output);
+
+static inline bool sram_output_commit(SramOutput *output, GError **error)
+{
+    return outputs_close(output->files, OUTPUT_KINDS, true, error);
+}
+
+static inline void sram_output_clear(SramOutput *output)
+{
+    outputs_close(output->files, OUTPUT_KINDS, false, NULL);
+}
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SramOutput, sram_output_clear)
 
 #endif

@@ -45,7 +45,7 @@ static ColdcellStatus reproduce_paper(Invocation *call, GError **error)
     for (guint i = 0; i < paper->claims->len; i++) {
         misses += claim_misses_band(&g_array_index(paper->claims, Claim, i));
     }
-    return misses == 0 || check_failed(error, "%u of our figures miss their bands", misses)
+    return misses == 0 || check_failed(error, "%u of our figures are outside their bands", misses)
                ? COLDCELL_OK
                : COLDCELL_CHECK_FAILED;
 }

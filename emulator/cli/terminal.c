@@ -11,55 +11,55 @@
 
 enum { ESCAPE = 0x1b };
 
-typedef enum { HELD_INCOMPLETE, HELD_HARMLESS, HELD_SUSPECT } Held;
+typedef enum { BYTES_INCOMPLETE, BYTES_SAFE, BYTES_UNSAFE } BytesClass;
 
 /* Colours and editing within a line are harmless; other codes can retitle or script a terminal. */
-static Held judge_held(const char *held, size_t length)
+static BytesClass classify(const char *pending, size_t length)
 {
-    const char last = held[length - 1];
+    const char last = pending[length - 1];
     gunichar character = 0;
 
-    if (held[0] == ESCAPE) {
+    if (pending[0] == ESCAPE) {
         if (length == 1 || (length == 2 && last == '[') ||
             (length > 2 && length < TERMINAL_LONGEST_CODE &&
              (g_ascii_isdigit(last) || last == ';'))) {
-            return HELD_INCOMPLETE;
+            return BYTES_INCOMPLETE;
         }
-        return length > 2 && last && strchr(length == 3 ? "mKCDJ" : "mKCD", last) ? HELD_HARMLESS
-                                                                                  : HELD_SUSPECT;
+        return length > 2 && last && strchr(length == 3 ? "mKCDJ" : "mKCD", last) ? BYTES_SAFE
+                                                                                  : BYTES_UNSAFE;
     }
-    character = last ? g_utf8_get_char_validated(held, (gssize)length) : 0;
+    character = last ? g_utf8_get_char_validated(pending, (gssize)length) : 0;
     if (character == (gunichar)-2) {
-        return HELD_INCOMPLETE;
+        return BYTES_INCOMPLETE;
     }
     return (length == 1 && last && strchr("\n\r\t\b", last)) ||
                    (character <= 0x10ffff && g_unichar_isprint(character))
-               ? HELD_HARMLESS
-               : HELD_SUSPECT;
+               ? BYTES_SAFE
+               : BYTES_UNSAFE;
 }
 
 void terminal_show(TerminalFilter *filter, char byte)
 {
     g_autofree char *escaped = NULL;
-    Held held = HELD_INCOMPLETE;
-    bool starts_anew = false;
+    BytesClass kind = BYTES_INCOMPLETE;
+    bool retries_byte = false;
 
-    filter->held[filter->held_length++] = byte;
-    held = judge_held(filter->held, filter->held_length);
-    if (held == HELD_HARMLESS) {
-        (void)fwrite(filter->held, 1, filter->held_length, stdout);
-    } else if (held == HELD_SUSPECT) {
-        starts_anew = filter->held_length > 1;
-        escaped = text_printable(filter->held, filter->held_length - starts_anew);
+    filter->pending[filter->pending_length++] = byte;
+    kind = classify(filter->pending, filter->pending_length);
+    if (kind == BYTES_SAFE) {
+        (void)fwrite(filter->pending, 1, filter->pending_length, stdout);
+    } else if (kind == BYTES_UNSAFE) {
+        retries_byte = filter->pending_length > 1;
+        escaped = text_printable(filter->pending, filter->pending_length - retries_byte);
         (void)fputs(escaped, stdout);
     }
-    filter->held_length = held == HELD_INCOMPLETE ? filter->held_length : 0;
-    if (starts_anew) {
+    filter->pending_length = kind == BYTES_INCOMPLETE ? filter->pending_length : 0;
+    if (retries_byte) {
         terminal_show(filter, byte);
     }
 }
 
-static struct termios usual_mode;
+static struct termios saved_mode;
 static volatile sig_atomic_t is_raw;
 
 static void enter_raw_mode(G_GNUC_UNUSED int number)
@@ -67,10 +67,10 @@ static void enter_raw_mode(G_GNUC_UNUSED int number)
     struct termios raw;
 
     if (tcgetpgrp(STDIN_FILENO) != getpgrp() ||
-        (!is_raw && tcgetattr(STDIN_FILENO, &usual_mode) != 0)) {
+        (!is_raw && tcgetattr(STDIN_FILENO, &saved_mode) != 0)) {
         return;
     }
-    raw = usual_mode;
+    raw = saved_mode;
     raw.c_iflag &= ~(tcflag_t)(ICRNL | INLCR | IGNCR | IXON | ISTRIP);
     raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO | IEXTEN);
     raw.c_cc[VMIN] = 1;
@@ -82,7 +82,7 @@ static void enter_raw_mode(G_GNUC_UNUSED int number)
 void terminal_restore(void)
 {
     if (is_raw) {
-        tcsetattr(STDIN_FILENO, TCSANOW, &usual_mode);
+        tcsetattr(STDIN_FILENO, TCSANOW, &saved_mode);
         is_raw = 0;
     }
 }

@@ -7,8 +7,8 @@
 enum { TERMINAL_LONGEST_CODE = 32 };
 
 typedef struct {
-    char held[TERMINAL_LONGEST_CODE]; /* the start of an escape code or a character */
-    size_t held_length;
+    char pending[TERMINAL_LONGEST_CODE]; /* the start of an escape code or a character */
+    size_t pending_length;
 } TerminalFilter;
 
 /* Writes a byte of the guest's to stdout, escaped if it could do harm. */

@@ -29,13 +29,9 @@ static const Field verify_flags[] = {
 
 static GStrv read_lines(const char *path, GError **error)
 {
-    g_autoptr(GBytes) file =
-        file_read(g_str_equal(path, "-") ? "/dev/stdin" : path, LARGEST_FILE, error);
-    g_autofree char *text = file ? text_decode(file) : NULL;
+    g_autofree char *text = file_read_text(g_str_equal(path, "-") ? "/dev/stdin" : path,
+                                           LARGEST_FILE, "a list of messages or identities", error);
 
-    if (file && !text) {
-        error_raise(error, ERROR_BAD_INPUT, "%s: it is not text", path);
-    }
     return text ? g_strsplit(text, "\n", -1) : NULL;
 }
 
@@ -44,26 +40,26 @@ static bool trust(Verifier *verifier, const char *name, GError **error)
 {
     g_auto(GStrv) lines = NULL;
     const guint known = verifier->trusted->len;
-    bool may_be_title = true;
+    bool may_be_header = true;
 
     if (!g_file_test(name, G_FILE_TEST_EXISTS)) {
         return verifier_trust(verifier, name, error) ||
-               error_within(error, "--trust: there is no such file, and ");
+               error_within(error, "--trust: no such file, and ");
     }
     lines = read_lines(name, error);
     for (uint32_t i = 0; lines && lines[i]; i++) {
         char *word = g_strstrip(lines[i]);
-        const bool is_title =
-            may_be_title && strspn(word, "0123456789abcdefABCDEF") < IDENTITY_DIGITS / 2;
+        const bool is_header =
+            may_be_header && strspn(word, "0123456789abcdefABCDEF") < IDENTITY_DIGITS / 2;
 
-        may_be_title &= !*word;
+        may_be_header &= !*word;
         word[strcspn(word, " \t,;#")] = '\0';
-        if (*word && !is_title && !verifier_trust(verifier, word, error)) {
+        if (*word && !is_header && !verifier_trust(verifier, word, error)) {
             return error_within(error, "%s:%u: ", name, i + 1);
         }
     }
-    return lines && (verifier->trusted->len > known ||
-                     bad_input(error, "%s: there is no identity in it", name));
+    return lines &&
+           (verifier->trusted->len > known || bad_input(error, "%s: no identities found", name));
 }
 
 static void print_key(const Claim *claim)
@@ -117,7 +113,7 @@ static bool verify(Invocation *call, Verification *verification, GError **error)
             }
         }
     }
-    return ok && (verification->messages || bad_input(error, "there is no message to check"));
+    return ok && (verification->messages || bad_input(error, "no messages found"));
 }
 
 static ColdcellStatus run_verify(Invocation *call, GError **error)

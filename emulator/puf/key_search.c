@@ -45,7 +45,7 @@ static int32_t cost_of_any(const int32_t *costs, size_t count)
         least = MIN(least, costs[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        sum += cell_exp_within((float)(least - costs[i]) * NATS_PER_COST);
+        sum += cell_exp_clamped((float)(least - costs[i]) * NATS_PER_COST);
     }
     return least - cost_of(1 / sum);
 }

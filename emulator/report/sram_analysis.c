@@ -8,11 +8,11 @@ enum { MOST_ROWS_IN_TEXT = 20, MOST_ROWS = 5000 };
 
 typedef struct {
     char text[64];
-} Words;
+} ShortText;
 
-static Words G_GNUC_PRINTF(1, 2) words(const char *format, ...)
+static ShortText G_GNUC_PRINTF(1, 2) short_text(const char *format, ...)
 {
-    Words result;
+    ShortText result;
     va_list arguments;
 
     va_start(arguments, format);
@@ -21,25 +21,25 @@ static Words G_GNUC_PRINTF(1, 2) words(const char *format, ...)
     return result;
 }
 
-static Words share(double value)
+static ShortText share(double value)
 {
-    return isnan(value) ? words("-") : words("%.4f", value);
+    return isnan(value) ? short_text("-") : short_text("%.4f", value);
 }
 
-static Words counted(uint64_t count, const char *noun)
+static ShortText counted(uint64_t count, const char *noun)
 {
-    return words("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+    return short_text("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static Words size_of(uint32_t bytes)
+static ShortText size_of(uint32_t bytes)
 {
-    return bytes % 1024 ? counted(bytes, "byte") : words("%u KiB", bytes / 1024);
+    return bytes % 1024 ? counted(bytes, "byte") : short_text("%u KiB", bytes / 1024);
 }
 
-static Words place_of(const Analysis *analysis, Span span)
+static ShortText address_range(const Analysis *analysis, Span span)
 {
-    return words("0x%08" PRIx64 " to 0x%08" PRIx64, analysis->address + span.from,
-                 analysis->address + span.from + span.size - 1);
+    return short_text("0x%08" PRIx64 " to 0x%08" PRIx64, analysis->address + span.from,
+                      analysis->address + span.from + span.size - 1);
 }
 
 static uint32_t rows_shown(const Page *page, uint32_t count)
@@ -47,7 +47,7 @@ static uint32_t rows_shown(const Page *page, uint32_t count)
     return MIN(count, page_has_figures(page) ? MOST_ROWS : MOST_ROWS_IN_TEXT);
 }
 
-static void tell_of_rest(Page *page, uint32_t count)
+static void put_omitted_count(Page *page, uint32_t count)
 {
     if (count > rows_shown(page, count)) {
         page_paragraph(page, "There are %u more; --json has them all.",
@@ -81,7 +81,7 @@ static void put_summary(Page *page, const Findings *findings)
         put_estimate(page, "Inter-device distance", inter->distance);
         put_estimate(page, "Inter-device min-entropy", inter->min_entropy);
         page_row(page, "Deviation of the weight between devices\t%.4f", inter->weight_deviation);
-        page_row(page, "Bit-alias: mean of max(p, 1-p)\t%.4f", inter->likelier);
+        page_row(page, "Bit-alias: mean of max(p, 1-p)\t%.4f", inter->guess_chance);
         for (uint32_t i = 0; i < inter->peak_count; i++) {
             page_row(page, "Bit-alias: peak\t%.4f", inter->peaks[i]);
         }
@@ -103,8 +103,8 @@ static void put_key_advice(Page *page, const Advice *advice)
                        "Key: no Golay(24,12) code with up to %d repetitions and %d bytes of offset "
                        "leaves %u bits and fails at most %.2g of the time. The cells are too noisy "
                        "or too biased: select or debias them first.",
-                       KEY_MOST_REPETITIONS, KEY_MOST_OFFSET_BYTES, advice->wishes.key_bits,
-                       advice->wishes.failure_rate);
+                       KEY_MOST_REPETITIONS, KEY_MOST_OFFSET_BYTES, advice->goals.key_bits,
+                       advice->goals.failure_rate);
         return;
     }
     page_paragraph(
@@ -113,9 +113,9 @@ static void put_key_advice(Page *page, const Advice *advice)
         "a %u-byte offset: %u bytes of SRAM, and as much helper data. At a distance of "
         "%.4f it fails %.2g of the time. Where a cell can be guessed with chance %.3f, the "
         "helper data leaves at least %.0f bits of entropy, and %.0f of min-entropy.",
-        advice->wishes.key_bits, advice->wishes.failure_rate,
+        advice->goals.key_bits, advice->goals.failure_rate,
         counted(code.repetitions, "repetition").text, code.offset_bytes, key_sram_bytes(code),
-        advice->distance, advice->failure_rate, advice->likelier, floor(advice->key_entropy),
+        advice->distance, advice->failure_rate, advice->guess_chance, floor(advice->key_entropy),
         floor(advice->key_min_entropy));
 }
 
@@ -126,23 +126,23 @@ static void put_advice(Page *page, const Analysis *analysis)
     page_heading(page, "Advice");
     if (advice->region.size) {
         page_paragraph(
-            page, "Region: use %s (%s), the longest stretch that is not overwritten or skewed.",
-            place_of(analysis, advice->region).text, size_of(advice->region.size).text);
+            page, "Region: use %s (%s), the longest range that is not overwritten or skewed.",
+            address_range(analysis, advice->region).text, size_of(advice->region.size).text);
     } else {
         page_warning(page, "No block is free of overwritten words.");
     }
     if (advice->skewed.size) {
         page_paragraph(page, "Avoid %s: it is more biased than the rest, as worn cells are.",
-                       place_of(analysis, advice->skewed).text);
+                       address_range(analysis, advice->skewed).text);
     }
     if (!advice->seed_bytes) {
-        page_paragraph(page, "Seed and key: no noise was measured, so there is nothing to go by.");
+        page_paragraph(page, "Seed and key: no noise was measured, so there is no advice.");
         return;
     }
     page_paragraph(page,
                    "Seed: at a min-entropy of %.4f, %u bits need %" PRIu64 " bytes. Hash %" PRIu64
                    " bytes to have the paper's margin of %d bits as well.",
-                   advice->min_entropy, advice->wishes.seed_bits, advice->seed_bytes,
+                   advice->min_entropy, advice->goals.seed_bits, advice->seed_bytes,
                    advice->seed_bytes_with_margin, ADVICE_SEED_MARGIN_BITS);
     put_key_advice(page, advice);
     if (advice->seed_bytes_with_margin + key_sram_bytes(advice->code) > advice->region.size) {
@@ -160,27 +160,27 @@ static void put_overwritten(Page *page, const Analysis *analysis)
 
     page_heading(page, "Overwritten regions");
     if (spans->len == 0) {
-        page_paragraph(page, "None was found.");
+        page_paragraph(page, "None were found.");
         return;
     }
-    page_paragraph(page,
-                   "These are too steady or too plain for power-up values: a bootloader, start-up "
-                   "code or the dumping tool wrote them. The summary includes them.");
+    page_paragraph(
+        page, "These are too constant or too trivial to be power-up values: a bootloader, start-up "
+              "code or the dumping tool wrote them. The summary includes them.");
     page_row(page, "Addresses\t>Bytes\t>Devices");
     for (guint i = 0; i < rows_shown(page, spans->len); i++) {
         const Overwritten *found = &g_array_index(spans, Overwritten, i);
 
-        page_row(page, "%s\t%u\t%u", place_of(analysis, found->span).text, found->span.size,
+        page_row(page, "%s\t%u\t%u", address_range(analysis, found->span).text, found->span.size,
                  found->devices);
     }
-    tell_of_rest(page, spans->len);
+    put_omitted_count(page, spans->len);
 }
 
 static void put_layout(Page *page, const Findings *findings)
 {
     page_heading(page, "Layout patterns");
     if (findings->pattern_count == 0) {
-        page_paragraph(page, "None stands out from chance.");
+        page_paragraph(page, "None is statistically significant.");
         return;
     }
     page_paragraph(page,
@@ -217,7 +217,7 @@ static void put_devices(Page *page, const Findings *findings)
                  share(device->figures.min_entropy.value).text,
                  share(device->figures.stable.value).text);
     }
-    tell_of_rest(page, findings->device_count);
+    put_omitted_count(page, findings->device_count);
 }
 
 static void put_curve(Page *page, const GArray *curve, const char *kind, const char *samples)
@@ -225,7 +225,7 @@ static void put_curve(Page *page, const GArray *curve, const char *kind, const c
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (guint i = (curve->len + 1) % 2; i < curve->len; i += 2) {
-        const Checkpoint *point = &g_array_index(curve, Checkpoint, i);
+        const ConvergencePoint *point = &g_array_index(curve, ConvergencePoint, i);
 
         g_string_append_printf(text, "%s%.4f (%u)", text->len ? ", " : "", point->min_entropy,
                                point->count);

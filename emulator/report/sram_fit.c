@@ -6,7 +6,7 @@ static void put_constant(Page *page, const char *name, const SramConstant *const
              constant->origin.is_assumed ? "assumed: " : "", constant->origin.text);
 }
 
-static void put_doubts(Page *page, const Fit *fit, const Findings *findings)
+static void put_caveats(Page *page, const Fit *fit, const Findings *findings)
 {
     uint32_t overwritten = 0;
     uint32_t suspect = 0;
@@ -23,7 +23,7 @@ static void put_doubts(Page *page, const Fit *fit, const Findings *findings)
                        fit->clone_levels ? ", and the clone has them as they were read" : "");
     }
     if (suspect) {
-        page_warning(page, "Some readouts are copies, or of another chip, and spoil the fit. "
+        page_warning(page, "Some readouts are copies, or of another chip, and distort the fit. "
                            "`coldcell sram analyze` names their folders.");
     }
 }
@@ -34,7 +34,7 @@ void report_fit(FILE *out, const Fit *fit, const Findings *findings)
     g_autofree char *title = g_strdup_printf("Profile '%s'. %s", profile->name, profile->about);
     Page *page = page_open(out, PAGE_TEXT, title);
 
-    put_doubts(page, fit, findings);
+    put_caveats(page, fit, findings);
     page_heading(page, "Constants");
     page_row(page, "Key\t>Value\tSource");
     put_constant(page, "noise", &profile->noise);

@@ -72,7 +72,7 @@ static json_t *curve_json(const GArray *curve)
     json_t *list = json_array();
 
     for (guint i = 0; i < curve->len; i++) {
-        const Checkpoint *point = &g_array_index(curve, Checkpoint, i);
+        const ConvergencePoint *point = &g_array_index(curve, ConvergencePoint, i);
 
         json_array_append_new(list, json_pack("{sI so}", "count", (json_int_t)point->count,
                                               "min_entropy", number(point->min_entropy)));
@@ -108,7 +108,7 @@ static void set_inter(json_t *root, const Findings *findings)
         json_pack("{so so so}", "mean", number(inter->correlation_mean), "low",
                   number(inter->correlation_low), "high", number(inter->correlation_high)));
     set(root, "bit_alias",
-        json_pack("{so so so}", "mean_max", number(inter->likelier), "peaks",
+        json_pack("{so so so}", "mean_max", number(inter->guess_chance), "peaks",
                   numbers(inter->peaks, inter->peak_count), "histogram",
                   numbers(inter->alias, findings->device_count + 1)));
     if (findings->device_count <= MOST_DEVICES_WITH_PAIRS) {
@@ -119,12 +119,12 @@ static void set_inter(json_t *root, const Findings *findings)
 static json_t *advice_json(const Analysis *analysis)
 {
     const Advice *advice = &analysis->advice;
-    json_t *seed = !advice->seed_bytes
-                       ? json_null()
-                       : json_pack("{sI so sI sI}", "bits", (json_int_t)advice->wishes.seed_bits,
-                                   "min_entropy", number(advice->min_entropy), "bytes",
-                                   (json_int_t)advice->seed_bytes, "bytes_with_margin",
-                                   (json_int_t)advice->seed_bytes_with_margin);
+    json_t *seed =
+        !advice->seed_bytes
+            ? json_null()
+            : json_pack("{sI so sI sI}", "bits", (json_int_t)advice->goals.seed_bits, "min_entropy",
+                        number(advice->min_entropy), "bytes", (json_int_t)advice->seed_bytes,
+                        "bytes_with_margin", (json_int_t)advice->seed_bytes_with_margin);
     json_t *key =
         !advice->code.repetitions
             ? json_null()
@@ -133,7 +133,7 @@ static json_t *advice_json(const Analysis *analysis)
                         (json_int_t)advice->code.repetitions, "sram_bytes",
                         (json_int_t)key_sram_bytes(advice->code), "intra_hd",
                         number(advice->distance), "failure_rate", number(advice->failure_rate),
-                        "guessing_chance", number(advice->likelier), "entropy_bits",
+                        "guessing_chance", number(advice->guess_chance), "entropy_bits",
                         number(advice->key_entropy), "min_entropy_bits",
                         number(advice->key_min_entropy));
 

@@ -160,8 +160,8 @@ Plot *plot_convergence(const Findings *findings, Comparison comparison)
     Plot *plot = NULL;
 
     for (guint i = 0; i < curve->len; i++) {
-        x[i] = g_array_index(curve, Checkpoint, i).count;
-        y[i] = g_array_index(curve, Checkpoint, i).min_entropy;
+        x[i] = g_array_index(curve, ConvergencePoint, i).count;
+        y[i] = g_array_index(curve, ConvergencePoint, i).min_entropy;
         axis_widen(&counts, 1.2 * x[i]);
         axis_widen(&entropies, y[i]);
     }

@@ -3,10 +3,8 @@
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
-#define STEP_DEVIATIONS                                                                            \
-    4.5 /* of the best of all places for a step, which chance seldom reaches                       \
-         */
-#define ODD_DEVIATIONS 6.0
+#define STEP_DEVIATIONS 4.5 /* chance seldom reaches this, even at the best place for a step */
+#define OUTLIER_DEVIATIONS 6.0
 #define LEAST_SKEW 0.002
 
 enum { LEAST_BLOCKS_A_SIDE = 4 };
@@ -69,7 +67,7 @@ static Span find_region(const Findings *findings, Span skewed)
     g_autofree double *weights = g_new(double, findings->block_count);
     g_autofree double *work = g_new(double, findings->block_count);
     size_t count = 0;
-    double reach = 0;
+    double margin = 0;
     double median = 0;
     Span longest = {0};
 
@@ -81,14 +79,15 @@ static Span find_region(const Findings *findings, Span skewed)
         return longest;
     }
     /* With few blocks their spread is a poor guide, so it is at least what chance gives. */
-    reach = fmax(ODD_DEVIATIONS *
-                     fmax(gsl_stats_mad(weights, 1, count, work),
-                          0.5 / sqrt(8.0 * findings->blocks[0].span.size * findings->device_count)),
-                 LEAST_SKEW);
+    margin =
+        fmax(OUTLIER_DEVIATIONS *
+                 fmax(gsl_stats_mad(weights, 1, count, work),
+                      0.5 / sqrt(8.0 * findings->blocks[0].span.size * findings->device_count)),
+             LEAST_SKEW);
     median = gsl_stats_median(weights, 1, count);
     for (uint32_t first = 0, i = 0; i < findings->block_count; i++) {
         if (!is_candidate(&findings->blocks[i], skewed) ||
-            fabs(findings->blocks[i].weight - median) > reach) {
+            fabs(findings->blocks[i].weight - median) > margin) {
             first = i + 1;
         } else if (span_of_blocks(findings, first, i + 1).size > longest.size) {
             longest = span_of_blocks(findings, first, i + 1);
@@ -146,24 +145,24 @@ static void choose_code(Advice *advice)
         KeyCode code = {3, repetitions};
 
         while (code.offset_bytes <= KEY_MOST_OFFSET_BYTES &&
-               key_entropy(code, advice->likelier) < advice->wishes.key_bits) {
+               key_entropy(code, advice->guess_chance) < advice->goals.key_bits) {
             code.offset_bytes += 3;
         }
         if (code.offset_bytes <= KEY_MOST_OFFSET_BYTES &&
-            key_failure_rate(code, advice->distance) <= advice->wishes.failure_rate) {
+            key_failure_rate(code, advice->distance) <= advice->goals.failure_rate) {
             advice->code = code;
             advice->failure_rate = key_failure_rate(code, advice->distance);
-            advice->key_entropy = key_entropy(code, advice->likelier);
-            advice->key_min_entropy = key_min_entropy(code, advice->likelier);
+            advice->key_entropy = key_entropy(code, advice->guess_chance);
+            advice->key_min_entropy = key_min_entropy(code, advice->guess_chance);
             return;
         }
     }
 }
 
-Advice advise(const Findings *findings, Wishes wishes)
+Advice advise(const Findings *findings, AdviceGoals goals)
 {
-    Advice advice = {wishes, .skewed = find_skewed(findings),
-                     .likelier = guessing_chance(findings)};
+    Advice advice = {goals, .skewed = find_skewed(findings),
+                     .guess_chance = guessing_chance(findings)};
     const Span with_skewed = find_region(findings, (Span){0});
 
     advice.region = find_region(findings, advice.skewed);
@@ -174,9 +173,9 @@ Advice advise(const Findings *findings, Wishes wishes)
     }
     bound_noise(findings, &advice);
     if (advice.min_entropy > 1e-9) {
-        advice.seed_bytes = (uint64_t)ceil(wishes.seed_bits / advice.min_entropy / 8);
+        advice.seed_bytes = (uint64_t)ceil(goals.seed_bits / advice.min_entropy / 8);
         advice.seed_bytes_with_margin =
-            (uint64_t)ceil((wishes.seed_bits + ADVICE_SEED_MARGIN_BITS) / advice.min_entropy / 8);
+            (uint64_t)ceil((goals.seed_bits + ADVICE_SEED_MARGIN_BITS) / advice.min_entropy / 8);
     }
     if (advice.distance > 0) {
         choose_code(&advice);

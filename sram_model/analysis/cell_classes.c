@@ -103,24 +103,24 @@ typedef struct {
     const CellClasses *classes;
     const ClassBias *bias;
     double distance;
-} Wanted;
+} DistanceGoal;
 
 static double excess_distance(double correlation, void *context)
 {
-    const Wanted *wanted = context;
+    const DistanceGoal *goal = context;
 
-    return class_distance(wanted->classes, wanted->bias, correlation) - wanted->distance;
+    return class_distance(goal->classes, goal->bias, correlation) - goal->distance;
 }
 
 double class_correlation(const CellClasses *classes, const ClassBias *bias, double distance)
 {
     const double least = 0.01;
-    Wanted wanted = {classes, bias, distance};
-    gsl_function function = {excess_distance, &wanted};
+    DistanceGoal goal = {classes, bias, distance};
+    gsl_function function = {excess_distance, &goal};
     gsl_root_fsolver *solver = NULL;
     double root = 0;
 
-    if (excess_distance(least, &wanted) <= 0) {
+    if (excess_distance(least, &goal) <= 0) {
         return least;
     }
     solver = gsl_root_fsolver_alloc(gsl_root_fsolver_bisection);

@@ -66,12 +66,12 @@ uint8_t *clone_cells(const Findings *findings, Tally *tally, const CellClasses *
     uint8_t *levels = g_malloc((size_t)findings->size * 8);
 
     for (uint32_t cell = 0; cell < findings->size * 8; cell++) {
-        const uint32_t its_class = cell_class(findings, cell);
-        void *key = GSIZE_TO_POINTER((size_t)ones[cell] * MOST_CELL_CLASSES + its_class);
+        const uint32_t class_index = cell_class(findings, cell);
+        void *key = GSIZE_TO_POINTER((size_t)ones[cell] * MOST_CELL_CLASSES + class_index);
         Posterior *posterior = g_hash_table_lookup(known, key);
 
         if (!posterior) {
-            posterior = posterior_new(class_bias_of(classes, bias, its_class) * hypot(1, noise),
+            posterior = posterior_new(class_bias_of(classes, bias, class_index) * hypot(1, noise),
                                       noise, ones[cell], tally->patterns - ones[cell]);
             g_hash_table_insert(known, key, posterior);
         }

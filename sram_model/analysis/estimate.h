@@ -16,7 +16,7 @@ typedef struct {
     double mean, squares;
 } Moments;
 
-/* Passes over NAN. */
+/* Skips NAN. */
 void moments_add(Moments *moments, double value);
 double moments_mean(const Moments *moments);
 /* 0 for fewer than two values. */
@@ -26,12 +26,12 @@ double moments_variance(const Moments *moments);
 typedef struct {
     double variance;
     uint64_t count;
-} Doubt;
+} Uncertainty;
 
-Doubt doubt_of_mean(const Moments *moments);
+Uncertainty uncertainty_of_mean(const Moments *moments);
 
 /* Student's interval for a share between 0 and 1, with Welch's rule for the two sources. */
-Estimate estimate_share(double value, Doubt first, Doubt second);
+Estimate estimate_share(double value, Uncertainty first, Uncertainty second);
 
 /* Whiskers reach the last values within 1.5 times the box's height of it. */
 typedef struct {

@@ -67,12 +67,12 @@ typedef struct {
 typedef struct {
     uint32_t count;
     double min_entropy;
-} Checkpoint;
+} ConvergencePoint;
 
 /* Each device stands for itself with its first readout. Only with two devices or more. */
 typedef struct {
     Estimate distance, min_entropy;
-    double likelier;
+    double guess_chance;
     double weight_deviation;
     double *alias; /* for each number of devices, the share of cells that are 1 in so many */
     uint8_t *alias_map;
@@ -81,7 +81,7 @@ typedef struct {
     uint32_t *pair_bits; /* the distance of devices i and j < i is at i * device_count + j */
     float *correlations; /* a square matrix; NAN for a pattern of one value */
     double correlation_mean, correlation_low, correlation_high; /* the central 95 % */
-    GArray *convergence;                                        /* of Checkpoint */
+    GArray *convergence;                                        /* of ConvergencePoint */
 } InterFindings;
 
 typedef struct {
@@ -94,7 +94,7 @@ typedef struct {
     BlockFindings *blocks;
     ReadoutFigures figures;
     double worst_block_distance;
-    GArray *convergence; /* of Checkpoint, for the first device that has two readouts */
+    GArray *convergence; /* of ConvergencePoint, for the first device that has two readouts */
     uint32_t convergence_device;
     InterFindings inter;
     uint32_t pattern_count;

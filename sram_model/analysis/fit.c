@@ -9,7 +9,8 @@
 
 enum { CHIPS_FOR_A_SPREAD = 10, SIMULATED_CHIPS = 32, MOST_SIMULATED_READOUTS = 1000 };
 
-#define cannot_tell(fit, ...) g_ptr_array_add((fit)->undetermined, g_strdup_printf(__VA_ARGS__))
+#define add_undetermined(fit, ...)                                                                 \
+    g_ptr_array_add((fit)->undetermined, g_strdup_printf(__VA_ARGS__))
 
 typedef struct {
     const Findings *findings;
@@ -35,7 +36,7 @@ static SramConstant fitted(double value, double least, double most, const char *
     return (SramConstant){rounded(value, least, most), {.text = source}};
 }
 
-static double warmth(double celsius)
+static double relative_kelvin(double celsius)
 {
     return (celsius + 273.15) / 298.15;
 }
@@ -61,9 +62,10 @@ static double relative_noise_or_modelled(const Fitting *fitting, uint32_t device
     const SramProfile *profile = &fitting->fit->profile;
     const double measured = relative_noise(fitting, device);
 
-    return isnan(measured) ? pow(profile->noise.value, 2) * warmth(fitting->celsius[device]) /
-                                 mismatch_variance(profile, fitting->celsius[device])
-                           : measured;
+    return isnan(measured)
+               ? pow(profile->noise.value, 2) * relative_kelvin(fitting->celsius[device]) /
+                     mismatch_variance(profile, fitting->celsius[device])
+               : measured;
 }
 
 /* A cell's skew is a vector of its mismatch and its temperature's part, and turns as that grows:
@@ -101,8 +103,8 @@ static void fit_temperature(const Fitting *fitting)
         fitting->fit->profile.mismatch_per_kelvin =
             fitted(slopes.mean, 0, 1, "fitted to one chip's distance between two temperatures");
     } else {
-        cannot_tell(fitting->fit, "The effect of temperature. It needs one chip at two "
-                                  "temperatures, given as DIR@-18C.");
+        add_undetermined(fitting->fit, "The effect of temperature. It needs one chip at two "
+                                       "temperatures, given as DIR@-18C.");
     }
 }
 
@@ -116,7 +118,7 @@ static void fit_noise(const Fitting *fitting)
         if (is_own_chip(fitting, i)) {
             moments_add(&noise, sqrt(relative_noise(fitting, i) *
                                      mismatch_variance(profile, fitting->celsius[i]) /
-                                     warmth(fitting->celsius[i])));
+                                     relative_kelvin(fitting->celsius[i])));
             moments_add(&spread, fitting->findings->devices[i].block_noise_variance);
         }
     }
@@ -124,14 +126,15 @@ static void fit_noise(const Fitting *fitting)
         profile->noise_log_deviation = fitted(sqrt(fmax(spread.mean, 0)), 0, 1,
                                               "fitted to that distance's spread over blocks");
     } else if (noise.count) {
-        cannot_tell(fitting->fit, "How noise differs between blocks. It needs eight clean ones.");
+        add_undetermined(fitting->fit,
+                         "How noise differs between blocks. It needs eight clean ones.");
     }
     if (noise.count) {
         /* The profile has the median of a log-normal level; the dumps show its mean. */
         profile->noise = fitted(noise.mean * exp(-pow(profile->noise_log_deviation.value, 2) / 2),
                                 0.001, 10, "fitted to the intra-device distance");
     } else {
-        cannot_tell(fitting->fit, "Noise. It needs two readouts of a device.");
+        add_undetermined(fitting->fit, "Noise. It needs two readouts of a device.");
     }
 }
 
@@ -172,19 +175,19 @@ static void fit_biases(const Fitting *fitting)
         };
     }
     if (fit->chips == 1) {
-        cannot_tell(fit, "How chips differ. Every chip gets this one's layout.");
+        add_undetermined(fit, "How chips differ. Every chip gets this one's layout.");
         return;
     }
     profile->bias_deviation =
         fitted(spread_of(findings, &terms[0]), 0, 10, "fitted to that weight's spread over chips");
     if (fit->chips < CHIPS_FOR_A_SPREAD) {
-        cannot_tell(
-            fit, "How chips differ, but roughly: spreads from %u chips are uncertain by %.0f %%.",
+        add_undetermined(
+            fit, "Exactly how chips differ: spreads from %u chips are uncertain by %.0f %%.",
             fit->chips, 100 / sqrt(2.0 * (fit->chips - 1)));
     }
 }
 
-static void take_clone(const Fitting *fitting, Tally *tally)
+static void apply_clone(const Fitting *fitting, Tally *tally)
 {
     Fit *fit = fitting->fit;
     SramProfile *profile = &fit->profile;
@@ -194,13 +197,14 @@ static void take_clone(const Fitting *fitting, Tally *tally)
         clone_cells(fitting->findings, tally, &fitting->classes, &fitting->biases[0], noise);
     profile->clone = (SramClone){fitting->findings->offset, fitting->findings->size,
                                  fitting->celsius[0], fit->clone_levels};
-    profile->noise.value = rounded(noise / sqrt(warmth(fitting->celsius[0])), 0.001, 10);
+    profile->noise.value = rounded(noise / sqrt(relative_kelvin(fitting->celsius[0])), 0.001, 10);
     profile->noise_log_deviation =
         (SramConstant){.origin.text = "a clone's cells have their blocks' noise in them"};
-    cannot_tell(fit,
-                "Which cells flip less often than about once in %u power-ups, and which way heat "
-                "and cold push each. The clone has as many such cells, but not the same ones.",
-                tally->patterns + 1);
+    add_undetermined(
+        fit,
+        "Which cells flip less often than about once in %u power-ups, and which way heat "
+        "and cold push each. The clone has as many such cells, but not the same ones.",
+        tally->patterns + 1);
 }
 
 static void add_check(Fit *fit, FitCheck check)
@@ -301,10 +305,10 @@ Fit *fit_profile(const Findings *findings, const float *celsius, const SramProfi
     fit_noise(&fitting);
     fit_biases(&fitting);
     if (to_clone) {
-        take_clone(&fitting, to_clone);
+        apply_clone(&fitting, to_clone);
     }
-    cannot_tell(fitting.fit, "Retention, the effect of the supply's ramp, and aging; nor how much "
-                             "of the bias is wear.");
+    add_undetermined(fitting.fit, "Retention, the effect of the supply's ramp, aging, and how much "
+                                  "of the bias is wear.");
     check_by_simulation(&fitting);
     return fitting.fit;
 }

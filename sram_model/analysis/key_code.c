@@ -90,21 +90,21 @@ static double after_golay(KeyCode code, double of_each_bit)
 }
 
 /* The helper data tells which copies of a bit agree, but not which side is the likelier one. */
-double key_entropy(KeyCode code, double likelier)
+double key_entropy(KeyCode code, double guess_chance)
 {
     double entropy = 0;
 
     for (uint32_t k = 0; k <= code.repetitions; k++) {
-        const double chance = gsl_ran_binomial_pdf(k, likelier, code.repetitions);
-        const double mirrored = gsl_ran_binomial_pdf(k, 1 - likelier, code.repetitions);
+        const double chance = gsl_ran_binomial_pdf(k, guess_chance, code.repetitions);
+        const double mirrored = gsl_ran_binomial_pdf(k, 1 - guess_chance, code.repetitions);
 
         entropy -= chance > 0 ? chance * log2(chance / (chance + mirrored)) : 0;
     }
     return after_golay(code, entropy);
 }
 
-double key_min_entropy(KeyCode code, double likelier)
+double key_min_entropy(KeyCode code, double guess_chance)
 {
-    return after_golay(code,
-                       -log2(gsl_cdf_binomial_Q(code.repetitions / 2, likelier, code.repetitions)));
+    return after_golay(
+        code, -log2(gsl_cdf_binomial_Q(code.repetitions / 2, guess_chance, code.repetitions)));
 }

@@ -33,9 +33,9 @@ double key_exact_failure_rate(KeyCode code, const double *flip_chances);
 uint32_t key_words_corrected(KeyCode code, const uint8_t *enrolled, const uint8_t *readout);
 
 /* Lower bounds, in bits, on what the helper data leaves of the offset when an attacker can guess
- * each cell with chance `likelier`: Shannon's, as Maes et al. and the paper have it, and
+ * each cell with chance `guess_chance`: Shannon's, as Maes et al. and the paper have it, and
  * min-entropy. */
-double key_entropy(KeyCode code, double likelier);
-double key_min_entropy(KeyCode code, double likelier);
+double key_entropy(KeyCode code, double guess_chance);
+double key_min_entropy(KeyCode code, double guess_chance);
 
 #endif

@@ -43,15 +43,15 @@ typedef struct {
     const uint8_t *is_overwritten;
     uint32_t words, first_cell;
     double cells, squares;
-} Residue;
+} Residuals;
 
-static Residue residue_of(const Findings *findings, Tally *tally, const uint8_t *is_overwritten)
+static Residuals residuals_of(const Findings *findings, Tally *tally, const uint8_t *is_overwritten)
 {
     const uint32_t *ones = tally_ones(tally);
     const uint32_t words = findings->size / WORD_BYTES;
     const float scale = 1.0F / (float)tally->patterns;
-    Residue residue = {g_new0(float, (size_t)words *WORD_BITS), is_overwritten, words,
-                       .first_cell = findings->offset * 8};
+    Residuals residuals = {g_new0(float, (size_t)words *WORD_BITS), is_overwritten, words,
+                           .first_cell = findings->offset * 8};
 
     for (size_t first = 0; first < words; first += 1024 / WORD_BYTES) {
         const size_t end = MIN(words, first + 1024 / WORD_BYTES);
@@ -70,43 +70,43 @@ static Residue residue_of(const Findings *findings, Tally *tally, const uint8_t 
         mean = cells > 0 ? (float)((double)sum / cells) : 0;
         for (size_t word = first; word < end; word++) {
             for (size_t bit = 0; !is_overwritten[word] && bit < WORD_BITS; bit++) {
-                residue.values[word * WORD_BITS + bit] =
+                residuals.values[word * WORD_BITS + bit] =
                     ((float)(int32_t)ones[word * WORD_BITS + bit] - mean) * scale;
             }
         }
-        residue.cells += cells;
-        residue.squares += ((double)squares - (double)sum * mean) * scale * scale;
+        residuals.cells += cells;
+        residuals.squares += ((double)squares - (double)sum * mean) * scale * scale;
     }
-    return residue;
+    return residuals;
 }
 
 /* The mask's effect on what is left. One that is at least `least` is taken out of it. */
-static double take_out(Residue *residue, uint32_t mask, double least)
+static double subtract_pattern(Residuals *residuals, uint32_t mask, double least)
 {
-    const uint32_t bytes = residue->words * WORD_BYTES;
+    const uint32_t bytes = residuals->words * WORD_BYTES;
     float signs[8];
     float sums[8] = {0};
     double effect = 0;
 
     for (uint32_t byte = 0; byte < bytes; byte++) {
-        const float sign = (float)layout_sign(residue->first_cell + byte * 8, mask);
+        const float sign = (float)layout_sign(residuals->first_cell + byte * 8, mask);
 
         for (size_t bit = 0; bit < 8; bit++) {
-            sums[bit] += sign * residue->values[(size_t)byte * 8 + bit];
+            sums[bit] += sign * residuals->values[(size_t)byte * 8 + bit];
         }
     }
     for (uint32_t bit = 0; bit < 8; bit++) {
         signs[bit] = (float)layout_sign(bit, mask);
-        effect += signs[bit] * sums[bit] / residue->cells;
+        effect += signs[bit] * sums[bit] / residuals->cells;
     }
     for (uint32_t byte = 0; fabs(effect) >= least && byte < bytes; byte++) {
         const float part =
-            residue->is_overwritten[byte / WORD_BYTES]
+            residuals->is_overwritten[byte / WORD_BYTES]
                 ? 0
-                : (float)(effect * layout_sign(residue->first_cell + byte * 8, mask));
+                : (float)(effect * layout_sign(residuals->first_cell + byte * 8, mask));
 
         for (size_t bit = 0; bit < 8; bit++) {
-            residue->values[(size_t)byte * 8 + bit] -= part * signs[bit];
+            residuals->values[(size_t)byte * 8 + bit] -= part * signs[bit];
         }
     }
     return effect;
@@ -123,10 +123,10 @@ static int by_strength(const void *a, const void *b)
                : (first->mask > second->mask) - (first->mask < second->mask);
 }
 
-static GArray *standing_out(const Residue *residue, double least)
+static GArray *significant_masks(const Residuals *residuals, double least)
 {
-    const size_t cells = (size_t)residue->words * WORD_BITS;
-    const float least_sum = (float)(least * residue->cells);
+    const size_t cells = (size_t)residuals->words * WORD_BITS;
+    const float least_sum = (float)(least * residuals->cells);
     GArray *found = g_array_new(FALSE, FALSE, sizeof(LayoutCandidate));
     g_autofree float *spectrum = NULL;
     size_t count = WORD_BITS;
@@ -136,10 +136,10 @@ static GArray *standing_out(const Residue *residue, double least)
         count *= 2;
     }
     /* Cells go where the low bits of their numbers say, which wraps those of an offset dump. */
-    start = residue->first_cell % count;
+    start = residuals->first_cell % count;
     spectrum = g_new0(float, count);
-    memcpy(spectrum + start, residue->values, MIN(cells, count - start) * sizeof(float));
-    memcpy(spectrum, residue->values + MIN(cells, count - start),
+    memcpy(spectrum + start, residuals->values, MIN(cells, count - start) * sizeof(float));
+    memcpy(spectrum, residuals->values + MIN(cells, count - start),
            (cells - MIN(cells, count - start)) * sizeof(float));
     transform(spectrum, count);
     for (uint32_t mask = 1; mask < count; mask++) {
@@ -151,7 +151,7 @@ static GArray *standing_out(const Residue *residue, double least)
     return found;
 }
 
-static void nominate(GArray *candidates, LayoutCandidate candidate)
+static void add_candidate(GArray *candidates, LayoutCandidate candidate)
 {
     for (guint i = 0; i < candidates->len; i++) {
         LayoutCandidate *known = &g_array_index(candidates, LayoutCandidate, i);
@@ -169,23 +169,23 @@ static void nominate(GArray *candidates, LayoutCandidate candidate)
 void layout_search(const Findings *findings, Tally *tally, const uint8_t *is_overwritten,
                    GArray *candidates)
 {
-    Residue residue = residue_of(findings, tally, is_overwritten);
+    Residuals residuals = residuals_of(findings, tally, is_overwritten);
 
-    if (residue.cells > 0) {
-        const double least =
-            fmax(LEAST_DEVIATIONS * sqrt(fmax(residue.squares, 0)) / residue.cells, LEAST_EFFECT);
-        g_autoptr(GArray) found = standing_out(&residue, least);
+    if (residuals.cells > 0) {
+        const double least = fmax(
+            LEAST_DEVIATIONS * sqrt(fmax(residuals.squares, 0)) / residuals.cells, LEAST_EFFECT);
+        g_autoptr(GArray) found = significant_masks(&residuals, least);
 
         for (guint i = 0; i < MIN(found->len, MOST_TRIED); i++) {
             const uint32_t mask = g_array_index(found, LayoutCandidate, i).mask;
-            const double strength = fabs(take_out(&residue, mask, least));
+            const double strength = fabs(subtract_pattern(&residuals, mask, least));
 
             if (strength >= least) {
-                nominate(candidates, (LayoutCandidate){mask, strength});
+                add_candidate(candidates, (LayoutCandidate){mask, strength});
             }
         }
     }
-    g_free(residue.values);
+    g_free(residuals.values);
 }
 
 static void blank_overwritten(const Findings *findings, uint8_t *bytes)

@@ -8,7 +8,7 @@
 #define QUIETEST_PART 0.8 /* of a chip's typical noise: no part of it is taken to have less */
 
 enum { WORD_BITS = 8 * WORD_BYTES, PIECE_WORDS = 64 };
-enum { PLAIN = 1, STEADY = 2 };
+enum { TRIVIAL = 1, CONSTANT = 2 };
 
 static uint32_t word_at(const uint8_t *pattern, size_t index)
 {
@@ -18,42 +18,42 @@ static uint32_t word_at(const uint8_t *pattern, size_t index)
     return word;
 }
 
-void overwritten_flag_plain(const uint8_t *restrict pattern, uint32_t size,
-                            uint8_t *restrict is_plain)
+void overwritten_flag_trivial(const uint8_t *restrict pattern, uint32_t size,
+                              uint8_t *restrict is_trivial)
 {
     const size_t words = size / WORD_BYTES;
 
     for (size_t i = 0; i < words; i++) {
-        is_plain[i] |= word_at(pattern, i) + 1 <= 1;
+        is_trivial[i] |= word_at(pattern, i) + 1 <= 1;
     }
     for (size_t i = 1; i < words; i++) {
-        is_plain[i] |= word_at(pattern, i) == word_at(pattern, i - 1);
+        is_trivial[i] |= word_at(pattern, i) == word_at(pattern, i - 1);
     }
 }
 
-/* Evidence is minus the log of the chance that cells would do such a thing. Biased cells make plain
- * words by themselves, so the bias is measured first, on a sample of the others. */
-static double evidence_of_plain(const uint8_t *pattern, const uint8_t *is_plain, size_t words)
+/* Evidence is minus the log of the chance that cells would do such a thing. Biased cells make
+ * trivial words by themselves, so the bias is measured first, on a sample of the others. */
+static double evidence_of_trivial(const uint8_t *pattern, const uint8_t *is_trivial, size_t words)
 {
-    double lopsided = 0;
+    double bias = 0;
     double alike = 0;
     double count = 0;
 
     for (size_t i = 1; i < words; i += words / 512 | 1) {
-        if (!is_plain[i] && !is_plain[i - 1]) {
+        if (!is_trivial[i] && !is_trivial[i - 1]) {
             const uint32_t word = word_at(pattern, i);
 
-            lopsided += pow(__builtin_popcount(word) / (double)WORD_BITS - 0.5, 2);
+            bias += pow(__builtin_popcount(word) / (double)WORD_BITS - 0.5, 2);
             alike += __builtin_popcount(~(word ^ word_at(pattern, i - 1))) / (double)WORD_BITS;
             count++;
         }
     }
-    lopsided = count > 0 ? 0.5 + sqrt(fmax(lopsided / count - 0.25 / WORD_BITS, 0)) : 0.5;
-    return -WORD_BITS * log(fmax(lopsided, count > 0 ? alike / count : 0));
+    bias = count > 0 ? 0.5 + sqrt(fmax(bias / count - 0.25 / WORD_BITS, 0)) : 0.5;
+    return -WORD_BITS * log(fmax(bias, count > 0 ? alike / count : 0));
 }
 
 /* Flags the words in which no cell ever changed, and gives the evidence that one of them is. */
-static double flag_steady(Tally *tally, size_t words, uint8_t *flags)
+static double flag_constant(Tally *tally, size_t words, uint8_t *flags)
 {
     const uint32_t *ones = tally_ones(tally);
     const uint32_t patterns = tally->patterns;
@@ -70,7 +70,7 @@ static double flag_steady(Tally *tally, size_t words, uint8_t *flags)
             for (size_t cell = word * WORD_BITS; cell < (word + 1) * WORD_BITS; cell++) {
                 changing += ones[cell] - 1 < patterns - 1;
             }
-            flags[word] |= changing ? 0 : STEADY;
+            flags[word] |= changing ? 0 : CONSTANT;
             in_piece += changing;
         }
         noisy_pieces[pieces] = in_piece / ((double)(end - first) * WORD_BITS);
@@ -91,10 +91,10 @@ static size_t next_flagged(const uint8_t *flags, size_t from, size_t words)
     return from;
 }
 
-/* Marks each stretch whose evidence sums to the threshold. It ends where that sum is highest.
+/* Marks each run whose evidence sums to the threshold. It ends where that sum is highest.
  * `evidence` is by a word's flags. */
-static bool mark_stretches(const uint8_t *flags, const double evidence[4], size_t words,
-                           uint8_t *is_overwritten)
+static bool mark_runs(const uint8_t *flags, const double evidence[4], size_t words,
+                      uint8_t *is_overwritten)
 {
     const double threshold = log((double)words / FALSE_ALARMS);
     bool found = false;
@@ -118,18 +118,18 @@ static bool mark_stretches(const uint8_t *flags, const double evidence[4], size_
     return found;
 }
 
-bool overwritten_find(Tally *tally, const uint8_t *pattern, const uint8_t *is_plain, uint32_t size,
-                      uint8_t *is_overwritten)
+bool overwritten_find(Tally *tally, const uint8_t *pattern, const uint8_t *is_trivial,
+                      uint32_t size, uint8_t *is_overwritten)
 {
     const size_t words = size / WORD_BYTES;
-    const bool has_plain = is_plain && memchr(is_plain, PLAIN, words);
-    g_autofree uint8_t *flags = has_plain ? g_memdup2(is_plain, words) : g_malloc0(words);
-    double evidence[4] = {-8}; /* a gap of up to two words stays inside a stretch */
+    const bool has_trivial = is_trivial && memchr(is_trivial, TRIVIAL, words);
+    g_autofree uint8_t *flags = has_trivial ? g_memdup2(is_trivial, words) : g_malloc0(words);
+    double evidence[4] = {-8}; /* a gap of up to two words stays inside a run */
 
-    evidence[PLAIN] = has_plain ? evidence_of_plain(pattern, is_plain, words) : 0;
-    evidence[STEADY] = tally ? flag_steady(tally, words, flags) : 0;
-    evidence[PLAIN | STEADY] = evidence[PLAIN] + evidence[STEADY];
-    evidence[STEADY] = evidence[STEADY] > 0 ? evidence[STEADY] : evidence[0];
+    evidence[TRIVIAL] = has_trivial ? evidence_of_trivial(pattern, is_trivial, words) : 0;
+    evidence[CONSTANT] = tally ? flag_constant(tally, words, flags) : 0;
+    evidence[TRIVIAL | CONSTANT] = evidence[TRIVIAL] + evidence[CONSTANT];
+    evidence[CONSTANT] = evidence[CONSTANT] > 0 ? evidence[CONSTANT] : evidence[0];
     memset(is_overwritten, 0, words);
-    return mark_stretches(flags, evidence, words, is_overwritten);
+    return mark_runs(flags, evidence, words, is_overwritten);
 }

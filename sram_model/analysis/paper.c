@@ -47,7 +47,7 @@ static void draw_sets(Paper *paper)
 
     gsl_rng_set(random, random_at(paper->setup.seed, 0) >> 32);
     paper->set_sizes = g_array_new(FALSE, FALSE, sizeof(SetSize));
-    for (uint32_t chips = 2; chips < PAPER_CHIPS; chips = tally_next_checkpoint(chips)) {
+    for (uint32_t chips = 2; chips < PAPER_CHIPS; chips = tally_next_sample_size(chips)) {
         g_array_append_vals(paper->set_sizes, &(SetSize){.chips = chips}, 1);
     }
     g_array_append_vals(paper->set_sizes, &(SetSize){.chips = PAPER_CHIPS}, 1);
@@ -69,12 +69,12 @@ static void draw_sets(Paper *paper)
     gsl_rng_free(random);
 }
 
-double paper_expected_min_entropy(double likelier, uint32_t count)
+double paper_expected_min_entropy(double guess_chance, uint32_t count)
 {
     double sum = 0;
 
     for (uint32_t ones = 0; ones <= count; ones++) {
-        sum -= gsl_ran_binomial_pdf(ones, likelier, count) *
+        sum -= gsl_ran_binomial_pdf(ones, guess_chance, count) *
                log2((double)MAX(ones, count - ones) / count);
     }
     return sum;
@@ -124,7 +124,7 @@ static void reconstruct_keys(Paper *paper)
         const KeyCode code = code_at(i / PAPER_REPETITIONS, i % PAPER_REPETITIONS);
 
         paper->keys[i / PAPER_REPETITIONS][i % PAPER_REPETITIONS] = (KeyTrial){
-            code, key_entropy(code, paper->fleet->inter.likelier),
+            code, key_entropy(code, paper->fleet->inter.guess_chance),
             .failure_rate = key_failure_rate(code, paper->fleet->figures.distance.value)};
     }
     for (uint32_t boot = 1; boot <= PAPER_BOOTS + 1; boot++) {

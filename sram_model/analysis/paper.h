@@ -76,7 +76,7 @@ void paper_free(Paper *paper);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Paper, paper_free)
 
 /* What the min-entropy of `count` samples of a cell comes out as, on average. */
-double paper_expected_min_entropy(double likelier, uint32_t count);
+double paper_expected_min_entropy(double guess_chance, uint32_t count);
 
 /* In paper_claims.c and other_results.c. */
 GArray *paper_claims(const Paper *paper);

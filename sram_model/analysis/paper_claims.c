@@ -62,7 +62,7 @@ static void claim_entropy(GArray *claims, const Paper *paper)
         moments_add(&by_block, one->blocks[i].intra_min_entropy);
     }
     claims_add_banded(claims, "likelier", "Fig. 8", "Mean of max(p, 1-p) over chips", "0.596",
-                      BASIS_FITTED, inter->likelier, 0.590, 0.602);
+                      BASIS_FITTED, inter->guess_chance, 0.590, 0.602);
     claims_add_banded(claims, "inter_min_entropy", "Fig. 8", "Inter-device min-entropy", "0.749",
                       BASIS_FITTED, inter->min_entropy.value, 0.735, 0.760);
     claims_add(claims, "set_deviation", "Fig. 8", "Its largest deviation between sets of chips",

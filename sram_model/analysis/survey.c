@@ -11,7 +11,7 @@
 
 /* Blocks are 1 KiB, as in the paper, but a small dump still needs a few for its intervals. What is
  * left over at the end joins the last. */
-static void cut_into_blocks(Findings *findings)
+static void split_into_blocks(Findings *findings)
 {
     uint32_t block_size = 1024;
 
@@ -41,7 +41,7 @@ static uint8_t *allocate_readouts(size_t size)
 {
     uint8_t *readouts = g_aligned_alloc(1, size, size >= SRAM_HUGE_PAGE ? SRAM_HUGE_PAGE : 64);
 
-    sram_ask_for_huge_pages(readouts, size);
+    sram_advise_huge_pages(readouts, size);
     return readouts;
 }
 
@@ -53,11 +53,11 @@ Survey *survey_new(uint32_t size, uint32_t offset, uint32_t most_devices)
     findings->size = size;
     findings->offset = offset;
     findings->first_readouts = allocate_readouts(((size_t)size * most_devices + 63) / 64 * 64);
-    findings->convergence = g_array_new(FALSE, FALSE, sizeof(Checkpoint));
-    findings->inter.convergence = g_array_new(FALSE, FALSE, sizeof(Checkpoint));
+    findings->convergence = g_array_new(FALSE, FALSE, sizeof(ConvergencePoint));
+    findings->inter.convergence = g_array_new(FALSE, FALSE, sizeof(ConvergencePoint));
     findings->overwritten = g_array_new(FALSE, FALSE, sizeof(Overwritten));
     findings->warnings = g_ptr_array_new_with_free_func(g_free);
-    cut_into_blocks(findings);
+    split_into_blocks(findings);
     survey->devices = g_array_new(FALSE, FALSE, sizeof(DeviceFindings));
     g_array_set_clear_func(survey->devices, device_clear);
     survey->block_sums = g_new0(BlockSums, findings->block_count);
@@ -69,8 +69,8 @@ Survey *survey_new(uint32_t size, uint32_t offset, uint32_t most_devices)
         g_new(uint16_t, (size_t)findings->block_count * FINDINGS_SAMPLED_PAIRS);
     survey->tally = tally_new(size);
     survey->previous = g_malloc(size);
-    survey->is_plain = g_malloc(size / WORD_BYTES);
-    survey->next_device_checkpoint = survey->next_readout_checkpoint = 2;
+    survey->is_trivial = g_malloc(size / WORD_BYTES);
+    survey->next_device_point = survey->next_readout_point = 2;
     return survey;
 }
 
@@ -106,7 +106,7 @@ void survey_free(Survey *survey)
     g_free(survey->pair_distances);
     tally_free(survey->tally);
     g_free(survey->previous);
-    g_free(survey->is_plain);
+    g_free(survey->is_trivial);
     g_free(survey);
 }
 
@@ -121,10 +121,12 @@ uint8_t *survey_map(const Survey *survey, Tally *tally)
     return map;
 }
 
-void survey_checkpoint(GArray *curve, Tally *tally)
+void survey_add_point(GArray *curve, Tally *tally)
 {
-    if (!curve->len || g_array_index(curve, Checkpoint, curve->len - 1).count < tally->patterns) {
-        const Checkpoint point = {tally->patterns, tally_means(tally, 0, tally->size).min_entropy};
+    if (!curve->len ||
+        g_array_index(curve, ConvergencePoint, curve->len - 1).count < tally->patterns) {
+        const ConvergencePoint point = {tally->patterns,
+                                        tally_means(tally, 0, tally->size).min_entropy};
 
         g_array_append_val(curve, point);
     }
@@ -150,7 +152,7 @@ static void compare_with_previous(Survey *survey, const uint8_t *bytes, const ui
     survey->device.foreign_readouts += distance > FOREIGN_DISTANCE;
 }
 
-static bool draws_the_curve(const Survey *survey)
+static bool is_convergence_device(const Survey *survey)
 {
     return survey->findings->convergence_device == survey->devices->len;
 }
@@ -166,7 +168,7 @@ void survey_add_readout(Survey *survey, const uint8_t *bytes)
             survey->findings->first_readouts + (size_t)survey->devices->len * size, bytes, size);
         device->first_weight = weight;
         tally_reset(survey->tally);
-        memset(survey->is_plain, 0, size / WORD_BYTES);
+        memset(survey->is_trivial, 0, size / WORD_BYTES);
         survey->readout_weights = survey->step_distances = (Moments){0};
     } else {
         compare_with_previous(survey, bytes,
@@ -178,10 +180,10 @@ void survey_add_readout(Survey *survey, const uint8_t *bytes)
         memcpy(survey->previous, bytes, size);
     }
     moments_add(&survey->readout_weights, weight);
-    overwritten_flag_plain(bytes, size, survey->is_plain);
-    if (draws_the_curve(survey) && device->readouts == survey->next_readout_checkpoint) {
-        survey_checkpoint(survey->findings->convergence, survey->tally);
-        survey->next_readout_checkpoint = tally_next_checkpoint(device->readouts);
+    overwritten_flag_trivial(bytes, size, survey->is_trivial);
+    if (is_convergence_device(survey) && device->readouts == survey->next_readout_point) {
+        survey_add_point(survey->findings->convergence, survey->tally);
+        survey->next_readout_point = tally_next_sample_size(device->readouts);
     }
 }
 
@@ -206,16 +208,16 @@ void survey_end_device(Survey *survey, const char *name)
     device->name = g_strdup(name);
     device->same_chip_as = survey->devices->len;
     survey_measure_device(survey);
-    if (draws_the_curve(survey) && device->readouts > 1) {
-        survey_checkpoint(findings->convergence, survey->tally);
-    } else if (draws_the_curve(survey)) {
+    if (is_convergence_device(survey) && device->readouts > 1) {
+        survey_add_point(findings->convergence, survey->tally);
+    } else if (is_convergence_device(survey)) {
         findings->convergence_device++;
     }
     findings->readouts += device->readouts;
     tally_add(survey->first_readouts, device->first_readout);
-    if (survey->first_readouts->patterns == survey->next_device_checkpoint) {
-        survey_checkpoint(findings->inter.convergence, survey->first_readouts);
-        survey->next_device_checkpoint = tally_next_checkpoint(survey->next_device_checkpoint);
+    if (survey->first_readouts->patterns == survey->next_device_point) {
+        survey_add_point(findings->inter.convergence, survey->first_readouts);
+        survey->next_device_point = tally_next_sample_size(survey->next_device_point);
     }
     g_array_append_vals(survey->devices, device, 1);
     *device = (DeviceFindings){0};
@@ -233,11 +235,12 @@ static Estimate mean_over_devices(const Findings *findings, size_t field)
         moments_add(&values, own->value);
         only = isnan(own->value) ? only : own;
     }
-    return values.count < 2 ? *only
-                            : estimate_share(values.mean, doubt_of_mean(&values), (Doubt){0});
+    return values.count < 2
+               ? *only
+               : estimate_share(values.mean, uncertainty_of_mean(&values), (Uncertainty){0});
 }
 
-static void sum_up_readouts(Survey *survey)
+static void summarize_readouts(Survey *survey)
 {
     Findings *findings = survey->findings;
 
@@ -268,7 +271,8 @@ static void sum_up_readouts(Survey *survey)
     }
 }
 
-/* A stretch may by chance run on for a word or two in a few devices of many; those are dropped. */
+/* An overwritten run may by chance run on for a word or two in a few devices of many; those are
+ * dropped. */
 static bool is_overwritten(const Survey *survey, uint32_t word)
 {
     const uint32_t near = 8;
@@ -314,7 +318,7 @@ Findings *survey_finish(Survey *survey)
     survey_last_tally(survey);
     findings->device_count = survey->devices->len;
     findings->devices = g_array_steal(survey->devices, NULL);
-    sum_up_readouts(survey);
+    summarize_readouts(survey);
     if (findings->device_count > 1) {
         survey_compare_devices(survey);
     }

@@ -19,12 +19,8 @@ static CellMeans means_of(Survey *survey, Span span)
     if (survey->device.readouts > 1) {
         return tally_means(survey->tally, span.from, span.size);
     }
-    return (CellMeans){share_differing(survey->device.first_readout + span.from, NULL, span.size),
-                       NAN,
-                       NAN,
-                       NAN,
-                       NAN,
-                       NAN};
+    return cell_means_of_one(
+        share_differing(survey->device.first_readout + span.from, NULL, span.size));
 }
 
 static BlockSpread measure_blocks(Survey *survey)
@@ -63,15 +59,15 @@ static BlockSpread measure_blocks(Survey *survey)
 
 /* The mean over all pairs of n readouts varies at most 2/n as much as one pair does. The other
  * figures of noise are taken to vary in proportion. */
-static Doubt doubt_of_readouts(const Survey *survey, double scale)
+static Uncertainty uncertainty_of_readouts(const Survey *survey, double scale)
 {
     const Moments *steps = &survey->step_distances;
 
     return steps->count > 1 && steps->mean > 0
-               ? (Doubt){2 * moments_variance(steps) / survey->device.readouts *
-                             pow(scale / steps->mean, 2),
-                         steps->count}
-               : (Doubt){0};
+               ? (Uncertainty){2 * moments_variance(steps) / survey->device.readouts *
+                                   pow(scale / steps->mean, 2),
+                               steps->count}
+               : (Uncertainty){0};
 }
 
 static double clean_distance(Survey *survey, double distance)
@@ -110,7 +106,7 @@ void survey_measure_device(Survey *survey)
     DeviceFindings *device = &survey->device;
     const bool has_overwritten =
         overwritten_find(device->readouts > 1 ? survey->tally : NULL, device->first_readout,
-                         survey->is_plain, findings->size, survey->is_overwritten);
+                         survey->is_trivial, findings->size, survey->is_overwritten);
     const BlockSpread spread = measure_blocks(survey);
     const CellMeans *mean = &spread.mean;
     g_autofree double *weights =
@@ -121,14 +117,14 @@ void survey_measure_device(Survey *survey)
                           findings->size / WORD_BYTES);
     }
     device->figures = (ReadoutFigures){
-        estimate_share(mean->weight, doubt_of_mean(&spread.weight),
-                       doubt_of_mean(&survey->readout_weights)),
-        estimate_share(mean->distance, doubt_of_mean(&spread.distance),
-                       doubt_of_readouts(survey, mean->distance)),
-        estimate_share(mean->min_entropy, doubt_of_mean(&spread.min_entropy),
-                       doubt_of_readouts(survey, mean->min_entropy)),
-        estimate_share(mean->stable, doubt_of_mean(&spread.stable),
-                       doubt_of_readouts(survey, 1 - mean->stable)),
+        estimate_share(mean->weight, uncertainty_of_mean(&spread.weight),
+                       uncertainty_of_mean(&survey->readout_weights)),
+        estimate_share(mean->distance, uncertainty_of_mean(&spread.distance),
+                       uncertainty_of_readouts(survey, mean->distance)),
+        estimate_share(mean->min_entropy, uncertainty_of_mean(&spread.min_entropy),
+                       uncertainty_of_readouts(survey, mean->min_entropy)),
+        estimate_share(mean->stable, uncertainty_of_mean(&spread.stable),
+                       uncertainty_of_readouts(survey, 1 - mean->stable)),
     };
     device->weight_by_block = box_of(weights, findings->block_count);
     device->clean_distance = clean_distance(survey, mean->distance);

@@ -24,8 +24,8 @@ static double quantile(double *values, size_t count, double share)
                  : NAN;
 }
 
-/* Gives the jackknife's doubt about the mean distance. */
-static Doubt compare_pairs(Findings *findings)
+/* Gives the jackknife's uncertainty of the mean distance. */
+static Uncertainty compare_pairs(Findings *findings)
 {
     const size_t count = findings->device_count;
     InterFindings *inter = &findings->inter;
@@ -60,7 +60,7 @@ static Doubt compare_pairs(Findings *findings)
     for (size_t i = 0; i < count && count > 2; i++) {
         moments_add(&left_out, 2 * to_others[i] / (double)(count - 2));
     }
-    return doubt_of_mean(&left_out);
+    return uncertainty_of_mean(&left_out);
 }
 
 /* Of pairs that are 1 apart in the list of devices, then 2, until there are enough. */
@@ -83,16 +83,16 @@ static void sample_block_distances(Findings *findings, BlockFindings *block)
 
 static double smoothed(const double *histogram, uint32_t last, uint32_t at)
 {
-    const uint32_t reach = last / 100;
+    const uint32_t radius = last / 100;
     double sum = 0;
 
-    for (uint32_t i = at - MIN(at, reach); i <= MIN(last, at + reach); i++) {
+    for (uint32_t i = at - MIN(at, radius); i <= MIN(last, at + radius); i++) {
         sum += histogram[i];
     }
     return sum;
 }
 
-/* The highest point, and the highest other one that a clear valley parts from it. */
+/* The highest point, and the highest other one that a clear valley separates from it. */
 static void find_peaks(InterFindings *inter, uint32_t devices)
 {
     uint32_t first = 0;
@@ -128,9 +128,9 @@ void survey_compare_devices(Survey *survey)
     InterFindings *inter = &findings->inter;
     Tally *tally = survey->first_readouts;
     const CellMeans mean = tally_means(tally, 0, findings->size);
-    const Doubt of_devices = compare_pairs(findings);
+    const Uncertainty between_devices = compare_pairs(findings);
     /* How min-entropy moves with distance, where both come from one bias. */
-    const double slope = 1 / (2 * (2 * mean.likelier - 1) * mean.likelier * M_LN2);
+    const double slope = 1 / (2 * (2 * mean.guess_chance - 1) * mean.guess_chance * M_LN2);
     Moments distances = {0};
     Moments entropies = {0};
     Moments weights = {0};
@@ -143,11 +143,12 @@ void survey_compare_devices(Survey *survey)
         moments_add(&entropies, block->inter_min_entropy = in_block.min_entropy);
         sample_block_distances(findings, block);
     }
-    inter->distance = estimate_share(mean.distance, doubt_of_mean(&distances), of_devices);
-    inter->min_entropy =
-        estimate_share(mean.min_entropy, doubt_of_mean(&entropies),
-                       (Doubt){of_devices.variance * fmin(slope * slope, 1e4), of_devices.count});
-    inter->likelier = mean.likelier;
+    inter->distance =
+        estimate_share(mean.distance, uncertainty_of_mean(&distances), between_devices);
+    inter->min_entropy = estimate_share(
+        mean.min_entropy, uncertainty_of_mean(&entropies),
+        (Uncertainty){between_devices.variance * fmin(slope * slope, 1e4), between_devices.count});
+    inter->guess_chance = mean.guess_chance;
     for (uint32_t i = 0; i < findings->device_count; i++) {
         moments_add(&weights, findings->devices[i].figures.weight.value);
     }
@@ -157,7 +158,7 @@ void survey_compare_devices(Survey *survey)
     if (findings->device_count >= LEAST_DEVICES_FOR_PEAKS) {
         find_peaks(inter, findings->device_count);
     }
-    survey_checkpoint(inter->convergence, tally);
+    survey_add_point(inter->convergence, tally);
     overwritten_find(tally, NULL, NULL, findings->size, survey->is_overwritten);
     for (uint32_t word = 0; word < findings->size / WORD_BYTES; word++) {
         if (survey->is_overwritten[word]) {

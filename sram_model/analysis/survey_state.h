@@ -16,26 +16,26 @@ struct Survey {
     uint8_t *is_overwritten;     /* for each word, by the latest search */
     GArray *masks;               /* of LayoutCandidate */
     Tally *first_readouts;
-    uint32_t next_device_checkpoint;
+    uint32_t next_device_point;
     uint16_t *pair_distances; /* for each block, of readouts that follow each other */
     uint32_t pairs;
 
-    /* The device in hand. Its tally starts only with its second readout. */
+    /* The current device. Its tally starts only with its second readout. */
     DeviceFindings device;
     Tally *tally;
     uint8_t *previous;
-    uint8_t *is_plain;
+    uint8_t *is_trivial;
     Moments readout_weights, step_distances;
-    uint32_t next_readout_checkpoint;
+    uint32_t next_readout_point;
 };
 
 /* Each cell's share of ones, out of 255, for as many as a map shows. */
 uint8_t *survey_map(const Survey *survey, Tally *tally);
 
 /* Adds `tally`'s min-entropy to `curve`, unless it is there. */
-void survey_checkpoint(GArray *curve, Tally *tally);
+void survey_add_point(GArray *curve, Tally *tally);
 
-/* In survey_device.c: the figures of the device in hand. */
+/* In survey_device.c: the figures of the current device. */
 void survey_measure_device(Survey *survey);
 /* In survey_fleet.c: all that compares devices. */
 void survey_compare_devices(Survey *survey);

@@ -1,6 +1,5 @@
 #include "sram_model/analysis/tally.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { SMALL_COUNTS = 1024 };
@@ -81,7 +80,7 @@ static void add_cells(CellMeans *sums, double cells, double fewer, double patter
     sums->distance += cells * distance;
     sums->distance_variance += cells * distance * distance;
     sums->min_entropy -= cells * log2(1 - fewer / patterns);
-    sums->likelier += cells * (1 - fewer / patterns);
+    sums->guess_chance += cells * (1 - fewer / patterns);
 }
 
 CellMeans tally_means(Tally *tally, uint32_t from, uint32_t size)
@@ -104,7 +103,7 @@ CellMeans tally_means(Tally *tally, uint32_t from, uint32_t size)
         }
     }
     if (patterns < 2) {
-        return (CellMeans){(double)all_ones / cells, NAN, NAN, NAN, NAN, NAN};
+        return cell_means_of_one((double)all_ones / cells);
     }
     for (uint32_t fewer = 0; fewer < SMALL_COUNTS && fewer <= patterns / 2; fewer++) {
         add_cells(&sums, having[fewer][0] + having[fewer][1], fewer, patterns);
@@ -114,7 +113,7 @@ CellMeans tally_means(Tally *tally, uint32_t from, uint32_t size)
         .distance = sums.distance / cells,
         .distance_variance = sums.distance_variance / cells - pow(sums.distance / cells, 2),
         .min_entropy = sums.min_entropy / cells,
-        .likelier = sums.likelier / cells,
+        .guess_chance = sums.guess_chance / cells,
         .stable = (having[0][0] + having[0][1]) / cells,
     };
 }
@@ -134,7 +133,7 @@ double *tally_histogram(Tally *tally)
 }
 
 /* Even numbers only: with an odd one no cell can be balanced, and the curve would zigzag. */
-uint32_t tally_next_checkpoint(uint32_t patterns)
+uint32_t tally_next_sample_size(uint32_t patterns)
 {
     return patterns + MAX(2, patterns / 4 * 2);
 }

@@ -3,6 +3,7 @@
 #define SRAM_ANALYSIS_TALLY_H
 
 #include <glib.h>
+#include <math.h>
 #include <stdint.h>
 
 typedef struct {
@@ -29,9 +30,14 @@ typedef struct {
     double distance;          /* over all pairs of patterns */
     double distance_variance; /* between cells */
     double min_entropy;
-    double likelier; /* the frequency of a cell's more frequent value */
+    double guess_chance; /* the frequency of a cell's more frequent value */
     double stable;
 } CellMeans;
+
+static inline CellMeans cell_means_of_one(double weight)
+{
+    return (CellMeans){weight, NAN, NAN, NAN, NAN, NAN};
+}
 
 /* Of `size` bytes, from `from` on. With one pattern, all but the weight are NAN. */
 CellMeans tally_means(Tally *tally, uint32_t from, uint32_t size);
@@ -40,6 +46,6 @@ CellMeans tally_means(Tally *tally, uint32_t from, uint32_t size);
 double *tally_histogram(Tally *tally);
 
 /* The number of patterns at which to look next, to see an estimate converge. */
-uint32_t tally_next_checkpoint(uint32_t patterns);
+uint32_t tally_next_sample_size(uint32_t patterns);
 
 #endif

@@ -196,7 +196,7 @@ TEST(helper_data_from_dumps_gives_the_device_the_same_key)
 TEST(enrolment_refuses_dumps_that_would_give_no_key_or_a_known_one)
 {
     static const char *const cases[][2] = {
-        {ENROL("mixed"), "not all of one chip"},
+        {ENROL("mixed"), "not all from one chip"},
         {"coldcell sram enrol other --firmware " GUEST("hardened") " --out half.bin",
          "is not helper data"},
         {ENROL("zeros.bin"), "overwritten"},
@@ -204,7 +204,7 @@ TEST(enrolment_refuses_dumps_that_would_give_no_key_or_a_known_one)
         {ENROL("other") " --repetitions 4", "odd"},
         {ENROL("other") " --repetitions 13 --debias", "too few pairs"},
         {"coldcell sram enrol other --firmware probe.elf --out helper.bin",
-         "has no 'puf_key_cells'"},
+         "no symbol 'puf_key_cells'"},
     };
 
     output_of("coldcell sram dump --count 1 --out mixed; coldcell sram dump --chip 2 --count 1 "

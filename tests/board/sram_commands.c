@@ -97,8 +97,8 @@ TEST(stray_files_are_passed_over_with_a_notice)
 
     assert_status(ran, 0);
     assert_string_equal(ran.out, clean);
-    assert_contains(ran.err, "passing over 1/notes.txt");
-    assert_contains(ran.err, "passing over 1/seeds.elf");
+    assert_contains(ran.err, "skipping 1/notes.txt");
+    assert_contains(ran.err, "skipping 1/seeds.elf");
 }
 
 TEST(unequal_and_cut_dumps_are_refused_by_name_and_nothing_is_written)
@@ -117,7 +117,7 @@ TEST(unequal_and_cut_dumps_are_refused_by_name_and_nothing_is_written)
     check_refused("coldcell sram fit 1@cold --out out", "is not a temperature");
     check_refused("coldcell sram fit 1 1 --clone --out out", "takes one folder");
     check_refused("cp 3/0001.bin 1/9.bin; coldcell sram fit 1 --clone --out out",
-                  "not all of one chip");
+                  "not all from one chip");
 }
 
 TEST(copies_and_mixed_up_folders_get_a_warning)

@@ -171,7 +171,7 @@ TEST(what_code_wrote_is_found_and_kept_out_of_the_advice)
 
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
         const Findings *findings = with_start_up_code(samples[i][0], samples[i][1]);
-        const Advice advice = advise(findings, (Wishes){256, 128, 1e-6});
+        const Advice advice = advise(findings, (AdviceGoals){256, 128, 1e-6});
 
         /* One readout of one chip cannot tell random data from cells. */
         assert_int_equal(findings->overwritten->len, i == 0 ? 2 : 3);
@@ -216,7 +216,7 @@ TEST(a_layout_is_found_by_its_true_mask_in_any_part_of_sram)
 TEST(the_advice_for_the_papers_fleet_is_the_papers)
 {
     const Advice advice =
-        advise(simulated(profile("m3"), 48, 4, 0, SIZE), (Wishes){256, 128, 1e-5});
+        advise(simulated(profile("m3"), 48, 4, 0, SIZE), (AdviceGoals){256, 128, 1e-5});
 
     assert_in_range(advice.region.from, 25 << 10, 28 << 10);
     assert_int_equal(advice.region.from + advice.region.size, SIZE);
