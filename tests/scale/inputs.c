@@ -98,6 +98,32 @@ TEST(no_word_of_the_command_line_is_lost)
     output_of("cp s.yaml ./-s.yaml; coldcell test --temperature -40C --chip 2 --chip=2 -- -s.yaml");
 }
 
+TEST(each_command_checks_its_flags_and_operands_by_its_table)
+{
+    static const char *const cases[][2] = {
+        {"test s.yaml --jobs 257", "--jobs: '257' is not a whole number from 1 to 256"},
+        {"test s.yaml --trial 1 --shard 1/2", "takes no --shard"},
+        {"run probe.elf --trace t --trace-only calls,stores", "--trace-only: "},
+        {"run probe.elf --trace-only calls", "--trace-only needs --trace"},
+        {"run probe.elf --time 0s", "--time must be more than zero"},
+        {"sram dump --count 2", "--out is missing"},
+        {"sram dump --out d extra", "unexpected argument 'extra'"},
+        {"audit a.yaml b.yaml", "unexpected argument 'b.yaml'"},
+        {"merge", "name the JSON file"},
+        {"merge a.json --chip 2", "unknown flag '--chip'"},
+        {"secrets bundled:scenarios/targets/m3-weak.yaml --set typo=1", "no parameter 'typo'"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Ran ran = shell("coldcell %s", cases[i][0]);
+
+        assert_status(ran, 2);
+        assert_contains(ran.err, cases[i][1]);
+    }
+    assert_contains(output_of("coldcell sram analyze --help"), "a key needs (default 128)");
+    assert_contains(output_of("coldcell run --help"), "these: instructions, calls, memory");
+}
+
 TEST(every_scenario_under_a_folder_is_run_once)
 {
     write_scenario("bundled:guest/m3-seeds.elf", "steps:\n- run: 1us");
