@@ -47,7 +47,7 @@ static size_t title_length(const char *text)
                : 0;
 }
 
-static GString *prepare(const char *text)
+static GString *preprocess(const char *text)
 {
     GString *prepared = g_string_new(NULL);
 
@@ -68,22 +68,22 @@ static GString *prepare(const char *text)
     return prepared;
 }
 
-static GString *reveal(const yaml_event_t *scalar)
+static GString *restore_braces(const yaml_event_t *scalar)
 {
     const char *text = (const char *)scalar->data.scalar.value;
-    GString *revealed = g_string_new(NULL);
+    GString *restored = g_string_new(NULL);
 
     for (size_t i = 0; i < scalar->data.scalar.length; i++) {
         const bool opens = strncmp(text + i, HIDDEN_OPEN, 3) == 0;
 
         if (opens || strncmp(text + i, HIDDEN_CLOSE, 3) == 0) {
-            g_string_append_c(revealed, opens ? '{' : '}');
+            g_string_append_c(restored, opens ? '{' : '}');
             i += 2;
         } else {
-            g_string_append_c(revealed, text[i]);
+            g_string_append_c(restored, text[i]);
         }
     }
-    return revealed;
+    return restored;
 }
 
 static void node_free(void *data)
@@ -107,7 +107,7 @@ static Node *node_new(Parser *parser, const yaml_event_t *event)
         .path = parser->document->path,
         .line = (uint32_t)event->start_mark.line + 1,
         .column = (uint32_t)event->start_mark.column + 1,
-        .text = is_scalar ? reveal(event) : g_string_new(NULL),
+        .text = is_scalar ? restore_braces(event) : g_string_new(NULL),
         .is_absent = is_scalar && event->data.scalar.length == 0 &&
                      event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE,
         .items = g_ptr_array_new(),
@@ -233,7 +233,7 @@ static bool skip_event(Parser *parser, yaml_event_type_t wanted, const char *oth
 
 Document *document_parse(const char *path, const char *text, GError **error)
 {
-    g_autoptr(GString) prepared = prepare(text);
+    g_autoptr(GString) prepared = preprocess(text);
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(Document) document = g_new0(Document, 1);
     Parser parser = {.text = text, .document = document, .anchors = anchors, .error = error};
@@ -268,7 +268,7 @@ char *document_read_text(const char *path, const char *what, GError **error)
 
     if (file && !text) {
         error_raise(error, ERROR_BAD_INPUT,
-                    "%s: not %s, for it is not text; firmware goes after --firmware, or to "
+                    "%s: not %s: it is not text; firmware goes after --firmware, or to "
                     "`coldcell run` or `coldcell draft`",
                     path, what);
     }

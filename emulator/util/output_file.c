@@ -74,7 +74,7 @@ static bool check_kind(const char *path, FileKind kind, GError **error)
                      path, file_kind_name(kind));
 }
 
-static bool refuse(const char *path, const char *reason, GError **error)
+static bool cannot_write(const char *path, const char *reason, GError **error)
 {
     return bad_input(error, "%s: cannot be written: %s", path, reason);
 }
@@ -89,19 +89,20 @@ bool output_check(const char *path, FileKind kind, GError **error)
 
         /* Only a descriptor that was inherited is the user's: ours are closed on exec. */
         return (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY && fcntl(descriptor, F_GETFD) == 0) ||
-               refuse(path, "it is not open for writing", error);
+               cannot_write(path, "it is not open for writing", error);
     }
     if (stat(path, &status) != 0) {
-        return errno == ENOENT || refuse(path, g_strerror(errno), error);
+        return errno == ENOENT || cannot_write(path, g_strerror(errno), error);
     }
     if (S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode)) {
-        return refuse(path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is a disk", error);
+        return cannot_write(path, S_ISDIR(status.st_mode) ? "it is a folder" : "it is a disk",
+                            error);
     }
     return !S_ISREG(status.st_mode) || check_kind(path, kind, error);
 }
 
-/* The group's rights are not handed to another group. */
-static void copy_rights(int temporary, const struct stat *old, mode_t mode)
+/* The group's permissions are not given to another group. */
+static void copy_permissions(int temporary, const struct stat *old, mode_t mode)
 {
     const bool has_group = fchown(temporary, old->st_uid, old->st_gid) == 0 ||
                            fchown(temporary, (uid_t)-1, old->st_gid) == 0;
@@ -123,7 +124,7 @@ static int open_temporary(OutputFile *file)
     if (temporary >= 0 && exists) {
         const bool becomes_private = is_private && file_kind_of(file->path) != file->kind;
 
-        copy_rights(temporary, &old, old.st_mode & (becomes_private ? S_IRWXU : ACCESSPERMS));
+        copy_permissions(temporary, &old, old.st_mode & (becomes_private ? S_IRWXU : ACCESSPERMS));
     }
     return temporary;
 }
@@ -151,7 +152,8 @@ bool output_open(OutputFile *file, const char *path, FileKind kind, GError **err
     }
     file->stream = opened >= 0 ? fdopen(opened, "wb") : NULL;
     if (!file->stream) {
-        refuse(path, errno == ENOENT ? "its folder does not exist" : g_strerror(errno), error);
+        cannot_write(path, errno == ENOENT ? "its folder does not exist" : g_strerror(errno),
+                     error);
         output_discard(file);
     }
     return file->stream != NULL;

@@ -96,7 +96,7 @@ static const Dimension sensed[] = {
 };
 // clang-format on
 
-/* Copies the leading number in C's spelling, and returns the rest; NULL if there is none. */
+/* Copies the leading number in C's notation, and returns the rest; NULL if there is none. */
 static const char *scan_number(const char *text, GString *number)
 {
     size_t digits = 0;
