@@ -2,7 +2,11 @@ qemu_inputs = files('hooks.h', 'patches/series')
 foreach name : import('fs').read('patches/series').split()
   qemu_inputs += files('patches' / name)
 endforeach
-qemu = run_command(files('build-qemu'), qemu_inputs, check: true).stdout().strip()
+qemu_folders = {}
+foreach line : run_command(files('build-qemu'), qemu_inputs, check: true).stdout().strip().split('\n')
+  name = line.split(' ')[0]
+  qemu_folders += {name: line.replace(name + ' /', '/')}
+endforeach
 
 tcg_hosts = {'x86_64': 'i386', 'aarch64': 'aarch64'}
 qemu_needs = [dependency('pixman-1', include_type: 'system'), dependency('threads'),
@@ -15,6 +19,7 @@ qemu_targets = {
   'or1k': ['openrisc', files('or1k.c', 'or1k_memory.c', 'or1k_sprs.c', 'or1k_translate.c')],
 }
 foreach name, target : qemu_targets
+  qemu = qemu_folders[name]
   overlay_flags = [
     '-DNEED_CPU_H',
     '-DCONFIG_TARGET="@0@-softmmu-config-target.h"'.format(name),
@@ -31,6 +36,6 @@ foreach name, target : qemu_targets
     link_whole: static_library('qemu_@0@_overlay'.format(name), target[1], 'machine.c', 'runtime.c',
       c_args: overlay_flags, include_directories: root, dependencies: qemu_needs,
       override_options: ['c_std=gnu11']),
-    link_args: ['-no-pie', qemu / 'qemu-@0@.o'.format(name)],
+    link_args: ['-no-pie', qemu / 'qemu.o'],
     dependencies: qemu_needs))
 endforeach

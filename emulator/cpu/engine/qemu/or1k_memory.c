@@ -301,10 +301,3 @@ void HELPER(store)(G_GNUC_UNUSED CPUOpenRISCState *env, uint32_t address, uint32
 {
     access_data(CACHE_STORE, address, size, value, GETPC());
 }
-
-/* The fork declares it, but l.swa is illegal, so no code calls it. */
-uint32_t HELPER(store_if_locked)(G_GNUC_UNUSED CPUOpenRISCState *env,
-                                 G_GNUC_UNUSED uint32_t address, G_GNUC_UNUSED uint32_t value)
-{
-    g_assert_not_reached();
-}
