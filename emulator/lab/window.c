@@ -159,7 +159,8 @@ static void take_events(Window *window, int64_t until)
         const guint waiting = desk->experiment->waiting.length;
 
         on_event(window, &event);
-        if (desk->experiment->waiting.length > waiting || desk->wants_screenshot) {
+        if (desk->experiment->waiting.length > waiting || desk->experiment->wants_next ||
+            desk->wants_screenshot) {
             break;
         }
     }

@@ -15,6 +15,17 @@ coldcell() {
     command coldcell "$@" "${caps[@]}"
 }
 
+# Waits until the last command that was started in the background, or its child, has a socket.
+await_server() {
+    for _ in $(seq 1200); do
+        for process in $! $(pgrep -P $!); do
+            [ -z "$(find "/proc/$process/fd" -lname 'socket:*')" ] || return 0
+        done
+        sleep 0.05
+    done
+    exit 1
+}
+
 dumps() {
     local chip=0
     for folder in "$@"; do

@@ -14,7 +14,8 @@ import tempfile
 
 source, build = map(pathlib.Path, sys.argv[1:3])
 DOWNLOADS = re.compile(r"(sudo )?(curl|apt|apt-get|podman|git clone) |\./dev (install|package|fuzz)\b")
-CI_RUNS = {"./dev build", *re.findall(r"^\./dev \w+", (source / ".ci/run").read_text(), re.M)}
+# These would run this test again, or are what has built it.
+CI_RUNS = re.compile(r"\./dev (build|check|demo|lint|sanitize|test)\b|\.ci/run")
 
 
 def commands_of(page, folder):
@@ -35,12 +36,12 @@ def check_of(command):
     status = re.search(r"#.*\bexits (\d)", command)
     return (f"echo {shlex.quote('$ ' + command)}\n{command}\n"
             f"status=$?; [ $status = {status[1] if status else 0} ] || {{ echo it exits $status; exit 1; }}\n"
-            + ("sleep 1\n" if re.search(r"&\s*(#.*)?$", command) else ""))
+            + ("await_server\n" if re.search(r"&\s*(#.*)?$", command) else ""))
 
 
 def run_page(page, folder):
     commands = [command for command in commands_of(page, folder)
-                if not DOWNLOADS.match(command) and command.split("#")[0].strip() not in CI_RUNS]
+                if not DOWNLOADS.match(command) and not CI_RUNS.match(command)]
     if not commands:
         return 0
     script = f". {shlex.quote(str(source / 'tests/install/reader.sh'))}\n" + "".join(map(check_of, commands))

@@ -1,4 +1,6 @@
 /* The window, worked as a student works it. */
+#include <stdio.h>
+
 #include "coldcell.h"
 #include "emulator/lab/theme.h"
 #include "tests/lab/screen.h"
@@ -151,18 +153,26 @@ TEST(a_click_tampers_with_the_memory_bus_and_an_exercise_refuses_other_steps)
     output_of("coldcell test lab-1.yaml");
 }
 
+/* Keys are handled in order, so once the screenshot is there, the title is newer than the `n`. */
+static void play_next_step(void)
+{
+    act("key n s");
+    await(remove("lab-1.png") == 0);
+    await_title("paused");
+}
+
 TEST(a_scenario_is_played_step_by_step_and_the_i2c_bus_is_shown)
 {
     write_file("s.yaml", "coldcell: 1\nbase: i2c-bus\nsteps: [expect: report, reset: pin, "
                          "expect: report, power_cycle: 1ms]\n");
     open_lab("s.yaml");
     act("key Tab");
-    act("key n");
+    play_next_step();
     await(count_colour(lower_tabs, COLOUR_ORANGE) > 0 && count_colour(lower_tabs, COLOUR_SKY) > 0);
     await_title("boot 1 · paused");
-    act("key n");
+    play_next_step();
     assert_true(g_str_has_suffix(save(), "steps:\n  - expect: report\n  - reset: pin\n"));
-    act("key n");
+    play_next_step();
     await_title("boot 2 · paused");
     quit();
 }
