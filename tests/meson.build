@@ -1,16 +1,62 @@
+# Each name is a file in that folder, and becomes the program FOLDER-NAME.
+programs = {
+  'atecc': ['attacks', 'chaos', 'driver', 'elliptic', 'link', 'provisioning', 'symmetric', 'zones']
+           + (has_psa ? ['psa'] : []),
+  'board': ['audit', 'bad_input', 'console', 'determinism', 'gdb', 'init', 'library', 'mitigations', 'paper',
+            'puf', 'real_dumps', 'recording', 'run', 'scenarios', 'sram_commands', 'state', 'targets', 'wear'],
+  'engines': ['agreement', 'checks', 'traces'],
+  'faults': ['campaigns', 'equivalence', 'kinds'],
+  'formats': ['applications', 'containers', 'limits', 'schema', 'stored'],
+  'fuzz': ['seeded'],
+  'health': ['earned', 'trouble'],
+  'install': find_program('dpkg-deb', required: false).found() ? ['package'] : [],
+  'lab': ['course', 'grading', 'watching', 'window'],
+  'nrf52840dk': ['audit', 'board', 'chaos', 'flash', 'pins', 'power', 'sensing', 'serial', 'svd', 'timers'],
+  'or1200': ['attacks', 'cpu', 'debugger', 'devices', 'guard', 'images'],
+  'scale': ['examples', 'inputs', 'merge', 'outputs', 'resume', 'weak_cells'],
+  'sensor': has_psa ? ['bridge', 'device', 'network', 'sequence'] : [],
+  'unit': ['adc', 'aging', 'analysis', 'attacker', 'chaos', 'dma', 'dumps', 'expressions', 'extractor',
+           'flash', 'i2c', 'images', 'nor', 'pads', 'peripherals', 'power', 'profiles', 'radio', 'retention',
+           'sram', 'supervisors', 'svd', 'text', 'timers', 'transcript', 'usart'],
+}
+
+# The slow programs, longest first. They start first, and `./dev check` leaves them out.
+slow = [
+  'install-package', 'engines-agreement', 'health-trouble', 'faults-equivalence', 'nrf52840dk-board',
+  'atecc-psa', 'sensor-bridge', 'scale-outputs', 'faults-kinds', 'or1200-attacks', 'board-sram_commands',
+  'atecc-chaos', 'lab-course', 'faults-campaigns', 'board-mitigations', 'board-determinism', 'sensor-device',
+]
+
+# The sanitizers find nothing new in these. Their time goes into code that QEMU generates, into
+# statistics or into other programs, and quicker tests reach the same host code.
+not_sanitized = [
+  'atecc-psa', 'board-determinism', 'board-mitigations', 'board-paper', 'board-puf', 'engines-agreement',
+  'faults-equivalence', 'formats-schema', 'install-package', 'lab-course', 'nrf52840dk-audit', 'sensor-device',
+]
+is_sanitized = get_option('b_sanitize') != 'none'
+
+# Guests land in the build folder of the tests that run them.
 subdir('guests')
-custom_target(output: 'audited.elf', input: ['guests/audited.c', m3_support, puf_portable],
-  depend_files: guest_inputs, command: [arm_gcc, m3_flags, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
-  build_by_default: true)
+custom_target(output: 'audited.elf', input: ['guests/audited.c', m3['support'], puf_portable],
+  depend_files: guest_inputs, command: [m3['gcc'], link], kwargs: built)
+foreach folder : ['atecc', 'engines', 'faults', 'fuzz', 'health', 'or1200', 'scale']
+  subdir(folder)
+endforeach
 
 cmocka = dependency('cmocka', include_type: 'system')
 folders = ['-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
            '-DSOURCE_FOLDER="@0@"'.format(meson.project_source_root())]
+board_list = '-DBOARDS="@0@",'.format('","'.join(atecc_boards.keys()))
 
-support = static_library('test_support', 'support/bare_board.c', 'support/bare_nrf.c',
-  'support/program.c',
-  'support/cells.c', 'support/key_trial.c', 'support/server.c', 'support/testing.c',
-  c_args: folders, dependencies: [cmocka, jansson, common, sram_analysis])
+support = static_library('test_support', 'support/bare_board.c', 'support/bare_nrf.c', 'support/cells.c',
+  'support/key_trial.c', 'support/program.c', 'support/server.c', 'support/testing.c',
+  'atecc/chip.c', 'engines/marked_lines.c', 'faults/faulted.c', 'health/broken.c', 'lab/screen.c',
+  '../guest/sensor/sequence.c', puf_portable,
+  c_args: folders, dependencies: [cmocka, common_needs, sram_analysis])
+
+# A shared library, so that a change to the emulator links one file and not every test program.
+internals = declare_dependency(dependencies: common_needs, link_with: shared_library('internals',
+  link_whole: coldcell_library, link_args: '-Wl,-Bsymbolic-functions', dependencies: [common_needs, gsl]))
 
 test_environment = {
   'G_DEBUG': 'fatal-criticals', 'G_SLICE': 'always-malloc',
@@ -18,46 +64,30 @@ test_environment = {
     meson.current_source_dir() / 'support/leaks.supp'),
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
-subdir('atecc')
-subdir('engines')
-subdir('faults')
-subdir('formats')
-subdir('fuzz')
-subdir('health')
-subdir('install')
-subdir('lab')
-subdir('nrf52840dk')
-subdir('or1200')
-subdir('scale')
-if has_psa
-  subdir('sensor')
-endif
 
-suites = {
-  'unit': ['aging', 'analysis', 'attacker', 'dumps', 'profiles', 'retention',
-           'expressions', 'images', 'nor', 'peripherals', 'power', 'sram', 'transcript',
-           'adc', 'chaos', 'dma', 'extractor', 'flash', 'i2c', 'radio', 'supervisors', 'svd', 'timers',
-           'pads', 'usart'],
-  'board': ['real_dumps', 'sram_commands', 'wear',
-            'bad_input', 'determinism', 'library', 'paper', 'run', 'scenarios', 'state',
-            'console', 'gdb', 'puf', 'recording',
-            'audit', 'init', 'mitigations', 'targets'],
-}
-foreach suite, names : suites
+priorities = {}
+foreach program : slow
+  priorities += {program: slow.length() - priorities.keys().length()}
+endforeach
+
+foreach folder, names : programs
   foreach name : names
-    test(name,
-      executable(suite + '-' + name, suite / name + '.c', name in ['attacker', 'extractor'] ? puf_portable : [],
-        c_args: folders, link_with: support,
-        dependencies: [cmocka, jansson, libcoldcell, sram_analysis]),
-      suite: suite, timeout: 600,
-      env: test_environment)
+    program = folder + '-' + name
+    if not (is_sanitized and program in not_sanitized)
+      test(program,
+        executable(program, folder / name + '.c', c_args: [folders, board_list], link_with: support,
+          dependencies: [cmocka, sram_analysis, folder == 'fuzz' ? fuzz_targets : internals]),
+        suite: program in slow ? 'slow' : 'quick', priority: priorities.get(program, 0), timeout: 1200,
+        env: test_environment)
+    endif
   endforeach
 endforeach
 
 executable('bench', 'bench/bench.c', 'bench/nrf52840dk.c', 'bench/process.c',
   'bench/faults.c', 'bench/growth.c', 'bench/lab.c', 'bench/sampler.c', 'bench/scale.c', 'bench/analysis.c',
   'bench/audit.c', 'bench/conditions.c', 'bench/or1200.c', 'bench/secure_element.c', 'bench/unicorn.c',
-  c_args: folders, dependencies: [gsl, common])
-executable('bare-unicorn', 'bench/bare_unicorn.c', dependencies: [common, unicorn])
+  c_args: folders, dependencies: [gsl, common], build_by_default: not is_sanitized)
+executable('bare-unicorn', 'bench/bare_unicorn.c', dependencies: [common, unicorn],
+  build_by_default: not is_sanitized)
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',
-  dependencies: [common, sram_analysis])
+  dependencies: [common, sram_analysis], build_by_default: not is_sanitized)

@@ -32,15 +32,14 @@ endforeach
 
 # For each board, all that a program on the layer links, compiled once. The linker script is not
 # among these flags.
-cpu_flags = {'m3': ['-mcpu=cortex-m3'],
-             'nrf52840dk': ['-mcpu=cortex-m4', '-mfpu=fpv4-sp-d16', '-mfloat-abi=hard']}
+cpu_flags = {'m3': m3_cpu, 'nrf52840dk': nrf_cpu}
 psa_objects = {}
 foreach board, recipe : atecc_boards
   parts = []
   foreach name, part : {
     'bearssl': [bearssl_sources, ['-w']],
     'layer': [psa_layer, ['-Os']],
-    'support': [[recipe[1], atecc_driver, puf_library, files('ecdsa.c')], []],
+    'support': [[recipe['support'], recipe['atecc'], recipe['puf'], files('ecdsa.c')], []],
   }
     parts += custom_target(output: '@0@-@1@.o'.format(board, name), input: part[0],
       depend_files: name == 'bearssl' ? [] : nrf_inputs + psa_headers,
@@ -54,8 +53,7 @@ foreach board, recipe : atecc_boards
   foreach name, table : psa_back_ends
     custom_target(output: '@0@-psa-@1@.elf'.format(board, name),
       input: [files('../demos/psa.c'), table, parts], depend_files: psa_headers,
-      command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
-      kwargs: shipped)
+      command: [recipe['gcc'], link], kwargs: shipped)
   endforeach
 
   whole_layer = custom_target(output: board + '-whole-layer.o', input: [files('whole.ld'), parts[1]],
@@ -64,6 +62,6 @@ foreach board, recipe : atecc_boards
     custom_target(output: '@0@-costs-@1@.elf'.format(board, name),
       input: [files('../demos/psa_costs.c', 'back_ends' / name + '.c'), parts[0], whole_layer, parts[2]],
       depend_files: psa_headers, kwargs: shipped,
-      command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
+      command: [recipe['gcc'], link])
   endforeach
 endforeach

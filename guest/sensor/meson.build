@@ -10,9 +10,8 @@ foreach board, recipe : has_psa ? atecc_boards : {}
     'sensor-atecc': [files('atecc.c'), psa_back_ends['atecc']],
   }
     custom_target(output: '@0@-@1@.elf'.format(board, name),
-      input: [sensor_sources, parts, files('..' / board / 'flash.c', '..' / board / 'serial.c'),
-              psa_objects[board]],
+      input: [sensor_sources, parts, recipe['flash'], recipe['serial'], psa_objects[board]],
       depend_files: psa_headers + sensor_headers, kwargs: shipped,
-      command: [arm_gcc, recipe[0], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
+      command: [recipe['gcc'], link])
   endforeach
 endforeach

@@ -2,16 +2,17 @@ shipped += {'install_dir': bundle / 'guest/storage'}
 
 storage_inputs = nrf_inputs + files('settings.h', 'update.h', '../flash.h')
 
-foreach board, recipe : {'m3': [m3_flags, m3_support], 'nrf52840dk': [nrf_flags, nrf_basics]}
+foreach board, support : {'m3': 'support', 'nrf52840dk': 'basics'}
+  recipe = gc_boards[board]
   foreach name, store : {
     'naive': ['settings_naive.c', []],
     'hasty': ['settings_log.c', '-DSETTLES=false'],
     'sound': ['settings_log.c', []],
   }
     custom_target(output: '@0@-settings-@1@.elf'.format(board, name),
-      input: ['settings_main.c', store[0], files('..' / board / 'flash.c'), recipe[1]],
+      input: ['settings_main.c', store[0], recipe['flash'], recipe[support]],
       depend_files: storage_inputs, kwargs: shipped,
-      command: [arm_gcc, recipe[0], store[1], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
+      command: [recipe['gcc'], store[1], link])
   endforeach
 endforeach
 
@@ -23,10 +24,10 @@ foreach name, program : {
   'application-2': ['update_application.c', [in_running_slot, '-DVERSION="2"']],
 }
   update_image = custom_target(output: 'm3-@0@.elf'.format(name),
-    input: [program[0], 'update_journal.c', files('../m3/flash.c'), m3_support],
+    input: [program[0], 'update_journal.c', gc_boards['m3']['flash'], gc_boards['m3']['support']],
     depend_files: storage_inputs, kwargs: shipped,
-    command: [arm_gcc, m3_flags, program[1], leave_out_unused, '@INPUT@', '-lgcc', '-o', '@OUTPUT@'])
+    command: [gc_boards['m3']['gcc'], program[1], link])
 endforeach
 # The last of them, raw, so that it can lie in the download slot.
 custom_target(output: 'm3-application-2.bin', input: update_image, kwargs: shipped,
-  command: [find_program('arm-none-eabi-objcopy'), '-O', 'binary', '@INPUT@', '@OUTPUT@'])
+  command: [objcopy, '-O', 'binary', '@INPUT@', '@OUTPUT@'])

@@ -13,9 +13,7 @@
 #define DATA_CORRUPT "00000098 "
 #define THRICE(status) status status status
 
-static const char *const all_boards[] = {BOARDS NULL};
-static const char *const *const boards =
-    IS_SANITIZED ? all_boards + G_N_ELEMENTS(all_boards) - 2 : all_boards;
+static const char *const boards[] = {BOARDS NULL};
 
 /* One boot, on a state of the board's name. Returns the line for each letter. */
 static char **boot(const char *board, const char *letters, const char *flags)

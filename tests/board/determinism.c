@@ -70,9 +70,7 @@ TEST(the_guest_tests_pass_alike_under_every_budget)
         "--json r.json && cat r.json";
     const char *expected = output_of(command, "0xffffffffffffffff");
 
-    if (!IS_SANITIZED) {
-        assert_string_equal(expected, output_of(command, "1"));
-    }
+    assert_string_equal(expected, output_of(command, "1"));
     assert_string_equal(expected, output_of(command, "7"));
 }
 

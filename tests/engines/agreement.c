@@ -40,8 +40,6 @@ TEST(so_do_random_encodings)
     assert_same_ends("nrf52840dk", "wild", 500);
 }
 
-enum { ONE_IN = IS_SANITIZED ? 7 : 1 };
-
 static char **files(const char *patterns)
 {
     return scratch(
@@ -98,7 +96,7 @@ TEST(the_arm_scenarios_give_the_same_console_and_results)
         const char *arguments = text_of("'%s' %s", paths[i], flags_for(paths[i], text));
 
         /* Left out: the OR1200's, since Unicorn has no OpenRISC. Attacks and targets come below. */
-        if (i % ONE_IN || strstr(text, "\nmachine: or1200") || strstr(text, "\nattack:") ||
+        if (strstr(text, "\nmachine: or1200") || strstr(text, "\nattack:") ||
             strstr(text, "\nassets:") || strstr(text, "\nexercise:")) {
             continue;
         }
@@ -109,7 +107,7 @@ TEST(the_arm_scenarios_give_the_same_console_and_results)
                             false);
         compared++;
     }
-    assert_true(compared >= 40 / ONE_IN);
+    assert_true(compared >= 40);
 }
 
 TEST(so_does_each_attack_on_each_of_our_arm_targets)
@@ -117,17 +115,15 @@ TEST(so_does_each_attack_on_each_of_our_arm_targets)
     char **targets = files("scenarios/targets/m3-* scenarios/targets/nrf52840dk-*");
     char **attacks = files("scenarios/threats/*.yaml");
     uint32_t compared = 0;
-    uint32_t seen = 0;
 
     for (char **target = targets; **target; target++) {
         for (char **attack = attacks; **attack; attack++) {
             /* The search runs on the host, whatever the engine. */
             const char *budget = strstr(*attack, "key-search") ? "--set guesses=1000000" : "";
 
-            compared += seen++ % ONE_IN == 0 &&
-                        assert_same_results(
-                            text_of("'%s' --target '%s' %s", *attack, *target, budget), true);
+            compared += assert_same_results(
+                text_of("'%s' --target '%s' %s", *attack, *target, budget), true);
         }
     }
-    assert_true(compared >= 80 / ONE_IN);
+    assert_true(compared >= 80);
 }

@@ -1,24 +1,17 @@
 foreach name, engine : {'qemu': qemu_arm_engine, 'unicorn': unicorn_engine}
-  executable('random-runs-' + name, 'random_runs.c', 'random_code.c', dependencies: [common, engine])
+  executable('random-runs-' + name, 'random_runs.c', 'random_code.c', dependencies: [common, engine],
+    build_by_default: not is_sanitized)
 endforeach
 
 # Name: source, support and flags.
 foreach name, recipe : {
-  'planted-m3': ['planted.c', m3_support, m3_flags],
-  'planted-m3-plain': ['planted.c', m3_support, [m3_flags, '-O0']],
-  'planted-m3-small': ['planted.c', m3_support, [m3_flags, '-Os']],
-  'planted-nrf52840dk': ['planted.c', nrf_support, nrf_flags],
-  'covered': ['covered.c', m3_support, [m3_flags, '-O0', '-ffunction-sections', '-Wl,--gc-sections']],
-  'leaky': ['leaky.c', m3_support + puf_portable, [m3_flags, '-ffixed-r9']],
+  'planted-m3': ['planted.c', m3['support'], m3_flags],
+  'planted-m3-plain': ['planted.c', m3_sources, [m3_flags, '-O0']],
+  'planted-m3-small': ['planted.c', m3_sources, [m3_flags, '-Os']],
+  'planted-nrf52840dk': ['planted.c', nrf['support'], nrf_flags],
+  'covered': ['covered.c', m3_sources, [m3_flags, '-O0', '-ffunction-sections', '-Wl,--gc-sections']],
+  'leaky': ['leaky.c', m3_sources + puf_portable, [m3_flags, '-ffixed-r9']],
 }
   custom_target(output: name + '.elf', input: ['../guests' / recipe[0], recipe[1]],
-    depend_files: nrf_inputs, command: [arm_gcc, recipe[2], '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
-    build_by_default: true)
-endforeach
-
-foreach name : ['agreement', 'checks', 'traces']
-  test('engines-' + name,
-    executable('engines-' + name, name + '.c', 'marked_lines.c', c_args: folders, link_with: support,
-      dependencies: [cmocka, jansson, libcoldcell, sram_analysis]),
-    suite: 'engines', timeout: 900, priority: name == 'agreement' ? 1 : 0, env: test_environment)
+    depend_files: nrf_inputs, command: [arm_gcc, recipe[2], link], kwargs: built)
 endforeach

@@ -48,7 +48,7 @@ TEST(a_trial_from_a_snapshot_equals_the_same_trial_from_the_start)
     };
     GRand *random = dice();
 
-    for (uint32_t round = 0; round < (IS_SANITIZED ? 6 : 18); round++) {
+    for (uint32_t round = 0; round < 18; round++) {
         const char *machine = fault_machines[round % 3];
         const int sample = g_str_equal(machine, "or1200") ? 20 : 60; /* its trials are slow */
         const char *campaign =
@@ -111,7 +111,7 @@ TEST(a_pruned_campaign_has_each_outcome_as_often_as_the_exhaustive_one)
     static const char *const kinds[] = {"flip", "set", "clear"};
     GRand *random = dice();
 
-    for (uint32_t round = 0; round < (IS_SANITIZED ? 3 : 6); round++) {
+    for (uint32_t round = 0; round < 6; round++) {
         const char *machine = fault_machines[round % 3];
         const char *campaign = text_of(
             DOES("w") "faults:\n  hang_after: 3000\n  inject:\n"

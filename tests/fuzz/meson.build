@@ -2,10 +2,6 @@ fuzz_targets = declare_dependency(dependencies: report, link_with: static_librar
   'devices.c', 'images.c', 'input.c', 'scenarios.c', 'settings.c', 'stored.c', 'workers.c', gdb_sources,
   dependencies: report))
 
-test('fuzz', executable('fuzz-seeded', 'seeded.c', c_args: folders, link_with: support,
-    dependencies: [cmocka, fuzz_targets]),
-  suite: 'fuzz', timeout: 600, env: test_environment)
-
 # `./dev fuzz` builds these, with clang.
 foreach name : ['image', 'dump', 'scenario', 'expression', 'settings', 'state', 'results', 'gdb', 'atecc',
                 'registers', 'guest']

@@ -3,14 +3,14 @@ probe = files('probe.c', 'probe_chaos.c', 'probe_cpu.c', 'probe_devices.c', 'pro
 
 # Name: sources, and flags of its own.
 test_guest_recipes = {
-  'probe': [probe, []],
-  'probe-m4': [probe, ['-mcpu=cortex-m4']],
-  'probe-large-ram': [probe, ['-Wl,--defsym=ram_size=0x18000']],
-  'rtt': [files('rtt.c'), ['-ffunction-sections', '-Wl,--gc-sections']],
-  'bench-boot': [files('bench_boot.c') + puf_library, []],
+  'probe': [probe + m3['support'], []],
+  'probe-m4': [probe + m3_sources, ['-mcpu=cortex-m4']],
+  'probe-large-ram': [probe + m3['support'], ['-Wl,--defsym=ram_size=0x18000']],
+  'rtt': [files('rtt.c') + m3_sources, ['-ffunction-sections', '-Wl,--gc-sections']],
+  'bench-boot': [files('bench_boot.c') + m3['puf'] + m3['support'], []],
 }
 foreach work : ['nothing', 'hash', 'sort', 'poll', 'sleep']
-  test_guest_recipes += {'bench-' + work: [files('bench_work.c') + puf_library,
+  test_guest_recipes += {'bench-' + work: [files('bench_work.c') + m3['puf'] + m3['support'],
                                            ['-DWORK=work_' + work, '-Wl,--defsym=ram_size=0x2000']]}
 endforeach
 
@@ -21,14 +21,12 @@ endforeach
 
 test_guests = {}
 foreach name, recipe : test_guest_recipes
-  test_guests += {name: custom_target(output: name + '.elf', input: [recipe[0], m3_support],
+  test_guests += {name: custom_target(output: name + '.elf', input: recipe[0],
     depend_files: guest_inputs + files('common.h', 'probe.h'),
-    command: [arm_gcc, m3_flags, recipe[1], '@INPUT@', '-lgcc', '-o', '@OUTPUT@'],
-    build_by_default: true)}
+    command: [m3['gcc'], recipe[1], link], kwargs: built)}
 endforeach
 
 # The same program in every format, as binutils writes them.
-objcopy = find_program('arm-none-eabi-objcopy')
 foreach name, flags : {
   'probe.hex': ['-O', 'ihex'],
   'probe.srec': ['-O', 'srec'],
@@ -37,11 +35,11 @@ foreach name, flags : {
   'probe-at-0.elf': ['--change-addresses', '-0x08000000'],
 }
   custom_target(output: name, input: test_guests['probe'],
-    command: [objcopy, flags, '@INPUT@', '@OUTPUT@'], build_by_default: true)
+    command: [objcopy, flags, '@INPUT@', '@OUTPUT@'], kwargs: built)
 endforeach
 
 # At 0 too, but with nothing to show that it is for an F103.
-custom_target(output: 'foreign.elf', input: test_guests['rtt'], build_by_default: true,
+custom_target(output: 'foreign.elf', input: test_guests['rtt'], kwargs: built,
   command: [objcopy, '--change-addresses', '-0x08000000', '@INPUT@', '@OUTPUT@'])
 
 subdir('nrf52840dk')
