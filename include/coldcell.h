@@ -3,6 +3,7 @@
 #ifndef COLDCELL_H
 #define COLDCELL_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,16 +23,22 @@ typedef enum {
 /* Why this thread's latest failing call failed. It may quote the user's files. */
 const char *coldcell_error(void);
 
+/* The release, as in "0.1.0". */
 const char *coldcell_version(void);
+
+/* Goes up whenever this header gains something. A library serves any header up to its own number.
+ */
+#define COLDCELL_API_VERSION 2
+uint32_t coldcell_api_version(void);
 
 typedef struct ColdcellOptions ColdcellOptions;
 
 ColdcellOptions *coldcell_options_new(void);
 void coldcell_options_free(ColdcellOptions *options);
 /* `name` is a board option ("machine", "chip", "crystal", ...), "state", "target", "scenario",
- * "bridge", "directory", "replay", "check", "puf" or "suppress". Values are spelt as on the command
- * line, and are checked when they are used. A scenario, or a bundled lab's name, gives the board
- * of its first point. */
+ * "bridge", "directory", "replay", "check", "puf" or "suppress". Values are written as on the
+ * command line, and are checked when they are used. A scenario, or a bundled lab's name, gives the
+ * board of its first point. */
 void coldcell_options_set(ColdcellOptions *options, const char *name, const char *value);
 /* FILE or FILE@ADDRESS. */
 void coldcell_options_add_firmware(ColdcellOptions *options, const char *file);
@@ -43,11 +50,17 @@ typedef struct Coldcell Coldcell;
 ColdcellStatus coldcell_open(const ColdcellOptions *options, Coldcell **board);
 /* Powers it off, stores its state if it has a folder for that, and frees it whatever happens. */
 ColdcellStatus coldcell_close(Coldcell *board);
+/* Frees it and stores nothing. Both functions accept NULL. */
+void coldcell_discard(Coldcell *board);
 
 /* These are called from within the functions that run the board. Log lines are safe to print. */
 void coldcell_on_console(Coldcell *board, void (*callback)(void *, const char *bytes, size_t size),
                          void *context);
 void coldcell_on_log(Coldcell *board, void (*callback)(void *, const char *line), void *context);
+
+/* Without a console callback, the library keeps at least the last 1 MiB of output. This moves up
+ * to `capacity` of those bytes into `bytes`, oldest first, and returns how many. */
+size_t coldcell_receive(Coldcell *board, void *bytes, size_t capacity);
 
 typedef enum {
     COLDCELL_INPUT_QUEUED, /* plenty is waiting for the guest */
@@ -55,9 +68,16 @@ typedef enum {
     COLDCELL_INPUT_NEEDED, /* without it, nothing more will happen */
 } ColdcellInput;
 
-/* Called as coldcell_run starts and every few milliseconds of host time. It may call coldcell_send,
- * and returns false to stop the run. */
+/* Called as coldcell_run starts and every few milliseconds of host time. It may send input and use
+ * pins, memory and the debugger. It returns false to stop the run. */
 void coldcell_on_poll(Coldcell *board, bool (*callback)(void *, ColdcellInput), void *context);
+/* In that callback: true if input was needed, and nothing has been sent, driven, written or resumed
+ * since. The run then stops when the callback returns. */
+bool coldcell_needs_input(const Coldcell *board);
+
+/* While `*flag` is not 0, a step that is running ends early with COLDCELL_CANNOT_RUN. A signal
+ * handler may set it. NULL removes the flag. */
+void coldcell_set_interrupt_flag(Coldcell *board, const volatile sig_atomic_t *flag);
 
 typedef enum {
     COLDCELL_STOP_TIME,
@@ -66,6 +86,7 @@ typedef enum {
     COLDCELL_STOP_IDLE,        /* there is no time limit, and nothing will ever happen again */
     COLDCELL_STOP_EXIT,        /* the guest called exit(0) by semihosting */
     COLDCELL_STOP_INTERRUPTED, /* by the poll callback */
+    COLDCELL_STOP_HALTED,      /* for the debugger; see coldcell_halt_status */
 } ColdcellStop;
 
 /* Runs until the first limit; 0 and NULL are no limit. A run without `until` counts its text as
@@ -74,6 +95,10 @@ typedef enum {
  * breaks "strict", gives COLDCELL_CHECK_FAILED. */
 ColdcellStatus coldcell_run(Coldcell *board, uint64_t nanoseconds, uint64_t boots,
                             const char *until, ColdcellStop *stop);
+/* Runs one slice of a longer run, so the guest's health is not checked when the time is up. */
+ColdcellStatus coldcell_run_slice(Coldcell *board, uint64_t nanoseconds, ColdcellStop *stop);
+/* Checks the guest's health, as the end of coldcell_run does. */
+ColdcellStatus coldcell_check_health(Coldcell *board);
 
 /* Queues console input. */
 ColdcellStatus coldcell_send(Coldcell *board, const void *bytes, size_t size);
@@ -99,12 +124,129 @@ typedef struct {
 } ColdcellStats;
 
 ColdcellStatus coldcell_stats(Coldcell *board, ColdcellStats *stats);
+/* What the board's devices have counted, as lines. The text lasts as coldcell_variable's does. */
+ColdcellStatus coldcell_counters(Coldcell *board, const char **text);
 
 /* What the option "check" has found so far, as lines that are safe to print. The text lasts until
  * the next such call, or the next coldcell_variable. */
 ColdcellStatus coldcell_findings(Coldcell *board, size_t *count, const char **text);
 
-/* From here to coldcell_test: for a program that shows a board as it runs. */
+/* Memory, registers and pins. These take no virtual time. */
+
+typedef enum {
+    COLDCELL_MEMORY_SRAM,
+    COLDCELL_MEMORY_FLASH,
+    COLDCELL_MEMORY_SETTINGS, /* small and non-volatile, such as option bytes */
+    COLDCELL_MEMORY_EXTERNAL, /* behind a device, with no address */
+} ColdcellMemoryKind;
+
+typedef struct {
+    const char *name;
+    ColdcellMemoryKind kind;
+    uint32_t address, size, page_size;
+} ColdcellMemory;
+
+typedef struct {
+    const char *name;
+    uint32_t bits;
+    const char *gdb_type, *gdb_feature; /* as in GDB's target descriptions */
+} ColdcellRegister;
+
+/* Its lists end with NULL. */
+typedef struct {
+    const char *name;
+    const char *architecture; /* as GDB names it */
+    bool is_big_endian;
+    uint32_t nominal_mv;
+    const ColdcellMemory *const *memories;
+    const ColdcellRegister *const *registers;
+} ColdcellMachine;
+
+/* It lasts until the board is closed. */
+const ColdcellMachine *coldcell_machine(const Coldcell *board);
+
+/* Of the firmware that is loaded now. A function's address has no Thumb bit. `size` may be NULL. */
+ColdcellStatus coldcell_symbol(Coldcell *board, const char *name, uint32_t *address,
+                               uint32_t *size);
+
+/* As `via` in the steps `read` and `write`. Nothing blocks the oracle. */
+typedef enum {
+    COLDCELL_VIA_ORACLE,
+    COLDCELL_VIA_DEBUG,
+    COLDCELL_VIA_SOFTWARE,
+    COLDCELL_VIA_BUS,
+} ColdcellVia;
+
+/* Within one memory, or of peripheral registers. Flash is written as a programmer would write it.
+ * What a protection refuses gives COLDCELL_CHECK_FAILED. */
+ColdcellStatus coldcell_read(Coldcell *board, ColdcellVia via, uint32_t address, void *bytes,
+                             size_t size);
+ColdcellStatus coldcell_write(Coldcell *board, ColdcellVia via, uint32_t address, const void *bytes,
+                              size_t size);
+
+/* Through the debug port: if that is locked, they give COLDCELL_CHECK_FAILED and read zeros. "pc"
+ * names the program counter of any CPU. */
+ColdcellStatus coldcell_read_register(Coldcell *board, const char *name, uint64_t *value);
+ColdcellStatus coldcell_write_register(Coldcell *board, const char *name, uint64_t value);
+/* The first `count` of the machine's registers. */
+ColdcellStatus coldcell_read_registers(Coldcell *board, uint64_t *values, size_t count);
+
+typedef enum { COLDCELL_PIN_FLOATING, COLDCELL_PIN_LOW, COLDCELL_PIN_HIGH } ColdcellLevel;
+
+/* Pins are named as in steps, such as "PA0". COLDCELL_PIN_FLOATING stops driving one. */
+ColdcellStatus coldcell_drive_pin(Coldcell *board, const char *name, ColdcellLevel level);
+ColdcellStatus coldcell_read_pin(Coldcell *board, const char *name, ColdcellLevel *level);
+
+/* The debugger. A halt stops the whole board, and its time. */
+
+/* Halts the board. The other functions of this part need an attached debugger. */
+ColdcellStatus coldcell_attach(Coldcell *board);
+/* Removes all breakpoints, and resumes. */
+ColdcellStatus coldcell_detach(Coldcell *board);
+ColdcellStatus coldcell_halt(Coldcell *board);
+
+typedef enum {
+    COLDCELL_RESUME_SINGLE_STEP = 1 << 0, /* halt after one instruction */
+    COLDCELL_RESUME_RETRIGGER = 1 << 1,   /* do not step over a breakpoint at this instruction */
+} ColdcellResumeFlag;
+
+/* Lets coldcell_run go on. `flags` is 0, or ColdcellResumeFlags. */
+ColdcellStatus coldcell_resume(Coldcell *board, uint32_t flags);
+
+typedef enum {
+    COLDCELL_BREAK_EXECUTE,
+    COLDCELL_BREAK_WRITE,
+    COLDCELL_BREAK_READ,
+    COLDCELL_BREAK_ACCESS,
+} ColdcellBreakKind;
+
+/* A breakpoint halts coldcell_run before the instruction, and fails a step that meets it. Up to 256
+ * can be set. `size` is that of the watched data, 1 MiB at most, and is ignored for code. Setting
+ * one twice, or removing one that is not set, does nothing. */
+ColdcellStatus coldcell_add_breakpoint(Coldcell *board, ColdcellBreakKind kind, uint32_t address,
+                                       uint32_t size);
+ColdcellStatus coldcell_remove_breakpoint(Coldcell *board, ColdcellBreakKind kind, uint32_t address,
+                                          uint32_t size);
+
+typedef enum {
+    COLDCELL_HALT_NONE,
+    COLDCELL_HALT_REQUESTED,
+    COLDCELL_HALT_BREAKPOINT, /* or the end of a single step */
+    COLDCELL_HALT_WATCHPOINT,
+    COLDCELL_HALT_FAULT, /* anything that would fail the run if no debugger were attached */
+} ColdcellHaltCause;
+
+typedef struct {
+    ColdcellHaltCause cause;
+    ColdcellBreakKind watch_kind; /* these two are of COLDCELL_HALT_WATCHPOINT */
+    uint32_t watch_address;
+    const char *message; /* safe to print; may be "" */
+} ColdcellHalt;
+
+/* It lasts until the next such call. */
+ColdcellStatus coldcell_halt_status(Coldcell *board, const ColdcellHalt **halt);
+
+/* From here to coldcell_stop: for a program that shows a board as it runs. */
 
 /* Once, before anything else that runs the board: does the scenario's setup, if there is one. Steps
  * then go as in its first trial, and in an exercise they must keep to its rules. */
@@ -130,7 +272,8 @@ typedef struct {
     size_t region_count;
     uint64_t chip;
     uint32_t nominal_mv, resets_below_mv;
-    bool has_memory_bus; /* a probe can reach its SRAM */
+    bool has_memory_bus;      /* a probe can reach its SRAM */
+    const char *seed_pattern; /* an exercise's `seeds`; else "" */
 } ColdcellDescription;
 
 /* With the symbols of the firmware that is loaded now. It lasts until the next such call. */
@@ -185,19 +328,21 @@ typedef struct {
     bool is_answered; /* whether that byte was acknowledged */
 } ColdcellEvent;
 
-/* Events are heard from coldcell_set_up on, and last for the call. */
+/* Events are reported from coldcell_set_up on, and last for the call. */
 void coldcell_on_event(Coldcell *board, void (*callback)(void *, const ColdcellEvent *),
                        void *context);
 
-/* Readies one step, to be run a little at a time. `spelt` gets it as a line of a scenario, until
- * the next coldcell_variable or the like. Until it is done, only the functions of this part and
- * coldcell_variable may be called. */
-ColdcellStatus coldcell_begin(Coldcell *board, const char *yaml, const char **spelt);
+/* Starts a step without running it; call coldcell_advance to run it. `line` gets it as a line of a
+ * scenario, until the next coldcell_variable or the like. Until it is done, only the functions of
+ * this part and coldcell_variable may be called. */
+ColdcellStatus coldcell_begin(Coldcell *board, const char *yaml, const char **line);
 /* Runs it until it is done, or has lasted that long in all. A step that fails is done. How it is
  * cut up changes nothing: stopped after a time, `run` leaves the board as a `run` of that time. */
 ColdcellStatus coldcell_advance(Coldcell *board, uint64_t nanoseconds, bool *is_done);
 /* Ends it where it is. */
 ColdcellStatus coldcell_stop(Coldcell *board);
+
+/* Campaigns and audits. */
 
 typedef struct {
     uint64_t passed, failed, errors; /* trials */
@@ -207,6 +352,74 @@ typedef struct {
 /* Runs all of a scenario file on `jobs` workers; 0 is one for each core. */
 ColdcellStatus coldcell_test(const char *scenario, const ColdcellOptions *options, uint32_t jobs,
                              ColdcellTally *tally);
+
+/* Its lists end with NULL, and a text that does not apply is "". It lasts for the callback. */
+typedef struct {
+    const char *scenario; /* its path */
+    uint64_t number;      /* from 1, across the sweep */
+    uint64_t chip;
+    ColdcellStatus status; /* COLDCELL_BAD_INPUT: a step had an error; CANNOT_RUN: it crashed */
+    ColdcellStats stats;
+    const char *const *parameters; /* names and values in turn */
+    const char *const *records;    /* likewise, with a pair for each value that was recorded */
+    const char *const *log;
+    uint32_t line; /* of the step that failed, or 0 */
+    const char *step, *expected, *seen;
+    const char *fault, *fault_class; /* what a fault campaign injected, and its effect */
+    const char *replay;              /* the shell command that runs it again */
+} ColdcellTrial;
+
+/* Set `size` to sizeof(ColdcellCampaign). Any other member may be 0. */
+typedef struct {
+    size_t size;
+    uint32_t jobs;       /* 0 is one for each core */
+    uint64_t max_trials; /* as --trials */
+    uint64_t only_trial; /* as --trial */
+    /* Gets each trial in order, on the caller's thread. False stops with COLDCELL_CANNOT_RUN. */
+    bool (*on_trial)(void *context, const ColdcellTrial *trial);
+    void *context;
+} ColdcellCampaign;
+
+/* As coldcell_test. `campaign` and `tally` may be NULL. */
+ColdcellStatus coldcell_run_campaign(const char *scenario, const ColdcellOptions *options,
+                                     const ColdcellCampaign *campaign, ColdcellTally *tally);
+
+typedef enum {
+    COLDCELL_DOES_NOT_APPLY,
+    COLDCELL_RESISTED,
+    COLDCELL_UNDECIDED, /* no harm was done, but some trials were left out */
+    COLDCELL_NOT_TESTED,
+    COLDCELL_VULNERABLE,
+} ColdcellVerdict;
+
+typedef struct {
+    const char *file, *title;
+    ColdcellVerdict verdict;
+    const char *summary;
+    uint64_t trials, harmed;
+    const char *replay; /* runs the first trial that did harm or had an error; else "" */
+} ColdcellAttack;
+
+typedef struct {
+    const char *id, *title; /* "T0" and so on */
+    ColdcellVerdict verdict;
+    bool is_accepted; /* it is vulnerable, and the target accepts that */
+    const char *summary;
+    const ColdcellAttack *const *attacks; /* ends with NULL */
+} ColdcellThreat;
+
+typedef struct {
+    const char *title;
+    ColdcellVerdict verdict;              /* the worst of the threats that are not accepted */
+    const ColdcellThreat *const *threats; /* ends with NULL */
+} ColdcellAudit;
+
+/* Audits the option "target". `threats` lists attack files and folders and ends with NULL; a NULL
+ * list is the bundled attacks. The status is that of `coldcell audit`. `*audit` is set, to be
+ * freed, if the attacks ran, and is otherwise NULL. Its texts are safe to print. */
+ColdcellStatus coldcell_audit(const ColdcellOptions *options, const char *const *threats,
+                              const ColdcellCampaign *campaign, ColdcellAudit **audit);
+void coldcell_audit_free(ColdcellAudit *audit);
 
 #ifdef __cplusplus
 }

@@ -3,20 +3,11 @@
 #include <string.h>
 
 #include "emulator/client/board.h"
-#include "emulator/util/error.h"
 #include "emulator/util/text.h"
-
-static bool succeeds(ColdcellStatus status, GError **error)
-{
-    if (status != COLDCELL_OK) {
-        error_raise(error, (ErrorKind)status, "%s", coldcell_error());
-    }
-    return status == COLDCELL_OK;
-}
 
 bool audit_board_open(AuditBoard *board, const ColdcellOptions *options, GError **error)
 {
-    if (!succeeds(client_open_copy(options, &board->handle), error)) {
+    if (!client_succeeded(client_open_copy(options, &board->handle), error)) {
         return false;
     }
     board->machine = client_machine(board->handle);
@@ -26,7 +17,7 @@ bool audit_board_open(AuditBoard *board, const ColdcellOptions *options, GError 
 
 void audit_board_close(AuditBoard *board)
 {
-    g_clear_pointer(&board->handle, client_discard);
+    g_clear_pointer(&board->handle, coldcell_discard);
 }
 
 bool audit_board_step(AuditBoard *board, GError **error, const char *format, ...)
@@ -37,7 +28,7 @@ bool audit_board_step(AuditBoard *board, GError **error, const char *format, ...
     va_start(arguments, format);
     yaml = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return succeeds(coldcell_step(board->handle, yaml), error);
+    return client_succeeded(coldcell_step(board->handle, yaml), error);
 }
 
 char *audit_board_text(AuditBoard *board, const char *name)

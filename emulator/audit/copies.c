@@ -7,24 +7,19 @@
 GPtrArray *copies_find(const ColdcellOptions *options, size_t *findings, GError **error)
 {
     g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_auto(AuditBoard) board = {0};
-    Reader reply;
+    g_auto(Message) answer = {0};
 
     settings_put(overrides->options, "engine", "unicorn");
     settings_put(overrides->checks, "check", check_names[CHECK_SECRETS]);
     if (!audit_board_open(&board, &(ColdcellOptions){overrides, .state = options->state}, error)) {
         return NULL;
     }
-    if (client_ask(board.handle, request_new(REQUEST_FINDINGS), &reply) != COLDCELL_OK) {
-        error_raise(error, ERROR_CANNOT_RUN, "%s", coldcell_error());
+    if (!client_succeeded(client_ask(board.handle, REQUEST_FINDINGS, NULL, &answer), error)) {
         return NULL;
     }
-    take_texts(&reply, texts);
-    *findings = texts->len;
-    g_ptr_array_set_size(texts, 0);
-    take_texts(&reply, texts);
-    return g_steal_pointer(&texts);
+    *findings = answer.findings.lines->len;
+    return g_steal_pointer(&answer.findings.copies);
 }
 
 bool copy_is_secret(char *const *copy)

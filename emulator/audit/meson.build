@@ -8,6 +8,7 @@ client_sources += files(
   'drafting.c',
   'findings.c',
   'first_scenario.c',
+  'library.c',
   'probe.c',
 )
 

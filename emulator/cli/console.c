@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "emulator/cli/cli.h"
-#include "emulator/client/board.h"
 
 /* The first wait gives a pipe's writer time to start, so that `echo x | coldcell run` repeats. */
 enum { FIRST_WAIT_MS = 30, WAIT_MS = 100, INPUT_CHUNK = 128 << 10 };
@@ -20,7 +19,8 @@ static void on_log(G_GNUC_UNUSED void *context, const char *line)
     cli_say("%s", line);
 }
 
-/* Also ends its wait when the debugger speaks. Returns whether the guest was sent anything. */
+/* Also ends its wait when the debugger sends something. Returns whether the guest was sent
+ * anything. */
 static bool pass_input(Console *console, bool takes_input, int wait_ms)
 {
     static char chunk[INPUT_CHUNK];
@@ -41,7 +41,7 @@ static GdbState serve_debugger(Console *console)
 {
     GdbState state = console->gdb ? gdb_serve(console->gdb, console->board) : GDB_ABSENT;
 
-    while (state == GDB_HOLDING && !cli_interrupted) {
+    while (state == GDB_HALTED && !cli_interrupted) {
         pass_input(console, false, WAIT_MS);
         state = gdb_serve(console->gdb, console->board);
     }
@@ -60,10 +60,9 @@ static bool on_poll(void *context, ColdcellInput input)
         pass_input(console, true,
                    is_first_of_pipe && !console->serial.input_has_ended ? FIRST_WAIT_MS : 0);
     }
-    while (input == COLDCELL_INPUT_NEEDED && !client_is_nudged(console->board) &&
-           !cli_interrupted &&
-           (debugger == GDB_WATCHING ||
-            (debugger == GDB_ABSENT && !console->serial.input_has_ended))) {
+    while (
+        coldcell_needs_input(console->board) && !cli_interrupted &&
+        (debugger == GDB_RUNNING || (debugger == GDB_ABSENT && !console->serial.input_has_ended))) {
         pass_input(console, true, WAIT_MS);
         debugger = serve_debugger(console);
     }

@@ -1,4 +1,4 @@
-/* What attends to a board while it runs: its serial line, its log, and a debugger. */
+/* What is connected to a board while it runs: its serial line, its log, and a debugger. */
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 

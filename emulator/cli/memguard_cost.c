@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "emulator/cli/sram_output.h"
-#include "emulator/client/board.h"
 #include "emulator/cpu/arch/or1k/or1k.h"
 #include "emulator/report/memguard_cost.h"
 #include "emulator/util/bundle.h"
@@ -68,7 +67,7 @@ static char *measure(const CostRun *run, MemguardCounters *counters, GError **er
         error_raise(error, (ErrorKind)status, "%s, with dcache=%s and memguard=%s: %s", run->path,
                     size, memguard_mode_names[run->mode], coldcell_error());
     }
-    client_discard(board);
+    coldcell_discard(board);
     return status ? NULL : g_strdup(g_checksum_get_string(console));
 }
 

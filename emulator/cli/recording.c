@@ -21,7 +21,7 @@ const Field recording_flags[] = {
     {0},
 };
 
-static void take(Recorder *self, const Machine *machine, RecordingKind kind, Reader *piece)
+static void take(RecordingListener *self, const Machine *machine, RecordingKind kind, Reader *piece)
 {
     RecordingFiles *files = (RecordingFiles *)self;
 

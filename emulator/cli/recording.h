@@ -8,7 +8,7 @@
 #include "emulator/features/inspect/lcov.h"
 
 typedef struct {
-    Recorder recorder;
+    RecordingListener recorder;
     const char *paths[RECORDING_KINDS]; /* NULL: not wanted */
     OutputFile files[RECORDING_KINDS];
     uint32_t traced; /* a bit for each TraceKind; 0 is all */

@@ -101,20 +101,12 @@ static ColdcellStatus run_at_pace(Coldcell *board, ColdcellStop *stop)
         }
         due = MAX(due, now - G_USEC_PER_SEC) +
               PACE_US; /* after a pause, it does not race to catch up */
-        status = client_run_on(board, UINT64_C(1000) * PACE_US, stop);
+        status = coldcell_run_slice(board, UINT64_C(1000) * PACE_US, stop);
     } while (status == COLDCELL_OK && *stop == COLDCELL_STOP_TIME);
     return status;
 }
 
-static bool library_failed(ColdcellStatus status, GError **error)
-{
-    if (status != COLDCELL_OK) {
-        error_raise(error, (ErrorKind)status, "%s", coldcell_error());
-    }
-    return status != COLDCELL_OK;
-}
-
-static bool judge_stop(const RunFlags *run, const Console *console, ColdcellStop stop,
+static bool check_stop(const RunFlags *run, const Console *console, ColdcellStop stop,
                        GError **error)
 {
     static const char *const reasons[] = {
@@ -122,6 +114,7 @@ static bool judge_stop(const RunFlags *run, const Console *console, ColdcellStop
         [COLDCELL_STOP_BOOTS] = "the last boot ended",
         [COLDCELL_STOP_IDLE] = "the guest came to rest, with nothing to wake it",
         [COLDCELL_STOP_EXIT] = "the guest exited",
+        [COLDCELL_STOP_HALTED] = "the debugger halted the board",
     };
 
     if (stop == COLDCELL_STOP_INTERRUPTED) {
@@ -147,14 +140,14 @@ static void run_cycles(const Console *console, const RunFlags *run, GError **err
     for (uint64_t cycle = 0; cycle < run->power_cycles && stop != COLDCELL_STOP_INTERRUPTED;
          cycle++) {
         if ((cycle > 0 &&
-             library_failed(coldcell_power_cycle(board, vtime_to_ns(run->off)), error)) ||
-            library_failed(keeps_pace ? run_at_pace(board, &stop)
-                                      : coldcell_run(board, vtime_to_ns(run->time), run->boots,
-                                                     run->until, &stop),
-                           error) ||
-            !judge_stop(run, console, stop, error) ||
+             !client_succeeded(coldcell_power_cycle(board, vtime_to_ns(run->off)), error)) ||
+            !client_succeeded(keeps_pace ? run_at_pace(board, &stop)
+                                         : coldcell_run(board, vtime_to_ns(run->time), run->boots,
+                                                        run->until, &stop),
+                              error) ||
+            !check_stop(run, console, stop, error) ||
             (stop == COLDCELL_STOP_INTERRUPTED && !console->was_killed &&
-             library_failed(client_judge(board), error))) {
+             !client_succeeded(coldcell_check_health(board), error))) {
             return;
         }
     }
@@ -162,11 +155,12 @@ static void run_cycles(const Console *console, const RunFlags *run, GError **err
 
 static void print_stats(Coldcell *board, int64_t started_us)
 {
+    const char *counters = NULL;
     ColdcellStats stats;
 
-    if (coldcell_stats(board, &stats) == COLDCELL_OK) {
-        g_autofree char *summary = client_summary(board);
-        g_auto(GStrv) lines = g_strsplit(summary, "\n", -1);
+    if (coldcell_stats(board, &stats) == COLDCELL_OK &&
+        coldcell_counters(board, &counters) == COLDCELL_OK) {
+        g_auto(GStrv) lines = g_strsplit(counters, "\n", -1);
 
         cli_say("%" PRIu64 " instructions, %" PRIu64
                 " boots, %.6f s virtual time, %.6f s host time",
@@ -178,7 +172,7 @@ static void print_stats(Coldcell *board, int64_t started_us)
     }
 }
 
-/* They are told even if the run has failed, as they may be why. */
+/* They are printed even if the run has failed, as they may be why. */
 static void print_findings(Coldcell *board, GError **error)
 {
     const char *text = NULL;
@@ -205,7 +199,7 @@ static bool open_ports(Console *console, RunFlags *run, uint16_t *gdb_port, GErr
 static bool take_first_steps(Coldcell *board, const GPtrArray *steps, GError **error)
 {
     for (guint i = 0; steps && i < steps->len; i++) {
-        if (library_failed(coldcell_step(board, steps->pdata[i]), error)) {
+        if (!client_succeeded(coldcell_step(board, steps->pdata[i]), error)) {
             return error_within(error, "--step '%s': ", (const char *)steps->pdata[i]);
         }
     }
@@ -236,9 +230,9 @@ static ColdcellStatus run_firmware(Invocation *call, GError **error)
     bool is_kept = true;
 
     if (prepare(call, run, error) && open_ports(&console, run, &gdb_port, error) &&
-        !library_failed(coldcell_open(call->options, &board), error)) {
+        client_succeeded(coldcell_open(call->options, &board), error)) {
         cli_catch_interrupts();
-        client_watch_interrupt(board, &cli_interrupted);
+        coldcell_set_interrupt_flag(board, &cli_interrupted);
         console_attach(&console, board);
         run_board(&console, run, gdb_port, error);
         print_findings(board, error);
@@ -247,7 +241,7 @@ static ColdcellStatus run_firmware(Invocation *call, GError **error)
         }
     }
     if (*error && (*error)->code == ERROR_BAD_INPUT) {
-        client_discard(board);
+        coldcell_discard(board);
     } else if (coldcell_close(board) != COLDCELL_OK) {
         cli_say("the state is not saved: %s", coldcell_error());
         is_kept = false;

@@ -231,13 +231,8 @@ void campaign_free(Campaign *campaign)
     g_free(campaign);
 }
 
-GByteArray *campaign_scenario_request(const Campaign *campaign, const ScenarioRun *run)
+Message campaign_scenario_request(const Campaign *campaign, const ScenarioRun *run)
 {
-    GByteArray *request = request_new(REQUEST_SCENARIO);
-
-    put_text(request, run->result->path);
-    put_text(request, run->scenario->text);
-    overrides_put(request, run->scenario->overrides);
-    put_blob(request, campaign->state ? campaign->state->bytes : NULL);
-    return request;
+    return (Message){.scenario = {run->result->path, run->scenario->text, run->scenario->overrides,
+                                  campaign->state ? campaign->state->bytes : NULL}};
 }

@@ -26,7 +26,7 @@ typedef struct {
     StateFolder *state;
     ImageCache *images;
     const volatile sig_atomic_t *interrupted; /* may be NULL */
-    Recorder *recorder;                       /* likewise; only for a single trial */
+    RecordingListener *recorder;              /* likewise; only for a single trial */
     struct Checkpoint *checkpoint;            /* likewise; not owned */
 } Campaign;
 
@@ -41,6 +41,6 @@ bool campaign_run(Campaign *campaign, uint32_t jobs, CampaignListener *const *li
                   GError **error);
 
 /* The request that gives a worker the scenario. */
-GByteArray *campaign_scenario_request(const Campaign *campaign, const ScenarioRun *run);
+Message campaign_scenario_request(const Campaign *campaign, const ScenarioRun *run);
 
 #endif

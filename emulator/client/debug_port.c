@@ -1,91 +1,189 @@
-#include "emulator/client/debug_port.h"
-
+/* The part of coldcell.h for memory, registers, pins and the debugger. */
 #include <string.h>
 
-void debug_attach(Coldcell *board, bool attaches)
+#include "emulator/client/handle.h"
+#include "emulator/cpu/architecture.h"
+#include "emulator/util/text.h"
+
+G_STATIC_ASSERT((int)ARCHITECTURE_MOST_WORDS <= MOST_REGISTERS);
+
+void machine_info_fill(MachineInfo *info, const Machine *machine)
 {
-    client_nudge(board);
-    client_tell(board, REQUEST_ATTACH, attaches);
-}
+    static const ColdcellMemoryKind kinds[] = {[MEMORY_SRAM] = COLDCELL_MEMORY_SRAM,
+                                               [MEMORY_FLASH] = COLDCELL_MEMORY_FLASH,
+                                               [MEMORY_SETTINGS] = COLDCELL_MEMORY_SETTINGS,
+                                               [MEMORY_EXTERNAL] = COLDCELL_MEMORY_EXTERNAL};
+    const Architecture *architecture = architecture_of(machine);
+    const char *feature = NULL;
 
-void debug_halt(Coldcell *board)
-{
-    client_ask(board, request_new(REQUEST_HALT), &(Reader){0});
-}
+    info->machine =
+        (ColdcellMachine){machine->name,       architecture->gdb_name, machine->cpu.is_big_endian,
+                          machine->nominal_mv, info->memory_list,      info->register_list};
+    for (uint32_t i = 0; i < machine->memory_count; i++) {
+        const MemorySpec *spec = &machine->memories[i];
 
-void debug_resume(Coldcell *board, bool for_one_instruction)
-{
-    client_nudge(board);
-    client_tell(board, REQUEST_RESUME, for_one_instruction);
-}
-
-Halt debug_status(Coldcell *board)
-{
-    g_autofree char *remark = NULL;
-    Halt halt = {0};
-    Reader reply;
-
-    client_ask(board, request_new(REQUEST_HALT_CAUSE), &reply);
-    halt.cause = (HaltCause)take_number(&reply);
-    halt.watchpoint.kind = (TrapKind)take_number(&reply);
-    halt.watchpoint.address = (uint32_t)take_number(&reply);
-    remark = take_text(&reply);
-    g_strlcpy(halt.remark, remark, sizeof halt.remark);
-    return halt;
-}
-
-bool debug_registers(Coldcell *board, uint32_t registers[ARCHITECTURE_MOST_WORDS])
-{
-    Reader reply;
-    const ColdcellStatus status = client_ask(board, request_new(REQUEST_REGISTERS), &reply);
-    const uint32_t words = architecture_words(architecture_of(client_machine(board)));
-
-    for (uint32_t number = 0; number < words; number++) {
-        registers[number] = (uint32_t)take_number(&reply);
+        info->memories[i] = (ColdcellMemory){spec->name, kinds[spec->kind], spec->base, spec->size,
+                                             spec->page_size};
+        info->memory_list[i] = &info->memories[i];
     }
-    return status == COLDCELL_OK;
-}
+    for (uint32_t i = 0, word = 0; architecture->registers[i].name; i++) {
+        const DebugRegister *reg = &architecture->registers[i];
 
-static GByteArray *request_with(RequestKind kind, uint64_t first, uint64_t second)
-{
-    GByteArray *request = request_new(kind);
-
-    put_number(request, first);
-    put_number(request, second);
-    return request;
-}
-
-bool debug_set_register(Coldcell *board, uint32_t number, uint32_t value)
-{
-    return client_ask(board, request_with(REQUEST_SET_REGISTER, number, value), &(Reader){0}) ==
-           COLDCELL_OK;
-}
-
-bool debug_read(Coldcell *board, uint32_t address, uint8_t *bytes, uint32_t size)
-{
-    Reader reply;
-
-    if (client_ask(board, request_with(REQUEST_READ, address, size), &reply) != COLDCELL_OK) {
-        return false;
+        feature = reg->feature ? reg->feature : feature;
+        info->registers[i] = (ColdcellRegister){reg->name, 32 * reg->words, reg->type, feature};
+        info->register_list[i] = &info->registers[i];
+        info->register_names[i] = reg->name;
+        info->pc = word == architecture->pc ? i : info->pc;
+        word += reg->words;
     }
-    memcpy(bytes, take_bytes(&reply, &(size_t){0}), size);
-    return true;
 }
 
-bool debug_write(Coldcell *board, uint32_t address, const void *bytes, uint32_t size)
+const ColdcellMachine *coldcell_machine(const Coldcell *board)
 {
-    GByteArray *request = request_new(REQUEST_WRITE);
-
-    put_number(request, address);
-    put_bytes(request, bytes, size);
-    return client_ask(board, request, &(Reader){0}) == COLDCELL_OK;
+    return &board->info.machine;
 }
 
-void debug_set_trap(Coldcell *board, Trap trap, bool sets)
+/* For a request that may give an idle or halted board something to do. */
+static ColdcellStatus wake_with(Coldcell *board, RequestKind kind, const Message *request)
 {
-    GByteArray *request = request_with(REQUEST_TRAP, trap.kind, trap.address);
+    board->needs_input = false;
+    return client_ask(board, kind, request, NULL);
+}
 
-    put_number(request, trap.size);
-    put_number(request, sets);
-    client_ask(board, request, &(Reader){0});
+ColdcellStatus coldcell_symbol(Coldcell *board, const char *name, uint32_t *address, uint32_t *size)
+{
+    Message answer = {0};
+    const ColdcellStatus status =
+        client_ask(board, REQUEST_SYMBOL, &(Message){.text = name}, &answer);
+
+    *address = answer.symbol.address;
+    if (size) {
+        *size = answer.symbol.size;
+    }
+    return status;
+}
+
+ColdcellStatus coldcell_read(Coldcell *board, ColdcellVia via, uint32_t address, void *bytes,
+                             size_t size)
+{
+    Message answer = {0};
+    const ColdcellStatus status = client_ask(
+        board, REQUEST_READ, &(Message){.memory = {via, address, .size = size}}, &answer);
+
+    if (answer.bytes.size > 0) {
+        memcpy(bytes, answer.bytes.data, MIN(answer.bytes.size, size));
+    }
+    return status;
+}
+
+ColdcellStatus coldcell_write(Coldcell *board, ColdcellVia via, uint32_t address, const void *bytes,
+                              size_t size)
+{
+    const ColdcellStatus status = client_check_size(size);
+
+    return status ? status
+                  : wake_with(board, REQUEST_WRITE,
+                              &(Message){.memory = {via, address, size, {bytes, size}}});
+}
+
+ColdcellStatus coldcell_read_registers(Coldcell *board, uint64_t *values, size_t count)
+{
+    Message answer = {0};
+    GError *error = NULL;
+
+    if (count > g_strv_length((char **)board->info.register_names)) {
+        error_raise(&error, ERROR_BAD_INPUT, "the CPU has fewer than %zu registers", count);
+        return client_status(error);
+    }
+    link_ask(board->link, REQUEST_REGISTERS, NULL, &answer, &error);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = answer.registers[i];
+    }
+    return client_status(error);
+}
+
+static ColdcellStatus find_register(const MachineInfo *info, const char *name, size_t *index)
+{
+    GError *error = NULL;
+
+    *index = text_same(name, "pc")
+                 ? info->pc
+                 : (size_t)text_choose(name, info->register_names, "register", &error);
+    return client_status(error);
+}
+
+ColdcellStatus coldcell_read_register(Coldcell *board, const char *name, uint64_t *value)
+{
+    uint64_t values[MOST_REGISTERS] = {0};
+    size_t index = 0;
+    ColdcellStatus status = find_register(&board->info, name, &index);
+
+    status = status ? status : coldcell_read_registers(board, values, index + 1);
+    *value = status ? 0 : values[index];
+    return status;
+}
+
+ColdcellStatus coldcell_write_register(Coldcell *board, const char *name, uint64_t value)
+{
+    size_t index = 0;
+    const ColdcellStatus status = find_register(&board->info, name, &index);
+
+    return status
+               ? status
+               : wake_with(board, REQUEST_SET_REGISTER, &(Message){.cpu_register = {index, value}});
+}
+
+ColdcellStatus coldcell_drive_pin(Coldcell *board, const char *name, ColdcellLevel level)
+{
+    return wake_with(board, REQUEST_DRIVE_PIN, &(Message){.pin = {name, level}});
+}
+
+ColdcellStatus coldcell_read_pin(Coldcell *board, const char *name, ColdcellLevel *level)
+{
+    Message answer = {0};
+    const ColdcellStatus status =
+        client_ask(board, REQUEST_READ_PIN, &(Message){.text = name}, &answer);
+
+    *level = (ColdcellLevel)answer.number;
+    return status;
+}
+
+ColdcellStatus coldcell_attach(Coldcell *board)
+{
+    return wake_with(board, REQUEST_ATTACH, &(Message){.number = true});
+}
+
+ColdcellStatus coldcell_detach(Coldcell *board)
+{
+    return wake_with(board, REQUEST_ATTACH, &(Message){.number = false});
+}
+
+ColdcellStatus coldcell_halt(Coldcell *board)
+{
+    return client_ask(board, REQUEST_HALT, NULL, NULL);
+}
+
+ColdcellStatus coldcell_resume(Coldcell *board, uint32_t flags)
+{
+    return wake_with(board, REQUEST_RESUME, &(Message){.number = flags});
+}
+
+ColdcellStatus coldcell_add_breakpoint(Coldcell *board, ColdcellBreakKind kind, uint32_t address,
+                                       uint32_t size)
+{
+    return client_ask(board, REQUEST_BREAKPOINT,
+                      &(Message){.breakpoint = {{kind, address, size}, true}}, NULL);
+}
+
+ColdcellStatus coldcell_remove_breakpoint(Coldcell *board, ColdcellBreakKind kind, uint32_t address,
+                                          uint32_t size)
+{
+    return client_ask(board, REQUEST_BREAKPOINT,
+                      &(Message){.breakpoint = {{kind, address, size}, false}}, NULL);
+}
+
+ColdcellStatus coldcell_halt_status(Coldcell *board, const ColdcellHalt **halt)
+{
+    *halt = &board->halt.halt;
+    return client_ask(board, REQUEST_HALT_STATUS, NULL, &board->halt);
 }

@@ -127,7 +127,6 @@ static Batch *next_batch(Dispatch *dispatch)
 static bool assign(Dispatch *dispatch, Job *job, Batch *batch, GError **error)
 {
     const Point *point = batch->point;
-    GByteArray *request = NULL;
 
     if (!job->link || job->link->cause_of_death || !link_can_run(job->link, point->config)) {
         g_clear_pointer(&job->link, link_free);
@@ -140,19 +139,19 @@ static bool assign(Dispatch *dispatch, Job *job, Batch *batch, GError **error)
         }
     }
     if (job->loaded != dispatch->run) {
+        const Message scenario = campaign_scenario_request(dispatch->campaign, dispatch->run);
+
         job->loaded = dispatch->run;
         job->replies_due++;
-        link_send(job->link, campaign_scenario_request(dispatch->campaign, dispatch->run));
+        link_send(job->link, REQUEST_SCENARIO, &scenario);
     }
     job->batch = batch;
     job->assigned_us = g_get_monotonic_time();
     job->replies_due++;
-    request = request_new(REQUEST_TRIALS);
-    put_number(request, point->result->index);
-    put_number(request, point->first + (batch->start + batch->received) * point->stride);
-    put_number(request, batch->count - batch->received);
-    put_number(request, point->stride);
-    link_send(job->link, request);
+    link_send(job->link, REQUEST_TRIALS,
+              &(Message){.trials = {point->result->index,
+                                    point->first + (batch->start + batch->received) * point->stride,
+                                    batch->count - batch->received, point->stride}});
     return true;
 }
 
@@ -253,7 +252,7 @@ static bool wait_for_workers(Dispatch *dispatch, GError **error)
 
         waits[i] = (struct pollfd){.fd = -1, .events = POLLIN};
         if (job->replies_due) {
-            waits[i].fd = streams ? job->link->socket : job->link->bell;
+            waits[i].fd = streams ? job->link->socket : job->link->eventfd;
             any_is_busy = true;
         }
     }
@@ -270,7 +269,7 @@ static bool wait_for_workers(Dispatch *dispatch, GError **error)
     for (uint32_t i = 0; i < dispatch->job_count; i++) {
         Job *job = &dispatch->jobs[i];
         const bool is_done =
-            job->replies_due && eventfd_read(job->link->bell, &(eventfd_t){0}) == 0;
+            job->replies_due && eventfd_read(job->link->eventfd, &(eventfd_t){0}) == 0;
 
         if (!take_replies(dispatch, job, is_done, error)) {
             return false;

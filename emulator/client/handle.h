@@ -1,31 +1,49 @@
-/* What coldcell.h keeps opaque of a board, for the files that carry its functions out. */
+/* What coldcell.h keeps opaque of a board, for the files that implement its functions. */
 #ifndef CLIENT_HANDLE_H
 #define CLIENT_HANDLE_H
 
 #include "emulator/client/board.h"
 #include "emulator/client/state_folder.h"
 
+/* A ColdcellMachine, with all that it points to. */
+typedef struct {
+    ColdcellMachine machine;
+    ColdcellMemory memories[MACHINE_MAX_MEMORIES];
+    ColdcellRegister registers[MOST_REGISTERS];
+    const ColdcellMemory *memory_list[MACHINE_MAX_MEMORIES + 1];
+    const ColdcellRegister *register_list[MOST_REGISTERS + 1];
+    const char *register_names[MOST_REGISTERS + 1];
+    uint32_t pc; /* its index among the registers */
+} MachineInfo;
+
 struct Coldcell {
     Link *link;
     StateFolder *state;
+    MachineInfo info;
     uint8_t *sram;
     size_t sram_size;
-    char *variable;
     void (*on_console)(void *, const char *, size_t);
     void (*on_log)(void *, const char *);
     bool (*on_poll)(void *, ColdcellInput);
     void (*on_event)(void *, const ColdcellEvent *);
     void *console_context, *log_context, *poll_context, *event_context;
-    GPtrArray *described;                     /* the blocks of the latest description, or NULL */
-    GPtrArray *early_log;                     /* from before there was a callback */
-    const volatile sig_atomic_t *interrupted; /* or NULL */
-    bool was_nudged;
+    /* What came while there was no callback. */
+    GByteArray *console;
+    size_t console_taken;
+    GPtrArray *early_log;
+    /* Answers that the program holds pointers into. */
+    Message description, halt;
+    char *text;
+    bool needs_input;
     bool is_a_copy;
 };
 
-void client_deliver_events(Coldcell *board, Reader *events);
-/* Its answer lasts until the next such call. */
-ColdcellStatus client_ask_for_text(Coldcell *board, RequestKind kind, const char *text,
-                                   const char **answer);
+void machine_info_fill(MachineInfo *info, const Machine *machine);
+/* The link's on_reply. */
+void client_deliver(void *board, ReplyKind kind, Reader *reply);
+/* Takes the text, and keeps it until the next. */
+const char *client_keep_text(Coldcell *board, char *text);
+/* Refuses more bytes than a message may have. */
+ColdcellStatus client_check_size(size_t size);
 
 #endif

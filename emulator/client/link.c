@@ -1,7 +1,7 @@
 #include "emulator/client/link.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
@@ -11,11 +11,11 @@
 
 #include "emulator/cpu/architecture.h"
 #include "emulator/util/bundle.h"
-#include "emulator/util/error.h"
 #include "emulator/util/file.h"
 
 /* One system call then fetches many results. */
 enum { READ_AHEAD_BYTES = 65536 };
+enum { INTERRUPT_POLL_MS = 50 };
 
 static char *find_worker(const BoardConfig *config, GError **error)
 {
@@ -45,15 +45,15 @@ Link *link_start(const BoardConfig *config, GError **error)
                    .engine = config->engine,
                    .inbox.reads_ahead = READ_AHEAD_BYTES};
     link->sram_file = memfd_create("sram", MFD_CLOEXEC);
-    link->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    link->eventfd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     /* Other descriptors stay open, so that names in /dev/fd exist for the worker too. */
-    if (link->sram_file < 0 || link->bell < 0 ||
+    if (link->sram_file < 0 || link->eventfd < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
         !g_spawn_async_with_pipes_and_fds(
             NULL, (const char *[]){path, NULL}, NULL,
             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_STDOUT_TO_DEV_NULL,
-            NULL, NULL, -1, -1, -1, (int[]){ends[1], link->sram_file, link->bell},
-            (int[]){WORKER_SOCKET, WORKER_SRAM_FILE, WORKER_BELL}, 3, &link->process, NULL, NULL,
+            NULL, NULL, -1, -1, -1, (int[]){ends[1], link->sram_file, link->eventfd},
+            (int[]){WORKER_SOCKET, WORKER_SRAM_FILE, WORKER_EVENTFD}, 3, &link->process, NULL, NULL,
             NULL, &reason)) {
         error_raise(error, ERROR_CANNOT_RUN, "a worker cannot be started: %s",
                     reason ? reason->message : g_strerror(errno));
@@ -84,7 +84,7 @@ void link_free(Link *link)
     reap(link);
     close(link->socket);
     close(link->sram_file);
-    close(link->bell);
+    close(link->eventfd);
     inbox_clear(&link->inbox);
     g_free(link->cause_of_death);
     g_free(link);
@@ -95,49 +95,33 @@ bool link_can_run(const Link *link, const BoardConfig *config)
     return link->machine == config->machine && strcmp(link->engine, config->engine) == 0;
 }
 
-GByteArray *request_new(RequestKind kind)
+void link_send(Link *link, RequestKind kind, const Message *request)
 {
-    GByteArray *request = g_byte_array_new();
-
-    put_number(request, kind);
-    return request;
+    message_send_fields(link->socket, kind, request_fields[kind].request, request);
 }
 
-void link_send(Link *link, GByteArray *request)
+void link_record(Link *link, RecordingListener *recorder)
 {
-    message_send(link->socket, request);
-    g_byte_array_unref(request);
-}
-
-void link_record(Link *link, Recorder *recorder)
-{
-    GByteArray *request = request_new(REQUEST_RECORD);
-    ReplyKind kind = REPLY_DONE;
+    Message request = {0};
 
     link->recorder = recorder;
-    for (RecordingKind each = 0; each < RECORDING_KINDS; each++) {
-        put_number(request, recorder->wants[each]);
-    }
-    link_send(link, request);
-    link_receive(link, &kind, &(Reader){0}, NULL);
+    memcpy(request.recordings, recorder->wants, sizeof request.recordings);
+    link_ask(link, REQUEST_RECORD, &request, NULL, NULL);
 }
 
-static void send_file(Link *link, Reader *wanted)
+static void send_file(Link *link, const char *path, size_t limit)
 {
-    g_autofree char *path = take_text(wanted);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) bytes = file_read(path, take_number(wanted), &error);
-    GByteArray *answer = request_new(REQUEST_FILE);
+    g_autoptr(GBytes) bytes = file_read(path, limit, &error);
+    Message answer = {.file = {.error = error ? error->message : NULL}};
 
-    put_text(answer, error ? error->message : NULL);
-    put_blob(answer, bytes);
-    link_send(link, answer);
+    answer.file.bytes.data = bytes ? g_bytes_get_data(bytes, &answer.file.bytes.size) : NULL;
+    link_send(link, REQUEST_FILE, &answer);
 }
 
 bool link_receive(Link *link, ReplyKind *kind, Reader *reply, GError **error)
 {
-    g_autofree char *message = NULL;
-    ErrorKind error_kind = ERROR_CANNOT_RUN;
+    g_auto(Message) body = {0};
 
     if (!link->cause_of_death && !message_receive(link->socket, &link->inbox, reply)) {
         const int status = reap(link);
@@ -157,13 +141,46 @@ bool link_receive(Link *link, ReplyKind *kind, Reader *reply, GError **error)
         link->recorder->take(link->recorder, link->machine, recording, reply);
     }
     if (*kind == REPLY_NEEDS_FILE) {
-        send_file(link, reply);
+        message_take(reply, reply_fields[*kind], &body);
+        send_file(link, body.file.path, body.file.limit);
     }
-    if (*kind != REPLY_ERROR) {
-        return true;
+    if (*kind == REPLY_ERROR) {
+        message_take(reply, reply_fields[*kind], &body);
+        error_raise(error, body.error.kind, "%s", body.error.text);
     }
-    error_kind = (ErrorKind)take_number(reply);
-    message = take_text(reply);
-    error_raise(error, error_kind, "%s", message);
-    return false;
+    return *kind != REPLY_ERROR;
+}
+
+/* The signal is sent again and again, as one that comes before the step has begun is lost. */
+static void forward_interrupts(Link *link)
+{
+    bool has_reply = !link->interrupted;
+
+    while (!has_reply && link->process) {
+        if (*link->interrupted) {
+            kill(link->process, WORKER_INTERRUPT);
+        }
+        has_reply = message_is_waiting(link->socket, &link->inbox) ||
+                    poll(&(struct pollfd){link->socket, POLLIN, 0}, 1, INTERRUPT_POLL_MS) > 0;
+    }
+}
+
+bool link_ask(Link *link, RequestKind kind, const Message *request, Message *answer, GError **error)
+{
+    ReplyKind received = REPLY_KINDS;
+    Reader reply;
+    bool ok = true;
+
+    link_send(link, kind, request);
+    while (ok && received != REPLY_DONE) {
+        forward_interrupts(link);
+        ok = link_receive(link, &received, &reply, error);
+        if (ok && link->on_reply) {
+            link->on_reply(link->context, received, &reply);
+        }
+    }
+    if (answer) {
+        message_take(ok ? &reply : &(Reader){0}, request_fields[kind].answer, answer);
+    }
+    return ok;
 }

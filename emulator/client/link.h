@@ -2,24 +2,28 @@
 #ifndef CLIENT_LINK_H
 #define CLIENT_LINK_H
 
-#include "emulator/hw/config.h"
 #include "emulator/protocol/protocol.h"
 #include "emulator/protocol/transport.h"
 
 /* Takes what is recorded as it comes. */
-typedef struct Recorder {
+typedef struct RecordingListener {
     uint32_t wants[RECORDING_KINDS]; /* as for REQUEST_RECORD */
-    void (*take)(struct Recorder *self, const Machine *machine, RecordingKind kind, Reader *piece);
-} Recorder;
+    void (*take)(struct RecordingListener *self, const Machine *machine, RecordingKind kind,
+                 Reader *piece);
+} RecordingListener;
 
 typedef struct {
     GPid process;
-    int socket, sram_file, bell;
+    int socket, sram_file, eventfd;
     const Machine *machine;
     const char *engine;
     Inbox inbox;
     char *cause_of_death;
-    Recorder *recorder;
+    RecordingListener *recorder;
+    /* For link_ask. Either pointer may be NULL. */
+    const volatile sig_atomic_t *interrupted;
+    void (*on_reply)(void *context, ReplyKind kind, Reader *reply);
+    void *context;
 } Link;
 
 Link *link_start(const BoardConfig *config, GError **error);
@@ -27,15 +31,16 @@ Link *link_start(const BoardConfig *config, GError **error);
 void link_free(Link *link);
 bool link_can_run(const Link *link, const BoardConfig *config);
 /* Before its board is powered, and with no reply due. A dead worker shows at the next request. */
-void link_record(Link *link, Recorder *recorder);
+void link_record(Link *link, RecordingListener *recorder);
 
-GByteArray *request_new(RequestKind kind);
-/* Frees the request. A dead worker shows when its reply is read. */
-void link_send(Link *link, GByteArray *request);
-
+/* `request` may be NULL. A dead worker shows when its reply is read. */
+void link_send(Link *link, RequestKind kind, const Message *request);
 /* Waits for a reply, which lasts until the next. A REPLY_RECORDING has gone to the recorder, and a
  * REPLY_NEEDS_FILE has been answered. A REPLY_ERROR comes as an error, and so does the worker's
  * death, which also sets cause_of_death. */
 bool link_receive(Link *link, ReplyKind *kind, Reader *reply, GError **error);
+/* Sends a request and waits for its answer, which is empty after an error. Either may be NULL. */
+bool link_ask(Link *link, RequestKind kind, const Message *request, Message *answer,
+              GError **error);
 
 #endif

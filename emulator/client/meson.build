@@ -1,4 +1,5 @@
 client_sources += files(
+  'callbacks.c',
   'campaign.c',
   'checkpoint.c',
   'coldcell.c',
@@ -12,11 +13,13 @@ client_sources += files(
   'options.c',
   'point.c',
   'requirement.c',
+  'running.c',
   'shard_format_1.c',
   'shard_reader.c',
   'shard_writer.c',
   'state_folder.c',
   'statistics.c',
+  'testing.c',
   'vcd.c',
   'watching.c',
 )

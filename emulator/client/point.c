@@ -33,30 +33,17 @@ Point *point_new(PointResult *result, ScenarioResult *scenario, uint64_t index,
     return requirement_parse(result, &point->requirement) ? g_steal_pointer(&point) : NULL;
 }
 
-static bool ask(Link *link, GByteArray *request, Reader *reply, GError **error)
-{
-    ReplyKind kind = REPLY_OUTPUT;
-    bool ok = true;
-
-    link_send(link, request);
-    while (ok && kind != REPLY_DONE) {
-        ok = link_receive(link, &kind, reply, error);
-    }
-    return ok;
-}
-
 /* Only the golden runs tell how many trials a fault campaign has. 0 after an error. */
 static uint64_t count_fault_trials(const Campaign *campaign, ScenarioRun *run, uint64_t index,
                                    const Plan *plan, GError **error)
 {
     Link *link = run->fault_trials[index] ? NULL : link_start(&plan->config, error);
-    Reader reply;
+    const Message scenario = campaign_scenario_request(campaign, run);
+    Message count = {0};
 
-    if (link && ask(link, campaign_scenario_request(campaign, run), &reply, error)) {
-        GByteArray *request = request_new(REQUEST_COUNT_FAULTS);
-
-        put_number(request, index);
-        run->fault_trials[index] = ask(link, request, &reply, error) ? take_number(&reply) : 0;
+    if (link && link_ask(link, REQUEST_SCENARIO, &scenario, NULL, error)) {
+        link_ask(link, REQUEST_COUNT_FAULTS, &(Message){.number = index}, &count, error);
+        run->fault_trials[index] = count.number;
     }
     g_clear_pointer(&link, link_free);
     return run->fault_trials[index];

@@ -3,13 +3,12 @@
 #include <string.h>
 
 #include "emulator/gdb/stub.h"
-#include "emulator/hw/memory.h"
 #include "emulator/util/text.h"
 
 enum { SIGNAL_INTERRUPT = 2, SIGNAL_TRAP = 5, SIGNAL_SEGFAULT = 11 }; /* GDB's own numbers */
-enum { ESCAPE = '}', ESCAPED_BIT = 0x20, LONGEST_WATCH = 1 << 20 };
+enum { ESCAPE = '}', ESCAPED_BIT = 0x20, ERASED = 0xff, MOST_REGISTERS = 128 };
 
-static bool is_spent(Cursor cursor)
+static bool at_end(Cursor cursor)
 {
     return cursor.at == cursor.end;
 }
@@ -19,7 +18,7 @@ static Coldcell *attached_board(GdbServer *server)
 {
     if (!server->connection.is_attached) {
         server->connection.is_attached = server->has_been_attached = true;
-        debug_attach(server->board, true);
+        coldcell_attach(server->board);
     }
     return server->board;
 }
@@ -30,25 +29,25 @@ static bool answer(GdbServer *server, bool is_done)
     return true;
 }
 
-void gdb_report_halt(GdbServer *server, const Halt *halt)
+void gdb_report_halt(GdbServer *server, const ColdcellHalt *halt)
 {
-    static const char *const watches[] = {
-        [TRAP_WRITE] = "watch", [TRAP_READ] = "rwatch", [TRAP_ACCESS] = "awatch"};
+    static const char *const watches[] = {[COLDCELL_BREAK_WRITE] = "watch",
+                                          [COLDCELL_BREAK_READ] = "rwatch",
+                                          [COLDCELL_BREAK_ACCESS] = "awatch"};
     static const uint32_t signals[] = {
-        [HALT_REQUESTED] = SIGNAL_INTERRUPT,
-        [HALT_TRAPPED] = SIGNAL_TRAP,
-        [HALT_WATCHED] = SIGNAL_TRAP,
-        [HALT_TROUBLE] = SIGNAL_SEGFAULT,
+        [COLDCELL_HALT_REQUESTED] = SIGNAL_INTERRUPT,
+        [COLDCELL_HALT_BREAKPOINT] = SIGNAL_TRAP,
+        [COLDCELL_HALT_WATCHPOINT] = SIGNAL_TRAP,
+        [COLDCELL_HALT_FAULT] = SIGNAL_SEGFAULT,
     };
     g_autoptr(GString) reply = g_string_new(NULL);
 
-    if (*halt->remark) {
-        gdb_print(server, halt->remark);
+    if (*halt->message) {
+        gdb_print(server, halt->message);
     }
     g_string_printf(reply, "T%02xthread:1;", signals[halt->cause]);
-    if (halt->cause == HALT_WATCHED) {
-        g_string_append_printf(reply, "%s:%x;", watches[halt->watchpoint.kind],
-                               halt->watchpoint.address);
+    if (halt->cause == COLDCELL_HALT_WATCHPOINT) {
+        g_string_append_printf(reply, "%s:%x;", watches[halt->watch_kind], halt->watch_address);
     }
     server->connection.is_running = false;
     gdb_reply(server, reply->str);
@@ -56,60 +55,70 @@ void gdb_report_halt(GdbServer *server, const Halt *halt)
 
 static bool halt_and_report(GdbServer *server, G_GNUC_UNUSED Cursor rest)
 {
-    debug_halt(attached_board(server));
-    gdb_report_halt(server, &(Halt){.cause = HALT_TRAPPED});
+    coldcell_halt(attached_board(server));
+    gdb_report_halt(server, &(ColdcellHalt){COLDCELL_HALT_BREAKPOINT, .message = ""});
     return true;
 }
 
-static const Architecture *architecture(const GdbServer *server)
-{
-    return architecture_of(client_machine(server->board));
-}
-
-/* A stretch of the CPU's words. */
 typedef struct {
-    uint32_t first, count;
-} Words;
+    uint32_t first, end;
+} RegisterRange;
 
-static bool take_register(const GdbServer *server, Cursor *rest, Words *words)
+static RegisterRange all_registers(const GdbServer *server)
 {
-    const DebugRegister *reg = architecture(server)->registers;
-    uint32_t number = 0;
+    RegisterRange range = {0};
 
-    if (!take_hex(rest, &number)) {
-        return false;
+    while (coldcell_machine(server->board)->registers[range.end]) {
+        range.end++;
     }
-    for (words->first = 0; reg->name && number > 0; reg++, number--) {
-        words->first += reg->words;
-    }
-    words->count = reg->words;
-    return reg->name != NULL;
+    g_assert(range.end <= MOST_REGISTERS);
+    return range;
 }
 
-static bool reply_with_words(GdbServer *server, Words words)
+static bool take_register(const GdbServer *server, Cursor *rest, RegisterRange *range)
 {
-    uint32_t registers[ARCHITECTURE_MOST_WORDS];
+    const bool is_valid = take_hex(rest, &range->first) && range->first < all_registers(server).end;
 
-    debug_registers(attached_board(server), registers);
-    for (uint32_t i = words.first; i < words.first + words.count; i++) {
-        registers[i] = machine_order(client_machine(server->board), registers[i], 4);
+    range->end = range->first + 1;
+    return is_valid;
+}
+
+/* Between a value, and one whose first bytes on this host are those that a packet has. */
+static uint64_t in_target_order(const ColdcellMachine *machine, uint32_t index, uint64_t value)
+{
+    return machine->is_big_endian
+               ? GUINT64_SWAP_LE_BE(value) >> (64 - machine->registers[index]->bits)
+               : value;
+}
+
+/* A locked debug port gives zeros: GDB drops a target whose registers it cannot read, and could
+ * then not erase it. */
+static bool reply_with_registers(GdbServer *server, RegisterRange range)
+{
+    const ColdcellMachine *machine = coldcell_machine(server->board);
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    uint64_t values[MOST_REGISTERS];
+
+    coldcell_read_registers(attached_board(server), values, range.end);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        values[i] = in_target_order(machine, i, values[i]);
+        g_byte_array_append(bytes, (uint8_t *)&values[i], machine->registers[i]->bits / 8);
     }
-    gdb_reply_hex(server, "", &registers[words.first], words.count * sizeof *registers);
+    gdb_reply_hex(server, "", bytes->data, bytes->len);
     return true;
 }
 
 static bool read_registers(GdbServer *server, Cursor rest)
 {
-    return is_spent(rest) &&
-           reply_with_words(server, (Words){0, architecture_words(architecture(server))});
+    return at_end(rest) && reply_with_registers(server, all_registers(server));
 }
 
 static bool read_register(GdbServer *server, Cursor rest)
 {
-    Words words;
+    RegisterRange range;
 
-    return take_register(server, &rest, &words) && is_spent(rest) &&
-           reply_with_words(server, words);
+    return take_register(server, &rest, &range) && at_end(rest) &&
+           reply_with_registers(server, range);
 }
 
 /* All that is left, which must be `size` bytes as hex. */
@@ -119,7 +128,7 @@ static bool take_hex_bytes(Cursor rest, void *bytes, size_t size)
         (size_t)(rest.end - rest.at) == 2 * size ? text_unhex(rest.at, 2 * size) : NULL;
 
     if (!given || g_bytes_get_size(given) != size) {
-        return size == 0 && is_spent(rest);
+        return size == 0 && at_end(rest);
     }
     if (size) {
         memcpy(bytes, g_bytes_get_data(given, NULL), size);
@@ -128,36 +137,47 @@ static bool take_hex_bytes(Cursor rest, void *bytes, size_t size)
 }
 
 /* A stack pointer may be there under two names, so only what differs is written. */
-static bool write_words(GdbServer *server, Cursor rest, Words words)
+static bool store_registers(GdbServer *server, Cursor rest, RegisterRange range)
 {
-    uint32_t given[ARCHITECTURE_MOST_WORDS] = {0};
-    uint32_t before[ARCHITECTURE_MOST_WORDS];
-    bool is_done = false;
+    const ColdcellMachine *machine = coldcell_machine(server->board);
+    uint64_t given[MOST_REGISTERS] = {0};
+    uint64_t before[MOST_REGISTERS];
+    bool is_done = true;
 
-    if (!take_hex_bytes(rest, given, words.count * sizeof *given)) {
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const uint32_t size = machine->registers[i]->bits / 8;
+        const Cursor digits = {rest.at, rest.at + MIN(2 * (ptrdiff_t)size, rest.end - rest.at)};
+
+        if (!take_hex_bytes(digits, &given[i], size)) {
+            return false;
+        }
+        rest.at = digits.end;
+    }
+    if (!at_end(rest)) {
         return false;
     }
-    is_done = debug_registers(attached_board(server), before);
-    for (uint32_t i = 0; i < words.count; i++) {
-        const uint32_t value = machine_order(client_machine(server->board), given[i], 4);
+    coldcell_read_registers(attached_board(server), before, range.end);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const uint64_t value = in_target_order(machine, i, given[i]);
 
-        is_done &= value == before[words.first + i] ||
-                   debug_set_register(server->board, words.first + i, value);
+        is_done &= value == before[i] ||
+                   coldcell_write_register(server->board, machine->registers[i]->name, value) ==
+                       COLDCELL_OK;
     }
     return answer(server, is_done);
 }
 
 static bool write_registers(GdbServer *server, Cursor rest)
 {
-    return write_words(server, rest, (Words){0, architecture_words(architecture(server))});
+    return store_registers(server, rest, all_registers(server));
 }
 
 static bool write_register(GdbServer *server, Cursor rest)
 {
-    Words words;
+    RegisterRange range;
 
-    return take_register(server, &rest, &words) && take_word(&rest, "=") &&
-           write_words(server, rest, words);
+    return take_register(server, &rest, &range) && take_word(&rest, "=") &&
+           store_registers(server, rest, range);
 }
 
 static bool read_memory(GdbServer *server, Cursor rest)
@@ -166,11 +186,11 @@ static bool read_memory(GdbServer *server, Cursor rest)
     uint32_t address = 0;
     uint32_t size = 0;
 
-    if (!take_range(&rest, &address, &size) || !is_spent(rest) || size == 0 ||
-        size > sizeof bytes) {
+    if (!take_range(&rest, &address, &size) || !at_end(rest) || size == 0 || size > sizeof bytes) {
         return false;
     }
-    if (!debug_read(attached_board(server), address, bytes, size)) {
+    if (coldcell_read(attached_board(server), COLDCELL_VIA_DEBUG, address, bytes, size) !=
+        COLDCELL_OK) {
         return answer(server, false);
     }
     gdb_reply_hex(server, "", bytes, size);
@@ -179,7 +199,8 @@ static bool read_memory(GdbServer *server, Cursor rest)
 
 static bool store(GdbServer *server, uint32_t address, const uint8_t *bytes, uint32_t size)
 {
-    return answer(server, size == 0 || debug_write(attached_board(server), address, bytes, size));
+    return answer(server, size == 0 || coldcell_write(attached_board(server), COLDCELL_VIA_DEBUG,
+                                                      address, bytes, size) == COLDCELL_OK);
 }
 
 static bool write_hex(GdbServer *server, Cursor rest)
@@ -194,11 +215,11 @@ static bool write_hex(GdbServer *server, Cursor rest)
 
 static bool take_binary(Cursor rest, uint8_t bytes[GDB_LONGEST_PACKET], uint32_t *size)
 {
-    for (*size = 0; !is_spent(rest); rest.at++) {
+    for (*size = 0; !at_end(rest); rest.at++) {
         const bool is_escaped = *rest.at == ESCAPE;
 
         rest.at += is_escaped;
-        if (is_spent(rest)) {
+        if (at_end(rest)) {
             return false;
         }
         bytes[(*size)++] = (uint8_t)(*rest.at ^ (is_escaped ? ESCAPED_BIT : 0));
@@ -231,28 +252,26 @@ static bool write_flash(GdbServer *server, Cursor rest)
 static bool erase_flash(GdbServer *server, Cursor rest)
 {
     g_autofree uint8_t *erased = NULL;
-    const MemorySpec *memory = NULL;
+    const ColdcellMemory *flash = gdb_flash(server);
     uint32_t address = 0;
     uint32_t size = 0;
 
-    if (take_range(&rest, &address, &size) && is_spent(rest) && size) {
-        memory = machine_memory_at(client_machine(server->board), address, size);
-    }
-    if (!memory || memory->kind != MEMORY_FLASH) {
+    if (!take_range(&rest, &address, &size) || !at_end(rest) || size == 0 ||
+        address < flash->address || (uint64_t)address - flash->address + size > flash->size) {
         return false;
     }
-    erased = memset(g_malloc(size), MEMORY_ERASED, size);
+    erased = memset(g_malloc(size), ERASED, size);
     return store(server, address, erased, size);
 }
 
 /* So that the new firmware starts from its own vector table. */
 static bool reset_after_loading(GdbServer *server, Cursor rest)
 {
-    return is_spent(rest) &&
+    return at_end(rest) &&
            answer(server, coldcell_step(attached_board(server), "reset: pin") == COLDCELL_OK);
 }
 
-static bool run_anew(GdbServer *server, Cursor rest)
+static bool restart(GdbServer *server, Cursor rest)
 {
     coldcell_step(attached_board(server), "reset: pin");
     return halt_and_report(server, rest);
@@ -260,7 +279,9 @@ static bool run_anew(GdbServer *server, Cursor rest)
 
 static bool resume(GdbServer *server, bool steps)
 {
-    debug_resume(attached_board(server), steps);
+    /* GDB steps over its own breakpoints. */
+    coldcell_resume(attached_board(server),
+                    COLDCELL_RESUME_RETRIGGER | (steps ? COLDCELL_RESUME_SINGLE_STEP : 0));
     server->connection.is_running = true;
     return true;
 }
@@ -269,16 +290,16 @@ static bool resume_at(GdbServer *server, Cursor rest, bool steps)
 {
     uint32_t address = 0;
 
-    if (!is_spent(rest)) {
-        if (!take_hex(&rest, &address) || !is_spent(rest)) {
+    if (!at_end(rest)) {
+        if (!take_hex(&rest, &address) || !at_end(rest)) {
             return false;
         }
-        debug_set_register(attached_board(server), architecture(server)->pc, address);
+        coldcell_write_register(attached_board(server), "pc", address);
     }
     return resume(server, steps);
 }
 
-static bool go_on(GdbServer *server, Cursor rest)
+static bool resume_running(GdbServer *server, Cursor rest)
 {
     return resume_at(server, rest, false);
 }
@@ -289,65 +310,47 @@ static bool step(GdbServer *server, Cursor rest)
 }
 
 /* There are no signals to pass on. */
-static bool go_on_with_signal(GdbServer *server, Cursor rest)
+static bool resume_with_signal(GdbServer *server, Cursor rest)
 {
-    return take_hex(&rest, &(uint32_t){0}) && (is_spent(rest) || take_word(&rest, ";")) &&
-           go_on(server, rest);
+    return take_hex(&rest, &(uint32_t){0}) && (at_end(rest) || take_word(&rest, ";")) &&
+           resume_running(server, rest);
 }
 
 /* With one thread, the first action is the one. */
-static bool resume_as_told(GdbServer *server, Cursor rest)
+static bool resume_with_action(GdbServer *server, Cursor rest)
 {
     const bool steps = take_word(&rest, "s") || take_word(&rest, "S");
 
     return (steps || take_word(&rest, "c") || take_word(&rest, "C")) && resume(server, steps);
 }
 
-static bool take_trap(Cursor rest, Trap *trap)
+static bool change_breakpoint(GdbServer *server, Cursor rest, bool adds)
 {
-    static const TrapKind kinds[] = {TRAP_BREAK, TRAP_BREAK, TRAP_WRITE, TRAP_READ, TRAP_ACCESS};
+    static const ColdcellBreakKind kinds[] = {COLDCELL_BREAK_EXECUTE, COLDCELL_BREAK_EXECUTE,
+                                              COLDCELL_BREAK_WRITE, COLDCELL_BREAK_READ,
+                                              COLDCELL_BREAK_ACCESS};
+    ColdcellStatus status = COLDCELL_OK;
     uint32_t type = 0;
+    uint32_t address = 0;
+    uint32_t size = 0;
 
     if (!take_hex(&rest, &type) || type >= G_N_ELEMENTS(kinds) || !take_word(&rest, ",") ||
-        !take_range(&rest, &trap->address, &trap->size) || !is_spent(rest)) {
+        !take_range(&rest, &address, &size) || !at_end(rest)) {
         return false;
     }
-    trap->kind = kinds[type];
-    trap->size = trap->kind == TRAP_BREAK ? 1 : trap->size;
-    return trap->size && trap->size <= LONGEST_WATCH &&
-           trap->address + (trap->size - 1) >= trap->address;
+    status = (adds ? coldcell_add_breakpoint : coldcell_remove_breakpoint)(
+        attached_board(server), kinds[type], address, size);
+    return status != COLDCELL_BAD_INPUT && answer(server, status == COLDCELL_OK);
 }
 
-static bool change_trap(GdbServer *server, Cursor rest, bool sets)
+static bool add_breakpoint(GdbServer *server, Cursor rest)
 {
-    GdbConnection *connection = &server->connection;
-    uint32_t index = 0;
-    Trap trap;
-
-    if (!take_trap(rest, &trap)) {
-        return false;
-    }
-    while (index < connection->trap_count &&
-           memcmp(&connection->traps[index], &trap, sizeof trap) != 0) {
-        index++;
-    }
-    if (sets == (index < connection->trap_count) || index == GDB_MOST_TRAPS) {
-        return answer(server, !sets || index < GDB_MOST_TRAPS);
-    }
-    debug_set_trap(attached_board(server), trap, sets);
-    connection->trap_count = sets ? connection->trap_count + 1 : connection->trap_count - 1;
-    connection->traps[index] = sets ? trap : connection->traps[connection->trap_count];
-    return answer(server, true);
+    return change_breakpoint(server, rest, true);
 }
 
-static bool set_trap(GdbServer *server, Cursor rest)
+static bool remove_breakpoint(GdbServer *server, Cursor rest)
 {
-    return change_trap(server, rest, true);
-}
-
-static bool clear_trap(GdbServer *server, Cursor rest)
-{
-    return change_trap(server, rest, false);
+    return change_breakpoint(server, rest, false);
 }
 
 static bool detach(GdbServer *server, G_GNUC_UNUSED Cursor rest)
@@ -360,8 +363,8 @@ static bool detach(GdbServer *server, G_GNUC_UNUSED Cursor rest)
 /* Under `target extended-remote`, a kill comes before each `run`, and must not end ours. */
 static bool kill_quietly(GdbServer *server, Cursor rest)
 {
-    server->is_killed = is_spent(rest) && !server->connection.is_extended;
-    return is_spent(rest);
+    server->is_killed = at_end(rest) && !server->connection.is_extended;
+    return at_end(rest);
 }
 
 static bool kill_process(GdbServer *server, Cursor rest)
@@ -371,8 +374,8 @@ static bool kill_process(GdbServer *server, Cursor rest)
 
 static bool extend(GdbServer *server, Cursor rest)
 {
-    server->connection.is_extended |= is_spent(rest);
-    return is_spent(rest) && answer(server, true);
+    server->connection.is_extended |= at_end(rest);
+    return at_end(rest) && answer(server, true);
 }
 
 static bool monitor(GdbServer *server, Cursor rest)
@@ -382,7 +385,7 @@ static bool monitor(GdbServer *server, Cursor rest)
     return true;
 }
 
-void gdb_obey(GdbServer *server, Cursor packet)
+void gdb_dispatch(GdbServer *server, Cursor packet)
 {
     static const struct {
         const char *name;
@@ -396,16 +399,16 @@ void gdb_obey(GdbServer *server, Cursor packet)
         {"m", read_memory},
         {"M", write_hex},
         {"X", write_binary},
-        {"c", go_on},
-        {"C", go_on_with_signal},
+        {"c", resume_running},
+        {"C", resume_with_signal},
         {"s", step},
-        {"vCont;", resume_as_told},
-        {"Z", set_trap},
-        {"z", clear_trap},
+        {"vCont;", resume_with_action},
+        {"Z", add_breakpoint},
+        {"z", remove_breakpoint},
         {"vFlashErase:", erase_flash},
         {"vFlashWrite:", write_flash},
         {"vFlashDone", reset_after_loading},
-        {"vRun", run_anew},
+        {"vRun", restart},
         {"vAttach;", halt_and_report},
         {"D", detach},
         {"k", kill_quietly},

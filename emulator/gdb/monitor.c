@@ -24,7 +24,7 @@ static const char *const help[] = {
     "After one that moves the CPU, `maintenance flush register-cache` shows where it is.",
 };
 
-static char *power_step(const Machine *machine, const char *value)
+static char *power_step(const ColdcellMachine *machine, const char *value)
 {
     if (text_same(value, "on") || text_same(value, "off")) {
         return g_strdup_printf("supply: %umV", text_same(value, "on") ? machine->nominal_mv : 0);
@@ -37,7 +37,7 @@ static char *power_step(const Machine *machine, const char *value)
 }
 
 /* NULL if it is none. */
-static char *step_for(const Machine *machine, const char *name, const char *value)
+static char *step_for(const ColdcellMachine *machine, const char *name, const char *value)
 {
     /* What debuggers' start-up scripts send to other servers. */
     static const char *const plain_resets[] = {"", "halt", "init", "run", NULL};
@@ -66,12 +66,12 @@ static void print_time(GdbServer *server)
     gdb_print(server, line);
 }
 
-static bool carry_out(GdbServer *server, char *command)
+static bool execute(GdbServer *server, char *command)
 {
     char *value = command + strcspn(command, " :");
     g_autofree char *name = g_strndup(command, (size_t)(value - command));
     g_autofree char *step =
-        step_for(client_machine(server->board), name, value + strspn(value, " :"));
+        step_for(coldcell_machine(server->board), name, value + strspn(value, " :"));
 
     if (step) {
         const bool is_done = coldcell_step(server->board, step) == COLDCELL_OK;
@@ -103,6 +103,6 @@ void gdb_monitor(GdbServer *server, Cursor hex)
     if ((!bytes && hex.at < hex.end) || strlen(command) != size) {
         gdb_reply(server, GDB_MALFORMED);
     } else {
-        gdb_reply(server, carry_out(server, g_strstrip(command)) ? "OK" : GDB_REFUSED);
+        gdb_reply(server, execute(server, g_strstrip(command)) ? "OK" : GDB_REFUSED);
     }
 }

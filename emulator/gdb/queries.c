@@ -1,39 +1,49 @@
 /* The packets that only ask what the board is. */
 #include "emulator/gdb/stub.h"
 
-static GString *describe_registers(const Architecture *architecture)
+static GString *describe_registers(const ColdcellMachine *machine)
 {
+    const char *feature = NULL;
     GString *xml = g_string_new(NULL);
 
     g_string_printf(xml, "<target version='1.0'><architecture>%s</architecture><osabi>none</osabi>",
-                    architecture->gdb_name);
-    for (const DebugRegister *reg = architecture->registers; reg->name; reg++) {
-        if (reg->feature) {
-            g_string_append_printf(xml, "%s<feature name='%s'>",
-                                   reg == architecture->registers ? "" : "</feature>",
-                                   reg->feature);
+                    machine->architecture);
+    for (const ColdcellRegister *const *reg = machine->registers; *reg; reg++) {
+        if (g_strcmp0((*reg)->gdb_feature, feature) != 0) {
+            g_string_append_printf(xml, "%s<feature name='%s'>", feature ? "</feature>" : "",
+                                   (*reg)->gdb_feature);
         }
-        g_string_append_printf(xml, "<reg name='%s' bitsize='%u' type='%s'/>", reg->name,
-                               32 * reg->words, reg->type);
+        feature = (*reg)->gdb_feature;
+        g_string_append_printf(xml, "<reg name='%s' bitsize='%u' type='%s'/>", (*reg)->name,
+                               (*reg)->bits, (*reg)->gdb_type);
     }
     return g_string_append(xml, "</feature></target>");
 }
 
-/* GDB will touch nothing outside the map, so all but flash is given as RAM. */
-static GString *describe_memory(const Machine *machine)
+const ColdcellMemory *gdb_flash(const GdbServer *server)
 {
-    const MemorySpec *flash = machine_memory(machine, MEMORY_FLASH);
-    const uint32_t end = flash->base + flash->size;
+    const ColdcellMemory *const *memory = coldcell_machine(server->board)->memories;
+
+    while ((*memory)->kind != COLDCELL_MEMORY_FLASH) {
+        memory++;
+    }
+    return *memory;
+}
+
+/* GDB will touch nothing outside the map, so all but flash is given as RAM. */
+static GString *describe_memory(const ColdcellMemory *flash)
+{
+    const uint32_t end = flash->address + flash->size;
     GString *xml = g_string_new("<memory-map>");
 
-    if (flash->base) {
-        g_string_append_printf(xml, "<memory type='ram' start='0' length='0x%x'/>", flash->base);
+    if (flash->address) {
+        g_string_append_printf(xml, "<memory type='ram' start='0' length='0x%x'/>", flash->address);
     }
     g_string_append_printf(xml,
                            "<memory type='flash' start='0x%x' length='0x%x'><property "
                            "name='blocksize'>0x%x</property></memory>"
                            "<memory type='ram' start='0x%x' length='0x%x'/></memory-map>",
-                           flash->base, flash->size, flash->page_size, end, -end);
+                           flash->address, flash->size, flash->page_size, end, -end);
     return xml;
 }
 
@@ -70,12 +80,11 @@ void gdb_query(GdbServer *server, Cursor query)
     const char *reply = ""; /* the protocol's word for a packet that it does not know */
 
     if (take_word(&query, "qXfer:features:read:target.xml:")) {
-        reply_with_part(server, query,
-                        describe_registers(architecture_of(client_machine(server->board))));
+        reply_with_part(server, query, describe_registers(coldcell_machine(server->board)));
         return;
     }
     if (take_word(&query, "qXfer:memory-map:read::")) {
-        reply_with_part(server, query, describe_memory(client_machine(server->board)));
+        reply_with_part(server, query, describe_memory(gdb_flash(server)));
         return;
     }
     if (take_word(&query, "qSupported")) {

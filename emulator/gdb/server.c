@@ -9,7 +9,7 @@
 #include "emulator/util/loopback.h"
 #include "emulator/util/text.h"
 
-enum { INTERRUPT = 0x03, PATIENCE_MS = 10000, FAREWELL_MS = 200, FAREWELL_PACKETS = 16 };
+enum { INTERRUPT = 0x03, SEND_TIMEOUT_MS = 10000, CLOSING_MS = 200, CLOSING_PACKETS = 16 };
 
 bool take_word(Cursor *cursor, const char *word)
 {
@@ -53,7 +53,7 @@ GdbServer *gdb_listen(const char *port_text, uint16_t *port, GError **error)
     return server;
 }
 
-/* A debugger that stops reading is hung up on. */
+/* A debugger that stops reading is disconnected. */
 static void send_bytes(GdbServer *server, const char *bytes, size_t size)
 {
     struct pollfd socket = {.fd = server->socket, .events = POLLOUT};
@@ -64,7 +64,7 @@ static void send_bytes(GdbServer *server, const char *bytes, size_t size)
         if (sent >= 0) {
             bytes += sent;
             size -= (size_t)sent;
-        } else if (errno != EAGAIN || poll(&socket, 1, PATIENCE_MS) <= 0) {
+        } else if (errno != EAGAIN || poll(&socket, 1, SEND_TIMEOUT_MS) <= 0) {
             loopback_hang_up(&server->socket);
         }
     }
@@ -101,11 +101,8 @@ void gdb_detach(GdbServer *server)
 {
     GdbConnection *connection = &server->connection;
 
-    while (connection->trap_count) {
-        debug_set_trap(server->board, connection->traps[--connection->trap_count], false);
-    }
     if (connection->is_attached) {
-        debug_attach(server->board, false);
+        coldcell_detach(server->board);
     }
     connection->is_attached = connection->is_running = false;
 }
@@ -114,17 +111,17 @@ static void end_packet(GdbServer *server, char last_digit)
 {
     GdbConnection *connection = &server->connection;
     const GString *packet = server->packet;
-    const bool is_sound = g_ascii_xdigit_value(connection->first_digit) == connection->sum >> 4 &&
+    const bool is_valid = g_ascii_xdigit_value(connection->first_digit) == connection->sum >> 4 &&
                           g_ascii_xdigit_value(last_digit) == (connection->sum & 15);
 
     if (!connection->skips_acks) {
-        send_bytes(server, is_sound ? "+" : "-", 1);
+        send_bytes(server, is_valid ? "+" : "-", 1);
     }
-    if (is_sound && !server->board) {
+    if (is_valid && !server->board) {
         gdb_reply(server, g_str_equal(packet->str, "qfThreadInfo") ? "l" : "");
-    } else if (is_sound && packet->len <= GDB_LONGEST_PACKET) {
-        gdb_obey(server, (Cursor){packet->str, packet->str + packet->len});
-    } else if (is_sound || connection->skips_acks) {
+    } else if (is_valid && packet->len <= GDB_LONGEST_PACKET) {
+        gdb_dispatch(server, (Cursor){packet->str, packet->str + packet->len});
+    } else if (is_valid || connection->skips_acks) {
         gdb_reply(server, GDB_MALFORMED);
     }
 }
@@ -147,7 +144,7 @@ static void take_byte(GdbServer *server, char byte)
         connection->framing++;
         connection->first_digit = byte;
     } else if (byte == INTERRUPT && connection->is_running) {
-        debug_halt(server->board);
+        coldcell_halt(server->board);
     } else if (byte == '-') {
         send_bytes(server, server->last_sent->str, server->last_sent->len);
     }
@@ -169,6 +166,7 @@ static void receive(GdbServer *server)
 GdbState gdb_serve(GdbServer *server, Coldcell *board)
 {
     GdbConnection *connection = &server->connection;
+    const ColdcellHalt *halt = NULL;
 
     server->board = board;
     if (server->socket < 0) {
@@ -177,12 +175,9 @@ GdbState gdb_serve(GdbServer *server, Coldcell *board)
     if (server->socket >= 0) {
         receive(server);
     }
-    if (connection->is_running) {
-        const Halt halt = debug_status(board);
-
-        if (halt.cause) {
-            gdb_report_halt(server, &halt);
-        }
+    if (connection->is_running && coldcell_halt_status(board, &halt) == COLDCELL_OK &&
+        halt->cause) {
+        gdb_report_halt(server, halt);
     }
     if (server->is_killed) {
         return GDB_KILLED;
@@ -193,9 +188,9 @@ GdbState gdb_serve(GdbServer *server, Coldcell *board)
         g_string_truncate(server->last_sent, 0);
     }
     if (!connection->is_attached) {
-        return server->has_been_attached ? GDB_ABSENT : GDB_HOLDING;
+        return server->has_been_attached ? GDB_ABSENT : GDB_HALTED;
     }
-    return connection->is_running ? GDB_WATCHING : GDB_HOLDING;
+    return connection->is_running ? GDB_RUNNING : GDB_HALTED;
 }
 
 int gdb_descriptor(const GdbServer *server)
@@ -212,8 +207,8 @@ void gdb_close(GdbServer *server, ColdcellStatus status)
     server->board = NULL;
     server->connection.is_running = false;
     for (uint32_t i = 0;
-         i < FAREWELL_PACKETS && server->socket >= 0 && !server->is_killed &&
-         poll(&(struct pollfd){.fd = server->socket, .events = POLLIN}, 1, FAREWELL_MS) > 0;
+         i < CLOSING_PACKETS && server->socket >= 0 && !server->is_killed &&
+         poll(&(struct pollfd){.fd = server->socket, .events = POLLIN}, 1, CLOSING_MS) > 0;
          i++) {
         receive(server);
     }

@@ -11,8 +11,8 @@ typedef struct GdbServer GdbServer;
 
 typedef enum {
     GDB_ABSENT,
-    GDB_WATCHING, /* one is attached, and the board runs */
-    GDB_HOLDING,  /* the board must not run: it is halted, or waits for its first debugger */
+    GDB_RUNNING, /* one is attached, and the board runs */
+    GDB_HALTED,  /* the board must not run: it is halted, or waits for its first debugger */
     GDB_KILLED,
 } GdbState;
 

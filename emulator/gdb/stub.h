@@ -2,10 +2,9 @@
 #ifndef GDB_STUB_H
 #define GDB_STUB_H
 
-#include "emulator/client/debug_port.h"
 #include "emulator/gdb/server.h"
 
-enum { GDB_LONGEST_PACKET = 0x4000, GDB_MOST_TRAPS = 256 };
+enum { GDB_LONGEST_PACKET = 0x4000 };
 
 #define GDB_MALFORMED "E01"
 #define GDB_REFUSED "E02"
@@ -19,8 +18,6 @@ typedef struct {
     char first_digit;
     bool skips_acks, is_extended;
     bool is_attached, is_running;
-    Trap traps[GDB_MOST_TRAPS];
-    uint32_t trap_count;
 } GdbConnection;
 
 struct GdbServer {
@@ -31,7 +28,7 @@ struct GdbServer {
     bool has_been_attached, is_killed;
 };
 
-/* What is left of a packet. Each taker moves past what it has taken. */
+/* What is left of a packet. Each function moves past what it has taken. */
 typedef struct {
     const char *at, *end;
 } Cursor;
@@ -48,8 +45,11 @@ void gdb_print(GdbServer *server, const char *line);
 /* Lets the board go on without a debugger. */
 void gdb_detach(GdbServer *server);
 
-void gdb_obey(GdbServer *server, Cursor packet);
-void gdb_report_halt(GdbServer *server, const Halt *halt);
+/* The one that the memory map shows. */
+const ColdcellMemory *gdb_flash(const GdbServer *server);
+
+void gdb_dispatch(GdbServer *server, Cursor packet);
+void gdb_report_halt(GdbServer *server, const ColdcellHalt *halt);
 void gdb_query(GdbServer *server, Cursor query);
 void gdb_monitor(GdbServer *server, Cursor hex);
 

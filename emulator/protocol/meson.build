@@ -1,3 +1,5 @@
 common_sources += files(
+  'protocol.c',
   'transport.c',
+  'wire_types.c',
 )

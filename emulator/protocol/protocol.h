@@ -1,93 +1,196 @@
-/* Between a client and its worker. A request is its kind and then its fields. The worker answers
- * with any number of other replies, and then one REPLY_DONE or REPLY_ERROR. */
+/* What a client and its worker say. A message is its kind and then its fields, which the tables in
+ * protocol.c list. The worker answers a request with any number of other replies, and then one
+ * REPLY_DONE or REPLY_ERROR. */
 #ifndef PROTOCOL_PROTOCOL_H
 #define PROTOCOL_PROTOCOL_H
 
-#include <signal.h>
+#include "coldcell.h"
+#include "emulator/scenario/overrides.h"
+#include "emulator/util/error.h"
+#include "emulator/util/field.h"
 
-/* The descriptors that a worker starts with. It rings the bell, an eventfd, once it has answered a
- * request for trials: waking a client for each trial would cost as much as a short one takes. */
-enum { WORKER_SOCKET = 3, WORKER_SRAM_FILE = 4, WORKER_BELL = 5 };
+/* The descriptors that a worker starts with. It signals the eventfd once it has answered a request
+ * for trials: waking a client for each trial would cost as much as a short one takes. */
+enum { WORKER_SOCKET = 3, WORKER_SRAM_FILE = 4, WORKER_EVENTFD = 5 };
 /* The signal that ends a REQUEST_STEPS early. */
 #define WORKER_INTERRUPT SIGUSR2
 
 typedef enum {
     /* One board, a step at a time. */
-    REQUEST_OPEN,        /* overrides, stored state, scenario's path */
-    REQUEST_BEGIN_RUN,   /* span, boots, pattern, whether another run follows -> a pause */
-    REQUEST_RUN,         /* -> how it stopped or paused */
-    REQUEST_JUDGE,       /* as at the end of a run */
-    REQUEST_SEND,        /* bytes */
-    REQUEST_STEPS,       /* YAML */
-    REQUEST_VARIABLE,    /* name -> its value, spelt */
-    REQUEST_POWER_CYCLE, /* span */
-    REQUEST_SAVE,        /* -> a number */
-    REQUEST_RESTORE,     /* that number */
-    REQUEST_FORGET,      /* that number */
-    REQUEST_STATS,       /* -> instructions, boots, time */
-    REQUEST_FINDINGS,    /* -> texts of the findings; texts of the copies of assets */
-    REQUEST_SHUT_DOWN,   /* -> stored state */
-    /* The same board, watched. The first six can also come in the middle of a step. */
-    REQUEST_DESCRIBE, /* -> a ColdcellDescription */
-    REQUEST_STATE,    /* -> a ColdcellState, as bytes */
-    REQUEST_CELLS,    /* layer, offset, size -> bytes */
-    REQUEST_CELL,     /* number -> a ColdcellCell, as bytes */
-    REQUEST_ADVANCE,  /* span -> whether the step is done */
-    REQUEST_STOP,
-    REQUEST_BEGIN, /* YAML -> that step, spelt */
+    REQUEST_OPEN,
+    REQUEST_BEGIN_RUN,
+    REQUEST_RUN,
+    REQUEST_CHECK_HEALTH,
+    REQUEST_SEND,
+    REQUEST_STEPS,
+    REQUEST_VARIABLE,
+    REQUEST_POWER_CYCLE,
+    REQUEST_SAVE,
+    REQUEST_RESTORE,
+    REQUEST_FORGET,
+    REQUEST_STATS,
+    REQUEST_FINDINGS,
+    REQUEST_SHUT_DOWN,
+    /* The same board, watched. */
     REQUEST_SET_UP,
-    /* Its debug port. */
-    REQUEST_ATTACH, /* whether; attaching halts, and detaching resumes */
+    REQUEST_DESCRIBE,
+    REQUEST_STATE,
+    REQUEST_CELLS,
+    REQUEST_CELL,
+    REQUEST_BEGIN,
+    REQUEST_ADVANCE,
+    REQUEST_STOP,
+    /* Its memory, registers and pins. */
+    REQUEST_SYMBOL,
+    REQUEST_READ,
+    REQUEST_WRITE,
+    REQUEST_REGISTERS,
+    REQUEST_SET_REGISTER,
+    REQUEST_DRIVE_PIN,
+    REQUEST_READ_PIN,
+    /* Its debugger. */
+    REQUEST_ATTACH,
     REQUEST_HALT,
-    REQUEST_RESUME,       /* whether for one instruction only */
-    REQUEST_HALT_CAUSE,   /* -> a HaltCause, the watchpoint as a trap and an address, a remark */
-    REQUEST_REGISTERS,    /* -> all of them */
-    REQUEST_SET_REGISTER, /* number, value */
-    REQUEST_READ,         /* address, size -> bytes */
-    REQUEST_WRITE,        /* address, bytes */
-    REQUEST_TRAP,         /* a TrapKind, address, size, whether to set it */
-    /* Either use. */
-    REQUEST_RECORD, /* for each RecordingKind, 0 if it is not wanted; a trace has TraceKinds */
+    REQUEST_RESUME,
+    REQUEST_HALT_STATUS,
+    REQUEST_BREAKPOINT,
+    /* One board, or trials. */
+    REQUEST_RECORD,
     REQUEST_END_RECORDING,
     /* Whole trials. */
-    REQUEST_SCENARIO,     /* path, text, overrides, stored state */
-    REQUEST_TRIALS,       /* point, first trial of the point, count, stride */
-    REQUEST_COUNT_FAULTS, /* point -> its trials */
+    REQUEST_SCENARIO,
+    REQUEST_TRIALS,
+    REQUEST_COUNT_FAULTS,
     REQUEST_KINDS,
-    REQUEST_FILE = REQUEST_KINDS, /* answers REPLY_NEEDS_FILE: an error or "", bytes */
+    REQUEST_FILE = REQUEST_KINDS, /* answers REPLY_NEEDS_FILE, and gets no reply */
 } RequestKind;
 
 typedef enum {
     REPLY_DONE,
-    REPLY_ERROR,      /* ErrorKind, message */
-    REPLY_OUTPUT,     /* console bytes, log lines */
-    REPLY_EVENTS,     /* for each ColdcellEvent: kind, time, supply, text, bytes, is answered */
-    REPLY_RECORDING,  /* a RecordingKind, and more of it */
-    REPLY_NEEDS_FILE, /* path, limit; the worker rings the bell, and waits for REQUEST_FILE */
-    REPLY_TRIAL,      /* a TrialResult */
+    REPLY_ERROR,
+    REPLY_OUTPUT,
+    REPLY_EVENTS,     /* any number of events */
+    REPLY_RECORDING,  /* a RecordingKind, and then more of that recording */
+    REPLY_NEEDS_FILE, /* the worker signals the eventfd, and waits for REQUEST_FILE */
+    REPLY_TRIAL,      /* a TrialResult, in the codec of results */
+    REPLY_KINDS,
 } ReplyKind;
 
-/* REQUEST_RUN answers with a ColdcellStop, or with one of these pauses, in the order of
- * ColdcellInput. A board that is halted, or at rest under a debugger, needs input. */
-enum { RUN_HAS_INPUT = 100, RUN_WANTS_INPUT, RUN_NEEDS_INPUT };
+/* A run answers with a ColdcellStop, or with one of these pauses. The first three are in the order
+ * of ColdcellInput. A board that is idle under a debugger needs input. */
+enum { RUN_HAS_INPUT = 100, RUN_WANTS_INPUT, RUN_NEEDS_INPUT, RUN_IS_HALTED };
 
 typedef enum {
-    RECORDING_JOURNAL,  /* text */
+    RECORDING_JOURNAL,  /* texts */
     RECORDING_SIGNALS,  /* for each change: signal, time, value */
-    RECORDING_EXCHANGE, /* text */
-    RECORDING_TRACE,    /* text */
+    RECORDING_EXCHANGE, /* texts */
+    RECORDING_TRACE,    /* texts */
     RECORDING_COVERAGE, /* see inspect/coverage.h */
     RECORDING_KINDS,
 } RecordingKind;
 
-typedef enum {
-    HALT_NONE,
-    HALT_REQUESTED,
-    HALT_TRAPPED, /* by a breakpoint, or the end of a step */
-    HALT_WATCHED,
-    HALT_TROUBLE, /* what would end the run if there were no debugger */
-} HaltCause;
+enum { MOST_REGISTERS = 64 };
 
-typedef enum { TRAP_BREAK, TRAP_WRITE, TRAP_READ, TRAP_ACCESS } TrapKind;
+/* Once received, it points into the inbox. */
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} ByteSpan;
+
+typedef struct {
+    ColdcellBreakKind kind;
+    uint32_t address, size;
+} Breakpoint;
+
+/* The body of any message. One that is sent borrows what it points to; one that is taken owns it.
+ */
+typedef struct {
+    const Field *taken; /* the table that filled it, or NULL */
+    union {
+        uint64_t number;
+        const char *text;
+        ByteSpan bytes;
+        struct {
+            const char *path, *text; /* a board is opened by the path alone, or by neither */
+            const Overrides *overrides;
+            GBytes *stored_state;
+        } scenario;
+        struct {
+            VTime span;
+            uint64_t boots;
+            const char *until;
+            bool is_slice; /* another run follows */
+        } run;
+        struct {
+            uint64_t point, first, count, stride;
+        } trials;
+        struct {
+            ColdcellStats totals;
+            const char *counters;
+        } stats;
+        struct {
+            GPtrArray *lines, *copies;
+        } findings;
+        struct {
+            ColdcellLayer layer;
+            uint32_t offset, size;
+        } cells;
+        struct {
+            uint32_t address, size;
+        } symbol;
+        struct {
+            ColdcellVia via;
+            uint32_t address;
+            uint64_t size;
+            ByteSpan bytes;
+        } memory;
+        struct {
+            uint64_t index, value;
+        } cpu_register;
+        struct {
+            const char *name;
+            ColdcellLevel level;
+        } pin;
+        struct {
+            Breakpoint where;
+            uint32_t is_set;
+        } breakpoint;
+        struct {
+            ByteSpan console;
+            GPtrArray *log;
+        } output;
+        struct {
+            const char *path, *error;
+            uint64_t limit;
+            ByteSpan bytes;
+        } file;
+        struct {
+            ErrorKind kind;
+            const char *text;
+        } error;
+        uint32_t recordings[RECORDING_KINDS]; /* 0 if not wanted; a trace has its TraceKinds */
+        uint64_t registers[MOST_REGISTERS];
+        ColdcellDescription description;
+        ColdcellState state;
+        ColdcellCell cell;
+        ColdcellEvent event;
+        ColdcellHalt halt;
+    };
+} Message;
+
+/* A table is NULL where there are no fields. */
+typedef struct {
+    const Field *request, *answer; /* the answer is that request's REPLY_DONE */
+} RequestFields;
+
+extern const RequestFields request_fields[REQUEST_KINDS + 1];
+extern const Field *const reply_fields[REPLY_KINDS];
+
+/* A NULL `body` is all zeros. False means that the other end has gone. */
+bool message_send_fields(int socket, uint64_t kind, const Field *fields, const Message *body);
+/* Clears the message first. Past the reader's end, numbers are 0 and texts and lists empty. */
+void message_take(Reader *reader, const Field *fields, Message *message);
+void message_clear(Message *message);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Message, message_clear)
 
 #endif

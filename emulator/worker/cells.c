@@ -2,10 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "coldcell.h"
 #include "emulator/cpu/access.h"
 #include "emulator/hw/rails.h"
-#include "emulator/worker/onlooker.h"
+#include "emulator/worker/events.h"
 
 /* The part of a request that lies in one bank. */
 typedef struct {
@@ -16,7 +15,7 @@ typedef struct {
     uint8_t *whole; /* a layer of bits, for all of the bank */
 } Part;
 
-static void foresee_values(void *context, const Recovery *recovery)
+static void predict_values(void *context, const Recovery *recovery)
 {
     const Part *part = context;
     g_autofree uint8_t *fresh = g_malloc(part->board->memories[part->index].spec->size);
@@ -25,7 +24,7 @@ static void foresee_values(void *context, const Recovery *recovery)
     recovery_apply(part->board, recovery, fresh, part->whole);
 }
 
-static void foresee_losses(void *context, const Recovery *recovery)
+static void predict_losses(void *context, const Recovery *recovery)
 {
     const Part *part = context;
 
@@ -34,15 +33,15 @@ static void foresee_losses(void *context, const Recovery *recovery)
 
 static void fill_bits(Part *part, ColdcellLayer layer, uint8_t *bits)
 {
-    const Onlooker *onlooker = part->worker->onlooker;
+    const EventForwarder *forwarder = part->worker->forwarder;
     const Memory *memory = &part->board->memories[part->index];
     const bool is_lost = layer == COLDCELL_CELLS_LOST;
-    const uint8_t *before = onlooker->at_boot_before + part->bank_start + part->from;
+    const uint8_t *before = forwarder->at_boot_before + part->bank_start + part->from;
     g_autofree uint8_t *whole =
-        g_memdup2(is_lost ? onlooker->lost + part->bank_start : memory->bytes, memory->spec->size);
+        g_memdup2(is_lost ? forwarder->lost + part->bank_start : memory->bytes, memory->spec->size);
 
     part->whole = whole;
-    rails_foresee(part->board, part->index, is_lost ? foresee_losses : foresee_values, part);
+    rails_foresee(part->board, part->index, is_lost ? predict_losses : predict_values, part);
     memcpy(bits, whole + part->from, part->size);
     for (uint32_t i = 0; layer == COLDCELL_CELLS_CHANGED && i < part->size; i++) {
         bits[i] ^= before[i];
@@ -104,18 +103,18 @@ static Part part_at(Worker *worker, uint32_t offset, uint32_t size)
 
 static bool check_range(const Worker *worker, uint64_t offset, uint64_t size, GError **error)
 {
-    if (!worker->onlooker) {
+    if (!worker->forwarder) {
         return bad_input(error, "the board is not set up yet");
     }
     return (size <= 1 << 20 && offset + size <= machine_sram_size(worker->plan->config.machine)) ||
            bad_input(error, "that is past the end of SRAM, or more than 1 MiB of it");
 }
 
-bool worker_cells(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+bool worker_cells(Worker *worker, const Message *request, GError **error)
 {
-    const ColdcellLayer layer = (ColdcellLayer)take_number(request);
-    const uint32_t offset = (uint32_t)take_number(request);
-    const uint32_t size = (uint32_t)take_number(request);
+    const ColdcellLayer layer = request->cells.layer;
+    const uint32_t offset = request->cells.offset;
+    const uint32_t size = request->cells.size;
     const size_t width = layer >= COLDCELL_CELLS_CHANCE ? 8 : 1;
     g_autofree uint8_t *cells = NULL;
 
@@ -132,8 +131,7 @@ bool worker_cells(Worker *worker, Reader *request, GByteArray *reply, GError **e
         fill(&part, layer, cells + done * width);
         done += part.size;
     }
-    put_bytes(reply, cells, size * width);
-    return true;
+    return worker_answer(worker, &(Message){.bytes = {cells, size * width}});
 }
 
 static bool bit_of(Part *part, ColdcellLayer layer, uint32_t bit)
@@ -144,9 +142,9 @@ static bool bit_of(Part *part, ColdcellLayer layer, uint32_t bit)
     return byte >> bit & 1;
 }
 
-bool worker_cell(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+bool worker_cell(Worker *worker, const Message *request, GError **error)
 {
-    const uint32_t number = (uint32_t)take_number(request);
+    const uint32_t number = (uint32_t)request->number;
     const uint32_t bit = number % 8;
     Part part = part_at(worker, number / 8, 1);
     const SramConditions conditions = conditions_of(&part);
@@ -163,6 +161,5 @@ bool worker_cell(Worker *worker, Reader *request, GByteArray *reply, GError **er
     cell.is_lost = bit_of(&part, COLDCELL_CELLS_LOST, bit);
     cell.chance = sram_bank_probability(bank, &conditions, 8 * part.from + bit);
     cell.drift = drifts[bit];
-    put_bytes(reply, &cell, sizeof cell);
-    return true;
+    return worker_answer(worker, &(Message){.cell = cell});
 }

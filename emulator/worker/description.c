@@ -1,49 +1,34 @@
-/* Requests for what a board is, and for how it stands. */
-#include "coldcell.h"
+/* Requests for what a board is, and for its state. */
 #include "emulator/features/exercise/exercise.h"
 #include "emulator/features/target/subject.h"
 #include "emulator/hw/signals.h"
-#include "emulator/worker/onlooker.h"
+#include "emulator/worker/events.h"
 #include "emulator/worker/step_yaml.h"
 
-void worker_note_origin(Worker *worker, const Overrides *overrides)
+void worker_keep_source(Worker *worker, const Overrides *overrides)
 {
     const Scenario *scenario = worker->scenario;
     const Node *steps = scenario ? scenario->keys[KEY_STEPS] : NULL;
 
     worker->header = header_to_yaml(worker->plan, scenario, overrides);
-    worker->own_steps = g_ptr_array_new_with_free_func(g_free);
+    worker->own_steps = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     for (uint32_t i = 0; steps && i < node_list_length(steps); i++) {
         g_ptr_array_add(worker->own_steps, step_to_yaml(worker->plan, node_list_item(steps, i)));
     }
 }
 
-static void put_pins(GByteArray *reply, const char *const *pins)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-
-    for (; *pins; pins++) {
-        g_ptr_array_add(names, (char *)*pins);
-    }
-    put_texts(reply, names);
-}
-
-static void put_region(GByteArray *reply, Board *board, ColdcellRegion region)
+static void add_region(GArray *regions, Board *board, ColdcellRegion region)
 {
     const MemorySpec *bank = machine_memory_at(board->machine, region.address, 1);
 
     if (bank && bank->kind == MEMORY_SRAM && region.size > 0) {
-        const uint32_t offset = bank_offset(board, bank) + region.address - bank->base;
-
-        put_number(reply, region.kind);
-        put_text(reply, region.name);
-        put_number(reply, offset);
-        put_number(reply, MIN(region.size, machine_sram_size(board->machine) - offset));
-        put_number(reply, region.address);
+        region.offset = bank_offset(board, bank) + region.address - bank->base;
+        region.size = MIN(region.size, machine_sram_size(board->machine) - region.offset);
+        g_array_append_val(regions, region);
     }
 }
 
-static void put_symbols(GByteArray *reply, Board *board, const Image *image)
+static void add_symbols(GArray *regions, Board *board, const Image *image)
 {
     const GArray *symbols = image->symbols ? symbols_all(image->symbols) : NULL;
 
@@ -51,14 +36,14 @@ static void put_symbols(GByteArray *reply, Board *board, const Image *image)
         const Symbol *symbol = &g_array_index(symbols, Symbol, i);
 
         if (!symbol->is_function) {
-            put_region(reply, board,
+            add_region(regions, board,
                        (ColdcellRegion){COLDCELL_SYMBOL, symbol->name, 0, symbol->size,
                                         machine_unalias(board->machine, symbol->address)});
         }
     }
 }
 
-static void put_regions(GByteArray *reply, const Worker *worker)
+static void add_regions(GArray *regions, const Worker *worker)
 {
     Board *board = worker->session->board;
     const GPtrArray *images = worker->session->state.loaded;
@@ -68,19 +53,19 @@ static void put_regions(GByteArray *reply, const Worker *worker)
         const MemorySpec *spec = board->memories[i].spec;
 
         if (spec->kind == MEMORY_SRAM) {
-            put_region(reply, board,
+            add_region(regions, board,
                        (ColdcellRegion){COLDCELL_BANK, spec->name, 0, spec->size, spec->base});
         }
     }
     for (guint i = 0; i < images->len; i++) {
-        put_symbols(reply, board, images->pdata[i]);
+        add_symbols(regions, board, images->pdata[i]);
     }
     for (AssetId id = 0; subject && id < ASSETS_TO_NAME; id++) {
         const Asset *asset = &subject->assets[id];
 
         if (asset->presence == ASSET_IS_NAMED && asset->memory &&
             asset->memory->kind == MEMORY_SRAM) {
-            put_region(reply, board,
+            add_region(regions, board,
                        (ColdcellRegion){COLDCELL_ASSET, asset_names[id], 0, asset->size,
                                         asset->memory->base + asset->offset});
         }
@@ -102,26 +87,31 @@ static char *title_of(const Worker *worker)
     return firmware->len ? g_path_get_basename(((const Image *)firmware->pdata[0])->path) : NULL;
 }
 
-bool worker_describe(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
+bool worker_describe(Worker *worker, G_GNUC_UNUSED const Message *request,
                      G_GNUC_UNUSED GError **error)
 {
     const Plan *plan = worker->plan;
     const Machine *machine = plan->config.machine;
     g_autofree char *title = title_of(worker);
+    g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(ColdcellRegion));
 
-    put_text(reply, machine->name);
-    put_text(reply, title);
-    put_text(reply, plan->rules ? plan->rules->goal : NULL);
-    put_text(reply, worker->header);
-    put_texts(reply, worker->own_steps);
-    put_pins(reply, machine->leds);
-    put_pins(reply, machine->buttons);
-    put_number(reply, plan->config.chip);
-    put_number(reply, machine->nominal_mv);
-    put_number(reply, machine->resets_below_mv);
-    put_number(reply, machine_memory(machine, MEMORY_SRAM)->is_off_chip);
-    put_regions(reply, worker);
-    return true;
+    add_regions(regions, worker);
+    return worker_answer(
+        worker, &(Message){.description = {
+                               .machine = machine->name,
+                               .title = title,
+                               .goal = plan->rules ? plan->rules->goal : NULL,
+                               .header = worker->header,
+                               .steps = (const char *const *)worker->own_steps->pdata,
+                               .leds = machine->leds,
+                               .buttons = machine->buttons,
+                               .regions = (const void *)regions->data,
+                               .region_count = regions->len,
+                               .chip = plan->config.chip,
+                               .nominal_mv = machine->nominal_mv,
+                               .resets_below_mv = machine->resets_below_mv,
+                               .has_memory_bus = machine_memory(machine, MEMORY_SRAM)->is_off_chip,
+                           }});
 }
 
 static uint32_t low_pins(const Board *board, const char *const *names)
@@ -135,7 +125,7 @@ static uint32_t low_pins(const Board *board, const char *const *names)
     return low;
 }
 
-bool worker_state(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
+bool worker_state(Worker *worker, G_GNUC_UNUSED const Message *request,
                   G_GNUC_UNUSED GError **error)
 {
     static const ColdcellPower powers[] = {[POWER_OFF] = COLDCELL_POWER_OFF,
@@ -155,6 +145,5 @@ bool worker_state(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *rep
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
         state.wear_version += board->wear[i] ? board->wear[i]->serial : 0;
     }
-    put_bytes(reply, &state, sizeof state);
-    return true;
+    return worker_answer(worker, &(Message){.state = state});
 }

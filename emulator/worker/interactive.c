@@ -3,7 +3,7 @@
 #include "emulator/features/target/boot.h"
 #include "emulator/hw/power.h"
 #include "emulator/hw/stored_state.h"
-#include "emulator/worker/onlooker.h"
+#include "emulator/worker/events.h"
 
 static volatile sig_atomic_t is_interrupted;
 
@@ -15,26 +15,24 @@ static void on_interrupt(G_GNUC_UNUSED int number)
 void worker_flush(Worker *worker)
 {
     Session *session = worker->session;
-    g_autoptr(GByteArray) message = NULL;
+    GPtrArray unsent;
 
     if (!session || !session->output) {
         return;
     }
-    if (worker->onlooker) {
-        onlooker_flush(worker->onlooker);
+    if (worker->forwarder) {
+        forwarder_flush(worker->forwarder);
     }
     session_collect_log(session);
-    if (session->output->len == 0 && worker->log_lines_sent == session->state.log->len) {
-        return;
+    unsent = (GPtrArray){NULL, session->state.log->len - worker->log_lines_sent};
+    unsent.pdata = unsent.len ? session->state.log->pdata + worker->log_lines_sent : NULL;
+    if (session->output->len || unsent.len) {
+        worker_notify(
+            REPLY_OUTPUT,
+            &(Message){.output = {{session->output->data, session->output->len}, &unsent}});
     }
-    message = g_byte_array_new();
-    put_number(message, REPLY_OUTPUT);
-    put_bytes(message, session->output->data, session->output->len);
-    while (worker->log_lines_sent < session->state.log->len) {
-        put_text(message, session->state.log->pdata[worker->log_lines_sent++]);
-    }
+    worker->log_lines_sent = session->state.log->len;
     g_byte_array_set_size(session->output, 0);
-    worker_reply(message);
 }
 
 static bool report_wrong_target(const Failure *failure, GError **error)
@@ -45,21 +43,21 @@ static bool report_wrong_target(const Failure *failure, GError **error)
                      failure->cpu, lines->len ? (const char *)lines->pdata[lines->len - 1] : "");
 }
 
-bool worker_open(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
+bool worker_open(Worker *worker, const Message *request, GError **error)
 {
-    g_autoptr(Overrides) overrides = overrides_take(request);
+    const Overrides *overrides = request->scenario.overrides;
+    GBytes *stored_state = request->scenario.stored_state;
     const MemorySpec *flash = NULL;
-    g_autofree char *scenario = NULL;
 
-    worker->stored_state = take_blob(request);
-    scenario = take_text(request);
-    worker->plan = plan_for_opening(scenario, overrides, worker->images, &worker->scenario, error);
+    worker->stored_state = stored_state ? g_bytes_ref(stored_state) : NULL;
+    worker->plan = plan_for_opening(request->scenario.path, overrides, worker->images,
+                                    &worker->scenario, error);
     if (!worker->plan || !worker_make_board(worker, error)) {
         return false;
     }
     sigaction(WORKER_INTERRUPT,
               &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
-    worker_note_origin(worker, overrides);
+    worker_keep_source(worker, overrides);
     flash = machine_memory(worker->plan->config.machine, MEMORY_FLASH);
     if (overrides->firmware->len &&
         memory_is_erased(board_memory(worker->session->board, flash), 0, 8)) {
@@ -76,15 +74,12 @@ bool worker_open(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *repl
     return true;
 }
 
-bool worker_send(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
+bool worker_send(Worker *worker, const Message *request, GError **error)
 {
-    size_t size = 0;
-    const uint8_t *bytes = take_bytes(request, &size);
-
-    if (size) {
+    if (request->bytes.size) {
         health_note_prompt(&worker->session->system);
     }
-    return board_console_send(worker->session->board, bytes, size) ||
+    return board_console_send(worker->session->board, request->bytes.data, request->bytes.size) ||
            bad_input(error, "too much input is waiting for the guest");
 }
 
@@ -115,15 +110,15 @@ bool worker_run_steps(Worker *worker, const GArray *steps)
     Session *session = worker->session;
     const VTime start = session->board->state.now;
 
+    debugger_end_step_over(worker);
     /* Steps that only look are how one finds out what went wrong. */
     return steps_run(session, steps) &&
            (session->board->state.now == start || session_check_health(session));
 }
 
-bool worker_steps(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
+bool worker_steps(Worker *worker, const Message *request, GError **error)
 {
-    g_autofree char *text = take_text(request);
-    g_autoptr(Document) document = document_parse("step", text, error);
+    g_autoptr(Document) document = document_parse("step", request->text, error);
     const GArray *steps = document ? worker_compile(worker, document->root, error) : NULL;
     Transcript *transcript = &worker->session->state.transcript;
     bool is_done = false;
@@ -144,41 +139,37 @@ bool worker_steps(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *rep
     return is_done;
 }
 
-bool worker_variable(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+bool worker_variable(Worker *worker, const Message *request, GError **error)
 {
-    g_autofree char *name = take_text(request);
+    const char *name = request->text;
     const GArray *values = worker->session->state.variables;
     const int32_t index = scope_find(worker->plan->variables, name);
-    g_autofree char *spelt = NULL;
+    g_autofree char *text = NULL;
 
     if (index < 0 || (guint)index >= values->len || !g_array_index(values, Value, index).type) {
         return bad_input(error, "no step has set '%s'", name);
     }
-    spelt = value_spell(&g_array_index(values, Value, index));
-    put_text(reply, spelt);
-    return true;
+    text = value_spell(&g_array_index(values, Value, index));
+    return worker_answer(worker, &(Message){.text = text});
 }
 
-bool worker_power_cycle(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply,
-                        GError **error)
+bool worker_power_cycle(Worker *worker, const Message *request, GError **error)
 {
     worker_end_run(worker);
     session_power_up(worker->session);
-    return session_power_cycle(worker->session, take_number(request)) ||
+    return session_power_cycle(worker->session, request->number) ||
            worker_report_failure(worker, error);
 }
 
-bool worker_save(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
-                 G_GNUC_UNUSED GError **error)
+bool worker_save(Worker *worker, G_GNUC_UNUSED const Message *request, G_GNUC_UNUSED GError **error)
 {
     g_ptr_array_add(worker->snapshots, session_save(worker->session));
-    put_number(reply, worker->snapshots->len);
-    return true;
+    return worker_answer(worker, &(Message){.number = worker->snapshots->len});
 }
 
-static SessionSnapshot **find_snapshot(Worker *worker, Reader *request, GError **error)
+static SessionSnapshot **find_snapshot(Worker *worker, const Message *request, GError **error)
 {
-    const uint64_t index = take_number(request) - 1;
+    const uint64_t index = request->number - 1;
 
     if (index >= worker->snapshots->len || !worker->snapshots->pdata[index]) {
         error_raise(error, ERROR_BAD_INPUT, "there is no such snapshot");
@@ -187,19 +178,19 @@ static SessionSnapshot **find_snapshot(Worker *worker, Reader *request, GError *
     return (SessionSnapshot **)&worker->snapshots->pdata[index];
 }
 
-bool worker_restore(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply,
-                    GError **error)
+bool worker_restore(Worker *worker, const Message *request, GError **error)
 {
     SessionSnapshot **snapshot = find_snapshot(worker, request, error);
 
     if (snapshot) {
         session_restore(worker->session, *snapshot);
+        debugger_follow_restore(worker);
         worker->log_lines_sent = worker->session->state.log->len;
     }
     return snapshot != NULL;
 }
 
-bool worker_forget(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
+bool worker_forget(Worker *worker, const Message *request, GError **error)
 {
     SessionSnapshot **snapshot = find_snapshot(worker, request, error);
 
@@ -209,44 +200,40 @@ bool worker_forget(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *re
     return snapshot != NULL;
 }
 
-bool worker_stats(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
+bool worker_stats(Worker *worker, G_GNUC_UNUSED const Message *request,
                   G_GNUC_UNUSED GError **error)
 {
     const Board *board = worker->session->board;
+    const ColdcellStats totals = {board->state.instructions, board->state.boots_run,
+                                  vtime_to_ns(board->state.now)};
     g_autoptr(GString) summary = g_string_new(NULL);
 
-    put_number(reply, board->state.instructions);
-    put_number(reply, board->state.boots_run);
-    put_number(reply, board->state.now);
     for (const Device *dev = board->devices; dev < board->devices + board->machine->device_count;
          dev++) {
         if (dev->type->summarise) {
             dev->type->summarise(dev, summary);
         }
     }
-    put_text(reply, summary->str);
-    return true;
+    return worker_answer(worker, &(Message){.stats = {totals, summary->str}});
 }
 
-bool worker_findings(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
+bool worker_findings(Worker *worker, G_GNUC_UNUSED const Message *request,
                      G_GNUC_UNUSED GError **error)
 {
     Inspector *inspector = worker->session->state.inspector;
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_autoptr(GPtrArray) findings = inspector ? inspector_findings(inspector) : NULL;
+    GPtrArray *copies = inspector && inspector->writers ? inspector->writers->copies : NULL;
 
-    put_texts(reply, findings ? findings : none);
-    put_texts(reply, inspector && inspector->writers ? inspector->writers->copies : none);
-    return true;
+    return worker_answer(worker, &(Message){.findings = {findings, copies}});
 }
 
-bool worker_shut_down(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply,
+bool worker_shut_down(Worker *worker, G_GNUC_UNUSED const Message *request,
                       G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GBytes) state = NULL;
 
     board_shut_down(worker->session->board);
     state = stored_state_encode(worker->session->board, worker->stored_chip, worker->stored_state);
-    put_blob(reply, state);
-    return true;
+    return worker_answer(
+        worker, &(Message){.bytes = {g_bytes_get_data(state, NULL), g_bytes_get_size(state)}});
 }

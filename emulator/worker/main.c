@@ -1,3 +1,4 @@
+/* Receiving requests, and answering them. */
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
@@ -7,7 +8,56 @@
 #include "emulator/util/file.h"
 #include "emulator/worker/worker.h"
 
-static Worker the_worker;
+typedef enum {
+    ALLOWED_IN_STEP = 1 << 0, /* between REQUEST_BEGIN and the step's end */
+    NEEDS_DEBUGGER = 1 << 1,
+} HandlerFlag;
+
+static const struct {
+    RequestHandler *handle;
+    uint32_t flags;
+} handlers[REQUEST_KINDS] = {
+    [REQUEST_OPEN] = {worker_open, 0},
+    [REQUEST_BEGIN_RUN] = {worker_begin_run, 0},
+    [REQUEST_RUN] = {worker_run, 0},
+    [REQUEST_CHECK_HEALTH] = {worker_check_health, 0},
+    [REQUEST_SEND] = {worker_send, 0},
+    [REQUEST_STEPS] = {worker_steps, 0},
+    [REQUEST_VARIABLE] = {worker_variable, ALLOWED_IN_STEP},
+    [REQUEST_POWER_CYCLE] = {worker_power_cycle, 0},
+    [REQUEST_SAVE] = {worker_save, 0},
+    [REQUEST_RESTORE] = {worker_restore, 0},
+    [REQUEST_FORGET] = {worker_forget, 0},
+    [REQUEST_STATS] = {worker_stats, ALLOWED_IN_STEP},
+    [REQUEST_FINDINGS] = {worker_findings, 0},
+    [REQUEST_SHUT_DOWN] = {worker_shut_down, 0},
+    [REQUEST_SET_UP] = {worker_set_up, 0},
+    [REQUEST_DESCRIBE] = {worker_describe, ALLOWED_IN_STEP},
+    [REQUEST_STATE] = {worker_state, ALLOWED_IN_STEP},
+    [REQUEST_CELLS] = {worker_cells, ALLOWED_IN_STEP},
+    [REQUEST_CELL] = {worker_cell, ALLOWED_IN_STEP},
+    [REQUEST_BEGIN] = {worker_begin, 0},
+    [REQUEST_ADVANCE] = {worker_advance, ALLOWED_IN_STEP},
+    [REQUEST_STOP] = {worker_stop, ALLOWED_IN_STEP},
+    [REQUEST_SYMBOL] = {worker_symbol, 0},
+    [REQUEST_READ] = {worker_read, 0},
+    [REQUEST_WRITE] = {worker_write, 0},
+    [REQUEST_REGISTERS] = {worker_registers, 0},
+    [REQUEST_SET_REGISTER] = {worker_set_register, 0},
+    [REQUEST_DRIVE_PIN] = {worker_drive_pin, 0},
+    [REQUEST_READ_PIN] = {worker_read_pin, 0},
+    [REQUEST_ATTACH] = {worker_attach, 0},
+    [REQUEST_HALT] = {worker_halt, NEEDS_DEBUGGER},
+    [REQUEST_RESUME] = {worker_resume, NEEDS_DEBUGGER},
+    [REQUEST_HALT_STATUS] = {worker_halt_status, NEEDS_DEBUGGER},
+    [REQUEST_BREAKPOINT] = {worker_breakpoint, NEEDS_DEBUGGER},
+    [REQUEST_RECORD] = {worker_record, 0},
+    [REQUEST_END_RECORDING] = {worker_end_recording, 0},
+    [REQUEST_SCENARIO] = {worker_scenario, 0},
+    [REQUEST_TRIALS] = {worker_trials, 0},
+    [REQUEST_COUNT_FAULTS] = {worker_count_faults, 0},
+};
+
 static GQueue early_requests; /* of GBytes: those that came while a file was awaited */
 
 void worker_reply(const GByteArray *message)
@@ -17,112 +67,114 @@ void worker_reply(const GByteArray *message)
     }
 }
 
+static void send_fields(ReplyKind kind, const Field *fields, const Message *body)
+{
+    if (!message_send_fields(WORKER_SOCKET, kind, fields, body)) {
+        _exit(0);
+    }
+}
+
+void worker_notify(ReplyKind kind, const Message *body)
+{
+    send_fields(kind, reply_fields[kind], body);
+}
+
+static void end_request(Worker *worker, ReplyKind kind, const Field *fields, const Message *body)
+{
+    worker_flush(worker);
+    recording_flush();
+    send_fields(kind, fields, body);
+    worker->is_answered = true;
+}
+
+bool worker_answer(Worker *worker, const Message *answer)
+{
+    end_request(worker, REPLY_DONE, request_fields[worker->request].answer, answer);
+    return true;
+}
+
+static Reader receive(Inbox *inbox)
+{
+    Reader message;
+
+    if (!message_receive(WORKER_SOCKET, inbox, &message)) {
+        _exit(0); /* an engine cannot be shut down */
+    }
+    return message;
+}
+
 /* A worker opens no input itself, so that all workers run the bytes that the client has read. */
 static GBytes *ask_for_file(const char *path, size_t limit, GError **error)
 {
-    g_autoptr(GByteArray) message = g_byte_array_new();
     g_auto(Inbox) inbox = {0};
-    Reader request;
+    g_auto(Message) answer = {0};
 
-    put_number(message, REPLY_NEEDS_FILE);
-    put_text(message, path);
-    put_number(message, limit);
-    worker_reply(message);
-    eventfd_write(WORKER_BELL, 1);
-    while (message_receive(WORKER_SOCKET, &inbox, &request)) {
-        Reader answer = request;
+    worker_notify(REPLY_NEEDS_FILE, &(Message){.file = {path, .limit = limit}});
+    eventfd_write(WORKER_EVENTFD, 1);
+    while (!answer.taken) {
+        const Reader whole = receive(&inbox);
+        Reader message = whole;
 
-        if (take_number(&answer) == REQUEST_FILE) {
-            g_autofree char *reason = take_text(&answer);
-            size_t size = 0;
-            const uint8_t *bytes = take_bytes(&answer, &size);
-
-            return !*reason || bad_input(error, "%s", reason) ? g_bytes_new(bytes, size) : NULL;
+        if (take_number(&message) == REQUEST_FILE) {
+            message_take(&message, request_fields[REQUEST_FILE].request, &answer);
+        } else {
+            g_queue_push_tail(&early_requests, g_bytes_new(whole.at, whole.left));
         }
-        g_queue_push_tail(&early_requests, g_bytes_new(request.at, request.left));
     }
-    _exit(0);
+    return !*answer.file.error || bad_input(error, "%s", answer.file.error)
+               ? g_bytes_new(answer.file.bytes.data, answer.file.bytes.size)
+               : NULL;
 }
 
-void worker_serve(Worker *worker, RequestKind kind, Reader *request)
+static RequestKind begin_request(Worker *worker, Reader message, Message *request)
 {
-    static RequestHandler *const handlers[REQUEST_KINDS] = {
-        [REQUEST_OPEN] = worker_open,
-        [REQUEST_BEGIN_RUN] = worker_begin_run,
-        [REQUEST_RUN] = worker_run,
-        [REQUEST_JUDGE] = worker_judge,
-        [REQUEST_SEND] = worker_send,
-        [REQUEST_STEPS] = worker_steps,
-        [REQUEST_VARIABLE] = worker_variable,
-        [REQUEST_POWER_CYCLE] = worker_power_cycle,
-        [REQUEST_SAVE] = worker_save,
-        [REQUEST_RESTORE] = worker_restore,
-        [REQUEST_FORGET] = worker_forget,
-        [REQUEST_STATS] = worker_stats,
-        [REQUEST_FINDINGS] = worker_findings,
-        [REQUEST_SHUT_DOWN] = worker_shut_down,
-        [REQUEST_DESCRIBE] = worker_describe,
-        [REQUEST_STATE] = worker_state,
-        [REQUEST_CELLS] = worker_cells,
-        [REQUEST_CELL] = worker_cell,
-        [REQUEST_ADVANCE] = worker_advance,
-        [REQUEST_STOP] = worker_stop,
-        [REQUEST_BEGIN] = worker_begin,
-        [REQUEST_SET_UP] = worker_set_up,
-        [REQUEST_ATTACH] = worker_attach,
-        [REQUEST_HALT] = worker_halt,
-        [REQUEST_RESUME] = worker_resume,
-        [REQUEST_HALT_CAUSE] = worker_halt_cause,
-        [REQUEST_REGISTERS] = worker_registers,
-        [REQUEST_SET_REGISTER] = worker_set_register,
-        [REQUEST_READ] = worker_read,
-        [REQUEST_WRITE] = worker_write,
-        [REQUEST_TRAP] = worker_trap,
-        [REQUEST_RECORD] = worker_record,
-        [REQUEST_END_RECORDING] = worker_end_recording,
-        [REQUEST_SCENARIO] = worker_scenario,
-        [REQUEST_TRIALS] = worker_trials,
-        [REQUEST_COUNT_FAULTS] = worker_count_faults,
-    };
-    g_autoptr(GByteArray) reply = g_byte_array_new();
+    worker->request = take_number(&message) % REQUEST_KINDS;
+    worker->is_answered = false;
+    message_take(&message, request_fields[worker->request].request, request);
+    return worker->request;
+}
+
+static void serve(Worker *worker, RequestKind kind, const Message *request)
+{
     g_autoptr(GError) error = NULL;
-    const bool only_looks = kind == REQUEST_VARIABLE || kind == REQUEST_STATS ||
-                            (kind >= REQUEST_DESCRIBE && kind <= REQUEST_STOP);
 
-    put_number(reply, REPLY_DONE);
-    if (worker->begun && !only_looks) {
+    if (worker->begun && !(handlers[kind].flags & ALLOWED_IN_STEP)) {
         error_raise(&error, ERROR_BAD_INPUT, "a step is under way; advance or stop it first");
+    } else if (handlers[kind].flags & NEEDS_DEBUGGER && !worker->debugger.is_attached) {
+        error_raise(&error, ERROR_BAD_INPUT, "no debugger is attached; call coldcell_attach first");
     }
-    if (error || !handlers[kind](worker, request, reply, &error)) {
-        g_byte_array_set_size(reply, 0);
-        put_number(reply, REPLY_ERROR);
-        put_number(reply, (uint64_t)error->code);
-        put_text(reply, error->message);
+    if (error || !handlers[kind].handle(worker, request, &error)) {
+        end_request(worker, REPLY_ERROR, reply_fields[REPLY_ERROR],
+                    &(Message){.error = {(ErrorKind)error->code, error->message}});
+    } else if (!worker->is_answered) {
+        worker_answer(worker, NULL);
     }
-    worker_flush(worker);
-    recording_flush();
-    worker_reply(reply);
     if (kind == REQUEST_TRIALS) {
-        eventfd_write(WORKER_BELL, 1);
+        eventfd_write(WORKER_EVENTFD, 1);
     }
 }
 
-static void serve_early_requests(void)
+bool worker_wait_for_resume(Worker *worker, VTime *span)
 {
-    while (early_requests.length > 0) {
-        g_autoptr(GBytes) bytes = g_queue_pop_head(&early_requests);
-        Reader request = {0};
+    g_auto(Inbox) inbox = {0};
+    g_auto(Message) request = {0};
 
-        request.at = g_bytes_get_data(bytes, &request.left);
-        worker_serve(&the_worker, take_number(&request) % REQUEST_KINDS, &request);
+    for (;;) {
+        const RequestKind kind = begin_request(worker, receive(&inbox), &request);
+
+        if (kind == REQUEST_ADVANCE || kind == REQUEST_STOP) {
+            *span = request.number;
+            return kind == REQUEST_ADVANCE;
+        }
+        serve(worker, kind, &request);
     }
 }
 
 int main(void)
 {
+    static Worker worker;
     Inbox inbox = {0};
     struct stat status;
-    Reader request;
 
     if (fstat(WORKER_SOCKET, &status) != 0 || !S_ISSOCK(status.st_mode)) {
         (void)fputs("This program is started by coldcell; run that instead.\n", stderr);
@@ -132,11 +184,16 @@ int main(void)
     setpgid(0, 0);
     file_set_reader(ask_for_file);
     (void)file_cache_new();
-    the_worker.images = image_cache_new();
-    the_worker.snapshots = g_ptr_array_new();
-    while (message_receive(WORKER_SOCKET, &inbox, &request)) {
-        worker_serve(&the_worker, take_number(&request) % REQUEST_KINDS, &request);
-        serve_early_requests();
+    worker.images = image_cache_new();
+    worker.snapshots = g_ptr_array_new();
+    for (;;) {
+        g_autoptr(GBytes) early = g_queue_pop_head(&early_requests);
+        g_auto(Message) request = {0};
+        Reader message = early ? (Reader){0} : receive(&inbox);
+
+        if (early) {
+            message.at = g_bytes_get_data(early, &message.left);
+        }
+        serve(&worker, begin_request(&worker, message, &request), &request);
     }
-    _exit(0); /* an engine cannot be taken down */
 }

@@ -1,11 +1,12 @@
 worker_sources += files(
+  'access.c',
   'board.c',
   'cells.c',
   'debug.c',
   'description.c',
+  'events.c',
   'interactive.c',
   'main.c',
-  'onlooker.c',
   'pacing.c',
   'recording.c',
   'run.c',

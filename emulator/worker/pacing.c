@@ -1,29 +1,25 @@
-/* Running a step a little at a time. A step cannot be put down and taken up again, so while it
- * waits for leave to go on, requests are served from within it. */
-#include <unistd.h>
-
+/* Running a step a little at a time. A step cannot be suspended, so while it is paused, requests
+ * are served from within it. */
 #include "emulator/features/exercise/exercise.h"
-#include "emulator/protocol/transport.h"
-#include "emulator/worker/onlooker.h"
+#include "emulator/worker/events.h"
 #include "emulator/worker/step_yaml.h"
 
 typedef struct {
     Director director;
     Worker *worker;
-    VTime start, gate;
+    VTime start, pause_at;
     bool is_stopped;
 } Pacer;
 
-bool worker_set_up(Worker *worker, G_GNUC_UNUSED Reader *request, G_GNUC_UNUSED GByteArray *reply,
-                   GError **error)
+bool worker_set_up(Worker *worker, G_GNUC_UNUSED const Message *request, GError **error)
 {
     Session *session = worker->session;
     const Node *exercise = worker->scenario ? worker->scenario->keys[KEY_EXERCISE] : NULL;
 
-    if (worker->onlooker) {
+    if (worker->forwarder) {
         return bad_input(error, "the board is set up already");
     }
-    worker->onlooker = onlooker_attach(session->board);
+    worker->forwarder = forwarder_attach(session->board);
     if (!steps_run(session, worker->plan->setup)) {
         return worker_report_failure(worker, error) || error_within(error, "the setup ");
     }
@@ -31,43 +27,17 @@ bool worker_set_up(Worker *worker, G_GNUC_UNUSED Reader *request, G_GNUC_UNUSED 
     return !exercise || exercise_begin(worker->plan, exercise, error);
 }
 
-bool worker_begin(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+bool worker_begin(Worker *worker, const Message *request, GError **error)
 {
-    g_autofree char *text = take_text(request);
-    g_autoptr(Document) document = document_parse("step", text, error);
-    g_autofree char *yaml = NULL;
+    g_autoptr(Document) document = document_parse("step", request->text, error);
+    g_autofree char *line = NULL;
 
     if (!document || !node_require(document->root, NODE_MAP, error)) {
         return false;
     }
     worker->begun = worker_compile(worker, document->root, error);
-    yaml = step_to_yaml(worker->plan, document->root);
-    put_text(reply, yaml);
-    return worker->begun != NULL;
-}
-
-/* Answers the request that let it come this far. The one that ends the wait is answered later. */
-static void await_leave(Pacer *pacer)
-{
-    g_autoptr(GByteArray) message = g_byte_array_new();
-    g_auto(Inbox) inbox = {0};
-    Reader request;
-
-    put_number(message, REPLY_DONE);
-    put_number(message, false);
-    worker_flush(pacer->worker);
-    worker_reply(message);
-    while (message_receive(WORKER_SOCKET, &inbox, &request)) {
-        const RequestKind kind = take_number(&request) % REQUEST_KINDS;
-
-        if (kind == REQUEST_ADVANCE || kind == REQUEST_STOP) {
-            pacer->is_stopped = kind == REQUEST_STOP;
-            pacer->gate = vtime_add(pacer->start, take_number(&request));
-            return;
-        }
-        worker_serve(pacer->worker, kind, &request);
-    }
-    _exit(0);
+    line = step_to_yaml(worker->plan, document->root);
+    return worker->begun && worker_answer(worker, &(Message){.text = line});
 }
 
 static SystemStop run_paced(Director *self, VTime deadline, uint32_t stop_at)
@@ -76,38 +46,40 @@ static SystemStop run_paced(Director *self, VTime deadline, uint32_t stop_at)
     Session *session = pacer->worker->session;
     const VTime now = session->board->state.now;
 
-    while (!pacer->is_stopped && now >= pacer->gate && now < deadline) {
-        await_leave(pacer);
+    while (!pacer->is_stopped && now >= pacer->pause_at && now < deadline) {
+        VTime span = 0;
+
+        worker_answer(pacer->worker, &(Message){.number = false});
+        pacer->is_stopped = !worker_wait_for_resume(pacer->worker, &span);
+        pacer->pause_at = vtime_add(pacer->start, span);
     }
     if (pacer->is_stopped) {
         return SYSTEM_ABANDONED;
     }
-    return session_run_system(session, now < deadline ? MIN(deadline, pacer->gate) : deadline,
+    return session_run_system(session, now < deadline ? MIN(deadline, pacer->pause_at) : deadline,
                               stop_at);
 }
 
-bool worker_advance(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+bool worker_advance(Worker *worker, const Message *request, GError **error)
 {
     Session *session = worker->session;
     const VTime now = session->board->state.now;
-    Pacer pacer = {{run_paced}, worker, now, vtime_add(now, take_number(request)), false};
-    bool is_sound = false;
+    Pacer pacer = {{run_paced}, worker, now, vtime_add(now, request->number), false};
+    bool ok = false;
 
     worker_end_run(worker);
     session->director = &pacer.director;
-    is_sound = worker_run_steps(worker, worker->begun) || pacer.is_stopped ||
-               worker_report_failure(worker, error);
+    ok = worker_run_steps(worker, worker->begun) || pacer.is_stopped ||
+         worker_report_failure(worker, error);
     session->director = NULL;
     session->status = TRIAL_PASSED;
     failure_clear(&session->failure);
     worker->begun = NULL;
-    put_number(reply, true);
-    return is_sound;
+    return ok && worker_answer(worker, &(Message){.number = true});
 }
 
 /* Of a step that has not been advanced at all. */
-bool worker_stop(Worker *worker, G_GNUC_UNUSED Reader *request, G_GNUC_UNUSED GByteArray *reply,
-                 G_GNUC_UNUSED GError **error)
+bool worker_stop(Worker *worker, G_GNUC_UNUSED const Message *request, G_GNUC_UNUSED GError **error)
 {
     worker->begun = NULL;
     return true;

@@ -1,5 +1,6 @@
 /* What a client has asked to be recorded, gathered into messages for it. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "emulator/features/inspect/coverage.h"
 #include "emulator/features/inspect/trace.h"
@@ -141,12 +142,9 @@ void recording_end(Session *session)
     recording_flush();
 }
 
-bool worker_record(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply,
-                   G_GNUC_UNUSED GError **error)
+bool worker_record(Worker *worker, const Message *request, G_GNUC_UNUSED GError **error)
 {
-    for (RecordingKind kind = 0; kind < RECORDING_KINDS; kind++) {
-        recording.is_wanted[kind] = (uint32_t)take_number(request);
-    }
+    memcpy(recording.is_wanted, request->recordings, sizeof recording.is_wanted);
     recording.line = g_string_new(NULL);
     if (worker->session) {
         recording_start(worker->session);
@@ -154,8 +152,8 @@ bool worker_record(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *re
     return true;
 }
 
-bool worker_end_recording(Worker *worker, G_GNUC_UNUSED Reader *request,
-                          G_GNUC_UNUSED GByteArray *reply, G_GNUC_UNUSED GError **error)
+bool worker_end_recording(Worker *worker, G_GNUC_UNUSED const Message *request,
+                          G_GNUC_UNUSED GError **error)
 {
     recording_end(worker->session);
     return true;

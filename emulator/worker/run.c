@@ -1,14 +1,13 @@
-/* Running one board up to a limit, in stretches between which its client can act. */
-#include "coldcell.h"
+/* Running one board up to a limit, in slices between which its client can act. */
 #include "emulator/worker/worker.h"
 
 /* More than a guest can take between two pauses, so it never waits on the client's timing. */
 enum { ENOUGH_INPUT = 128 << 10 };
 
-static uint64_t paused(const Worker *worker)
+static uint64_t pause_kind(const Worker *worker)
 {
-    if (worker->halt) {
-        return RUN_NEEDS_INPUT;
+    if (worker->debugger.halt) {
+        return RUN_IS_HALTED;
     }
     return board_console_waiting(worker->session->board) < ENOUGH_INPUT ? RUN_WANTS_INPUT
                                                                         : RUN_HAS_INPUT;
@@ -20,14 +19,14 @@ void worker_end_run(Worker *worker)
     g_clear_pointer(&worker->until, pattern_free);
 }
 
-bool worker_begin_run(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+bool worker_begin_run(Worker *worker, const Message *request, GError **error)
 {
     Session *session = worker->session;
-    const VTime span = take_number(request);
-    const uint64_t boots = take_number(request);
-    g_autofree char *until = take_text(request);
+    const VTime span = request->run.span;
+    const uint64_t boots = request->run.boots;
+    const char *until = request->run.until;
 
-    worker->run_goes_on = take_number(request);
+    worker->run_is_slice = request->run.is_slice;
     worker_end_run(worker);
     worker->until = *until ? pattern_new(until, error) : NULL;
     if (*until && !worker->until) {
@@ -38,12 +37,11 @@ bool worker_begin_run(Worker *worker, Reader *request, GByteArray *reply, GError
     worker->run_end = span ? session_after(session, span) : VTIME_NEVER;
     worker->last_boot = boots ? session->board->state.boots_ended + boots : 0;
     transcript_expect(&session->state.transcript, worker->until);
-    put_number(reply, paused(worker));
-    return true;
+    return worker_answer(worker, &(Message){.number = pause_kind(worker)});
 }
 
-/* A run that has come to its limit, or to rest, may still have gone wrong. */
-static Outcome judge_end(Worker *worker, Outcome outcome)
+/* A run that has reached its limit, or gone idle, may still have gone wrong. */
+static Outcome check_end(Worker *worker, Outcome outcome)
 {
     Session *session = worker->session;
     const BoardState *board = &session->board->state;
@@ -55,7 +53,7 @@ static Outcome judge_end(Worker *worker, Outcome outcome)
         rtt_mention_unread(&session->system.rtt, session->board);
     }
     if (has_stopped
-            ? !worker->run_goes_on || outcome != OUTCOME_TIME_UP
+            ? !worker->run_is_slice || outcome != OUTCOME_TIME_UP
             : outcome == OUTCOME_IDLE &&
                   !(board->has_debugger && session->state.marks.troubled_boot == board->boots)) {
         found = session_assess(session);
@@ -64,14 +62,14 @@ static Outcome judge_end(Worker *worker, Outcome outcome)
 }
 
 /* Gives a ColdcellStop, or one of the RUN_ values. */
-static bool judge_run(Worker *worker, Outcome outcome, uint64_t *stop, GError **error)
+static bool stop_for(Worker *worker, Outcome outcome, uint64_t *stop, GError **error)
 {
     Session *session = worker->session;
-    g_autofree char *trouble = NULL;
+    g_autofree char *problem = NULL;
 
     switch (outcome) {
     case OUTCOME_PAUSED:
-        *stop = paused(worker);
+        *stop = pause_kind(worker);
         return true;
     case OUTCOME_MATCHED:
         *stop = COLDCELL_STOP_MATCH;
@@ -91,19 +89,19 @@ static bool judge_run(Worker *worker, Outcome outcome, uint64_t *stop, GError **
                     : COLDCELL_STOP_IDLE;
         return true;
     default:
-        trouble = session_describe_outcome(session, outcome, 0);
+        problem = session_describe_outcome(session, outcome, 0);
         error_raise(error,
                     outcome == OUTCOME_EXITED_BADLY || outcome == OUTCOME_FORBIDDEN ||
                             outcome == OUTCOME_NOT_STRICTLY_RIGHT
                         ? ERROR_CHECK_FAILED
                         : ERROR_CANNOT_RUN,
                     "%s%s", outcome == OUTCOME_FORBIDDEN ? "forbidden text appeared: " : "",
-                    trouble);
+                    problem);
         return false;
     }
 }
 
-bool worker_run(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply, GError **error)
+bool worker_run(Worker *worker, G_GNUC_UNUSED const Message *request, GError **error)
 {
     Session *session = worker->session;
     Transcript *transcript = &session->state.transcript;
@@ -112,12 +110,11 @@ bool worker_run(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply
                                               : AWAITS_NOTHING;
     Outcome outcome = OUTCOME_HAPPENED;
     uint64_t stop = 0;
-    bool sound = false;
 
-    if (worker->halt) {
-        put_number(reply, paused(worker));
-        return true;
+    if (worker->debugger.halt) {
+        return worker_answer(worker, &(Message){.number = pause_kind(worker)});
     }
+    debugger_begin_step_over(worker);
     do {
         outcome = session_advance(session, worker->run_end,
                                   worker->last_boot ? HAPPENED_BOOT_END : 0, awaited);
@@ -126,18 +123,16 @@ bool worker_run(Worker *worker, G_GNUC_UNUSED Reader *request, GByteArray *reply
         transcript_settle(transcript, outcome == OUTCOME_HAPPENED ? TEXT_PAUSED : TEXT_CUT_SHORT);
         outcome = transcript->sighting == SEEN_EXPECTED ? OUTCOME_MATCHED : outcome;
     }
-    outcome = judge_end(worker, outcome);
-    outcome = worker_halts_on(worker, outcome) ? OUTCOME_PAUSED : outcome;
+    outcome = check_end(worker, outcome);
+    outcome = debugger_handles(worker, outcome) ? OUTCOME_PAUSED : outcome;
     if (!worker->until) {
         transcript_skip_unread(transcript);
     }
-    sound = judge_run(worker, outcome, &stop, error);
-    put_number(reply, stop);
-    return sound;
+    return stop_for(worker, outcome, &stop, error) &&
+           worker_answer(worker, &(Message){.number = stop});
 }
 
-bool worker_judge(Worker *worker, G_GNUC_UNUSED Reader *request, G_GNUC_UNUSED GByteArray *reply,
-                  GError **error)
+bool worker_check_health(Worker *worker, G_GNUC_UNUSED const Message *request, GError **error)
 {
-    return judge_run(worker, session_assess(worker->session), &(uint64_t){0}, error);
+    return stop_for(worker, session_assess(worker->session), &(uint64_t){0}, error);
 }

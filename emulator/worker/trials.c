@@ -26,12 +26,10 @@ static void limit_resources(uint64_t seconds)
 #endif
 }
 
-bool worker_scenario(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply,
-                     GError **error)
+bool worker_scenario(Worker *worker, const Message *request, GError **error)
 {
-    g_autofree char *path = take_text(request);
-    g_autofree char *text = take_text(request);
-    g_autoptr(Overrides) overrides = overrides_take(request);
+    const Overrides *overrides = request->scenario.overrides;
+    GBytes *stored_state = request->scenario.stored_state;
 
     if (overrides->exercise) {
         limit_resources(overrides->most_seconds);
@@ -39,8 +37,9 @@ bool worker_scenario(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *
     forget_point(worker);
     g_clear_pointer(&worker->scenario, scenario_free);
     g_bytes_unref(worker->stored_state);
-    worker->stored_state = take_blob(request);
-    worker->scenario = scenario_parse(path, text, overrides, error);
+    worker->stored_state = stored_state ? g_bytes_ref(stored_state) : NULL;
+    worker->scenario =
+        scenario_parse(request->scenario.path, request->scenario.text, overrides, error);
     return worker->scenario != NULL;
 }
 
@@ -141,27 +140,23 @@ static bool go_to_point(Worker *worker, uint64_t point, GError **error)
 }
 
 /* A campaign that cannot start has one trial, which tells why. */
-bool worker_count_faults(Worker *worker, Reader *request, GByteArray *reply, GError **error)
+bool worker_count_faults(Worker *worker, const Message *request, GError **error)
 {
-    if (!go_to_point(worker, take_number(request), error)) {
+    if (!go_to_point(worker, request->number, error)) {
         return false;
     }
-    put_number(reply, worker->faults ? MAX(fault_space_trials(worker->faults), 1) : 1);
-    return true;
+    return worker_answer(
+        worker,
+        &(Message){.number = worker->faults ? MAX(fault_space_trials(worker->faults), 1) : 1});
 }
 
-bool worker_trials(Worker *worker, Reader *request, G_GNUC_UNUSED GByteArray *reply, GError **error)
+bool worker_trials(Worker *worker, const Message *request, GError **error)
 {
-    const uint64_t point = take_number(request);
-    const uint64_t first = take_number(request);
-    const uint64_t count = take_number(request);
-    const uint64_t stride = take_number(request);
-
-    if (!go_to_point(worker, point, error)) {
+    if (!go_to_point(worker, request->trials.point, error)) {
         return false;
     }
-    for (uint64_t i = 0; i < count; i++) {
-        run_trial(worker, first + i * stride);
+    for (uint64_t i = 0; i < request->trials.count; i++) {
+        run_trial(worker, request->trials.first + i * request->trials.stride);
     }
     return true;
 }

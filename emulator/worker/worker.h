@@ -5,7 +5,22 @@
 #include "emulator/protocol/protocol.h"
 #include "emulator/scenario/steps/steps.h"
 
+enum { MOST_BREAKPOINTS = 256 };
+
 typedef struct {
+    bool is_attached, is_single_stepping, is_stepping_over;
+    ColdcellHaltCause halt;
+    ColdcellHaltCause resumed_from; /* if its breakpoint is yet to be stepped over */
+    char *fault;                    /* describes COLDCELL_HALT_FAULT */
+    Breakpoint breakpoints[MOST_BREAKPOINTS];
+    bool is_disabled[MOST_BREAKPOINTS]; /* while stepping over */
+    uint32_t count;
+} Debugger;
+
+typedef struct {
+    RequestKind request; /* the latest */
+    bool is_answered;
+
     Session *session;
     SessionSnapshot *factory;
     ImageCache *images;
@@ -16,18 +31,17 @@ typedef struct {
     /* A board that is driven a step at a time. */
     VTime run_end;
     uint64_t last_boot;
-    bool run_goes_on; /* past `run_end`, in the next run */
+    bool run_is_slice; /* the next run goes on past `run_end` */
     Pattern *until;
     GPtrArray *snapshots;
     guint log_lines_sent;
-    HaltCause halt;
-    char *trouble; /* behind HALT_TROUBLE */
+    Debugger debugger;
 
     /* The same board, watched. */
-    char *header;              /* see ColdcellDescription */
-    GPtrArray *own_steps;      /* likewise */
-    struct Onlooker *onlooker; /* NULL until it is set up */
-    GArray *begun;             /* the step that is ready or under way, or NULL */
+    char *header;                     /* see ColdcellDescription */
+    GPtrArray *own_steps;             /* likewise */
+    struct EventForwarder *forwarder; /* NULL until it is set up */
+    GArray *begun;                    /* the step that is ready or under way, or NULL */
 
     Scenario *scenario; /* that board's too, or NULL */
 
@@ -38,30 +52,44 @@ typedef struct {
     GHashTable *prepared;         /* snapshots after subject_prepare, by fingerprint */
 } Worker;
 
-typedef bool RequestHandler(Worker *worker, Reader *request, GByteArray *reply, GError **error);
+/* One that succeeds without calling worker_answer is answered with zeros. */
+typedef bool RequestHandler(Worker *worker, const Message *request, GError **error);
 
-RequestHandler worker_open, worker_begin_run, worker_run, worker_judge, worker_send, worker_steps,
-    worker_variable, worker_power_cycle, worker_save, worker_restore, worker_forget, worker_stats,
-    worker_findings, worker_shut_down, worker_attach, worker_halt, worker_resume, worker_halt_cause,
-    worker_registers, worker_set_register, worker_read, worker_write, worker_trap, worker_record,
-    worker_end_recording, worker_scenario, worker_trials, worker_count_faults;
-RequestHandler worker_describe, worker_state, worker_cells, worker_cell, worker_advance,
-    worker_stop, worker_begin, worker_set_up;
+RequestHandler worker_open, worker_begin_run, worker_run, worker_check_health, worker_send,
+    worker_steps, worker_variable, worker_power_cycle, worker_save, worker_restore, worker_forget,
+    worker_stats, worker_findings, worker_shut_down;
+RequestHandler worker_set_up, worker_describe, worker_state, worker_cells, worker_cell,
+    worker_begin, worker_advance, worker_stop;
+RequestHandler worker_symbol, worker_read, worker_write, worker_registers, worker_set_register,
+    worker_drive_pin, worker_read_pin;
+RequestHandler worker_attach, worker_halt, worker_resume, worker_halt_status, worker_breakpoint;
+RequestHandler worker_record, worker_end_recording, worker_scenario, worker_trials,
+    worker_count_faults;
 
-/* Notes how the board was asked for, while its plan still has its parameters. */
-void worker_note_origin(Worker *worker, const Overrides *overrides);
-/* Answers a request of that kind. */
-void worker_serve(Worker *worker, RequestKind kind, Reader *request);
+/* Answers the latest request, and is true. */
+bool worker_answer(Worker *worker, const Message *answer);
+/* Serves requests until a REQUEST_ADVANCE, whose span it gives, or a REQUEST_STOP, which makes it
+ * false. That request is left unanswered. */
+bool worker_wait_for_resume(Worker *worker, VTime *span);
+
+/* Keeps the header and steps for its description, while its plan still has its parameters. */
+void worker_keep_source(Worker *worker, const Overrides *overrides);
 /* Makes the session's failure an error, and is false. */
 bool worker_report_failure(const Worker *worker, GError **error);
-/* False if they fail, or leave the guest in trouble. */
+/* False if they fail, or leave the guest unhealthy. */
 bool worker_run_steps(Worker *worker, const GArray *steps);
 /* One step, or a list of them. */
 GArray *worker_compile(Worker *worker, const Node *node, GError **error);
 
 void worker_end_run(Worker *worker);
-/* Halts the board if a debugger is there to be told of the outcome. */
-bool worker_halts_on(Worker *worker, Outcome outcome);
+
+/* True if the outcome was the debugger's business, which may have halted the board. */
+bool debugger_handles(Worker *worker, Outcome outcome);
+/* After a resume, the breakpoint that halted the board is disabled for one instruction. */
+void debugger_begin_step_over(Worker *worker);
+void debugger_end_step_over(Worker *worker);
+/* A snapshot neither attaches nor detaches a debugger. */
+void debugger_follow_restore(Worker *worker);
 
 /* Starts what the client has asked to be recorded, on a board that is not yet powered. */
 void recording_start(Session *session);
@@ -74,7 +102,8 @@ bool worker_make_board(Worker *worker, GError **error);
 
 /* Sends the console text and log lines that the client has not had. */
 void worker_flush(Worker *worker);
-/* Exits if the client has gone. */
+/* Both exit if the client has gone. */
+void worker_notify(ReplyKind kind, const Message *body);
 void worker_reply(const GByteArray *message);
 
 #endif

@@ -1,43 +1,43 @@
-#include "emulator/worker/onlooker.h"
+#include "emulator/worker/events.h"
 
 #include <malloc.h>
 #include <string.h>
 
-#include "coldcell.h"
 #include "emulator/hw/i2c_bus.h"
 
 enum { LONGEST_TRANSFER = 512, EVENTS_AT_ONCE = 64 << 10 };
 
-void onlooker_flush(Onlooker *onlooker)
+void forwarder_flush(EventForwarder *forwarder)
 {
-    if (onlooker->events->len) {
-        worker_reply(onlooker->events);
-        g_byte_array_set_size(onlooker->events, 0);
+    if (forwarder->events->len) {
+        worker_reply(forwarder->events);
+        g_byte_array_set_size(forwarder->events, 0);
     }
 }
 
-static void tell(Onlooker *onlooker, ColdcellEventKind kind, const char *text)
+static void forward(EventForwarder *forwarder, ColdcellEventKind kind, const char *text)
 {
     const bool is_transfer = kind == COLDCELL_EVENT_I2C;
-    GByteArray *events = onlooker->events;
+    const BoardState *state = &forwarder->board->state;
+    const Message message = {
+        .event = {kind, vtime_to_ns(is_transfer ? forwarder->transfer_start : state->now),
+                  state->supply.mv, text, forwarder->transfer->data,
+                  is_transfer ? forwarder->transfer->len : 0,
+                  is_transfer && forwarder->is_answered}};
+    GByteArray *events = forwarder->events;
 
     if (events->len == 0) {
         put_number(events, REPLY_EVENTS);
     }
-    put_number(events, kind);
-    put_number(events, is_transfer ? onlooker->transfer_start : onlooker->board->state.now);
-    put_number(events, onlooker->board->state.supply.mv);
-    put_text(events, text);
-    put_bytes(events, onlooker->transfer->data, is_transfer ? onlooker->transfer->len : 0);
-    put_number(events, is_transfer && onlooker->is_answered);
+    fields_put(events, reply_fields[REPLY_EVENTS], &message);
     if (events->len >= EVENTS_AT_ONCE) {
-        onlooker_flush(onlooker);
+        forwarder_flush(forwarder);
     }
 }
 
 static void supply_changes(Witness *self)
 {
-    tell((Onlooker *)self, COLDCELL_EVENT_SUPPLY, NULL);
+    forward((EventForwarder *)self, COLDCELL_EVENT_SUPPLY, NULL);
 }
 
 uint32_t bank_offset(Board *board, const MemorySpec *bank)
@@ -46,15 +46,15 @@ uint32_t bank_offset(Board *board, const MemorySpec *bank)
                       board_memory(board, machine_memory(board->machine, MEMORY_SRAM))->bytes);
 }
 
-static void remember_ram(Onlooker *onlooker)
+static void remember_ram(EventForwarder *forwarder)
 {
-    Board *board = onlooker->board;
+    Board *board = forwarder->board;
     const uint8_t *ram = board_memory(board, machine_memory(board->machine, MEMORY_SRAM))->bytes;
     const uint32_t size = machine_sram_size(board->machine);
 
-    memcpy(onlooker->at_boot_before, onlooker->has_seen_boot ? onlooker->at_boot : ram, size);
-    memcpy(onlooker->at_boot, ram, size);
-    onlooker->has_seen_boot = true;
+    memcpy(forwarder->at_boot_before, forwarder->has_seen_boot ? forwarder->at_boot : ram, size);
+    memcpy(forwarder->at_boot, ram, size);
+    forwarder->has_seen_boot = true;
 }
 
 static void boots(Witness *self, ResetCause cause)
@@ -71,8 +71,8 @@ static void boots(Witness *self, ResetCause cause)
         [RESET_WAKE] = "wake",
     };
 
-    remember_ram((Onlooker *)self);
-    tell((Onlooker *)self, COLDCELL_EVENT_BOOT, causes[cause]);
+    remember_ram((EventForwarder *)self);
+    forward((EventForwarder *)self, COLDCELL_EVENT_BOOT, causes[cause]);
 }
 
 void recovery_apply(Board *board, const Recovery *recovery, const uint8_t *fresh, uint8_t *bytes)
@@ -105,17 +105,17 @@ void recovery_mark(Board *board, const Recovery *recovery, uint8_t *lost)
 
 static void cells_recover(Witness *self, const Recovery *recovery)
 {
-    const Onlooker *onlooker = (Onlooker *)self;
-    Board *board = onlooker->board;
+    const EventForwarder *forwarder = (EventForwarder *)self;
+    Board *board = forwarder->board;
 
     recovery_mark(board, recovery,
-                  onlooker->lost + bank_offset(board, board->memories[recovery->memory].spec));
+                  forwarder->lost + bank_offset(board, board->memories[recovery->memory].spec));
 }
 
-static void end_transfer(Onlooker *onlooker)
+static void end_transfer(EventForwarder *forwarder)
 {
-    const Board *board = onlooker->board;
-    const GByteArray *transfer = onlooker->transfer;
+    const Board *board = forwarder->board;
+    const GByteArray *transfer = forwarder->transfer;
     g_autofree char *meaning = NULL;
 
     for (uint32_t i = 0; !meaning && i < board->machine->device_count; i++) {
@@ -123,41 +123,41 @@ static void end_transfer(Onlooker *onlooker)
 
         if (dev->type->explain) {
             meaning = dev->type->explain(dev, transfer->data[0], transfer->data + 1,
-                                         onlooker->is_answered ? transfer->len - 1 : 0);
+                                         forwarder->is_answered ? transfer->len - 1 : 0);
         }
     }
-    tell(onlooker, COLDCELL_EVENT_I2C, meaning);
-    g_byte_array_set_size(onlooker->transfer, 0);
+    forward(forwarder, COLDCELL_EVENT_I2C, meaning);
+    g_byte_array_set_size(forwarder->transfer, 0);
 }
 
 static void i2c_frame(Witness *self, uint32_t frame, uint8_t answer)
 {
-    Onlooker *onlooker = (Onlooker *)self;
+    EventForwarder *forwarder = (EventForwarder *)self;
     const I2cFrame kind = i2c_frame_kind(frame);
     const uint8_t byte = kind == I2C_ADDRESS || kind == I2C_WRITE ? (uint8_t)frame : answer;
 
-    if ((kind == I2C_ADDRESS || kind == I2C_STOP) && onlooker->transfer->len) {
-        end_transfer(onlooker);
+    if ((kind == I2C_ADDRESS || kind == I2C_STOP) && forwarder->transfer->len) {
+        end_transfer(forwarder);
     }
     if (kind == I2C_ADDRESS) {
-        onlooker->transfer_start = onlooker->board->state.now;
-        onlooker->is_answered = answer == I2C_ACK;
+        forwarder->transfer_start = forwarder->board->state.now;
+        forwarder->is_answered = answer == I2C_ACK;
     }
     if (kind == I2C_ADDRESS ||
-        (onlooker->transfer->len && onlooker->transfer->len < LONGEST_TRANSFER)) {
-        g_byte_array_append(onlooker->transfer, &byte, 1);
+        (forwarder->transfer->len && forwarder->transfer->len < LONGEST_TRANSFER)) {
+        g_byte_array_append(forwarder->transfer, &byte, 1);
     }
 }
 
-Onlooker *onlooker_attach(Board *board)
+EventForwarder *forwarder_attach(Board *board)
 {
     const uint32_t size = machine_sram_size(board->machine);
-    Onlooker *onlooker = g_new(Onlooker, 1);
+    EventForwarder *forwarder = g_new(EventForwarder, 1);
 
     /* Each frame copies a bank several times, and fresh pages for that cost a fifth of it. */
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
-    *onlooker = (Onlooker){
+    *forwarder = (EventForwarder){
         {supply_changes, boots, cells_recover, i2c_frame},
         board,
         .events = g_byte_array_new(),
@@ -166,10 +166,10 @@ Onlooker *onlooker_attach(Board *board)
         .at_boot_before = g_malloc0(size),
         .lost = memset(g_malloc(size), 0xff, size),
     };
-    board->witness = &onlooker->witness;
+    board->witness = &forwarder->witness;
     if (board->state.boots) {
-        remember_ram(onlooker);
+        remember_ram(forwarder);
     }
     supply_changes(board->witness);
-    return onlooker;
+    return forwarder;
 }

@@ -1,11 +1,11 @@
-/* The worker's witness: it tells the client of events, and remembers what boots and cuts did to
- * the cells. */
-#ifndef WORKER_ONLOOKER_H
-#define WORKER_ONLOOKER_H
+/* Listens to the board: forwards its events to the client, and remembers what boots and power cuts
+ * did to the cells. */
+#ifndef WORKER_EVENTS_H
+#define WORKER_EVENTS_H
 
 #include "emulator/worker/worker.h"
 
-typedef struct Onlooker {
+typedef struct EventForwarder {
     Witness witness;
     Board *board;
     GByteArray *events; /* a REPLY_EVENTS */
@@ -15,10 +15,10 @@ typedef struct Onlooker {
     /* Each as large as all SRAM. */
     uint8_t *at_boot, *at_boot_before, *lost;
     bool has_seen_boot;
-} Onlooker;
+} EventForwarder;
 
-Onlooker *onlooker_attach(Board *board);
-void onlooker_flush(Onlooker *onlooker);
+EventForwarder *forwarder_attach(Board *board);
+void forwarder_flush(EventForwarder *forwarder);
 
 /* Where a bank starts in all SRAM. */
 uint32_t bank_offset(Board *board, const MemorySpec *bank);
