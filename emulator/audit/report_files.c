@@ -1,25 +1,9 @@
 /* The audit for a program to read: JSON and JUnit. docs/audit.md has the fields. */
 #include <math.h>
-#include <string.h>
 
 #include "emulator/audit/copies.h"
 #include "emulator/audit/report.h"
 #include "emulator/report/json_values.h"
-
-static json_t *json_words(const char *text)
-{
-    return json_text(text, strlen(text));
-}
-
-static json_t *json_texts(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-
-    for (guint i = 0; i < texts->len; i++) {
-        json_array_append_new(array, json_words(texts->pdata[i]));
-    }
-    return array;
-}
 
 static json_t *json_evidence(const AttackResult *attack)
 {
@@ -52,8 +36,8 @@ static json_t *json_map(const AttackResult *attack)
                                                                    : json_null()));
     }
     return json_pack("{s:{s:o, s:o}, s:{s:o, s:o}, s:o}", "rows", "name",
-                     json_words(attack->rows->name), "values", json_texts(attack->rows->values),
-                     "columns", "name", json_words(attack->columns->name), "values",
+                     json_text(attack->rows->name), "values", json_texts(attack->rows->values),
+                     "columns", "name", json_text(attack->columns->name), "values",
                      json_texts(attack->columns->values), "cells", cells);
 }
 
@@ -68,8 +52,8 @@ static json_t *json_attack(const AttackResult *attack)
         "bound", attack->finding == FINDING_RESISTED ? json_real(attack_bound(attack)) : NULL,
         "trial", attack->example_trial ? json_integer((json_int_t)attack->example_trial) : NULL,
         "evidence", attack->evidence ? json_evidence(attack) : NULL, "mitigation",
-        json_words(attack->mitigation), "map", attack->map ? json_map(attack) : NULL, "log",
-        json_lines(attack->scenario->log));
+        json_text(attack->mitigation), "map", attack->map ? json_map(attack) : NULL, "log",
+        json_texts(attack->scenario->log));
 }
 
 static json_t *json_copies(const GPtrArray *copies)
@@ -124,14 +108,12 @@ void audit_write_json(const Audit *audit, FILE *out)
                              "target", audit->title, "status", audit_status_word(audit), "machine",
                              config->machine->name, "seed",
                              json_value(&(Value){.type = VALUE_NUMBER, .integer = config->seed}),
-                             "found_cells", json_lines(audit->found_cells), "threats", threats);
+                             "found_cells", json_texts(audit->found_cells), "threats", threats);
 
     for (uint32_t threat = 0; threat < THREATS; threat++) {
         json_array_append_new(threats, json_threat(audit, threat));
     }
-    json_dumpf(root, out, JSON_STYLE | JSON_INDENT(1));
-    (void)fputc('\n', out);
-    json_decref(root);
+    json_write(out, root, JSON_STYLE | JSON_INDENT(1));
 }
 
 static char *describe_open_attacks(const Audit *audit, uint32_t threat)

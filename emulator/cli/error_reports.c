@@ -41,7 +41,7 @@ static bool is_earlier_report(EarlierReport *report)
            output_check(report->path, report->kind, NULL);
 }
 
-static void drop_those_named(ErrorReports *reports, const char *word)
+static void drop_reports_named(ErrorReports *reports, const char *word)
 {
     const char *equals = *word == '-' ? strchr(word, '=') : NULL;
     struct stat named;
@@ -79,7 +79,7 @@ ErrorReports *error_reports_find(char **words)
     }
     /* The flags may not have been understood, so any other word may be an input. */
     for (guint i = 0; reports->len && i < others->len; i++) {
-        drop_those_named(reports, others->pdata[i]);
+        drop_reports_named(reports, others->pdata[i]);
     }
     return reports;
 }
@@ -90,9 +90,7 @@ static void put_json(FILE *out, const char *message)
                              JSON_FORMAT_VERSION, "scenarios", "status", "error", "passed", 0,
                              "failed", 0, "errors", 1, "error", message);
 
-    json_dumpf(root, out, JSON_STYLE);
-    (void)fputc('\n', out);
-    json_decref(root);
+    json_write(out, root, JSON_STYLE);
 }
 
 static void put_junit(FILE *out, const char *message)
@@ -152,7 +150,7 @@ static bool is_unchanged(const EarlierReport *report)
 }
 
 /* With a full disk, no report is better than an old verdict. */
-static void withdraw(const EarlierReport *report)
+static void remove_stale(const EarlierReport *report)
 {
     g_autofree char *real = output_real_path(report->path);
     const bool is_gone = report->has_verdict && (unlink(real) == 0 || truncate(real, 0) == 0);
@@ -171,7 +169,7 @@ void error_reports_write(const ErrorReports *reports, const char *message)
 
         if (is_unchanged(report) && guard_check_is_no_input(report->path, NULL) &&
             !replace(report, shown)) {
-            withdraw(report);
+            remove_stale(report);
         }
     }
 }

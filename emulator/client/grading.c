@@ -13,7 +13,7 @@ typedef struct {
     CampaignListener listener;
     const Examiner *examiner;
     Grade *grade;
-} Marker;
+} GradeListener;
 
 void grade_clear(Grade *grade)
 {
@@ -24,9 +24,9 @@ void grade_clear(Grade *grade)
 static void trial_ends(CampaignListener *self, G_GNUC_UNUSED const PointResult *point,
                        const TrialResult *result)
 {
-    const Marker *marker = (Marker *)self;
+    const GradeListener *grading = (GradeListener *)self;
     const Failure *failure = result->failure;
-    Grade *grade = marker->grade;
+    Grade *grade = grading->grade;
 
     if (result->status == TRIAL_PASSED) {
         grade->chips++;
@@ -35,7 +35,7 @@ static void trial_ends(CampaignListener *self, G_GNUC_UNUSED const PointResult *
     grade->mark = MARK_FAILED;
     if (result->status == TRIAL_CRASHED) {
         grade->reason = g_strdup_printf("stopped: a chip gets %" PRIu64 " s of CPU time and 2 GiB",
-                                        marker->examiner->most_seconds);
+                                        grading->examiner->most_seconds);
     } else if (g_strcmp0(failure->step, EXERCISE_CHECK) == 0) {
         grade->reason =
             g_strdup_printf("the check expected %s; seen: %s", failure->expected, failure->seen);
@@ -46,7 +46,8 @@ static void trial_ends(CampaignListener *self, G_GNUC_UNUSED const PointResult *
 }
 
 /* From a hash, so that a chip's number, which an attack may learn, tells nothing of its secret. */
-static void draw(const Examiner *examiner, uint64_t chip, Settings *settings, const char *name)
+static void set_random(const Examiner *examiner, uint64_t chip, Settings *settings,
+                       const char *name)
 {
     g_autofree char *source =
         g_strdup_printf("%" PRIu64 " %" PRIu64 " %s", examiner->seed, chip, name);
@@ -70,15 +71,15 @@ static ColdcellOptions *options_for_chip(const Examiner *examiner, const char *e
     options->overrides = overrides_copy(examiner->options->overrides);
     options->overrides->exercise = g_strdup(exercise);
     options->overrides->most_seconds = examiner->most_seconds;
-    draw(examiner, chip, options->overrides->options, "chip");
-    draw(examiner, chip, options->overrides->options, "seed");
+    set_random(examiner, chip, options->overrides->options, "chip");
+    set_random(examiner, chip, options->overrides->options, "seed");
     if (node_find(lab->keys[KEY_PARAMETERS], "secret")) {
-        draw(examiner, chip, options->overrides->parameters, "secret");
+        set_random(examiner, chip, options->overrides->parameters, "secret");
     }
     return options;
 }
 
-/* Whatever is wrong before a student's step is looked at is the teacher's to mend. */
+/* Whatever is wrong before a student's step is looked at is the teacher's to fix. */
 static bool check_exercise(const char *exercise, const Overrides *overrides, GError **error)
 {
     g_autoptr(GHashTable) images = image_cache_new();
@@ -102,14 +103,14 @@ static bool try_next_chip(const Examiner *examiner, const char *exercise, const 
     g_autoptr(ColdcellOptions) options = options_for_chip(examiner, exercise, grade->chips, error);
     g_autoptr(Campaign) campaign = NULL;
     g_autoptr(GError) reason = NULL;
-    Marker marker = {{.trial_ends = trial_ends}, examiner, grade};
+    GradeListener grading = {{.trial_ends = trial_ends}, examiner, grade};
 
     if (!options || (grade->chips == 0 && !check_exercise(exercise, options->overrides, error))) {
         return false;
     }
     campaign = campaign_prepare((const char *[]){path, NULL}, options, &(Selection){0}, &reason);
     return campaign
-               ? campaign_run(campaign, 1, (CampaignListener *[]){&marker.listener, NULL}, error)
+               ? campaign_run(campaign, 1, (CampaignListener *[]){&grading.listener, NULL}, error)
                : refuse(grade, reason);
 }
 

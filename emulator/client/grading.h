@@ -1,4 +1,4 @@
-/* Marking one handed-in scenario. */
+/* Grading one handed-in scenario. */
 #ifndef CLIENT_GRADING_H
 #define CLIENT_GRADING_H
 
@@ -24,7 +24,7 @@ typedef struct {
 void grade_clear(Grade *grade);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grade, grade_clear)
 
-/* False only for trouble that is not the student's. */
+/* False only for an error that is not the student's. */
 bool grade_file(const Examiner *examiner, const char *path, Grade *grade, GError **error);
 
 #endif

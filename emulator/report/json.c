@@ -59,10 +59,9 @@ static void scenario_starts(CampaignListener *self, const ScenarioResult *scenar
 {
     g_autofree char *file = g_path_get_basename(scenario->path);
 
-    open_list(
-        (Json *)self,
-        json_pack("{s:s, s:o}", "name", scenario->title, "file", json_text(file, strlen(file))),
-        "points", "\n ");
+    open_list((Json *)self,
+              json_pack("{s:s, s:o}", "name", scenario->title, "file", json_text(file)), "points",
+              "\n ");
 }
 
 /* A value may be a file, whose folder a result must not name. */
@@ -74,7 +73,7 @@ static json_t *json_setting(const char *value)
     return (*value != '0' || !value[1]) &&
                    g_ascii_string_to_signed(value, 10, INT64_MIN, INT64_MAX, &number, NULL)
                ? json_integer(number)
-               : json_text(shown, strlen(shown));
+               : json_text(shown);
 }
 
 static json_t *json_records(const PointResult *point, const Records *records)
@@ -114,7 +113,7 @@ static json_t *json_field(const Field *field, const void *value, const PointResu
     if (field->type == &field_texts) {
         const GPtrArray *lines = *(GPtrArray *const *)value;
 
-        return is_required || lines->len ? json_lines(lines) : NULL;
+        return is_required || lines->len ? json_texts(lines) : NULL;
     }
     memcpy(&number, value, field->size);
     if (!is_required && number == 0) {
@@ -201,9 +200,8 @@ static void point_ends(CampaignListener *self, const PointResult *point)
     if (*point->requirement) {
         json_object_set_new(tail, "require",
                             json_pack("{s:o, s:s, s:s}", "expression",
-                                      json_text(point->requirement, strlen(point->requirement)),
-                                      "verdict", verdict_word(point->verdict), "evidence",
-                                      point->evidence));
+                                      json_text(point->requirement), "verdict",
+                                      verdict_word(point->verdict), "evidence", point->evidence));
     }
     close_list((Json *)self, tail, "\n  ");
 }

@@ -1,7 +1,8 @@
 #include "emulator/report/memguard_cost.h"
 
-#include <jansson.h>
 #include <math.h>
+
+#include "emulator/report/json_values.h"
 
 // clang-format off
 const PublishedCost published_costs[] = {
@@ -196,7 +197,7 @@ void report_memguard_cost(FILE *out, PageKind kind, const GArray *programs)
     page_close(page);
 }
 
-/* A rate of nothing is left out. */
+/* An undefined rate is left out. */
 static json_t *run_json(const ProgramCost *program, uint32_t size, MemguardMode mode)
 {
     const MemguardCounters *counters = &program->runs[size][mode];
@@ -233,7 +234,5 @@ void report_memguard_cost_json(FILE *out, const GArray *programs)
                             json_pack("{sf sf}", "on_chip", memguard_storage(mode).on_chip,
                                       "off_chip", memguard_storage(mode).off_chip));
     }
-    json_dumpf(root, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    (void)fputc('\n', out);
-    json_decref(root);
+    json_write(out, root, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
 }

@@ -4,13 +4,13 @@
 
 #include "emulator/util/text.h"
 
-enum { TEXT_WIDTH = 100, MOST_COLUMNS = 64 };
+enum { TEXT_WIDTH = 100, MAX_COLUMNS = 64 };
 
 struct Page {
     FILE *out;
     PageKind kind;
     GPtrArray *rows;    /* of the open table, each a GStrv */
-    GHashTable *shades; /* 0xRRGGBB, by row times MOST_COLUMNS plus column */
+    GHashTable *shades; /* 0xRRGGBB, by row times MAX_COLUMNS plus column */
     char *caption;
     bool is_in_figures;
 };
@@ -76,25 +76,25 @@ static const char *cell_at(const Page *page, guint row, guint column)
     return column < g_strv_length(cells) ? cells[column] + (row == 0 && *cells[column] == '>') : "";
 }
 
-static void put_text_table(Page *page, char **head)
+static void put_text_table(Page *page, char **header)
 {
-    glong widths[MOST_COLUMNS] = {0};
+    glong widths[MAX_COLUMNS] = {0};
 
     if (page->caption) {
         put_wrapped(page, "  ", page->caption);
     }
     for (guint row = 0; row < page->rows->len; row++) {
-        for (guint column = 0; head[column]; column++) {
+        for (guint column = 0; header[column]; column++) {
             widths[column] = MAX(widths[column], g_utf8_strlen(cell_at(page, row, column), -1));
         }
     }
     for (guint row = 0; row < page->rows->len; row++) {
         g_autoptr(GString) line = g_string_new(NULL);
 
-        for (guint column = 0; head[column]; column++) {
+        for (guint column = 0; header[column]; column++) {
             const char *cell = cell_at(page, row, column);
             const int padding = (int)(widths[column] - g_utf8_strlen(cell, -1));
-            const bool is_right = *head[column] == '>';
+            const bool is_right = *header[column] == '>';
 
             g_string_append_printf(line, "  %*s%s%*s", is_right ? padding : 0, "", cell,
                                    is_right ? 0 : padding, "");
@@ -103,7 +103,7 @@ static void put_text_table(Page *page, char **head)
     }
 }
 
-static void put_html_table(Page *page, char **head)
+static void put_html_table(Page *page, char **header)
 {
     (void)fprintf(page->out, "<div class=\"table%s\"><table>\n", page->caption ? " map" : "");
     if (page->caption) {
@@ -111,12 +111,12 @@ static void put_html_table(Page *page, char **head)
     }
     for (guint row = 0; row < page->rows->len; row++) {
         (void)fputs("<tr>", page->out);
-        for (guint column = 0; head[column]; column++) {
+        for (guint column = 0; header[column]; column++) {
             const guint shade = GPOINTER_TO_UINT(
-                g_hash_table_lookup(page->shades, GUINT_TO_POINTER(row * MOST_COLUMNS + column)));
+                g_hash_table_lookup(page->shades, GUINT_TO_POINTER(row * MAX_COLUMNS + column)));
 
             (void)fprintf(page->out, "<t%c%s", row ? 'd' : 'h',
-                          *head[column] == '>' ? " class=\"right\"" : "");
+                          *header[column] == '>' ? " class=\"right\"" : "");
             if (shade) {
                 (void)fprintf(page->out, " style=\"background:#%06x\"", shade);
             }
@@ -193,15 +193,15 @@ void page_subheading(Page *page, const char *heading)
     put_block(page, "<h3>", "</h3>\n", "\n  ", heading);
 }
 
-/* From blue through cream to orange, which are told apart with any colour vision. */
-void page_shade(Page *page, uint32_t column, double badness)
+/* From blue through cream to orange, which can be distinguished with any colour vision. */
+void page_shade(Page *page, uint32_t column, double severity)
 {
     static const uint8_t stops[3][3] = {{0xd3, 0xe8, 0xf7}, {0xfd, 0xf3, 0xd0}, {0xf5, 0xa2, 0x6b}};
-    const double along = 2 * CLAMP(badness, 0, 1);
+    const double along = 2 * CLAMP(severity, 0, 1);
     const size_t stop = along > 1;
     guint rgb = 0;
 
-    if (isnan(badness) || column >= MOST_COLUMNS) {
+    if (isnan(severity) || column >= MAX_COLUMNS) {
         return;
     }
     for (size_t i = 0; i < 3; i++) {
@@ -209,7 +209,7 @@ void page_shade(Page *page, uint32_t column, double badness)
                                                             (stops[stop + 1][i] - stops[stop][i]));
     }
     g_hash_table_insert(page->shades,
-                        GUINT_TO_POINTER((page->rows->len - 1) * MOST_COLUMNS + column),
+                        GUINT_TO_POINTER((page->rows->len - 1) * MAX_COLUMNS + column),
                         GUINT_TO_POINTER(rgb));
 }
 
@@ -241,7 +241,7 @@ void page_warning(Page *page, const char *format, ...)
 void page_row(Page *page, const char *format, ...)
 {
     FORMATTED(text, format);
-    char **cells = g_strsplit(text, "\t", MOST_COLUMNS);
+    char **cells = g_strsplit(text, "\t", MAX_COLUMNS);
 
     for (char **cell = cells; *cell; cell++) {
         g_autofree char *raw = *cell;

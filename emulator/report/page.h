@@ -19,13 +19,13 @@ void page_subheading(Page *page, const char *heading);
 void page_paragraph(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void page_warning(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Tabs part the cells. A table's first row is its head, and it ends with anything else. A head that
- * starts with '>' aligns its column to the right. */
+/* Tabs separate the cells. A table's first row is its header, and it ends with anything else. A
+ * header that starts with '>' aligns its column to the right. */
 void page_row(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void page_end_table(Page *page);
 
 /* Colours a cell of the latest row in HTML: 0 is good and 1 is bad. NAN leaves it plain. */
-void page_shade(Page *page, uint32_t column, double badness);
+void page_shade(Page *page, uint32_t column, double severity);
 /* A table with a caption. Such tables share a line where there is room. */
 void page_caption_table(Page *page, const char *caption);
 

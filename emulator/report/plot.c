@@ -11,7 +11,7 @@
 #define TEXT_MM 6.4
 
 /* In pixels, of which a screen shows two as one. */
-enum { LEFT = 170, RIGHT = 36, TOP = 20, BOTTOM = 100, MOST_DRIVERS = 100 };
+enum { LEFT = 170, RIGHT = 36, TOP = 20, BOTTOM = 100, MAX_DRIVERS = 100 };
 
 static const uint32_t palette[COLOURS] = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0xd55e00,
                                           0x7a8590, 0x1c2530, 0xb9dcf2, 0xf8d3bd};
@@ -25,9 +25,9 @@ struct Plot {
 
 bool plot_check(GError **error)
 {
-    const char *descriptions[MOST_DRIVERS] = {0};
-    const char *names[MOST_DRIVERS] = {0};
-    int count = MOST_DRIVERS - 1;
+    const char *descriptions[MAX_DRIVERS] = {0};
+    const char *names[MAX_DRIVERS] = {0};
+    int count = MAX_DRIVERS - 1;
     bool has_driver = false;
 
     plgDevs(&(const char **){descriptions}, &(const char **){names}, &count);
@@ -53,13 +53,13 @@ PlotAxis axis_with_margin(PlotAxis axis)
     return axis;
 }
 
-static double along(const PlotAxis *axis, double value)
+static double scaled(const PlotAxis *axis, double value)
 {
     return axis->is_logarithmic ? log10(value) : value;
 }
 
 /* Entry 0 of PLplot's map is the background. */
-static void use(Colour colour, double width)
+static void set_pen(Colour colour, double width)
 {
     plcol0((PLINT)colour + 1);
     plwidth(width);
@@ -103,45 +103,46 @@ Plot *plot_new(PlotShape shape, PlotAxis x, PlotAxis y)
     plsmaj(2, 1);
     plsmin(1, 1);
     plvpor(LEFT / width, 1 - RIGHT / width, BOTTOM / height, 1 - TOP / height);
-    plwind(along(&x, x.from), along(&x, x.to), along(&y, y.from), along(&y, y.to));
+    plwind(scaled(&x, x.from), scaled(&x, x.to), scaled(&y, y.from), scaled(&y, y.to));
     plslabelfunc(label_tick, plot);
     return plot;
 }
 
 void plot_line(Plot *plot, Colour colour, const double *x, const double *y, size_t count)
 {
-    use(colour, 3);
+    set_pen(colour, 3);
     for (size_t i = 1; i < count; i++) {
         if (!isnan(y[i - 1]) && !isnan(y[i])) {
-            pljoin(along(&plot->x, x[i - 1]), along(&plot->y, y[i - 1]), along(&plot->x, x[i]),
-                   along(&plot->y, y[i]));
+            pljoin(scaled(&plot->x, x[i - 1]), scaled(&plot->y, y[i - 1]), scaled(&plot->x, x[i]),
+                   scaled(&plot->y, y[i]));
         }
     }
 }
 
 void plot_segment(Plot *plot, Colour colour, double x0, double y0, double x1, double y1)
 {
-    use(colour, 1.5);
+    set_pen(colour, 1.5);
     if (!isnan(y0) && !isnan(y1)) {
-        pljoin(along(&plot->x, x0), along(&plot->y, y0), along(&plot->x, x1), along(&plot->y, y1));
+        pljoin(scaled(&plot->x, x0), scaled(&plot->y, y0), scaled(&plot->x, x1),
+               scaled(&plot->y, y1));
     }
 }
 
 void plot_dot(Plot *plot, Colour colour, double x, double y)
 {
     enum { CORNERS = 12, RADIUS = 5 };
-    const double across = (along(&plot->x, plot->x.to) - along(&plot->x, plot->x.from)) /
+    const double across = (scaled(&plot->x, plot->x.to) - scaled(&plot->x, plot->x.from)) /
                           (plot->picture.width - LEFT - RIGHT);
-    const double up = (along(&plot->y, plot->y.to) - along(&plot->y, plot->y.from)) /
+    const double up = (scaled(&plot->y, plot->y.to) - scaled(&plot->y, plot->y.from)) /
                       (plot->picture.height - TOP - BOTTOM);
     double xs[CORNERS];
     double ys[CORNERS];
 
     for (uint32_t i = 0; i < CORNERS; i++) {
-        xs[i] = along(&plot->x, x) + RADIUS * across * cos(2 * M_PI * i / CORNERS);
-        ys[i] = along(&plot->y, y) + RADIUS * up * sin(2 * M_PI * i / CORNERS);
+        xs[i] = scaled(&plot->x, x) + RADIUS * across * cos(2 * M_PI * i / CORNERS);
+        ys[i] = scaled(&plot->y, y) + RADIUS * up * sin(2 * M_PI * i / CORNERS);
     }
-    use(colour, 1);
+    set_pen(colour, 1);
     if (!isnan(y)) {
         plfill(CORNERS, xs, ys);
     }
@@ -153,13 +154,13 @@ static void fill(const Plot *plot, Colour colour, const double *x, const double 
     double ys[4];
 
     for (PLINT i = 0; i < corners; i++) {
-        xs[i] = along(&plot->x, x[i]);
-        ys[i] = along(&plot->y, y[i]);
+        xs[i] = scaled(&plot->x, x[i]);
+        ys[i] = scaled(&plot->y, y[i]);
         if (isnan(ys[i])) {
             return;
         }
     }
-    use(colour, 1);
+    set_pen(colour, 1);
     plfill(corners, xs, ys);
 }
 
@@ -175,8 +176,8 @@ void plot_triangle(Plot *plot, Colour colour, const double x[3], const double y[
 
 void plot_text(Plot *plot, double x, double y, const char *text)
 {
-    use(COLOUR_BLACK, 1);
-    plptex(along(&plot->x, x), along(&plot->y, y), 1, 0, 0.5, text);
+    set_pen(COLOUR_BLACK, 1);
+    plptex(scaled(&plot->x, x), scaled(&plot->y, y), 1, 0, 0.5, text);
 }
 
 /* By cairo alone: PLplot would fill a polygon for each. */
@@ -207,7 +208,7 @@ void plot_key(Plot *plot, Colour colour, const char *label)
 {
     Picture *picture = &plot->picture;
 
-    g_assert(picture->key_count < PLOT_MOST_KEYS);
+    g_assert(picture->key_count < PLOT_MAX_KEYS);
     picture->keys[picture->key_count].rgb = palette[colour];
     picture->keys[picture->key_count++].label = label;
 }
@@ -222,7 +223,7 @@ Picture plot_finish(Plot *plot)
 {
     Picture picture = plot->picture;
 
-    use(COLOUR_BLACK, 1.5);
+    set_pen(COLOUR_BLACK, 1.5);
     plbox(plot->x.is_logarithmic ? "bintslo" : "binto", plot->x.step, 0,
           plot->y.is_logarithmic ? "bintslov" : "bintov", plot->y.step, 0);
     plmtex("b", 3.6, 0.5, 0.5, plot->x.label);

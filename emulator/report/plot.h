@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The first five are told apart with any colour vision. */
+/* The first five can be distinguished with any colour vision. */
 typedef enum {
     COLOUR_BLUE,
     COLOUR_ORANGE,
@@ -53,7 +53,7 @@ void plot_shades(Plot *plot, const uint8_t *shades, uint32_t columns, uint32_t r
 /* Adds to the key that goes with the picture. `label` must outlive it. */
 void plot_key(Plot *plot, Colour colour, const char *label);
 
-enum { PLOT_MOST_KEYS = 8 };
+enum { PLOT_MAX_KEYS = 8 };
 
 typedef struct {
     GByteArray *png;
@@ -63,7 +63,7 @@ typedef struct {
     struct {
         uint32_t rgb;
         const char *label;
-    } keys[PLOT_MOST_KEYS];
+    } keys[PLOT_MAX_KEYS];
 } Picture;
 
 /* Frees the plot. The PNG is the caller's. */

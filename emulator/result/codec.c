@@ -12,10 +12,45 @@ static const Field *end_of(const Field *fields)
     return fields;
 }
 
+/* A path from the working folder still serves for a replay. Any other keeps only its file name. */
+static const char *without_host_folders(const char *path)
+{
+    g_autofree char *here = g_path_is_absolute(path) ? g_get_current_dir() : NULL;
+    const char *rest = here && g_str_has_prefix(path, here) ? path + strlen(here) : "";
+
+    return !here ? path : *rest == '/' ? rest + 1 : strrchr(path, '/') + 1;
+}
+
+static void put_paths(GByteArray *message, const GPtrArray *words)
+{
+    bool is_named = false; /* NAME=VALUE */
+
+    put_number(message, words->len);
+    for (guint i = 0; i < words->len; i++) {
+        const char *word = words->pdata[i];
+        const char *path = is_named && strchr(word, '=') ? strchr(word, '=') + 1 : word;
+        g_autofree char *portable =
+            g_strdup_printf("%.*s%s", (int)(path - word), word, without_host_folders(path));
+
+        put_text(message, portable);
+        is_named = g_str_equal(word, "--set") || g_str_equal(word, "--option");
+    }
+}
+
 void result_put(GByteArray *message, const Field *fields, const void *result)
 {
     put_number(message, (uint64_t)(end_of(fields) - fields));
-    fields_put(message, fields, result);
+    for (const Field *field = fields; field->name; field++) {
+        void *const *value = field_in(field, result);
+
+        if (!(field->flags & FIELD_HAS_PATHS)) {
+            field->type->put(message, field, value);
+        } else if (field->type == &field_text) {
+            put_text(message, without_host_folders(*value));
+        } else {
+            put_paths(message, *value);
+        }
+    }
 }
 
 void *result_take(Reader *reader, const Field *fields)
@@ -97,55 +132,6 @@ static void clear_structs(const Field *field, void *value)
 
 const FieldType field_structs = {.put = put_structs, .take = take_structs, .clear = clear_structs};
 
-/* A path from the working folder still serves for a replay. Any other keeps only its file name. */
-static const char *without_host_folders(const char *path)
-{
-    g_autofree char *here = g_path_is_absolute(path) ? g_get_current_dir() : NULL;
-    const char *rest = here && g_str_has_prefix(path, here) ? path + strlen(here) : "";
-
-    return !here ? path : *rest == '/' ? rest + 1 : strrchr(path, '/') + 1;
-}
-
-static void put_path(GByteArray *message, G_GNUC_UNUSED const Field *field, const void *value)
-{
-    put_text(message, without_host_folders(*(char *const *)value));
-}
-
-static void put_paths(GByteArray *message, G_GNUC_UNUSED const Field *field, const void *value)
-{
-    const GPtrArray *words = *(GPtrArray *const *)value;
-    bool is_named = false; /* NAME=VALUE */
-
-    put_number(message, words->len);
-    for (guint i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i];
-        const char *path = is_named && strchr(word, '=') ? strchr(word, '=') + 1 : word;
-        g_autofree char *portable =
-            g_strdup_printf("%.*s%s", (int)(path - word), word, without_host_folders(path));
-
-        put_text(message, portable);
-        is_named = g_str_equal(word, "--set") || g_str_equal(word, "--option");
-    }
-}
-
-static const FieldType *plain_type(const Field *field)
-{
-    return field->type == &field_path ? &field_text : &field_texts;
-}
-
-static void take_plain(Reader *reader, const Field *field, void *value)
-{
-    plain_type(field)->take(reader, field, value);
-}
-
-static void clear_plain(const Field *field, void *value)
-{
-    plain_type(field)->clear(field, value);
-}
-
-const FieldType field_path = {.put = put_path, .take = take_plain, .clear = clear_plain};
-const FieldType field_paths = {.put = put_paths, .take = take_plain, .clear = clear_plain};
-
 bool text_is_printable(const char *text)
 {
     g_autofree char *shown = text_shown(text);
@@ -159,13 +145,11 @@ bool result_is_printable(const Field *fields, const void *result) // NOLINT(misc
 
     for (const Field *field = fields; result && field->name; field++) {
         void *const *value = field_in(field, result);
+        const FieldType *type = field->flags & FIELD_HAS_PATHS ? NULL : field->type;
 
-        if (field->type == &field_text) {
-            all &= text_is_printable(*value);
-        } else if (field->type == &field_struct) {
-            all &= result_is_printable(field->fields, *value);
-        }
-        for (guint i = 0; field->type == &field_texts && i < ((GPtrArray *)*value)->len; i++) {
+        all &= type != &field_text || text_is_printable(*value);
+        all &= type != &field_struct || result_is_printable(field->fields, *value);
+        for (guint i = 0; type == &field_texts && i < ((GPtrArray *)*value)->len; i++) {
             all &= text_is_printable(((GPtrArray *)*value)->pdata[i]);
         }
     }

@@ -14,8 +14,10 @@
 
 extern const FieldType field_struct;  /* a pointer to one that `fields` describes, or NULL */
 extern const FieldType field_structs; /* a GPtrArray * of such pointers */
-/* Like field_text and field_texts, but an absolute path is sent without the host's folders. */
-extern const FieldType field_path, field_paths;
+
+/* A flag, beside those of FieldFlag, for text that may hold paths. It is sent without the host's
+ * folders, and need not be printable. */
+enum { FIELD_HAS_PATHS = 1 << 16 };
 
 void result_put(GByteArray *message, const Field *fields, const void *result);
 /* Always a whole struct; `reader->failed` says whether it is valid. */
@@ -25,7 +27,7 @@ void *result_new(const Field *fields);
 /* Of members that have no row, nothing is freed. */
 void result_free(const Field *fields, void *result);
 
-/* Whether all of its text, and that of the structs that it points to, is safe to show. */
+/* Whether its other text, and that of the structs that it points to, is safe to show. */
 bool result_is_printable(const Field *fields, const void *result);
 bool text_is_printable(const char *text);
 

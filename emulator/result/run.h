@@ -44,7 +44,7 @@ typedef struct {
 
 static const Field sweep_axis_fields[] = {
     FIELD("name", field_text, SweepAxis, name, NULL),
-    FIELD("values", field_paths, SweepAxis, values, NULL),
+    FIELD("values", field_texts, SweepAxis, values, NULL, FIELD_HAS_PATHS),
     FIELDS_END(SweepAxis),
 };
 
@@ -63,10 +63,10 @@ typedef struct {
 } ScenarioResult;
 
 static const Field scenario_result_fields[] = {
-    FIELD("path", field_path, ScenarioResult, path, NULL),
+    FIELD("path", field_text, ScenarioResult, path, NULL, FIELD_HAS_PATHS),
     FIELD("title", field_text, ScenarioResult, title, NULL),
     FIELD("random_seed", field_text, ScenarioResult, random_seed, NULL),
-    FIELD("replay", field_paths, ScenarioResult, replay, NULL),
+    FIELD("replay", field_texts, ScenarioResult, replay, NULL, FIELD_HAS_PATHS),
     FIELD("axes", field_structs, ScenarioResult, axes, NULL, .fields = sweep_axis_fields),
     FIELD("record_names", field_texts, ScenarioResult, record_names, NULL),
     FIELD("require_line", field_count, ScenarioResult, require_line, NULL),
@@ -139,7 +139,7 @@ static const Field point_result_fields[] = {
     FIELD("chip", field_count, PointResult, chip, "Its number", FIELD_REQUIRED),
     FIELD("seed", field_count, PointResult, seed, "Of the noise", FIELD_REQUIRED),
     FIELD("planned", field_count, PointResult, planned, "Trials, run or not", FIELD_REQUIRED),
-    FIELD("parameters", field_paths, PointResult, parameters, NULL),
+    FIELD("parameters", field_texts, PointResult, parameters, NULL, FIELD_HAS_PATHS),
     FIELD("records", field_structs, PointResult, records, NULL, .fields = record_summary_fields),
     FIELD("requirement", field_text, PointResult, requirement, NULL),
     FIELD("elf_machine", field_count, PointResult, elf_machine, NULL),

@@ -27,6 +27,19 @@ TEST(shards_of_format_1_merge_to_what_they_did)
     output_of("python3 holds.py " STORED "/result-1.json all.json");
 }
 
+TEST(a_shard_of_format_1_keeps_each_flag_of_its_replay_command)
+{
+    const Ran ran = shell("coldcell merge " STORED "/shard-1-flags.json");
+
+    assert_status(ran, 1);
+    assert_contains(ran.out, "the seed is 1916662801\n");
+    assert_contains(ran.out,
+                    " test flags.yaml --firmware app.elf --seed 1916662801 --temperature -5C "
+                    "--option crystal=8MHz --check stack --set 'word=a b' --set chip=1 "
+                    "--state kept --trial 1\n");
+    assert_contains(ran.out, "word = 'a b'");
+}
+
 static const char *power_up_with(const char *profile)
 {
     return output_of("rm -rf d; coldcell sram dump --count 1 --out d --profile " STORED

@@ -1,4 +1,5 @@
 /* Shards, merged, are the whole run. */
+#include "emulator/result/result.h"
 #include "emulator/util/document.h"
 #include "tests/support/program.h"
 
@@ -133,6 +134,67 @@ TEST(a_changed_input_file_is_a_mismatch_but_another_folder_is_not)
                         read_file("b.json", NULL));
     output_of("(echo; head -c 65535 /dev/zero) >there/cells.bin; %s", second);
     assert_refused("a.json b.json", "other input file");
+}
+
+TEST(a_merged_replay_command_names_no_folder_of_the_shards_host)
+{
+    write_scenario("probe.elf", "parameters: {in: a, out: b}\nsteps:\n- assert: 1 == 2");
+    assert_contains(
+        shell("mkdir d; cp probe.elf d; coldcell test $PWD/s.yaml --firmware $PWD/d/probe.elf "
+              "--set in=$PWD/d/a --set 'out=/else/where/b c' --shard 1/1 --json a.json >&2; "
+              "coldcell merge a.json")
+            .out,
+        " test s.yaml --firmware d/probe.elf --set in=d/a --set 'out=b c' --trial 1\n");
+}
+
+static const Failure sample = {7, "step", "this", "that", "cpu", &(GPtrArray){0}};
+
+TEST(rows_that_an_older_table_lacked_are_empty_and_those_of_a_newer_one_are_refused)
+{
+    const Field older[] = {failure_fields[0], failure_fields[1], FIELDS_END(Failure)};
+    GByteArray *message = scratch(g_byte_array_new(), (GDestroyNotify)g_byte_array_unref);
+    Failure *taken = NULL;
+    Reader reader;
+
+    result_put(message, older, &sample);
+    result_put(message, failure_fields, &sample);
+    reader = (Reader){.at = message->data, .left = message->len};
+    taken = result_take(&reader, failure_fields);
+    assert_false(reader.failed);
+    assert_int_equal(taken->line, 7);
+    assert_string_equal(taken->step, "step");
+    assert_string_equal(taken->expected, "");
+    assert_int_equal(taken->console->len, 0);
+    result_free(failure_fields, taken);
+    result_free(older, result_take(&reader, older));
+    assert_true(reader.failed);
+}
+
+TEST(a_trial_that_is_cut_short_anywhere_is_an_error_and_never_a_pass)
+{
+    TrialResult *sent = scratch(result_new(trial_result_fields), (GDestroyNotify)trial_result_free);
+    GByteArray *message = scratch(g_byte_array_new(), (GDestroyNotify)g_byte_array_unref);
+
+    records_add(sent->records, 0, value_real(0.1));
+    trial_result_put(message, sent);
+    for (size_t size = 0; size <= message->len; size++) {
+        TrialResult *taken = trial_result_take(&(Reader){.at = message->data, .left = size});
+
+        assert_int_equal(taken->status, size < message->len ? TRIAL_CRASHED : TRIAL_PASSED);
+        trial_result_free(taken);
+    }
+}
+
+TEST(an_escape_code_anywhere_in_a_trial_is_found)
+{
+    TrialResult *trial = scratch(trial_result_crashed("why"), (GDestroyNotify)trial_result_free);
+
+    assert_true(result_is_printable(trial_result_fields, trial));
+    *trial->failure->seen = '\033';
+    assert_false(result_is_printable(trial_result_fields, trial));
+    *trial->failure->seen = 'w';
+    g_ptr_array_add(trial->log, g_strdup("\033[2J"));
+    assert_false(result_is_printable(trial_result_fields, trial));
 }
 
 TEST(a_shard_may_be_saved_anew_but_not_changed)

@@ -61,9 +61,9 @@ Line *source_line(Source *source, uint32_t number)
 void source_add_function(Source *source, const char *given_name, uint32_t line, uint64_t calls)
 {
     g_autofree char *plain = g_strdelimit(text_shown(given_name), ",", '_');
-    const Function *namesake = g_tree_lookup(source->functions, plain);
-    char *name = namesake && namesake->line != line ? g_strdup_printf("%s:%u", plain, line)
-                                                    : g_steal_pointer(&plain);
+    const Function *same_name = g_tree_lookup(source->functions, plain);
+    char *name = same_name && same_name->line != line ? g_strdup_printf("%s:%u", plain, line)
+                                                      : g_steal_pointer(&plain);
     const Function *known = g_tree_lookup(source->functions, name);
     const Function function = {line, calls + (known ? known->calls : 0)};
 
@@ -81,7 +81,7 @@ static int by_line(const void *a, const void *b)
 /* Of functions that start on one line, and own those before `end`. To lcov, they have been called
  * if and only if one of those has run. The lines are the better evidence, as inlined code often has
  * no first instruction of its own. As with gcov, the line of the declaration counts the calls. */
-static void settle_group(Source *source, Function **functions, guint count, uint32_t end)
+static void reconcile_group(Source *source, Function **functions, guint count, uint32_t end)
 {
     const uint32_t start = functions[0]->line;
     bool has_code = false;
@@ -106,7 +106,7 @@ static void settle_group(Source *source, Function **functions, guint count, uint
     }
 }
 
-static void settle_functions(Source *source)
+static void reconcile_functions(Source *source)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     Function **functions = NULL;
@@ -120,8 +120,8 @@ static void settle_functions(Source *source)
         while (next < sorted->len && functions[next]->line == functions[start]->line) {
             next++;
         }
-        settle_group(source, functions + start, next - start,
-                     next < sorted->len ? functions[next]->line : UINT32_MAX);
+        reconcile_group(source, functions + start, next - start,
+                        next < sorted->len ? functions[next]->line : UINT32_MAX);
     }
 }
 
@@ -199,7 +199,7 @@ bool tracefile_write(GTree *sources, FILE *out)
             continue;
         }
         has_lines = true;
-        settle_functions(source);
+        reconcile_functions(source);
         (void)fprintf(out, "TN:\nSF:%s\n", (const char *)g_tree_node_key(node));
         write_functions(source->functions, out);
         write_branches(source->lines, out);
