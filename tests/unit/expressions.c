@@ -161,17 +161,14 @@ TEST(quantities_read_as_people_type_them)
 /* Over trials in which `hit` is true so many times, and `n` counts from 1. */
 static Verdict judge(const char *text, uint32_t hits, uint32_t trials, Coverage coverage)
 {
-    g_autoptr(GArray) scope = scope_new();
-    g_autoptr(Expr) expr = NULL;
+    void *names[] = {&(RecordSummary){"hit", .type = VALUE_TRUTH},
+                     &(RecordSummary){"n", .type = VALUE_NUMBER}};
+    const PointResult point = {.records = &(GPtrArray){names, 2}, .requirement = (char *)text};
     g_autofree char *evidence = NULL;
     Requirement *requirement = NULL;
-    uint32_t index = 0;
 
-    scope_declare(scope, "hit", VALUE_TRUTH, &index, NULL);
-    scope_declare(scope, "n", VALUE_NUMBER, &index, NULL);
-    expr = expr_parse(text, scope, EXPR_OF_ALL_TRIALS, NULL);
-    assert_true(expr && expr_check_requirement(expr, NULL));
-    requirement = scratch(requirement_new(expr), (GDestroyNotify)requirement_free);
+    assert_true(requirement_parse(&point, &requirement));
+    scratch(requirement, (GDestroyNotify)requirement_free);
     for (uint32_t trial = 0; trial < trials; trial++) {
         g_autoptr(GPtrArray) records = records_new();
 
@@ -198,7 +195,7 @@ TEST(part_of_the_trials_decides_only_what_it_can)
     assert_int_equal(judge("rate(hit) > 0.9", 10, 10, COVERS_A_SAMPLE), VERDICT_UNDECIDED);
     assert_int_equal(judge("rate(hit) > 0.9", 100, 100, COVERS_A_SAMPLE), VERDICT_MET);
     assert_int_equal(judge("rate(hit) > 0.9", 2, 10, COVERS_A_SAMPLE), VERDICT_UNMET);
-    assert_int_equal(judge("rate(hit) > 0.99", 0, 1, COVERS_A_CHOSEN_ONE), VERDICT_UNDECIDED);
+    assert_int_equal(judge("rate(hit) > 0.99", 0, 1, COVERS_ONE_TRIAL), VERDICT_UNDECIDED);
     assert_int_equal(judge("rate(hit) == 1", 100, 100, COVERS_A_SAMPLE), VERDICT_UNDECIDED);
     assert_int_equal(judge("rate(hit) == 1", 99, 100, COVERS_A_SAMPLE), VERDICT_UNMET);
     assert_int_equal(judge("max(n) < 20", 0, 10, COVERS_A_SAMPLE), VERDICT_UNDECIDED);
