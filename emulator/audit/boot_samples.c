@@ -9,16 +9,6 @@
 enum { MOST_LINES = 24, MOST_TEXT = 64 << 10, LONGEST_LITERAL = 40, STORE_BYTES = 512 << 10 };
 #define BOOT_NS UINT64_C(5000000000)
 
-const GRegex *long_hex_regex(void)
-{
-    static GRegex *secrets;
-
-    if (!secrets) {
-        secrets = g_regex_new("(?:(?<=0x)|\\b)[0-9a-fA-F]{8,}\\b", G_REGEX_RAW, 0, NULL);
-    }
-    return secrets;
-}
-
 char *line_pattern(const char *line, size_t length)
 {
     GString *pattern = g_string_new("^");

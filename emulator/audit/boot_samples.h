@@ -24,8 +24,6 @@ bool boot_samples_collect(BootSamples *samples, const ColdcellOptions *options,
 void boot_samples_clear(BootSamples *samples);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BootSamples, boot_samples_clear)
 
-/* Finds the numbers in a line that are long enough to be seeds or keys. */
-const GRegex *long_hex_regex(void);
 /* A pattern for the first `length` bytes of a line, that takes any numbers in place of its own. */
 char *line_pattern(const char *line, size_t length);
 /* A pattern for the end of what the board prints from now until its boot ends; NULL if it prints no

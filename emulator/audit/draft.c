@@ -169,13 +169,17 @@ static void try_number(Draft *draft, const char *line, size_t start)
     free_values(values);
 }
 
+/* Those on the console that are long enough to be seeds or keys. */
 static void find_numbers(Draft *draft)
 {
+    g_autoptr(GRegex) long_hex =
+        g_regex_new("(?:(?<=0x)|\\b)[0-9a-fA-F]{8,}\\b", G_REGEX_RAW, 0, NULL);
+
     for (char **line = draft->samples.lines[0]; *line; line++) {
         g_autoptr(GMatchInfo) match = NULL;
         gint start = 0;
 
-        g_regex_match(long_hex_regex(), *line, 0, &match);
+        g_regex_match(long_hex, *line, 0, &match);
         for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
             g_match_info_fetch_pos(match, 0, &start, NULL);
             try_number(draft, *line, (size_t)start);

@@ -67,15 +67,12 @@ static bool parse_in_unit(const char *text, const ProfileKey *key, double *value
 static bool read_value(const Node *node, const ProfileKey *key, float *value, GError **error)
 {
     double parsed = 0;
+    const bool ok =
+        node_require(node, NODE_SCALAR, error) &&
+        (parse_in_unit(node->text->str, key, &parsed, error) || node_blame(node, error));
 
-    if (!node_require(node, NODE_SCALAR, error)) {
-        return false;
-    }
-    if (!parse_in_unit(node->text->str, key, &parsed, error)) {
-        return node_blame(node, error);
-    }
     *value = (float)parsed;
-    return true;
+    return ok;
 }
 
 static bool read_number(const Node *node, double least, double most, float *value, GError **error)

@@ -8,10 +8,6 @@
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
-struct FileCache {
-    GHashTable *by_name;
-};
-
 static FileReader *source = file_read_from_disk;
 static _Thread_local FileCache *current_cache;
 static _Thread_local void (*on_read)(void *context, GBytes *bytes);
@@ -33,16 +29,14 @@ FileCache *file_cache_new(void)
     if (current_cache) {
         return NULL;
     }
-    current_cache = g_new(FileCache, 1);
-    current_cache->by_name =
+    current_cache =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     return current_cache;
 }
 
 void file_cache_free(FileCache *cache)
 {
-    g_hash_table_unref(cache->by_name);
-    g_free(cache);
+    g_hash_table_unref(cache);
     current_cache = NULL;
 }
 
@@ -87,7 +81,7 @@ GBytes *file_read_from_disk(const char *path, size_t limit, GError **error)
 
 GBytes *file_read(const char *path, size_t limit, GError **error)
 {
-    GBytes *known = current_cache ? g_hash_table_lookup(current_cache->by_name, path) : NULL;
+    GBytes *known = current_cache ? g_hash_table_lookup(current_cache, path) : NULL;
     GBytes *bytes = NULL;
 
     if (known && g_bytes_get_size(known) > limit) {
@@ -97,7 +91,7 @@ GBytes *file_read(const char *path, size_t limit, GError **error)
     }
     bytes = known ? g_bytes_ref(known) : source(path, limit, error);
     if (bytes && !known && current_cache) {
-        g_hash_table_insert(current_cache->by_name, g_strdup(path), g_bytes_ref(bytes));
+        g_hash_table_insert(current_cache, g_strdup(path), g_bytes_ref(bytes));
     }
     if (bytes && on_read) {
         on_read(listener_context, bytes);

@@ -19,7 +19,7 @@ char *file_read_text(const char *path, size_t limit, const char *what, GError **
 
 /* While a thread has a cache, a name gives it the bytes that it first gave, even for a pipe or a
  * file that has changed since. NULL if the thread has one already. */
-typedef struct FileCache FileCache;
+typedef GHashTable FileCache;
 FileCache *file_cache_new(void);
 void file_cache_free(FileCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileCache, file_cache_free)

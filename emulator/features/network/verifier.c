@@ -1,6 +1,7 @@
 #include "emulator/features/network/verifier.h"
 
 #include <jansson.h>
+#include <search.h>
 #include <string.h>
 
 #include "emulator/util/error.h"
@@ -68,26 +69,17 @@ void verifier_forget(Verifier *verifier)
     g_array_set_size(verifier->devices, 0);
 }
 
-static bool is_trusted(const Verifier *verifier, const Identity *identity)
+static int compare_identities(const void *a, const void *b)
 {
-    for (guint i = 0; i < verifier->trusted->len; i++) {
-        if (g_str_equal(g_array_index(verifier->trusted, Identity, i).digits, identity->digits)) {
-            return true;
-        }
-    }
-    return false;
+    return strcmp(((const Identity *)a)->digits, ((const Identity *)b)->digits);
 }
 
-static Sender *find_device(const Verifier *verifier, const Identity *identity)
+/* In an array of Identity, or of Sender, which starts with one. */
+static void *find(GArray *array, const Identity *identity)
 {
-    for (guint i = 0; i < verifier->devices->len; i++) {
-        Sender *device = &g_array_index(verifier->devices, Sender, i);
-
-        if (g_str_equal(device->identity.digits, identity->digits)) {
-            return device;
-        }
-    }
-    return NULL;
+    return array->len ? lfind(identity, array->data, &(size_t){array->len},
+                              g_array_get_element_size(array), compare_identities)
+                      : NULL;
 }
 
 /* Of `own`, unless that is NULL, and then the other keys of the kit. */
@@ -149,13 +141,13 @@ static Ruling verify_registration(Verifier *verifier, const char *text, const Si
     bool is_member = false;
     const Identity own = hash_keys(claim->key, keys, size, &is_member);
     const Identity group = hash_keys(NULL, keys, size, NULL);
-    Sender *known = find_device(verifier, &own);
+    Sender *known = find(verifier->devices, &own);
 
     if (!is_valid) {
         return RULING_MALFORMED;
     }
     if (!g_str_equal(own.digits, claim->identity.digits) ||
-        !(is_trusted(verifier, &own) || (is_member && is_trusted(verifier, &group)))) {
+        !(find(verifier->trusted, &own) || (is_member && find(verifier->trusted, &group)))) {
         return RULING_UNTRUSTED;
     }
     if (!signed_text_verify(parsed, claim->key)) {
@@ -167,7 +159,7 @@ static Ruling verify_registration(Verifier *verifier, const char *text, const Si
     }
     if (!known) {
         g_array_append_vals(verifier->devices, &(Sender){.identity = own}, 1);
-        known = find_device(verifier, &own);
+        known = &g_array_index(verifier->devices, Sender, verifier->devices->len - 1);
     }
     memcpy(known->key, claim->key, ES256_PAIR);
     known->highest = claim->sequence;
@@ -210,7 +202,7 @@ static Ruling verify_reading(Verifier *verifier, const char *text, const SignedT
                              Claim *claim)
 {
     const bool is_valid = parse_reading(text, claim);
-    Sender *device = find_device(verifier, &claim->identity);
+    Sender *device = find(verifier->devices, &claim->identity);
 
     if (!is_valid) {
         return RULING_MALFORMED;
