@@ -1,4 +1,5 @@
 #include "emulator/client/requirement.h"
+#include "emulator/client/statistics.h"
 #include "emulator/scenario/expr/expr.h"
 #include "emulator/util/quantity.h"
 #include "tests/support/testing.h"
