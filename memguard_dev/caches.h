@@ -30,7 +30,7 @@ typedef struct {
     Memguard guard;
 } Caches;
 
-typedef struct {
+typedef struct MemoryPath {
     Caches *caches;
     ExternalMemory memory;
 } MemoryPath;

@@ -6,6 +6,7 @@
 #include "emulator/report/memguard_cost.h"
 #include "emulator/util/bundle.h"
 #include "emulator/util/text.h"
+#include "memguard_dev/registers.h"
 
 static void hash_console(void *checksum, const char *bytes, size_t size)
 {
@@ -14,8 +15,9 @@ static void hash_console(void *checksum, const char *bytes, size_t size)
 
 static ColdcellStatus read_counters(Coldcell *board, MemguardCounters *counters)
 {
-    g_autofree char *step = g_strdup_printf("read: {at: %#x, size: %zu, into: counters}",
-                                            OR1K_SPR_ADDRESS(OR1K_SPR_COUNTERS), sizeof *counters);
+    g_autofree char *step =
+        g_strdup_printf("read: {at: %#x, size: %zu, into: counters}",
+                        OR1K_SPR_ADDRESS(MEMGUARD_SPR_COUNTERS), sizeof *counters);
     g_autoptr(GBytes) bytes = NULL;
     uint64_t words[MEMGUARD_COUNTERS];
     const char *hex = NULL;

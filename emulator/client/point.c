@@ -1,5 +1,7 @@
 #include "emulator/client/point.h"
 
+#include "emulator/image/fit.h"
+
 #include <elf.h>
 
 #include "emulator/hw/log.h"
@@ -51,7 +53,7 @@ static uint64_t count_fault_trials(const Campaign *campaign, ScenarioRun *run, u
 
 uint32_t point_elf_machine(const Machine *machine)
 {
-    return machine->cpu.model == CPU_OR1200 ? EM_OPENRISC : EM_ARM;
+    return image_rules(machine)->elf_machine;
 }
 
 static PointResult *result_of_plan(const Plan *plan, uint64_t trials)

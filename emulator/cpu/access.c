@@ -8,7 +8,7 @@
 #include "emulator/hw/rails.h"
 #include "emulator/util/error.h"
 
-enum { MOST_REGISTER_BYTES = 1024 };
+enum { MAX_REGISTER_BYTES = 1024 };
 
 bool access_locate(const Machine *machine, Access *access, GError **error)
 {
@@ -19,7 +19,7 @@ bool access_locate(const Machine *machine, Access *access, GError **error)
         access->memory ? access->memory : machine_memory_at(machine, address, 1);
 
     if (!memory) {
-        return (access->size <= MOST_REGISTER_BYTES && machine_has_register(machine, address)) ||
+        return (access->size <= MAX_REGISTER_BYTES && machine_has_register(machine, address)) ||
                bad_input(error, "%s has no memory or register at 0x%08x", machine->name, address);
     }
     access->memory = memory;

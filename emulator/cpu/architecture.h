@@ -1,8 +1,9 @@
-/* What the run loop, the debugger and `call` must know of a kind of CPU, whichever engine runs it.
- */
+/* All that the rest of the emulator knows of a kind of CPU, whichever engine runs it. Each is
+ * defined in a folder of cpu/arch, and a Machine points to its `type`. */
 #ifndef CPU_ARCHITECTURE_H
 #define CPU_ARCHITECTURE_H
 
+#include "emulator/cpu/instruction_set.h"
 #include "emulator/cpu/system.h"
 
 /* As GDB knows it. The CPU's registers are numbered in words, so a wide one takes two numbers. */
@@ -26,14 +27,15 @@ typedef struct {
 } CallConvention;
 
 typedef struct {
-    const char *name; /* ends its worker's name */
+    CpuType type;
+    const InstructionSet *instructions;
     const char *gdb_name;
     const DebugRegister *registers; /* ends at the first with no name */
     uint32_t pc;
     uint32_t (*get_register)(CpuState *cpu, uint32_t number);
     void (*set_register)(CpuState *cpu, uint32_t number, uint32_t value);
     /* Moves past an instruction of the guest's own that has halted it for the debugger, if any. */
-    bool (*skip_trap)(CpuState *cpu, const Board *board);
+    bool (*skip_trap)(CpuState *cpu, Board *board);
 
     bool (*is_in_fault)(const CpuState *cpu);
     char *(*describe_fault)(const CpuState *cpu);
@@ -45,10 +47,11 @@ typedef struct {
     CallConvention calls;
 } Architecture;
 
-extern const Architecture cortex_m3_architecture, cortex_m4f_architecture;
-extern const Architecture or1200_architecture;
+static inline const Architecture *architecture_of(const Machine *machine)
+{
+    return (const Architecture *)machine->cpu.type;
+}
 
-const Architecture *architecture_of(const Machine *machine);
 uint32_t architecture_words(const Architecture *architecture);
 
 #endif

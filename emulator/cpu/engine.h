@@ -1,18 +1,23 @@
 /* What executes instructions. An engine knows memory and the CPU; time and devices are its host's.
- * It heeds CPU_IN_FLASH_BARRED and the holes in flash, and stops at a BKPT while the board has a
+ * It obeys CPU_IN_FLASH_BARRED and the holes in flash, and stops at a BKPT while the board has a
  * debugger. A process holds at most one, for life. */
 #ifndef CPU_ENGINE_H
 #define CPU_ENGINE_H
 
-#include "emulator/cpu/arch/cortex_m/cortex_m.h"
-#include "emulator/cpu/arch/or1k/or1k.h"
-#include "emulator/cpu/observer.h"
+#include "emulator/cpu/listener.h"
 #include "emulator/hw/board.h"
 
-typedef union {
-    CortexMState cortex_m;
-    Or1kState or1k;
+/* Room for the state of any architecture, which alone knows what is in it. */
+typedef struct G_GNUC_MAY_ALIAS {
+    _Alignas(uint64_t) uint8_t bytes[1280];
 } CpuState;
+
+#define CPU_STATE_ACCESSOR(Type, name)                                                             \
+    _Static_assert(sizeof(Type) <= sizeof(CpuState), "CpuState is too small");                     \
+    static inline Type *name(const CpuState *cpu)                                                  \
+    {                                                                                              \
+        return (Type *)(void *)cpu->bytes;                                                         \
+    }
 
 typedef enum {
     CPU_RUNNING,
@@ -75,9 +80,9 @@ typedef struct {
     void (*set_watchpoint)(Watchpoint watchpoint, bool on);
     /* Between runs, and privileged. False if the register is not inside the engine. */
     bool (*access_own_register)(EngineAccess *access, bool is_write, bool *requests_reset);
-    /* Between runs; NULL is nobody. An engine that cannot be observed lacks these two. */
-    void (*observe)(CpuObserver *observer);
-    uint32_t (*peek_register)(uint32_t number); /* r0 to lr, for the observer */
+    /* Between runs; NULL removes it. An engine that cannot report lacks these two. */
+    void (*set_listener)(CpuListener *listener);
+    uint32_t (*peek_register)(uint32_t number); /* r0 to lr, for the listener */
     CpuPort port;
 } Engine;
 

@@ -9,10 +9,10 @@
 #define LONGEST_HANDLER (5 * VTIME_SECOND)
 /* Interrupts can come between a return and the retry. */
 #define LONGEST_RETRY_GAP (10 * VTIME_MS)
-#define FIRST_LOOK (100 * VTIME_US)
-#define LONGEST_LOOK (100 * VTIME_MS)
+#define FIRST_LOOKAHEAD (100 * VTIME_US)
+#define LONGEST_LOOKAHEAD (100 * VTIME_MS)
 
-enum { RESETS_IN_A_LOOP = 3, RETRIES_IN_A_LOOP = 3, MOST_RETRIES = 1000, LONGEST_EMPTY_LOOP = 8 };
+enum { RESETS_IN_A_LOOP = 3, RETRIES_IN_A_LOOP = 3, MAX_RETRIES = 1000, LONGEST_EMPTY_LOOP = 8 };
 
 static void note_trouble(System *system, const Trouble *trouble)
 {
@@ -109,8 +109,8 @@ void health_on_fault(System *system, CodePlace place, uint64_t instructions, VTi
     fault->is_active = true;
     if (is_same_place && (is_at_once || (fault->retries >= RETRIES_IN_A_LOOP &&
                                          time - fault->returned_at < LONGEST_RETRY_GAP))) {
-        fault->retries += is_at_once && fault->retries < MOST_RETRIES;
-        if (fault->retries == MOST_RETRIES && !fault->was_raised) {
+        fault->retries += is_at_once && fault->retries < MAX_RETRIES;
+        if (fault->retries == MAX_RETRIES && !fault->was_raised) {
             fault->overdue_at = MIN(fault->overdue_at, time);
         }
         return;
@@ -239,43 +239,43 @@ bool health_check_boot_end(System *system)
 typedef struct {
     System system;
     SystemSnapshot snapshot;
-    ConsoleListener listener;
-    SignalListener recorder;
+    ConsoleListener console_listener;
+    SignalListener signal_listener;
     SramListener *sram_listener;
-    Witness *witness;
-} Detour;
+    BoardListener *listener;
+} Lookahead;
 
-static Detour detour_begin(System *system)
+static Lookahead lookahead_begin(System *system)
 {
     Board *board = system->board;
-    const Detour detour = {*system,
-                           system_save(system),
-                           g_steal_pointer(&board->listener),
-                           g_steal_pointer(&board->recorder),
-                           g_steal_pointer(&board->sram_listener),
-                           g_steal_pointer(&board->witness)};
+    const Lookahead lookahead = {*system,
+                                 system_save(system),
+                                 g_steal_pointer(&board->console_listener),
+                                 g_steal_pointer(&board->signal_listener),
+                                 g_steal_pointer(&board->sram_listener),
+                                 g_steal_pointer(&board->listener)};
 
     system->last_instruction = system->pause_before = UINT64_MAX;
-    if (system->observer) {
-        system_observe(system, NULL);
+    if (system->listener) {
+        system_set_listener(system, NULL);
     }
-    return detour;
+    return lookahead;
 }
 
-static void detour_end(System *system, const Detour *detour)
+static void lookahead_end(System *system, const Lookahead *lookahead)
 {
     Board *board = system->board;
 
-    system_restore(system, &detour->snapshot);
-    board_snapshot_free(detour->snapshot.board);
-    *system = detour->system;
-    if (system->observer) {
-        system_observe(system, system->observer);
+    system_restore(system, &lookahead->snapshot);
+    board_snapshot_free(lookahead->snapshot.board);
+    *system = lookahead->system;
+    if (system->listener) {
+        system_set_listener(system, system->listener);
     }
-    board->listener = detour->listener;
-    board->recorder = detour->recorder;
-    board->sram_listener = detour->sram_listener;
-    board->witness = detour->witness;
+    board->console_listener = lookahead->console_listener;
+    board->signal_listener = lookahead->signal_listener;
+    board->sram_listener = lookahead->sram_listener;
+    board->listener = lookahead->listener;
 }
 
 static bool registers_are_equal(const System *system, CpuState *a, CpuState *b)
@@ -295,28 +295,28 @@ static bool runs_an_empty_loop(System *system)
 {
     Board *board = system->board;
     const InstructionSet *set = instruction_set_of(board->machine);
-    bool has_come_round = false;
+    bool has_looped = false;
     CpuState start;
     CpuState now;
 
     system->engine->save(&start);
-    for (uint32_t i = 0; i < LONGEST_EMPTY_LOOP && !has_come_round; i++) {
+    for (uint32_t i = 0; i < LONGEST_EMPTY_LOOP && !has_looped; i++) {
         system->last_instruction = board->state.instructions + 1;
         if (set->footprint(instruction_fetch(board, board->cpu.place().pc)).memory ||
-            system_run(system, board->state.now + FIRST_LOOK, 0) != SYSTEM_STEPPED) {
+            system_run(system, board->state.now + FIRST_LOOKAHEAD, 0) != SYSTEM_STEPPED) {
             break;
         }
         system->engine->save(&now);
-        has_come_round = registers_are_equal(system, &start, &now);
+        has_looped = registers_are_equal(system, &start, &now);
     }
     system->last_instruction = UINT64_MAX;
-    return has_come_round;
+    return has_looped;
 }
 
 bool health_is_hung(System *system)
 {
     const CpuActivity activity = system_activity(system);
-    Detour detour;
+    Lookahead lookahead;
     bool is_hung = false;
 
     if (board_is_watched(system->board) || system->board->state.mode != POWER_ON) {
@@ -331,9 +331,9 @@ bool health_is_hung(System *system)
     if (activity != CPU_RUNNING) {
         return activity == CPU_PARKED;
     }
-    detour = detour_begin(system);
+    lookahead = lookahead_begin(system);
     is_hung = runs_an_empty_loop(system);
-    detour_end(system, &detour);
+    lookahead_end(system, &lookahead);
     return is_hung;
 }
 
@@ -346,7 +346,8 @@ static bool stays_in(System *system, TroubleKind kind)
     const uint64_t episode = system->health.fault.number;
     const VTime spin_since = state->spin.since;
 
-    for (VTime ahead = FIRST_LOOK; ahead < 2 * LONGEST_HANDLER; ahead += MIN(ahead, LONGEST_LOOK)) {
+    for (VTime ahead = FIRST_LOOKAHEAD; ahead < 2 * LONGEST_HANDLER;
+         ahead += MIN(ahead, LONGEST_LOOKAHEAD)) {
         const VTime deadline = vtime_add(start, ahead);
         SystemStop stop = SYSTEM_PAUSED;
 
@@ -380,11 +381,11 @@ static bool stays_in(System *system, TroubleKind kind)
 
 static bool would_stay_in(System *system, TroubleKind kind)
 {
-    const Detour detour = detour_begin(system);
+    const Lookahead lookahead = lookahead_begin(system);
     const bool stays = stays_in(system, kind);
     const Trouble trouble = system->health.latest;
 
-    detour_end(system, &detour);
+    lookahead_end(system, &lookahead);
     if (stays) {
         note_trouble(system, &trouble);
     }
@@ -392,7 +393,7 @@ static bool would_stay_in(System *system, TroubleKind kind)
 }
 
 /* As in the default handler of an interrupt that the firmware has enabled and forgotten. */
-static char *interrupt_it_is_parked_in(const System *system)
+static char *stuck_interrupt(const System *system)
 {
     const Architecture *architecture = architecture_of(system->board->machine);
     CpuState cpu;
@@ -404,7 +405,7 @@ static char *interrupt_it_is_parked_in(const System *system)
     return architecture->describe_interrupt(&cpu);
 }
 
-static bool is_in_fault_for_good(System *system)
+static bool is_stuck_in_fault(System *system)
 {
     g_autofree char *interrupt = NULL;
 
@@ -413,7 +414,7 @@ static bool is_in_fault_for_good(System *system)
         return true;
     }
     if (!is_in_fault(system)) {
-        interrupt = interrupt_it_is_parked_in(system);
+        interrupt = stuck_interrupt(system);
         if (interrupt) {
             raise_trouble(system, TROUBLE_FAULT, system->board->cpu.place(),
                           "the guest is stuck in the handler of %s,", interrupt);
@@ -434,7 +435,7 @@ static bool is_in_fault_for_good(System *system)
 bool health_look_ahead(System *system, uint32_t kinds)
 {
     health_follow_boot(system);
-    return (kinds & BIT(TROUBLE_FAULT) && is_in_fault_for_good(system)) ||
+    return (kinds & BIT(TROUBLE_FAULT) && is_stuck_in_fault(system)) ||
            (kinds & BIT(TROUBLE_SPIN) && bus_may_be_spinning(system->board) &&
             !system_has_exited(system) && would_stay_in(system, TROUBLE_SPIN));
 }

@@ -57,7 +57,7 @@ void health_note_prompt(struct System *system);
 /* For a run that ends here: whether the guest is in trouble of one of those kinds, which is then
  * `latest`. It may run ahead on a snapshot. */
 bool health_look_ahead(struct System *system, uint32_t kinds);
-/* What may be wrong just now, to explain a wait that was in vain. */
+/* What may be wrong just now, to explain a wait that timed out. */
 bool health_suspect(const struct System *system, Trouble *trouble);
 /* Whether the guest is certain to do nothing more unless it is reset. It too may run ahead. */
 bool health_is_hung(struct System *system);

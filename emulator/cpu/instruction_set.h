@@ -21,11 +21,15 @@ typedef struct {
     uint32_t link;
     uint32_t (*size_from)(uint32_t first_unit);
     uint32_t (*nop)(uint32_t size);
-    void (*pass_over)(CpuState *cpu, uint32_t size);
+    void (*skip)(CpuState *cpu, uint32_t size);
     Footprint (*footprint)(Instruction instruction);
     /* Of the states around one instruction: whether an exception began or ended. */
-    bool (*was_diverted)(const CpuState *before, const CpuState *after);
+    bool (*exception_changed)(const CpuState *before, const CpuState *after);
+    /* A new string, or NULL for an unknown one; the function may be NULL too. */
+    char *(*disassemble)(Instruction instruction);
 } InstructionSet;
+
+#define FOOTPRINT_EVERYTHING ((Footprint){UINT64_MAX, true})
 
 const InstructionSet *instruction_set_of(const Machine *machine);
 

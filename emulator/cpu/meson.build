@@ -1,9 +1,5 @@
 common_sources += files(
   'access.c',
-  'arch/cortex_m/architecture.c',
-  'arch/cortex_m/cortex_m.c',
-  'arch/cortex_m/semihosting.c',
-  'arch/or1k/or1k.c',
   'architecture.c',
   'health.c',
   'instruction_set.c',
@@ -11,3 +7,5 @@ common_sources += files(
   'rtt.c',
   'system.c',
 )
+subdir('arch/cortex_m')
+subdir('arch/or1k')

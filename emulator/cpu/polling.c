@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_OTHER_READS = 3 };
+enum { MAX_OTHER_READS = 3 };
 
 /* If the CPU is back at the same read, with the same registers and the same answer, and has changed
  * nothing else, then each turn until an answer changes is this one again. Counting them is exact.
@@ -16,7 +16,7 @@ PollingSkip polling_skip(PollingLoop *loop, const EngineAccess *access, const Po
     PollingSkip skip = {0};
 
     if (read->is_idle && read->loop_state && loop->site && read->site != loop->site &&
-        loop->other_reads++ < MOST_OTHER_READS) {
+        loop->other_reads++ < MAX_OTHER_READS) {
         loop->others_through = MIN(loop->others_through, steady_through);
         return skip;
     }

@@ -126,8 +126,8 @@ void rtt_poll(RttProbe *probe, Board *board)
     }
 }
 
-/* Polls keep to a grid, so that leaving out those with no news moves none of the others. */
-void rtt_attend(RttProbe *probe, Board *board, bool cpu_runs)
+/* Polls keep to a grid, so that leaving out those with no data moves none of the others. */
+void rtt_service(RttProbe *probe, Board *board, bool cpu_runs)
 {
     const VTime now = board->state.now;
 
@@ -141,11 +141,10 @@ void rtt_attend(RttProbe *probe, Board *board, bool cpu_runs)
     }
 }
 
-void rtt_mention_unread(const RttProbe *probe, Board *board)
+void rtt_log_unread(const RttProbe *probe, Board *board)
 {
     if (!board->state.has_printed && !rtt_is_in_use(probe, board) && search(board)) {
-        board_log(board, LOG_NOTICE, (LogKey){identity, 0}, NULL,
-                  "the console is silent, but RAM holds an RTT block; for its text, give --option "
-                  "console=rtt");
+        board_log_hint(board, (LogKey){identity, 0}, (LogHint){LOG_SILENT_CONSOLE, .value = "rtt"},
+                       "the console is silent, but RAM holds an RTT block; for its text");
     }
 }

@@ -19,9 +19,9 @@ static inline bool rtt_is_in_use(const RttProbe *probe, const Board *board)
 }
 
 void rtt_poll(RttProbe *probe, Board *board);
-/* Polls if that is due, and plans the next poll if there may be news by then. */
-void rtt_attend(RttProbe *probe, Board *board, bool cpu_runs);
+/* Polls if that is due, and plans the next poll if there may be data by then. */
+void rtt_service(RttProbe *probe, Board *board, bool cpu_runs);
 /* Says so if the console is silent, and a block that nobody polls is in RAM. */
-void rtt_mention_unread(const RttProbe *probe, Board *board);
+void rtt_log_unread(const RttProbe *probe, Board *board);
 
 #endif

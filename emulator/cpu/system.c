@@ -128,10 +128,10 @@ CpuActivity system_activity(const System *system)
                                                                  : CPU_SLEEPING;
 }
 
-void system_observe(System *system, CpuObserver *observer)
+void system_set_listener(System *system, CpuListener *listener)
 {
-    system->observer = observer;
-    system->engine->observe(observer);
+    system->listener = listener;
+    system->engine->set_listener(listener);
 }
 
 static bool is_in_trouble(const System *system)
@@ -164,7 +164,7 @@ static CpuActivity settle(System *system)
         rtt_poll(&system->rtt, board);
     }
     if (rtt_is_in_use(&system->rtt, board)) {
-        rtt_attend(&system->rtt, board, activity == CPU_RUNNING);
+        rtt_service(&system->rtt, board, activity == CPU_RUNNING);
     }
     return activity;
 }

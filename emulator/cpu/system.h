@@ -18,7 +18,7 @@ typedef enum {
     SYSTEM_IDLE,               /* with no deadline: nothing will ever happen again */
     SYSTEM_PAUSED,             /* after a fair amount of host work; call again */
     SYSTEM_BEFORE_INSTRUCTION, /* see `pause_before` */
-    SYSTEM_ABANDONED,          /* never from system_run: whoever directs it gives up the wait */
+    SYSTEM_ABANDONED,          /* never from system_run: a run hook gives up the wait */
 } SystemStop;
 
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct System {
     RttProbe rtt;
     Health health;
     Awaited awaited;
-    CpuObserver *observer;     /* or NULL */
+    CpuListener *listener;     /* or NULL */
     uint64_t last_instruction; /* by the board's count; UINT64_MAX is none */
     uint64_t pause_before;     /* likewise; it stops only once the CPU is about to execute again */
     Watchpoint hit;
@@ -59,14 +59,14 @@ typedef struct {
 /* `system` must stay where it is from here on. */
 void system_start(System *system, Board *board, const Engine *engine);
 
-/* Runs to the first instruction boundary at or after `deadline`, or to a Happening in `stop_at`.
+/* Runs to the first instruction boundary at or after `deadline`, or to a BoardEvent in `stop_at`.
  * HAPPENED_TROUBLE always stops it, and does so before a reset that is the trouble. */
 SystemStop system_run(System *system, VTime deadline, uint32_t stop_at);
 
 bool system_has_exited(const System *system);
 CpuActivity system_activity(const System *system);
-/* NULL is nobody. */
-void system_observe(System *system, CpuObserver *observer);
+/* NULL removes it. */
+void system_set_listener(System *system, CpuListener *listener);
 
 SystemSnapshot system_save(System *system);
 void system_restore(System *system, const SystemSnapshot *snapshot);

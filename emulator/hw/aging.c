@@ -3,8 +3,8 @@
 #include "emulator/hw/events.h"
 
 /* New wear costs as much as ten boots, so short boots and short rests are pooled. */
-#define LEAST_INTERVAL_S 3600.0
-#define LEAST_UNBROKEN_S 60.0
+#define MIN_INTERVAL_S 3600.0
+#define MIN_UNBROKEN_S 60.0
 #define INTERVALS_IN_A_LIFE 64.0 /* so that years asleep take a few hundred looks */
 
 static void replace_wear(Board *board, uint32_t bank, SramWear *wear)
@@ -67,9 +67,9 @@ void aging_sample(Board *board, uint32_t bank)
     rail->unbroken_s = 0;
 }
 
-static double seconds_to_next_look(const SramRail *rail)
+static double seconds_to_next_sample(const SramRail *rail)
 {
-    return MAX(LEAST_INTERVAL_S, rail->sampled_s / INTERVALS_IN_A_LIFE) - rail->unsampled.powered_s;
+    return MAX(MIN_INTERVAL_S, rail->sampled_s / INTERVALS_IN_A_LIFE) - rail->unsampled.powered_s;
 }
 
 void aging_sample_if_due(Board *board, uint32_t bank, bool will_be_up)
@@ -78,11 +78,11 @@ void aging_sample_if_due(Board *board, uint32_t bank, bool will_be_up)
 
     if (!is_up(rail)) {
         rail->unbroken_s = 0;
-        if (will_be_up && rail->unsampled.rest_s >= LEAST_INTERVAL_S) {
+        if (will_be_up && rail->unsampled.rest_s >= MIN_INTERVAL_S) {
             aging_sample(board, bank);
         }
-    } else if (seconds_to_next_look(rail) <= 0 ||
-               (!will_be_up && rail->unbroken_s >= LEAST_UNBROKEN_S)) {
+    } else if (seconds_to_next_sample(rail) <= 0 ||
+               (!will_be_up && rail->unbroken_s >= MIN_UNBROKEN_S)) {
         rail->sampled_s += rail->unsampled.powered_s;
         aging_sample(board, bank);
     }
@@ -97,7 +97,7 @@ void aging_schedule(Board *board)
 
         if (board->banks[i] && is_up(rail)) {
             /* A little late, so that rounding cannot leave it short. */
-            const double wait_s = CLAMP(seconds_to_next_look(rail), 0, vtime_seconds(VTIME_END));
+            const double wait_s = CLAMP(seconds_to_next_sample(rail), 0, vtime_seconds(VTIME_END));
 
             when = MIN(when, vtime_add(board->state.now,
                                        (VTime)(wait_s * (double)VTIME_SECOND) + VTIME_US));

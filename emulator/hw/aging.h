@@ -1,4 +1,4 @@
-/* When RAM is looked at, to wear its cells by what they hold. No write is watched: each look stands
+/* When RAM is sampled, to wear its cells by what they hold. No write is watched: each sample stands
  * for all the powered time since the one before. */
 #ifndef HW_AGING_H
 #define HW_AGING_H
@@ -13,7 +13,7 @@ void aging_account(Board *board, uint32_t bank, VTime span);
 void aging_sample(Board *board, uint32_t bank);
 void aging_sample_if_due(Board *board, uint32_t bank, bool will_be_up);
 
-/* Sets the timer for the next look. */
+/* Sets the timer for the next sample. */
 void aging_schedule(Board *board);
 
 #endif

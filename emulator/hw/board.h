@@ -30,7 +30,7 @@ typedef enum {
     HAPPENED_I2C_STOP = 1 << 15,
     HAPPENED_WRITE = 1 << 16, /* of a non-volatile memory has begun */
     HAPPENED_FRAME = 1 << 17, /* for the part of `part_fault` */
-} Happening;
+} BoardEvent;
 
 typedef struct {
     uint32_t mv;
@@ -59,8 +59,8 @@ enum { SRAM_SECTIONS = 64 };
 /* Of the one SRAM that has sections, a bit for each. */
 typedef struct {
     uint64_t off, kept_in_standby;
-    uint64_t dark;                /* without power, apart from the rest of their bank */
-    double dark_s[SRAM_SECTIONS]; /* for so long, in seconds at 25 C */
+    uint64_t unpowered;                /* without power, apart from the rest of their bank */
+    double unpowered_s[SRAM_SECTIONS]; /* for so long, in seconds at 25 C */
 } SramSections;
 
 typedef struct {
@@ -117,13 +117,13 @@ typedef struct {
     uint64_t boots_run, latest_boot_run; /* those that got as far as an instruction */
 } BoardState;
 
-/* Hears each console byte, whose last bit is out at `sent_at`; true stops the run. */
+/* Gets each console byte, whose last bit is out at `sent_at`; true stops the run. */
 typedef bool (*ConsoleListener)(void *context, uint8_t byte, VTime sent_at);
 
-/* Hears each change of a signal (signals.h), not quite in the order of time. */
+/* Gets each change of a signal (signals.h), not quite in the order of time. */
 typedef void (*SignalListener)(void *context, uint32_t signal, VTime when, uint32_t value);
 
-/* Hears of each change to SRAM that is not the CPU's doing: a write, or a loss with the power. */
+/* Is told of each change to SRAM that is not the CPU's doing: a write, or a loss with the power. */
 typedef struct SramListener {
     void (*changed)(struct SramListener *self, uint32_t offset, uint32_t size, bool is_lost);
 } SramListener;
@@ -136,16 +136,16 @@ typedef struct {
     SramNoise noise;
 } Recovery;
 
-/* Sees what a person at the bench would. It changes nothing. */
-typedef struct Witness {
-    void (*supply_changes)(struct Witness *self);
-    void (*boots)(struct Witness *self, ResetCause cause);
-    void (*cells_recover)(struct Witness *self, const Recovery *recovery);
-    void (*i2c_frame)(struct Witness *self, uint32_t frame, uint8_t answer);
-} Witness;
+/* Is told what a person at the bench would see. It changes nothing. */
+typedef struct BoardListener {
+    void (*supply_changes)(struct BoardListener *self);
+    void (*boots)(struct BoardListener *self, ResetCause cause);
+    void (*cells_recover)(struct BoardListener *self, const Recovery *recovery);
+    void (*i2c_frame)(struct BoardListener *self, uint32_t frame, uint8_t answer);
+} BoardListener;
 
-#define BOARD_WITNESS(board, event, ...)                                                           \
-    ((board)->witness ? (board)->witness->event((board)->witness, ##__VA_ARGS__) : (void)0)
+#define BOARD_NOTIFY(board, event, ...)                                                            \
+    ((board)->listener ? (board)->listener->event((board)->listener, ##__VA_ARGS__) : (void)0)
 
 typedef struct {
     uint32_t base, size;
@@ -180,12 +180,13 @@ struct Board {
     GArray *log;
     GByteArray *console_input;
     uint32_t console_input_taken;
-    ConsoleListener listener;
-    void *listener_context;
-    SignalListener recorder;
-    void *recorder_context;
-    SramListener *sram_listener; /* or NULL */
-    Witness *witness;            /* likewise */
+    /* Each listener may be NULL. */
+    ConsoleListener console_listener;
+    void *console_context;
+    SignalListener signal_listener;
+    void *signal_context;
+    SramListener *sram_listener;
+    BoardListener *listener;
 
     /* About the access in progress. */
     Accessor accessor;

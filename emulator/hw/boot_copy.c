@@ -10,22 +10,22 @@ static uint32_t sram_size(const Memory *flash)
     return machine_memory(flash->board->machine, MEMORY_SRAM)->size;
 }
 
-void boot_copy_erase(Memory *flash, BootStretch stretch)
+void boot_copy_erase(Memory *flash, BootRange range)
 {
-    memory_erase(flash, stretch.offset, stretch.size);
-    memory_erase(flash, sram_size(flash) + stretch.offset / 8, stretch.size / 8);
+    memory_erase(flash, range.offset, range.size);
+    memory_erase(flash, sram_size(flash) + range.offset / 8, range.size / 8);
 }
 
-void boot_copy_write(Memory *flash, BootStretch stretch, const uint8_t *bytes)
+void boot_copy_write(Memory *flash, BootRange range, const uint8_t *bytes)
 {
     const uint32_t map = sram_size(flash);
-    const uint32_t last = stretch.offset + stretch.size - 1;
+    const uint32_t last = range.offset + range.size - 1;
 
-    memory_write(flash, stretch.offset, bytes, stretch.size);
-    for (uint32_t offset = stretch.offset; offset <= last; offset++) {
+    memory_write(flash, range.offset, bytes, range.size);
+    for (uint32_t offset = range.offset; offset <= last; offset++) {
         flash->bytes[map + offset / 8] &= (uint8_t)~BIT(offset % 8);
     }
-    memory_changed(flash, map + stretch.offset / 8, last / 8 - stretch.offset / 8 + 1);
+    memory_changed(flash, map + range.offset / 8, last / 8 - range.offset / 8 + 1);
 }
 
 /* The first offset from there on whose bit is not like `bits`. */
@@ -46,9 +46,9 @@ static uint32_t skip(const Memory *flash, uint32_t offset, uint64_t bits)
     return end;
 }
 
-bool boot_copy_next(const Memory *flash, BootStretch *stretch)
+bool boot_copy_next(const Memory *flash, BootRange *range)
 {
-    stretch->offset = skip(flash, stretch->offset + stretch->size, UINT64_MAX);
-    stretch->size = skip(flash, stretch->offset, 0) - stretch->offset;
-    return stretch->size > 0;
+    range->offset = skip(flash, range->offset + range->size, UINT64_MAX);
+    range->size = skip(flash, range->offset, 0) - range->offset;
+    return range->size > 0;
 }

@@ -8,13 +8,13 @@
 
 typedef struct {
     uint32_t offset, size;
-} BootStretch;
+} BootRange;
 
 /* Whole pages. */
-void boot_copy_erase(Memory *flash, BootStretch stretch);
-void boot_copy_write(Memory *flash, BootStretch stretch, const uint8_t *bytes);
+void boot_copy_erase(Memory *flash, BootRange range);
+void boot_copy_write(Memory *flash, BootRange range, const uint8_t *bytes);
 
-/* Moves on to the next stretch that is to be copied; start with an empty one. */
-bool boot_copy_next(const Memory *flash, BootStretch *stretch);
+/* Moves on to the next range that is to be copied; start with an empty one. */
+bool boot_copy_next(const Memory *flash, BootRange *range);
 
 #endif

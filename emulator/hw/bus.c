@@ -10,7 +10,7 @@
 enum { SPIN_SCORE = 1000, SPIN_PENALTY = 8 };
 #define SPIN_LONGEST_GAP (3 * VTIME_MS)
 #define SPIN_TICK VTIME_MS /* reads are timed no finer, so that most can be skipped */
-#define SPIN_PATIENCE (1500 * VTIME_MS)
+#define SPIN_TIMEOUT (1500 * VTIME_MS)
 
 static Device *find_device(Board *board, uint32_t address)
 {
@@ -91,7 +91,7 @@ static void watch_for_spin(Board *board, uint32_t address, bool lacks_clock)
         spin->lacks_clock = lacks_clock;
         spin->place = board->cpu.place();
     }
-    if (spin->score >= SPIN_SCORE && now - spin->since >= SPIN_PATIENCE) {
+    if (spin->score >= SPIN_SCORE && now - spin->since >= SPIN_TIMEOUT) {
         spin->since = now;
         board->state.happened |= HAPPENED_SPIN;
     } else if (spin->score == 2 * SPIN_SCORE) {

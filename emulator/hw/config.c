@@ -50,12 +50,13 @@ static bool set_engine(const Field *field, const char *value, void *record, GErr
 {
     const int32_t index = text_choose(value, field->choices, "engine", error);
     BoardConfig *config = record;
+    const CpuType *cpu = config->machine->cpu.type;
 
     config->engine = field->choices[MAX(index, 0)];
-    return index == 0 ||
-           (index > 0 && (config->machine->cpu.model != CPU_OR1200 ||
-                          bad_input(error, "Unicorn has no OpenRISC, so it cannot run %s",
-                                    config->machine->name)));
+    return index >= 0 && (g_strv_contains(cpu->engines, config->engine) ||
+                          bad_input(error, "%c%s has no %s, so it cannot run %s",
+                                    g_ascii_toupper(*config->engine), config->engine + 1,
+                                    cpu->title, config->machine->name));
 }
 
 /* These parse into the whole of a BoardConfig. */

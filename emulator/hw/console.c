@@ -1,13 +1,13 @@
 /* The bytes between the board's console and whoever watches it. */
 #include "emulator/hw/board.h"
 
-enum { MOST_INPUT = 16 << 20 };
+enum { MAX_INPUT_BYTES = 16 << 20 };
 
 void board_console_put(Board *board, uint8_t byte, VTime sent_at)
 {
     board->state.spin.score = 0;
     board->state.has_printed = true;
-    if (board->listener && board->listener(board->listener_context, byte, sent_at)) {
+    if (board->console_listener && board->console_listener(board->console_context, byte, sent_at)) {
         board->state.happened |= HAPPENED_CONSOLE;
     }
 }
@@ -24,7 +24,7 @@ uint8_t board_console_take(Board *board)
 
 bool board_console_send(Board *board, const void *bytes, size_t size)
 {
-    if (board_console_waiting(board) + size > MOST_INPUT) {
+    if (board_console_waiting(board) + size > MAX_INPUT_BYTES) {
         return false;
     }
     g_byte_array_remove_range(board->console_input, 0, board->console_input_taken);

@@ -195,6 +195,17 @@ void device_not_modelled(Device *dev, const char *format, ...) G_GNUC_PRINTF(2, 
 void device_misused(Device *dev, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void device_notice(Device *dev, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A notice, or with `is_misuse` the guest's mistake, that a board option would answer. */
+typedef struct {
+    const char *code, *option, *value;
+    bool is_misuse;
+} LogHint;
+#define LOG_SILENT_CONSOLE .code = "silent_console", .option = "console"
+/* The text goes on with ", give --option OPTION=VALUE". */
+void device_hint(Device *dev, LogHint hint, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* For a serial port that is not the console and sends; `kind` and its variant make its name. */
+void device_hint_console(Device *dev, const char *kind);
+
 /* For the `default:` of read and write. */
 uint32_t device_read_unmodelled(Device *dev, uint32_t offset);
 void device_write_unmodelled(Device *dev, uint32_t offset);

@@ -33,7 +33,7 @@ bool i2c_bus_is_taken(const Device *bus)
     return ((const I2cBus *)device_state(bus))->is_taken;
 }
 
-static void announce_rise(Device *dev, VTime low_for)
+static void signal_rise(Device *dev, VTime low_for)
 {
     device_output(dev, I2C_BUS_OUT_SDA_WAS_LOW, low_for);
     device_output(dev, I2C_BUS_OUT_SDA_WAS_LOW, 0);
@@ -49,7 +49,7 @@ static void shift_bits(Device *dev, uint32_t bits, uint32_t count)
         bus->low_for = bits >> count & 1 ? 0 : bus->low_for + bus->bit_time;
     }
     if (longest) {
-        announce_rise(dev, longest);
+        signal_rise(dev, longest);
     }
 }
 
@@ -65,7 +65,7 @@ uint8_t i2c_bus_deliver(Device *bus, uint32_t frame)
         shift_bits(bus, frame, 8);
     }
     answer = device_exchange(bus, I2C_BUS_OUT_PARTS, frame);
-    BOARD_WITNESS(bus->board, i2c_frame, frame, answer);
+    BOARD_NOTIFY(bus->board, i2c_frame, frame, answer);
     if (kind == I2C_ADDRESS || kind == I2C_WRITE) {
         shift_bits(bus, answer != I2C_ACK, 1);
     } else if (kind != I2C_STOP) {
@@ -138,7 +138,7 @@ static void bus_input(Device *dev, uint32_t line, uint64_t value)
     if (bus->is_pulled) {
         bus->pulled_since = device_now(dev);
     } else {
-        announce_rise(dev, device_now(dev) - bus->pulled_since);
+        signal_rise(dev, device_now(dev) - bus->pulled_since);
     }
 }
 

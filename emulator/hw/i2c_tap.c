@@ -161,7 +161,7 @@ static void remove_rules_if(I2cTap *tap, bool (*goes)(const I2cRule *, uint8_t),
     tap->rule_count = kept;
 }
 
-static bool is_spent(const I2cRule *rule, G_GNUC_UNUSED uint8_t address)
+static bool is_used_up(const I2cRule *rule, G_GNUC_UNUSED uint8_t address)
 {
     return rule->times == 0 &&
            (!rule->is_acting || rule->position >= rule->at + MAX(rule->size, 1));
@@ -174,7 +174,7 @@ static bool is_for(const I2cRule *rule, uint8_t address)
 
 bool i2c_tap_add_rule(I2cTap *tap, const I2cRule *rule)
 {
-    remove_rules_if(tap, is_spent, 0);
+    remove_rules_if(tap, is_used_up, 0);
     if (tap->rule_count == I2C_TAP_RULES) {
         return false;
     }

@@ -5,10 +5,20 @@
 #include "emulator/hw/device.h"
 #include "emulator/util/quantity.h"
 
-typedef enum { CPU_CORTEX_M3, CPU_CORTEX_M4F, CPU_OR1200 } CpuModel;
+/* A kind of CPU: the start of its Architecture (cpu/architecture.h), for the layers below that. */
+typedef struct {
+    const char *name;           /* of its family; it ends its workers' names */
+    const char *title;          /* of its family, for messages */
+    const char *model;          /* as compilers and QEMU name it */
+    const char *const *engines; /* that can run it, the default first; ends with NULL */
+    uint32_t id;                /* what its identification register reads */
+    bool has_fpu;
+    const struct ImageRules *images; /* see image/fit.h */
+    void (*boot)(Board *board);      /* after each reset of the CPU; may be NULL */
+} CpuType;
 
 typedef struct {
-    CpuModel model;
+    const CpuType *type;
     uint32_t interrupts;
     uint32_t priority_bits;
     uint32_t fpu_interrupt; /* high while FPSCR has an exception flag; 0 is none */
@@ -17,6 +27,8 @@ typedef struct {
     /* Average cycles of an instruction, in sixteenths, and what each flash wait state adds. */
     uint32_t sixteenths_per_instruction;
     uint32_t sixteenths_per_wait_state;
+    /* For an engine that serves loads and stores from the chip's caches (memguard_dev/caches.h). */
+    struct MemoryPath (*caches)(const Board *board);
 } CpuSpec;
 
 /* The CPU is device 0 of every board, so that it is wired like any other. */
@@ -139,8 +151,11 @@ enum {
 /* What the loader must know of the firmware that is made for a board. */
 typedef struct {
     uint32_t uf2_families[MACHINE_MAX_UF2_FAMILIES];
-    uint32_t softdevice_address;   /* 0 if Nordic's DFU packages are not for this board */
-    const char *below_application; /* what may lie there, if more than "a bootloader" */
+    uint32_t radio_stack_address; /* of one that starts the application above it; 0 is none */
+    /* For firmware with no bootloader, whose vector table is at `table`: leaves RAM as the usual
+     * one would, and names what is missing. May be NULL. */
+    const char *(*replace_bootloader)(Board *board, uint32_t table);
+    const char *demo; /* bundled; the lab opens it when given no firmware */
 } FirmwareSpec;
 
 typedef struct {
@@ -175,6 +190,13 @@ typedef struct {
 
 /* Defined in machines/. Ends with NULL; the first is the default. */
 extern const Machine *const machines[];
+
+/* Where chips that we lack have their flash, to name in messages. Ends with an empty one. */
+typedef struct {
+    const char *name;
+    uint32_t start, end;
+} OtherChip;
+extern const OtherChip other_chips[];
 
 const Machine *machine_find(const char *name, GError **error);
 

@@ -114,7 +114,7 @@ void memory_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t si
     }
 }
 
-static void make_firm(Memory *memory, uint32_t offset, uint32_t size)
+static void clear_weak_cells(Memory *memory, uint32_t offset, uint32_t size)
 {
     if (memory->weak && weak_cells_near(memory->weak, offset, size)) {
         weak_cells_set(&memory->weak, offset, NULL, size);
@@ -124,14 +124,14 @@ static void make_firm(Memory *memory, uint32_t offset, uint32_t size)
 
 void memory_write(Memory *memory, uint32_t offset, const void *bytes, uint32_t size)
 {
-    make_firm(memory, offset, size);
+    clear_weak_cells(memory, offset, size);
     memcpy(memory->bytes + offset, bytes, size);
     memory_changed(memory, offset, size);
 }
 
 void memory_erase(Memory *memory, uint32_t offset, uint32_t size)
 {
-    make_firm(memory, offset, size);
+    clear_weak_cells(memory, offset, size);
     if (!memory_is_erased(memory, offset, size)) {
         memset(memory->bytes + offset, MEMORY_ERASED, size);
         memory_changed(memory, offset, size);
@@ -166,15 +166,15 @@ static void program_byte(uint8_t *byte, uint8_t *weak, uint8_t driven, uint8_t l
     const uint8_t moving = driven & (*weak | (*byte ^ level));
     const VTime margin = MIN(progress.duration / WEAK_WITHIN_ONE_IN, progress.done);
     uint8_t arrived = moving;
-    uint8_t firm = moving;
+    uint8_t stable = moving;
 
     if (moving && progress.done < progress.duration) {
         arrived &= bits_reached(progress, offset, progress.done);
-        firm &= bits_reached(progress, offset, progress.done - margin);
+        stable &= bits_reached(progress, offset, progress.done - margin);
         *weak |= moving & bits_reached(progress, offset, progress.done + margin);
     }
     *byte ^= arrived & (*byte ^ level);
-    *weak &= (uint8_t)~firm;
+    *weak &= (uint8_t)~stable;
 }
 
 void memory_program(Memory *memory, uint32_t offset, const uint8_t *goal, uint32_t size,

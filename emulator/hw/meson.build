@@ -2,7 +2,6 @@ common_sources += files(
   'aging.c',
   'board.c',
   'boot_copy.c',
-  'boot_stub.c',
   'bus.c',
   'config.c',
   'console.c',

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emulator/hw/boot_stub.h"
 #include "emulator/hw/events.h"
 #include "emulator/hw/rails.h"
 #include "emulator/hw/signals.h"
@@ -60,7 +59,9 @@ static void boot(Board *board, ResetCause cause)
     device_output(cpu, CPU_OUT_DEEP_SLEEP, false);
     device_output(cpu, CPU_OUT_LOCKED_UP, false);
     board->cpu.reset();
-    boot_stub_run(board);
+    if (board->machine->cpu.type->boot) {
+        board->machine->cpu.type->boot(board);
+    }
     for (uint32_t line = CPU_IN_IRQ; line < CPU_IN_IRQ + board->machine->cpu.interrupts; line++) {
         if (device_input(cpu, line)) {
             board->cpu.input(line, true);
@@ -69,7 +70,7 @@ static void boot(Board *board, ResetCause cause)
     board->state.boots++;
     board->state.supply.lost_all = false;
     board->state.happened |= cause == RESET_WAKE ? HAPPENED_WAKE : HAPPENED_RESET;
-    BOARD_WITNESS(board, boots, cause);
+    BOARD_NOTIFY(board, boots, cause);
 }
 
 void board_reset(Board *board, ResetCause cause)
@@ -135,10 +136,10 @@ void device_switch_sram(Device *dev, uint64_t off, uint64_t kept_in_standby)
     }
 }
 
-static void announce_environment(Board *board)
+static void notify_environment(Board *board)
 {
-    board_record(board, SIGNAL_SUPPLY, board->state.now, board->state.supply.mv);
-    BOARD_WITNESS(board, supply_changes);
+    board_report_signal(board, SIGNAL_SUPPLY, board->state.now, board->state.supply.mv);
+    BOARD_NOTIFY(board, supply_changes);
     for (Device *dev = board->devices; dev < board->devices + board->machine->device_count; dev++) {
         if (dev->type->environment) {
             dev->type->environment(dev);
@@ -179,7 +180,7 @@ void board_ramp_step(Board *board)
             supply->mv < supply->target_mv ? supply->mv + RAMP_STEP_MV : supply->mv - RAMP_STEP_MV;
     }
     schedule_ramp_step(board);
-    announce_environment(board);
+    notify_environment(board);
     rails_update(board);
 }
 
@@ -204,7 +205,7 @@ void device_ramp_supply(Device *dev, uint32_t mv, VTime ramp)
 void board_set_supply(Board *board, uint32_t mv, VTime ramp)
 {
     start_ramp(board, mv, ramp);
-    announce_environment(board);
+    notify_environment(board);
     board_settle(board);
     rails_update(board);
 }
@@ -213,7 +214,7 @@ void board_set_temperature(Board *board, float celsius)
 {
     rails_update(board);
     board->state.celsius = celsius;
-    announce_environment(board);
+    notify_environment(board);
 }
 
 void board_shut_down(Board *board)

@@ -26,7 +26,7 @@ static inline bool board_is_unsettled(const Board *board)
 
 void board_settle(Board *board);
 
-/* For the rest of core. */
+/* For the rest of hw/. */
 void board_ramp_step(Board *board);
 void board_clear_domains(Board *board, Reset reset);
 void device_clear_domains(Device *dev, Reset reset);

@@ -80,7 +80,7 @@ static void recover(Board *board, uint32_t index)
     SramRail *rail = &board->state.rails[index];
     const SramLoss loss = sram_outage_loss(&rail->outage, board->config.profile);
 
-    BOARD_WITNESS(board, cells_recover, &(Recovery){index, UINT64_MAX, &loss, board->state.noise});
+    BOARD_NOTIFY(board, cells_recover, &(Recovery){index, UINT64_MAX, &loss, board->state.noise});
     if (loss.total) {
         power_up_values(board, index, memory->bytes);
         rail->outage.levels = 0;
@@ -111,25 +111,26 @@ static void begin_outage(Board *board, uint32_t index)
     rail->resumes_outage = rail->outage.levels > 0;
 }
 
-static void darken_sections(Board *board, VTime span)
+static void account_unpowered_sections(Board *board, VTime span)
 {
     SramSections *sections = &board->state.sections;
     SramOutage outage = {0};
 
     sram_outage_extend(&outage, board->config.profile, 0, board->state.celsius,
                        vtime_seconds(span));
-    for (uint64_t left = sections->dark; left; left &= left - 1) {
-        sections->dark_s[__builtin_ctzll(left)] += outage.exposure_s[0];
+    for (uint64_t left = sections->unpowered; left; left &= left - 1) {
+        sections->unpowered_s[__builtin_ctzll(left)] += outage.exposure_s[0];
     }
 }
 
-/* Of those sections, the ones that have been dark for as long as the first. */
-static uint64_t equally_dark(const SramSections *sections, uint64_t among)
+/* Of those sections, the ones that have been unpowered for as long as the first. */
+static uint64_t equally_unpowered(const SramSections *sections, uint64_t among)
 {
     uint64_t alike = 0;
 
     for (uint64_t left = among; left; left &= left - 1) {
-        if (sections->dark_s[__builtin_ctzll(left)] == sections->dark_s[__builtin_ctzll(among)]) {
+        if (sections->unpowered_s[__builtin_ctzll(left)] ==
+            sections->unpowered_s[__builtin_ctzll(among)]) {
             alike |= left & -left;
         }
     }
@@ -141,12 +142,12 @@ static void recover_sections(Board *board, uint32_t index, uint64_t back)
     SramSections *sections = &board->state.sections;
     Memory *memory = &board->memories[index];
     const uint32_t size = memory->spec->section_size;
-    const SramOutage outage = {1, .exposure_s = {sections->dark_s[__builtin_ctzll(back)]}};
+    const SramOutage outage = {1, .exposure_s = {sections->unpowered_s[__builtin_ctzll(back)]}};
     const SramLoss loss = sram_outage_loss(&outage, board->config.profile);
     g_autofree uint8_t *fresh = g_malloc(memory->spec->size);
     g_autofree uint8_t *decayed = loss.total ? NULL : g_memdup2(memory->bytes, memory->spec->size);
 
-    BOARD_WITNESS(board, cells_recover, &(Recovery){index, back, &loss, board->state.noise});
+    BOARD_NOTIFY(board, cells_recover, &(Recovery){index, back, &loss, board->state.noise});
     power_up_values(board, index, fresh);
     if (!loss.total) {
         note_retention(board);
@@ -160,25 +161,25 @@ static void recover_sections(Board *board, uint32_t index, uint64_t back)
                 memcpy(memory->bytes + at, (loss.total ? fresh : decayed) + at, size);
                 memory_lost(memory, at, size);
             }
-            sections->dark_s[section] = 0;
+            sections->unpowered_s[section] = 0;
         }
     }
 }
 
-/* While its bank is up, the sections in `off` are the dark ones. */
+/* While its bank is up, the sections in `off` are the unpowered ones. */
 static void switch_sections(Board *board, uint32_t index, uint64_t off, bool is_counted)
 {
     SramSections *sections = &board->state.sections;
-    uint64_t back = sections->dark & ~off;
+    uint64_t back = sections->unpowered & ~off;
 
     board->state.noise.power_up += back && !is_counted;
     while (back) {
-        const uint64_t alike = equally_dark(sections, back);
+        const uint64_t alike = equally_unpowered(sections, back);
 
         recover_sections(board, index, alike);
         back ^= alike;
     }
-    sections->dark = off;
+    sections->unpowered = off;
 }
 
 static void account(Board *board, uint32_t index, VTime span)
@@ -190,8 +191,8 @@ static void account(Board *board, uint32_t index, VTime span)
     }
     sram_outage_extend(&rail->outage, board->config.profile, rail->mv, board->state.celsius,
                        vtime_seconds(span));
-    if (span > 0 && board->state.sections.dark && board->memories[index].spec->section_size) {
-        darken_sections(board, span);
+    if (span > 0 && board->state.sections.unpowered && board->memories[index].spec->section_size) {
+        account_unpowered_sections(board, span);
     }
     aging_account(board, index, span);
 }
@@ -232,8 +233,8 @@ void rails_update(Board *board)
     aging_schedule(board);
 }
 
-void rails_foresee(const Board *board, uint32_t index, void (*visit)(void *, const Recovery *),
-                   void *context)
+void rails_predict_loss(const Board *board, uint32_t index, void (*visit)(void *, const Recovery *),
+                        void *context)
 {
     const BoardState *state = &board->state;
     const SramRail *rail = &state->rails[index];
@@ -250,13 +251,15 @@ void rails_foresee(const Board *board, uint32_t index, void (*visit)(void *, con
         loss = sram_outage_loss(&outage, board->config.profile);
         visit(context, &recovery);
     }
-    for (uint64_t dark = board->memories[index].spec->section_size ? state->sections.dark : 0; dark;
-         dark ^= recovery.sections) {
-        SramOutage outage = {1, .exposure_s = {state->sections.dark_s[__builtin_ctzll(dark)]}};
+    for (uint64_t unpowered = board->memories[index].spec->section_size ? state->sections.unpowered
+                                                                        : 0;
+         unpowered; unpowered ^= recovery.sections) {
+        SramOutage outage = {
+            1, .exposure_s = {state->sections.unpowered_s[__builtin_ctzll(unpowered)]}};
 
         sram_outage_extend(&outage, board->config.profile, 0, state->celsius, span_s);
         loss = sram_outage_loss(&outage, board->config.profile);
-        recovery.sections = equally_dark(&state->sections, dark);
+        recovery.sections = equally_unpowered(&state->sections, unpowered);
         visit(context, &recovery);
     }
 }

@@ -19,8 +19,8 @@ void rails_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t siz
 void rails_write(Memory *memory, uint32_t offset, const void *bytes, uint32_t size);
 
 /* These two change nothing. The first visits what would recover if the power came back now. */
-void rails_foresee(const Board *board, uint32_t index, void (*visit)(void *, const Recovery *),
-                   void *context);
+void rails_predict_loss(const Board *board, uint32_t index, void (*visit)(void *, const Recovery *),
+                        void *context);
 void rails_power_up_values(Board *board, uint32_t index, const SramNoise *noise, uint8_t *bytes);
 
 #endif

@@ -64,10 +64,10 @@ void board_drive_pin(Board *board, Pin pin, uint32_t level)
     board_drive(board, pin.port->device, PORT_IN_SCRIPT + pin.number, level);
 }
 
-void board_record(Board *board, uint32_t signal, VTime when, uint32_t value)
+void board_report_signal(Board *board, uint32_t signal, VTime when, uint32_t value)
 {
-    if (board->recorder && !board->is_peeking) {
-        board->recorder(board->recorder_context, signal, when, value);
+    if (board->signal_listener && !board->is_peeking) {
+        board->signal_listener(board->signal_context, signal, when, value);
     }
 }
 
@@ -78,17 +78,17 @@ void device_set_pin(Device *dev, uint32_t pin, PinLevel level)
     if (state->pins[dev->first_pin + pin] != level) {
         state->pins[dev->first_pin + pin] = (uint8_t)level;
         state->happened |= HAPPENED_PIN;
-        board_record(dev->board, signal_of(dev, pin), state->now, level);
+        board_report_signal(dev->board, signal_of(dev, pin), state->now, level);
         device_output(dev, PORT_OUT_PIN + pin, level);
     }
 }
 
 bool device_is_recorded(const Device *dev)
 {
-    return dev->board->recorder != NULL;
+    return dev->board->signal_listener != NULL;
 }
 
 void device_draw(Device *dev, uint32_t signal, VTime when, bool high)
 {
-    board_record(dev->board, signal_of(dev, signal), when, high ? PIN_HIGH : PIN_LOW);
+    board_report_signal(dev->board, signal_of(dev, signal), when, high ? PIN_HIGH : PIN_LOW);
 }

@@ -21,7 +21,7 @@ PinLevel board_pin_level(const Board *board, Pin pin);
 /* `level` may be a voltage; PIN_FLOATING lets go. */
 void board_drive_pin(Board *board, Pin pin, uint32_t level);
 
-/* Tells the recorder, if there is one. */
-void board_record(Board *board, uint32_t signal, VTime when, uint32_t value);
+/* Tells the signal listener, if there is one. */
+void board_report_signal(Board *board, uint32_t signal, VTime when, uint32_t value);
 
 #endif

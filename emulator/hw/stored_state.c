@@ -35,7 +35,7 @@ static void encode_memory(GByteArray *out, const Memory *memory)
     }
 }
 
-/* After the pages, since loading one makes its cells firm. */
+/* After the pages, since loading one makes its cells stable. */
 static void encode_weak_cells(GByteArray *out, const Memory *memory)
 {
     g_autofree char *name = g_strconcat(weak_prefix, memory->spec->name, NULL);

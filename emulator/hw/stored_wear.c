@@ -5,9 +5,9 @@
 #include <zlib.h>
 
 /* Past what any runs add up to, and yet small enough to compute with. */
-#define MOST_SECONDS 1e18
-#define MOST_STRESS_S 1e60
-#define MOST_SHARE 1.1 /* 1, and room for rounding */
+#define MAX_SECONDS 1e18
+#define MAX_STRESS_S 1e60
+#define MAX_SHARE 1.1 /* 1, and room for rounding */
 
 static void put_real(GByteArray *out, double value)
 {
@@ -65,14 +65,14 @@ static SramWear *take_cells(Reader *entry, uint32_t bank_size)
     const uint8_t *packed = NULL;
     size_t size = 0;
 
-    wear->stress_s = take_real(entry, MOST_STRESS_S);
-    wear->recent_weight = take_real(entry, MOST_SHARE);
+    wear->stress_s = take_real(entry, MAX_STRESS_S);
+    wear->recent_weight = take_real(entry, MAX_SHARE);
     packed = take_bytes(entry, &size);
     entry->failed = entry->failed ||
                     uncompress((Bytef *)wear->cells, &unpacked, packed, size) != Z_OK ||
                     unpacked != cell_bytes(wear);
     for (size_t i = 0; !entry->failed && i < unpacked / sizeof(float); i++) {
-        entry->failed = !(fabsf(wear->cells[i]) <= MOST_SHARE);
+        entry->failed = !(fabsf(wear->cells[i]) <= MAX_SHARE);
     }
     return wear;
 }
@@ -84,9 +84,9 @@ bool stored_wear_decode(Reader *entry, const Machine *machine, Board *board)
     const VTime typical_age = take_number(entry);
     SramUse unsampled = {0};
 
-    unsampled.rest_s = take_real(entry, MOST_SECONDS);
-    unsampled.powered_s = take_real(entry, MOST_SECONDS);
-    unsampled.stress_s = take_real(entry, MOST_STRESS_S);
+    unsampled.rest_s = take_real(entry, MAX_SECONDS);
+    unsampled.powered_s = take_real(entry, MAX_SECONDS);
+    unsampled.stress_s = take_real(entry, MAX_STRESS_S);
     if (entry->failed || !spec || spec->kind != MEMORY_SRAM) {
         return false;
     }

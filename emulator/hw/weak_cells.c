@@ -90,7 +90,7 @@ static void share(GPtrArray *blocks, const WeakCells *cells, uint32_t first, uin
 
 void weak_cells_set(WeakCells **cells, uint32_t offset, const uint8_t *mask, uint32_t size)
 {
-    static const uint8_t firm[WEAK_BLOCK];
+    static const uint8_t stable[WEAK_BLOCK];
     WeakCells *changed = g_rc_box_new(WeakCells);
     Block block = {.offset = offset - offset % WEAK_BLOCK};
 
@@ -100,9 +100,9 @@ void weak_cells_set(WeakCells **cells, uint32_t offset, const uint8_t *mask, uin
         const uint32_t from = MAX(block.offset, offset);
 
         weak_cells_get(*cells, block.offset, block.mask, WEAK_BLOCK);
-        memcpy(block.mask + (from - block.offset), mask ? mask + (from - offset) : firm,
+        memcpy(block.mask + (from - block.offset), mask ? mask + (from - offset) : stable,
                MIN(block.offset + WEAK_BLOCK, offset + size) - from);
-        if (memcmp(block.mask, firm, WEAK_BLOCK) != 0) {
+        if (memcmp(block.mask, stable, WEAK_BLOCK) != 0) {
             g_ptr_array_add(changed->blocks, g_rc_box_dup(sizeof block, &block));
         }
     }

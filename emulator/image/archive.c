@@ -6,7 +6,7 @@
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
-enum { MOST_MEMBERS = 1024, LARGEST_MEMBER = 4 << 20, CASE_MATTERS = 1 };
+enum { MAX_MEMBERS = 1024, LARGEST_MEMBER = 4 << 20, CASE_MATTERS = 1 };
 
 static void *open_memory(void *file, G_GNUC_UNUSED const void *name, G_GNUC_UNUSED int mode)
 {
@@ -27,9 +27,9 @@ Archive *archive_open(GBytes *file, GError **error)
         error_raise(error, ERROR_BAD_INPUT, "the ZIP archive is cut short or damaged");
         return NULL;
     }
-    if (info.number_entry > MOST_MEMBERS) {
+    if (info.number_entry > MAX_MEMBERS) {
         error_raise(error, ERROR_BAD_INPUT, "the ZIP archive has more than the limit of %d files",
-                    MOST_MEMBERS);
+                    MAX_MEMBERS);
         return NULL;
     }
     return g_steal_pointer(&archive);

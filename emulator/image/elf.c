@@ -1,11 +1,11 @@
 #include <libelf.h>
 #include <string.h>
 
+#include "emulator/image/fit.h"
 #include "emulator/image/formats.h"
 #include "emulator/util/error.h"
 
-enum { TAG_CPU_ARCH = 6, TAG_PROFILE = 7, ARCH_V7E_M = 13 };
-enum { MOST_LOADED_BYTES = 64 << 20, MOST_PROGRAM_HEADERS = 1024 };
+enum { MAX_LOADED_BYTES = 64 << 20, MAX_PROGRAM_HEADERS = 1024 };
 
 typedef struct {
     Image *image;
@@ -81,7 +81,7 @@ static Elf32_Ehdr read_header(const ElfFile *file)
 static bool check_architecture(const Elf32_Ehdr *header, const Machine *machine, GError **error)
 {
     static const char *const orders[] = {"little-endian", "big-endian"};
-    const uint16_t wanted = machine->cpu.model == CPU_OR1200 ? EM_OPENRISC : EM_ARM;
+    const uint16_t wanted = image_rules(machine)->elf_machine;
     const bool is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
     /* A header that misstates its byte order has its architecture backwards. */
     const uint16_t found =
@@ -116,40 +116,11 @@ static bool check_header(const ElfFile *file, const Machine *machine, GError **e
     if ((header.e_phoff | header.e_shoff) % 4) {
         return bad_input(error, "the ELF file is damaged: its tables are not aligned");
     }
-    if (header.e_phnum > MOST_PROGRAM_HEADERS) {
-        return bad_input(error, "it has more than %d program headers", MOST_PROGRAM_HEADERS);
+    if (header.e_phnum > MAX_PROGRAM_HEADERS) {
+        return bad_input(error, "it has more than %d program headers", MAX_PROGRAM_HEADERS);
     }
     return check_within(file, header.e_phoff, header.e_phnum * sizeof(Elf32_Phdr), error) &&
            check_within(file, header.e_shoff, header.e_shnum * sizeof(Elf32_Shdr), error);
-}
-
-/* Compilers write the CPU's name, then its architecture and profile, first among the attributes. */
-static bool check_attributes(const uint8_t *bytes, size_t size, const Machine *machine,
-                             GError **error)
-{
-    static const char vendor[] = "aeabi";
-    const size_t vendor_at = 5;
-    const bool is_m4 = machine->cpu.model == CPU_CORTEX_M4F;
-    size_t i = vendor_at + sizeof vendor + 5;
-
-    if (size < i || memcmp(bytes + vendor_at, vendor, sizeof vendor) != 0) {
-        return true;
-    }
-    while (i + 1 < size && bytes[i] != TAG_CPU_ARCH && bytes[i] != TAG_PROFILE) {
-        i += 2 + strnlen((const char *)bytes + i + 1, size - i - 1);
-    }
-    for (; i + 1 < size && (bytes[i] == TAG_CPU_ARCH || bytes[i] == TAG_PROFILE); i += 2) {
-        if (bytes[i] == TAG_CPU_ARCH ? bytes[i + 1] >= ARCH_V7E_M + is_m4
-                                     : bytes[i + 1] == 'A' || bytes[i + 1] == 'R') {
-            return bad_input(error,
-                             "it is compiled for %s, and %s has a %s; it is firmware "
-                             "for another board (as Intel HEX, it would not be checked)",
-                             bytes[i + 1] == ARCH_V7E_M ? "a Cortex-M4 or M7"
-                                                        : "another kind of Arm",
-                             machine->name, machine->devices[0].name);
-        }
-    }
-    return true;
 }
 
 static int by_offset(const void *a, const void *b)
@@ -269,42 +240,12 @@ static bool load_segments(ElfFile *file, GError **error)
             continue;
         }
         file->loaded += segment->p_filesz;
-        if (file->loaded > MOST_LOADED_BYTES) {
-            return bad_input(error, "it has more than %d MiB to load", MOST_LOADED_BYTES >> 20);
+        if (file->loaded > MAX_LOADED_BYTES) {
+            return bad_input(error, "it has more than %d MiB to load", MAX_LOADED_BYTES >> 20);
         }
         if (!check_within(file, segment->p_offset, segment->p_filesz, error) ||
             !load_segment(file, segment, error)) {
             return false;
-        }
-    }
-    return true;
-}
-
-/* Debug information has the compiler's options. */
-static bool names_option(const ElfFile *file, const char *option)
-{
-    return memmem(file->bytes, file->size, option, strlen(option)) != NULL;
-}
-
-static bool check_cpu(const ElfFile *file, const Machine *machine, GError **error)
-{
-    const GArray *segments = file->image->segments;
-
-    /* An address that is wrong as well says more about where the firmware is from. */
-    if (!segments->len ||
-        !machine_memory_at(machine, g_array_index(segments, Segment, 0).address, 1)) {
-        return true;
-    }
-    /* One assembly file that names a larger core, as ChibiOS has, marks the whole program. */
-    if (names_option(file, "-mcpu=cortex-m3") && !names_option(file, "-mcpu=cortex-m4")) {
-        return true;
-    }
-    for (Elf_Scn *next = elf_nextscn(file->elf, NULL); next; next = elf_nextscn(file->elf, next)) {
-        const Elf32_Shdr *section = elf32_getshdr(next);
-
-        if (section->sh_type == SHT_ARM_ATTRIBUTES && section->sh_size) {
-            return check_attributes(file->bytes + section->sh_offset, section->sh_size, machine,
-                                    error);
         }
     }
     return true;
@@ -321,15 +262,17 @@ static bool read_file(ElfFile *file, const Machine *machine, GError **error)
     if (!file->segments || elf_getphdrnum(file->elf, &file->segment_count) != 0) {
         return bad_input(error, "the ELF file is damaged: it has no program headers");
     }
-    return list_sections(file, error) && load_segments(file, error) &&
-           check_cpu(file, machine, error);
+    return list_sections(file, error) && load_segments(file, error);
 }
 
 bool elf_read(Image *image, GBytes *bytes, const Machine *machine, GError **error)
 {
+    const ImageRules *rules = image_rules(machine);
     g_autoptr(GPtrArray) sections = g_ptr_array_new();
     ElfFile file = {.image = image, .sections = sections};
 
     file.bytes = g_bytes_get_data(bytes, &file.size);
-    return read_file(&file, machine, error) || error_within(error, ": ");
+    return (read_file(&file, machine, error) &&
+            (!rules->check_elf || rules->check_elf(image, bytes, machine, error))) ||
+           error_within(error, ": ");
 }

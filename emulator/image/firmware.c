@@ -1,7 +1,6 @@
 #include "emulator/image/firmware.h"
 
 #include "emulator/hw/boot_copy.h"
-#include "emulator/hw/boot_stub.h"
 #include "emulator/image/fit.h"
 #include "emulator/util/error.h"
 
@@ -55,12 +54,12 @@ const Machine *firmware_machine(const char *const *names)
 {
     g_autoptr(GHashTable) cache = image_cache_new();
 
-    /* The Cortex-Ms come first, as a vector table is the surer sign. Their flashes are apart. */
+    /* Boards whose firmware has the surer signs come first. */
     for (const Machine *const *machine = machines; *machine; machine++) {
         g_autoptr(GPtrArray) images = firmware_read(cache, names, *machine, NULL);
 
         for (guint i = 0; images && i < images->len; i++) {
-            if (fit_starts(images->pdata[i], *machine)) {
+            if (image_rules(*machine)->starts(images->pdata[i], *machine)) {
                 return *machine;
             }
         }
@@ -91,7 +90,7 @@ static void erase_under(Memory *memory, const Segment *segment)
     if (holder == memory) {
         memory_erase(memory, start, size);
     } else {
-        boot_copy_erase(holder, (BootStretch){start, size});
+        boot_copy_erase(holder, (BootRange){start, size});
     }
 }
 
@@ -102,7 +101,7 @@ static void write_segment(Memory *memory, const Segment *segment)
     if (holder_of(memory) == memory) {
         memory_write(memory, offset, segment->bytes->data, segment->bytes->len);
     } else {
-        boot_copy_write(holder_of(memory), (BootStretch){offset, segment->bytes->len},
+        boot_copy_write(holder_of(memory), (BootRange){offset, segment->bytes->len},
                         segment->bytes->data);
     }
 }
@@ -122,30 +121,14 @@ static void for_each_segment(Board *board, const GPtrArray *images,
     }
 }
 
-/* The lowest application starts, as it would from a master boot record. One that is programmed
- * later takes its place, but not that of a SoftDevice, which passes the boot on. */
-static void stand_in_for_bootloader(Board *board, const GPtrArray *images)
-{
-    const uint32_t softdevice = board->machine->firmware.softdevice_address;
-    uint32_t lowest = UINT32_MAX;
-
-    for (guint i = 0; i < images->len; i++) {
-        const uint32_t application = ((const Image *)images->pdata[i])->application;
-
-        lowest = application ? MIN(lowest, application) : lowest;
-    }
-    if (lowest != UINT32_MAX) {
-        boot_stub_program(
-            board, softdevice && boot_stub_vector_table(board) == softdevice ? softdevice : lowest);
-    }
-}
-
 void firmware_program(Board *board, const GPtrArray *images, GPtrArray *loaded)
 {
     /* Two images may share a page, so all erasing comes first. */
     for_each_segment(board, images, erase_under);
     for_each_segment(board, images, write_segment);
-    stand_in_for_bootloader(board, images);
+    if (image_rules(board->machine)->after_programming) {
+        image_rules(board->machine)->after_programming(board, images);
+    }
     for (guint i = 0; i < images->len; i++) {
         Image *image = images->pdata[i];
         uint32_t address = 0;
@@ -219,7 +202,7 @@ static char *describe_address(const GPtrArray *images, uint32_t address)
 
 char *firmware_describe(const GPtrArray *images, const Machine *machine, CodePlace place)
 {
-    /* The link register is odd, and points just past the call. */
+    /* Within the call: see CodePlace. */
     const uint32_t call = machine_unalias(machine, (place.caller & ~UINT32_C(1)) - 2);
     char *here = describe_address(images, place.pc);
     g_autofree char *caller = here ? NULL : describe_address(images, call);

@@ -18,8 +18,7 @@ GPtrArray *firmware_read(ImageCache *cache, const char *const *names, const Mach
  * machine, so a pipe needs a FileCache. */
 const Machine *firmware_machine(const char *const *names);
 
-/* Erases only the pages that the images cover. Those that they overwrite leave `loaded`. An
- * application with nothing at the start of flash gets a stub there (boot_stub.h). */
+/* Erases only the pages that the images cover. Those that they overwrite leave `loaded`. */
 void firmware_program(Board *board, const GPtrArray *images, GPtrArray *loaded);
 
 const Symbol *firmware_symbol(const GPtrArray *images, const char *name, GError **error);

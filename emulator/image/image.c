@@ -4,7 +4,6 @@
 
 #include "emulator/image/fit.h"
 #include "emulator/image/formats.h"
-#include "emulator/image/vectors.h"
 #include "emulator/util/error.h"
 #include "emulator/util/file.h"
 #include "emulator/util/quantity.h"
@@ -49,8 +48,7 @@ void image_free(Image *image)
 
 static Segment *last_segment(const Image *image)
 {
-    return image->segments->len ? &g_array_index(image->segments, Segment, image->segments->len - 1)
-                                : NULL;
+    return image->segments->len ? image_segment(image, image->segments->len - 1) : NULL;
 }
 
 bool image_add_bytes(Image *image, uint64_t address, const uint8_t *bytes, size_t size,
@@ -99,10 +97,10 @@ static bool put_in_order(Image *image, GError **error)
 bool image_add_raw(Image *image, GBytes *raw, const Machine *machine, const uint32_t *address,
                    GError **error)
 {
+    const ImageRules *rules = image_rules(machine);
     uint32_t start = address ? *address : machine_memory(machine, MEMORY_FLASH)->base;
 
-    if (!address && !machine->boots_from_copy &&
-        !vectors_link_address(raw, machine, &start, error)) {
+    if (!address && rules->link_address && !rules->link_address(raw, machine, &start, error)) {
         return false;
     }
     return image_add_bytes(image, start, g_bytes_get_data(raw, NULL), g_bytes_get_size(raw),
@@ -123,12 +121,13 @@ static char *split_address(const char *name, bool *has_address, uint64_t *addres
 static bool decode(Image *image, GBytes *file, const Machine *machine, const uint32_t *address,
                    GError **error)
 {
+    const ImageRules *rules = image_rules(machine);
     const bool is_elf = elf_recognise(file);
     const bool is_uf2 = uf2_recognise(file);
     const bool is_dfuse = dfuse_recognise(file);
     g_autofree char *text = is_elf || is_uf2 || is_dfuse ? NULL : text_decode(file);
     const bool has_records = text && records_recognise(text);
-    bool sound = false;
+    bool ok = false;
 
     if (address && (is_elf || is_uf2 || is_dfuse || has_records)) {
         return bad_input(error, ": it carries its own addresses; leave out the @");
@@ -137,18 +136,19 @@ static bool decode(Image *image, GBytes *file, const Machine *machine, const uin
         return elf_read(image, file, machine, error) && put_in_order(image, error);
     }
     if (is_uf2) {
-        sound = uf2_read(image, file, machine, error);
+        ok = uf2_read(image, file, machine, error);
     } else if (is_dfuse) {
-        sound = dfuse_read(image, file, error);
+        ok = dfuse_read(image, file, error);
     } else if (has_records) {
-        sound = records_read(image, text, error);
+        ok = records_read(image, text, error);
     } else if (nordic_recognise(file, address)) {
-        sound = nordic_read(image, file, machine, address, error);
+        ok = nordic_read(image, file, machine, address, error);
     } else {
         return image_add_raw(image, file, machine, address, error) && put_in_order(image, error) &&
-               fit_check_raw(image, file, machine, address != NULL, error);
+               rules->check_raw(image, file, machine, address != NULL, error);
     }
-    return sound && put_in_order(image, error) && fit_check_cpu(image, machine, error);
+    return ok && put_in_order(image, error) &&
+           (!rules->check_cpu || rules->check_cpu(image, machine, error));
 }
 
 Image *image_read(const char *name, const Machine *machine, GError **error)
@@ -166,7 +166,7 @@ Image *image_read(const char *name, const Machine *machine, GError **error)
     if (!payload ||
         !decode(image, payload, machine, has_address ? &(uint32_t){(uint32_t)address} : NULL,
                 error) ||
-        !fit_check(image, machine, error)) {
+        !image_rules(machine)->fit(image, machine, error)) {
         g_prefix_error(error, "%s", path);
         return NULL;
     }
@@ -181,7 +181,7 @@ GBytes *image_records_in_one_piece(const char *text, uint64_t *address, GError *
     if (!records_read(image, text, error) || !put_in_order(image, error)) {
         return NULL;
     }
-    first = &g_array_index(image->segments, Segment, 0);
+    first = image_segment(image, 0);
     if (image->segments->len > 1) {
         error_raise(error, ERROR_BAD_INPUT, ": a dump must be in one piece, but 0x%08x is missing",
                     (uint32_t)segment_end(first));
@@ -194,7 +194,7 @@ GBytes *image_records_in_one_piece(const char *text, uint64_t *address, GError *
 const uint8_t *image_bytes_at(const Image *image, uint32_t address, uint32_t size)
 {
     for (guint i = 0; i < image->segments->len; i++) {
-        const Segment *segment = &g_array_index(image->segments, Segment, i);
+        const Segment *segment = image_segment(image, i);
         const uint32_t offset = address - segment->address;
 
         if ((uint64_t)offset + size <= segment->bytes->len) {
@@ -212,8 +212,8 @@ bool image_holds(const Image *image, uint32_t address)
 bool images_overlap(const Image *a, const Image *b, uint32_t *where)
 {
     for (guint i = 0, j = 0; i < a->segments->len && j < b->segments->len;) {
-        const Segment *in_a = &g_array_index(a->segments, Segment, i);
-        const Segment *in_b = &g_array_index(b->segments, Segment, j);
+        const Segment *in_a = image_segment(a, i);
+        const Segment *in_b = image_segment(b, j);
 
         if (segment_end(in_a) <= in_b->address) {
             i++;

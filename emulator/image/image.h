@@ -23,6 +23,11 @@ Image *image_read(const char *name, const Machine *machine, GError **error);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 
+static inline Segment *image_segment(const Image *image, guint index)
+{
+    return &g_array_index(image->segments, Segment, index);
+}
+
 /* NULL unless it has all of them. */
 const uint8_t *image_bytes_at(const Image *image, uint32_t address, uint32_t size);
 bool image_holds(const Image *image, uint32_t address);

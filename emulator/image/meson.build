@@ -14,10 +14,8 @@ common_sources += files(
   'fit.c',
   'image.c',
   'nordic.c',
-  'or1k_start.c',
   'records.c',
   'symbols.c',
   'uf2.c',
   'variables.c',
-  'vectors.c',
 )

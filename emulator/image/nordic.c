@@ -4,8 +4,8 @@
 #include <nettle/sha2.h>
 
 #include "emulator/image/archive.h"
+#include "emulator/image/fit.h"
 #include "emulator/image/formats.h"
-#include "emulator/image/vectors.h"
 #include "emulator/util/error.h"
 
 #define MANIFEST "manifest.json"
@@ -142,8 +142,7 @@ static bool add_piece(const Package *package, GBytes *bin, size_t from, size_t s
 {
     g_autoptr(GBytes) piece = g_bytes_new_from_bytes(bin, from, size);
 
-    if (size < sizeof(Vectors) ||
-        !vectors_stack_is_plausible(little_endian_32(g_bytes_get_data(piece, NULL)))) {
+    if (!image_rules(package->machine)->may_be_program(piece)) {
         return bad_input(error, ": it starts with no vector table; is it encrypted, or for another "
                                 "chip?");
     }
@@ -175,7 +174,7 @@ static bool read_part(const Package *package, const PartKind *kind, const json_t
         split = kind->has_program ? (size_t)stated : size;
     }
     return (!kind->has_softdevice ||
-            add_piece(package, bin, 0, split, &package->machine->firmware.softdevice_address,
+            add_piece(package, bin, 0, split, &package->machine->firmware.radio_stack_address,
                       error)) &&
            (!kind->has_program ||
             add_piece(package, bin, split, size - split, package->address, error));
@@ -189,7 +188,7 @@ static bool read_parts(Package *package, const json_t *manifest, GError **error)
         if (!json_is_object(part)) {
             continue;
         }
-        if (!package->machine->firmware.softdevice_address) {
+        if (!package->machine->firmware.radio_stack_address) {
             return bad_input(error, ": it is a Nordic DFU archive, and %s has no Nordic chip",
                              package->machine->name);
         }

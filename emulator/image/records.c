@@ -26,7 +26,7 @@ static bool is_comment(const Line *line)
     return strchr("#;", *line->start) || g_str_has_prefix(line->start, "//");
 }
 
-/* Passes over blank lines and comments. */
+/* Skips blank lines and comments. */
 static bool next_line(Line *line)
 {
     while (*line->next) {

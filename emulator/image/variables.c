@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 /* Debug information is untrusted, and may loop. */
-enum { DEEPEST = 32, MOST_ENTRIES = 1 << 20 };
+enum { DEEPEST = 32, MAX_ENTRIES = 1 << 20 };
 
 typedef struct {
     bool is_local;
@@ -88,7 +88,7 @@ static bool search_scope(Search *search, Dwarf_Die *scope, uint32_t depth)
 {
     Dwarf_Die entry;
 
-    for (int end = dwarf_child(scope, &entry); !end && search->entries_seen++ < MOST_ENTRIES;
+    for (int end = dwarf_child(scope, &entry); !end && search->entries_seen++ < MAX_ENTRIES;
          end = dwarf_siblingof(&entry, &entry)) {
         const int tag = dwarf_tag(&entry);
 
@@ -191,7 +191,7 @@ static bool enter_member(Part *part)
     Dwarf_Die member;
     Dwarf_Die type;
 
-    for (int end = dwarf_child(&part->type, &member), seen = 0; !end && seen < MOST_ENTRIES;
+    for (int end = dwarf_child(&part->type, &member), seen = 0; !end && seen < MAX_ENTRIES;
          end = dwarf_siblingof(&member, &member), seen++) {
         Dwarf_Word start = 0;
 

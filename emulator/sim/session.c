@@ -86,8 +86,8 @@ Session *session_new(const Machine *machine, const Engine *engine, uint8_t *sram
     Session *session = g_new0(Session, 1);
 
     session->board = board_new(machine, sram);
-    session->board->listener = on_console;
-    session->board->listener_context = session;
+    session->board->console_listener = on_console;
+    session->board->console_context = session;
     system_start(&session->system, session->board, engine);
     transcript_init(&session->state.transcript);
     session->state.variables = values_new();
@@ -234,7 +234,7 @@ char *session_describe_cpu(Session *session)
 bool session_fail(Session *session, char *expected, char *seen)
 {
     failure_clear(&session->failure);
-    rtt_mention_unread(&session->system.rtt, session->board);
+    rtt_log_unread(&session->system.rtt, session->board);
     session->status = TRIAL_FAILED;
     session->failure.expected = take_printable(expected);
     session->failure.seen = take_printable(seen);

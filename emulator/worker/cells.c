@@ -41,7 +41,7 @@ static void fill_bits(Part *part, ColdcellLayer layer, uint8_t *bits)
         g_memdup2(is_lost ? forwarder->lost + part->bank_start : memory->bytes, memory->spec->size);
 
     part->whole = whole;
-    rails_foresee(part->board, part->index, is_lost ? predict_losses : predict_values, part);
+    rails_predict_loss(part->board, part->index, is_lost ? predict_losses : predict_values, part);
     memcpy(bits, whole + part->from, part->size);
     for (uint32_t i = 0; layer == COLDCELL_CELLS_CHANGED && i < part->size; i++) {
         bits[i] ^= before[i];

@@ -35,7 +35,7 @@ static void forward(EventForwarder *forwarder, ColdcellEventKind kind, const cha
     }
 }
 
-static void supply_changes(Witness *self)
+static void supply_changes(BoardListener *self)
 {
     forward((EventForwarder *)self, COLDCELL_EVENT_SUPPLY, NULL);
 }
@@ -57,7 +57,7 @@ static void remember_ram(EventForwarder *forwarder)
     forwarder->has_seen_boot = true;
 }
 
-static void boots(Witness *self, ResetCause cause)
+static void boots(BoardListener *self, ResetCause cause)
 {
     static const char *const causes[RESET_CAUSES] = {
         [RESET_POWER_ON] = "power-on",
@@ -103,7 +103,7 @@ void recovery_mark(Board *board, const Recovery *recovery, uint8_t *lost)
     recovery_apply(board, recovery, memset(same, 0xff, size), lost);
 }
 
-static void cells_recover(Witness *self, const Recovery *recovery)
+static void cells_recover(BoardListener *self, const Recovery *recovery)
 {
     const EventForwarder *forwarder = (EventForwarder *)self;
     Board *board = forwarder->board;
@@ -130,7 +130,7 @@ static void end_transfer(EventForwarder *forwarder)
     g_byte_array_set_size(forwarder->transfer, 0);
 }
 
-static void i2c_frame(Witness *self, uint32_t frame, uint8_t answer)
+static void i2c_frame(BoardListener *self, uint32_t frame, uint8_t answer)
 {
     EventForwarder *forwarder = (EventForwarder *)self;
     const I2cFrame kind = i2c_frame_kind(frame);
@@ -166,10 +166,10 @@ EventForwarder *forwarder_attach(Board *board)
         .at_boot_before = g_malloc0(size),
         .lost = memset(g_malloc(size), 0xff, size),
     };
-    board->witness = &forwarder->witness;
+    board->listener = &forwarder->listener;
     if (board->state.boots) {
         remember_ram(forwarder);
     }
-    supply_changes(board->witness);
+    supply_changes(board->listener);
     return forwarder;
 }

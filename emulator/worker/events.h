@@ -6,7 +6,7 @@
 #include "emulator/worker/worker.h"
 
 typedef struct EventForwarder {
-    Witness witness;
+    BoardListener listener;
     Board *board;
     GByteArray *events; /* a REPLY_EVENTS */
     GByteArray *transfer;

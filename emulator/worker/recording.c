@@ -124,7 +124,7 @@ void recording_start(Session *session)
         session->on_log_line = on_log_line;
     }
     if (recording.is_wanted[RECORDING_SIGNALS]) {
-        session->board->recorder = on_signal;
+        session->board->signal_listener = on_signal;
     }
 }
 
@@ -137,7 +137,7 @@ void recording_end(Session *session)
         coverage_put(session->state.inspector, message_for(RECORDING_COVERAGE));
     }
     /* This also shows how long the recording is. */
-    board_record(session->board, SIGNAL_SUPPLY, session->board->state.now,
+    board_report_signal(session->board, SIGNAL_SUPPLY, session->board->state.now,
                  session->board->state.supply.mv);
     recording_flush();
 }

@@ -50,7 +50,7 @@ static Outcome check_end(Worker *worker, Outcome outcome)
     Outcome found = OUTCOME_PAUSED;
 
     if (outcome == OUTCOME_TIME_UP || outcome == OUTCOME_IDLE) {
-        rtt_mention_unread(&session->system.rtt, session->board);
+        rtt_log_unread(&session->system.rtt, session->board);
     }
     if (has_stopped
             ? !worker->run_is_slice || outcome != OUTCOME_TIME_UP

@@ -1,4 +1,5 @@
 /* The IoT-LAB M3: an STM32F103REY, a NOR flash on SPI2, a radio on SPI1 and sensors on I2C1. */
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
 #include "emulator/util/error.h"
 #include "emulator/util/quantity.h"
 #include "emulator/util/text.h"
@@ -383,7 +384,7 @@ const Machine m3_machine = {
     .sram_profile = "m3",
     .cpu =
         {
-            .model = CPU_CORTEX_M3,
+            .type = &cortex_m3.type,
             .interrupts = 64,
             .priority_bits = 4,
             .sixteenths_per_instruction = 23, /* fitted: the paper's Table I */
@@ -429,7 +430,7 @@ const Machine m3_machine = {
                  .parse = parse_regulator},
             [M3_OPTION_ATECC] = ATECC_OPTION("none"),
         },
-    .firmware = {.uf2_families = {0x5ee21072}}, /* STM32F1 */
+    .firmware = {.uf2_families = {0x5ee21072 /* STM32F1 */}, .demo = "guest/labs/m3-poster.elf"},
     .leds = {"PD2", "PB5", "PC10"},
     .ports = {{"PA", GPIOA},
               {"PB", GPIOB},

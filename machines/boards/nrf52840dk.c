@@ -1,5 +1,6 @@
 /* The nRF52840 DK: the chip, a NOR flash on its QSPI, and secure elements on the header's I2C pins.
  */
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 #include "machines/boards/boards.h"
@@ -240,7 +241,7 @@ const Machine nrf52840dk_machine = {
     .sram_profile = "nrf52840",
     .cpu =
         {
-            .model = CPU_CORTEX_M4F,
+            .type = &cortex_m4f.type,
             .interrupts = 64,
             .priority_bits = 3,
             .fpu_interrupt = FPU_ID,
@@ -267,8 +268,9 @@ const Machine nrf52840dk_machine = {
     .debug_lock = "APPROTECT",
     /* The UF2 families: nRF52840, any nRF52, and an update of Adafruit's bootloader. */
     .firmware = {.uf2_families = {0xada52840, 0x1b57745f, 0xd663823c},
-                 .softdevice_address = 0x1000, /* above the master boot record */
-                 .below_application = "a SoftDevice or bootloader"},
+                 .radio_stack_address = NRF_SOFTDEVICE,
+                 .replace_bootloader = nrf_replace_bootloader,
+                 .demo = "guest/labs/nrf52840dk-poster.elf"},
     .memories = memories,
     .memory_count = G_N_ELEMENTS(memories),
     .devices = devices,

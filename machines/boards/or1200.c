@@ -21,7 +21,7 @@ static const MemorySpec memories[] = {
 static const DeviceSpec devices[] = {
     [CPU]      = {"OR1200",   &cpu_device,      0,                                0,     0},
     [SYSTEM]   = {"SYSTEM",   &or1200_system,   0x91000000,                       0x8,   0},
-    [MEMGUARD] = {"MEMGUARD", &or1200_memguard, OR1K_SPR_ADDRESS(OR1K_SPR_GUARD), 0x100, 0},
+    [MEMGUARD] = {"MEMGUARD", &or1200_memguard, OR1K_SPR_ADDRESS(MEMGUARD_SPR), 0x100, 0},
     [TICK]     = {"TICK",     &or1200_tick,     OR1K_SPR_ADDRESS(OR1K_SPR_TICK),  0x8,   0},
     [UART]     = {"UART",     &uart_16550,      0x90000000,                       0x8,   0},
     [FLASH]    = {"FLASH",    &or1200_flash,    0x92000000,                       0x8,   0},
@@ -32,7 +32,7 @@ static const DeviceSpec devices[] = {
 
 static const Wire wires[] = {
     {SYSTEM, 0, CPU, IN_CLOCK},
-    {MEMGUARD, 0, CPU, OR1K_IN_ALARM},
+    {MEMGUARD, 0, CPU, OR1K_IN_BUS_ERROR},
     {TICK, 0, CPU, CPU_IN_TICK},
     {UART, 0, CPU, CPU_IN_IRQ + 2},
 };
@@ -67,10 +67,11 @@ const Machine or1200_machine = {
     .name = "or1200",
     .summary = "OpenRISC OR1200 with external SRAM behind a memory-encryption device",
     .sram_profile = "generic",
-    .cpu = {.model = CPU_OR1200,
+    .cpu = {.type = &or1200.type,
             .interrupts = 32,
             .is_big_endian = true,
-            .sixteenths_per_instruction = 16},
+            .sixteenths_per_instruction = 16,
+            .caches = or1200_memory_path},
     /* Assumed: a 3.3 V board with a common supervisor, and its SRAM straight on the supply. */
     .nominal_mv = 3300,
     .starts_at_mv = 2980,
@@ -92,6 +93,7 @@ const Machine or1200_machine = {
     .wires = wires,
     .wire_count = G_N_ELEMENTS(wires),
     .boots_from_copy = true,
+    .firmware = {.demo = "guest/or1200-victim.elf"},
     .options =
         {
             [OPTION_CONSOLE] = {"console", "uart", "the 16550; what l.nop prints joins it",

@@ -262,7 +262,7 @@ void random_state(GRand *dice, const Machine *machine, CortexMState *cpu)
             cpu->exceptions[i].enabled |= below(dice, 4) != 0;
         }
     }
-    if (machine->cpu.model == CPU_CORTEX_M4F) {
+    if (machine->cpu.type->has_fpu) {
         cpu->fpu.cpacr = below(dice, 8) ? 0xf00000 : 0x500000 * below(dice, 2);
         cpu->fpu.fpccr ^= few_bits(dice) & 0xc0000000;
         for (uint32_t i = 0; i < G_N_ELEMENTS(cpu->fpu.s); i++) {

@@ -2,7 +2,8 @@
 #ifndef TESTS_ENGINES_RANDOM_CODE_H
 #define TESTS_ENGINES_RANDOM_CODE_H
 
-#include "emulator/cpu/engine.h"
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
+#include "emulator/cpu/arch/cortex_m/thumb.h"
 
 enum { CODE_BYTES = 4096, DATA = 0x20000000, DATA_BYTES = 8192, DEVICES = 0x40000000 };
 

@@ -73,7 +73,7 @@ static void print_state(const Board *board, uint32_t seed)
     const Memory *sram =
         &board->memories[machine_memory(board->machine, MEMORY_SRAM) - board->machine->memories];
     CpuState state;
-    const CortexMState *cpu = &state.cortex_m;
+    const CortexMState *cpu = cortex_m_state(&state);
 
     linked_engine.save(&state);
     printf("%u retired=%" PRIu64 " faults=%u", seed, host.retired, host.faults);
@@ -82,7 +82,7 @@ static void print_state(const Board *board, uint32_t seed)
         return;
     }
     for (uint32_t i = 0; i <= CORTEX_M_CONTROL; i++) {
-        printf(" %u=%x", i, cortex_m_register(&state.cortex_m, i));
+        printf(" %u=%x", i, cortex_m_register(cortex_m_state(&state), i));
     }
     printf(" wait=%d event=%d exclusive=%" PRIx64 " vtor=%x group=%x scr=%x ccr=%x cfsr=%x hfsr=%x "
            "mmfar=%x bfar=%x fpscr=%x cpacr=%x fpccr=%x fpcar=%x fpdscr=%x",
@@ -136,7 +136,7 @@ static void run_program(Board *board, uint32_t seed, bool is_wild, uint64_t long
     memory_changed(sram, 0, sram->spec->size);
     linked_engine.port.reset();
     linked_engine.save(&cpu);
-    random_state(dice, board->machine, &cpu.cortex_m);
+    random_state(dice, board->machine, cortex_m_state(&cpu));
     linked_engine.load(&cpu);
     memset(&host, 0, sizeof host);
     for (uint32_t i = 0; i < STRETCHES; i++) {

@@ -30,7 +30,7 @@ static void set_up_uart_with(const char *option, uint32_t mode)
 {
     power_up_nrf(option);
     console = scratch(g_string_new(NULL), free_string);
-    board->listener = listen_to;
+    board->console_listener = listen_to;
     set(UARTE0 + 0x50c, 6);
     set(UARTE0 + 0x514, 8);
     set(UARTE0 + RATE, 0x10000000);

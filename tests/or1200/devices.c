@@ -79,14 +79,14 @@ static void free_text(void *text)
 /* A frame takes 16 us. Returns what reaches the console. */
 static const GString *set_up_uart(uint32_t fcr, uint32_t ier)
 {
-    board->listener = collect;
-    board->listener_context = scratch(g_string_new(NULL), free_text);
+    board->console_listener = collect;
+    board->console_context = scratch(g_string_new(NULL), free_text);
     set_byte(UART + 3, 0x80);
     set_byte(UART, 10);
     set_byte(UART + 3, 3);
     set_byte(UART + 2, fcr);
     set_byte(UART + 1, ier);
-    return board->listener_context;
+    return board->console_context;
 }
 
 static void print(const char *text)
@@ -257,10 +257,10 @@ TEST(a_reset_copies_the_bytes_of_the_image_and_no_others)
 {
     start();
     memset(memory_named("sram")->bytes, '.', 128);
-    boot_copy_write(memory_named("flash"), (BootStretch){61, 5},
+    boot_copy_write(memory_named("flash"), (BootRange){61, 5},
                     (const uint8_t *)"ab\xff"
                                      "de");
-    boot_copy_write(memory_named("flash"), (BootStretch){MEMGUARD_MEMORY - 1, 1},
+    boot_copy_write(memory_named("flash"), (BootRange){MEMGUARD_MEMORY - 1, 1},
                     (const uint8_t *)"z");
     board_reset(board, RESET_PIN);
     assert_memory_equal(memory_named("sram")->bytes + 60,

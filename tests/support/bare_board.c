@@ -144,9 +144,9 @@ static bool keep_byte(void *text, uint8_t byte, G_GNUC_UNUSED VTime sent_at)
 
 const char *listen_to_console(void)
 {
-    board->listener = keep_byte;
-    board->listener_context = scratch(g_malloc0(MOST_TEXT + 1), g_free);
-    return board->listener_context;
+    board->console_listener = keep_byte;
+    board->console_context = scratch(g_malloc0(MOST_TEXT + 1), g_free);
+    return board->console_context;
 }
 
 const char *board_log_text(void)

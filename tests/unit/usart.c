@@ -80,7 +80,7 @@ static uint32_t bytes_taken_while_talking(const char *input)
 
     start_usart();
     set(USART_CR1, USART_ON | RXNE);
-    board->listener = NULL;
+    board->console_listener = NULL;
     board_console_send(board, input, strlen(input));
     for (uint32_t frame = 0; frame < 3000; frame++) {
         set(USART_DR, '.');
@@ -136,8 +136,8 @@ TEST(silence_is_counted_from_when_the_next_byte_could_arrive)
     VTime next_at = 0;
 
     start_usart();
-    board->listener = keep_time;
-    board->listener_context = &next_at;
+    board->console_listener = keep_time;
+    board->console_context = &next_at;
     set(USART_DR, 'a');
     pass(FRAME);
     assert_int_equal(next_at, board->state.now + FRAME);

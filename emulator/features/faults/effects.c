@@ -20,7 +20,7 @@ static void skip(const Session *session)
 
     if (instruction.size) {
         engine->save(&cpu);
-        instruction_set_of(session->board->machine)->pass_over(&cpu, instruction.size);
+        instruction_set_of(session->board->machine)->skip(&cpu, instruction.size);
         engine->load(&cpu);
     }
 }

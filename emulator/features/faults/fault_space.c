@@ -76,18 +76,18 @@ static bool survey_unrecorded(FaultSpace *space, GError **error)
 {
     Session *session = space->session;
     const Session listeners = *session;
-    const SignalListener recorder = session->board->recorder;
+    const SignalListener recorder = session->board->signal_listener;
     bool sound = false;
 
     session->on_text = NULL;
     session->on_log_line = NULL;
     session->on_exchange = NULL;
-    session->board->recorder = NULL;
+    session->board->signal_listener = NULL;
     sound = survey_all(space, error);
     session->on_text = listeners.on_text;
     session->on_log_line = listeners.on_log_line;
     session->on_exchange = listeners.on_exchange;
-    session->board->recorder = recorder;
+    session->board->signal_listener = recorder;
     return sound;
 }
 

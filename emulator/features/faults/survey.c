@@ -201,7 +201,8 @@ static Footprint footprint_of_pending(const Surveyor *surveyor)
     CpuState cpu;
 
     session->system.engine->save(&cpu);
-    if (set->was_diverted(&surveyor->cpu_before, &cpu) || state->boots != surveyor->boots_before) {
+    if (set->exception_changed(&surveyor->cpu_before, &cpu) ||
+        state->boots != surveyor->boots_before) {
         return (Footprint){UINT64_MAX, true};
     }
     footprint.memory |= state->now >= surveyor->timer_before || session->system.rtt.block;

@@ -4,7 +4,7 @@
 
 #include "sram_model/keyed_random.h"
 
-enum { MOST_SUSPENDED = 1024 };
+enum { MAX_SUSPENDED = 1024 };
 
 static size_t stack_size(const CallStack *stack)
 {
@@ -73,7 +73,7 @@ static void drop_frames_below(CallStack *stack, uint32_t sp)
 }
 
 void calls_follow(Calls *calls, const ThumbOperation *operation,
-                  const ObservedInstruction *instruction, uint32_t sp)
+                  const RetiredInstruction *instruction, uint32_t sp)
 {
     CallStack *stack = &calls->stack;
 
@@ -94,7 +94,7 @@ void calls_follow(Calls *calls, const ThumbOperation *operation,
 
 void calls_interrupt(Calls *calls, uint32_t pc, uint32_t frame)
 {
-    if (g_hash_table_size(calls->suspended) == MOST_SUSPENDED) {
+    if (g_hash_table_size(calls->suspended) == MAX_SUSPENDED) {
         g_hash_table_remove_all(calls->suspended);
     }
     g_hash_table_insert(calls->suspended, GUINT_TO_POINTER(frame),

@@ -2,7 +2,7 @@
 #ifndef FEATURES_INSPECT_CALLS_H
 #define FEATURES_INSPECT_CALLS_H
 
-#include "emulator/cpu/observer.h"
+#include "emulator/cpu/listener.h"
 #include "emulator/features/inspect/operation.h"
 
 enum { CALLS_DEEPEST = 128 };
@@ -36,7 +36,7 @@ void calls_clear(Calls *calls);
 /* Each takes the stack pointer as it is afterwards. */
 void calls_reset(Calls *calls, uint32_t sp);
 void calls_follow(Calls *calls, const ThumbOperation *operation,
-                  const ObservedInstruction *instruction, uint32_t sp);
+                  const RetiredInstruction *instruction, uint32_t sp);
 void calls_interrupt(Calls *calls, uint32_t pc, uint32_t frame);
 void calls_enter(Calls *calls, uint32_t exception, uint32_t sp);
 void calls_resume(Calls *calls, uint32_t frame, uint32_t sp);

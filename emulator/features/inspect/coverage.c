@@ -67,7 +67,7 @@ static Hit *find_hit(const Inspector *inspector, uint32_t address)
 }
 
 void coverage_count(Inspector *inspector, const ThumbOperation *operation,
-                    const ObservedInstruction *instruction)
+                    const RetiredInstruction *instruction)
 {
     if (!instruction->was_skipped) {
         Hit *hit = find_hit(inspector, instruction->pc);

@@ -12,7 +12,7 @@ void coverage_free(Coverage *coverage);
 void coverage_forget_code(Coverage *coverage);
 
 void coverage_count(Inspector *inspector, const ThumbOperation *operation,
-                    const ObservedInstruction *instruction);
+                    const RetiredInstruction *instruction);
 
 /* For each image that has been loaded: its path, a count, and for so many instructions the address,
  * the times that it ran, and the times that it jumped. */

@@ -86,7 +86,7 @@ Defect *defects_add(Defects *defects, const Session *session, const Checks *chec
             return &g_array_index(defects->all, Defect, i);
         }
     }
-    if (defects->all->len == DEFECTS_MOST) {
+    if (defects->all->len == DEFECTS_MAX) {
         defects->has_more = true;
         return NULL;
     }

@@ -5,7 +5,7 @@
 #include "emulator/features/inspect/checks.h"
 #include "emulator/features/inspect/naming.h"
 
-enum { DEFECTS_MOST = 200, SITE_DEPTH = 12 };
+enum { DEFECTS_MAX = 200, SITE_DEPTH = 12 };
 
 /* An instruction, and the innermost calls that led there. */
 typedef struct {

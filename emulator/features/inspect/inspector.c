@@ -13,7 +13,7 @@ static uint32_t stack_pointer(const Inspector *inspector)
 }
 
 static void follow_stack(Inspector *inspector, const ThumbOperation *operation,
-                         const ObservedInstruction *instruction)
+                         const RetiredInstruction *instruction)
 {
     const uint32_t old_sp = inspector->calls.sp;
     const uint32_t sp = stack_pointer(inspector);
@@ -27,7 +27,7 @@ static void follow_stack(Inspector *inspector, const ThumbOperation *operation,
     calls_follow(&inspector->calls, operation, instruction, sp);
 }
 
-static bool on_instruction(CpuObserver *self, const ObservedInstruction *instruction)
+static bool on_instruction(CpuListener *self, const RetiredInstruction *instruction)
 {
     Inspector *inspector = (Inspector *)self;
     const ThumbOperation *operation = operation_at(instruction->pc, instruction->code);
@@ -58,7 +58,7 @@ static bool on_instruction(CpuObserver *self, const ObservedInstruction *instruc
     return may_be_skipped;
 }
 
-static void on_frame_word(CpuObserver *self, const ObservedAccess *access, uint32_t number)
+static void on_frame_word(CpuListener *self, const CpuAccess *access, uint32_t number)
 {
     Inspector *inspector = (Inspector *)self;
 
@@ -76,7 +76,7 @@ static void on_frame_word(CpuObserver *self, const ObservedAccess *access, uint3
     }
 }
 
-static void on_interrupted(CpuObserver *self, uint32_t pc, uint32_t frame)
+static void on_interrupted(CpuListener *self, uint32_t pc, uint32_t frame)
 {
     Inspector *inspector = (Inspector *)self;
 
@@ -84,7 +84,7 @@ static void on_interrupted(CpuObserver *self, uint32_t pc, uint32_t frame)
     calls_interrupt(&inspector->calls, pc, frame);
 }
 
-static void on_entered(CpuObserver *self, uint32_t exception, uint32_t handler)
+static void on_entered(CpuListener *self, uint32_t exception, uint32_t handler)
 {
     Inspector *inspector = (Inspector *)self;
 
@@ -97,7 +97,7 @@ static void on_entered(CpuObserver *self, uint32_t exception, uint32_t handler)
     }
 }
 
-static void on_resumed(CpuObserver *self, uint32_t pc, uint32_t frame)
+static void on_resumed(CpuListener *self, uint32_t pc, uint32_t frame)
 {
     Inspector *inspector = (Inspector *)self;
 
@@ -107,7 +107,7 @@ static void on_resumed(CpuObserver *self, uint32_t pc, uint32_t frame)
     }
 }
 
-static void on_reset(CpuObserver *self)
+static void on_reset(CpuListener *self)
 {
     Inspector *inspector = (Inspector *)self;
 
@@ -182,8 +182,8 @@ void inspector_attach(Session *session)
     Inspector *inspector = session->state.inspector;
 
     session->board->sram_listener = inspector ? &inspector->sram_listener : NULL;
-    if (session->system.engine->observe) {
-        system_observe(&session->system, inspector ? &inspector->observer : NULL);
+    if (session->system.engine->set_listener) {
+        system_set_listener(&session->system, inspector ? &inspector->listener : NULL);
     }
 }
 
@@ -234,7 +234,7 @@ GPtrArray *inspector_findings(Inspector *inspector)
         g_ptr_array_add(texts, defect_describe(&g_array_index(inspector->defects.all, Defect, i)));
     }
     if (inspector->defects.has_more) {
-        g_ptr_array_add(texts, g_strdup_printf("there are more than these %d", DEFECTS_MOST));
+        g_ptr_array_add(texts, g_strdup_printf("there are more than these %d", DEFECTS_MAX));
     }
     if (blind_spot) {
         g_ptr_array_add(texts, g_strdup(blind_spot));

@@ -6,7 +6,7 @@
 #include "emulator/features/inspect/defects.h"
 
 typedef struct Inspector {
-    CpuObserver observer;
+    CpuListener listener;
     SramListener sram_listener;
     Session *session;
     const Checks *checks; /* or NULL */
@@ -23,7 +23,7 @@ typedef struct Inspector {
     struct Trace *trace; /* which is not state, and so is shared */
 } Inspector;
 
-/* For a board that has not been powered, on an engine that can be observed. */
+/* For a board that has not been powered, on an engine that takes a listener. */
 Inspector *inspector_new(Session *session, const Checks *checks);
 Inspector *inspector_copy(const Inspector *inspector);
 void inspector_free(Inspector *inspector);
@@ -33,7 +33,7 @@ void inspector_attach(Session *session);
 void inspector_forget_code(Inspector *inspector);
 
 /* The offset of an access in SRAM, through its alias too; false if it lies elsewhere. */
-static inline bool inspector_in_sram(const Inspector *inspector, const ObservedAccess *access,
+static inline bool inspector_in_sram(const Inspector *inspector, const CpuAccess *access,
                                      uint32_t *offset)
 {
     const MemorySpec *sram = inspector->sram;

@@ -1,51 +1,17 @@
 #include "emulator/features/inspect/operation.h"
 
 #include <capstone.h>
-#include <string.h>
 
 #define FLAG_N BIT(31)
 #define FLAG_Z BIT(30)
 #define FLAG_C BIT(29)
 #define FLAG_V BIT(28)
 
-ThumbOperation operations_kept[OPERATIONS_KEPT];
+ThumbOperation operation_cache[OPERATION_CACHE_SIZE];
 
-/* Capstone remembers an IT from one call to the next, but instructions come in any order. */
-static const cs_insn *disassemble(uint32_t pc, uint32_t code, uint32_t it_state)
+char *operation_format(uint32_t pc, uint32_t code, uint32_t it_state)
 {
-    static csh thumb;
-    static cs_insn *decoded;
-    static cs_insn *filler;
-    const uint32_t halves = code > UINT16_MAX ? code << 16 | code >> 16 : code;
-    const uint8_t *bytes = (const uint8_t *)&halves;
-    size_t size = thumb_code_size(code);
-    uint64_t address = pc;
-    bool is_known = false;
-
-    if (!decoded) {
-        cs_open(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS, &thumb);
-        cs_option(thumb, CS_OPT_DETAIL, CS_OPT_ON);
-        cs_option(thumb, CS_OPT_SYNTAX, CS_OPT_SYNTAX_NOREGNAME);
-        decoded = cs_malloc(thumb);
-        filler = cs_malloc(thumb);
-    }
-    if (it_state) {
-        const uint16_t it = (uint16_t)(0xbf08 | (it_state & 0xf0)); /* of this instruction alone */
-
-        cs_disasm_iter(thumb, &(const uint8_t *){(const uint8_t *)&it}, &(size_t){2},
-                       &(uint64_t){0}, filler);
-    }
-    is_known = cs_disasm_iter(thumb, &bytes, &size, &address, decoded);
-    for (uint32_t i = 0; (it_state || (is_known && decoded->id == ARM_INS_IT)) && i < 4; i++) {
-        bytes = (const uint8_t *)&(uint16_t){0x4600}; /* mov r0, r0 */
-        cs_disasm_iter(thumb, &bytes, &(size_t){2}, &address, filler);
-    }
-    return is_known ? decoded : NULL;
-}
-
-char *operation_spell(uint32_t pc, uint32_t code, uint32_t it_state)
-{
-    const cs_insn *decoded = disassemble(pc, code, it_state);
+    const cs_insn *decoded = thumb_disassemble(pc, code, it_state);
 
     return decoded ? g_strchomp(g_strconcat(decoded->mnemonic, " ", decoded->op_str, NULL))
                    : g_strdup_printf(".inst 0x%x", code);
@@ -289,7 +255,7 @@ void operation_decode(ThumbOperation *operation, uint32_t pc, uint32_t code)
     static const unsigned controls[] = {ARM_INS_B,   ARM_INS_BL,   ARM_INS_BLX, ARM_INS_BX,
                                         ARM_INS_CBZ, ARM_INS_CBNZ, ARM_INS_TBB, ARM_INS_TBH,
                                         ARM_INS_IT,  ARM_INS_PLD};
-    const cs_insn *decoded = disassemble(pc, code, 0);
+    const cs_insn *decoded = thumb_disassemble(pc, code, 0);
     bool is_control = false;
 
     *operation = (ThumbOperation){pc | 1, code, .to = NO_REGISTER, .from = NO_REGISTER,

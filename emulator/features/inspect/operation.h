@@ -3,6 +3,7 @@
 #define FEATURES_INSPECT_OPERATION_H
 
 #include "emulator/cpu/arch/cortex_m/cortex_m.h"
+#include "emulator/cpu/arch/cortex_m/thumb.h"
 
 /* How the bits of `from` and `operand` get into `to`. Unless it is FLOW_COMPUTED they are only
  * moved, which is no use of their values. */
@@ -38,15 +39,15 @@ typedef struct {
     bool is_notable;     /* it calls, may return, or writes the stack pointer */
 } ThumbOperation;
 
-enum { OPERATIONS_KEPT = 1 << 13 };
-extern ThumbOperation operations_kept[OPERATIONS_KEPT];
+enum { OPERATION_CACHE_SIZE = 1 << 13 };
+extern ThumbOperation operation_cache[OPERATION_CACHE_SIZE];
 
 void operation_decode(ThumbOperation *operation, uint32_t pc, uint32_t code);
 
 /* It lasts until the next call. */
 static inline const ThumbOperation *operation_at(uint32_t pc, uint32_t code)
 {
-    ThumbOperation *kept = &operations_kept[pc / 2 % OPERATIONS_KEPT];
+    ThumbOperation *kept = &operation_cache[pc / 2 % OPERATION_CACHE_SIZE];
 
     if (kept->pc != (pc | 1) || kept->code != code) {
         operation_decode(kept, pc, code);
@@ -55,6 +56,6 @@ static inline const ThumbOperation *operation_at(uint32_t pc, uint32_t code)
 }
 
 /* As in "ldr r0, [r1]", or "ldrne r0, [r1]" with the IT state of an instruction in a block. */
-char *operation_spell(uint32_t pc, uint32_t code, uint32_t it_state);
+char *operation_format(uint32_t pc, uint32_t code, uint32_t it_state);
 
 #endif

@@ -23,7 +23,7 @@ bool overflows_can_check(const Image *image);
 void overflows_check_store(Inspector *inspector, uint32_t address);
 
 /* After the call stack has followed the instruction. */
-static inline void overflows_follow(Inspector *inspector, const ObservedAccess *access)
+static inline void overflows_follow(Inspector *inspector, const CpuAccess *access)
 {
     if (access->is_store && access->address >= inspector->calls.sp &&
         access->address < inspector->calls.stack.top) {

@@ -5,7 +5,7 @@
 #include "emulator/features/inspect/writers.h"
 
 /* Among 64 Ki words, one matches some word of a short asset by chance about once in 4,000. */
-enum { WORD = 4, LONGEST_FOR_ONE_WORD = 64, SHORTEST_OF_A_LONG_ONE = 12, MOST_COPIES = 64 };
+enum { WORD = 4, LONGEST_FOR_ONE_WORD = 64, SHORTEST_OF_A_LONG_ONE = 12, MAX_COPIES = 64 };
 
 typedef enum { AS_IT_IS, WORDS_SWAPPED, INVERTED, IN_HEX, IN_CAPITAL_HEX, FORMS } Form;
 
@@ -49,7 +49,7 @@ static uint32_t word_at(const uint8_t *bytes)
 }
 
 /* RAM is full of words like 0 and -1. */
-static bool is_telling(const uint8_t *word)
+static bool is_distinctive(const uint8_t *word)
 {
     uint32_t repeats = 0;
 
@@ -123,7 +123,7 @@ static void search_sram(Search *search)
     const uint8_t *ram = board_memory(inspector->session->board, inspector->sram)->bytes;
     const uint32_t end = inspector->sram->size;
 
-    for (uint32_t at = 0; at + WORD <= end && search->copies < MOST_COPIES; at++) {
+    for (uint32_t at = 0; at + WORD <= end && search->copies < MAX_COPIES; at++) {
         const uint32_t found = GPOINTER_TO_UINT(
             g_hash_table_lookup(search->by_word, GUINT_TO_POINTER(word_at(ram + at))));
         SramRange part = {found - 1, 0};
@@ -151,7 +151,7 @@ static void search_registers(Search *search)
     search->inspector->session->system.engine->save(&cpu);
     for (uint32_t number = 0; number < CORTEX_M_FPSCR; number++) {
         const uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(
-            search->by_word, GUINT_TO_POINTER(cortex_m_register(&cpu.cortex_m, number))));
+            search->by_word, GUINT_TO_POINTER(cortex_m_register(cortex_m_state(&cpu), number))));
 
         if (found && (number <= CORTEX_M_LR || number >= CORTEX_M_S0)) {
             g_autofree char *name = naming_register(number);
@@ -171,7 +171,7 @@ static void search_form(Search *search, GBytes *value)
     search->size = (uint32_t)g_bytes_get_size(formed);
     search->by_word = by_word;
     for (uint32_t offset = search->size - WORD + 1; offset-- > 0;) {
-        if (is_telling(search->bytes + offset)) {
+        if (is_distinctive(search->bytes + offset)) {
             g_hash_table_insert(by_word, GUINT_TO_POINTER(word_at(search->bytes + offset)),
                                 GUINT_TO_POINTER(offset + 1));
         }

@@ -4,7 +4,7 @@
 
 #include "emulator/hw/bus.h"
 
-enum { MOST_KEPT = 1 << 16, DEEPEST_INDENT = 32 };
+enum { MAX_CACHED = 1 << 16, DEEPEST_INDENT = 32 };
 
 struct Trace {
     uint32_t kinds;
@@ -40,7 +40,7 @@ void trace_forget_code(Trace *trace)
 
 static const char *keep(GHashTable *table, void *key, char *text)
 {
-    if (g_hash_table_size(table) == MOST_KEPT) {
+    if (g_hash_table_size(table) == MAX_CACHED) {
         g_hash_table_remove_all(table);
     }
     g_hash_table_insert(table, key, text);
@@ -68,15 +68,15 @@ static const char *place_of(const Inspector *inspector, uint32_t pc)
 
 /* Returns the instruction's IT state, and leaves the next one's by its address, where it outlasts
  * any interrupt. */
-static uint32_t follow_it_block(Trace *trace, const ObservedInstruction *instruction)
+static uint32_t follow_it_block(Trace *trace, const RetiredInstruction *instruction)
 {
     const uint32_t state =
         GPOINTER_TO_UINT(g_hash_table_lookup(trace->it_states, GUINT_TO_POINTER(instruction->pc)));
-    const bool is_it = instruction->code >> 8 == 0xbf && instruction->code & 15;
+    const bool is_it = thumb_decode(instruction->code)->kind == THUMB_IT;
     CortexMThread next = {.r[CORTEX_M_PC] = instruction->pc};
 
     cortex_m_set_it_state(&next, state);
-    cortex_m_pass_over(&next, thumb_code_size(instruction->code));
+    cortex_m_skip(&next, thumb_code_size(instruction->code));
     if (is_it) {
         cortex_m_set_it_state(&next, instruction->code);
     }
@@ -86,7 +86,7 @@ static uint32_t follow_it_block(Trace *trace, const ObservedInstruction *instruc
 }
 
 /* The text of an instruction in an IT block is kept apart, and only until the next call. */
-static const char *text_of(Trace *trace, const ObservedInstruction *instruction, uint32_t it_state)
+static const char *text_of(Trace *trace, const RetiredInstruction *instruction, uint32_t it_state)
 {
     void *key =
         it_state ? NULL : (void *)((uintptr_t)instruction->code << 32 | instruction->pc | 1);
@@ -94,7 +94,7 @@ static const char *text_of(Trace *trace, const ObservedInstruction *instruction,
 
     return known ? known
                  : keep(trace->instructions, key,
-                        operation_spell(instruction->pc, instruction->code, it_state));
+                        operation_format(instruction->pc, instruction->code, it_state));
 }
 
 static char *name_data(const Inspector *inspector, uint32_t address)
@@ -119,7 +119,7 @@ static char *name_data(const Inspector *inspector, uint32_t address)
     return g_strdup("");
 }
 
-void trace_access(const Inspector *inspector, const ObservedAccess *access)
+void trace_access(const Inspector *inspector, const CpuAccess *access)
 {
     Trace *trace = inspector->trace;
     void *key = GUINT_TO_POINTER(access->address);
@@ -142,7 +142,7 @@ static void put_call(const Inspector *inspector, uint32_t depth, const char *wha
 }
 
 void trace_instruction(const Inspector *inspector, const ThumbOperation *operation,
-                       const ObservedInstruction *instruction, uint32_t depth)
+                       const RetiredInstruction *instruction, uint32_t depth)
 {
     Trace *trace = inspector->trace;
     const uint32_t new_depth = inspector->calls.stack.depth;

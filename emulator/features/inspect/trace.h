@@ -14,8 +14,8 @@ void trace_forget_code(Trace *trace);
 
 /* `depth` is that of the call stack before it. */
 void trace_instruction(const Inspector *inspector, const ThumbOperation *operation,
-                       const ObservedInstruction *instruction, uint32_t depth);
-void trace_access(const Inspector *inspector, const ObservedAccess *access);
+                       const RetiredInstruction *instruction, uint32_t depth);
+void trace_access(const Inspector *inspector, const CpuAccess *access);
 /* The CPU goes to `pc` by no instruction. */
 void trace_event(const Inspector *inspector, uint32_t pc, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

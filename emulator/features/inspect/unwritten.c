@@ -177,8 +177,7 @@ static bool find_bit(const Inspector *inspector, uint32_t address, uint32_t *off
 }
 
 /* `is_alone` if the instruction loads nothing else. */
-static Unset load(Inspector *inspector, const ObservedAccess *access, bool is_alone,
-                  bool *is_counted)
+static Unset load(Inspector *inspector, const CpuAccess *access, bool is_alone, bool *is_counted)
 {
     const Unwritten *unwritten = inspector->unwritten;
     uint32_t offset = 0;
@@ -206,7 +205,7 @@ static Unset load(Inspector *inspector, const ObservedAccess *access, bool is_al
     return unset;
 }
 
-static void store(Inspector *inspector, const ObservedAccess *access, uint32_t number)
+static void store(Inspector *inspector, const CpuAccess *access, uint32_t number)
 {
     Unwritten *unwritten = inspector->unwritten;
     const Unset unset = get(unwritten, number);
@@ -225,7 +224,7 @@ static void store(Inspector *inspector, const ObservedAccess *access, uint32_t n
     }
 }
 
-void unwritten_move(Inspector *inspector, const ObservedAccess *access, uint32_t number)
+void unwritten_move(Inspector *inspector, const CpuAccess *access, uint32_t number)
 {
     if (access->is_store) {
         store(inspector, access, number);
@@ -241,13 +240,13 @@ static uint32_t extend_sign(uint32_t bits, uint32_t kept)
 }
 
 static bool transfer(Inspector *inspector, const ThumbOperation *operation,
-                     const ObservedInstruction *instruction)
+                     const RetiredInstruction *instruction)
 {
     uint64_t left = operation->moved;
     bool is_counted = false;
 
     for (uint32_t i = 0; i < instruction->access_count; i++, left &= left - 1) {
-        const ObservedAccess *access = &instruction->accesses[i];
+        const CpuAccess *access = &instruction->accesses[i];
         const uint32_t in_order = left ? (uint32_t)__builtin_ctzll(left) : NO_REGISTER;
         const uint32_t paired = i ? operation->from : operation->to;
         const uint32_t number = paired != NO_REGISTER ? paired : in_order;
@@ -345,7 +344,7 @@ static void move_bits(Inspector *inspector, const ThumbOperation *operation)
 }
 
 bool unwritten_follow(Inspector *inspector, const ThumbOperation *operation,
-                      const ObservedInstruction *instruction)
+                      const RetiredInstruction *instruction)
 {
     Unwritten *unwritten = inspector->unwritten;
 

@@ -30,16 +30,16 @@ void unwritten_free(Unwritten *unwritten);
 void unwritten_forget_code(Unwritten *unwritten);
 
 static inline bool unwritten_matters(const Unwritten *unwritten,
-                                     const ObservedInstruction *instruction)
+                                     const RetiredInstruction *instruction)
 {
     return unwritten->registers_unset || instruction->access_count;
 }
 
 /* False if it has counted a read. */
 bool unwritten_follow(Inspector *inspector, const ThumbOperation *operation,
-                      const ObservedInstruction *instruction);
+                      const RetiredInstruction *instruction);
 /* A register goes to memory or comes from there, by no instruction. */
-void unwritten_move(Inspector *inspector, const ObservedAccess *access, uint32_t number);
+void unwritten_move(Inspector *inspector, const CpuAccess *access, uint32_t number);
 /* The stack pointer has moved within its stack, other than by a push. */
 void unwritten_move_stack(Inspector *inspector, uint32_t old_sp, uint32_t new_sp);
 void unwritten_reset(Unwritten *unwritten);

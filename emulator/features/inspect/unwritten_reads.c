@@ -3,7 +3,7 @@
 #include "emulator/util/text.h"
 #include "sram_model/keyed_random.h"
 
-enum { MOST_READS = 8192, NO_DEFECT = -1 };
+enum { MAX_READS = 8192, NO_DEFECT = -1 };
 
 typedef struct {
     uint64_t hash;
@@ -74,7 +74,7 @@ static uint16_t find_or_add(Inspector *inspector, uint32_t address)
             return origin;
         }
     }
-    if (unwritten->reads->len == MOST_READS) {
+    if (unwritten->reads->len == MAX_READS) {
         unwritten->has_too_many_reads = true;
         return 0;
     }

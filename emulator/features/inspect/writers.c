@@ -28,7 +28,7 @@ static void fill(Writers *writers, SramRange range, Writer writer)
     }
 }
 
-static void note_store(Inspector *inspector, const ObservedAccess *access, Writer writer)
+static void note_store(Inspector *inspector, const CpuAccess *access, Writer writer)
 {
     uint32_t offset = 0;
 
@@ -45,7 +45,7 @@ static Writer latest_instruction(const Inspector *inspector)
 }
 
 void writers_follow(Inspector *inspector, const ThumbOperation *operation,
-                    const ObservedInstruction *instruction)
+                    const RetiredInstruction *instruction)
 {
     const Writer writer = latest_instruction(inspector);
 
@@ -57,7 +57,7 @@ void writers_follow(Inspector *inspector, const ThumbOperation *operation,
     }
 }
 
-void writers_move(Inspector *inspector, const ObservedAccess *access, uint32_t number)
+void writers_move(Inspector *inspector, const CpuAccess *access, uint32_t number)
 {
     const Writer writer = {WRITER_EXCEPTION, inspector->pc};
 
@@ -74,7 +74,7 @@ void writers_change(Inspector *inspector, SramRange range, bool is_lost)
     fill(inspector->writers, range,
          (Writer){is_lost     ? WRITER_NONE
                   : is_by_dma ? WRITER_DMA
-                              : WRITER_OUTSIDER,
+                              : WRITER_EXTERNAL,
                   0});
 }
 

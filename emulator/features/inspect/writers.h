@@ -5,7 +5,7 @@
 #include "emulator/features/inspect/inspector.h"
 
 /* `pc` is odd for an instruction. The others are no instruction's. */
-enum { WRITER_NONE = 0, WRITER_DMA = 2, WRITER_OUTSIDER = 4, WRITER_EXCEPTION = 6 };
+enum { WRITER_NONE = 0, WRITER_DMA = 2, WRITER_EXTERNAL = 4, WRITER_EXCEPTION = 6 };
 
 typedef struct {
     uint32_t pc;
@@ -25,8 +25,8 @@ Writers *writers_copy(const Writers *writers);
 void writers_free(Writers *writers);
 
 void writers_follow(Inspector *inspector, const ThumbOperation *operation,
-                    const ObservedInstruction *instruction);
-void writers_move(Inspector *inspector, const ObservedAccess *access, uint32_t number);
+                    const RetiredInstruction *instruction);
+void writers_move(Inspector *inspector, const CpuAccess *access, uint32_t number);
 void writers_change(Inspector *inspector, SramRange range, bool is_lost);
 
 CallSite writer_site(Writer writer);

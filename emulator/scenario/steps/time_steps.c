@@ -47,7 +47,7 @@ static bool run_run_to(Session *session, const Step *step)
 }
 
 static const char *const waits[] = {"reset", "standby", "wake", "exit", NULL};
-static const Happening waited_for[] = {HAPPENED_RESET, HAPPENED_STANDBY, HAPPENED_WAKE, 0};
+static const BoardEvent waited_for[] = {HAPPENED_RESET, HAPPENED_STANDBY, HAPPENED_WAKE, 0};
 
 static bool parse_wait_for(Plan *plan, const Node *value, void *arguments, GError **error)
 {

@@ -38,8 +38,8 @@ static uint32_t debug_read(Device *dev, uint32_t offset)
         debug->was_reset = false;
         if (!sees_probe(dev) && device_console_is_silent(dev) &&
             device_accessor(dev) == BY_SOFTWARE) {
-            device_notice(dev, "the guest looks for a debugger; if that is to print, give --option "
-                               "console=semihosting");
+            device_hint(dev, (LogHint){LOG_SILENT_CONSOLE, .value = "semihosting"},
+                        "the guest looks for a debugger; if that is to print");
         }
         return DHCSR_RETIRED | (was_reset ? DHCSR_WAS_RESET : 0) |
                (sees_probe(dev) ? DHCSR_DEBUGGER : 0);

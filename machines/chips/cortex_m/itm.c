@@ -42,8 +42,8 @@ static uint32_t itm_read(Device *dev, uint32_t offset)
         return itm->tpr;
     case TCR:
         if (!itm->tcr && device_console_is_silent(dev)) {
-            device_notice(
-                dev, "the guest looks for a trace probe; for its text, give --option console=swo");
+            device_hint(dev, (LogHint){LOG_SILENT_CONSOLE, .value = "swo"},
+                        "the guest looks for a trace probe; for its text");
         }
         return itm->tcr;
     case LSR:

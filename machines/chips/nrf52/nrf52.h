@@ -22,6 +22,9 @@ enum {
     PIN_SCL = 27,
 };
 
+enum { NRF_SOFTDEVICE = 0x1000 }; /* above the master boot record */
+const char *nrf_replace_bootloader(Board *board, uint32_t table);
+
 typedef struct NrfRegister NrfRegister;
 typedef struct NrfShortcut NrfShortcut;
 

@@ -32,7 +32,7 @@ enum { UICR_APPROTECT = 0x208, UICR_REGOUT0 = 0x304, PROTECTION_DISABLED = 0x5a 
 enum { POF_ENABLED = BIT(0), POF_HYSTERESIS_MV = 50 };
 enum { RESET_TIMER = CLOCK_TIMERS, POWER_TIMERS };
 /* A real chip goes on for ever. Here the run ends, and says why. */
-enum { MOST_LOCK_UPS_IN_A_ROW = 8 };
+enum { MAX_LOCK_UPS_IN_A_ROW = 8 };
 
 #define WAKE_TIME (33 * VTIME_US / 2) /* the specification's, from System OFF to the CPU */
 #define LOCK_UP_RESET_TIME VTIME_US   /* assumed */
@@ -286,7 +286,7 @@ static bool is_about_to_reset(const Device *dev)
     const NrfPower *power = device_state(dev);
 
     return device_input(dev, POWER_IN_LOCKED_UP) && !device_input(dev, POWER_IN_DEBUGGER) &&
-           power->lock_ups + 1 < MOST_LOCK_UPS_IN_A_ROW;
+           power->lock_ups + 1 < MAX_LOCK_UPS_IN_A_ROW;
 }
 
 static void power_timer(Device *dev, uint32_t timer)

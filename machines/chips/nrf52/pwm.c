@@ -20,13 +20,7 @@ enum {
     SEQ_ENDDELAY = 0x52c,
     PSEL_OUT = 0x560,
 };
-enum {
-    CHANNELS = 4,
-    SEQ_STRIDE = 0x20,
-    COMPARE_MASK = 0x7fff,
-    STARTS_HIGH = BIT(15),
-    LEAST_TOP = 3
-};
+enum { CHANNELS = 4, SEQ_STRIDE = 0x20, COMPARE_MASK = 0x7fff, STARTS_HIGH = BIT(15), MIN_TOP = 3 };
 enum { LOAD_COMMON, LOAD_GROUPED, LOAD_INDIVIDUAL, LOAD_WAVEFORM, STEPS_BY_TASK = BIT(8) };
 
 static const NrfRegister registers[] = {
@@ -135,7 +129,7 @@ static void begin_period(Device *dev)
         start_sequence(dev, task != SEQSTART);
     }
     pwm->top = has_waveform(dev) ? pwm->values[3] & COMPARE_MASK : nrf_get(dev, COUNTERTOP);
-    pwm->top = MAX(pwm->top, LEAST_TOP);
+    pwm->top = MAX(pwm->top, MIN_TOP);
     pwm->ticks = pwm->top << nrf_get(dev, MODE);
     pwm->tick = PCLK_PERIOD << nrf_get(dev, PRESCALER);
     pwm->period_start = device_now(dev);

@@ -38,7 +38,7 @@ enum { LONG_ADDRESSES = BIT(6), DPM_ENABLE = BIT(7), LARGE_PAGES = BIT(12), DPM_
 enum { WIPWAIT = BIT(14), WREN = BIT(15), LONG_FRAME = BIT(16), LONG_FRAME_STOP = BIT(17) };
 enum { STATUS_DPM = BIT(2), STATUS_READY = BIT(3), ADDRCONF_MODE = 3 << 24 };
 enum { NOR_READ_STATUS = 0x05, NOR_WRITE_ENABLE = 0x06, NOR_SLEEP = 0xb9, NOR_WAKE = 0xab };
-enum { NOR_BUSY = 1, HEADER_BITS = 40, MOST_CUSTOM_BYTES = 8 };
+enum { NOR_BUSY = 1, HEADER_BITS = 40, MAX_CUSTOM_BYTES = 8 };
 
 #define POLL_INTERVAL (20 * VTIME_US) /* assumed */
 
@@ -272,7 +272,7 @@ static void instruct(Device *dev)
 {
     NrfQspi *qspi = device_state(dev);
     const uint32_t config = nrf_get(dev, CINSTRCONF);
-    const uint32_t size = MIN(MAX(config >> 8 & 15, 1) - 1, MOST_CUSTOM_BYTES);
+    const uint32_t size = MIN(MAX(config >> 8 & 15, 1) - 1, MAX_CUSTOM_BYTES);
 
     if (!qspi->is_in_long_frame) {
         if (config & WREN) {
@@ -376,7 +376,8 @@ static void drive_window(Device *dev)
     device_output(dev, QSPI_OUT_WINDOW, can_read ? nrf_get(dev, XIPOFFSET) + UINT64_C(1) : 0);
 }
 
-static const char *admit_anyone(G_GNUC_UNUSED Device *dev, G_GNUC_UNUSED const MemoryAccess *access)
+static const char *allow_any_access(G_GNUC_UNUSED Device *dev,
+                                    G_GNUC_UNUSED const MemoryAccess *access)
 {
     return NULL;
 }
@@ -399,7 +400,7 @@ const NrfType nrf_qspi = {
             .domains = DOMAIN_CORE,
             .reset = qspi_reset,
             .timer = qspi_timer,
-            .admit = admit_anyone,
+            .admit = allow_any_access,
         },
     .tasks = (2 * TASK(DEACTIVATE) - 1) | TASK(ERRATUM_122),
     .events = EVENT(READY),

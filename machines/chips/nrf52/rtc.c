@@ -5,7 +5,7 @@ enum { START = 0x0, STOP = 0x4, CLEAR = 0x8, TRIGOVRFLW = 0xc };
 enum { TICK = 0x100, OVRFLW = 0x104, COMPARE = 0x140 };
 enum { EVTEN = 0x340, EVTENSET = 0x344, EVTENCLR = 0x348 };
 enum { COUNTER = 0x504, PRESCALER = 0x508, CC = 0x540 };
-enum { MOST_CHANNELS = 4, COUNTER_MASK = 0xffffff, NEAR_OVERFLOW = 0xfffff0 };
+enum { MAX_CHANNELS = 4, COUNTER_MASK = 0xffffff, NEAR_OVERFLOW = 0xfffff0 };
 enum { ALL_EVENTS = EVENT(TICK) | EVENT(OVRFLW) | 15 * EVENT(COMPARE) };
 
 /* What the CPU writes reaches the counter once LFCLK has fallen and risen again. */
@@ -14,7 +14,7 @@ enum { ALL_EVENTS = EVENT(TICK) | EVENT(OVRFLW) | 15 * EVENT(COMPARE) };
 static const NrfRegister registers[] = {
     {.offset = COUNTER},
     {PRESCALER, .writable = 0xfff},
-    {CC, COUNTER_MASK, 0, MOST_CHANNELS, 4},
+    {CC, COUNTER_MASK, 0, MAX_CHANNELS, 4},
     {EVTEN, 0, 0, 3, 4},
     {0},
 };
@@ -28,7 +28,7 @@ typedef struct {
     VTime period;       /* 0 while it does not count */
     uint32_t tasks_due; /* a bit for each that is on its way to the counter */
     VTime tasks_due_at;
-    VTime compares_from[MOST_CHANNELS];
+    VTime compares_from[MAX_CHANNELS];
 } NrfRtc;
 
 static void count(Device *dev)

@@ -26,13 +26,7 @@ enum {
     RESULT_MAXCNT = 0x630,
     RESULT_AMOUNT = 0x634,
 };
-enum {
-    CHANNELS = 8,
-    CH_STRIDE = 0x10,
-    INPUT_VDD = 9,
-    INPUT_VDDH_FIFTH = 13,
-    MOST_OVERSAMPLING = 8
-};
+enum { CHANNELS = 8, CH_STRIDE = 0x10, INPUT_VDD = 9, INPUT_VDDH_FIFTH = 13, MAX_OVERSAMPLING = 8 };
 enum { REFERENCE_IS_VDD = BIT(12), DIFFERENTIAL = BIT(20), BURST = BIT(24), OWN_TIMER = BIT(12) };
 enum { INTERNAL_REFERENCE_MV = 600, FLOATING_NOISE_MV = 64 };
 enum { CONVERSION_TIMER, SAMPLE_TIMER, CALIBRATION_TIMER, SAADC_TIMERS };
@@ -149,7 +143,7 @@ static void deliver(Device *dev, int16_t result)
 static void end_conversion(Device *dev)
 {
     NrfSaadc *adc = device_state(dev);
-    const uint32_t needed = BIT(MIN(nrf_get(dev, OVERSAMPLE), MOST_OVERSAMPLING));
+    const uint32_t needed = BIT(MIN(nrf_get(dev, OVERSAMPLE), MAX_OVERSAMPLING));
 
     adc->sum += convert(dev);
     nrf_event(dev, DONE);

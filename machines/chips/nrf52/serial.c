@@ -98,9 +98,9 @@ static void update(Device *dev)
     const NrfSerial *serial = device_state(dev);
 
     if (serial->doing == NOTHING && is_spi(dev)) {
-        nrf_spi_go_on(dev);
+        nrf_spi_continue(dev);
     } else if (serial->doing == NOTHING && is_twi(dev)) {
-        nrf_twi_go_on(dev);
+        nrf_twi_continue(dev);
     }
 }
 
@@ -161,7 +161,7 @@ static void write_enable(Device *dev, uint32_t mode)
     if (mode == nrf_get(dev, ENABLE)) {
         return;
     }
-    nrf_twi_let_go(dev);
+    nrf_twi_release(dev);
     *nrf_word(dev, ENABLE) = mode;
     *serial = (NrfSerial){.common = serial->common};
     device_schedule(dev, 0, VTIME_NEVER);

@@ -85,12 +85,12 @@ void nrf_serial_begin(Device *dev, SerialDoing doing, uint32_t bits);
 /* For each: a task, the end of what it was doing, and the start of whatever comes next. */
 void nrf_spi_task(Device *dev, uint32_t task);
 void nrf_spi_end(Device *dev);
-void nrf_spi_go_on(Device *dev);
+void nrf_spi_continue(Device *dev);
 void nrf_spi_drive_select(Device *dev);
 
 void nrf_twi_task(Device *dev, uint32_t task);
 void nrf_twi_end(Device *dev, SerialDoing done);
-void nrf_twi_go_on(Device *dev);
-void nrf_twi_let_go(Device *dev);
+void nrf_twi_continue(Device *dev);
+void nrf_twi_release(Device *dev);
 
 #endif

@@ -104,7 +104,7 @@ void nrf_spi_task(Device *dev, uint32_t task)
     }
 }
 
-static bool is_spent(const SerialBuffer *buffer)
+static bool is_used_up(const SerialBuffer *buffer)
 {
     return buffer->done == buffer->size;
 }
@@ -124,20 +124,20 @@ static void end_dma_byte(Device *dev, uint8_t received)
 {
     NrfSerial *serial = device_state(dev);
     const bool sends = nrf_get(dev, TXD_PTR + AMOUNT) < serial->sent.size;
-    const bool receives = !is_spent(&serial->received);
+    const bool receives = !is_used_up(&serial->received);
 
     *nrf_word(dev, TXD_PTR + AMOUNT) = serial->sent.done;
     if (receives) {
         serial_put_byte(dev, &serial->received, received);
     }
-    if (is_spent(&serial->sent) && is_spent(&serial->received)) {
+    if (is_used_up(&serial->sent) && is_used_up(&serial->received)) {
         serial->is_started = false;
         nrf_spi_drive_select(dev);
     }
-    if (receives ? is_spent(&serial->received) : !serial->received.size && !serial->is_started) {
+    if (receives ? is_used_up(&serial->received) : !serial->received.size && !serial->is_started) {
         nrf_event(dev, SPI_ENDRX);
     }
-    if (sends ? is_spent(&serial->sent) : !serial->sent.size && !serial->is_started) {
+    if (sends ? is_used_up(&serial->sent) : !serial->sent.size && !serial->is_started) {
         nrf_event(dev, SPI_ENDTX);
     }
     if (!serial->is_started) {
@@ -163,7 +163,7 @@ void nrf_spi_end(Device *dev)
     }
 }
 
-static void go_on_with_dma(Device *dev)
+static void continue_dma(Device *dev)
 {
     NrfSerial *serial = device_state(dev);
 
@@ -173,21 +173,21 @@ static void go_on_with_dma(Device *dev)
         nrf_event(dev, STOPPED);
     } else if (!serial->is_started || serial->wants_suspend) {
         return;
-    } else if (is_spent(&serial->sent) && is_spent(&serial->received)) {
+    } else if (is_used_up(&serial->sent) && is_used_up(&serial->received)) {
         nrf_serial_begin(dev, STOPPING, 1); /* both are empty */
     } else {
-        serial->shifted = is_spent(&serial->sent) ? (uint8_t)nrf_get(dev, ORC)
-                                                  : serial_take_byte(dev, &serial->sent);
+        serial->shifted = is_used_up(&serial->sent) ? (uint8_t)nrf_get(dev, ORC)
+                                                    : serial_take_byte(dev, &serial->sent);
         nrf_serial_begin(dev, SENDING, 8);
     }
 }
 
-void nrf_spi_go_on(Device *dev)
+void nrf_spi_continue(Device *dev)
 {
     NrfSerial *serial = device_state(dev);
 
     if (uses_dma(dev)) {
-        go_on_with_dma(dev);
+        continue_dma(dev);
     } else if (serial->has_byte_to_send && !serial->holds_other) {
         serial->has_byte_to_send = false;
         serial->shifted = (uint8_t)nrf_get(dev, TXD);

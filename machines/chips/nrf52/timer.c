@@ -3,10 +3,10 @@
 
 enum { START = 0x00, STOP = 0x04, COUNT = 0x08, CLEAR = 0x0c, SHUTDOWN = 0x10, CAPTURE = 0x40 };
 enum { COMPARE = 0x140, MODE = 0x504, BITMODE = 0x508, PRESCALER = 0x510, CC = 0x540 };
-enum { MOST_CHANNELS = 6, ALL_CHANNELS = 0x3f, LARGEST_PRESCALER = 9 };
+enum { MAX_CHANNELS = 6, ALL_CHANNELS = 0x3f, LARGEST_PRESCALER = 9 };
 
 static const NrfRegister registers[] = {
-    {CC, UINT32_MAX, 0, MOST_CHANNELS, 4},
+    {CC, UINT32_MAX, 0, MAX_CHANNELS, 4},
     {MODE, 3, 0, 2, 4},
     {PRESCALER, 15, .at_reset = 4},
     {0},

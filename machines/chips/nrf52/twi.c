@@ -99,7 +99,7 @@ static void begin_byte(Device *dev)
     }
 }
 
-void nrf_twi_go_on(Device *dev)
+void nrf_twi_continue(Device *dev)
 {
     NrfSerial *serial = device_state(dev);
 
@@ -167,7 +167,7 @@ static void end_stopping(Device *dev)
 }
 
 /* Its pins are pulled up, so letting go of them in mid-transfer makes a stop. */
-void nrf_twi_let_go(Device *dev)
+void nrf_twi_release(Device *dev)
 {
     if (((const NrfSerial *)device_state(dev))->holds_bus) {
         i2c_draw_idle(dev);

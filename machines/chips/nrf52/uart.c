@@ -150,11 +150,8 @@ static bool reaches_console(Device *dev)
     } else if (is_console(dev) && pin != PIN_CONSOLE_TX) {
         device_notice(dev, "the console follows it to %s; a real DK listens only on P0.06",
                       nrf_pin_name(pin).text);
-    } else if (!is_console(dev) && device_console_is_silent(dev)) {
-        device_notice(dev,
-                      "it is sending while the console is silent; for its text, give --option "
-                      "console=uart%u",
-                      dev->variant);
+    } else if (!is_console(dev)) {
+        device_hint_console(dev, "uart");
     }
     return pin != NO_PIN && is_console(dev);
 }
@@ -246,7 +243,7 @@ static void start_sending(Device *dev)
 }
 
 /* Between two bytes. */
-static void go_on_sending(Device *dev)
+static void continue_sending(Device *dev)
 {
     NrfUart *uart = device_state(dev);
     uint8_t byte = 0;
@@ -285,7 +282,7 @@ static bool is_at_line_rate(const Device *dev)
     return device_option(dev, OPTION_PACE) == PACE_LINE;
 }
 
-/* A patient sender waits for room. One at the line's rate heeds only RTS. */
+/* A patient sender waits for room. One at the line's rate obeys only RTS. */
 static bool sender_may_send(const Device *dev)
 {
     const NrfUart *uart = device_state(dev);
@@ -304,7 +301,7 @@ static void update(Device *dev)
     NrfUart *uart = device_state(dev);
 
     if (!uart->is_sending && is_enabled(dev)) {
-        go_on_sending(dev);
+        continue_sending(dev);
     }
     if (!uart->is_receiving && sender_may_send(dev) && device_console_waiting(dev)) {
         uart->is_receiving = true;

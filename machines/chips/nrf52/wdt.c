@@ -5,7 +5,7 @@
 
 enum { START = 0x0, TIMEOUT = 0x100, RUNSTATUS = 0x400, REQSTATUS = 0x404 };
 enum { CRV = 0x504, RREN = 0x508, CONFIG = 0x50c, RR = 0x600 };
-enum { RUNS_IN_SLEEP = BIT(0), RELOAD_KEY = 0x6e524635, LEAST_CRV = 15, CYCLES_OF_GRACE = 2 };
+enum { RUNS_IN_SLEEP = BIT(0), RELOAD_KEY = 0x6e524635, MIN_CRV = 15, CYCLES_OF_GRACE = 2 };
 
 static const NrfRegister registers[] = {
     {RR, 0, 0, 8, 4},
@@ -46,7 +46,7 @@ static void reload(Device *dev)
 {
     NrfWdt *wdt = device_state(dev);
 
-    wdt->left = ((uint64_t)MAX(nrf_get(dev, CRV), LEAST_CRV) + 1) * LFCLK_PERIOD;
+    wdt->left = ((uint64_t)MAX(nrf_get(dev, CRV), MIN_CRV) + 1) * LFCLK_PERIOD;
     *nrf_word(dev, REQSTATUS) = nrf_get(dev, RREN);
 }
 

@@ -1,21 +1,32 @@
 /* The caches and the guard as part of the board: their keys, resets, registers and alarm, and the
- * copy of the image at each boot. The engine drives them through or1k_memory_path. */
+ * copy of the image at each boot. The engine drives them through or1200_memory_path. */
 #include <math.h>
 #include <string.h>
 
 #include "emulator/hw/boot_copy.h"
 #include "machines/chips/or1200/or1200.h"
+#include "memguard_dev/signer.h"
 #include "sram_model/keyed_random.h"
 
-enum { MODE = 0x0, STATUS = 0x4, VIOLATION = 4 * (OR1K_SPR_VIOLATION - OR1K_SPR_GUARD) };
-enum { STALE_CACHE = 4 * (OR1K_SPR_STALE_CACHE - OR1K_SPR_GUARD) };
-enum { COUNTERS = 4 * (OR1K_SPR_COUNTERS - OR1K_SPR_GUARD) };
+enum { MODE = 0x0, STATUS = 0x4, VIOLATION = 4 * (MEMGUARD_SPR_VIOLATION - MEMGUARD_SPR) };
+enum { STALE_CACHE = 4 * (MEMGUARD_SPR_STALE_CACHE - MEMGUARD_SPR) };
+enum { COUNTERS = 4 * (MEMGUARD_SPR_COUNTERS - MEMGUARD_SPR) };
 
 typedef struct {
     Caches caches;
     uint32_t status, violation;
     bool is_verifying; /* a line that will fail */
 } GuardDevice;
+
+MemoryPath or1200_memory_path(const Board *board)
+{
+    static Signer signer; /* only a worker, which has one thread, turns the guard on */
+    const Memory *sram = &board->memories[OR1200_SRAM];
+    GuardDevice *device = device_state(&board->devices[sram->spec->controller]);
+
+    return (MemoryPath){&device->caches,
+                        {sram->bytes, board->memories[OR1200_SIGNATURES].bytes, &signer}};
+}
 
 static void start_guard(Device *dev, Reset reset)
 {
@@ -38,10 +49,10 @@ static void start_guard(Device *dev, Reset reset)
 
 static void copy_image(Device *dev)
 {
-    const MemoryPath path = or1k_memory_path(dev->board);
+    const MemoryPath path = or1200_memory_path(dev->board);
     const Memory *flash = device_memory(dev, OR1200_FLASH);
 
-    for (BootStretch next = {0}; boot_copy_next(flash, &next);) {
+    for (BootRange next = {0}; boot_copy_next(flash, &next);) {
         caches_poke(&path, next.offset, flash->bytes + next.offset, next.size);
     }
     memguard_settle(&path.memory);
@@ -78,7 +89,7 @@ static uint32_t guard_read(Device *dev, uint32_t offset)
     return (uint32_t)(offset % 8 ? counter : counter >> 32);
 }
 
-static void give_verdict(GuardDevice *device)
+static void flag_violation(GuardDevice *device)
 {
     device->status = 1;
     device->is_verifying = false;
@@ -97,7 +108,7 @@ static void note_violation(Device *dev, uint32_t address)
         device->is_verifying = true;
         device_schedule(dev, 0, device_now(dev) + or1200_time(MEMGUARD_UNVERIFIED_CYCLES));
     } else {
-        give_verdict(device);
+        flag_violation(device);
     }
 }
 
@@ -119,7 +130,7 @@ static void guard_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNU
 
 static void guard_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 {
-    give_verdict(device_state(dev));
+    flag_violation(device_state(dev));
     device_pulse(dev, 0);
 }
 
@@ -143,9 +154,9 @@ static void write_as_used(const MemoryPath *path, uint32_t start, uint32_t end,
 
 static void write_round_image(Device *dev, const MemoryAccess *access)
 {
-    const MemoryPath path = or1k_memory_path(dev->board);
+    const MemoryPath path = or1200_memory_path(dev->board);
     const uint32_t end = access->offset + access->size;
-    BootStretch image = {0};
+    BootRange image = {0};
 
     for (uint32_t start = access->offset; start < end;
          start = MAX(start, image.offset + image.size)) {
@@ -174,7 +185,7 @@ static void serve_signatures(Device *dev, const MemoryAccess *access, MemoryView
 
 static void guard_serve(Device *dev, const MemoryAccess *access, MemoryView view, uint8_t *bytes)
 {
-    const MemoryPath path = or1k_memory_path(dev->board);
+    const MemoryPath path = or1200_memory_path(dev->board);
 
     if (access->memory == device_memory(dev, OR1200_SIGNATURES)) {
         serve_signatures(dev, access, view, bytes);

@@ -3,6 +3,8 @@
 #define MACHINES_CHIPS_OR1200_OR1200_H
 
 #include "emulator/cpu/arch/or1k/or1k.h"
+#include "memguard_dev/caches.h"
+#include "memguard_dev/registers.h"
 
 enum { OR1200_OPTION_MEMGUARD = OPTION_FIRST_OWN, OR1200_OPTION_DCACHE };
 enum { OR1200_SRAM, OR1200_SIGNATURES, OR1200_FLASH };
@@ -24,5 +26,7 @@ static inline VTime or1200_time(uint64_t cycles)
 
 /* Each has one output at most: the clock, the alarm, or its interrupt. */
 extern const DeviceType or1200_system, or1200_memguard, or1200_tick, or1200_flash, uart_16550;
+
+MemoryPath or1200_memory_path(const Board *board);
 
 #endif

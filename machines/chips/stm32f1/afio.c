@@ -169,7 +169,7 @@ static void describe_pads(Device *dev)
         const uint8_t *pads = pads_of(device_state(dev), owner);
         uint64_t line = 0;
 
-        for (uint32_t signal = 0; signal < MOST_PADS && pads[signal]; signal++) {
+        for (uint32_t signal = 0; signal < MAX_PADS && pads[signal]; signal++) {
             const uint32_t pin = pads[signal] - 1U;
             const uint64_t modes = device_input(dev, AFIO_IN_MODES + pin / GPIO_PINS);
 

@@ -18,7 +18,7 @@ typedef struct {
 } Channel;
 
 typedef struct {
-    Channel channels[DMA_MOST_CHANNELS];
+    Channel channels[DMA_MAX_CHANNELS];
     uint32_t flags;
     bool is_moving;
 } Stm32Dma;
@@ -69,7 +69,7 @@ static void drive_channel(Device *dev, uint32_t index)
     const Stm32Dma *dma = device_state(dev);
     const Channel *channel = &dma->channels[index];
     /* DMA2's last two channels share an interrupt. */
-    const bool shares = dev->variant < DMA_MOST_CHANNELS && index + 2 >= dev->variant;
+    const bool shares = dev->variant < DMA_MAX_CHANNELS && index + 2 >= dev->variant;
     const uint32_t first = shares ? dev->variant - 2 : index;
     uint32_t raised = 0;
 
@@ -171,7 +171,7 @@ static uint32_t dma_read(Device *dev, uint32_t offset)
 
 static void clear_flags(Stm32Dma *dma, uint32_t cleared)
 {
-    for (uint32_t shift = 0; shift < 4 * DMA_MOST_CHANNELS; shift += 4) {
+    for (uint32_t shift = 0; shift < 4 * DMA_MAX_CHANNELS; shift += 4) {
         const uint32_t left =
             cleared >> shift & ANY ? 0 : (dma->flags & ~cleared) >> shift & CAUSES;
 
@@ -232,8 +232,8 @@ const DeviceType stm32_dma = {
         "CCR4 CNDTR4 CPAR4 CMAR4 - CCR5 CNDTR5 CPAR5 CMAR5 - CCR6 CNDTR6 CPAR6 CMAR6 - CCR7 "
         "CNDTR7 CPAR7 CMAR7",
     .state_size = sizeof(Stm32Dma),
-    .inputs = DMA_IN_REQUEST(DMA_MOST_CHANNELS + 1, 0),
-    .outputs = DMA_OUT_LEFT(DMA_MOST_CHANNELS + 1),
+    .inputs = DMA_IN_REQUEST(DMA_MAX_CHANNELS + 1, 0),
+    .outputs = DMA_OUT_LEFT(DMA_MAX_CHANNELS + 1),
     .timers = 1,
     .domains = DOMAIN_CORE,
     .reset = dma_reset,

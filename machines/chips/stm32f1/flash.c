@@ -28,7 +28,7 @@ enum { OBR_ERROR = BIT(0), OBR_PROTECTED = BIT(1), OBR_USER = 2 };
 enum { OPTION_RDP, OPTION_USER, OPTION_WRP = 4, OPTIONS = 8, UNPROTECTED = 0xa5 };
 enum { BYTES_PER_WRP_BIT = 4 << 10 };
 /* The manual asks for a cycle of flash access for each 24 MHz, and so for three at most. */
-enum { HZ_PER_ACCESS_CYCLE = 24000000, MOST_ACCESS_CYCLES = 3 };
+enum { HZ_PER_ACCESS_CYCLE = 24000000, MAX_ACCESS_CYCLES = 3 };
 enum { DONE_TIMER, FETCH_TIMER, FLASH_TIMERS };
 
 static const uint32_t keys[] = {0x45670123, 0xcdef89ab};
@@ -76,7 +76,7 @@ static bool is_read_too_fast(Device *dev)
     const VTime access = cycles * device_input(dev, FLASH_IN_HCLK);
     const VTime needed = vtime_period(HZ_PER_ACCESS_CYCLE);
 
-    if (!access || access >= needed || cycles >= MOST_ACCESS_CYCLES) {
+    if (!access || access >= needed || cycles >= MAX_ACCESS_CYCLES) {
         return false;
     }
     device_misused(dev, "ACR.LATENCY is too low: flash needs a wait state above 24 MHz, and two "
@@ -171,10 +171,10 @@ static void load_options(Device *dev)
     bool has_error = false;
 
     for (uint32_t i = 0; i < OPTIONS; i++, pair += 2) {
-        const bool is_sound = (pair[0] ^ pair[1]) == 0xff;
+        const bool ok = (pair[0] ^ pair[1]) == 0xff;
 
-        has_error |= !is_sound && (pair[0] & pair[1]) != MEMORY_ERASED;
-        values |= (uint64_t)(is_sound ? pair[0] : MEMORY_ERASED) << 8 * i;
+        has_error |= !ok && (pair[0] & pair[1]) != MEMORY_ERASED;
+        values |= (uint64_t)(ok ? pair[0] : MEMORY_ERASED) << 8 * i;
     }
     flash->obr = ((uint32_t)values >> 8 * OPTION_USER) << OBR_USER | (has_error ? OBR_ERROR : 0U) |
                  ((values & 0xff) == UNPROTECTED ? 0U : OBR_PROTECTED);
@@ -220,10 +220,9 @@ static void erase_page(Device *dev)
     const uint32_t offset = flash->ar % spec->size / size * size;
 
     if (flash->ar % size == size / 2 && size == spec->page_size) {
-        device_notice(dev,
-                      "erasing 0x%08x erases all of its 2 KiB page; for a chip with 1 KiB "
-                      "pages, give --option flash=128KiB",
-                      flash->ar);
+        device_hint(dev, (LogHint){"page_size", "flash", .value = "128KiB"},
+                    "erasing 0x%08x erases all of its 2 KiB page; for a chip with 1 KiB pages",
+                    flash->ar);
     }
     if (flash->is_barred || is_write_protected(flash, offset, size)) {
         flash->sr |= SR_WRPRTERR;

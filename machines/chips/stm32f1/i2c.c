@@ -55,7 +55,7 @@ static void begin(Device *dev, Doing doing)
         dev, 0, device_now(dev) + i2c->bit_time * (doing == STARTING || doing == STOPPING ? 1 : 9));
 }
 
-static void go_on(Device *dev)
+static void resume(Device *dev)
 {
     Stm32I2c *i2c = device_state(dev);
     uint32_t *words = i2c->words;
@@ -88,7 +88,7 @@ static void update(Device *dev)
     const uint32_t events = SB | ADDR | BTF | ADD10 | (cr2 & CR2_BUFFER ? RXNE | TXE : 0U);
 
     if (words[CR1] & CR1_PE && i2c->doing == NOTHING && device_input(dev, IN_CLOCK)) {
-        go_on(dev);
+        resume(dev);
     }
     device_output(dev, SERIAL_OUT_IRQ, cr2 & CR2_EVENTS && words[SR1] & events);
     device_output(dev, I2C_OUT_ERROR_IRQ, cr2 & CR2_ERRORS && words[SR1] & SR1_ERRORS);

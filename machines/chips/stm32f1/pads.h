@@ -7,7 +7,7 @@
 
 /* A pad is 1 + 16 * port + pin, or 0 for none. */
 enum { PA = 1, PB = PA + 16, PC = PB + 16, PD = PC + 16, PE = PD + 16 };
-enum { PAD_NUMBER_BITS = 7, PAD_BITS = PAD_NUMBER_BITS + PIN_MODE_BITS, MOST_PADS = 64 / PAD_BITS };
+enum { PAD_NUMBER_BITS = 7, PAD_BITS = PAD_NUMBER_BITS + PIN_MODE_BITS, MAX_PADS = 64 / PAD_BITS };
 
 typedef enum { NEEDS_INPUT, NEEDS_ALTERNATE, NEEDS_OPEN_DRAIN } PadNeed;
 

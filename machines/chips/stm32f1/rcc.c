@@ -160,10 +160,10 @@ static void update(Device *dev)
     if (wanted != rcc->source && rcc->ready & BIT(HSI + wanted)) {
         rcc->source = wanted;
         if (system_hertz(dev) > FASTEST_HZ) {
-            device_misused(dev,
-                           "the system clock is %u MHz, over the chip's 72; for a board with "
-                           "another crystal, give --option crystal=8MHz",
-                           (uint32_t)(system_hertz(dev) / 1000000));
+            device_hint(
+                dev, (LogHint){"clock_too_fast", "crystal", "8MHz", .is_misuse = true},
+                "the system clock is %u MHz, over the chip's 72; for a board with another crystal",
+                (uint32_t)(system_hertz(dev) / 1000000));
         }
     }
     drive_clocks(dev);

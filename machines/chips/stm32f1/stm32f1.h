@@ -156,10 +156,10 @@ enum {
 /* Its variant is its count of channels. Of a channel's request lines, the first takes pulses from
  * any number of timers, and each other one a level. */
 extern const DeviceType stm32_dma;
-enum { DMA_MOST_CHANNELS = 7, DMA_REQUEST_LINES = 4 };
+enum { DMA_MAX_CHANNELS = 7, DMA_REQUEST_LINES = 4 };
 #define DMA_IN_REQUEST(channel, line) (IN_FIRST + ((channel)-1) * DMA_REQUEST_LINES + (line))
 #define DMA_OUT_IRQ(channel) ((channel)-1)
-#define DMA_OUT_LEFT(channel) (DMA_MOST_CHANNELS + (channel)-1)
+#define DMA_OUT_LEFT(channel) (DMA_MAX_CHANNELS + (channel)-1)
 
 /* Its variant is its number, from 1. ADC2 shares ADC1's interrupt, and can be its slave. */
 extern const DeviceType stm32_adc;

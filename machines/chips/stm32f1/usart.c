@@ -15,7 +15,7 @@ enum {
 enum { CR1_MUTE_OR_BREAK = 0x3, CR1_ODD = BIT(9), CR2_OTHER_MODES = 0x4800 };
 enum { CR3_EIE = BIT(0), CR3_DMAR = BIT(6), CR3_DMAT = BIT(7), CR3_RTSE = BIT(8) };
 enum { CR3_FLOW = 0x300, CR3_OTHER_MODES = 0x2a };
-enum { LEAST_BRR = 16, FULL_SLIP = 1024 };
+enum { MIN_BRR = 16, FULL_SLIP = 1024 };
 enum { SEND_TIMER, RECEIVE_TIMER, USART_TIMERS };
 enum { TX, RX };
 typedef enum { IN_LINE, LINE_ENDED, IN_BINARY } Typing;
@@ -60,8 +60,7 @@ static bool is_enabled(const Device *dev, uint32_t direction)
 
 static VTime bit_time(const Device *dev)
 {
-    return device_input(dev, IN_CLOCK) *
-           MAX(((const Stm32Usart *)device_state(dev))->brr, LEAST_BRR);
+    return device_input(dev, IN_CLOCK) * MAX(((const Stm32Usart *)device_state(dev))->brr, MIN_BRR);
 }
 
 static uint32_t word_bits(const Stm32Usart *usart)
@@ -112,7 +111,7 @@ static uint32_t status(const Stm32Usart *usart)
 
 static bool has_baud_rate(const Device *dev)
 {
-    return ((const Stm32Usart *)device_state(dev))->brr >= LEAST_BRR;
+    return ((const Stm32Usart *)device_state(dev))->brr >= MIN_BRR;
 }
 
 static bool can_be_heard(Device *dev)
@@ -348,11 +347,8 @@ static void send(Device *dev, uint32_t value)
     usart->flags &=
         usart->flags_read || device_accessor(dev) == BY_DMA ? ~(uint32_t)TC : UINT32_MAX;
     usart->flags_read = 0;
-    if (!is_console(dev) && device_console_is_silent(dev)) {
-        device_notice(dev,
-                      "it is sending while the console is silent; for its text, give --option "
-                      "console=usart%u",
-                      dev->variant);
+    if (!is_console(dev)) {
+        device_hint_console(dev, "usart");
     }
 }
 

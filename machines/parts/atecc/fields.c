@@ -65,7 +65,7 @@ const ConfigField atecc_slot_fields[] = {
 
 static bool choose(const FieldChoice *choices, const Node *node, uint64_t *value, GError **error)
 {
-    const char *words[MOST_FIELDS] = {0};
+    const char *words[MAX_FIELDS] = {0};
     int32_t index = 0;
 
     for (size_t i = 0; choices[i].word; i++) {
@@ -79,11 +79,11 @@ static bool choose(const FieldChoice *choices, const Node *node, uint64_t *value
 bool atecc_parse_truth(const Node *node, bool *truth, GError **error)
 {
     uint64_t value = 0;
-    const bool is_sound = node_require(node, NODE_SCALAR, error) &&
-                          (choose(truths, node, &value, error) || node_blame(node, error));
+    const bool ok = node_require(node, NODE_SCALAR, error) &&
+                    (choose(truths, node, &value, error) || node_blame(node, error));
 
     *truth = value;
-    return is_sound;
+    return ok;
 }
 
 bool atecc_set_field(AteccEeprom *eeprom, const ConfigField *field, uint32_t slot, const Node *node,

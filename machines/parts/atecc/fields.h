@@ -22,7 +22,7 @@ typedef struct {
     FieldScope scope;
 } ConfigField;
 
-enum { MOST_FIELDS = 32 };
+enum { MAX_FIELDS = 32 };
 
 /* Each ends with one that has no name. Later fields override earlier ones. */
 extern const ConfigField atecc_chip_fields[], atecc_slot_fields[];

@@ -18,7 +18,7 @@
 #define LONG_WATCHDOG_TIME (13 * VTIME_SECOND)
 #define REJECTION_TIME (100 * VTIME_US)
 #define WRITE_TIME (7 * VTIME_MS)
-enum { LEAST_SUPPLY_MV = 2000 };
+enum { MIN_SUPPLY_MV = 2000 };
 
 enum { SHORTEST_COMMAND = HEADER_SIZE + PACKET_OVERHEAD, LONGEST_COMMAND = 155 };
 
@@ -29,7 +29,7 @@ typedef struct {
     Alertness alertness;
     Phase phase;
     uint8_t address;
-    bool watchdog_has_bitten, is_executing, is_writing;
+    bool watchdog_expired, is_executing, is_writing;
     VTime ready_at, sleeps_at;
     uint8_t input[LONGEST_COMMAND];
     uint8_t output[LONGEST_RESULT + PACKET_OVERHEAD];
@@ -179,13 +179,13 @@ static void fall_asleep(Atecc *chip)
 }
 
 /* The watchdog needs no timer: nobody can tell until the bus next moves. */
-static void heed_watchdog(Device *dev)
+static void check_watchdog(Device *dev)
 {
     Atecc *chip = device_state(dev);
 
     if (chip->alertness == AWAKE && device_now(dev) >= chip->sleeps_at) {
         fall_asleep(chip);
-        chip->watchdog_has_bitten = true;
+        chip->watchdog_expired = true;
     }
 }
 
@@ -204,7 +204,7 @@ static void atecc_input(Device *dev, uint32_t line, uint64_t low_for)
     if (line != ATECC_IN_SDA_WAS_LOW || low_for <= WAKE_LOW_TIME || chip->alertness == UNPOWERED) {
         return;
     }
-    heed_watchdog(dev);
+    check_watchdog(dev);
     if (chip->alertness == AWAKE) {
         return;
     }
@@ -213,7 +213,7 @@ static void atecc_input(Device *dev, uint32_t line, uint64_t low_for)
     }
     chip->alertness = AWAKE;
     chip->phase = UNSELECTED;
-    chip->watchdog_has_bitten = false;
+    chip->watchdog_expired = false;
     chip->ready_at =
         device_now(dev) + (config_word(eeprom_of(dev), CONFIG_CHIP_OPTIONS) & OPTION_SELF_TEST
                                ? SELF_TEST_WAKE_TIME
@@ -252,7 +252,7 @@ static uint8_t take_address(Device *dev, uint8_t byte)
     if (byte >> 1 != chip->address || byte == 0) {
         return BUS_QUIET;
     }
-    if (chip->watchdog_has_bitten) {
+    if (chip->watchdog_expired) {
         device_notice(dev, "it does not answer: its watchdog has put it to sleep");
     } else if (chip->alertness != AWAKE) {
         device_notice(dev, "it does not answer: it has not been woken");
@@ -294,7 +294,7 @@ static uint8_t atecc_exchange(Device *dev, uint32_t frame)
     if (chip->alertness == UNPOWERED) {
         return BUS_QUIET;
     }
-    heed_watchdog(dev);
+    check_watchdog(dev);
     if (kind == I2C_ADDRESS || kind == I2C_STOP) {
         end_transfer(dev);
         return kind == I2C_ADDRESS ? take_address(dev, (uint8_t)frame) : BUS_QUIET;
@@ -355,7 +355,7 @@ static void fill_socket(Device *dev)
 static void atecc_environment(Device *dev)
 {
     Atecc *chip = device_state(dev);
-    const bool has_supply = device_supply_mv(dev) >= LEAST_SUPPLY_MV;
+    const bool has_supply = device_supply_mv(dev) >= MIN_SUPPLY_MV;
 
     if (!has_supply && chip->alertness != UNPOWERED) {
         if (chip->is_writing) {

@@ -8,11 +8,11 @@
 #include "machines/parts/atecc/crypto.h"
 #include "machines/parts/atecc/fields.h"
 
-enum { MOST_KEYS = 2 * MOST_FIELDS };
+enum { MAX_KEYS = 2 * MAX_FIELDS };
 
 /* A map whose keys are some of its own, and then the names of fields. */
 typedef struct {
-    const Node *own[MOST_KEYS];
+    const Node *own[MAX_KEYS];
     const Node **fields;
     bool has_fields;
 } Keys;
@@ -20,7 +20,7 @@ typedef struct {
 static bool take_keys(const Node *map, const char *const *own, uint32_t needed,
                       const ConfigField *fields, Keys *keys, GError **error)
 {
-    const char *known[MOST_KEYS] = {0};
+    const char *known[MAX_KEYS] = {0};
     uint32_t count = 0;
 
     for (; own[count]; count++) {
@@ -274,10 +274,10 @@ static bool take_timing(const Node *node, AteccEeprom *eeprom, GError **error)
 {
     static const char *const words[] = {"usual", "longest", NULL};
     uint32_t timing = 0;
-    const bool is_sound = take_choice(node, words, &timing, error);
+    const bool ok = take_choice(node, words, &timing, error);
 
     eeprom->takes_longest = (uint8_t)timing;
-    return is_sound;
+    return ok;
 }
 
 bool atecc_parse_address(const char *text, AteccEeprom *eeprom, GError **error)

@@ -1,8 +1,8 @@
 /* The Cortex-M as GDB sees it, and as the Arm procedure call standard calls it. */
-#include "emulator/cpu/architecture.h"
+#include "emulator/cpu/arch/cortex_m/boot_stub.h"
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
 #include "emulator/cpu/arch/cortex_m/semihosting.h"
-
-enum { BKPT_OPCODE = 0xbe, BKPT_SEMIHOSTING = 0xab, BKPT_SIZE = 2 };
+#include "emulator/cpu/arch/cortex_m/thumb.h"
 
 // clang-format off
 #define WORD(name) {name, "uint32", 1, NULL}
@@ -29,23 +29,23 @@ static const DebugRegister m4f_registers[] = {
 
 static uint32_t get_register(CpuState *cpu, uint32_t number)
 {
-    return cortex_m_register(&cpu->cortex_m, number);
+    return cortex_m_register(cortex_m_state(cpu), number);
 }
 
 static void set_register(CpuState *cpu, uint32_t number, uint32_t value)
 {
-    cortex_m_set_register(&cpu->cortex_m, number, value);
+    cortex_m_set_register(cortex_m_state(cpu), number, value);
 }
 
-static bool skip_bkpt(CpuState *cpu, const Board *board)
+static bool skip_bkpt(CpuState *cpu, Board *board)
 {
-    uint32_t *pc = &cpu->cortex_m.thread.r[CORTEX_M_PC];
-    const uint8_t *code = board_bytes_at(board, *pc, BKPT_SIZE);
+    uint32_t *pc = &cortex_m_state(cpu)->thread.r[CORTEX_M_PC];
+    const Instruction instruction = instruction_fetch(board, *pc);
 
-    if (!code || code[1] != BKPT_OPCODE || code[0] == BKPT_SEMIHOSTING) {
+    if (thumb_decode(instruction.code)->kind != THUMB_BKPT) {
         return false;
     }
-    *pc += BKPT_SIZE;
+    *pc += instruction.size;
     return true;
 }
 
@@ -55,7 +55,7 @@ static bool is_in_fault(const CpuState *cpu)
     bool is_active = false;
 
     for (uint32_t fault = CORTEX_M_HARD_FAULT; cortex_m_is_fault(fault); fault++) {
-        is_active |= cpu->cortex_m.exceptions[fault].active;
+        is_active |= cortex_m_state(cpu)->exceptions[fault].active;
     }
     return is_active;
 }
@@ -65,7 +65,7 @@ static char *describe_interrupt(const CpuState *cpu)
 {
     static const char *const names[CORTEX_M_FIRST_IRQ] = {
         [CORTEX_M_NMI] = "NMI", [CORTEX_M_PENDSV] = "PendSV", [CORTEX_M_SYSTICK] = "SysTick"};
-    const uint32_t exception = cpu->cortex_m.thread.xpsr & CORTEX_M_XPSR_EXCEPTION;
+    const uint32_t exception = cortex_m_state(cpu)->thread.xpsr & CORTEX_M_XPSR_EXCEPTION;
 
     return exception < CORTEX_M_FIRST_IRQ
                ? g_strdup(names[exception])
@@ -74,17 +74,17 @@ static char *describe_interrupt(const CpuState *cpu)
 
 static char *describe_fault(const CpuState *cpu)
 {
-    return cortex_m_describe_fault(&cpu->cortex_m);
+    return cortex_m_describe_fault(cortex_m_state(cpu));
 }
 
 static bool forbids(const CpuState *cpu, uint32_t address, uint32_t size, bool writes)
 {
-    return cortex_m_forbids(&cpu->cortex_m, address, size, writes);
+    return cortex_m_forbids(cortex_m_state(cpu), address, size, writes);
 }
 
 static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address)
 {
-    CortexMThread *thread = &cpu->cortex_m.thread;
+    CortexMThread *thread = &cortex_m_state(cpu)->thread;
 
     thread->r[CORTEX_M_PC] = function & ~UINT32_C(1);
     thread->r[CORTEX_M_LR] = return_address | 1;
@@ -94,12 +94,60 @@ static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address
 
 static void leave_call(CpuState *cpu, const CpuState *interrupted)
 {
-    cortex_m_resume_thread(&cpu->cortex_m, &interrupted->cortex_m);
+    cortex_m_resume_thread(cortex_m_state(cpu), cortex_m_state(interrupted));
 }
+
+static uint32_t nop(uint32_t size)
+{
+    return size == 2 ? THUMB_NOP : THUMB_WIDE_NOP;
+}
+
+static void skip(CpuState *cpu, uint32_t size)
+{
+    cortex_m_skip(&cortex_m_state(cpu)->thread, size);
+}
+
+static Footprint footprint(Instruction instruction)
+{
+    const ThumbInstruction *decoded = thumb_decode(instruction.code);
+
+    return (Footprint){decoded->registers | UINT64_MAX << CORTEX_M_SP,
+                       decoded->flags & THUMB_USES_MEMORY};
+}
+
+static bool exception_changed(const CpuState *before, const CpuState *after)
+{
+    return (cortex_m_state(before)->thread.xpsr ^ cortex_m_state(after)->thread.xpsr) &
+           CORTEX_M_XPSR_EXCEPTION;
+}
+
+static char *disassemble(Instruction instruction)
+{
+    return instruction.size ? thumb_listing(instruction.address, instruction.code) : NULL;
+}
+
+static const InstructionSet instructions = {
+    .unit = 2,
+    .last_general = CORTEX_M_LR,
+    .link = CORTEX_M_LR,
+    .size_from = thumb_size,
+    .nop = nop,
+    .skip = skip,
+    .footprint = footprint,
+    .exception_changed = exception_changed,
+    .disassemble = disassemble,
+};
+
+static const char *const engines[] = {"qemu", "unicorn", NULL};
 
 // clang-format off
 #define CORTEX_M \
-    .name = "arm", \
+    .type.name = "arm", \
+    .type.title = "Arm", \
+    .type.engines = engines, \
+    .type.images = &cortex_m_images, \
+    .type.boot = boot_stub_run, \
+    .instructions = &instructions, \
     .gdb_name = "arm", \
     .pc = CORTEX_M_PC, \
     .get_register = get_register, \
@@ -117,6 +165,11 @@ static void leave_call(CpuState *cpu, const CpuState *interrupted)
               .leave = leave_call}
 // clang-format on
 
-const Architecture cortex_m3_architecture = {CORTEX_M, .registers = m3_registers};
-const Architecture cortex_m4f_architecture = {CORTEX_M, .registers = m4f_registers,
-                                              .forbids = forbids};
+const Architecture cortex_m3 = {CORTEX_M, .type.model = "cortex-m3",
+                                .type.id = 0x411fc231 /* r1p1 */, .registers = m3_registers};
+const Architecture cortex_m4f = {CORTEX_M,
+                                 .type.model = "cortex-m4",
+                                 .type.id = 0x410fc241 /* r0p1 */,
+                                 .type.has_fpu = true,
+                                 .registers = m4f_registers,
+                                 .forbids = forbids};

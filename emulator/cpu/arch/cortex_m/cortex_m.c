@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-#include "emulator/hw/boot_stub.h"
+#include "emulator/cpu/arch/cortex_m/boot_stub.h"
+#include "emulator/cpu/arch/cortex_m/thumb.h"
 
-enum { SMALLEST_REGION = 32, REGION_NEVER_EXECUTES = 1 << 28, JUMP_TO_SELF = 0xe7fe };
+enum { SMALLEST_REGION = 32, REGION_NEVER_EXECUTES = 1 << 28 };
 
 static const char *const causes[32] = {
     [CAUSE_FETCH_FORBIDDEN] = "a jump to memory that holds no code, or may not run it",
@@ -25,11 +26,6 @@ static const char *const causes[32] = {
     [CAUSE_UNALIGNED] = "an unaligned access",
     [CAUSE_DIVISION_BY_ZERO] = "a division by zero",
 };
-
-uint32_t cortex_m_id(CpuModel model)
-{
-    return model == CPU_CORTEX_M3 ? 0x411fc231 /* r1p1 */ : 0x410fc241 /* r0p1 */;
-}
 
 bool cortex_m_owns_register(uint32_t address)
 {
@@ -68,7 +64,7 @@ void cortex_m_take_reset_vector(CortexMState *cpu, const Board *board)
 
 bool cortex_m_jumps_to_itself(const Board *board, uint32_t pc)
 {
-    return fetch(board, pc, 2) == JUMP_TO_SELF &&
+    return fetch(board, pc, 2) == THUMB_JUMP_TO_SELF &&
            !device_input(board->devices, CPU_IN_FLASH_BARRED);
 }
 

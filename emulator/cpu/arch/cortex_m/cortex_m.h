@@ -2,7 +2,7 @@
 #ifndef CPU_ARCH_CORTEX_M_CORTEX_M_H
 #define CPU_ARCH_CORTEX_M_CORTEX_M_H
 
-#include "emulator/hw/board.h"
+#include "emulator/cpu/architecture.h"
 
 #define CORTEX_M_SYSTEM_CONTROL UINT32_C(0xe000e000)
 #define CORTEX_M_FPCCR_BITS UINT32_C(0xc000017b)
@@ -124,7 +124,10 @@ enum {
     CORTEX_M_REGISTERS,
 };
 
-uint32_t cortex_m_id(CpuModel model);
+CPU_STATE_ACCESSOR(CortexMState, cortex_m_state)
+
+extern const Architecture cortex_m3, cortex_m4f;
+extern const struct ImageRules cortex_m_images;
 
 static inline bool cortex_m_is_private(uint32_t address)
 {
@@ -136,17 +139,6 @@ bool cortex_m_owns_register(uint32_t address);
 
 void cortex_m_take_reset_vector(CortexMState *cpu, const Board *board);
 bool cortex_m_jumps_to_itself(const Board *board, uint32_t pc);
-
-static inline uint32_t thumb_size(uint32_t first_half)
-{
-    return first_half >= 0xe800 ? 4 : 2;
-}
-
-/* Of a whole instruction, which has its first half on top if it is wide. */
-static inline uint32_t thumb_code_size(uint32_t code)
-{
-    return code > UINT16_MAX ? 4 : 2;
-}
 
 /* The IT state's eight bits lie in two parts of xPSR. */
 static inline uint32_t cortex_m_it_state(const CortexMThread *thread)
@@ -160,7 +152,7 @@ static inline void cortex_m_set_it_state(CortexMThread *thread, uint32_t it)
 }
 
 /* The manual's ITAdvance(), and a step of the pc. */
-static inline void cortex_m_pass_over(CortexMThread *thread, uint32_t size)
+static inline void cortex_m_skip(CortexMThread *thread, uint32_t size)
 {
     const uint32_t it = cortex_m_it_state(thread);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
 #include "emulator/hw/bus.h"
 #include "emulator/hw/events.h"
 
@@ -175,7 +176,7 @@ static bool waits_for_input(Board *board, uint32_t operation, uint32_t block)
 void semihosting_call(System *system)
 {
     CpuState cpu;
-    uint32_t *registers = cpu.cortex_m.thread.r;
+    uint32_t *registers = cortex_m_state(&cpu)->thread.r;
     uint32_t result = 0;
 
     system->engine->save(&cpu);

@@ -1,19 +1,10 @@
 /* The OR1200 as GDB sees it, as its ABI calls it, and as it asks things of a simulator. */
-#include "emulator/cpu/architecture.h"
-#include "memguard_dev/signer.h"
+#include "emulator/cpu/arch/or1k/or1k.h"
+
+#include "emulator/cpu/access.h"
 
 enum { PPC = OR1K_GPRS, NPC, SR };
 enum { SR_FLAGS = 7 << 9, TRAP_OPCODE = 0x21 };
-
-MemoryPath or1k_memory_path(const Board *board)
-{
-    static Signer signer; /* only a worker, which has one thread, turns the guard on */
-    const MemorySpec *spec = machine_memory(board->machine, MEMORY_SRAM);
-    const Memory *sram = &board->memories[spec - board->machine->memories];
-
-    return (MemoryPath){board->devices[spec->controller].state,
-                        {sram[0].bytes, sram[1].bytes, &signer}};
-}
 
 // clang-format off
 #define R(number) {"r" #number, "int", 1, NULL}
@@ -36,7 +27,7 @@ static uint32_t *find_register(Or1kThread *thread, uint32_t number)
 
 static uint32_t get_register(CpuState *cpu, uint32_t number)
 {
-    return *find_register(&cpu->or1k.thread, number);
+    return *find_register(&or1k_state(cpu)->thread, number);
 }
 
 static void jump(Or1kState *cpu, uint32_t address)
@@ -48,31 +39,30 @@ static void jump(Or1kState *cpu, uint32_t address)
 
 static void set_register(CpuState *cpu, uint32_t number, uint32_t value)
 {
-    if (number == NPC && value != cpu->or1k.thread.pc) {
-        jump(&cpu->or1k, value);
+    if (number == NPC && value != or1k_state(cpu)->thread.pc) {
+        jump(or1k_state(cpu), value);
     }
-    *find_register(&cpu->or1k.thread, number) = value;
+    *find_register(&or1k_state(cpu)->thread, number) = value;
 }
 
-static bool skip_trap(CpuState *cpu, const Board *board)
+static bool skip_trap(CpuState *cpu, Board *board)
 {
-    Or1kThread *thread = &cpu->or1k.thread;
-    const MemoryPath path = or1k_memory_path(board);
-    const uint8_t *raw = board_bytes_at(board, thread->pc, 1);
-    uint8_t opcode = raw ? *raw : 0;
+    Or1kThread *thread = &or1k_state(cpu)->thread;
+    Access access = {BY_ORACLE, .place = thread->pc, .size = 1};
+    uint8_t opcode = 0;
 
-    if (thread->pc < MEMGUARD_MEMORY) {
-        caches_peek(&path, thread->pc, &opcode, 1);
+    if (access_locate(board->machine, &access, NULL) && access.memory) {
+        access_unchecked(board, &access, &opcode);
     }
     if (opcode == TRAP_OPCODE) {
-        jump(&cpu->or1k, thread->in_delay_slot ? thread->jump_target : thread->pc + 4);
+        jump(or1k_state(cpu), thread->in_delay_slot ? thread->jump_target : thread->pc + 4);
     }
     return opcode == TRAP_OPCODE;
 }
 
 static bool is_in_fault(const CpuState *cpu)
 {
-    return cpu->or1k.control.fault != OR1K_NO_EXCEPTION;
+    return or1k_state(cpu)->control.fault != OR1K_NO_EXCEPTION;
 }
 
 static char *describe_fault(const CpuState *cpu)
@@ -86,7 +76,7 @@ static char *describe_fault(const CpuState *cpu)
         [OR1K_RANGE] = "range exception",
         [OR1K_TRAP] = "trap",
     };
-    const Or1kControl *control = &cpu->or1k.control;
+    const Or1kControl *control = &or1k_state(cpu)->control;
 
     return g_strdup_printf("%s (address 0x%08x)",
                            control->fault == OR1K_BUS_ERROR && control->fault_is_violation
@@ -105,21 +95,22 @@ static void print(Board *board, const char *text, size_t size)
 static void serve_nop(System *system)
 {
     Board *board = system->board;
-    CpuState cpu;
+    CpuState saved;
+    const Or1kState *cpu = or1k_state(&saved);
     uint32_t argument = 0;
     char text[32];
 
-    system->engine->save(&cpu);
-    argument = cpu.or1k.thread.r[OR1K_ARGUMENT];
-    if (cpu.or1k.control.host_call == OR1K_NOP_PUT) {
+    system->engine->save(&saved);
+    argument = cpu->thread.r[OR1K_ARGUMENT];
+    if (cpu->control.host_call == OR1K_NOP_PUT) {
         print(board, &(char){(char)argument}, 1);
         return;
     }
-    if (cpu.or1k.control.host_call == OR1K_NOP_REPORT) {
+    if (cpu->control.host_call == OR1K_NOP_REPORT) {
         print(board, text, (size_t)g_snprintf(text, sizeof text, "report(0x%08x);\n", argument));
         return;
     }
-    if (cpu.or1k.control.host_call == OR1K_NOP_EXIT) {
+    if (cpu->control.host_call == OR1K_NOP_EXIT) {
         board_log(board, LOG_NOTICE, (LogKey){registers, argument}, NULL, "exit(%d)",
                   (int32_t)argument);
     }
@@ -128,22 +119,81 @@ static void serve_nop(System *system)
 
 static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address)
 {
-    jump(&cpu->or1k, function);
-    cpu->or1k.thread.r[OR1K_LINK] = return_address;
+    jump(or1k_state(cpu), function);
+    or1k_state(cpu)->thread.r[OR1K_LINK] = return_address;
 }
 
 /* What the function did to the caches' and interrupts' switches stays. */
 static void leave_call(CpuState *cpu, const CpuState *interrupted)
 {
-    const uint32_t sr = merge_bits(cpu->or1k.thread.sr, interrupted->or1k.thread.sr, SR_FLAGS);
+    const uint32_t sr =
+        merge_bits(or1k_state(cpu)->thread.sr, or1k_state(interrupted)->thread.sr, SR_FLAGS);
 
-    cpu->or1k.thread = interrupted->or1k.thread;
-    cpu->or1k.thread.sr = sr;
-    cpu->or1k.control.wait = interrupted->or1k.control.wait;
+    or1k_state(cpu)->thread = or1k_state(interrupted)->thread;
+    or1k_state(cpu)->thread.sr = sr;
+    or1k_state(cpu)->control.wait = or1k_state(interrupted)->control.wait;
 }
 
-const Architecture or1200_architecture = {
-    .name = "or1k",
+static uint32_t size_from(G_GNUC_UNUSED uint32_t first_unit)
+{
+    return 4;
+}
+
+static uint32_t nop(G_GNUC_UNUSED uint32_t size)
+{
+    return 0x15000000;
+}
+
+static void skip(CpuState *cpu, uint32_t size)
+{
+    Or1kThread *thread = &or1k_state(cpu)->thread;
+
+    thread->previous_pc = thread->pc;
+    thread->pc = thread->in_delay_slot ? thread->jump_target : thread->pc + size;
+    thread->in_delay_slot = false;
+    thread->jump_target = 0;
+}
+
+/* Even a fetch moves lines about, so every instruction counts as using memory. */
+static Footprint footprint(Instruction instruction)
+{
+    enum { NOP = 0x05, SYSTEM = 0x08, FROM_SPR = 0x2d, TO_SPR = 0x30 };
+    const uint32_t code = instruction.code;
+    const uint32_t opcode = code >> 26;
+
+    if ((opcode == NOP && code != nop(4)) || opcode == SYSTEM || opcode == FROM_SPR ||
+        opcode == TO_SPR) {
+        return FOOTPRINT_EVERYTHING;
+    }
+    return (Footprint){BIT(code >> 21 & 31) | BIT(code >> 16 & 31) | BIT(code >> 11 & 31) | BIT(0) |
+                           BIT(OR1K_LINK) | UINT64_MAX << OR1K_GPRS,
+                       true};
+}
+
+static bool exception_changed(const CpuState *before, const CpuState *after)
+{
+    return or1k_state(after)->thread.previous_pc != or1k_state(before)->thread.pc;
+}
+
+static const InstructionSet instructions = {
+    .unit = 4,
+    .first_general = 1,
+    .last_general = OR1K_GPRS - 1,
+    .link = OR1K_LINK,
+    .size_from = size_from,
+    .nop = nop,
+    .skip = skip,
+    .footprint = footprint,
+    .exception_changed = exception_changed,
+};
+
+const Architecture or1200 = {
+    .type = {.name = "or1k",
+             .title = "OpenRISC",
+             .model = "or1200",
+             .engines = (const char *const[]){"qemu", NULL},
+             .images = &or1k_images},
+    .instructions = &instructions,
     .gdb_name = "or1k",
     .registers = registers,
     .pc = NPC,

@@ -1,10 +1,9 @@
 /* The state of an OR1200, whichever engine runs it (OpenRISC 1000 Architecture Manual 1.3). Its
- * caches are the board's: see or1k_memory_path. */
+ * caches are the chip's: see CpuSpec. */
 #ifndef CPU_ARCH_OR1K_OR1K_H
 #define CPU_ARCH_OR1K_OR1K_H
 
-#include "emulator/hw/machine.h"
-#include "memguard_dev/caches.h"
+#include "emulator/cpu/architecture.h"
 
 #define OR1K_UNCACHED UINT32_C(0x80000000)
 
@@ -12,14 +11,10 @@
  * each, where no load or store reaches them. */
 #define OR1K_SPR_WINDOW UINT32_C(0xc0000000)
 #define OR1K_SPR_ADDRESS(number) (OR1K_SPR_WINDOW + 4 * (number))
-enum { OR1K_SPRS = 1 << 16, OR1K_SPR_TICK = 0x5000, OR1K_SPR_GUARD = 0xc000 };
-/* The engine reports a line that fails verification by writing its address here. */
-enum { OR1K_SPR_VIOLATION = OR1K_SPR_GUARD + 2, OR1K_SPR_COUNTERS = OR1K_SPR_GUARD + 16 };
-/* A write here has the log name the place where a cache is turned on without being invalidated. */
-enum { OR1K_SPR_STALE_CACHE = OR1K_SPR_GUARD + 3 };
+enum { OR1K_SPRS = 1 << 16, OR1K_SPR_TICK = 0x5000 };
 
-/* The tick is a level here, and a rising edge of the event is a bus error from the guard. */
-enum { OR1K_IN_ALARM = CPU_IN_EVENT };
+/* The tick is a level here, and a rising edge of the event is a bus error from outside. */
+enum { OR1K_IN_BUS_ERROR = CPU_IN_EVENT };
 
 typedef enum {
     OR1K_NO_EXCEPTION,
@@ -78,8 +73,9 @@ typedef struct {
     Or1kControl control;
 } Or1kState;
 
-/* The SRAM's controller starts its state with the Caches, and the signatures are the next memory.
- */
-MemoryPath or1k_memory_path(const Board *board);
+CPU_STATE_ACCESSOR(Or1kState, or1k_state)
+
+extern const Architecture or1200;
+extern const struct ImageRules or1k_images;
 
 #endif

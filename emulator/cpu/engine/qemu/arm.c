@@ -204,16 +204,13 @@ static void wrap_exceptions(CPUClass *class)
 
 static CPUState *create_cpu(const CpuSpec *spec)
 {
-    static const char *const types[] = {
-        [CPU_CORTEX_M3] = ARM_CPU_TYPE_NAME("cortex-m3"),
-        [CPU_CORTEX_M4F] = ARM_CPU_TYPE_NAME("cortex-m4"),
-    };
+    g_autofree char *type = g_strconcat(spec->type->model, ARM_CPU_TYPE_SUFFIX, NULL);
     DeviceState *nvic = qdev_new(TYPE_NVIC);
 
     /* Left to the heap, its place within a page moves guests' speed by a tenth. */
     arm.cpu = qemu_memalign(4096, sizeof *arm.cpu);
-    object_initialize(arm.cpu, sizeof *arm.cpu, types[spec->model]);
-    arm.cpu->midr = cortex_m_id(spec->model);
+    object_initialize(arm.cpu, sizeof *arm.cpu, type);
+    arm.cpu->midr = spec->type->id;
     arm.cpu->has_mpu = spec->has_mpu;
     arm.cpu->env.nvic = arm.nvic = NVIC(nvic);
     arm.nvic->cpu = arm.cpu;
@@ -383,12 +380,12 @@ static void input(uint32_t line, bool level)
 
 static void save(CpuState *state)
 {
-    qemu_arm_save(&arm, &state->cortex_m);
+    qemu_arm_save(&arm, cortex_m_state(state));
 }
 
 static void load(const CpuState *state)
 {
-    qemu_arm_load(&arm, &state->cortex_m);
+    qemu_arm_load(&arm, cortex_m_state(state));
 }
 
 const Engine linked_engine = {

@@ -4,6 +4,7 @@
 
 #include "emulator/cpu/engine/qemu/runtime.h"
 
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
 #include "hw/intc/armv7m_nvic.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
  * empty its whole TLB for every one. */
 #include "emulator/cpu/engine/qemu/arm.h"
 
-enum { RBAR = 0xd9c, RASR_ALIAS_3 = 0xdb8, RBAR_SELECTS = 1 << 4, MOST_PAGES_ONE_BY_ONE = 8 };
+enum { RBAR = 0xd9c, RASR_ALIAS_3 = 0xdb8, RBAR_SELECTS = 1 << 4, MAX_PAGES_ONE_BY_ONE = 8 };
 
 typedef struct {
     uint32_t base, size_and_enable, attributes;
@@ -16,7 +16,7 @@ static void forget_region(ARMCPU *cpu, Region region)
     if (!(region.size_and_enable & 1)) {
         return;
     }
-    if (size > (uint64_t)MOST_PAGES_ONE_BY_ONE * (uint64_t)TARGET_PAGE_SIZE) {
+    if (size > (uint64_t)MAX_PAGES_ONE_BY_ONE * (uint64_t)TARGET_PAGE_SIZE) {
         tlb_flush(CPU(cpu));
         return;
     }

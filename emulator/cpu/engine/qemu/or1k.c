@@ -36,13 +36,13 @@ static void save_thread(Or1kThread *thread)
 
 static void save(CpuState *state)
 {
-    save_thread(&state->or1k.thread);
-    state->or1k.control = or1k.control;
+    save_thread(&or1k_state(state)->thread);
+    or1k_state(state)->control = or1k.control;
 }
 
 static void load(const CpuState *state)
 {
-    const Or1kThread *thread = &state->or1k.thread;
+    const Or1kThread *thread = &or1k_state(state)->thread;
     CPUOpenRISCState *env = or1k.env;
 
     memcpy(env->shadow_gpr[0], thread->r, sizeof thread->r);
@@ -53,11 +53,11 @@ static void load(const CpuState *state)
     env->jmp_pc = thread->jump_target;
     env->mac = (uint64_t)thread->mac_high << 32 | thread->mac_low;
     cpu_set_fpcsr(env, thread->fpcsr);
-    if (memcmp(or1k.control.code_tlb, state->or1k.control.code_tlb, sizeof or1k.control.code_tlb) !=
-        0) {
+    if (memcmp(or1k.control.code_tlb, or1k_state(state)->control.code_tlb,
+               sizeof or1k.control.code_tlb) != 0) {
         tlb_flush(or1k.cpu);
     }
-    or1k.control = state->or1k.control;
+    or1k.control = or1k_state(state)->control;
     if (translated_cache_size != or1k.path.caches->data.size) {
         translated_cache_size = or1k.path.caches->data.size;
         tb_flush(or1k.cpu);
@@ -68,10 +68,13 @@ static void load(const CpuState *state)
 
 static void reset(void)
 {
-    load(&(CpuState){.or1k.thread = {.pc = OR1K_RESET * VECTOR_SIZE, .sr = SR_SM}});
+    CpuState state = {0};
+
+    or1k_state(&state)->thread = (Or1kThread){.pc = OR1K_RESET * VECTOR_SIZE, .sr = SR_SM};
+    load(&state);
 }
 
-/* Like an Arm's, the caller is given as two bytes into the call. */
+/* The caller is given as two bytes into the call: see CodePlace. */
 static CodePlace place(void)
 {
     return (CodePlace){qemu_pc(), cpu_get_gpr(or1k.env, OR1K_LINK) - 6};
@@ -253,7 +256,7 @@ static void start(const Board *board, const EngineHost *host)
     static QemuCaches caches = {.end_turn = end_turn, .repeat_turn = repeat_turn};
 
     or1k.board = board;
-    or1k.path = or1k_memory_path(board);
+    or1k.path = board->machine->cpu.caches(board);
     caches.translated_sram = or1k.translated = qemu_memalign(OR1K_PAGE, MEMGUARD_MEMORY);
     memset(or1k.translated, 0, MEMGUARD_MEMORY);
     qemu_use_caches(&caches);

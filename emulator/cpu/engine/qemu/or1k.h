@@ -5,6 +5,10 @@
 
 #include "emulator/cpu/engine/qemu/runtime.h"
 
+#include "emulator/cpu/arch/or1k/or1k.h"
+#include "memguard_dev/caches.h"
+#include "memguard_dev/registers.h"
+
 #include "exec/helper-proto.h"
 
 typedef struct {

@@ -69,7 +69,7 @@ static void access_guarded(CacheAccess access, uint8_t *bytes, uintptr_t host_pc
     }
     end_block_here(host_pc);
     or1k.control.violation_address = line_address(access.address);
-    hook_io_write(OR1K_SPR_ADDRESS(OR1K_SPR_VIOLATION), 4, false, host_pc,
+    hook_io_write(OR1K_SPR_ADDRESS(MEMGUARD_SPR_VIOLATION), 4, false, host_pc,
                   or1k.control.violation_address);
     if (or1k.path.caches->guard.mode == MEMGUARD_HARDENED) {
         or1k.is_violation = true;

@@ -160,7 +160,7 @@ static void check_caches_turned_on(uint32_t newly_set, uintptr_t host_pc)
 
     if ((newly_set & SR_DCE && !cache_was_invalidated_whole(&caches->data)) ||
         (newly_set & SR_ICE && !cache_was_invalidated_whole(&caches->code))) {
-        hook_io_write(OR1K_SPR_ADDRESS(OR1K_SPR_STALE_CACHE), 4, false, host_pc, 0);
+        hook_io_write(OR1K_SPR_ADDRESS(MEMGUARD_SPR_STALE_CACHE), 4, false, host_pc, 0);
     }
 }
 

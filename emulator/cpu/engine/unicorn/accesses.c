@@ -138,7 +138,7 @@ bool accesses_store(uint32_t address, uint32_t size, uint32_t value, bool is_pri
     } else {
         answered = access_bus(&(EngineAccess){.address = address, .size = size, .value = value},
                               true, is_privileged);
-        core_review();
+        core_update_checks();
     }
     return answered;
 }

@@ -77,7 +77,4 @@ void code_forget_all(void);
 /* False if nothing has run from there. */
 bool code_forget(const CodeWindow *window, uint32_t offset, uint32_t size);
 
-bool code_may_jump(uint32_t code);
-uint32_t code_base_register(uint32_t code);
-
 #endif

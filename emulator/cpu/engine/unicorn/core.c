@@ -8,7 +8,7 @@ Core core;
 
 void core_shorten(uint64_t budget)
 {
-    core_examine_next();
+    core_check_next();
     core.budget = MIN(core.budget, MAX(budget, core.counted));
 }
 
@@ -18,17 +18,17 @@ void core_stop(EngineStop stop)
     core_shorten(0);
 }
 
-void core_review(void)
+void core_update_checks(void)
 {
     const Memory *flash = code_flash();
 
     core.has_barred_flash = bus_bars_flash(core.board, 0, flash->spec->size);
     core.has_sram_off = device_input(core.board->devices, CPU_IN_SRAM_OFF);
-    core.is_careful = core.observer || core.watchpoints->len || flash->weak ||
-                      core.has_barred_flash || core.has_sram_off ||
-                      core.cpu.mpu.control & CORTEX_M_MPU_ENABLED ||
-                      core.cpu.ccr & CCR_TRAPS_UNALIGNED;
-    core_examine_next();
+    core.checks_accesses = core.listener || core.watchpoints->len || flash->weak ||
+                           core.has_barred_flash || core.has_sram_off ||
+                           core.cpu.mpu.control & CORTEX_M_MPU_ENABLED ||
+                           core.cpu.ccr & CCR_TRAPS_UNALIGNED;
+    core_check_next();
 }
 
 bool core_has_breakpoint(uint32_t address)
@@ -67,22 +67,22 @@ void core_wait_for(CortexMWait wait)
     }
 }
 
-void core_note_access(ObservedAccess access)
+void core_note_access(CpuAccess access)
 {
-    if (core.observer && core.observed.access_count < OBSERVED_MOST_ACCESSES) {
-        core.observed.accesses[core.observed.access_count++] = access;
+    if (core.listener && core.reported.access_count < RETIRED_MAX_ACCESSES) {
+        core.reported.accesses[core.reported.access_count++] = access;
     }
 }
 
 void core_report(uint32_t next_pc, bool was_skipped)
 {
-    if (core.observer) {
-        core.observed.retired = core.counted;
-        core.observed.pc = core.pc;
-        core.observed.code = code_at(core.pc);
-        core.observed.next_pc = next_pc;
-        core.observed.was_skipped = was_skipped;
-        core.only_registers_changed &= core.observer->instruction(core.observer, &core.observed);
-        core.observed.access_count = 0;
+    if (core.listener) {
+        core.reported.retired = core.counted;
+        core.reported.pc = core.pc;
+        core.reported.code = code_at(core.pc);
+        core.reported.next_pc = next_pc;
+        core.reported.was_skipped = was_skipped;
+        core.only_registers_changed &= core.listener->instruction(core.listener, &core.reported);
+        core.reported.access_count = 0;
     }
 }

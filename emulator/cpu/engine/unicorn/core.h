@@ -3,6 +3,8 @@
 #ifndef CPU_ENGINE_UNICORN_CORE_H
 #define CPU_ENGINE_UNICORN_CORE_H
 
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
+#include "emulator/cpu/arch/cortex_m/thumb.h"
 #include "emulator/cpu/polling.h"
 
 enum {
@@ -19,15 +21,15 @@ enum {
 #define NOT_EXCLUSIVE UINT64_MAX
 
 typedef struct {
-    /* So many more plain instructions may pass unexamined; `counted` includes them. */
-    int64_t unexamined;
+    /* So many more plain instructions may pass unchecked; `counted` includes them. */
+    int64_t unchecked;
     uint32_t pc; /* of the instruction in progress */
     uint64_t counted, budget;
     EngineResult result;
 
-    bool is_careful; /* each fetch, load and store must be examined */
+    bool checks_accesses; /* each fetch, load and store must be examined */
     bool has_barred_flash, has_sram_off;
-    bool must_leave; /* translated code, before its next instruction */
+    bool must_exit; /* translated code, before its next instruction */
     bool only_registers_changed;
     PollingLoop loop;
 
@@ -40,26 +42,26 @@ typedef struct {
     const CpuSpec *spec;
     EngineHost host;
     GArray *breakpoints, *watchpoints;
-    CpuObserver *observer;
-    ObservedInstruction observed;
+    CpuListener *listener;
+    RetiredInstruction reported;
 } Core;
 
 extern Core core;
 
 static inline uint64_t core_retired(void)
 {
-    return core.counted - (uint64_t)core.unexamined;
+    return core.counted - (uint64_t)core.unchecked;
 }
 
-static inline void core_examine_next(void)
+static inline void core_check_next(void)
 {
     core.counted = core_retired();
-    core.unexamined = 0;
+    core.unchecked = 0;
 }
 
 static inline bool core_has_fpu(void)
 {
-    return core.spec->model == CPU_CORTEX_M4F;
+    return core.spec->type->has_fpu;
 }
 
 static inline uint32_t core_exception(void)
@@ -81,15 +83,15 @@ static inline uint32_t core_flags(void)
 void core_shorten(uint64_t budget);
 /* Ends the run once the current instruction has. */
 void core_stop(EngineStop stop);
-/* Works `is_careful` out again. */
-void core_review(void);
+/* Works `checks_accesses` out again. */
+void core_update_checks(void);
 bool core_has_breakpoint(uint32_t address);
 
 void core_wait_for(CortexMWait wait);
 bool core_has_reason_to_wake(void);
 
-void core_note_access(ObservedAccess access);
-/* Tells the observer of the instruction at `pc`. */
+void core_note_access(CpuAccess access);
+/* Tells the listener of the instruction at `pc`. */
 void core_report(uint32_t next_pc, bool was_skipped);
 
 #endif

@@ -11,13 +11,13 @@
 
 static void load(const CpuState *state)
 {
-    core.cpu = state->cortex_m;
-    nvic_review();
+    core.cpu = *cortex_m_state(state);
+    nvic_update();
 }
 
 static void save(CpuState *state)
 {
-    state->cortex_m = core.cpu;
+    *cortex_m_state(state) = core.cpu;
 }
 
 static void clear_state(void)
@@ -29,15 +29,15 @@ static void clear_state(void)
         .fpu.fpccr = core_has_fpu() ? FPCCR_AUTOMATIC | FPCCR_LAZY : 0,
     };
     nvic_reset(&core.cpu);
-    nvic_review();
+    nvic_update();
 }
 
 static void reset(void)
 {
     clear_state();
     cortex_m_take_reset_vector(&core.cpu, core.board);
-    if (core.observer) {
-        core.observer->reset(core.observer);
+    if (core.listener) {
+        core.listener->reset(core.listener);
     }
 }
 
@@ -77,12 +77,13 @@ static void execute(void)
 {
     const uint32_t it = cortex_m_it_state(&core.cpu.thread);
     const uint32_t code = code_at(core.pc);
+    const ThumbKind kind = thumb_decode(code)->kind;
 
     if (it && it % 16 == 0) {
         refuse("a load or store multiple that is resumed part of the way through");
         return;
     }
-    if (it && !condition_holds(it / 16) && code >> 8 != 0xbe /* bkpt */ &&
+    if (it && !condition_holds(it / 16) && kind != THUMB_BKPT && kind != THUMB_SEMIHOSTING &&
         !(code_traits(core.pc) & TRAIT_IT)) {
         translated_skip();
         return;
@@ -148,7 +149,7 @@ static EngineResult run(uint64_t budget)
     core.budget = budget;
     core.result = (EngineResult){0};
     core.loop.site = 0;
-    core_review();
+    core_update_checks();
     while (core.counted < core.budget) {
         step();
     }
@@ -216,9 +217,9 @@ static bool access_own_register(EngineAccess *access, bool is_write, bool *reque
     return answered;
 }
 
-static void observe(CpuObserver *observer)
+static void set_listener(CpuListener *listener)
 {
-    core.observer = observer;
+    core.listener = listener;
 }
 
 static void input(uint32_t line, bool level)
@@ -245,7 +246,7 @@ const Engine linked_engine = {
     .set_breakpoint = set_breakpoint,
     .set_watchpoint = set_watchpoint,
     .access_own_register = access_own_register,
-    .observe = observe,
+    .set_listener = set_listener,
     .peek_register = translated_register,
     .port = {reset, input, translated_forget, translated_place},
 };

@@ -57,9 +57,9 @@ static bool move_word(Transfer *transfer, uint32_t number, uint32_t *word, Corte
         return false;
     }
     *word = transfer->is_store ? *word : load.value;
-    if (core.observer) {
-        core.observer->frame_word(
-            core.observer, &(ObservedAccess){load.address, 4, *word, transfer->is_store}, number);
+    if (core.listener) {
+        core.listener->frame_word(core.listener,
+                                  &(CpuAccess){load.address, 4, *word, transfer->is_store}, number);
     }
     return true;
 }
@@ -67,14 +67,13 @@ static bool move_word(Transfer *transfer, uint32_t number, uint32_t *word, Corte
 /* The caller has xPSR, whose stacked form differs. */
 static bool move_basic_frame(Transfer *transfer, uint32_t *xpsr, CortexMCause *cause)
 {
-    bool is_sound = true;
+    bool ok = true;
 
-    for (size_t i = 0; is_sound && i < G_N_ELEMENTS(stacked); i++) {
-        is_sound =
-            move_word(transfer, stacked[i],
-                      stacked[i] == CORTEX_M_XPSR ? xpsr : &core.cpu.thread.r[stacked[i]], cause);
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(stacked); i++) {
+        ok = move_word(transfer, stacked[i],
+                       stacked[i] == CORTEX_M_XPSR ? xpsr : &core.cpu.thread.r[stacked[i]], cause);
     }
-    return is_sound;
+    return ok;
 }
 
 static bool fpu_is_enabled(bool is_privileged)
@@ -87,15 +86,15 @@ static bool fpu_is_enabled(bool is_privileged)
 static bool move_fpu_frame(Transfer *transfer, CortexMCause *cause)
 {
     CortexMFpu *fpu = &core.cpu.fpu;
-    bool is_sound = fpu_is_enabled(transfer->rights.is_privileged);
+    bool ok = fpu_is_enabled(transfer->rights.is_privileged);
 
     *cause = CAUSE_NO_COPROCESSOR;
-    for (uint32_t i = 0; is_sound && i < STACKED_FPU_REGISTERS; i++) {
-        is_sound = move_word(transfer, CORTEX_M_S0 + i, &fpu->s[i], cause);
+    for (uint32_t i = 0; ok && i < STACKED_FPU_REGISTERS; i++) {
+        ok = move_word(transfer, CORTEX_M_S0 + i, &fpu->s[i], cause);
     }
-    is_sound = is_sound && move_word(transfer, CORTEX_M_FPSCR, &fpu->fpscr, cause);
+    ok = ok && move_word(transfer, CORTEX_M_FPSCR, &fpu->fpscr, cause);
     fpu->fpscr &= FPSCR_BITS;
-    return is_sound;
+    return ok;
 }
 
 /* Where the manual leaves them unknown, they are 0 on both engines. */
@@ -107,7 +106,7 @@ static void forget_fpu_registers(bool is_privileged)
     }
 }
 
-static void put_off_fpu_frame(uint32_t address)
+static void defer_fpu_frame(uint32_t address)
 {
     CortexMFpu *fpu = &core.cpu.fpu;
 
@@ -131,21 +130,21 @@ static void push_frame(void)
                          CAUSE_STACKING_UNANSWERED};
     uint32_t xpsr = thread->xpsr | (padding ? XPSR_REALIGNED : 0);
     CortexMCause cause = CAUSE_UNDEFINED;
-    bool is_sound = false;
+    bool ok = false;
 
-    if (core.observer) {
-        core.observer->interrupted(core.observer, thread->r[CORTEX_M_PC], frame);
+    if (core.listener) {
+        core.listener->interrupted(core.listener, thread->r[CORTEX_M_PC], frame);
     }
-    is_sound = move_basic_frame(&transfer, &xpsr, &cause);
+    ok = move_basic_frame(&transfer, &xpsr, &cause);
     if (has_fpu_state && !(core.cpu.fpu.fpccr & FPCCR_LAZY)) {
-        is_sound = is_sound && move_fpu_frame(&transfer, &cause);
+        ok = ok && move_fpu_frame(&transfer, &cause);
         forget_fpu_registers(core_is_privileged());
     }
-    if (!is_sound && !raise_fault(cause)) {
+    if (!ok && !raise_fault(cause)) {
         return;
     }
     if (has_fpu_state && core.cpu.fpu.fpccr & FPCCR_LAZY) {
-        put_off_fpu_frame(frame + BASIC_FRAME);
+        defer_fpu_frame(frame + BASIC_FRAME);
     }
     thread->r[CORTEX_M_SP] = frame;
 }
@@ -182,7 +181,7 @@ static void enter(uint32_t return_code)
     exception = core.pending;
     core.cpu.exceptions[exception].pending = false;
     core.cpu.exceptions[exception].active = true;
-    nvic_review();
+    nvic_update();
     cortex_m_set_exception(&core.cpu, exception);
     core.cpu.control &= CORTEX_M_CONTROL_UNPRIVILEGED;
     core.cpu.exclusive_address = NOT_EXCLUSIVE;
@@ -190,8 +189,8 @@ static void enter(uint32_t return_code)
     thread->r[CORTEX_M_PC] = handler & ~UINT32_C(1);
     thread->xpsr = merge_bits(thread->xpsr, handler & 1 ? CORTEX_M_XPSR_THUMB : 0,
                               CORTEX_M_XPSR_THUMB | CORTEX_M_XPSR_IT);
-    if (core.observer) {
-        core.observer->entered(core.observer, exception, thread->r[CORTEX_M_PC]);
+    if (core.listener) {
+        core.listener->entered(core.listener, exception, thread->r[CORTEX_M_PC]);
     }
 }
 
@@ -240,8 +239,8 @@ static bool pop_frame(uint32_t return_code, uint32_t *xpsr)
     cpu->control =
         merge_bits(cpu->control, is_extended ? UINT32_MAX : 0, CORTEX_M_CONTROL_FPU_ACTIVE);
     *sp = (frame + (is_extended ? EXTENDED_FRAME : BASIC_FRAME)) | (*xpsr & XPSR_REALIGNED ? 4 : 0);
-    if (core.observer) {
-        core.observer->resumed(core.observer, cpu->thread.r[CORTEX_M_PC], frame);
+    if (core.listener) {
+        core.listener->resumed(core.listener, cpu->thread.r[CORTEX_M_PC], frame);
     }
     return true;
 }
@@ -262,7 +261,7 @@ static bool deactivate(uint32_t return_code)
         was_active = exception->active;
         exception->active = false;
         exception->pending |= exception->line_level;
-        nvic_review();
+        nvic_update();
     }
     return was_active &&
            (destination == 1 || ((destination == 9 || destination == 13) && may_reach_thread));
@@ -351,7 +350,7 @@ void exceptions_fault(CortexMCause cause)
 
 void exceptions_fail_access(AccessResult result, uint32_t address)
 {
-    core.observed.access_count = 0;
+    core.reported.access_count = 0;
     if (result == ACCESS_WATCHED) {
         core_stop(ENGINE_WATCHPOINT);
     } else if (result == ACCESS_FORBIDDEN) {

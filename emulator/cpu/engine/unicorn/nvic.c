@@ -18,7 +18,7 @@ static int32_t group_of(int32_t priority)
     return priority < 0 ? priority : priority & ~((2 << core.cpu.prigroup) - 1);
 }
 
-void nvic_review(void)
+void nvic_update(void)
 {
     int32_t pending = NO_PRIORITY;
     int32_t active = NO_PRIORITY;
@@ -37,7 +37,7 @@ void nvic_review(void)
     }
     core.pending_priority = group_of(pending);
     core.active_priority = group_of(active);
-    core_examine_next();
+    core_check_next();
 }
 
 int32_t nvic_running_priority(void)
@@ -76,7 +76,7 @@ void nvic_pend(uint32_t exception)
     if (!core.cpu.exceptions[exception].pending) {
         core.cpu.exceptions[exception].pending = true;
         core.cpu.event |= (core.cpu.scr & CORTEX_M_SCR_EVENT_ON_PEND) != 0;
-        nvic_review();
+        nvic_update();
     }
 }
 

@@ -20,7 +20,7 @@ static inline uint32_t nvic_priority_mask(void)
 
 void nvic_reset(CortexMState *cpu);
 /* After any change to the exceptions or their grouping. */
-void nvic_review(void);
+void nvic_update(void);
 
 int32_t nvic_running_priority(void);
 static inline bool nvic_can_preempt(void)

@@ -1,12 +1,10 @@
 /* Armv7-M Architecture Reference Manual, A7.7 and B5.2. */
 #include "emulator/cpu/engine/unicorn/own_instructions.h"
 
-#include "emulator/cpu/engine/unicorn/code.h"
 #include "emulator/cpu/engine/unicorn/exceptions.h"
 #include "emulator/cpu/engine/unicorn/nvic.h"
 
 enum { MSP = 8, PSP, PRIMASK = 16, BASEPRI, BASEPRI_MAX, FAULTMASK, CONTROL };
-enum { SEMIHOSTING_CALL = 0xbeab };
 
 static uint32_t *register_in(uint32_t code, uint32_t shift)
 {
@@ -15,7 +13,7 @@ static uint32_t *register_in(uint32_t code, uint32_t shift)
 
 static void finish(uint32_t code)
 {
-    cortex_m_pass_over(&core.cpu.thread, thumb_code_size(code));
+    cortex_m_skip(&core.cpu.thread, thumb_code_size(code));
     core_report(core.cpu.thread.r[CORTEX_M_PC], false);
 }
 
@@ -54,13 +52,16 @@ static void supervisor_call(uint32_t code)
     exceptions_call(CORTEX_M_SVCALL);
 }
 
-static void breakpoint(uint32_t code)
+static void host_call(G_GNUC_UNUSED uint32_t code)
 {
-    if (code == SEMIHOSTING_CALL) {
-        core.cpu.thread.r[CORTEX_M_PC] += 2;
-        core_report(core.cpu.thread.r[CORTEX_M_PC], false);
-        core_stop(ENGINE_HOST_CALL);
-    } else if (core.board->state.has_debugger) {
+    core.cpu.thread.r[CORTEX_M_PC] += 2;
+    core_report(core.cpu.thread.r[CORTEX_M_PC], false);
+    core_stop(ENGINE_HOST_CALL);
+}
+
+static void breakpoint(G_GNUC_UNUSED uint32_t code)
+{
+    if (core.board->state.has_debugger) {
         core_stop(ENGINE_BREAKPOINT);
     } else {
         exceptions_call(CORTEX_M_DEBUG_MONITOR);
@@ -209,12 +210,12 @@ static void load_exclusive(uint32_t code)
 {
     EngineAccess access = exclusive_access(code);
 
-    if (is_special(register_in(code, 12)) || code_base_register(code) == CORTEX_M_PC) {
+    if (is_special(register_in(code, 12)) || thumb_base_register(code) == CORTEX_M_PC) {
         undefined(code);
     } else if (access_exclusively(&access, false)) {
         core.cpu.exclusive_address = access.address;
         core.cpu.exclusive_value = *register_in(code, 12) = access.value;
-        core_note_access((ObservedAccess){access.address, access.size, access.value, false});
+        core_note_access((CpuAccess){access.address, access.size, access.value, false});
         finish(code);
     }
 }
@@ -228,7 +229,7 @@ static void store_exclusive(uint32_t code)
     uint32_t *status = register_in(code, access.size == 4 ? 8 : 0);
     bool holds = access.address == core.cpu.exclusive_address;
 
-    if (is_special(status) || is_special(value) || code_base_register(code) == CORTEX_M_PC ||
+    if (is_special(status) || is_special(value) || thumb_base_register(code) == CORTEX_M_PC ||
         status == value || status == register_in(code, 16)) {
         undefined(code);
         return;
@@ -245,68 +246,38 @@ static void store_exclusive(uint32_t code)
         }
     }
     if (holds) {
-        core_note_access((ObservedAccess){access.address, access.size, access.value, true});
+        core_note_access((CpuAccess){access.address, access.size, access.value, true});
     }
     *status = !holds;
     clear_exclusive(code);
 }
 
-typedef void Routine(uint32_t code);
+static void (*const routines[THUMB_KINDS])(uint32_t code) = {
+    [THUMB_FLOAT] = no_coprocessor, /* without an FPU */
+    [THUMB_HINT] = hint,
+    [THUMB_SVC] = supervisor_call,
+    [THUMB_BKPT] = breakpoint,
+    [THUMB_SEMIHOSTING] = host_call,
+    [THUMB_CPS] = change_masks,
+    [THUMB_MRS] = move_from_special,
+    [THUMB_MSR] = move_to_special,
+    [THUMB_CLREX] = clear_exclusive,
+    [THUMB_LDREX] = load_exclusive,
+    [THUMB_STREX] = store_exclusive,
+    [THUMB_UNDEFINED] = undefined,
+    /* Were Unicorn to find these undefined, the FPU would have been made active by then. */
+    [THUMB_UNDEFINED_FLOAT] = undefined_for_fpu,
+    [THUMB_COPROCESSOR] = no_coprocessor,
+};
 
-static Routine *routine_for(uint32_t code)
+bool own_instructions_include(ThumbKind kind)
 {
-    static const struct {
-        uint32_t mask, value;
-        Routine *routine;
-    } encodings[] = {
-        {0xffffffff, 0xbf40, hint},
-        {0xffffffff, 0xbf10, hint},
-        {0xffffffef, 0xbf20, hint},
-        {0xfffffff8, 0xf3af8000, hint},
-        {0xffffff00, 0xdf00, supervisor_call},
-        {0xffffff00, 0xbe00, breakpoint},
-        {0xffffffec, 0xb660, change_masks},
-        {0xffffff00, 0xf3ef8f00, undefined},
-        {0xfffff000, 0xf3ef8000, move_from_special},
-        {0xfff0f300, 0xf3808000, move_to_special},
-        {0xffffffff, 0xf3bf8f2f, clear_exclusive},
-        {0xfff00f00, 0xe8500f00, load_exclusive},
-        {0xfff00fef, 0xe8d00f4f, load_exclusive},
-        {0xfff00000, 0xe8400000, store_exclusive},
-        {0xfff00fe0, 0xe8c00f40, store_exclusive},
-        {0xf800d000, 0xf000c000, undefined}, /* blx to Arm code */
-        {0xffffffc0, 0xba80, undefined},     /* hlt */
-        {0xff100000, 0xf9000000, undefined}, /* Neon's loads and stores */
-        {0xff1f0000, 0xf80f0000, undefined}, /* stores relative to the pc */
-        /* Were Unicorn to find these undefined, the FPU would have been made active by then. */
-        {0xfe000e00, 0xfc000a00, undefined_for_fpu},
-        {0xff000e00, 0xfe000a00, undefined_for_fpu},
-        {0xff000f10, 0xee000b00, undefined_for_fpu}, /* of doubles */
-        {0xffc00e00, 0xec000a00, undefined_for_fpu},
-        {0xffe00e00, 0xec600a00, undefined_for_fpu},
-        {0xffa00e00, 0xeda00a00, undefined_for_fpu},
-        {0xee000000, 0xec000000, no_coprocessor},
-        {0xef000000, 0xee000000, no_coprocessor},
-    };
-    const bool is_for_fpu = core_has_fpu() && (code & 0xe00) == 0xa00;
-
-    for (size_t i = 0; code != 0xf3af8000 /* nop.w */ && i < G_N_ELEMENTS(encodings); i++) {
-        if ((code & encodings[i].mask) == encodings[i].value) {
-            return encodings[i].routine == no_coprocessor && is_for_fpu ? NULL
-                                                                        : encodings[i].routine;
-        }
-    }
-    return NULL;
-}
-
-bool own_instructions_include(uint32_t code)
-{
-    return routine_for(code) != NULL;
+    return routines[kind] && !(kind == THUMB_FLOAT && core_has_fpu());
 }
 
 void own_instructions_run(uint32_t code)
 {
     core.counted++;
     core.only_registers_changed = false;
-    routine_for(code)(code);
+    routines[thumb_decode(code)->kind](code);
 }

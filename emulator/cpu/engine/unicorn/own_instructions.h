@@ -3,9 +3,10 @@
 #define CPU_ENGINE_UNICORN_OWN_INSTRUCTIONS_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
-bool own_instructions_include(uint32_t code);
+#include "emulator/cpu/arch/cortex_m/thumb.h"
+
+bool own_instructions_include(ThumbKind kind);
 /* Runs and counts the one at the pc. */
 void own_instructions_run(uint32_t code);
 

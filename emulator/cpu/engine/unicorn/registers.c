@@ -48,7 +48,7 @@ void registers_give(uc_engine *uc)
     uc_reg_write_batch(uc, names, places, FLAGS);
     write_word(uc, UC_ARM_REG_XPSR_NZCVQG,
                merge_bits(thread->xpsr, ANY_HANDLER, CORTEX_M_XPSR_EXCEPTION));
-    if (core_has_fpu()) { /* or it would start FPSCR afresh */
+    if (core_has_fpu()) { /* or it would start FPSCR anew */
         write_word(uc, UC_ARM_REG_CONTROL, CORTEX_M_CONTROL_FPU_ACTIVE);
     }
 }

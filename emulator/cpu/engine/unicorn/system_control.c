@@ -117,7 +117,7 @@ static uint32_t read_constant(uint32_t offset)
     case ICTR:
         return (core.spec->interrupts + 31) / 32 - 1;
     case CPUID:
-        return cortex_m_id(core.spec->model);
+        return core.spec->type->id;
     case MPU_TYPE:
         return core.spec->has_mpu ? CORTEX_M_MPU_REGIONS << 8 : 0;
     case MVFR0:
@@ -316,8 +316,8 @@ bool system_control_access(EngineAccess *access, bool is_write, bool is_privileg
     access->value = is_write ? access->value : 0;
     access_register(offset, access->size, &access->value, is_write);
     if (is_write) {
-        nvic_review();
-        core_review();
+        nvic_update();
+        core_update_checks();
     }
     return true;
 }

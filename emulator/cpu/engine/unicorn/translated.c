@@ -24,7 +24,7 @@ static struct {
     uint32_t pieces; /* into which Unicorn will split the access that was just checked */
     struct {
         uint8_t *bytes;
-        uint8_t firm[8];
+        uint8_t stable[8];
         uint32_t size;
     } drawn; /* the host's answer, put in place for one load */
 
@@ -75,7 +75,7 @@ Obstacle translated_obstacle_within(uint32_t traits)
         return OBSTACLE_NONE;
     }
     code = code_at(core.cpu.thread.r[CORTEX_M_PC]);
-    if ((it && traits & TRAIT_IT) || (it & 7 && code_may_jump(code))) {
+    if ((it && traits & TRAIT_IT) || (it & 7 && thumb_decode(code)->flags & THUMB_MAY_JUMP)) {
         return OBSTACLE_UNPREDICTABLE;
     }
     if (traits & TRAIT_OURS) {
@@ -85,11 +85,12 @@ Obstacle translated_obstacle_within(uint32_t traits)
         return OBSTACLE_FPU;
     }
     if (traits & TRAIT_ALIGNED) {
-        unicorn.pair_first = (code & 0xfe500000) == 0xe8500000 ? code >> 12 & 15 : CORTEX_M_PC;
+        unicorn.pair_first =
+            thumb_decode(code)->flags & THUMB_LOADS_PAIR ? code >> 12 & 15 : CORTEX_M_PC;
         unicorn.first_before =
             unicorn.pair_first < CORTEX_M_PC ? translated_register(unicorn.pair_first) : 0;
-        return translated_register(code_base_register(code)) % 4 ? OBSTACLE_UNALIGNED
-                                                                 : OBSTACLE_NONE;
+        return translated_register(thumb_base_register(code)) % 4 ? OBSTACLE_UNALIGNED
+                                                                  : OBSTACLE_NONE;
     }
     return traits & TRAIT_DIVIDES && core.cpu.ccr & CCR_TRAPS_DIVISION &&
                    (code & 15) != CORTEX_M_PC && !translated_register(code & 15)
@@ -101,7 +102,7 @@ void translated_skip(void)
 {
     core.pc = core.cpu.thread.r[CORTEX_M_PC];
     code_traits(core.pc);
-    cortex_m_pass_over(&core.cpu.thread, thumb_code_size(code_at(core.pc)));
+    cortex_m_skip(&core.cpu.thread, thumb_code_size(code_at(core.pc)));
     core.counted++;
     core_report(core.cpu.thread.r[CORTEX_M_PC], true);
 }
@@ -117,7 +118,7 @@ static void leave(void)
 static void put_back_cells(void)
 {
     if (unicorn.drawn.size) {
-        memcpy(unicorn.drawn.bytes, unicorn.drawn.firm, unicorn.drawn.size);
+        memcpy(unicorn.drawn.bytes, unicorn.drawn.stable, unicorn.drawn.size);
         unicorn.drawn.size = 0;
     }
 }
@@ -126,8 +127,8 @@ static void put_back_cells(void)
 static void withdraw(void)
 {
     put_back_cells();
-    core_examine_next();
-    core.observed.access_count = 0;
+    core_check_next();
+    core.reported.access_count = 0;
     core.cpu.thread.r[CORTEX_M_PC] = core.pc;
     cortex_m_set_it_state(&core.cpu.thread, unicorn.traits ? unicorn.it_before : 0);
 }
@@ -179,20 +180,20 @@ static void begin_instruction(uint32_t address, uint32_t size, uint32_t traits)
         core.only_registers_changed = false;
     }
     if (unicorn.it_before || traits & TRAIT_IT) {
-        cortex_m_pass_over(thread, size);
+        cortex_m_skip(thread, size);
     }
     if (traits & TRAIT_IT) {
         cortex_m_set_it_state(thread, code_at(address));
     }
 }
 
-static inline bool must_leave(void)
+static inline bool must_exit(void)
 {
     const bool may_have_obstacle = core.counted >= core.budget || core.pending ||
                                    core.breakpoints->len || core.has_barred_flash ||
                                    core.has_sram_off || core.cpu.mpu.control;
 
-    return core.must_leave || (core.is_careful && !unicorn.hooks_loads) ||
+    return core.must_exit || (core.checks_accesses && !unicorn.hooks_loads) ||
            (may_have_obstacle && translated_obstacle_before() != OBSTACLE_NONE);
 }
 
@@ -204,31 +205,31 @@ static G_NO_INLINE void examine(uint32_t address, uint32_t size)
         return;
     }
     traits = code_traits(address);
-    core_examine_next();
+    core_check_next();
     finish_instruction(address);
-    while (core.cpu.thread.r[CORTEX_M_PC] != address && !must_leave() &&
+    while (core.cpu.thread.r[CORTEX_M_PC] != address && !must_exit() &&
            !(code_traits(core.cpu.thread.r[CORTEX_M_PC]) & TRAIT_IT)) {
         translated_skip();
     }
-    if (core.cpu.thread.r[CORTEX_M_PC] != address || must_leave() ||
+    if (core.cpu.thread.r[CORTEX_M_PC] != address || must_exit() ||
         ((traits != TRAIT_KNOWN || core.cpu.thread.xpsr & CORTEX_M_XPSR_IT) &&
          translated_obstacle_within(traits) != OBSTACLE_NONE)) {
         leave();
         return;
     }
     begin_instruction(address, size, traits);
-    if (traits == TRAIT_KNOWN && !unicorn.it_before && !core.is_careful) {
+    if (traits == TRAIT_KNOWN && !unicorn.it_before && !core.checks_accesses) {
         unicorn.traits = 0;
-        core.unexamined = (int64_t)MIN(core.budget - core.counted, INT64_MAX);
-        core.counted += (uint64_t)core.unexamined;
+        core.unchecked = (int64_t)MIN(core.budget - core.counted, INT64_MAX);
+        core.counted += (uint64_t)core.unchecked;
     }
 }
 
 static void on_instruction(G_GNUC_UNUSED uc_engine *uc, uint64_t address, uint32_t size,
                            G_GNUC_UNUSED void *context)
 {
-    if (G_LIKELY(core.unexamined > 0 && code_known_traits((uint32_t)address) == TRAIT_KNOWN)) {
-        core.unexamined--;
+    if (G_LIKELY(core.unchecked > 0 && code_known_traits((uint32_t)address) == TRAIT_KNOWN)) {
+        core.unchecked--;
         core.pc = (uint32_t)address;
     } else {
         examine((uint32_t)address, size);
@@ -253,8 +254,8 @@ static bool check(uint32_t address, uint32_t size, bool is_store, uint64_t value
         return false;
     }
     for (uint32_t done = 0; done < MIN(size, sizeof value); done += 4) {
-        core_note_access((ObservedAccess){address + done, MIN(size, 4),
-                                          (uint32_t)(value >> 8 * done), is_store});
+        core_note_access(
+            (CpuAccess){address + done, MIN(size, 4), (uint32_t)(value >> 8 * done), is_store});
     }
     return true;
 }
@@ -274,7 +275,7 @@ static bool on_store(G_GNUC_UNUSED uc_engine *uc, G_GNUC_UNUSED uc_mem_type type
     }
     if (unicorn.pieces) {
         unicorn.pieces--;
-    } else if (core.is_careful && !check(address, size, true, value)) {
+    } else if (core.checks_accesses && !check(address, size, true, value)) {
         return true;
     } else if (address % size) { /* it comes again, a byte at a time */
         unicorn.pieces = size;
@@ -300,7 +301,7 @@ static void skip_idle_turns(const EngineAccess *access)
     const PollingSkip skip = polling_skip(&core.loop, access, &read);
 
     if (skip.turns) {
-        core_examine_next();
+        core_check_next();
         core.counted += skip.instructions;
     }
     core.only_registers_changed = true;
@@ -317,8 +318,8 @@ static uint64_t on_bus_load(G_GNUC_UNUSED uc_engine *uc, uint64_t offset, unsign
         fail(ACCESS_UNANSWERED, access.address);
         return 0;
     }
-    for (uint32_t i = 0; i < core.observed.access_count; i++) {
-        ObservedAccess *noted = &core.observed.accesses[i];
+    for (uint32_t i = 0; i < core.reported.access_count; i++) {
+        CpuAccess *noted = &core.reported.accesses[i];
 
         noted->value = noted->address == access.address ? access.value : noted->value;
     }
@@ -346,7 +347,7 @@ static void load_through_host(uint32_t address, uint32_t size, uint8_t *bytes)
     if (memcmp(bytes, values, size) != 0) {
         unicorn.drawn.bytes = bytes;
         unicorn.drawn.size = size;
-        memcpy(unicorn.drawn.firm, bytes, size);
+        memcpy(unicorn.drawn.stable, bytes, size);
         memcpy(bytes, values, size);
     }
     core.only_registers_changed &=
@@ -365,7 +366,7 @@ static void on_load(G_GNUC_UNUSED uc_engine *uc, G_GNUC_UNUSED uc_mem_type type,
                          : NULL;
     uint64_t value = 0;
 
-    if (unicorn.has_left || !core.is_careful) {
+    if (unicorn.has_left || !core.checks_accesses) {
         return;
     }
     if (unicorn.pieces) {
@@ -455,8 +456,8 @@ void translated_forget(uint32_t address, uint32_t size)
         const uint32_t running = core.pc - code_window(core.pc)->base;
         const uint32_t offset = address - window->base;
 
-        core.must_leave |= offset + size > running && offset < running + CODE_PAGE + 2;
-        core_examine_next();
+        core.must_exit |= offset + size > running && offset < running + CODE_PAGE + 2;
+        core_check_next();
     }
 }
 
@@ -480,7 +481,7 @@ static void take_over(uc_err error)
     const uint32_t reached = registers_read_pc(unicorn.uc);
     const bool is_undefined = error == UC_ERR_INSN_INVALID && reached & 1;
 
-    core_examine_next();
+    core_check_next();
     if (is_undefined || (unicorn.raised && reached == (core.pc | 1))) {
         withdraw();
     } else {
@@ -497,7 +498,7 @@ static void take_over(uc_err error)
 }
 
 /* Unicorn never reuses the room of a translation until it has filled a GiB with them. */
-static void start_afresh(void)
+static void restart_unicorn(void)
 {
     must(uc_close(unicorn.uc));
     unicorn.hooks_loads = false;
@@ -510,15 +511,15 @@ void translated_run(void)
     uc_err error = UC_ERR_OK;
 
     if (code_is_mostly_forgotten()) {
-        start_afresh();
+        restart_unicorn();
     }
-    if (core.is_careful && !unicorn.hooks_loads) {
+    if (core.checks_accesses && !unicorn.hooks_loads) {
         hook_loads();
     }
     registers_give(unicorn.uc);
     unicorn.traits = unicorn.pieces = unicorn.raised = 0;
     unicorn.failure = ACCESS_DONE;
-    unicorn.has_left = core.must_leave = false;
+    unicorn.has_left = core.must_exit = false;
     unicorn.is_running = true;
     error = uc_emu_start(unicorn.uc, core.cpu.thread.r[CORTEX_M_PC] | 1, 0, 0, 0);
     if (!unicorn.has_left) {

@@ -1,4 +1,4 @@
-#include "emulator/image/vectors.h"
+#include "emulator/cpu/arch/cortex_m/vectors.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@ enum {
     TABLE_ALIGNMENT = 128, /* the least that VTOR can hold */
     IMAGE_ALIGNMENT = 256, /* the least that a table with our chips' interrupts needs */
     SMALLEST_PAGE = 1024,
-    MOST_POINTERS = 8192,
+    MAX_POINTERS = 8192,
     SHORTEST_STRING = 6,
 };
 
@@ -41,7 +41,7 @@ uint32_t vectors_find(const Image *image, const Machine *machine)
     const MemorySpec *flash = machine_memory(machine, MEMORY_FLASH);
 
     for (guint i = 0; i < image->segments->len; i++) {
-        const Segment *segment = &g_array_index(image->segments, Segment, i);
+        const Segment *segment = image_segment(image, i);
         Vectors vectors;
 
         for (size_t at = -segment->address % TABLE_ALIGNMENT;
@@ -82,7 +82,7 @@ static GArray *pointers_between(const RawImage *raw, uint32_t lowest, uint32_t e
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GArray *pointers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 
-    for (uint32_t at = 0; at + 4 <= raw->size && pointers->len < MOST_POINTERS; at += 4) {
+    for (uint32_t at = 0; at + 4 <= raw->size && pointers->len < MAX_POINTERS; at += 4) {
         const uint32_t word = little_endian_32(raw->bytes + at);
 
         if (word > lowest && word < end && g_hash_table_add(seen, GUINT_TO_POINTER(word))) {

@@ -3,14 +3,14 @@
  * The stub is a record at the start of flash that names the application's vector table. Being in
  * flash, it is saved with the board, and lost as a bootloader would be: a guest that erases its
  * first page does not start again, whatever else is in flash. */
-#ifndef HW_BOOT_STUB_H
-#define HW_BOOT_STUB_H
+#ifndef CPU_ARCH_CORTEX_M_BOOT_STUB_H
+#define CPU_ARCH_CORTEX_M_BOOT_STUB_H
 
 #include "emulator/hw/board.h"
 
-/* `table` is the address of a vector table in flash. Does nothing if anything but a stub is at the
- * start of flash. */
-void boot_stub_program(Board *board, uint32_t table);
+/* For images that have just been programmed. Does nothing if anything but a stub is at the start of
+ * flash. */
+void boot_stub_program(Board *board, const GPtrArray *images);
 
 /* The vector table that a reset takes, and leaves in VTOR: 0, unless there is a stub. */
 uint32_t boot_stub_vector_table(const Board *board);

@@ -1,6 +1,6 @@
 /* A Cortex-M's vector table, by which an image shows where it starts and where it belongs. */
-#ifndef IMAGE_VECTORS_H
-#define IMAGE_VECTORS_H
+#ifndef CPU_ARCH_CORTEX_M_VECTORS_H
+#define CPU_ARCH_CORTEX_M_VECTORS_H
 
 #include "emulator/image/image.h"
 

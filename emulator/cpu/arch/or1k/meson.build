@@ -1,0 +1,1 @@
+common_sources += files('image.c', 'or1k.c')

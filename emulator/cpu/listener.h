@@ -1,0 +1,41 @@
+/* A listener to all that the CPU does. Registers have a debugger's numbers. */
+#ifndef CPU_LISTENER_H
+#define CPU_LISTENER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Of 1, 2 or 4 bytes. */
+typedef struct {
+    uint32_t address, size, value;
+    bool is_store;
+} CpuAccess;
+
+enum { RETIRED_MAX_ACCESSES = 32 };
+
+/* An instruction that has run to its end. */
+typedef struct {
+    uint64_t retired; /* in this run, counting this one */
+    uint32_t pc, next_pc;
+    uint32_t code;    /* a wide one has its first half on top */
+    bool was_skipped; /* by an IT block */
+    uint32_t access_count;
+    CpuAccess accesses[RETIRED_MAX_ACCESSES];
+} RetiredInstruction;
+
+typedef struct CpuListener CpuListener;
+
+struct CpuListener {
+    /* False keeps this turn of a polling loop from being counted without being run. */
+    bool (*instruction)(CpuListener *self, const RetiredInstruction *instruction);
+    /* A register goes into an exception's frame, or comes back. */
+    void (*frame_word)(CpuListener *self, const CpuAccess *access, uint32_t number);
+    /* Before a frame's words go in: the code at `pc` is interrupted, and `frame` is its new sp. */
+    void (*interrupted)(CpuListener *self, uint32_t pc, uint32_t frame);
+    void (*entered)(CpuListener *self, uint32_t exception, uint32_t handler);
+    /* After the words of the frame at that address are back. */
+    void (*resumed)(CpuListener *self, uint32_t pc, uint32_t frame);
+    void (*reset)(CpuListener *self);
+};
+
+#endif
