@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "machines/chips/nrf52/peripheral.h"
+#include "machines/chips/uart_line.h"
 
 enum {
     STARTRX = 0x00,
@@ -46,12 +47,7 @@ enum {
 enum { AS_UART = 4, AS_UARTE = 8 };
 enum { CONFIG_FLOW_CONTROL = BIT(0), CONFIG_PARITY = 0xe, CONFIG_TWO_STOP_BITS = BIT(4) };
 enum { SEND_TIMER, RECEIVE_TIMER, STOP_TIMER, UART_TIMERS };
-enum { TX, RX };
 enum { FRAMES_UNTIL_RXTO = 4, FIFO_SIZE = 6, FIFO_RAISES_RTS = 2, OVERRUN = BIT(0) };
-typedef enum { IN_LINE, LINE_ENDED, IN_BINARY } Typing;
-
-#define ANSWER_SILENCE VTIME_MS
-#define LONGEST_ANSWER (250 * VTIME_MS)
 
 static const NrfRegister registers[] = {
     {RXD, 0, 0, 2, 4},
@@ -88,14 +84,9 @@ typedef struct {
     uint32_t printed_ahead; /* of the bytes after that one, by a flush */
     uint8_t fifo[FIFO_SIZE];
     uint32_t fifo_count;
-    Typing typing;
+    InputState input;
     VTime sent_at, received_at;
 } NrfUart;
-
-static bool is_console(const Device *dev)
-{
-    return device_option(dev, OPTION_CONSOLE) == dev->variant;
-}
 
 static bool uses_dma(const Device *dev)
 {
@@ -130,9 +121,7 @@ static void draw_frame(Device *dev, uint32_t signal, VTime start, uint8_t byte)
     const bool ninth = nrf_get(dev, CONFIG) & CONFIG_PARITY ? __builtin_parity(byte) : true;
     const uint32_t frame = (byte | (uint32_t)ninth << 8 | 3U << 9) << 1;
 
-    for (uint32_t bit = 0; device_is_recorded(dev) && bit < frame_bits(dev); bit++) {
-        device_draw(dev, signal, start + bit * bit_time(dev), frame >> bit & 1);
-    }
+    uart_draw_frame(dev, signal, (UartFrame){frame, frame_bits(dev), start, bit_time(dev)});
 }
 
 /* Boards differ in their serial port's pins, so the console takes any. */
@@ -147,13 +136,13 @@ static bool reaches_console(Device *dev)
             nrf_log_no_pin(dev, PSEL_TXD, "TXD", "nothing is printed; the DK listens on P0.06");
         }
         uart->has_sent_to_nowhere = true;
-    } else if (is_console(dev) && pin != PIN_CONSOLE_TX) {
+    } else if (uart_is_console(dev) && pin != PIN_CONSOLE_TX) {
         device_notice(dev, "the console follows it to %s; a real DK listens only on P0.06",
                       nrf_pin_name(pin).text);
-    } else if (!is_console(dev)) {
+    } else if (!uart_is_console(dev)) {
         device_hint_console(dev, "uart");
     }
-    return pin != NO_PIN && is_console(dev);
+    return pin != NO_PIN && uart_is_console(dev);
 }
 
 static void send(Device *dev, uint8_t byte)
@@ -204,7 +193,7 @@ static void uart_console_flush(Device *dev)
     uint8_t byte = uart->byte_to_send;
 
     print_shifted(dev);
-    if (!uart->is_sending || !uart->transmitter_is_on || !is_console(dev) ||
+    if (!uart->is_sending || !uart->transmitter_is_on || !uart_is_console(dev) ||
         nrf_selected_pin(dev, PSEL_TXD) == NO_PIN) {
         return;
     }
@@ -277,11 +266,6 @@ static bool has_room(const Device *dev)
            (uses_dma(dev) ? uart->received.is_open && uart->received.size : !uart->fifo_count);
 }
 
-static bool is_at_line_rate(const Device *dev)
-{
-    return device_option(dev, OPTION_PACE) == PACE_LINE;
-}
-
 /* A patient sender waits for room. One at the line's rate obeys only RTS. */
 static bool sender_may_send(const Device *dev)
 {
@@ -289,8 +273,8 @@ static bool sender_may_send(const Device *dev)
     const bool has_rts =
         nrf_get(dev, CONFIG) & CONFIG_FLOW_CONTROL && nrf_selected_pin(dev, PSEL_RTS) != NO_PIN;
 
-    if (!is_console(dev) || !is_at_line_rate(dev)) {
-        return is_console(dev) && has_room(dev);
+    if (!uart_is_console(dev) || !uart_input_is_at_line_rate(dev)) {
+        return uart_is_console(dev) && has_room(dev);
     }
     return uart->has_listened &&
            (!has_rts || (uart->receiver_is_on && uart->fifo_count < FIFO_RAISES_RTS));
@@ -399,19 +383,15 @@ static void uart_task(Device *dev, uint32_t task)
     }
 }
 
-/* An interrupt handler takes bytes faster than the shell behind it, and would overflow its buffer.
- * So a patient sender, like a typist, waits for the answer to each line of text. */
 static VTime held_until(const Device *dev)
 {
     const NrfUart *uart = device_state(dev);
+    const bool interrupts_per_byte = uart->common.interrupts & (EVENT(RXDRDY) | EVENT(ENDRX)) &&
+                                     !(uses_dma(dev) && uart->received.size > 1);
 
-    if (is_at_line_rate(dev) || uart->typing != LINE_ENDED ||
-        !(uart->common.interrupts & (EVENT(RXDRDY) | EVENT(ENDRX))) ||
-        (uses_dma(dev) && uart->received.size > 1)) {
-        return 0;
-    }
-    return MIN(MAX(uart->sent_at, uart->received_at) + ANSWER_SILENCE,
-               uart->received_at + LONGEST_ANSWER);
+    return interrupts_per_byte
+               ? uart_input_held_until(dev, uart->input, uart->sent_at, uart->received_at)
+               : 0;
 }
 
 static void receive(Device *dev, uint8_t byte)
@@ -419,11 +399,7 @@ static void receive(Device *dev, uint8_t byte)
     NrfUart *uart = device_state(dev);
     const VTime now = device_now(dev);
 
-    if (byte == '\n' || byte == '\r') {
-        uart->typing = uart->typing == IN_BINARY ? IN_BINARY : LINE_ENDED;
-    } else {
-        uart->typing = uart->typing == IN_BINARY || byte < '\b' ? IN_BINARY : IN_LINE;
-    }
+    uart->input = uart_input_after(uart->input, byte);
     uart->received_at = now;
     draw_frame(dev, RX, now - MIN(frame_time(dev), now), byte);
     if (!uart->receiver_is_on && !uart->stops_receiving) {
@@ -466,7 +442,7 @@ static void uart_timer(Device *dev, uint32_t timer)
         device_schedule(dev, RECEIVE_TIMER, held_until(dev));
     } else {
         uart->is_receiving = false;
-        if ((is_at_line_rate(dev) || has_room(dev)) && device_console_waiting(dev)) {
+        if ((uart_input_is_at_line_rate(dev) || has_room(dev)) && device_console_waiting(dev)) {
             receive(dev, device_console_take(dev));
         }
     }
@@ -507,12 +483,11 @@ static void write_enable(Device *dev, uint32_t value)
     }
     cut_off(dev, "a write to ENABLE");
     *nrf_word(dev, ENABLE) = value;
-    *uart = (NrfUart){uart->common, .has_listened = uart->has_listened, .typing = uart->typing};
+    *uart = (NrfUart){uart->common, .has_listened = uart->has_listened, .input = uart->input};
     cancel_timers(dev);
     drive_idle_line(dev);
     if (is_enabled(dev)) {
-        device_draw(dev, TX, device_now(dev), true);
-        device_draw(dev, RX, device_now(dev), true);
+        uart_draw_idle(dev);
     }
     if (is_enabled(dev) && nrf_get(dev, CONFIG) & CONFIG_FLOW_CONTROL &&
         !(nrf_get(dev, PSEL_CTS) & BIT(31))) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "machines/chips/or1200/or1200.h"
+#include "machines/chips/uart_line.h"
 
 enum { DATA, IER, IIR, FCR = IIR, LCR, MCR, LSR, MSR, SCRATCH };
 enum { IER_RECEIVED = BIT(0), IER_EMPTY = BIT(1), IER_LINE = BIT(2) };
@@ -25,7 +26,7 @@ typedef struct {
     Fifo sender; /* its first byte is in the shift register */
     Fifo receiver;
     uint32_t flushed; /* so many of the sender's bytes have reached the console early */
-    bool is_receiving, has_overrun, has_timed_out, tells_empty;
+    bool is_receiving, has_overrun, has_timed_out, empty_is_pending;
     VTime sent_frame_time; /* of the byte that is going out; 0 while none is */
     VTime line_frame_time; /* of the other end; 0 until the receiver has had a rate */
 } Uart;
@@ -86,7 +87,7 @@ static uint32_t interrupt_id(const Uart *uart)
     if (uart->ier & IER_RECEIVED && uart->has_timed_out) {
         return IIR_TIMEOUT;
     }
-    return uart->ier & IER_EMPTY && uart->tells_empty ? IIR_EMPTY : IIR_NONE;
+    return uart->ier & IER_EMPTY && uart->empty_is_pending ? IIR_EMPTY : IIR_NONE;
 }
 
 static bool is_listening(const Uart *uart)
@@ -100,7 +101,7 @@ static bool other_end_sends(const Device *dev)
 {
     const Uart *uart = device_state(dev);
 
-    return device_option(dev, OPTION_PACE) == PACE_LINE
+    return uart_input_is_at_line_rate(dev)
                ? uart->line_frame_time != 0
                : is_listening(uart) && uart->receiver.count < trigger_level(uart);
 }
@@ -111,7 +112,7 @@ static void update(Device *dev)
 
     if (uart->sender.count && !uart->sent_frame_time && frame_time(uart)) {
         uart->sent_frame_time = frame_time(uart);
-        uart->tells_empty |= uart->sender.count == 1;
+        uart->empty_is_pending |= uart->sender.count == 1;
         device_schedule(dev, SENDING, device_now(dev) + uart->sent_frame_time);
     }
     /* Drivers set the divisor first and the frame's length after, as they leave its registers. */
@@ -209,7 +210,7 @@ static void send(Device *dev, uint8_t byte)
     if (!fifo_put(uart, &uart->sender, 1, byte)) {
         device_misused(dev, "a byte is written with no room for it, and one is lost");
     }
-    uart->tells_empty = false;
+    uart->empty_is_pending = false;
 }
 
 static void control_fifos(Device *dev, uint8_t fcr)
@@ -224,7 +225,7 @@ static void control_fifos(Device *dev, uint8_t fcr)
     if ((switches || uart->fcr & FCR_CLEARS_SENDER) && uart->sender.count > 1) {
         uart->sender.count = 1;
         uart->flushed = MIN(uart->flushed, 1);
-        uart->tells_empty = true;
+        uart->empty_is_pending = true;
     }
     restart_timeout(dev);
 }
@@ -266,7 +267,7 @@ static uint32_t uart_read(Device *dev, uint32_t offset)
         update(dev);
         return byte;
     case IIR:
-        uart->tells_empty &= id != IIR_EMPTY;
+        uart->empty_is_pending &= id != IIR_EMPTY;
         update(dev);
         return id | (uart->fcr & FCR_FIFOS ? IIR_FIFOS : 0);
     case LSR:
@@ -286,7 +287,7 @@ static void uart_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNUS
     } else if (offset == DATA) {
         send(dev, byte);
     } else if (offset == IER) {
-        uart->tells_empty |= byte & ~uart->ier & IER_EMPTY && uart->sender.count <= 1;
+        uart->empty_is_pending |= byte & ~uart->ier & IER_EMPTY && uart->sender.count <= 1;
         uart->ier = byte & 0x0f;
     } else if (offset == FCR) {
         control_fifos(dev, byte);

@@ -1,6 +1,7 @@
 /* A USART (RM0008 section 27), which may be the console. A byte reaches the console once its last
  * bit has left the pin. */
 #include "machines/chips/stm32f1/pads.h"
+#include "machines/chips/uart_line.h"
 
 enum { SR = 0x00, DR = 0x04, BRR = 0x08, CR1 = 0x0c, CR2 = 0x10, CR3 = 0x14, GTPR = 0x18 };
 /* In SR, and but for the first, their interrupt enables in CR1. */
@@ -17,8 +18,6 @@ enum { CR3_EIE = BIT(0), CR3_DMAR = BIT(6), CR3_DMAT = BIT(7), CR3_RTSE = BIT(8)
 enum { CR3_FLOW = 0x300, CR3_OTHER_MODES = 0x2a };
 enum { MIN_BRR = 16, FULL_SLIP = 1024 };
 enum { SEND_TIMER, RECEIVE_TIMER, USART_TIMERS };
-enum { TX, RX };
-typedef enum { IN_LINE, LINE_ENDED, IN_BINARY } Typing;
 
 /* What the data register or the shift register holds. A word that is settled only takes its time:
  * it has been delivered early, or the log has said why it is lost. */
@@ -29,15 +28,12 @@ typedef struct {
     uint32_t word;
 } Stage;
 
-#define ANSWER_SILENCE VTIME_MS
-#define LONGEST_ANSWER (250 * VTIME_MS)
-
 typedef struct {
     uint32_t flags; /* but for TXE */
     uint32_t brr, cr1, cr2, cr3, gtpr;
     uint32_t flags_read; /* what a read of SR has shown since DR was last used */
     uint32_t received;
-    Typing typing;
+    InputState input;
     bool sending, receiving, idle_is_due;
     Stage buffer, shifter;
     VTime sent_bit_time, sent_at, received_at; /* of the latest frames */
@@ -45,11 +41,6 @@ typedef struct {
     uint32_t slip_rate; /* how fast that comes about; FULL_SLIP while the line stands still */
     VTime line_frame_time; /* of a sender that does not wait */
 } Stm32Usart;
-
-static bool is_console(const Device *dev)
-{
-    return device_option(dev, OPTION_CONSOLE) == dev->variant;
-}
 
 static bool is_enabled(const Device *dev, uint32_t direction)
 {
@@ -85,11 +76,8 @@ static uint32_t word_for(const Stm32Usart *usart, uint32_t value)
 static void draw_frame(Device *dev, uint32_t signal, VTime start, VTime bit_length, uint32_t word)
 {
     const uint32_t bits = word_bits(device_state(dev));
-    const uint32_t frame = (word | BIT(bits)) << 1;
 
-    for (uint32_t bit = 0; bit < bits + 2 && device_is_recorded(dev); bit++) {
-        device_draw(dev, signal, start + bit * bit_length, frame >> bit & 1);
-    }
+    uart_draw_frame(dev, signal, (UartFrame){(word | BIT(bits)) << 1, bits + 2, start, bit_length});
 }
 
 static VTime frame_length(const Stm32Usart *usart, VTime bit_length)
@@ -114,7 +102,7 @@ static bool has_baud_rate(const Device *dev)
     return ((const Stm32Usart *)device_state(dev))->brr >= MIN_BRR;
 }
 
-static bool can_be_heard(Device *dev)
+static bool reaches_pin(Device *dev)
 {
     if (!has_baud_rate(dev)) {
         device_misused(dev, "it sends with no baud rate set, so nothing comes out");
@@ -133,7 +121,7 @@ static void start_frame(Device *dev)
 
     usart->shifter = usart->buffer;
     usart->buffer.content = EMPTY;
-    if (!can_be_heard(dev)) {
+    if (!reaches_pin(dev)) {
         usart->shifter.content = SETTLED;
     }
     usart->slip = usart->slip_rate = 0;
@@ -173,7 +161,7 @@ static void deliver(Device *dev, Stage *stage, VTime end)
 
     stage->content = SETTLED;
     draw_frame(dev, TX, end - MIN(length, end), usart->sent_bit_time, stage->word);
-    if (is_console(dev)) {
+    if (uart_is_console(dev)) {
         device_console_put(dev, (uint8_t)data_of(usart, stage->word), end + length);
     }
 }
@@ -216,21 +204,21 @@ static void usart_console_flush(Device *dev)
     if (frame_is_readable(usart)) {
         deliver(dev, &usart->shifter, usart->sent_at);
     }
-    if (usart->buffer.content == PENDING && is_enabled(dev, CR1_TE) && can_be_heard(dev)) {
+    if (usart->buffer.content == PENDING && is_enabled(dev, CR1_TE) && reaches_pin(dev)) {
         deliver(dev, &usart->buffer, usart->sent_at + frame_time(dev));
     }
 }
 
 static bool is_listening(const Device *dev)
 {
-    return is_console(dev) && is_enabled(dev, CR1_RE) && has_baud_rate(dev) &&
+    return uart_is_console(dev) && is_enabled(dev, CR1_RE) && has_baud_rate(dev) &&
            pad_is_set_up(dev, RX, NEEDS_INPUT);
 }
 
 /* Whether the other end sends a byte only once the last was read, as RTS would make it. */
 static bool sender_waits(const Device *dev)
 {
-    return device_option(dev, OPTION_PACE) == PACE_PATIENT ||
+    return !uart_input_is_at_line_rate(dev) ||
            ((const Stm32Usart *)device_state(dev))->cr3 & CR3_RTSE;
 }
 
@@ -247,7 +235,7 @@ static void update_receiver(Device *dev)
 {
     Stm32Usart *usart = device_state(dev);
 
-    if (usart->receiving || !is_console(dev) ||
+    if (usart->receiving || !uart_is_console(dev) ||
         !(device_console_waiting(dev) || usart->idle_is_due)) {
         return;
     }
@@ -266,12 +254,12 @@ static void drive_outputs(Device *dev)
 {
     const Stm32Usart *usart = device_state(dev);
     const uint32_t flags = status(usart);
-    const bool tells_of_overrun =
+    const bool signals_overrun =
         usart->cr1 & RXNE || (usart->cr3 & CR3_EIE && usart->cr3 & CR3_DMAR);
 
     device_output(dev, SERIAL_OUT_IRQ,
                   flags & usart->cr1 & (IDLE | RXNE | TC | TXE) ||
-                      (flags & ORE && tells_of_overrun));
+                      (flags & ORE && signals_overrun));
     device_output(dev, USART_OUT_TX_PAD,
                   usart->cr1 & CR1_UE && usart->cr1 & CR1_TE ? BIT(DRIVES_HIGH) : 0);
     device_output(dev, SERIAL_OUT_DMA_RX, usart->cr3 & CR3_DMAR && flags & RXNE);
@@ -347,7 +335,7 @@ static void send(Device *dev, uint32_t value)
     usart->flags &=
         usart->flags_read || device_accessor(dev) == BY_DMA ? ~(uint32_t)TC : UINT32_MAX;
     usart->flags_read = 0;
-    if (!is_console(dev)) {
+    if (!uart_is_console(dev)) {
         device_hint_console(dev, "usart");
     }
 }
@@ -372,8 +360,7 @@ static void usart_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNU
             device_not_modelled(dev, "breaks and mute mode");
         }
         if (value & CR1_UE && !usart->sending) {
-            device_draw(dev, TX, device_now(dev), true);
-            device_draw(dev, RX, device_now(dev), true);
+            uart_draw_idle(dev);
         }
         break;
     case CR2:
@@ -397,18 +384,15 @@ static void usart_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNU
     update(dev);
 }
 
-/* An interrupt handler takes bytes faster than the shell behind it, and would overflow its buffer.
- * So the other end, like a typist, waits for the answer to each line of text. */
 static VTime held_until(const Device *dev)
 {
     const Stm32Usart *usart = device_state(dev);
+    const bool interrupts_per_byte =
+        (usart->cr1 & (RXNE | IDLE)) == RXNE && !(usart->cr3 & CR3_DMAR);
 
-    if (device_option(dev, OPTION_PACE) == PACE_LINE || usart->typing != LINE_ENDED ||
-        (usart->cr1 & (RXNE | IDLE)) != RXNE || usart->cr3 & CR3_DMAR) {
-        return 0;
-    }
-    return MIN(MAX(usart->sent_at, usart->received_at) + ANSWER_SILENCE,
-               usart->received_at + LONGEST_ANSWER);
+    return interrupts_per_byte
+               ? uart_input_held_until(dev, usart->input, usart->sent_at, usart->received_at)
+               : 0;
 }
 
 static void receive(Device *dev, uint8_t byte)
@@ -416,11 +400,7 @@ static void receive(Device *dev, uint8_t byte)
     Stm32Usart *usart = device_state(dev);
     const VTime now = device_now(dev);
 
-    if (byte == '\n' || byte == '\r') {
-        usart->typing = usart->typing == IN_BINARY ? IN_BINARY : LINE_ENDED;
-    } else {
-        usart->typing = usart->typing == IN_BINARY || byte < '\b' ? IN_BINARY : IN_LINE;
-    }
+    usart->input = uart_input_after(usart->input, byte);
     if (!is_listening(dev)) {
         device_notice(dev, "input is lost, as it came while the receiver was off");
         return;

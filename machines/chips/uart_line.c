@@ -1,0 +1,32 @@
+#include "machines/chips/uart_line.h"
+
+#define ANSWER_SILENCE VTIME_MS
+#define LONGEST_ANSWER (250 * VTIME_MS)
+
+InputState uart_input_after(InputState state, uint8_t byte)
+{
+    if (state == INPUT_BINARY || byte < '\b') {
+        return INPUT_BINARY;
+    }
+    return byte == '\n' || byte == '\r' ? INPUT_LINE_ENDED : INPUT_IN_LINE;
+}
+
+VTime uart_input_held_until(const Device *dev, InputState state, VTime sent_at, VTime received_at)
+{
+    return state != INPUT_LINE_ENDED || uart_input_is_at_line_rate(dev)
+               ? 0
+               : MIN(MAX(sent_at, received_at) + ANSWER_SILENCE, received_at + LONGEST_ANSWER);
+}
+
+void uart_draw_frame(Device *dev, uint32_t signal, UartFrame frame)
+{
+    for (uint32_t bit = 0; bit < frame.bits && device_is_recorded(dev); bit++) {
+        device_draw(dev, signal, frame.start + bit * frame.bit_time, frame.levels >> bit & 1);
+    }
+}
+
+void uart_draw_idle(Device *dev)
+{
+    device_draw(dev, TX, device_now(dev), true);
+    device_draw(dev, RX, device_now(dev), true);
+}
