@@ -8,7 +8,7 @@
 #include "emulator/client/state_folder.h"
 #include "emulator/sim/pattern.h"
 
-enum { PACE_US = 10000 };
+enum { SLICE_US = 10000 };
 
 typedef struct {
     VTime time, off;
@@ -88,7 +88,7 @@ static bool prepare(Invocation *call, RunFlags *run, GError **error)
            (run->gdb_port || check_has_firmware(call->options, error));
 }
 
-static ColdcellStatus run_at_pace(Coldcell *board, ColdcellStop *stop)
+static ColdcellStatus run_in_real_time(Coldcell *board, ColdcellStop *stop)
 {
     ColdcellStatus status = COLDCELL_OK;
     int64_t due = g_get_monotonic_time();
@@ -100,8 +100,8 @@ static ColdcellStatus run_at_pace(Coldcell *board, ColdcellStop *stop)
             g_usleep((gulong)(due - now));
         }
         due = MAX(due, now - G_USEC_PER_SEC) +
-              PACE_US; /* after a pause, it does not race to catch up */
-        status = coldcell_run_slice(board, UINT64_C(1000) * PACE_US, stop);
+              SLICE_US; /* after a pause, it does not race to catch up */
+        status = coldcell_run_slice(board, UINT64_C(1000) * SLICE_US, stop);
     } while (status == COLDCELL_OK && *stop == COLDCELL_STOP_TIME);
     return status;
 }
@@ -112,7 +112,7 @@ static bool check_stop(const RunFlags *run, const Console *console, ColdcellStop
     static const char *const reasons[] = {
         [COLDCELL_STOP_TIME] = "the time was up",
         [COLDCELL_STOP_BOOTS] = "the last boot ended",
-        [COLDCELL_STOP_IDLE] = "the guest came to rest, with nothing to wake it",
+        [COLDCELL_STOP_IDLE] = "the guest went idle, with nothing to wake it",
         [COLDCELL_STOP_EXIT] = "the guest exited",
         [COLDCELL_STOP_HALTED] = "the debugger halted the board",
     };
@@ -132,7 +132,7 @@ static bool check_stop(const RunFlags *run, const Console *console, ColdcellStop
 
 static void run_cycles(const Console *console, const RunFlags *run, GError **error)
 {
-    const bool keeps_pace =
+    const bool is_real_time =
         !has_limit(run) && (console->serial.is_on_terminal || console->serial.kind != SERIAL_STDIO);
     Coldcell *board = console->board;
     ColdcellStop stop = COLDCELL_STOP_TIME;
@@ -141,9 +141,9 @@ static void run_cycles(const Console *console, const RunFlags *run, GError **err
          cycle++) {
         if ((cycle > 0 &&
              !client_succeeded(coldcell_power_cycle(board, vtime_to_ns(run->off)), error)) ||
-            !client_succeeded(keeps_pace ? run_at_pace(board, &stop)
-                                         : coldcell_run(board, vtime_to_ns(run->time), run->boots,
-                                                        run->until, &stop),
+            !client_succeeded(is_real_time ? run_in_real_time(board, &stop)
+                                           : coldcell_run(board, vtime_to_ns(run->time), run->boots,
+                                                          run->until, &stop),
                               error) ||
             !check_stop(run, console, stop, error) ||
             (stop == COLDCELL_STOP_INTERRUPTED && !console->was_killed &&
@@ -196,7 +196,7 @@ static bool open_ports(Console *console, RunFlags *run, uint16_t *gdb_port, GErr
                                           : recording_open(&run->recording, error);
 }
 
-static bool take_first_steps(Coldcell *board, const GPtrArray *steps, GError **error)
+static bool run_first_steps(Coldcell *board, const GPtrArray *steps, GError **error)
 {
     for (guint i = 0; steps && i < steps->len; i++) {
         if (!client_succeeded(coldcell_step(board, steps->pdata[i]), error)) {
@@ -215,7 +215,7 @@ static void run_board(Console *console, RunFlags *run, uint16_t gdb_port, GError
         cli_say("waiting for GDB on 127.0.0.1:%u", gdb_port);
     }
     serial_begin(&console->serial);
-    if (take_first_steps(console->board, run->steps, error)) {
+    if (run_first_steps(console->board, run->steps, error)) {
         run_cycles(console, run, error);
     }
 }

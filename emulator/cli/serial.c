@@ -66,14 +66,14 @@ bool serial_open(Serial *serial, const char *where, GError **error)
     return serial->listener >= 0;
 }
 
-static bool is_anyone_there(Serial *serial)
+static bool is_connected(Serial *serial)
 {
     struct pollfd end = {.fd = serial->descriptor, .events = POLLIN};
 
     if (serial->kind == SERIAL_PTY) {
         return poll(&end, 1, 0) == 0 || end.revents != POLLHUP;
     }
-    /* A client that has said all it will keeps its place until the next one calls. */
+    /* A client whose input has ended stays connected until the next one connects. */
     if (serial->kind == SERIAL_TCP && (serial->descriptor < 0 || serial->input_has_ended)) {
         const int caller = loopback_accept(serial->listener);
 
@@ -95,7 +95,7 @@ void serial_begin(Serial *serial)
         return;
     }
     cli_say("the console is on %s; the board starts when that is opened", serial->name);
-    while (!is_anyone_there(serial) && !cli_interrupted) {
+    while (!is_connected(serial) && !cli_interrupted) {
         poll(NULL, 0, TICK_MS);
     }
     poll(NULL, 0, SETTLE_MS);
@@ -103,7 +103,7 @@ void serial_begin(Serial *serial)
 
 int serial_descriptor(Serial *serial)
 {
-    return is_anyone_there(serial) && !serial->input_has_ended ? serial->descriptor : -1;
+    return is_connected(serial) && !serial->input_has_ended ? serial->descriptor : -1;
 }
 
 size_t serial_read(Serial *serial, char *bytes, size_t size)
@@ -125,7 +125,7 @@ void serial_write(Serial *serial, const char *bytes, size_t size)
         (void)fflush(stdout);
         return;
     }
-    while (size && is_anyone_there(serial) && !cli_interrupted) {
+    while (size && is_connected(serial) && !cli_interrupted) {
         const ssize_t count = serial->kind == SERIAL_TCP
                                   ? send(serial->descriptor, bytes, size, MSG_NOSIGNAL)
                                   : write(serial->descriptor, bytes, size);
@@ -144,7 +144,7 @@ void serial_write(Serial *serial, const char *bytes, size_t size)
 /* Closing our end drops what the reader has not yet taken. */
 static void drain_pty(Serial *serial)
 {
-    const int far_end = is_anyone_there(serial) ? open_far_end(serial) : -1;
+    const int far_end = is_connected(serial) ? open_far_end(serial) : -1;
     int unread = far_end >= 0;
 
     for (int ticks = 0; unread > 0 && ticks < DRAIN_TICKS; ticks++) {

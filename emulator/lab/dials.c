@@ -1,8 +1,8 @@
-/* The settings on the bench, and the steps that are made from them. */
+/* The dials, and the steps that are made from them. */
 #include <inttypes.h>
 #include <math.h>
 
-#include "emulator/lab/desk.h"
+#include "emulator/lab/ui.h"
 
 static const char *const off_times[] = {"100us", "1ms",   "2ms", "5ms", "10ms", "20ms", "50ms",
                                         "100ms", "200ms", "1s",  "10s", "1min", "1h"};
@@ -21,23 +21,23 @@ const char *dial_name(DialId id)
     return names[id];
 }
 
-char *dial_text(const Desk *desk, DialId id)
+char *dial_text(const Ui *ui, DialId id)
 {
-    const Experiment *experiment = desk->experiment;
+    const Experiment *experiment = ui->experiment;
 
     switch (id) {
     case DIAL_OFF_TIME:
-        return g_strdup(off_times[desk->off_time]);
+        return g_strdup(off_times[ui->off_time]);
     case DIAL_DIP:
-        return g_strdup(dips[desk->dip]);
+        return g_strdup(dips[ui->dip]);
     case DIAL_AGE:
-        return g_strdup(ages[desk->age]);
+        return g_strdup(ages[ui->age]);
     case DIAL_SUPPLY:
         return g_strdup_printf("%g V", experiment->state.supply_mv / 1000.0);
     case DIAL_TEMPERATURE:
         return g_strdup_printf("%g °C", experiment->state.celsius);
     case DIAL_CHIP:
-        return g_strdup_printf("%" PRIu64, experiment->about->chip);
+        return g_strdup_printf("%" PRIu64, experiment->description->chip);
     default:
         return experiment->speed < 1 ? g_strdup_printf("1/%g", round(1 / experiment->speed))
                                      : g_strdup_printf("×%g", experiment->speed);
@@ -62,20 +62,20 @@ static double turn_value(double now, int32_t notches, const double *values, size
     return now;
 }
 
-void dial_turn(Desk *desk, DialId id, int32_t notches)
+void dial_turn(Ui *ui, DialId id, int32_t notches)
 {
-    Experiment *experiment = desk->experiment;
+    Experiment *experiment = ui->experiment;
     const ColdcellState *state = &experiment->state;
 
     switch (id) {
     case DIAL_OFF_TIME:
-        desk->off_time = turn_index(desk->off_time, notches, G_N_ELEMENTS(off_times));
+        ui->off_time = turn_index(ui->off_time, notches, G_N_ELEMENTS(off_times));
         break;
     case DIAL_DIP:
-        desk->dip = turn_index(desk->dip, notches, G_N_ELEMENTS(dips));
+        ui->dip = turn_index(ui->dip, notches, G_N_ELEMENTS(dips));
         break;
     case DIAL_AGE:
-        desk->age = turn_index(desk->age, notches, G_N_ELEMENTS(ages));
+        ui->age = turn_index(ui->age, notches, G_N_ELEMENTS(ages));
         break;
     case DIAL_SUPPLY:
         experiment_do(
@@ -88,9 +88,9 @@ void dial_turn(Desk *desk, DialId id, int32_t notches)
             turn_value(state->celsius, notches, temperatures, G_N_ELEMENTS(temperatures)));
         break;
     case DIAL_CHIP:
-        if (notches > 0 || experiment->about->chip > 1) {
-            desk_change_chip(desk, notches > 0 ? experiment->about->chip + 1
-                                               : experiment->about->chip - 1);
+        if (notches > 0 || experiment->description->chip > 1) {
+            ui_change_chip(ui, notches > 0 ? experiment->description->chip + 1
+                                           : experiment->description->chip - 1);
         }
         break;
     default:
@@ -98,34 +98,35 @@ void dial_turn(Desk *desk, DialId id, int32_t notches)
     }
 }
 
-void desk_toggle_power(Desk *desk)
+void ui_toggle_power(Ui *ui)
 {
-    Experiment *experiment = desk->experiment;
+    Experiment *experiment = ui->experiment;
 
-    experiment_do(
-        experiment, "supply: %gV",
-        experiment->state.power == COLDCELL_POWER_OFF ? experiment->about->nominal_mv / 1000.0 : 0);
+    experiment_do(experiment, "supply: %gV",
+                  experiment->state.power == COLDCELL_POWER_OFF
+                      ? experiment->description->nominal_mv / 1000.0
+                      : 0);
 }
 
-void desk_cut(Desk *desk)
+void ui_cut(Ui *ui)
 {
-    experiment_do(desk->experiment, "power_cycle: %s", off_times[desk->off_time]);
+    experiment_do(ui->experiment, "power_cycle: %s", off_times[ui->off_time]);
 }
 
-void desk_dip(Desk *desk)
+void ui_dip(Ui *ui)
 {
-    experiment_do(desk->experiment, "supply: {volts: %s, for: %s}", dips[desk->dip],
-                  off_times[desk->off_time]);
+    experiment_do(ui->experiment, "supply: {volts: %s, for: %s}", dips[ui->dip],
+                  off_times[ui->off_time]);
 }
 
-void desk_age(Desk *desk)
+void ui_age(Ui *ui)
 {
-    experiment_do(desk->experiment, "age: %s", ages[desk->age]);
+    experiment_do(ui->experiment, "age: %s", ages[ui->age]);
 }
 
-void dials_reset(Desk *desk)
+void dials_reset(Ui *ui)
 {
-    desk->off_time = 4;
-    desk->dip = 7;
-    desk->age = 2;
+    ui->off_time = 4;
+    ui->dip = 7;
+    ui->age = 2;
 }

@@ -29,7 +29,7 @@ Experiment *experiment_open(const ColdcellOptions *options, GRegex *seed_pattern
         history_listen(&experiment->history, experiment->board);
         *status = coldcell_set_up(experiment->board);
     }
-    *status = *status ? *status : coldcell_describe(experiment->board, &experiment->about);
+    *status = *status ? *status : coldcell_describe(experiment->board, &experiment->description);
     if (*status != COLDCELL_OK) {
         experiment_free(experiment);
         return NULL;
@@ -46,7 +46,7 @@ void experiment_free(Experiment *experiment)
     g_queue_clear_full(&experiment->waiting, g_free);
     g_free(experiment->active.text);
     g_free(experiment->active.mark.open_line);
-    g_free(experiment->trouble);
+    g_free(experiment->failure);
     g_free(experiment);
 }
 
@@ -64,7 +64,7 @@ static void end_step(Experiment *experiment, bool is_kept)
     }
     coldcell_forget(experiment->board, step->snapshot);
     if (!step->is_idling) {
-        coldcell_describe(experiment->board, &experiment->about); /* it may have flashed */
+        coldcell_describe(experiment->board, &experiment->description); /* it may have flashed */
     }
     refresh(experiment);
 }
@@ -96,8 +96,8 @@ static void fail(Experiment *experiment)
     g_autofree char *last_good =
         step->is_idling && step->elapsed_ns ? run_step(step->elapsed_ns) : NULL;
 
-    g_free(experiment->trouble);
-    experiment->trouble = g_strdup(g_str_has_prefix(why, "step:") ? strchr(why, ' ') + 1 : why);
+    g_free(experiment->failure);
+    experiment->failure = g_strdup(g_str_has_prefix(why, "step:") ? strchr(why, ' ') + 1 : why);
     experiment->is_running &= !step->is_idling && !step->is_scripted;
     end_step(experiment, false);
     g_queue_clear_full(&experiment->waiting, g_free);
@@ -122,10 +122,10 @@ static void advance_to(Experiment *experiment, uint64_t elapsed_ns)
 
 static bool begin_next(Experiment *experiment)
 {
-    const char *scripted = experiment->about->steps[experiment->played];
+    const char *scripted = experiment->description->steps[experiment->played];
     g_autofree char *text = g_queue_pop_head(&experiment->waiting);
     ActiveStep *step = &experiment->active;
-    const char *spelt = NULL;
+    const char *line = NULL;
 
     step->is_scripted = !text && scripted && (experiment->is_running || experiment->wants_next);
     step->is_idling = !text && !scripted && experiment->is_running;
@@ -139,11 +139,11 @@ static bool begin_next(Experiment *experiment)
     step->is_held = false;
     coldcell_save(experiment->board, &step->snapshot);
     history_mark(&experiment->history, &step->mark);
-    if (coldcell_begin(experiment->board, text, &spelt) != COLDCELL_OK) {
+    if (coldcell_begin(experiment->board, text, &line) != COLDCELL_OK) {
         fail(experiment);
         return false;
     }
-    step->text = g_strdup(spelt);
+    step->text = g_strdup(line);
     advance_to(experiment, 0);
     return true;
 }
@@ -199,7 +199,7 @@ static uint64_t next_slice(const Experiment *experiment, uint64_t real_ns)
     return MIN((uint64_t)slice, experiment->longest_slice_ns);
 }
 
-void experiment_go_on(Experiment *experiment, uint64_t real_ns)
+void experiment_advance(Experiment *experiment, uint64_t real_ns)
 {
     const ActiveStep *step = &experiment->active;
     const int64_t start = g_get_monotonic_time();
@@ -231,7 +231,7 @@ void experiment_pause(Experiment *experiment, bool pauses)
     experiment->is_running = !pauses;
 }
 
-void experiment_nudge(Experiment *experiment, uint64_t real_ns)
+void experiment_run_briefly(Experiment *experiment, uint64_t real_ns)
 {
     ActiveStep *step = &experiment->active;
 
@@ -240,7 +240,7 @@ void experiment_nudge(Experiment *experiment, uint64_t real_ns)
         begin_next(experiment);
     }
     if (step->text) {
-        experiment_go_on(experiment, real_ns);
+        experiment_advance(experiment, real_ns);
     }
     experiment_pause(experiment, true);
 }
@@ -249,7 +249,7 @@ void experiment_play_next(Experiment *experiment)
 {
     experiment->is_running = experiment->active.is_held = false;
     experiment->wants_next =
-        !experiment->active.text && experiment->about->steps[experiment->played];
+        !experiment->active.text && experiment->description->steps[experiment->played];
 }
 
 char *experiment_scenario(Experiment *experiment)
@@ -257,7 +257,7 @@ char *experiment_scenario(Experiment *experiment)
     GString *text = NULL;
 
     experiment_cancel(experiment);
-    text = g_string_new(experiment->about->header);
+    text = g_string_new(experiment->description->header);
     for (guint i = 0; i < experiment->done->len; i++) {
         g_string_append_printf(text, "  - %s\n", (const char *)experiment->done->pdata[i]);
     }

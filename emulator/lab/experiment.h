@@ -1,4 +1,4 @@
-/* The board on the bench. Everything that happens to it is a step of the scenario language, time's
+/* The board under test. Everything that happens to it is a step of the scenario language, time's
  * passing too, so the list of them replays it exactly. */
 #ifndef LAB_EXPERIMENT_H
 #define LAB_EXPERIMENT_H
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Coldcell *board;
-    const ColdcellDescription *about;
+    const ColdcellDescription *description;
     ColdcellState state;
     History history;
     uint64_t changes; /* goes up whenever the board may have changed */
@@ -29,7 +29,7 @@ typedef struct {
     bool wants_next; /* of those, though it is paused */
     double speed;    /* virtual time to real */
     uint64_t longest_slice_ns;
-    char *trouble; /* why the latest step was taken back; the caller's to clear */
+    char *failure; /* why the latest step was undone; the caller's to clear */
 } Experiment;
 
 /* NULL with coldcell_error set, and `status`. */
@@ -39,20 +39,20 @@ void experiment_free(Experiment *experiment);
 
 /* Has it done as soon as the steps before it are, even while paused. */
 void experiment_do(Experiment *experiment, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Takes back the step under way, and drops those that wait. False if there is none. */
+/* Undoes the step under way, and drops those that wait. False if there is none. */
 bool experiment_cancel(Experiment *experiment);
 
 void experiment_pause(Experiment *experiment, bool pauses);
 /* Goes on for a moment, and pauses. */
-void experiment_nudge(Experiment *experiment, uint64_t real_ns);
+void experiment_run_briefly(Experiment *experiment, uint64_t real_ns);
 /* Pauses after the step under way, or else after the scenario's next one. */
 void experiment_play_next(Experiment *experiment);
 
-/* Whether experiment_go_on would do anything. */
+/* Whether experiment_advance would do anything. */
 bool experiment_is_busy(const Experiment *experiment);
-void experiment_go_on(Experiment *experiment, uint64_t real_ns);
+void experiment_advance(Experiment *experiment, uint64_t real_ns);
 
-/* All that is done, as a scenario, to be freed. A step under way is first taken back. */
+/* All that is done, as a scenario, to be freed. A step under way is first undone. */
 char *experiment_scenario(Experiment *experiment);
 
 #endif

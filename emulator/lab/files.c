@@ -1,5 +1,5 @@
 /* What the window writes, into the working folder. No file is written over. */
-#include "emulator/lab/desk.h"
+#include "emulator/lab/ui.h"
 
 static char *free_name(const char *extension)
 {
@@ -12,25 +12,25 @@ static char *free_name(const char *extension)
     }
 }
 
-void desk_save_scenario(Desk *desk)
+void ui_save_scenario(Ui *ui)
 {
     g_autofree char *name = free_name("yaml");
-    g_autofree char *text = experiment_scenario(desk->experiment);
+    g_autofree char *text = experiment_scenario(ui->experiment);
     g_autoptr(GError) error = NULL;
 
     if (g_file_set_contents(name, text, -1, &error)) {
-        desk_say(desk, false, "Wrote %s; `coldcell %s %s` %s it.", name,
-                 *desk->experiment->about->goal ? "grade" : "test", name,
-                 *desk->experiment->about->goal ? "checks" : "replays");
+        ui_show_message(ui, false, "Wrote %s; `coldcell %s %s` %s it.", name,
+                        *ui->experiment->description->goal ? "grade" : "test", name,
+                        *ui->experiment->description->goal ? "checks" : "replays");
     } else {
-        desk_say(desk, true, "%s", error->message);
+        ui_show_message(ui, true, "%s", error->message);
     }
 }
 
-void desk_save_screenshot(Desk *desk)
+void ui_save_screenshot(Ui *ui)
 {
     g_autofree char *name = free_name("png");
-    const bool is_saved = canvas_save_png(&desk->canvas, name);
+    const bool is_saved = canvas_save_png(&ui->canvas, name);
 
-    desk_say(desk, !is_saved, is_saved ? "Wrote %s." : "%s cannot be written.", name);
+    ui_show_message(ui, !is_saved, is_saved ? "Wrote %s." : "%s cannot be written.", name);
 }

@@ -1,5 +1,5 @@
 /* What each key does, and the help that says so. */
-#include "emulator/lab/desk.h"
+#include "emulator/lab/ui.h"
 
 #define MOMENT_NS 16000000
 enum { PAN_POINTS = 64, LONGEST_TYPED = 4096 };
@@ -22,7 +22,7 @@ static const char *const help[][2] = {
     {".", "go on for one frame"},
     {"n", "play the scenario's next step"},
     {"[ ]", "slower, faster"},
-    {"Esc", "take back the step under way"},
+    {"Esc", "undo the running step"},
 
     {"The map", NULL},
     {"1 … 5", "value, chance, change, retention, wear"},
@@ -42,51 +42,50 @@ static const char *const help[][2] = {
 };
 enum { HELP_ROWS = 18, HELP_ROW_HEIGHT = 22, HELP_COLUMN = 400, HELP_KEYS = 96 };
 
-void panel_help(Desk *desk, Box window)
+void panel_help(Ui *ui, Box window)
 {
     const int32_t height = HELP_ROWS * HELP_ROW_HEIGHT + 6 * GAP;
     const Box box = box_inset(window, (window.width - 2 * HELP_COLUMN - 6 * GAP) / 2,
                               (window.height - height) / 2);
 
-    canvas_dim(&desk->canvas);
-    canvas_fill(&desk->canvas, box, COLOUR_PANEL);
-    canvas_outline(&desk->canvas, box, window, COLOUR_SKY);
+    canvas_dim(&ui->canvas);
+    canvas_fill(&ui->canvas, box, COLOUR_PANEL);
+    canvas_outline(&ui->canvas, box, window, COLOUR_SKY);
     for (int32_t i = 0; i < (int32_t)G_N_ELEMENTS(help); i++) {
         Box row = {box.x + 3 * GAP + i / HELP_ROWS * HELP_COLUMN,
                    box.y + 3 * GAP + i % HELP_ROWS * HELP_ROW_HEIGHT, HELP_COLUMN, HELP_ROW_HEIGHT};
 
         if (help[i][1]) {
-            canvas_text(&desk->canvas, box_take_left(&row, HELP_KEYS), FACE_MONO, COLOUR_YELLOW,
+            canvas_text(&ui->canvas, box_take_left(&row, HELP_KEYS), FACE_MONO, COLOUR_YELLOW,
                         help[i][0]);
-            canvas_text(&desk->canvas, row, FACE_PLAIN, COLOUR_TEXT, help[i][1]);
+            canvas_text(&ui->canvas, row, FACE_PLAIN, COLOUR_TEXT, help[i][1]);
         } else {
-            canvas_text(&desk->canvas, row, FACE_BOLD, COLOUR_SKY, help[i][0]);
+            canvas_text(&ui->canvas, row, FACE_BOLD, COLOUR_SKY, help[i][0]);
         }
     }
 }
 
-static void send_line(Desk *desk)
+static void send_line(Ui *ui)
 {
-    g_autoptr(GString) quoted = g_string_new(desk->typed->str);
+    g_autoptr(GString) quoted = g_string_new(ui->typed->str);
 
     g_string_replace(quoted, "\\", "\\\\", 0);
     g_string_replace(quoted, "\"", "\\\"", 0);
     g_string_replace(quoted, "${", "$${", 0);
-    experiment_do(desk->experiment, "send: \"%s\\n\"", quoted->str);
+    experiment_do(ui->experiment, "send: \"%s\\n\"", quoted->str);
 }
 
-static void type(Desk *desk, gunichar key)
+static void type(Ui *ui, gunichar key)
 {
-    GString *typed = desk->typed;
+    GString *typed = ui->typed;
 
-    if (key == KEY_ENTER && desk->typing == TYPING_INPUT) {
-        send_line(desk);
+    if (key == KEY_ENTER && ui->typing == TYPING_INPUT) {
+        send_line(ui);
     } else if (key == KEY_ENTER && typed->len) {
-        experiment_do(desk->experiment, "%s", typed->str);
+        experiment_do(ui->experiment, "%s", typed->str);
     }
     if (key == KEY_ENTER || key == KEY_ESCAPE) {
-        desk->typing =
-            key == KEY_ENTER && desk->typing == TYPING_INPUT ? TYPING_INPUT : TYPING_NOTHING;
+        ui->typing = key == KEY_ENTER && ui->typing == TYPING_INPUT ? TYPING_INPUT : TYPING_NOTHING;
         g_string_truncate(typed, 0);
     } else if (key == KEY_BACKSPACE && typed->len) {
         g_string_truncate(typed, (size_t)(g_utf8_prev_char(typed->str + typed->len) - typed->str));
@@ -96,10 +95,10 @@ static void type(Desk *desk, gunichar key)
     }
 }
 
-static bool press_for_map(Desk *desk, gunichar key)
+static bool press_for_map(Ui *ui, gunichar key)
 {
-    Map *map = &desk->map;
-    const int32_t far = PAN_POINTS * desk->canvas.scale;
+    Map *map = &ui->map;
+    const int32_t far = PAN_POINTS * ui->canvas.scale;
 
     if (key >= '1' && key < '1' + VIEWS) {
         map->view = key - '1';
@@ -119,7 +118,7 @@ static bool press_for_map(Desk *desk, gunichar key)
     return true;
 }
 
-static bool press_for_dial(Desk *desk, gunichar key)
+static bool press_for_dial(Ui *ui, gunichar key)
 {
     static const char keys[DIALS][3] = {
         [DIAL_OFF_TIME] = "oO", [DIAL_DIP] = "lL",  [DIAL_SUPPLY] = "vV", [DIAL_TEMPERATURE] = "tT",
@@ -127,29 +126,29 @@ static bool press_for_dial(Desk *desk, gunichar key)
 
     for (DialId id = 0; id < DIALS; id++) {
         if (key == (gunichar)keys[id][0] || key == (gunichar)keys[id][1]) {
-            dial_turn(desk, id, key == (gunichar)keys[id][0] ? -1 : 1);
+            dial_turn(ui, id, key == (gunichar)keys[id][0] ? -1 : 1);
             return true;
         }
     }
     return false;
 }
 
-static void press_for_board(Desk *desk, gunichar key)
+static void press_for_board(Ui *ui, gunichar key)
 {
-    Experiment *experiment = desk->experiment;
+    Experiment *experiment = ui->experiment;
 
     switch (key) {
     case 'p':
-        desk_toggle_power(desk);
+        ui_toggle_power(ui);
         break;
     case 'c':
-        desk_cut(desk);
+        ui_cut(ui);
         break;
     case 'd':
-        desk_dip(desk);
+        ui_dip(ui);
         break;
     case 'a':
-        desk_age(desk);
+        ui_age(ui);
         break;
     case 'r':
         experiment_do(experiment, "reset: pin");
@@ -158,39 +157,40 @@ static void press_for_board(Desk *desk, gunichar key)
         experiment_pause(experiment, experiment_is_busy(experiment));
         break;
     case '.':
-        experiment_nudge(experiment, MOMENT_NS);
+        experiment_run_briefly(experiment, MOMENT_NS);
         break;
     case 'n':
         experiment_play_next(experiment);
         break;
     case KEY_ESCAPE:
-        desk_say(desk, false, "%s", experiment_cancel(experiment) ? "The step is taken back." : "");
+        ui_show_message(ui, false, "%s",
+                        experiment_cancel(experiment) ? "The step is undone." : "");
         break;
     default:
         break;
     }
 }
 
-void desk_press(Desk *desk, gunichar key)
+void ui_press(Ui *ui, gunichar key)
 {
-    desk->is_stale = true;
-    if (desk->typing) {
-        type(desk, key);
+    ui->is_stale = true;
+    if (ui->typing) {
+        type(ui, key);
     } else if (key == 's') {
-        desk->wants_screenshot = true;
-    } else if (desk->shows_help || key == '?') {
-        desk->shows_help = !desk->shows_help;
+        ui->wants_screenshot = true;
+    } else if (ui->shows_help || key == '?') {
+        ui->shows_help = !ui->shows_help;
     } else if (key == KEY_ENTER || key == ':') {
-        desk->typing = key == ':' ? TYPING_STEP : TYPING_INPUT;
+        ui->typing = key == ':' ? TYPING_STEP : TYPING_INPUT;
     } else if (key == KEY_TAB) {
-        desk->tab =
-            (desk->tab + 1) % (desk->experiment->about->has_memory_bus ? TABS : TAB_MEMORY_BUS);
+        ui->tab =
+            (ui->tab + 1) % (ui->experiment->description->has_memory_bus ? TABS : TAB_MEMORY_BUS);
     } else if (key == 'w') {
-        desk_save_scenario(desk);
+        ui_save_scenario(ui);
     } else if (key == 'q') {
-        desk->is_closing = true;
-    } else if (!press_for_map(desk, key) && !press_for_dial(desk, key)) {
-        desk_say(desk, false, "%s", "");
-        press_for_board(desk, key);
+        ui->is_closing = true;
+    } else if (!press_for_map(ui, key) && !press_for_dial(ui, key)) {
+        ui_show_message(ui, false, "%s", "");
+        press_for_board(ui, key);
     }
 }

@@ -15,7 +15,8 @@ typedef struct {
     uint64_t measured_frames; /* if not 0, it draws so many, says what each took, and ends */
 } LabSettings;
 
-/* Until the window is closed. `complaint` is set, to be freed, unless the status is COLDCELL_OK. */
-ColdcellStatus lab_run(const LabSettings *settings, char **complaint);
+/* Until the window is closed. `error_text` is set, to be freed, unless the status is COLDCELL_OK.
+ */
+ColdcellStatus lab_run(const LabSettings *settings, char **error_text);
 
 #endif

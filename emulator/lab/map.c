@@ -57,7 +57,7 @@ void map_fetch(Map *map, const Experiment *experiment)
 {
     const ColdcellState *state = &experiment->state;
     g_autofree char *wanted = g_strdup_printf(
-        "%d %u %" PRIu64 " %" PRIu64 " %g", map->view, map->page, experiment->about->chip,
+        "%d %u %" PRIu64 " %" PRIu64 " %g", map->view, map->page, experiment->description->chip,
         has_bits(map) ? experiment->changes : state->wear_version, state->celsius);
     const uint32_t offset = map->page * map->page_bytes;
     size_t sram_size = 0;

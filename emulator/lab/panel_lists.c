@@ -2,35 +2,35 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "emulator/lab/desk.h"
+#include "emulator/lab/ui.h"
 
 /* Those done, the one under way, and those of the scenario that are still to come. */
-void panel_steps(Desk *desk, Box box)
+void panel_steps(Ui *ui, Box box)
 {
-    const Experiment *experiment = desk->experiment;
+    const Experiment *experiment = ui->experiment;
     const ActiveStep *active = &experiment->active;
     const char *const *coming =
-        experiment->about->steps + experiment->played + (active->text && active->is_scripted);
+        experiment->description->steps + experiment->played + (active->text && active->is_scripted);
     const size_t done = experiment->done->len;
     const size_t begun = done + (active->text != NULL);
     const size_t rows = (size_t)(box.height / LINE_HEIGHT);
     const size_t ahead =
         MIN(g_strv_length((char **)coming), MAX(rows / 2, rows - MIN(begun, rows)));
 
-    for (size_t i = widget_scroll(desk, box, begun + ahead, &desk->scrolled[TAB_STEPS]);
+    for (size_t i = widget_scroll(ui, box, begun + ahead, &ui->scrolled[TAB_STEPS]);
          i < begun + ahead && box.height >= LINE_HEIGHT; i++) {
         const Box row = box_take_top(&box, LINE_HEIGHT);
         g_autofree char *elapsed = duration_text(active->elapsed_ns);
 
         if (i < done) {
-            canvas_print(&desk->canvas, row, FACE_MONO, COLOUR_TEXT, "✓ %s",
+            canvas_print(&ui->canvas, row, FACE_MONO, COLOUR_TEXT, "✓ %s",
                          (const char *)experiment->done->pdata[i]);
         } else if (i >= begun) {
-            canvas_print(&desk->canvas, row, FACE_MONO, COLOUR_FAINT, "  %s", coming[i - begun]);
+            canvas_print(&ui->canvas, row, FACE_MONO, COLOUR_FAINT, "  %s", coming[i - begun]);
         } else if (active->is_idling) {
-            canvas_print(&desk->canvas, row, FACE_MONO, COLOUR_YELLOW, "▶ run: %s", elapsed);
+            canvas_print(&ui->canvas, row, FACE_MONO, COLOUR_YELLOW, "▶ run: %s", elapsed);
         } else {
-            canvas_print(&desk->canvas, row, FACE_MONO, COLOUR_YELLOW, "▶ %s   (%s so far)",
+            canvas_print(&ui->canvas, row, FACE_MONO, COLOUR_YELLOW, "▶ %s   (%s so far)",
                          active->text, elapsed);
         }
     }
@@ -51,9 +51,9 @@ static size_t rows_of(const Transfer *transfer)
     return 1 + (size > SHORT_TRANSFER ? (size + BYTES_A_ROW - 1) / BYTES_A_ROW : 0);
 }
 
-static void draw_transfer_row(const Desk *desk, Box row, const Transfer *transfer, size_t number)
+static void draw_transfer_row(const Ui *ui, Box row, const Transfer *transfer, size_t number)
 {
-    const Canvas *canvas = &desk->canvas;
+    const Canvas *canvas = &ui->canvas;
     const bool is_read = transfer->address_byte & 1;
     const char *bytes = bytes_of(transfer);
     const Box time = box_take_left(&row, TIME_COLUMN);
@@ -76,25 +76,25 @@ static void draw_transfer_row(const Desk *desk, Box row, const Transfer *transfe
     canvas_text(canvas, row, FACE_MONO, colour, rows_of(transfer) == 1 ? bytes : "");
 }
 
-void panel_i2c(Desk *desk, Box box)
+void panel_i2c(Ui *ui, Box box)
 {
-    const GPtrArray *transfers = desk->experiment->history.lists[LIST_TRANSFERS];
+    const GPtrArray *transfers = ui->experiment->history.lists[LIST_TRANSFERS];
     size_t rows = 0;
     size_t skipped = 0;
 
     if (transfers->len == 0) {
-        canvas_text(&desk->canvas, box_take_top(&box, LINE_HEIGHT), FACE_PLAIN, COLOUR_FAINT,
-                    "Nothing has gone over an I2C bus.");
+        canvas_text(&ui->canvas, box_take_top(&box, LINE_HEIGHT), FACE_PLAIN, COLOUR_FAINT,
+                    "No I2C traffic yet.");
     }
     for (guint i = 0; i < transfers->len; i++) {
         rows += rows_of(transfers->pdata[i]);
     }
-    skipped = widget_scroll(desk, box, rows, &desk->scrolled[TAB_I2C]);
+    skipped = widget_scroll(ui, box, rows, &ui->scrolled[TAB_I2C]);
     for (guint i = 0; i < transfers->len && box.height >= LINE_HEIGHT; i++) {
         const size_t own = rows_of(transfers->pdata[i]);
 
         for (size_t row = skipped; row < own && box.height >= LINE_HEIGHT; row++) {
-            draw_transfer_row(desk, box_take_top(&box, LINE_HEIGHT), transfers->pdata[i], row);
+            draw_transfer_row(ui, box_take_top(&box, LINE_HEIGHT), transfers->pdata[i], row);
         }
         skipped -= MIN(skipped, own);
     }

@@ -4,7 +4,7 @@
 #define LAB_THEME_H
 
 enum {
-    COLOUR_DESK = 0x10141a,
+    COLOUR_BACKGROUND = 0x10141a,
     COLOUR_PANEL = 0x1a2029,
     COLOUR_WELL = 0x0b0e13,
     COLOUR_KEY = 0x2b3442,

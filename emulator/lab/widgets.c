@@ -1,67 +1,67 @@
-#include "emulator/lab/desk.h"
+#include "emulator/lab/ui.h"
 
 enum { WHEEL_LINES = 3 };
 
-bool mouse_is_over(const Desk *desk, Box box)
+bool mouse_is_over(const Ui *ui, Box box)
 {
-    return !desk->shows_help &&
-           box_holds(canvas_pixels_of(&desk->canvas, box), desk->mouse.x, desk->mouse.y);
+    return !ui->shows_help &&
+           box_holds(canvas_pixels_of(&ui->canvas, box), ui->mouse.x, ui->mouse.y);
 }
 
-bool mouse_clicked(Desk *desk, Box box)
+bool mouse_clicked(Ui *ui, Box box)
 {
-    const bool is_clicked = desk->mouse.has_clicked && mouse_is_over(desk, box);
+    const bool is_clicked = ui->mouse.has_clicked && mouse_is_over(ui, box);
 
-    desk->mouse.has_clicked &= !is_clicked;
-    desk->is_stale |= is_clicked;
+    ui->mouse.has_clicked &= !is_clicked;
+    ui->is_stale |= is_clicked;
     return is_clicked;
 }
 
-int32_t mouse_wheeled(Desk *desk, Box box)
+int32_t mouse_wheeled(Ui *ui, Box box)
 {
-    const int32_t notches = mouse_is_over(desk, box) ? desk->mouse.wheel : 0;
+    const int32_t notches = mouse_is_over(ui, box) ? ui->mouse.wheel : 0;
 
-    desk->mouse.wheel -= notches;
-    desk->is_stale |= notches != 0;
+    ui->mouse.wheel -= notches;
+    ui->is_stale |= notches != 0;
     return notches;
 }
 
-bool widget_button(Desk *desk, Box box, const char *label, bool is_on)
+bool widget_button(Ui *ui, Box box, const char *label, bool is_on)
 {
-    const int32_t margin = (box.width - canvas_measure(&desk->canvas, FACE_PLAIN, label)) / 2;
-    const uint32_t idle = mouse_is_over(desk, box) ? COLOUR_KEY_HOVERED : COLOUR_KEY;
+    const int32_t margin = (box.width - canvas_measure(&ui->canvas, FACE_PLAIN, label)) / 2;
+    const uint32_t idle = mouse_is_over(ui, box) ? COLOUR_KEY_HOVERED : COLOUR_KEY;
 
-    canvas_fill(&desk->canvas, box, is_on ? COLOUR_BLUE : idle);
-    canvas_text(&desk->canvas, box_inset(box, MAX(margin, 0), 0), FACE_PLAIN, COLOUR_TEXT, label);
-    return mouse_clicked(desk, box);
+    canvas_fill(&ui->canvas, box, is_on ? COLOUR_BLUE : idle);
+    canvas_text(&ui->canvas, box_inset(box, MAX(margin, 0), 0), FACE_PLAIN, COLOUR_TEXT, label);
+    return mouse_clicked(ui, box);
 }
 
-bool widget_tab(Desk *desk, Box *row, const char *label, bool is_on)
+bool widget_tab(Ui *ui, Box *row, const char *label, bool is_on)
 {
-    const Box box = box_take_left(row, canvas_measure(&desk->canvas, FACE_PLAIN, label) + 3 * GAP);
+    const Box box = box_take_left(row, canvas_measure(&ui->canvas, FACE_PLAIN, label) + 3 * GAP);
 
     box_take_left(row, GAP / 2);
-    return widget_button(desk, box, label, is_on);
+    return widget_button(ui, box, label, is_on);
 }
 
-Box widget_panel(Desk *desk, Box box, const char *title)
+Box widget_panel(Ui *ui, Box box, const char *title)
 {
     Box inside = box_inset(box, GAP, GAP);
 
-    canvas_fill(&desk->canvas, box, COLOUR_PANEL);
+    canvas_fill(&ui->canvas, box, COLOUR_PANEL);
     if (title) {
-        canvas_text(&desk->canvas, box_take_top(&inside, LINE_HEIGHT), FACE_BOLD, COLOUR_FAINT,
+        canvas_text(&ui->canvas, box_take_top(&inside, LINE_HEIGHT), FACE_BOLD, COLOUR_FAINT,
                     title);
         box_take_top(&inside, GAP / 2);
     }
     return inside;
 }
 
-size_t widget_scroll(Desk *desk, Box box, size_t count, int32_t *back)
+size_t widget_scroll(Ui *ui, Box box, size_t count, int32_t *back)
 {
     const int32_t hidden = MAX((int32_t)count - box.height / LINE_HEIGHT, 0);
 
-    *back += WHEEL_LINES * mouse_wheeled(desk, box);
+    *back += WHEEL_LINES * mouse_wheeled(ui, box);
     *back = CLAMP(*back, 0, hidden);
     return (size_t)(hidden - *back);
 }

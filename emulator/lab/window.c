@@ -2,7 +2,7 @@
 #include <SDL.h>
 #include <stdio.h>
 
-#include "emulator/lab/desk.h"
+#include "emulator/lab/ui.h"
 
 enum { USUAL_WIDTH = 1440, USUAL_HEIGHT = 900, LEAST_WIDTH = 960, LEAST_HEIGHT = 600 };
 enum { FRAME_US = 16667, HIGH_DPI = 168 };
@@ -11,7 +11,7 @@ typedef struct {
     SDL_Window *window;
     SDL_Surface *own; /* drawn into if the window's pixels are of another kind; or NULL */
     uint32_t scale;   /* on top of the display's own */
-    Desk desk;
+    Ui ui;
 } Window;
 
 static gunichar key_of(SDL_Keycode code)
@@ -36,22 +36,22 @@ static gunichar key_of(SDL_Keycode code)
     return 0;
 }
 
-static void press_each(Desk *desk, const char *text)
+static void press_each(Ui *ui, const char *text)
 {
     for (; g_utf8_validate(text, -1, NULL) && *text; text = g_utf8_next_char(text)) {
-        desk_press(desk, g_utf8_get_char(text));
+        ui_press(ui, g_utf8_get_char(text));
     }
 }
 
-static void on_key(Desk *desk, SDL_Keysym key)
+static void on_key(Ui *ui, SDL_Keysym key)
 {
-    if (key.sym == SDLK_v && key.mod & KMOD_CTRL && desk->typing) {
+    if (key.sym == SDLK_v && key.mod & KMOD_CTRL && ui->typing) {
         char *pasted = SDL_GetClipboardText();
 
-        press_each(desk, pasted);
+        press_each(ui, pasted);
         SDL_free(pasted);
     } else if (key_of(key.sym)) {
-        desk_press(desk, key_of(key.sym));
+        ui_press(ui, key_of(key.sym));
     }
 }
 
@@ -67,17 +67,17 @@ static int32_t density(const Window *window)
 
 static void on_event(Window *window, const SDL_Event *event)
 {
-    Desk *desk = &window->desk;
-    Mouse *mouse = &desk->mouse;
+    Ui *ui = &window->ui;
+    Mouse *mouse = &ui->mouse;
     const int32_t pixels = density(window);
 
-    desk->is_stale = true;
+    ui->is_stale = true;
     if (event->type == SDL_QUIT) {
-        desk->is_closing = true;
+        ui->is_closing = true;
     } else if (event->type == SDL_KEYDOWN) {
-        on_key(desk, event->key.keysym);
+        on_key(ui, event->key.keysym);
     } else if (event->type == SDL_TEXTINPUT) {
-        press_each(desk, event->text.text);
+        press_each(ui, event->text.text);
     } else if (event->type == SDL_MOUSEWHEEL) {
         mouse->wheel += event->wheel.y;
     } else if (event->type == SDL_MOUSEBUTTONDOWN && event->button.button == SDL_BUTTON_LEFT) {
@@ -109,12 +109,12 @@ static SDL_Surface *surface_to_draw_on(Window *window, SDL_Surface *shown)
     return window->own;
 }
 
-static bool draw(Window *window, char **complaint)
+static bool draw(Window *window, char **error_text)
 {
     SDL_Surface *shown = SDL_GetWindowSurface(window->window);
     SDL_Surface *surface = shown ? surface_to_draw_on(window, shown) : NULL;
     const int32_t scale = (int32_t)window->scale * density(window);
-    Canvas *canvas = &window->desk.canvas;
+    Canvas *canvas = &window->ui.canvas;
     g_autofree char *status = NULL;
     g_autofree char *title = NULL;
 
@@ -123,18 +123,18 @@ static bool draw(Window *window, char **complaint)
         canvas->fonts = fonts_new(scale);
     }
     if (!surface || !canvas->fonts) {
-        *complaint =
+        *error_text =
             g_strdup(surface ? "there is no font; install fonts-dejavu-core" : SDL_GetError());
         return false;
     }
     *canvas =
         (Canvas){surface->pixels, surface->w, surface->h, surface->pitch / 4, scale, canvas->fonts};
-    desk_draw(&window->desk);
+    ui_draw(&window->ui);
     if (surface != shown) {
         SDL_BlitSurface(surface, NULL, shown, NULL);
     }
     SDL_UpdateWindowSurface(window->window);
-    status = desk_status(&window->desk);
+    status = ui_status(&window->ui);
     title = g_strconcat("coldcell lab: ", status, NULL);
     if (!g_str_equal(title, SDL_GetWindowTitle(window->window))) {
         SDL_SetWindowTitle(window->window, title);
@@ -145,8 +145,8 @@ static bool draw(Window *window, char **complaint)
 /* Up to a click or a key, so that each is seen with the board as the one before it left it. */
 static void take_events(Window *window, int64_t until)
 {
-    Desk *desk = &window->desk;
-    const bool is_at_rest = !desk->is_stale && !experiment_is_busy(desk->experiment);
+    Ui *ui = &window->ui;
+    const bool is_at_rest = !ui->is_stale && !experiment_is_busy(ui->experiment);
     const int32_t wait_ms = (int32_t)((until - g_get_monotonic_time()) / 1000);
     SDL_Event event;
 
@@ -155,38 +155,38 @@ static void take_events(Window *window, int64_t until)
     } else if (wait_ms > 0) {
         SDL_Delay((uint32_t)wait_ms);
     }
-    while (!desk->mouse.has_clicked && SDL_PollEvent(&event)) {
-        const guint waiting = desk->experiment->waiting.length;
+    while (!ui->mouse.has_clicked && SDL_PollEvent(&event)) {
+        const guint waiting = ui->experiment->waiting.length;
 
         on_event(window, &event);
-        if (desk->experiment->waiting.length > waiting || desk->experiment->wants_next ||
-            desk->wants_screenshot) {
+        if (ui->experiment->waiting.length > waiting || ui->experiment->wants_next ||
+            ui->wants_screenshot) {
             break;
         }
     }
 }
 
-static bool show_frames(Window *window, char **complaint)
+static bool show_frames(Window *window, char **error_text)
 {
-    Desk *desk = &window->desk;
-    const uint64_t measured = desk->settings->measured_frames;
+    Ui *ui = &window->ui;
+    const uint64_t measured = ui->settings->measured_frames;
     int64_t start = g_get_monotonic_time();
     int64_t work = 0;
 
-    for (uint64_t frame = 0; !desk->is_closing && (!measured || frame <= measured); frame++) {
+    for (uint64_t frame = 0; !ui->is_closing && (!measured || frame <= measured); frame++) {
         const int64_t before = start;
 
         start = g_get_monotonic_time();
-        if (experiment_is_busy(desk->experiment)) {
-            experiment_go_on(desk->experiment,
-                             1000 * (uint64_t)CLAMP(start - before, 1000, INT64_C(3) * FRAME_US));
-            desk->is_stale = true;
+        if (experiment_is_busy(ui->experiment)) {
+            experiment_advance(ui->experiment,
+                               1000 * (uint64_t)CLAMP(start - before, 1000, INT64_C(3) * FRAME_US));
+            ui->is_stale = true;
         }
-        if (desk->is_stale && !draw(window, complaint)) {
+        if (ui->is_stale && !draw(window, error_text)) {
             return false;
         }
         work += frame ? g_get_monotonic_time() - start : 0;
-        desk->is_stale |= measured > 0;
+        ui->is_stale |= measured > 0;
         take_events(window, start + FRAME_US);
     }
     if (measured) {
@@ -245,38 +245,38 @@ static bool find_display(void)
     return is_named && SDL_Init(SDL_INIT_VIDEO) == 0;
 }
 
-static void keep_console(Desk *desk)
+static void keep_console(Ui *ui)
 {
-    const GString *console = desk->experiment->history.console;
+    const GString *console = ui->experiment->history.console;
 
-    experiment_cancel(desk->experiment);
-    if (desk->settings->console_file) {
-        (void)fwrite(console->str, 1, console->len, desk->settings->console_file);
+    experiment_cancel(ui->experiment);
+    if (ui->settings->console_file) {
+        (void)fwrite(console->str, 1, console->len, ui->settings->console_file);
     }
 }
 
-ColdcellStatus lab_run(const LabSettings *settings, char **complaint)
+ColdcellStatus lab_run(const LabSettings *settings, char **error_text)
 {
     ColdcellStatus status = COLDCELL_CANNOT_RUN;
     Window window = {0};
 
     if (!find_display()) {
-        *complaint = g_strdup("there is no display to open a window on; `coldcell test` and "
-                              "`coldcell grade` do every lab without one");
+        *error_text = g_strdup("there is no display to open a window on; `coldcell test` and "
+                               "`coldcell grade` do every lab without one");
         return status;
     }
-    if (desk_open(&window.desk, settings, &status, complaint)) {
+    if (ui_open(&window.ui, settings, &status, error_text)) {
         if (!open_window(&window, settings)) {
-            *complaint = g_strdup(SDL_GetError());
+            *error_text = g_strdup(SDL_GetError());
         }
         status = COLDCELL_CANNOT_RUN;
-        if (window.window && show_frames(&window, complaint)) {
-            keep_console(&window.desk);
+        if (window.window && show_frames(&window, error_text)) {
+            keep_console(&window.ui);
             status = COLDCELL_OK;
         }
     }
-    g_clear_pointer(&window.desk.canvas.fonts, fonts_free);
-    desk_close(&window.desk);
+    g_clear_pointer(&window.ui.canvas.fonts, fonts_free);
+    ui_close(&window.ui);
     SDL_FreeSurface(window.own);
     g_clear_pointer(&window.window, SDL_DestroyWindow);
     SDL_Quit();

@@ -45,15 +45,15 @@ TEST(a_cut_that_is_watched_fades_by_degrees_and_ends_like_one_that_is_not)
 {
     Coldcell *watched = open_board("cold-cut");
     Coldcell *unseen = open_board("cold-cut");
-    const char *spelt = NULL;
+    const char *line = NULL;
     bool is_done = false;
     double lost = -1;
     size_t size = 0;
 
     assert_ok(coldcell_step(unseen, "[expect: locked, temperature: -40C, power_cycle: 100ms]"));
     assert_ok(coldcell_step(watched, "[expect: locked, temperature: -40C]"));
-    assert_ok(coldcell_begin(watched, "power_cycle:   100ms", &spelt));
-    assert_string_equal(spelt, "power_cycle: 100ms");
+    assert_ok(coldcell_begin(watched, "power_cycle:   100ms", &line));
+    assert_string_equal(line, "power_cycle: 100ms");
     for (uint64_t ms = 10; ms < 100; ms *= 2) {
         const double before = lost;
 

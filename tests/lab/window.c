@@ -182,11 +182,11 @@ TEST(help_a_smaller_window_and_a_screenshot)
     const Box right_edge = {SCREEN_WIDTH - 200, 0, 200, SCREEN_HEIGHT};
 
     open_lab("--paused");
-    await(pixel_at(2, 2) == COLOUR_DESK);
+    await(pixel_at(2, 2) == COLOUR_BACKGROUND);
     act("key question");
-    await(pixel_at(2, 2) != COLOUR_DESK && pixel_at(720, 250) == COLOUR_PANEL);
+    await(pixel_at(2, 2) != COLOUR_BACKGROUND && pixel_at(720, 250) == COLOUR_PANEL);
     act("key Escape");
-    await(pixel_at(2, 2) == COLOUR_DESK);
+    await(pixel_at(2, 2) == COLOUR_BACKGROUND);
     output_of("eval $(xdotool getmouselocation --shell); xdotool windowsize $WINDOW 1000 640");
     await(count_colour(right_edge, COLOUR_PANEL) == 0 && pixel_at(988, 48) == COLOUR_PANEL);
     act("key s");
