@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "emulator/client/board.h"
 #include "emulator/gdb/stub.h"
 #include "emulator/util/text.h"
 #include "tests/fuzz/targets.h"
