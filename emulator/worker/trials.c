@@ -99,10 +99,9 @@ static bool set_up(Worker *worker, uint64_t point, GError **error)
 
 /* Where the setup or a golden run failed, the session stays as that left it, and so each trial
  * fails alike. */
-static void run_trial(Worker *worker, uint64_t index)
+static void run_trial(Worker *worker, uint64_t index, GByteArray *message)
 {
     Session *session = worker->session;
-    g_autoptr(GByteArray) message = g_byte_array_new();
     FaultResult *fault = NULL;
 
     if (worker->faults) {
@@ -119,6 +118,7 @@ static void run_trial(Worker *worker, uint64_t index)
     }
     session_collect_log(session);
     recording_end(session);
+    g_byte_array_set_size(message, 0);
     put_number(message, REPLY_TRIAL);
     trial_result_put(message,
                      &(TrialResult){
@@ -152,11 +152,13 @@ bool worker_count_faults(Worker *worker, const Message *request, GError **error)
 
 bool worker_trials(Worker *worker, const Message *request, GError **error)
 {
+    g_autoptr(GByteArray) message = g_byte_array_new();
+
     if (!go_to_point(worker, request->trials.point, error)) {
         return false;
     }
     for (uint64_t i = 0; i < request->trials.count; i++) {
-        run_trial(worker, request->trials.first + i * request->trials.stride);
+        run_trial(worker, request->trials.first + i * request->trials.stride, message);
     }
     return true;
 }
