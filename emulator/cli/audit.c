@@ -73,7 +73,7 @@ static ColdcellStatus run_audit(Invocation *call, GError **error)
             writers[i](audit, files[i].stream);
         }
     }
-    resume_close(audit->campaign, report_files_close(files, has_run, error));
+    resume_close(audit->campaign, outputs_close(files, FILE_REPORTS, has_run, error));
     if (!has_run) {
         return COLDCELL_CANNOT_RUN;
     }

@@ -66,8 +66,3 @@ bool report_files_open(OutputFile files[FILE_REPORTS], const CampaignFlags *flag
     }
     return true;
 }
-
-bool report_files_close(OutputFile files[FILE_REPORTS], bool are_complete, GError **error)
-{
-    return outputs_close(files, FILE_REPORTS, are_complete, error);
-}

@@ -23,7 +23,5 @@ bool campaign_flags_check(const CampaignFlags *flags, GError **error);
 /* `terminal` is stdout, unless a report has taken that. */
 bool report_files_open(OutputFile files[FILE_REPORTS], const CampaignFlags *flags, FILE **terminal,
                        GError **error);
-/* Puts them in place if they are whole, and else leaves what was there. Says which. */
-bool report_files_close(OutputFile files[FILE_REPORTS], bool are_complete, GError **error);
 
 #endif

@@ -67,10 +67,8 @@ static ColdcellStatus open_lab(Invocation *call, GError **error)
     status = lab_run(&flags->settings, &message);
     if (message) {
         error_raise(error, (ErrorKind)status, "%s", message);
-    } else if (console.stream) {
-        output_commit(&console, error);
     }
-    output_discard(&console);
+    outputs_close(&console, 1, !message, error);
     return status;
 }
 

@@ -37,7 +37,7 @@ static ColdcellStatus refuse_unknown(char **words, GError **error)
 
         spelling_offer(&spelling, text_kept(first));
     }
-    if (spelling.distance == 0 && strcmp(words[0], spelling.nearest) == 0) {
+    if (g_strcmp0(words[0], spelling.nearest) == 0) {
         error_raise(error, ERROR_BAD_INPUT, "unknown command '%s %s'; `coldcell --help` lists them",
                     words[0], words[1] ? words[1] : "");
     } else {

@@ -51,5 +51,5 @@ bool reports_close(Reports *all, bool are_complete, GError **error)
         are_complete = are_complete && shard_writer_end(all->shard, error);
         shard_writer_free(all->shard);
     }
-    return report_files_close(all->files, are_complete, error);
+    return outputs_close(all->files, FILE_REPORTS, are_complete, error);
 }

@@ -55,7 +55,8 @@ struct Field {
 /* After the help, a row may set any other member by name. */
 #define FIELD(key, kind, Struct, member, ...)                                                      \
     {                                                                                              \
-        key, &(kind), offsetof(Struct, member), sizeof(((Struct *)0)->member), .help = __VA_ARGS__ \
+        key, &(kind), offsetof(Struct, member), sizeof(__typeof__(((Struct *)0)->member)),         \
+            .help = __VA_ARGS__                                                                    \
     }
 
 /* Members of any width: a bool, a whole number or an enum. A choice is kept as its index, and
