@@ -4,6 +4,7 @@
 
 #include "emulator/audit/boot_samples.h"
 #include "emulator/audit/drafting.h"
+#include "emulator/client/board.h"
 #include "emulator/util/error.h"
 #include "emulator/util/yaml_writer.h"
 
@@ -35,22 +36,18 @@ typedef struct {
     bool fails;
 } ScenarioDraft;
 
-static void on_log(void *context, const char *line)
+/* Other hints, such as a smaller flash page, are only guesses. */
+static void on_log(void *context, const LogRecord *entry)
 {
-    g_autoptr(GRegex) advice =
-        g_regex_new("give --option (console|crystal)=(\\w+)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    static const char *const certain[] = {"silent_console", "clock_too_fast", NULL};
     ScenarioDraft *draft = context;
 
-    if (g_regex_match(advice, line, 0, &match)) {
-        g_auto(GStrv) parts = g_match_info_fetch_all(match);
-
-        if (!settings_get(draft->options->overrides->options, parts[1])) {
-            coldcell_options_set(draft->options, parts[1], parts[2]);
-            g_ptr_array_add(draft->notes,
-                            g_strdup_printf("detected that the %s is %s", parts[1], parts[2]));
-            draft->options_changed = true;
-        }
+    if (g_strv_contains(certain, entry->code) &&
+        !settings_get(draft->options->overrides->options, entry->option)) {
+        coldcell_options_set(draft->options, entry->option, entry->value);
+        g_ptr_array_add(draft->notes,
+                        g_strdup_printf("detected that the %s is %s", entry->option, entry->value));
+        draft->options_changed = true;
     }
 }
 
@@ -66,7 +63,7 @@ static bool observe_boots(ScenarioDraft *draft, GError **error)
         (enrolment && !audit_board_step(&board, error, "%s  - power_cycle: 10s\n", enrolment))) {
         return false;
     }
-    coldcell_on_log(board.handle, on_log, draft);
+    client_on_log_record(board.handle, on_log, draft);
     for (uint32_t boot = 0; boot < BOOTS_TO_CAPTURE && !draft->ready; boot++) {
         ColdcellStats before = {0};
         ColdcellStats after = {0};

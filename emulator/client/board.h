@@ -13,6 +13,9 @@ ColdcellStatus client_open_copy(const ColdcellOptions *options, Coldcell **board
 const Machine *client_machine(const Coldcell *board);
 /* Before the board is powered; `recorder` must outlive it. */
 void client_record(Coldcell *board, RecordingListener *recorder);
+/* In place of coldcell_on_log. */
+void client_on_log_record(Coldcell *board, void (*callback)(void *, const LogRecord *),
+                          void *context);
 /* As link_ask. */
 ColdcellStatus client_ask(Coldcell *board, RequestKind kind, const Message *request,
                           Message *answer);

@@ -26,20 +26,28 @@ size_t coldcell_receive(Coldcell *board, void *bytes, size_t capacity)
     return count;
 }
 
-static void deliver_output(Coldcell *board, ByteSpan console, const GPtrArray *log)
+void client_log(Coldcell *board, const LogRecord *record)
 {
-    if (!board->on_console) {
-        keep_console(board, console);
-    } else if (console.size) {
-        board->on_console(board->console_context, (const char *)console.data, console.size);
+    if (board->on_log_record) {
+        board->on_log_record(board->log_context, record);
+    } else if (board->on_log) {
+        board->on_log(board->log_context, record->line);
+    } else if (board->early_log->len < LOG_MAX_ENTRIES) {
+        const char *const texts[] = {record->line, record->code, record->option, record->value,
+                                     NULL};
+
+        g_ptr_array_add(board->early_log, g_strdupv((char **)texts));
     }
-    for (guint i = 0; i < log->len; i++) {
-        if (board->on_log) {
-            board->on_log(board->log_context, log->pdata[i]);
-        } else if (board->early_log->len < LOG_MAX_ENTRIES) {
-            g_ptr_array_add(board->early_log, g_strdup(log->pdata[i]));
-        }
+}
+
+static void replay_early_log(Coldcell *board)
+{
+    for (guint i = 0; (board->on_log || board->on_log_record) && i < board->early_log->len; i++) {
+        char **texts = board->early_log->pdata[i];
+
+        client_log(board, &(LogRecord){texts[0], texts[1], texts[2], texts[3]});
     }
+    g_ptr_array_set_size(board->early_log, 0);
 }
 
 void client_deliver(void *context, ReplyKind kind, Reader *reply)
@@ -47,9 +55,15 @@ void client_deliver(void *context, ReplyKind kind, Reader *reply)
     Coldcell *board = context;
     g_auto(Message) body = {0};
 
-    if (kind == REPLY_OUTPUT) {
+    if (kind == REPLY_OUTPUT || kind == REPLY_LOG) {
         message_take(reply, reply_fields[kind], &body);
-        deliver_output(board, body.output.console, body.output.log);
+    }
+    if (kind == REPLY_LOG) {
+        client_log(board, &body.log);
+    } else if (kind == REPLY_OUTPUT && board->on_console) {
+        board->on_console(board->console_context, (const char *)body.bytes.data, body.bytes.size);
+    } else if (kind == REPLY_OUTPUT) {
+        keep_console(board, body.bytes);
     }
     while (kind == REPLY_EVENTS && board->on_event && reply->left > 0 && !reply->failed) {
         message_take(reply, reply_fields[kind], &body);
@@ -68,10 +82,17 @@ void coldcell_on_log(Coldcell *board, void (*callback)(void *, const char *), vo
 {
     board->on_log = callback;
     board->log_context = context;
-    for (guint i = 0; callback && i < board->early_log->len; i++) {
-        callback(context, board->early_log->pdata[i]);
-    }
-    g_ptr_array_set_size(board->early_log, 0);
+    board->on_log_record = NULL;
+    replay_early_log(board);
+}
+
+void client_on_log_record(Coldcell *board, void (*callback)(void *, const LogRecord *),
+                          void *context)
+{
+    board->on_log_record = callback;
+    board->log_context = context;
+    board->on_log = NULL;
+    replay_early_log(board);
 }
 
 void coldcell_on_poll(Coldcell *board, bool (*callback)(void *, ColdcellInput), void *context)

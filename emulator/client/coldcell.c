@@ -118,11 +118,12 @@ static bool start_worker(Coldcell *board, const char *state, const char *scenari
                          Overrides *overrides, GError **error)
 {
     const char *seed = overrides_pick_seed(overrides);
-    char *guess = NULL;
+    g_autofree char *note = seed ? g_strconcat("note: the seed is ", seed, NULL) : NULL;
+    g_autofree char *guess = NULL;
     BoardConfig config;
 
     if (seed) {
-        g_ptr_array_add(board->early_log, g_strconcat("note: the seed is ", seed, NULL));
+        client_log(board, &(LogRecord){note, "seed_chosen", "", ""});
     }
     if (state) {
         board->state =
@@ -134,7 +135,7 @@ static bool start_worker(Coldcell *board, const char *state, const char *scenari
     }
     guess = *scenario ? NULL : overrides_guess_machine(overrides);
     if (guess) {
-        g_ptr_array_add(board->early_log, guess);
+        client_log(board, &(LogRecord){guess, "machine_guessed", "", ""});
     }
     if (!configure(scenario, overrides, &config, error)) {
         return false;
@@ -181,7 +182,7 @@ static ColdcellStatus new_board(const ColdcellOptions *options, bool is_a_copy, 
     ColdcellStatus status = COLDCELL_OK;
 
     *board = g_new0(Coldcell, 1);
-    (*board)->early_log = g_ptr_array_new_with_free_func(g_free);
+    (*board)->early_log = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     (*board)->console = g_byte_array_new();
     (*board)->is_a_copy = is_a_copy;
     status = open_board(*board, options);

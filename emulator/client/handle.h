@@ -24,6 +24,7 @@ struct Coldcell {
     size_t sram_size;
     void (*on_console)(void *, const char *, size_t);
     void (*on_log)(void *, const char *);
+    void (*on_log_record)(void *, const LogRecord *);
     bool (*on_poll)(void *, ColdcellInput);
     void (*on_event)(void *, const ColdcellEvent *);
     void *console_context, *log_context, *poll_context, *event_context;
@@ -41,6 +42,7 @@ struct Coldcell {
 void machine_info_fill(MachineInfo *info, const Machine *machine);
 /* The link's on_reply. */
 void client_deliver(void *board, ReplyKind kind, Reader *reply);
+void client_log(Coldcell *board, const LogRecord *record);
 /* Takes the text, and keeps it until the next. */
 const char *client_keep_text(Coldcell *board, char *text);
 /* Refuses more bytes than a message may have. */

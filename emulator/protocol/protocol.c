@@ -90,7 +90,9 @@ const RequestFields request_fields[REQUEST_KINDS + 1] = {
 
 const Field *const reply_fields[REPLY_KINDS] = {
     [REPLY_ERROR] = TABLE(ROW(count, error.kind), ROW(text, error.text)),
-    [REPLY_OUTPUT] = TABLE(ROW(span, output.console), ROW(texts, output.log)),
+    [REPLY_OUTPUT] = bytes,
+    [REPLY_LOG] = TABLE(ROW(text, log.line), ROW(text, log.code), ROW(text, log.option),
+                        ROW(text, log.value)),
     [REPLY_EVENTS] =
         TABLE(ROW(count, event.kind), ROW(count, event.nanoseconds), ROW(count, event.supply_mv),
               ROW(text, event.text), ROW(span, event.bytes), ROW(truth, event.is_answered)),

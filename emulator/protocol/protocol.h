@@ -65,10 +65,16 @@ typedef enum {
     REQUEST_FILE = REQUEST_KINDS, /* answers REPLY_NEEDS_FILE, and gets no reply */
 } RequestKind;
 
+/* A line of the log, with the fields of its LogEntry. Those that it lacks are empty. */
+typedef struct {
+    const char *line, *code, *option, *value;
+} LogRecord;
+
 typedef enum {
     REPLY_DONE,
     REPLY_ERROR,
-    REPLY_OUTPUT,
+    REPLY_OUTPUT, /* console bytes */
+    REPLY_LOG,
     REPLY_EVENTS,     /* any number of events */
     REPLY_RECORDING,  /* a RecordingKind, and then more of that recording */
     REPLY_NEEDS_FILE, /* the worker signals the eventfd, and waits for REQUEST_FILE */
@@ -155,10 +161,7 @@ typedef struct {
             Breakpoint where;
             uint32_t is_set;
         } breakpoint;
-        struct {
-            ByteSpan console;
-            GPtrArray *log;
-        } output;
+        LogRecord log;
         struct {
             const char *path, *error;
             uint64_t limit;

@@ -12,10 +12,20 @@ static void on_interrupt(G_GNUC_UNUSED int number)
     is_interrupted = true;
 }
 
+/* Each entry has the line of the same index. A check's findings follow them. */
+static void send_log_line(const Session *session, size_t index)
+{
+    const GArray *entries = session->board->log;
+    const LogEntry *entry = index < entries->len ? &g_array_index(entries, LogEntry, index)
+                                                 : &(LogEntry){.code = "finding"};
+
+    worker_notify(REPLY_LOG, &(Message){.log = {session->state.log->pdata[index], entry->code,
+                                                entry->option ? entry->option : "", entry->value}});
+}
+
 void worker_flush(Worker *worker)
 {
     Session *session = worker->session;
-    GPtrArray unsent;
 
     if (!session || !session->output) {
         return;
@@ -24,14 +34,13 @@ void worker_flush(Worker *worker)
         forwarder_flush(worker->forwarder);
     }
     session_collect_log(session);
-    unsent = (GPtrArray){NULL, session->state.log->len - worker->log_lines_sent};
-    unsent.pdata = unsent.len ? session->state.log->pdata + worker->log_lines_sent : NULL;
-    if (session->output->len || unsent.len) {
-        worker_notify(
-            REPLY_OUTPUT,
-            &(Message){.output = {{session->output->data, session->output->len}, &unsent}});
+    if (session->output->len) {
+        worker_notify(REPLY_OUTPUT,
+                      &(Message){.bytes = {session->output->data, session->output->len}});
     }
-    worker->log_lines_sent = session->state.log->len;
+    while (worker->log_lines_sent < session->state.log->len) {
+        send_log_line(session, worker->log_lines_sent++);
+    }
     g_byte_array_set_size(session->output, 0);
 }
 
