@@ -16,17 +16,14 @@ static bool is_scenario(const char *word)
                : !strchr(word, '/') && !g_file_test(resolved, G_FILE_TEST_IS_REGULAR);
 }
 
-static void take_bundled_guest(ColdcellOptions *options)
+static void add_demo_firmware(ColdcellOptions *options)
 {
     const char *name = settings_get(options->overrides->options, "machine");
-    const Machine *machine = machine_find(name ? name : "m3", NULL);
+    const Machine *machine = name ? machine_find(name, NULL) : NULL;
     g_autofree char *guest =
-        g_strdup_printf(BUNDLED "guest/labs/%s-poster.elf", machine ? machine->name : "m3");
-    g_autofree char *resolved = path_resolve(guest);
+        g_strconcat(BUNDLED, (machine ? machine : machines[0])->firmware.demo, NULL);
 
-    coldcell_options_add_firmware(options, g_file_test(resolved, G_FILE_TEST_EXISTS) ? guest
-                                                                                     : BUNDLED
-                                               "guest/or1200-victim.elf");
+    coldcell_options_add_firmware(options, guest);
 }
 
 static bool take_operands(const Invocation *call, GError **error)
@@ -46,7 +43,7 @@ static bool take_operands(const Invocation *call, GError **error)
         return bad_input(error, "with a scenario, name the target in that file");
     }
     if (!call->operands[0] && !options->overrides->target) {
-        take_bundled_guest(options);
+        add_demo_firmware(options);
     }
     return true;
 }
