@@ -35,11 +35,11 @@ static void take(RecordingListener *self, const Machine *machine, RecordingKind 
         (void)fputs(line, files->files[kind].stream);
     }
     (void)fflush(files->files[kind].stream);
-    while (piece->left > 0) {
-        const uint32_t signal = (uint32_t)take_number(piece);
-        const VTime when = take_number(piece);
+    while (piece->left > 0 && !piece->failed) {
+        SignalChange change = {0};
 
-        vcd_add(files->vcd, machine, signal, when, (uint32_t)take_number(piece));
+        fields_take(piece, signal_change_fields, &change);
+        vcd_add(files->vcd, machine, change.signal, change.when, change.value);
     }
 }
 

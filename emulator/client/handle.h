@@ -40,8 +40,8 @@ struct Coldcell {
 };
 
 void machine_info_fill(MachineInfo *info, const Machine *machine);
-/* The link's on_reply. */
-void client_deliver(void *board, ReplyKind kind, Reader *reply);
+/* The link's on_reply, with the board as its context. */
+void client_deliver(void *context, ReplyKind kind, Reader *reply);
 void client_log(Coldcell *board, const LogRecord *record);
 /* Takes the text, and keeps it until the next. */
 const char *client_keep_text(Coldcell *board, char *text);

@@ -92,12 +92,11 @@ static void end_idling(Experiment *experiment)
 static void fail(Experiment *experiment)
 {
     ActiveStep *step = &experiment->active;
-    const char *why = coldcell_error();
     g_autofree char *last_good =
         step->is_idling && step->elapsed_ns ? run_step(step->elapsed_ns) : NULL;
 
     g_free(experiment->failure);
-    experiment->failure = g_strdup(g_str_has_prefix(why, "step:") ? strchr(why, ' ') + 1 : why);
+    experiment->failure = g_strdup(coldcell_error());
     experiment->is_running &= !step->is_idling && !step->is_scripted;
     end_step(experiment, false);
     g_queue_clear_full(&experiment->waiting, g_free);

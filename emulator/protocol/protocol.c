@@ -99,6 +99,8 @@ const Field *const reply_fields[REPLY_KINDS] = {
     [REPLY_NEEDS_FILE] = TABLE(ROW(text, file.path), ROW(count, file.limit)),
 };
 
+const Field signal_change_fields[] = {{"change", &field_plain, .size = sizeof(SignalChange)}, {0}};
+
 bool message_send_fields(int socket, uint64_t kind, const Field *fields, const Message *body)
 {
     static const Message zeros;

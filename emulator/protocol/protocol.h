@@ -88,12 +88,19 @@ enum { RUN_HAS_INPUT = 100, RUN_WANTS_INPUT, RUN_NEEDS_INPUT, RUN_IS_HALTED };
 
 typedef enum {
     RECORDING_JOURNAL,  /* texts */
-    RECORDING_SIGNALS,  /* for each change: signal, time, value */
+    RECORDING_SIGNALS,  /* SignalChanges */
     RECORDING_EXCHANGE, /* texts */
     RECORDING_TRACE,    /* texts */
     RECORDING_COVERAGE, /* see inspect/coverage.h */
     RECORDING_KINDS,
 } RecordingKind;
+
+typedef struct {
+    uint32_t signal, value;
+    VTime when;
+} SignalChange;
+
+extern const Field signal_change_fields[];
 
 enum { MOST_REGISTERS = 64 };
 

@@ -79,11 +79,8 @@ static void on_text(Session *session, uint8_t byte)
 
 static void on_signal(G_GNUC_UNUSED void *context, uint32_t signal, VTime when, uint32_t value)
 {
-    GByteArray *message = message_for(RECORDING_SIGNALS);
-
-    put_number(message, signal);
-    put_number(message, when);
-    put_number(message, value);
+    fields_put(message_for(RECORDING_SIGNALS), signal_change_fields,
+               &(SignalChange){signal, value, when});
 }
 
 static void on_exchange(const Exchange *exchange)
@@ -138,7 +135,7 @@ void recording_end(Session *session)
     }
     /* This also shows how long the recording is. */
     board_report_signal(session->board, SIGNAL_SUPPLY, session->board->state.now,
-                 session->board->state.supply.mv);
+                        session->board->state.supply.mv);
     recording_flush();
 }
 
