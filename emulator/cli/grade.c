@@ -13,7 +13,7 @@ static const char *const marks[] = {
 
 typedef struct {
     const char *lab, *csv;
-    Examiner examiner;
+    Grader grader;
 } GradeFlags;
 
 static const Field grade_flags[] = {
@@ -21,12 +21,12 @@ static const Field grade_flags[] = {
           "The exercise (default: the bundled lab that each file's `base` names)",
           .example = "NAME|FILE"),
     FIELD("csv", flag_file, GradeFlags, csv, "Write a row for each file"),
-    FIELD("seed", field_count, GradeFlags, examiner.seed,
+    FIELD("seed", field_count, GradeFlags, grader.seed,
           "Picks the chips and secrets (default: a random one, which is printed)", .least = 1,
           .most = INT64_MAX),
-    FIELD("chips", field_count, GradeFlags, examiner.chips, "How many chips each must pass on",
+    FIELD("chips", field_count, GradeFlags, grader.chips, "How many chips each must pass on",
           .initial = "5", .least = 1, .most = MOST_CHIPS),
-    FIELD("seconds", field_count, GradeFlags, examiner.most_seconds, "CPU time for each chip",
+    FIELD("seconds", field_count, GradeFlags, grader.most_seconds, "CPU time for each chip",
           .initial = "60", .least = 1, .most = MOST_SECONDS),
     {"firmware", &flag_firmware, .flags = FIELD_SEVERAL,
      .help = "Replace the lab's firmware, to try a fix"},
@@ -53,7 +53,7 @@ static bool find_files(char **paths, GPtrArray *files, GError **error)
     return true;
 }
 
-static void show(FILE *terminal, const Examiner *examiner, const char *path, const Grade *grade)
+static void show(FILE *terminal, const Grader *grader, const char *path, const Grade *grade)
 {
     g_autofree char *name = text_shown(path);
     g_autofree char *reason = text_shown(grade->reason ? grade->reason : "");
@@ -62,25 +62,25 @@ static void show(FILE *terminal, const Examiner *examiner, const char *path, con
         (void)fprintf(terminal, "passed   %s\n", name);
     } else if (grade->mark == MARK_FAILED) {
         (void)fprintf(terminal, "failed   %s: on chip %" PRIu64 " of %" PRIu64 ", %s\n", name,
-                      grade->chips + 1, examiner->chips, reason);
+                      grade->chips + 1, grader->chips, reason);
     } else {
         (void)fprintf(terminal, "refused  %s\n", reason);
     }
     (void)fflush(terminal);
 }
 
-static void put_row(FILE *csv, const Examiner *examiner, const char *path, const Grade *grade)
+static void put_row(FILE *csv, const Grader *grader, const char *path, const Grade *grade)
 {
     csv_put_cell(csv, "", path);
     csv_put_cell(csv, ",", grade->lab ? grade->lab : "");
     (void)fprintf(csv, ",%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64, marks[grade->mark], grade->chips,
-                  examiner->chips, examiner->seed);
+                  grader->chips, grader->seed);
     csv_put_cell(csv, ",", grade->reason ? grade->reason : "");
     (void)fputs("\r\n", csv);
 }
 
-static ColdcellStatus grade_all(const Examiner *examiner, const GPtrArray *files,
-                                const OutputFile *csv, GError **error)
+static ColdcellStatus grade_all(const Grader *grader, const GPtrArray *files, const OutputFile *csv,
+                                GError **error)
 {
     FILE *terminal = output_is_stdout(csv) ? stderr : stdout;
     guint passed = 0;
@@ -91,17 +91,17 @@ static ColdcellStatus grade_all(const Examiner *examiner, const GPtrArray *files
     for (guint i = 0; i < files->len; i++) {
         g_auto(Grade) grade = {0};
 
-        if (!grade_file(examiner, files->pdata[i], &grade, error)) {
+        if (!grade_file(grader, files->pdata[i], &grade, error)) {
             return COLDCELL_CANNOT_RUN;
         }
         passed += grade.mark == MARK_PASSED;
-        show(terminal, examiner, files->pdata[i], &grade);
+        show(terminal, grader, files->pdata[i], &grade);
         if (csv->stream) {
-            put_row(csv->stream, examiner, files->pdata[i], &grade);
+            put_row(csv->stream, grader, files->pdata[i], &grade);
         }
     }
     (void)fprintf(terminal, "%u of %u passed; --seed %" PRIu64 " gives the same chips again\n",
-                  passed, files->len, examiner->seed);
+                  passed, files->len, grader->seed);
     return passed == files->len ? COLDCELL_OK : COLDCELL_CHECK_FAILED;
 }
 
@@ -113,20 +113,19 @@ static ColdcellStatus run_grade(Invocation *call, GError **error)
     GradeFlags *flags = call->flags;
     OutputFile csv = {0};
 
-    flags->examiner.options = call->options;
-    if (!flags->examiner.seed) {
-        flags->examiner.seed = (uint64_t)g_random_int() << 31 | g_random_int() | 1;
+    flags->grader.options = call->options;
+    if (!flags->grader.seed) {
+        flags->grader.seed = (uint64_t)g_random_int() << 31 | g_random_int() | 1;
     }
     if (!find_files(call->operands, files, error)) {
         return status;
     }
-    flags->examiner.exercise = exercise =
-        flags->lab ? exercise_find(flags->lab, NULL, error) : NULL;
+    flags->grader.exercise = exercise = flags->lab ? exercise_find(flags->lab, NULL, error) : NULL;
     if ((flags->lab && !exercise) ||
         (flags->csv && !guard_open(&csv, flags->csv, KIND_MARKS, error))) {
         return status;
     }
-    status = grade_all(&flags->examiner, files, &csv, error);
+    status = grade_all(&flags->grader, files, &csv, error);
     outputs_close(&csv, 1, status != COLDCELL_CANNOT_RUN, error);
     return status;
 }

@@ -11,7 +11,7 @@
 
 typedef struct {
     CampaignListener listener;
-    const Examiner *examiner;
+    const Grader *grader;
     Grade *grade;
 } GradeListener;
 
@@ -35,7 +35,7 @@ static void trial_ends(CampaignListener *self, G_GNUC_UNUSED const PointResult *
     grade->mark = MARK_FAILED;
     if (result->status == TRIAL_CRASHED) {
         grade->reason = g_strdup_printf("stopped: a chip gets %" PRIu64 " s of CPU time and 2 GiB",
-                                        grading->examiner->most_seconds);
+                                        grading->grader->most_seconds);
     } else if (g_strcmp0(failure->step, EXERCISE_CHECK) == 0) {
         grade->reason =
             g_strdup_printf("the check expected %s; seen: %s", failure->expected, failure->seen);
@@ -46,21 +46,20 @@ static void trial_ends(CampaignListener *self, G_GNUC_UNUSED const PointResult *
 }
 
 /* From a hash, so that a chip's number, which an attack may learn, tells nothing of its secret. */
-static void set_random(const Examiner *examiner, uint64_t chip, Settings *settings,
-                       const char *name)
+static void set_random(const Grader *grader, uint64_t chip, Settings *settings, const char *name)
 {
     g_autofree char *source =
-        g_strdup_printf("%" PRIu64 " %" PRIu64 " %s", examiner->seed, chip, name);
+        g_strdup_printf("%" PRIu64 " %" PRIu64 " %s", grader->seed, chip, name);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1);
     g_autofree char *number = g_strdup_printf("0x%.15s", hash);
 
     settings_put(settings, name, number);
 }
 
-static ColdcellOptions *options_for_chip(const Examiner *examiner, const char *exercise,
-                                         uint64_t chip, GError **error)
+static ColdcellOptions *options_for_chip(const Grader *grader, const char *exercise, uint64_t chip,
+                                         GError **error)
 {
-    g_autoptr(Scenario) lab = scenario_open(exercise, examiner->options->overrides, error);
+    g_autoptr(Scenario) lab = scenario_open(exercise, grader->options->overrides, error);
     ColdcellOptions *options = NULL;
 
     if (!lab ||
@@ -68,13 +67,13 @@ static ColdcellOptions *options_for_chip(const Examiner *examiner, const char *e
         return NULL;
     }
     options = g_new0(ColdcellOptions, 1);
-    options->overrides = overrides_copy(examiner->options->overrides);
+    options->overrides = overrides_copy(grader->options->overrides);
     options->overrides->exercise = g_strdup(exercise);
-    options->overrides->most_seconds = examiner->most_seconds;
-    set_random(examiner, chip, options->overrides->options, "chip");
-    set_random(examiner, chip, options->overrides->options, "seed");
+    options->overrides->most_seconds = grader->most_seconds;
+    set_random(grader, chip, options->overrides->options, "chip");
+    set_random(grader, chip, options->overrides->options, "seed");
     if (node_find(lab->keys[KEY_PARAMETERS], "secret")) {
-        set_random(examiner, chip, options->overrides->parameters, "secret");
+        set_random(grader, chip, options->overrides->parameters, "secret");
     }
     return options;
 }
@@ -97,13 +96,13 @@ static bool refuse(Grade *grade, const GError *reason)
     return true;
 }
 
-static bool try_next_chip(const Examiner *examiner, const char *exercise, const char *path,
+static bool try_next_chip(const Grader *grader, const char *exercise, const char *path,
                           Grade *grade, GError **error)
 {
-    g_autoptr(ColdcellOptions) options = options_for_chip(examiner, exercise, grade->chips, error);
+    g_autoptr(ColdcellOptions) options = options_for_chip(grader, exercise, grade->chips, error);
     g_autoptr(Campaign) campaign = NULL;
     g_autoptr(GError) reason = NULL;
-    GradeListener grading = {{.trial_ends = trial_ends}, examiner, grade};
+    GradeListener grading = {{.trial_ends = trial_ends}, grader, grade};
 
     if (!options || (grade->chips == 0 && !check_exercise(exercise, options->overrides, error))) {
         return false;
@@ -144,22 +143,22 @@ static char *lab_named_in(const char *path, GError **error)
     return exercise_find(base->text->str, NULL, error);
 }
 
-bool grade_file(const Examiner *examiner, const char *path, Grade *grade, GError **error)
+bool grade_file(const Grader *grader, const char *path, Grade *grade, GError **error)
 {
     g_autoptr(GError) reason = NULL;
     g_autofree char *exercise = NULL;
 
     *grade = (Grade){.mark = MARK_PASSED};
     if (check_is_plain_file(path, &reason)) {
-        exercise = examiner->exercise ? g_strdup(examiner->exercise) : lab_named_in(path, &reason);
+        exercise = grader->exercise ? g_strdup(grader->exercise) : lab_named_in(path, &reason);
     }
     if (!exercise) {
         return refuse(grade, reason);
     }
     grade->lab = g_path_get_basename(exercise);
     grade->lab[strcspn(grade->lab, ".")] = '\0';
-    while (grade->mark == MARK_PASSED && grade->chips < examiner->chips) {
-        if (!try_next_chip(examiner, exercise, path, grade, error)) {
+    while (grade->mark == MARK_PASSED && grade->chips < grader->chips) {
+        if (!try_next_chip(grader, exercise, path, grade, error)) {
             return false;
         }
     }

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t seed;        /* of the chips, their noise and their secrets */
     uint64_t chips;
     uint64_t most_seconds; /* of CPU time on each */
-} Examiner;
+} Grader;
 
 typedef enum { MARK_PASSED, MARK_FAILED, MARK_REFUSED } Mark;
 
@@ -25,6 +25,6 @@ void grade_clear(Grade *grade);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grade, grade_clear)
 
 /* False only for an error that is not the student's. */
-bool grade_file(const Examiner *examiner, const char *path, Grade *grade, GError **error);
+bool grade_file(const Grader *grader, const char *path, Grade *grade, GError **error);
 
 #endif
