@@ -2,6 +2,9 @@
 
 #include "emulator/cpu/access.h"
 #include "emulator/cpu/architecture.h"
+#include "emulator/cpu/operation.h"
+
+CpuOperation operation_cache[OPERATION_CACHE_SIZE];
 
 const InstructionSet *instruction_set_of(const Machine *machine)
 {

@@ -1,4 +1,4 @@
-/* As much of a CPU's instructions as faults need to know. */
+/* As much of a CPU's instructions as faults, checks and traces need to know. */
 #ifndef CPU_INSTRUCTION_SET_H
 #define CPU_INSTRUCTION_SET_H
 
@@ -15,6 +15,8 @@ typedef struct {
     bool memory;
 } Footprint;
 
+struct CpuOperation;
+
 typedef struct {
     uint32_t unit; /* bytes of the shortest instruction */
     uint32_t first_general, last_general;
@@ -27,6 +29,15 @@ typedef struct {
     bool (*exception_changed)(const CpuState *before, const CpuState *after);
     /* A new string, or NULL for an unknown one; the function may be NULL too. */
     char *(*disassemble)(Instruction instruction);
+
+    /* The rest is for checks, traces and coverage, if one of its engines takes a CpuListener. */
+    void (*decode)(struct CpuOperation *operation, uint32_t pc, uint32_t code);
+    /* As in "ldr r0, [r1]". `block` is 0 unless it is in a block of conditional instructions. */
+    char *(*format)(uint32_t pc, uint32_t code, uint32_t block);
+    uint32_t (*block_after)(uint32_t code, uint32_t block);
+    char *(*register_name)(uint32_t number);
+    uint64_t data_registers; /* a bit for each that can hold a program's data */
+    uint32_t flags_register;
 } InstructionSet;
 
 #define FOOTPRINT_EVERYTHING ((Footprint){UINT64_MAX, true})

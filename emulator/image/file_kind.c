@@ -11,55 +11,57 @@ typedef struct {
     const char *bytes;
     size_t length;
     const char *kind;
+    bool is_archive;
 } Signature;
 
 #define AT(offset, bytes) offset, bytes, sizeof(bytes) - 1
 
 static const Signature signatures[] = {
-    {AT(0, "\x89PNG"), "a picture"},
-    {AT(0, "\xff\xd8\xff\xe0"), "a picture"},
-    {AT(0, "\xff\xd8\xff\xe1"), "a picture"},
-    {AT(0, "\xff\xd8\xff\xdb"), "a picture"},
-    {AT(0, "GIF8"), "a picture"},
-    {AT(0, "II*\0"), "a picture"},
-    {AT(0, "MM\0*"), "a picture"},
-    {AT(0, "RIFF"), "a sound, a picture or a film"},
-    {AT(0, "%PDF"), "a document"},
-    {AT(0, "\xd0\xcf\x11\xe0"), "a document"},
-    {AT(0, "PK\x03\x04"), "a ZIP archive or a document"},
-    {AT(0, "7z\xbc\xaf"), "a 7-Zip archive"},
-    {AT(0, "Rar!\x1a"), "a RAR archive"},
-    {AT(0, "\xfd\x37zXZ"), "an xz archive"},
-    {AT(0, "\x28\xb5\x2f\xfd"), "a Zstandard archive"},
-    {AT(0, "\x1f\x8b\x08\0"), "a gzip archive"},
-    {AT(0, "\x1f\x8b\x08\x04"), "a gzip archive"},
-    {AT(0, "\x1f\x8b\x08\x08"), "a gzip archive"},
-    {AT(4, "1AY&SY"), "a bzip2 archive"},
-    {AT(257, "ustar"), "a tar archive"},
-    {AT(0, "!<arch>\n"), "a library of object files"},
-    {AT(0, "SQLite"), "a database"},
-    {AT(0, "MATLAB 5.0 MAT"), "a MATLAB file"},
-    {AT(0, "MATLAB 7.3 MAT"), "a MATLAB file"},
-    {AT(0, "\x89HDF\r\n"), "an HDF5 file"},
-    {AT(0, "\x93NUMPY"), "a NumPy array"},
-    {AT(0, "\x7f\x45LF"), "an ELF program"},
-    {AT(0, "\xcf\xfa\xed\xfe"), "a macOS program"},
-    {AT(0, "\0asm\1"), "a WebAssembly program"},
-    {AT(0, "UF2\nWQ]\x9e"), "a UF2 image"},
-    {AT(0, "DfuSe\1"), "a DfuSe image"},
-    {AT(0, "\x27\x05\x19\x56"), "a U-Boot image"},
-    {AT(0, "\xeb\x17\xa6\x03"), "a Gecko bootloader image"},
-    {AT(0, "FCFB"), "firmware for an i.MX RT"},
-    {AT(0, "version https://git-lfs"), "a Git LFS pointer, left in place of the file"},
-    {AT(0, "\xc2\0"), "a TI COFF file"},
-    {AT(0, "\xc1\0"), "a TI COFF file"},
-    {AT(0, "MZ"), "a Windows program"},
-    {AT(0, "\x0c\x94"), "firmware for an AVR"},
-    {AT(0, "\xe9"), "firmware for an ESP32 or ESP8266"},
+    {AT(0, "\x89PNG"), "a picture", false},
+    {AT(0, "\xff\xd8\xff\xe0"), "a picture", false},
+    {AT(0, "\xff\xd8\xff\xe1"), "a picture", false},
+    {AT(0, "\xff\xd8\xff\xdb"), "a picture", false},
+    {AT(0, "GIF8"), "a picture", false},
+    {AT(0, "II*\0"), "a picture", false},
+    {AT(0, "MM\0*"), "a picture", false},
+    {AT(0, "RIFF"), "a sound, a picture or a film", false},
+    {AT(0, "%PDF"), "a document", false},
+    {AT(0, "\xd0\xcf\x11\xe0"), "a document", false},
+    {AT(0, "PK\x03\x04"), "a ZIP archive or a document", true},
+    {AT(0, "7z\xbc\xaf"), "a 7-Zip archive", true},
+    {AT(0, "Rar!\x1a"), "a RAR archive", true},
+    {AT(0, "\xfd\x37zXZ"), "an xz archive", true},
+    {AT(0, "\x28\xb5\x2f\xfd"), "a Zstandard archive", true},
+    {AT(0, "\x1f\x8b\x08\0"), "a gzip archive", true},
+    {AT(0, "\x1f\x8b\x08\x04"), "a gzip archive", true},
+    {AT(0, "\x1f\x8b\x08\x08"), "a gzip archive", true},
+    {AT(4, "1AY&SY"), "a bzip2 archive", true},
+    {AT(257, "ustar"), "a tar archive", true},
+    {AT(0, "!<arch>\n"), "a library of object files", false},
+    {AT(0, "SQLite"), "a database", false},
+    {AT(0, "MATLAB 5.0 MAT"), "a MATLAB file", false},
+    {AT(0, "MATLAB 7.3 MAT"), "a MATLAB file", false},
+    {AT(0, "\x89HDF\r\n"), "an HDF5 file", false},
+    {AT(0, "\x93NUMPY"), "a NumPy array", false},
+    {AT(0, "\x7f\x45LF"), "an ELF program", false},
+    {AT(0, "\xcf\xfa\xed\xfe"), "a macOS program", false},
+    {AT(0, "\0asm\1"), "a WebAssembly program", false},
+    {AT(0, "UF2\nWQ]\x9e"), "a UF2 image", false},
+    {AT(0, "DfuSe\1"), "a DfuSe image", false},
+    {AT(0, "\x27\x05\x19\x56"), "a U-Boot image", false},
+    {AT(0, "\xeb\x17\xa6\x03"), "a Gecko bootloader image", false},
+    {AT(0, "FCFB"), "firmware for an i.MX RT", false},
+    {AT(0, "version https://git-lfs"), "a Git LFS pointer, left in place of the file", false},
+    {AT(0, "\xc2\0"), "a TI COFF file", false},
+    {AT(0, "\xc1\0"), "a TI COFF file", false},
+    {AT(0, "MZ"), "a Windows program", false},
+    {AT(0, "\x0c\x94"), "firmware for an AVR", false},
+    {AT(0, "\xe9"), "firmware for an ESP32 or ESP8266", false},
 };
 
-static const char *match(GBytes *file, size_t least_length)
+static const Signature *match(GBytes *file, size_t least_length)
 {
+    static const Signature unknown;
     size_t size = 0;
     const char *bytes = g_bytes_get_data(file, &size);
 
@@ -67,15 +69,20 @@ static const char *match(GBytes *file, size_t least_length)
          known++) {
         if (known->length >= least_length && size >= known->offset + known->length &&
             memcmp(bytes + known->offset, known->bytes, known->length) == 0) {
-            return known->kind;
+            return known;
         }
     }
-    return NULL;
+    return &unknown;
+}
+
+bool file_is_archive(GBytes *file)
+{
+    return match(file, SURE_LENGTH)->is_archive;
 }
 
 const char *file_kind(GBytes *file)
 {
-    return match(file, SURE_LENGTH);
+    return match(file, SURE_LENGTH)->kind;
 }
 
 const char *file_kind_guess(GBytes *file)
@@ -83,7 +90,7 @@ const char *file_kind_guess(GBytes *file)
     g_autoptr(GBytes) start =
         g_bytes_new_from_bytes(file, 0, MIN(g_bytes_get_size(file), TEXT_SAMPLE));
     g_autofree char *text = text_decode(start);
-    const char *kind = match(file, text ? SURE_LENGTH : 1);
+    const char *kind = match(file, text ? SURE_LENGTH : 1)->kind;
 
     if (kind || !text) {
         return kind;

@@ -3,11 +3,14 @@
 #define IMAGE_FILE_KIND_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* "a PNG picture", or NULL. It goes by signatures that SRAM's cells do not hit by chance. */
 const char *file_kind(GBytes *file);
 
 /* The same, but it also goes by weaker signs. */
 const char *file_kind_guess(GBytes *file);
+
+bool file_is_archive(GBytes *file);
 
 #endif

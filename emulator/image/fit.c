@@ -1,7 +1,5 @@
 #include "emulator/image/fit.h"
 
-#include <string.h>
-
 #include "emulator/image/file_kind.h"
 #include "emulator/util/error.h"
 
@@ -48,8 +46,8 @@ bool fit_refuse_raw(GBytes *file, const char *lacks, GError **error)
     g_autofree char *seems = kind ? g_strdup_printf("it seems to be %s: ", kind) : g_strdup("");
 
     return bad_input(error, ": %snot " FORMATS ", and as a raw image it %s; %s", seems, lacks,
-                     kind && strstr(kind, "archive") ? "unpack it, and give the image inside"
-                                                     : "data can be placed with FILE@ADDRESS");
+                     file_is_archive(file) ? "unpack it, and give the image inside"
+                                           : "data can be placed with FILE@ADDRESS");
 }
 
 bool fit_in_place(Image *image, const Machine *machine, GError **error)

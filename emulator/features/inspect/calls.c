@@ -72,7 +72,7 @@ static void drop_frames_below(CallStack *stack, uint32_t sp)
     }
 }
 
-void calls_follow(Calls *calls, const ThumbOperation *operation,
+void calls_follow(Calls *calls, const CpuOperation *operation,
                   const RetiredInstruction *instruction, uint32_t sp)
 {
     CallStack *stack = &calls->stack;
@@ -83,8 +83,7 @@ void calls_follow(Calls *calls, const ThumbOperation *operation,
     calls->sp = sp;
     if (operation->calls) {
         drop_frames_below(stack, sp);
-        push(stack, (Frame){instruction->pc, instruction->pc + thumb_code_size(instruction->code),
-                            .sp = sp});
+        push(stack, (Frame){instruction->pc, instruction->pc + operation->size, .sp = sp});
     } else if (operation->may_return) {
         drop_frames_below(stack, sp);
         stack->depth -=

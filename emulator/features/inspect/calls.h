@@ -3,7 +3,7 @@
 #define FEATURES_INSPECT_CALLS_H
 
 #include "emulator/cpu/listener.h"
-#include "emulator/features/inspect/operation.h"
+#include "emulator/cpu/operation.h"
 
 enum { CALLS_DEEPEST = 128 };
 
@@ -35,7 +35,7 @@ void calls_clear(Calls *calls);
 
 /* Each takes the stack pointer as it is afterwards. */
 void calls_reset(Calls *calls, uint32_t sp);
-void calls_follow(Calls *calls, const ThumbOperation *operation,
+void calls_follow(Calls *calls, const CpuOperation *operation,
                   const RetiredInstruction *instruction, uint32_t sp);
 void calls_interrupt(Calls *calls, uint32_t pc, uint32_t frame);
 void calls_enter(Calls *calls, uint32_t exception, uint32_t sp);

@@ -66,7 +66,7 @@ static Hit *find_hit(const Inspector *inspector, uint32_t address)
     return &g_array_index(coverage->hits, Hit, *recent - 1);
 }
 
-void coverage_count(Inspector *inspector, const ThumbOperation *operation,
+void coverage_count(Inspector *inspector, const CpuOperation *operation,
                     const RetiredInstruction *instruction)
 {
     if (!instruction->was_skipped) {
@@ -74,7 +74,7 @@ void coverage_count(Inspector *inspector, const ThumbOperation *operation,
 
         hit->runs++;
         hit->jumps += operation->branches_on_condition &&
-                      instruction->next_pc != instruction->pc + thumb_code_size(instruction->code);
+                      instruction->next_pc != instruction->pc + operation->size;
     }
 }
 

@@ -11,7 +11,7 @@ Coverage *coverage_copy(const Coverage *coverage);
 void coverage_free(Coverage *coverage);
 void coverage_forget_code(Coverage *coverage);
 
-void coverage_count(Inspector *inspector, const ThumbOperation *operation,
+void coverage_count(Inspector *inspector, const CpuOperation *operation,
                     const RetiredInstruction *instruction);
 
 /* For each image that has been loaded: its path, a count, and for so many instructions the address,

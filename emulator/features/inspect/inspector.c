@@ -9,10 +9,11 @@
 
 static uint32_t stack_pointer(const Inspector *inspector)
 {
-    return inspector->session->system.engine->peek_register(CORTEX_M_SP);
+    return inspector->session->system.engine->peek_register(
+        inspector->architecture->calls.stack_pointer);
 }
 
-static void follow_stack(Inspector *inspector, const ThumbOperation *operation,
+static void follow_stack(Inspector *inspector, const CpuOperation *operation,
                          const RetiredInstruction *instruction)
 {
     const uint32_t old_sp = inspector->calls.sp;
@@ -30,7 +31,8 @@ static void follow_stack(Inspector *inspector, const ThumbOperation *operation,
 static bool on_instruction(CpuListener *self, const RetiredInstruction *instruction)
 {
     Inspector *inspector = (Inspector *)self;
-    const ThumbOperation *operation = operation_at(instruction->pc, instruction->code);
+    const CpuOperation *operation =
+        operation_at(inspector->instructions, instruction->pc, instruction->code);
     const uint32_t depth = inspector->calls.stack.depth;
     bool may_be_skipped = !inspector->coverage && !inspector->trace;
 
@@ -90,7 +92,7 @@ static void on_entered(CpuListener *self, uint32_t exception, uint32_t handler)
 
     calls_enter(&inspector->calls, exception, stack_pointer(inspector));
     if (inspector->unwritten) {
-        unwritten_define(inspector->unwritten, BIT(CORTEX_M_LR));
+        unwritten_define(inspector->unwritten, BIT(inspector->instructions->link));
     }
     if (inspector->trace) {
         trace_event(inspector, handler, "exception %u:", exception);
@@ -143,6 +145,8 @@ Inspector *inspector_new(Session *session, const Checks *checks)
         session,
         checks,
         sram,
+        architecture_of(session->board->machine),
+        instruction_set_of(session->board->machine),
         .defects.all = g_array_new(FALSE, FALSE, sizeof(Defect)),
         .unwritten =
             checks && checks->wants[CHECK_UNINITIALISED] ? unwritten_new(sram->size) : NULL,

@@ -3,6 +3,7 @@
 #ifndef FEATURES_INSPECT_INSPECTOR_H
 #define FEATURES_INSPECT_INSPECTOR_H
 
+#include "emulator/cpu/architecture.h"
 #include "emulator/features/inspect/defects.h"
 
 typedef struct Inspector {
@@ -11,6 +12,8 @@ typedef struct Inspector {
     Session *session;
     const Checks *checks; /* or NULL */
     const MemorySpec *sram;
+    const Architecture *architecture;
+    const InstructionSet *instructions;
     uint32_t pc; /* of the latest instruction */
     Calls calls;
     Defects defects;

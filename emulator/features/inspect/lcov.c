@@ -6,11 +6,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "emulator/features/inspect/operation.h"
+#include "emulator/cpu/operation.h"
 #include "emulator/features/inspect/tracefile.h"
 #include "emulator/image/image.h"
 
 typedef struct {
+    const Machine *machine;
     Image *image;       /* NULL if it cannot be read again */
     GHashTable *counts; /* by address */
 } Program;
@@ -48,7 +49,7 @@ void lcov_add(Lcov *lcov, const Machine *machine, Reader *counts)
 
         if (!program) {
             program = g_new(Program, 1);
-            *program = (Program){image_read(path, machine, NULL),
+            *program = (Program){machine, image_read(path, machine, NULL),
                                  g_hash_table_new_full(NULL, NULL, NULL, g_free)};
             g_tree_insert(lcov->programs, g_steal_pointer(&path), program);
         }
@@ -86,30 +87,33 @@ static Source *source_for(GTree *sources, Dwarf_Die *unit, const char *file)
 }
 
 /* 0 if the image has nothing there, as with code that is copied to RAM. */
-static uint32_t half_at(const Image *image, uint32_t address)
+static uint32_t unit_at(const Program *program, uint32_t address)
 {
-    for (guint i = 0; i < image->segments->len; i++) {
-        const Segment *segment = &g_array_index(image->segments, Segment, i);
-        const uint32_t offset = address - segment->address;
+    const uint32_t unit = instruction_set_of(program->machine)->unit;
+    const uint8_t *bytes = image_bytes_at(program->image, address, unit);
+    uint32_t value = 0;
 
-        if (offset < segment->bytes->len && offset + 1 < segment->bytes->len) {
-            return segment->bytes->data[offset] | (uint32_t)segment->bytes->data[offset + 1] << 8;
-        }
+    if (bytes) {
+        memcpy(&value, bytes, unit);
     }
-    return 0;
+    return machine_order(program->machine, value, unit);
 }
 
 static void add_branches(Line *line, const Program *program, uint32_t start, uint32_t end)
 {
+    const InstructionSet *set = instruction_set_of(program->machine);
+
     for (uint32_t address = start, size = 0;
          address < end && address >= start && !symbols_mark_data(program->image->symbols, address);
          address += size) {
-        const uint32_t first = half_at(program->image, address);
+        const uint32_t first = unit_at(program, address);
+        uint32_t code = first;
 
-        size = thumb_size(first);
-        if (operation_at(address,
-                         size == 2 ? first : first << 16 | half_at(program->image, address + 2))
-                ->branches_on_condition) {
+        size = set->size_from(first);
+        if (size > set->unit) {
+            code = first << 16 | unit_at(program, address + set->unit);
+        }
+        if (operation_at(set, address, code)->branches_on_condition) {
             const Count count = count_at(program, address);
 
             g_array_append_val(line->branches, count);

@@ -5,7 +5,6 @@ common_sources += files(
   'defects.c',
   'inspector.c',
   'naming.c',
-  'operation.c',
   'overflows.c',
   'secrets.c',
   'trace.c',

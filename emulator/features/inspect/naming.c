@@ -83,15 +83,3 @@ char *naming_datum(const Session *session, const Datum *datum, uint32_t address)
     }
     return g_strdup_printf(shown ? "%s in %s" : "%sthe stack of %s", shown ? shown : "", owner);
 }
-
-char *naming_register(uint32_t number)
-{
-    static const char *const names[] = {"sp", "lr", "pc", "xpsr"};
-
-    if (number >= CORTEX_M_S0) {
-        return number == CORTEX_M_FPSCR ? g_strdup("fpscr")
-                                        : g_strdup_printf("s%u", number - CORTEX_M_S0);
-    }
-    return number >= CORTEX_M_SP ? g_strdup(names[(number - CORTEX_M_SP) % G_N_ELEMENTS(names)])
-                                 : g_strdup_printf("r%u", number);
-}

@@ -26,6 +26,4 @@ Datum naming_find(const Session *session, const Calls *calls, uint32_t pc, uint3
 /* "config.speed", "length in parse", "the stack of parse" or "RAM". */
 char *naming_datum(const Session *session, const Datum *datum, uint32_t address);
 
-char *naming_register(uint32_t number);
-
 #endif

@@ -146,15 +146,18 @@ static void search_sram(Search *search)
 
 static void search_registers(Search *search)
 {
+    const Inspector *inspector = search->inspector;
     CpuState cpu;
 
-    search->inspector->session->system.engine->save(&cpu);
-    for (uint32_t number = 0; number < CORTEX_M_FPSCR; number++) {
+    inspector->session->system.engine->save(&cpu);
+    for (uint64_t left = inspector->instructions->data_registers; left; left &= left - 1) {
+        const uint32_t number = (uint32_t)__builtin_ctzll(left);
         const uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(
-            search->by_word, GUINT_TO_POINTER(cortex_m_register(cortex_m_state(&cpu), number))));
+            search->by_word,
+            GUINT_TO_POINTER(inspector->architecture->get_register(&cpu, number))));
 
-        if (found && (number <= CORTEX_M_LR || number >= CORTEX_M_S0)) {
-            g_autofree char *name = naming_register(number);
+        if (found) {
+            g_autofree char *name = inspector->instructions->register_name(number);
 
             add_copy(search, (SramRange){found - 1, WORD}, name, name,
                      search->inspector->writers->registers[number]);

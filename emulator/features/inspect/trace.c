@@ -13,7 +13,7 @@ struct Trace {
     GString *line;
     /* Texts, since looking them up is slow. */
     GHashTable *instructions, *places, *data;
-    GHashTable *it_states; /* by address, for instructions in IT blocks */
+    GHashTable *blocks; /* by address, for instructions in conditional blocks */
 };
 
 Trace *trace_new(uint32_t kinds, void (*put)(const char *line))
@@ -35,7 +35,7 @@ void trace_forget_code(Trace *trace)
     g_hash_table_remove_all(trace->instructions);
     g_hash_table_remove_all(trace->places);
     g_hash_table_remove_all(trace->data);
-    g_hash_table_remove_all(trace->it_states);
+    g_hash_table_remove_all(trace->blocks);
 }
 
 static const char *keep(GHashTable *table, void *key, char *text)
@@ -66,35 +66,30 @@ static const char *place_of(const Inspector *inspector, uint32_t pc)
     return known ? known : keep(places, GUINT_TO_POINTER(pc), naming_code(inspector->session, pc));
 }
 
-/* Returns the instruction's IT state, and leaves the next one's by its address, where it outlasts
- * any interrupt. */
-static uint32_t follow_it_block(Trace *trace, const RetiredInstruction *instruction)
+/* Returns the instruction's state within a conditional block, and leaves the next one's by its
+ * address, where it outlasts any interrupt. */
+static uint32_t follow_block(const Inspector *inspector, const CpuOperation *operation, uint32_t pc)
 {
-    const uint32_t state =
-        GPOINTER_TO_UINT(g_hash_table_lookup(trace->it_states, GUINT_TO_POINTER(instruction->pc)));
-    const bool is_it = thumb_decode(instruction->code)->kind == THUMB_IT;
-    CortexMThread next = {.r[CORTEX_M_PC] = instruction->pc};
+    GHashTable *blocks = inspector->trace->blocks;
+    const uint32_t block = GPOINTER_TO_UINT(g_hash_table_lookup(blocks, GUINT_TO_POINTER(pc)));
 
-    cortex_m_set_it_state(&next, state);
-    cortex_m_skip(&next, thumb_code_size(instruction->code));
-    if (is_it) {
-        cortex_m_set_it_state(&next, instruction->code);
-    }
-    g_hash_table_insert(trace->it_states, GUINT_TO_POINTER(next.r[CORTEX_M_PC]),
-                        GUINT_TO_POINTER(cortex_m_it_state(&next)));
-    return state;
+    g_hash_table_insert(
+        blocks, GUINT_TO_POINTER(pc + operation->size),
+        GUINT_TO_POINTER(inspector->instructions->block_after(operation->code, block)));
+    return block;
 }
 
-/* The text of an instruction in an IT block is kept apart, and only until the next call. */
-static const char *text_of(Trace *trace, const RetiredInstruction *instruction, uint32_t it_state)
+/* The text of an instruction in a block is kept apart, and only until the next call. */
+static const char *text_of(const Inspector *inspector, const RetiredInstruction *instruction,
+                           uint32_t block)
 {
-    void *key =
-        it_state ? NULL : (void *)((uintptr_t)instruction->code << 32 | instruction->pc | 1);
+    Trace *trace = inspector->trace;
+    void *key = block ? NULL : (void *)((uintptr_t)instruction->code << 32 | instruction->pc | 1);
     const char *known = key ? g_hash_table_lookup(trace->instructions, key) : NULL;
 
     return known ? known
                  : keep(trace->instructions, key,
-                        operation_format(instruction->pc, instruction->code, it_state));
+                        inspector->instructions->format(instruction->pc, instruction->code, block));
 }
 
 static char *name_data(const Inspector *inspector, uint32_t address)
@@ -141,7 +136,7 @@ static void put_call(const Inspector *inspector, uint32_t depth, const char *wha
     }
 }
 
-void trace_instruction(const Inspector *inspector, const ThumbOperation *operation,
+void trace_instruction(const Inspector *inspector, const CpuOperation *operation,
                        const RetiredInstruction *instruction, uint32_t depth)
 {
     Trace *trace = inspector->trace;
@@ -149,9 +144,10 @@ void trace_instruction(const Inspector *inspector, const ThumbOperation *operati
 
     trace->count = inspector->session->board->state.instructions + instruction->retired;
     if (trace->kinds & BIT(TRACE_INSTRUCTIONS)) {
-        put_line(trace, "%08x  %-36s %s%s", instruction->pc,
-                 text_of(trace, instruction, follow_it_block(trace, instruction)),
-                 place_of(inspector, instruction->pc), instruction->was_skipped ? ", skipped" : "");
+        put_line(
+            trace, "%08x  %-36s %s%s", instruction->pc,
+            text_of(inspector, instruction, follow_block(inspector, operation, instruction->pc)),
+            place_of(inspector, instruction->pc), instruction->was_skipped ? ", skipped" : "");
     }
     for (uint32_t i = 0; i < instruction->access_count; i++) {
         trace_access(inspector, &instruction->accesses[i]);

@@ -13,7 +13,7 @@ Trace *trace_new(uint32_t kinds, void (*put)(const char *line));
 void trace_forget_code(Trace *trace);
 
 /* `depth` is that of the call stack before it. */
-void trace_instruction(const Inspector *inspector, const ThumbOperation *operation,
+void trace_instruction(const Inspector *inspector, const CpuOperation *operation,
                        const RetiredInstruction *instruction, uint32_t depth);
 void trace_access(const Inspector *inspector, const CpuAccess *access);
 /* The CPU goes to `pc` by no instruction. */

@@ -7,8 +7,6 @@
 #define FLAG_Z BIT(30)
 #define FLAG_C BIT(29)
 
-enum { FLAGS = CORTEX_M_XPSR };
-
 typedef struct {
     uint32_t bits;
     uint16_t origin;
@@ -230,7 +228,7 @@ void unwritten_move(Inspector *inspector, const CpuAccess *access, uint32_t numb
         store(inspector, access, number);
     } else {
         set(inspector->unwritten, number, load(inspector, access, false, &(bool){false}));
-        use(inspector, BIT(CORTEX_M_PC));
+        use(inspector, BIT(inspector->architecture->pc));
     }
 }
 
@@ -239,7 +237,7 @@ static uint32_t extend_sign(uint32_t bits, uint32_t kept)
     return bits & (kept ^ kept >> 1) ? bits | ~kept : bits;
 }
 
-static bool transfer(Inspector *inspector, const ThumbOperation *operation,
+static bool transfer(Inspector *inspector, const CpuOperation *operation,
                      const RetiredInstruction *instruction)
 {
     uint64_t left = operation->moved;
@@ -261,11 +259,13 @@ static bool transfer(Inspector *inspector, const ThumbOperation *operation,
             set(inspector->unwritten, number, unset);
         }
     }
-    use(inspector, operation->moved & operation->writes & (BIT(CORTEX_M_PC) | BIT(CORTEX_M_SP)));
+    use(inspector,
+        operation->moved & operation->writes &
+            (BIT(inspector->architecture->pc) | BIT(inspector->architecture->calls.stack_pointer)));
     return !is_counted;
 }
 
-static uint32_t shifted(const ThumbOperation *operation, uint32_t word)
+static uint32_t shifted(const CpuOperation *operation, uint32_t word)
 {
     const uint32_t by = MIN(operation->shift, 32U);
 
@@ -283,7 +283,7 @@ static uint32_t shifted(const ThumbOperation *operation, uint32_t word)
 
 /* The bits of a result that the other operand alone does not decide. If that one has been
  * overwritten, the result must tell. */
-static uint32_t undecided_by(const Inspector *inspector, const ThumbOperation *operation,
+static uint32_t undecided_by(const Inspector *inspector, const CpuOperation *operation,
                              bool by_operand)
 {
     const uint32_t number = by_operand ? operation->operand : operation->from;
@@ -291,7 +291,9 @@ static uint32_t undecided_by(const Inspector *inspector, const ThumbOperation *o
     uint32_t value = operation->constant;
 
     if (number != NO_REGISTER) {
-        value = number < CORTEX_M_PC ? inspector->session->system.engine->peek_register(number) : 0;
+        value = number <= inspector->instructions->last_general
+                    ? inspector->session->system.engine->peek_register(number)
+                    : 0;
         value = by_operand && !is_gone ? shifted(operation, value) : value;
     }
     return operation->flow == FLOW_OR || (operation->flow == FLOW_AND_NOT && by_operand && !is_gone)
@@ -299,7 +301,7 @@ static uint32_t undecided_by(const Inspector *inspector, const ThumbOperation *o
                : value;
 }
 
-static Unset flow(const Inspector *inspector, const ThumbOperation *operation)
+static Unset flow(const Inspector *inspector, const CpuOperation *operation)
 {
     const Unwritten *unwritten = inspector->unwritten;
     Unset operand = get(unwritten, operation->operand);
@@ -324,7 +326,7 @@ static Unset flow(const Inspector *inspector, const ThumbOperation *operation)
     return (Unset){operand.bits | other.bits, operand.bits ? operand.origin : other.origin};
 }
 
-static void move_bits(Inspector *inspector, const ThumbOperation *operation)
+static void move_bits(Inspector *inspector, const CpuOperation *operation)
 {
     Unwritten *unwritten = inspector->unwritten;
     const Unset before = get(unwritten, operation->operand);
@@ -335,22 +337,25 @@ static void move_bits(Inspector *inspector, const ThumbOperation *operation)
             operation->shift_kind == SHIFT_LEFT ? 32U - operation->shift : operation->shift - 1U;
         const bool carries = operation->shift && before.bits >> carried % 32 & 1;
 
-        set(unwritten, FLAGS,
+        set(unwritten, inspector->instructions->flags_register,
             (Unset){(result.bits & BIT(31)) | (result.bits ? FLAG_Z : 0) | (carries ? FLAG_C : 0),
                     result.bits ? result.origin : before.origin});
     }
     set(unwritten, operation->to, result);
-    use(inspector, operation->flow == FLOW_ADD_PART ? operation->writes : BIT(CORTEX_M_SP));
+    use(inspector, operation->flow == FLOW_ADD_PART
+                       ? operation->writes
+                       : BIT(inspector->architecture->calls.stack_pointer));
 }
 
-bool unwritten_follow(Inspector *inspector, const ThumbOperation *operation,
+bool unwritten_follow(Inspector *inspector, const CpuOperation *operation,
                       const RetiredInstruction *instruction)
 {
     Unwritten *unwritten = inspector->unwritten;
+    const uint32_t flags = inspector->instructions->flags_register;
 
     if (unwritten->registers_unset) {
         use(inspector, operation->uses |
-                           (get(unwritten, FLAGS).bits & operation->flags_used ? BIT(FLAGS) : 0));
+                           (get(unwritten, flags).bits & operation->flags_used ? BIT(flags) : 0));
     }
     switch (operation->flow) {
     case FLOW_LOAD:
@@ -360,7 +365,7 @@ bool unwritten_follow(Inspector *inspector, const ThumbOperation *operation,
         unwritten_define(unwritten, operation->writes);
         break;
     case FLOW_COMPUTED:
-        unwritten_define(unwritten, operation->writes | (operation->sets_flags ? BIT(FLAGS) : 0));
+        unwritten_define(unwritten, operation->writes | (operation->sets_flags ? BIT(flags) : 0));
         break;
     default:
         move_bits(inspector, operation);

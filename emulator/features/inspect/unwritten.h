@@ -14,7 +14,7 @@ typedef struct Unwritten {
     struct {
         uint32_t bits;
         uint16_t origin;
-    } registers[CORTEX_M_REGISTERS];
+    } registers[ARCHITECTURE_MOST_WORDS];
 
     uint32_t size;
     uint8_t *bits;
@@ -36,7 +36,7 @@ static inline bool unwritten_matters(const Unwritten *unwritten,
 }
 
 /* False if it has counted a read. */
-bool unwritten_follow(Inspector *inspector, const ThumbOperation *operation,
+bool unwritten_follow(Inspector *inspector, const CpuOperation *operation,
                       const RetiredInstruction *instruction);
 /* A register goes to memory or comes from there, by no instruction. */
 void unwritten_move(Inspector *inspector, const CpuAccess *access, uint32_t number);

@@ -44,7 +44,7 @@ static Writer latest_instruction(const Inspector *inspector)
     return (Writer){inspector->pc | 1, frame->exception ? 0 : frame->call};
 }
 
-void writers_follow(Inspector *inspector, const ThumbOperation *operation,
+void writers_follow(Inspector *inspector, const CpuOperation *operation,
                     const RetiredInstruction *instruction)
 {
     const Writer writer = latest_instruction(inspector);

@@ -13,7 +13,7 @@ typedef struct {
 } Writer;
 
 typedef struct Writers {
-    Writer registers[CORTEX_M_REGISTERS];
+    Writer registers[ARCHITECTURE_MOST_WORDS];
     GPtrArray *copies; /* from secrets.h, as of the latest boot */
     bool has_searched; /* for a secret, in any boot */
     uint32_t size;
@@ -24,7 +24,7 @@ Writers *writers_new(uint32_t size);
 Writers *writers_copy(const Writers *writers);
 void writers_free(Writers *writers);
 
-void writers_follow(Inspector *inspector, const ThumbOperation *operation,
+void writers_follow(Inspector *inspector, const CpuOperation *operation,
                     const RetiredInstruction *instruction);
 void writers_move(Inspector *inspector, const CpuAccess *access, uint32_t number);
 void writers_change(Inspector *inspector, SramRange range, bool is_lost);

@@ -126,6 +126,23 @@ static char *disassemble(Instruction instruction)
     return instruction.size ? thumb_listing(instruction.address, instruction.code) : NULL;
 }
 
+static uint32_t it_state_after(uint32_t code, uint32_t it_state)
+{
+    return thumb_decode(code)->kind == THUMB_IT ? code & 0xff : cortex_m_it_advance(it_state);
+}
+
+static char *register_name(uint32_t number)
+{
+    static const char *const names[] = {"sp", "lr", "pc", "xpsr"};
+
+    if (number >= CORTEX_M_S0) {
+        return number == CORTEX_M_FPSCR ? g_strdup("fpscr")
+                                        : g_strdup_printf("s%u", number - CORTEX_M_S0);
+    }
+    return number >= CORTEX_M_SP ? g_strdup(names[(number - CORTEX_M_SP) % G_N_ELEMENTS(names)])
+                                 : g_strdup_printf("r%u", number);
+}
+
 static const InstructionSet instructions = {
     .unit = 2,
     .last_general = CORTEX_M_LR,
@@ -136,6 +153,12 @@ static const InstructionSet instructions = {
     .footprint = footprint,
     .exception_changed = exception_changed,
     .disassemble = disassemble,
+    .decode = thumb_operation,
+    .format = thumb_format,
+    .block_after = it_state_after,
+    .register_name = register_name,
+    .data_registers = (BIT(CORTEX_M_PC) - 1) | (uint64_t)UINT32_MAX << CORTEX_M_S0,
+    .flags_register = CORTEX_M_XPSR,
 };
 
 static const char *const engines[] = {"qemu", "unicorn", NULL};

@@ -151,12 +151,15 @@ static inline void cortex_m_set_it_state(CortexMThread *thread, uint32_t it)
     thread->xpsr = merge_bits(thread->xpsr, (it & 0xfc) << 8 | (it & 3) << 25, CORTEX_M_XPSR_IT);
 }
 
-/* The manual's ITAdvance(), and a step of the pc. */
+/* The manual's ITAdvance(). */
+static inline uint32_t cortex_m_it_advance(uint32_t it)
+{
+    return it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0;
+}
+
 static inline void cortex_m_skip(CortexMThread *thread, uint32_t size)
 {
-    const uint32_t it = cortex_m_it_state(thread);
-
-    cortex_m_set_it_state(thread, it & 7 ? (it & 0xe0) | (it << 1 & 0x1f) : 0);
+    cortex_m_set_it_state(thread, cortex_m_it_advance(cortex_m_it_state(thread)));
     thread->r[CORTEX_M_PC] += size;
 }
 

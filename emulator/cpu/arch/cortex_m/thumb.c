@@ -197,6 +197,14 @@ const cs_insn *thumb_disassemble(uint32_t pc, uint32_t code, uint32_t it_state)
     return disassemble(pc, code, it_state, CS_OPT_SYNTAX_NOREGNAME);
 }
 
+char *thumb_format(uint32_t pc, uint32_t code, uint32_t it_state)
+{
+    const cs_insn *decoded = thumb_disassemble(pc, code, it_state);
+
+    return decoded ? g_strchomp(g_strconcat(decoded->mnemonic, " ", decoded->op_str, NULL))
+                   : g_strdup_printf(".inst 0x%x", code);
+}
+
 char *thumb_listing(uint32_t pc, uint32_t code)
 {
     const cs_insn *decoded = disassemble(pc, code, 0, CS_OPT_SYNTAX_DEFAULT);

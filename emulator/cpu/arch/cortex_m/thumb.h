@@ -66,7 +66,12 @@ static inline uint32_t thumb_base_register(uint32_t code)
 /* With the IT state of an instruction in a block, it has its condition. NULL if Capstone does not
  * know it; else it lasts until the next call. */
 const struct cs_insn *thumb_disassemble(uint32_t pc, uint32_t code, uint32_t it_state);
+/* As in "ldr r0, [r1]", or "ldrne r0, [r1]". */
+char *thumb_format(uint32_t pc, uint32_t code, uint32_t it_state);
 /* As objdump lists it, with sl, fp and ip. A new string, or NULL. */
 char *thumb_listing(uint32_t pc, uint32_t code);
+
+struct CpuOperation;
+void thumb_operation(struct CpuOperation *operation, uint32_t pc, uint32_t code);
 
 #endif

@@ -12,7 +12,6 @@ enum {
     CCR_USER_PENDS = 1 << 1,
     CCR_TRAPS_UNALIGNED = 1 << 3,
     CCR_TRAPS_DIVISION = 1 << 4,
-    CCR_IGNORES_BUS_FAULTS = 1 << 8,
     CCR_ALIGNS_STACK = 1 << 9,
 };
 

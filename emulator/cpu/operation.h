@@ -1,9 +1,8 @@
-/* What a Thumb instruction does to registers, as far as the checks must know. */
-#ifndef FEATURES_INSPECT_OPERATION_H
-#define FEATURES_INSPECT_OPERATION_H
+/* What an instruction does to registers, as far as the checks must know. */
+#ifndef CPU_OPERATION_H
+#define CPU_OPERATION_H
 
-#include "emulator/cpu/arch/cortex_m/cortex_m.h"
-#include "emulator/cpu/arch/cortex_m/thumb.h"
+#include "emulator/cpu/instruction_set.h"
 
 /* How the bits of `from` and `operand` get into `to`. Unless it is FLOW_COMPUTED they are only
  * moved, which is no use of their values. */
@@ -24,38 +23,34 @@ typedef enum { SHIFT_LEFT, SHIFT_RIGHT, SHIFT_ARITHMETIC, SHIFT_ROTATE } ShiftKi
 
 enum { NO_REGISTER = 0xff };
 
-typedef struct {
+typedef struct CpuOperation {
     uint32_t pc, code;
     uint64_t uses, writes; /* a bit for each register; `uses` leaves out what is only moved */
     uint64_t moved;        /* by a load or store, in order, after `to` and `from` */
     uint32_t constant;     /* the operand, if that is no register */
-    uint32_t flags_used;   /* as bits of APSR */
-    uint8_t flow;
-    uint8_t to, from, operand; /* `from` is the second register of an ldrd or strd */
+    uint32_t flags_used;   /* as bits of the flags register */
+    uint8_t size, flow;
+    uint8_t to, from, operand; /* `from` is the second register of a pair that is moved */
     uint8_t shift, shift_kind; /* of `operand` */
     bool is_signed, sets_flags;
     bool calls, may_return, branches_on_condition;
     bool switches_stack; /* it sets the stack pointer to what may be another stack */
     bool is_notable;     /* it calls, may return, or writes the stack pointer */
-} ThumbOperation;
+} CpuOperation;
 
 enum { OPERATION_CACHE_SIZE = 1 << 13 };
-extern ThumbOperation operation_cache[OPERATION_CACHE_SIZE];
-
-void operation_decode(ThumbOperation *operation, uint32_t pc, uint32_t code);
+extern CpuOperation operation_cache[OPERATION_CACHE_SIZE];
 
 /* It lasts until the next call. */
-static inline const ThumbOperation *operation_at(uint32_t pc, uint32_t code)
+static inline const CpuOperation *operation_at(const InstructionSet *set, uint32_t pc,
+                                               uint32_t code)
 {
-    ThumbOperation *kept = &operation_cache[pc / 2 % OPERATION_CACHE_SIZE];
+    CpuOperation *cached = &operation_cache[pc / 2 % OPERATION_CACHE_SIZE];
 
-    if (kept->pc != (pc | 1) || kept->code != code) {
-        operation_decode(kept, pc, code);
+    if (cached->pc != (pc | 1) || cached->code != code) {
+        set->decode(cached, pc, code);
     }
-    return kept;
+    return cached;
 }
-
-/* As in "ldr r0, [r1]", or "ldrne r0, [r1]" with the IT state of an instruction in a block. */
-char *operation_format(uint32_t pc, uint32_t code, uint32_t it_state);
 
 #endif

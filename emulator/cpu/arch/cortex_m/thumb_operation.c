@@ -1,21 +1,14 @@
-#include "emulator/features/inspect/operation.h"
-
+/* What a Thumb instruction does to registers, from Capstone's operands. */
 #include <capstone.h>
+
+#include "emulator/cpu/arch/cortex_m/cortex_m.h"
+#include "emulator/cpu/arch/cortex_m/thumb.h"
+#include "emulator/cpu/operation.h"
 
 #define FLAG_N BIT(31)
 #define FLAG_Z BIT(30)
 #define FLAG_C BIT(29)
 #define FLAG_V BIT(28)
-
-ThumbOperation operation_cache[OPERATION_CACHE_SIZE];
-
-char *operation_format(uint32_t pc, uint32_t code, uint32_t it_state)
-{
-    const cs_insn *decoded = thumb_disassemble(pc, code, it_state);
-
-    return decoded ? g_strchomp(g_strconcat(decoded->mnemonic, " ", decoded->op_str, NULL))
-                   : g_strdup_printf(".inst 0x%x", code);
-}
 
 static uint64_t register_bits(unsigned name)
 {
@@ -68,7 +61,7 @@ static bool is_one_of(const cs_insn *decoded, const char *beginnings)
     return false;
 }
 
-static void decode_transfer(ThumbOperation *operation, const cs_insn *decoded, bool is_load)
+static void decode_transfer(CpuOperation *operation, const cs_insn *decoded, bool is_load)
 {
     const cs_arm *arm = &decoded->detail->arm;
     const bool is_on_stack = is_one_of(decoded, "push pop vpush vpop");
@@ -99,7 +92,7 @@ static void decode_transfer(ThumbOperation *operation, const cs_insn *decoded, b
 }
 
 /* The last operand. False if its shift is by a register or through the carry. */
-static bool take_operand(ThumbOperation *operation, const cs_arm_op *last)
+static bool take_operand(CpuOperation *operation, const cs_arm_op *last)
 {
     static const uint8_t kinds[] = {[ARM_SFT_ASR] = SHIFT_ARITHMETIC,
                                     [ARM_SFT_LSR] = SHIFT_RIGHT,
@@ -117,7 +110,7 @@ static uint32_t low_bits(int32_t count)
     return (uint32_t)((UINT64_C(1) << CLAMP(count, 0, 32)) - 1);
 }
 
-static Flow decode_field(ThumbOperation *operation, const cs_insn *decoded)
+static Flow decode_field(CpuOperation *operation, const cs_insn *decoded)
 {
     const cs_arm *arm = &decoded->detail->arm;
     const int32_t position = arm->operands[arm->op_count - 2].imm & 31;
@@ -132,7 +125,7 @@ static Flow decode_field(ThumbOperation *operation, const cs_insn *decoded)
     return inserts ? FLOW_INSERT : FLOW_EXTRACT;
 }
 
-static Flow decode_shift(ThumbOperation *operation, const cs_insn *decoded)
+static Flow decode_shift(CpuOperation *operation, const cs_insn *decoded)
 {
     const cs_arm *arm = &decoded->detail->arm;
 
@@ -147,7 +140,7 @@ static Flow decode_shift(ThumbOperation *operation, const cs_insn *decoded)
     return FLOW_MOVE;
 }
 
-static Flow decode_flow(ThumbOperation *operation, const cs_insn *decoded)
+static Flow decode_flow(CpuOperation *operation, const cs_insn *decoded)
 {
     const cs_arm *arm = &decoded->detail->arm;
 
@@ -199,7 +192,7 @@ static Flow decode_flow(ThumbOperation *operation, const cs_insn *decoded)
     }
 }
 
-static void decode_data(ThumbOperation *operation, const cs_insn *decoded)
+static void decode_data(CpuOperation *operation, const cs_insn *decoded)
 {
     const cs_arm *arm = &decoded->detail->arm;
     const bool compares = is_one_of(decoded, "cmp cmn tst teq");
@@ -236,7 +229,7 @@ static uint32_t flags_tested(uint32_t condition)
     return flags[condition / 2 % 8];
 }
 
-static void decode_control(ThumbOperation *operation, const cs_insn *decoded)
+static void decode_control(CpuOperation *operation, const cs_insn *decoded)
 {
     const cs_arm *arm = &decoded->detail->arm;
     const bool has_condition = arm->cc != ARM_CC_AL && arm->cc != ARM_CC_INVALID;
@@ -250,7 +243,7 @@ static void decode_control(ThumbOperation *operation, const cs_insn *decoded)
         (decoded->id == ARM_INS_B && has_condition) || is_one_of(decoded, "cb");
 }
 
-void operation_decode(ThumbOperation *operation, uint32_t pc, uint32_t code)
+void thumb_operation(CpuOperation *operation, uint32_t pc, uint32_t code)
 {
     static const unsigned controls[] = {ARM_INS_B,   ARM_INS_BL,   ARM_INS_BLX, ARM_INS_BX,
                                         ARM_INS_CBZ, ARM_INS_CBNZ, ARM_INS_TBB, ARM_INS_TBH,
@@ -258,8 +251,12 @@ void operation_decode(ThumbOperation *operation, uint32_t pc, uint32_t code)
     const cs_insn *decoded = thumb_disassemble(pc, code, 0);
     bool is_control = false;
 
-    *operation = (ThumbOperation){pc | 1, code, .to = NO_REGISTER, .from = NO_REGISTER,
-                                  .operand = NO_REGISTER};
+    *operation = (CpuOperation){pc | 1,
+                                code,
+                                .size = (uint8_t)thumb_code_size(code),
+                                .to = NO_REGISTER,
+                                .from = NO_REGISTER,
+                                .operand = NO_REGISTER};
     if (!decoded) {
         return;
     }
