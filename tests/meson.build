@@ -17,7 +17,7 @@ programs = {
   'sensor': has_psa ? ['bridge', 'device', 'network', 'sequence'] : [],
   'unit': ['adc', 'aging', 'analysis', 'attacker', 'chaos', 'dma', 'dumps', 'expressions', 'extractor',
            'flash', 'i2c', 'images', 'nor', 'pads', 'peripherals', 'power', 'profiles', 'radio', 'retention',
-           'sram', 'supervisors', 'svd', 'text', 'timers', 'transcript', 'usart'],
+           'sram', 'supervisors', 'svd', 'text', 'thumb', 'timers', 'transcript', 'usart'],
 }
 
 # The slow programs, longest first. They start first, and `./dev check` leaves them out.

@@ -366,7 +366,7 @@ static bool parse_flash(const char *text, uint64_t *bytes, GError **error)
     }
     *bytes = size;
     return (size % (16 << 10) == 0 && size <= memories[FLASH_BYTES].size) ||
-           bad_input(error, "'%s' is no F103's flash; give 16KiB to 512KiB", text);
+           bad_input(error, "'%s' is not a flash size of the F103; give 16KiB to 512KiB", text);
 }
 
 static bool parse_regulator(const char *text, uint64_t *is_fitted, GError **error)

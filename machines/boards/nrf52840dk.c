@@ -232,7 +232,7 @@ static bool parse_wake_timer(const char *text, uint64_t *delay, GError **error)
     *delay = 0;
     return text_same(text, "off") ||
            (parse_duration(text, delay, error) &&
-            (*delay > 0 || bad_input(error, "'%s' is no time at all; give more, or off", text)));
+            (*delay > 0 || bad_input(error, "'%s' is zero; give a longer time, or off", text)));
 }
 
 const Machine nrf52840dk_machine = {

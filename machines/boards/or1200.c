@@ -49,7 +49,7 @@ static bool parse_mode(const char *text, uint64_t *mode, GError **error)
 
     *mode = (uint64_t)MAX(index, 0);
     return index >= 0 ||
-           bad_input(error, "'%s' is no mode of the device; give off, paper or hardened", text);
+           bad_input(error, "'%s' is not a mode of the device; give off, paper or hardened", text);
 }
 
 static bool parse_cache_size(const char *text, uint64_t *bytes, GError **error)
@@ -59,7 +59,7 @@ static bool parse_cache_size(const char *text, uint64_t *bytes, GError **error)
 
     *bytes = size;
     return (is_size && size >= CACHE_SMALLEST && size <= CACHE_LARGEST && !(size & (size - 1))) ||
-           bad_input(error, "'%s' is no size of the data cache; give 1KiB, 2KiB, 4KiB or 8KiB",
+           bad_input(error, "'%s' is not a size of the data cache; give 1KiB, 2KiB, 4KiB or 8KiB",
                      text);
 }
 

@@ -29,7 +29,7 @@ TEST(bad_firmware_and_flags_are_refused)
         {"probe.elf --machine m4", "unknown machine 'm4'"},
         {"probe.elf --option cristal=8MHz", "unknown option 'cristal'"},
         {"probe.elf --sram probe.bin", "all 65536 bytes"},
-        {"probe.elf --option flash=100KiB", "is no F103's flash"},
+        {"probe.elf --option flash=100KiB", "is not a flash size of the F103"},
         {"probe.elf --serial com1", "--serial: 'com1' is not stdio, pty or tcp:PORT"},
         {"probe.elf --gdb 70000", "--gdb: '70000' is not a whole number"},
         {"probe.elf --vcd nowhere/x.vcd", "cannot be written"},

@@ -71,7 +71,7 @@ TEST(silent_firmware_gets_a_scenario_and_broken_firmware_the_cause)
     assert_false(g_file_test("app-test.yaml", G_FILE_TEST_EXISTS));
     ran = (WRITE_IMAGE(JUMP_TO_ITSELF), shell("coldcell init app.bin"));
     assert_status(ran, 0);
-    assert_contains(ran.err, "there is no target");
+    assert_contains(ran.err, "no target was written");
     output_of("coldcell test app-test.yaml && [ ! -e app-target.yaml ]");
 }
 

@@ -344,3 +344,19 @@ TEST(rts_holds_back_a_sender_at_the_lines_pace)
     pass(FRAME);
     assert_int_equal(get(USART_DR), 'b');
 }
+
+TEST(a_port_that_is_not_the_console_suggests_itself_in_fields)
+{
+    enum { USART2_DR = 0x40004404, USART2_BRR = 0x40004408, USART2_CR1 = 0x4000440c };
+    const LogEntry *entry = NULL;
+
+    power_up_clocked_board();
+    set(USART2_BRR, 69);
+    set(USART2_CR1, 0x2008);
+    set(USART2_DR, 'x');
+    entry = &g_array_index(board->log, LogEntry, 0);
+    assert_string_equal(entry->code, "silent_console");
+    assert_string_equal(entry->option, "console");
+    assert_string_equal(entry->value, "usart2");
+    assert_contains(entry->text, ", give --option console=usart2");
+}

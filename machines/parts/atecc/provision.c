@@ -108,7 +108,8 @@ static bool take_private_key(const Node *node, uint32_t slot, AteccProvision *pr
         return false;
     }
     atecc_put_private_key(eeprom, slot, key);
-    return p256_is_private_key(key) || node_error(node, error, "this is no private key of P-256");
+    return p256_is_private_key(key) ||
+           node_error(node, error, "this is not a valid P-256 private key");
 }
 
 static bool take_public_key(const Node *node, uint32_t slot, AteccEeprom *eeprom, GError **error)
@@ -129,7 +130,7 @@ static bool take_public_key(const Node *node, uint32_t slot, AteccEeprom *eeprom
     memcpy(stored + ATECC_KEY_PAD, point, P256_SIZE);
     memcpy(stored + ATECC_KEY_PAD + ATECC_PADDED_KEY, point + P256_SIZE, P256_SIZE);
     atecc_mark_public_key(eeprom, slot, true);
-    return p256_is_point(point) || node_error(node, error, "this is no point of P-256");
+    return p256_is_point(point) || node_error(node, error, "this is not a point on P-256");
 }
 
 static bool take_slot(const Node *map, uint32_t slot, AteccProvision *provision, GError **error)
