@@ -12,12 +12,14 @@ typedef struct G_GNUC_MAY_ALIAS {
     _Alignas(uint64_t) uint8_t bytes[1280];
 } CpuState;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them
 #define CPU_STATE_ACCESSOR(Type, name)                                                             \
     _Static_assert(sizeof(Type) <= sizeof(CpuState), "CpuState is too small");                     \
     static inline Type *name(const CpuState *cpu)                                                  \
     {                                                                                              \
         return (Type *)(void *)cpu->bytes;                                                         \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef enum {
     CPU_RUNNING,
