@@ -15,7 +15,7 @@ TEST(a_wrong_cache_size_or_mode_is_refused)
 
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         assert_contains(refusal(text_of(RUN GUEST("victim") " --option dcache=%s", sizes[i])),
-                        "no size of the data cache; give 1KiB, 2KiB, 4KiB or 8KiB");
+                        "not a size of the data cache; give 1KiB, 2KiB, 4KiB or 8KiB");
     }
     assert_contains(refusal(RUN GUEST("victim") " --option memguard=on"),
                     "give off, paper or hardened");
