@@ -406,12 +406,7 @@ const Machine m3_machine = {
             [RESET_LOW_POWER] = DOMAIN_CORE,
             [RESET_WAKE] = DOMAIN_CORE,
         },
-    .memories = memories,
-    .memory_count = G_N_ELEMENTS(memories),
-    .devices = devices,
-    .device_count = G_N_ELEMENTS(devices),
-    .wires = wires,
-    .wire_count = G_N_ELEMENTS(wires),
+    MACHINE_TABLES,
     .bit_bands = {{0x20000000, 0x22000000, 1 << 20}, {0x40000000, 0x42000000, 1 << 20}},
     .options =
         {

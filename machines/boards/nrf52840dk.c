@@ -271,12 +271,7 @@ const Machine nrf52840dk_machine = {
                  .radio_stack_address = NRF_SOFTDEVICE,
                  .replace_bootloader = nrf_replace_bootloader,
                  .demo = "guest/labs/nrf52840dk-poster.elf"},
-    .memories = memories,
-    .memory_count = G_N_ELEMENTS(memories),
-    .devices = devices,
-    .device_count = G_N_ELEMENTS(devices),
-    .wires = wires,
-    .wire_count = G_N_ELEMENTS(wires),
+    MACHINE_TABLES,
     .options =
         {
             [OPTION_CONSOLE] = {"console", "uart0", "uart0, uart1, rtt, swo or semihosting",

@@ -86,12 +86,7 @@ const Machine or1200_machine = {
             [RESET_SOFTWARE] = DOMAIN_CORE,
             [RESET_WATCHDOG] = DOMAIN_CORE,
         },
-    .memories = memories,
-    .memory_count = G_N_ELEMENTS(memories),
-    .devices = devices,
-    .device_count = G_N_ELEMENTS(devices),
-    .wires = wires,
-    .wire_count = G_N_ELEMENTS(wires),
+    MACHINE_TABLES,
     .boots_from_copy = true,
     .firmware = {.demo = "guest/or1200-victim.elf"},
     .options =

@@ -82,7 +82,7 @@ static void print_state(const Board *board, uint32_t seed)
         return;
     }
     for (uint32_t i = 0; i <= CORTEX_M_CONTROL; i++) {
-        printf(" %u=%x", i, cortex_m_register(cortex_m_state(&state), i));
+        printf(" %u=%x", i, cortex_m_register(&state, i));
     }
     printf(" wait=%d event=%d exclusive=%" PRIx64 " vtor=%x group=%x scr=%x ccr=%x cfsr=%x hfsr=%x "
            "mmfar=%x bfar=%x fpscr=%x cpacr=%x fpccr=%x fpcar=%x fpdscr=%x",

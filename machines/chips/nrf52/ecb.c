@@ -46,13 +46,9 @@ static void ecb_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 const NrfType nrf_ecb = {
     .device =
         {
-            NRF_DEVICE(NrfEcb),
+            NRF_PLAIN_DEVICE(NrfEcb),
             .summary = "AES-128 encryption through EasyDMA",
-            .inputs = NRF_INPUTS,
-            .outputs = NRF_OUTPUTS,
             .timers = 1,
-            .domains = DOMAIN_CORE,
-            .reset = nrf_reset,
             .timer = ecb_timer,
         },
     .tasks = TASK(STARTECB) | TASK(STOPECB),

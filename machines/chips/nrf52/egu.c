@@ -11,12 +11,8 @@ static void egu_task(Device *dev, uint32_t task)
 const NrfType nrf_egu = {
     .device =
         {
-            NRF_DEVICE(NrfCommon),
+            NRF_PLAIN_DEVICE(NrfCommon),
             .summary = "sixteen events that tasks trigger",
-            .inputs = NRF_INPUTS,
-            .outputs = NRF_OUTPUTS,
-            .domains = DOMAIN_CORE,
-            .reset = nrf_reset,
         },
     .tasks = ALL_CHANNELS,
     .events = ALL_CHANNELS,

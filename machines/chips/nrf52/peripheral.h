@@ -39,6 +39,10 @@ typedef struct {
 
 #define NRF_DEVICE(State)                                                                          \
     .state_size = sizeof(State), .read = nrf_read, .write = nrf_write, .exchange = nrf_take_task
+/* The same, for one with only the common lines and the common reset. */
+#define NRF_PLAIN_DEVICE(State)                                                                    \
+    NRF_DEVICE(State), .inputs = NRF_INPUTS, .outputs = NRF_OUTPUTS, .domains = DOMAIN_CORE,       \
+                       .reset = nrf_reset
 
 uint32_t nrf_read(Device *dev, uint32_t offset);
 void nrf_write(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes);

@@ -236,13 +236,9 @@ static bool pwm_write(Device *dev, uint32_t offset, uint32_t value)
 const NrfType nrf_pwm = {
     .device =
         {
-            NRF_DEVICE(NrfPwm),
+            NRF_PLAIN_DEVICE(NrfPwm),
             .summary = "four outputs from sequences in RAM, with loops and every decoder mode",
-            .inputs = NRF_INPUTS,
-            .outputs = NRF_OUTPUTS,
             .timers = 1,
-            .domains = DOMAIN_CORE,
-            .reset = nrf_reset,
             .timer = pwm_timer,
         },
     .tasks = (2 * TASK(NEXTSTEP) - 1) & ~TASK(0),

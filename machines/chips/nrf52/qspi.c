@@ -1,8 +1,6 @@
 /* The quad SPI controller (section 6.19), and the window through which flash is read in place.
  *
  * A task takes the time of its bits, and then happens at once. */
-#include <string.h>
-
 #include "emulator/hw/memory.h"
 #include "machines/chips/nrf52/peripheral.h"
 

@@ -41,14 +41,10 @@ static void rng_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 const NrfType nrf_rng = {
     .device =
         {
-            NRF_DEVICE(NrfRng),
+            NRF_PLAIN_DEVICE(NrfRng),
             .summary = "random bytes at the chip's rate, from --seed",
             .not_modelled = "the bias of uncorrected bytes",
-            .inputs = NRF_INPUTS,
-            .outputs = NRF_OUTPUTS,
             .timers = 1,
-            .domains = DOMAIN_CORE,
-            .reset = nrf_reset,
             .timer = rng_timer,
         },
     .tasks = TASK(START) | TASK(STOP),

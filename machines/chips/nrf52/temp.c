@@ -47,14 +47,10 @@ static void temp_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 const NrfType nrf_temp = {
     .device =
         {
-            NRF_DEVICE(NrfCommon),
+            NRF_PLAIN_DEVICE(NrfCommon),
             .summary = "the board's temperature, in quarters of a kelvin",
             .not_modelled = "the sensor's error, and so the effect of its calibration registers",
-            .inputs = NRF_INPUTS,
-            .outputs = NRF_OUTPUTS,
             .timers = 1,
-            .domains = DOMAIN_CORE,
-            .reset = nrf_reset,
             .timer = temp_timer,
         },
     .tasks = TASK(START) | TASK(STOP),

@@ -113,13 +113,9 @@ static void timer_expire(Device *dev, G_GNUC_UNUSED uint32_t which)
 const NrfType nrf_timer = {
     .device =
         {
-            NRF_DEVICE(NrfTimer),
+            NRF_PLAIN_DEVICE(NrfTimer),
             .summary = "timer and counter modes, captures, compares",
-            .inputs = NRF_INPUTS,
-            .outputs = NRF_OUTPUTS,
             .timers = 1,
-            .domains = DOMAIN_CORE,
-            .reset = nrf_reset,
             .timer = timer_expire,
         },
     .tasks = (2 * TASK(SHUTDOWN) - 1) | ALL_CHANNELS * TASK(CAPTURE),

@@ -27,16 +27,6 @@ static const DebugRegister m4f_registers[] = {
 };
 // clang-format on
 
-static uint32_t get_register(CpuState *cpu, uint32_t number)
-{
-    return cortex_m_register(cortex_m_state(cpu), number);
-}
-
-static void set_register(CpuState *cpu, uint32_t number, uint32_t value)
-{
-    cortex_m_set_register(cortex_m_state(cpu), number, value);
-}
-
 static bool skip_bkpt(CpuState *cpu, Board *board)
 {
     uint32_t *pc = &cortex_m_state(cpu)->thread.r[CORTEX_M_PC];
@@ -72,16 +62,6 @@ static char *describe_interrupt(const CpuState *cpu)
                : g_strdup_printf("interrupt %u", exception - CORTEX_M_FIRST_IRQ);
 }
 
-static char *describe_fault(const CpuState *cpu)
-{
-    return cortex_m_describe_fault(cortex_m_state(cpu));
-}
-
-static bool forbids(const CpuState *cpu, uint32_t address, uint32_t size, bool writes)
-{
-    return cortex_m_forbids(cortex_m_state(cpu), address, size, writes);
-}
-
 static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address)
 {
     CortexMThread *thread = &cortex_m_state(cpu)->thread;
@@ -90,11 +70,6 @@ static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address
     thread->r[CORTEX_M_LR] = return_address | 1;
     thread->xpsr = (thread->xpsr & CORTEX_M_XPSR_EXCEPTION) | CORTEX_M_XPSR_THUMB;
     thread->wait = CORTEX_M_AWAKE;
-}
-
-static void leave_call(CpuState *cpu, const CpuState *interrupted)
-{
-    cortex_m_resume_thread(cortex_m_state(cpu), cortex_m_state(interrupted));
 }
 
 static uint32_t nop(uint32_t size)
@@ -173,11 +148,11 @@ static const char *const engines[] = {"qemu", "unicorn", NULL};
     .instructions = &instructions, \
     .gdb_name = "arm", \
     .pc = CORTEX_M_PC, \
-    .get_register = get_register, \
-    .set_register = set_register, \
+    .get_register = cortex_m_register, \
+    .set_register = cortex_m_set_register, \
     .skip_trap = skip_bkpt, \
     .is_in_fault = is_in_fault, \
-    .describe_fault = describe_fault, \
+    .describe_fault = cortex_m_describe_fault, \
     .describe_interrupt = describe_interrupt, \
     .serve_host_call = semihosting_call, \
     .calls = {.stack_pointer = CORTEX_M_SP, \
@@ -185,7 +160,7 @@ static const char *const engines[] = {"qemu", "unicorn", NULL};
               .stack_alignment = 8, \
               .code_pointer_bit = 1, \
               .enter = enter_call, \
-              .leave = leave_call}
+              .leave = cortex_m_resume_thread}
 // clang-format on
 
 const Architecture cortex_m3 = {CORTEX_M, .type.model = "cortex-m3",
@@ -195,4 +170,4 @@ const Architecture cortex_m4f = {CORTEX_M,
                                  .type.id = 0x410fc241 /* r0p1 */,
                                  .type.has_fpu = true,
                                  .registers = m4f_registers,
-                                 .forbids = forbids};
+                                 .forbids = cortex_m_forbids};

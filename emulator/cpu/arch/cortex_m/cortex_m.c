@@ -118,12 +118,12 @@ static uint32_t *find_register(CortexMState *cpu, uint32_t number)
     return number == CORTEX_M_XPSR ? &cpu->thread.xpsr : &cpu->thread.r[number];
 }
 
-uint32_t cortex_m_register(CortexMState *cpu, uint32_t number)
+uint32_t cortex_m_register(CpuState *state, uint32_t number)
 {
-    return *find_register(cpu, number);
+    return *find_register(cortex_m_state(state), number);
 }
 
-void cortex_m_set_register(CortexMState *cpu, uint32_t number, uint32_t value)
+void cortex_m_set_register(CpuState *state, uint32_t number, uint32_t value)
 {
     static const uint32_t fixed[CORTEX_M_REGISTERS] = {
         [CORTEX_M_SP] = 3,
@@ -137,6 +137,7 @@ void cortex_m_set_register(CortexMState *cpu, uint32_t number, uint32_t value)
         [CORTEX_M_CONTROL] = ~UINT32_C(3),
         [CORTEX_M_FPSCR] = 0x083fff60,
     };
+    CortexMState *cpu = cortex_m_state(state);
     const bool used_process_stack = cortex_m_uses_process_stack(cpu);
     uint32_t *word = find_register(cpu, number);
 
@@ -148,11 +149,14 @@ void cortex_m_set_register(CortexMState *cpu, uint32_t number, uint32_t value)
     follow_stack(cpu, used_process_stack);
 }
 
-void cortex_m_resume_thread(CortexMState *cpu, const CortexMState *interrupted)
+void cortex_m_resume_thread(CpuState *state, const CpuState *interrupted)
 {
-    cpu->thread = interrupted->thread;
-    memcpy(cpu->fpu.s, interrupted->fpu.s, sizeof cpu->fpu.s);
-    cpu->fpu.fpscr = interrupted->fpu.fpscr;
+    CortexMState *cpu = cortex_m_state(state);
+    const CortexMState *before = cortex_m_state(interrupted);
+
+    cpu->thread = before->thread;
+    memcpy(cpu->fpu.s, before->fpu.s, sizeof cpu->fpu.s);
+    cpu->fpu.fpscr = before->fpu.fpscr;
 }
 
 /* RASR of the highest region that holds the address, or 0 (B3.5.3). */
@@ -199,11 +203,11 @@ static bool forbids_at(const CortexMState *cpu, uint32_t address, bool writes)
                                 writes ? CORTEX_M_WRITE : CORTEX_M_READ, is_privileged);
 }
 
-bool cortex_m_forbids(const CortexMState *cpu, uint32_t address, uint32_t size, bool writes)
+bool cortex_m_forbids(const CpuState *state, uint32_t address, uint32_t size, bool writes)
 {
     for (uint64_t at = address; at < (uint64_t)address + size;
          at = (at | (SMALLEST_REGION - 1)) + 1) {
-        if (forbids_at(cpu, (uint32_t)at, writes)) {
+        if (forbids_at(cortex_m_state(state), (uint32_t)at, writes)) {
             return true;
         }
     }
@@ -215,9 +219,10 @@ bool cortex_m_is_fault(uint32_t exception)
     return exception >= CORTEX_M_HARD_FAULT && exception <= CORTEX_M_USAGE_FAULT;
 }
 
-char *cortex_m_describe_fault(const CortexMState *cpu)
+char *cortex_m_describe_fault(const CpuState *state)
 {
     static const char *const names[] = {"HardFault", "MemManage", "BusFault", "UsageFault"};
+    const CortexMState *cpu = cortex_m_state(state);
     const uint32_t exception = cpu->thread.xpsr & CORTEX_M_XPSR_EXCEPTION;
     GString *text = g_string_new(names[exception - CORTEX_M_HARD_FAULT]);
     const char *separator = " from ";

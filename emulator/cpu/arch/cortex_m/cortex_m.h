@@ -168,12 +168,12 @@ void cortex_m_set_control(CortexMState *cpu, uint32_t control);
 void cortex_m_set_exception(CortexMState *cpu, uint32_t exception);
 bool cortex_m_uses_process_stack(const CortexMState *cpu);
 
-uint32_t cortex_m_register(CortexMState *cpu, uint32_t number);
+uint32_t cortex_m_register(CpuState *state, uint32_t number);
 /* Bits that a debugger cannot change stay as they are. */
-void cortex_m_set_register(CortexMState *cpu, uint32_t number, uint32_t value);
+void cortex_m_set_register(CpuState *state, uint32_t number, uint32_t value);
 
 /* After a call from outside, puts back the registers of the code that it interrupted. */
-void cortex_m_resume_thread(CortexMState *cpu, const CortexMState *interrupted);
+void cortex_m_resume_thread(CpuState *state, const CpuState *interrupted);
 
 typedef enum { CORTEX_M_READ, CORTEX_M_WRITE, CORTEX_M_FETCH } CortexMUse;
 
@@ -183,11 +183,11 @@ bool cortex_m_map_allows(const CortexMMpu *mpu, uint32_t address, CortexMUse use
 
 /* Whether a load or store with thread mode's privilege would fault, for the MPU or the private bus.
  */
-bool cortex_m_forbids(const CortexMState *cpu, uint32_t address, uint32_t size, bool writes);
+bool cortex_m_forbids(const CpuState *state, uint32_t address, uint32_t size, bool writes);
 
 bool cortex_m_is_fault(uint32_t exception);
 
 /* Names the fault whose handler is running, and its cause. */
-char *cortex_m_describe_fault(const CortexMState *cpu);
+char *cortex_m_describe_fault(const CpuState *state);
 
 #endif

@@ -1,7 +1,5 @@
 /* The engine on Unicorn. It counts instructions as the one on QEMU does, so that they agree to the
  * instruction: one that is undefined counts, and one whose fetch or access fails does not. */
-#include <string.h>
-
 #include "emulator/cpu/engine/unicorn/code.h"
 #include "emulator/cpu/engine/unicorn/exceptions.h"
 #include "emulator/cpu/engine/unicorn/nvic.h"
