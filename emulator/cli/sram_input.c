@@ -34,7 +34,7 @@ static void take(DumpSeries *series, const uint8_t *bytes)
     SramInput *input = (SramInput *)series;
 
     if (!input->survey) {
-        const uint64_t address = input->has_address ? input->address : series->address;
+        const uint64_t address = series->address;
 
         input->survey = survey_new(series->taken_size, dump_sram_offset(address) + series->from,
                                    input->operand_count);
@@ -112,7 +112,10 @@ bool sram_input_read(SramInput *input, const Invocation *call, GError **error)
     (void)mallopt(M_TOP_PAD, 32 << 20);
     (void)mallopt(M_MMAP_THRESHOLD, 32 << 20);
     gsl_set_error_handler_off(); /* odd dumps may give NAN, but must not abort */
-    input->has_address = cli_is_given(call, "address");
+    if (cli_is_given(call, "address")) {
+        input->series.address = input->address;
+        input->series.addressed_path = g_strdup("--address puts it");
+    }
     input->operand_count = count;
     input->series.most_size = MOST_KEPT_BYTES / count;
     input->series.take = take;

@@ -11,7 +11,6 @@ typedef struct {
     uint32_t address;
     float celsius; /* of a device that has no @ */
 
-    bool has_address;
     uint64_t first_address; /* of the part that is taken */
     Survey *survey;
     Findings *findings;

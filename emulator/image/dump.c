@@ -12,6 +12,15 @@
 
 #define LARGEST_FILE (256 * MIB) /* a log may hold many readouts */
 
+enum { ARM_SRAM = 0x20000000, SRAM_REACH = 8 << 20 };
+
+uint32_t dump_sram_offset(uint64_t address)
+{
+    const uint64_t offset = address >= ARM_SRAM ? address - ARM_SRAM : address;
+
+    return offset < SRAM_REACH ? (uint32_t)offset : 0;
+}
+
 void dump_free(Dump *dump)
 {
     g_ptr_array_unref(dump->readouts);
@@ -40,15 +49,21 @@ static char *clean_log(const char *bytes, size_t size)
 }
 
 /* NULL for a raw dump. Any bytes are valid Latin-1, so this goes by the share of ASCII: of a
- * power-up's bytes, six in ten are not text. */
-static char *text_of_log(const char *bytes, size_t size)
+ * power-up's bytes, six in ten are not text. Runs of NULs, as in a log whose writer was cut off, do
+ * not count. */
+static char *text_of_log(const char *bytes, size_t size, bool *has_padding)
 {
     g_autofree char *narrow = NULL;
     size_t zeros[2] = {0};
     size_t plain = 0;
     size_t seen = 0;
 
-    for (size_t i = 0; i < size; i += size / 1024 | 1, seen++) {
+    for (size_t i = 0; i < size; i += size / 1024 | 1) {
+        if (bytes[i] == 0 && i > 0 && bytes[i - 1] == 0) {
+            *has_padding = true;
+            continue;
+        }
+        seen++;
         zeros[i % 2] += bytes[i] == 0;
         plain += (bytes[i] >= ' ' && bytes[i] <= '~') || (bytes[i] >= '\t' && bytes[i] <= '\r') ||
                  bytes[i] == '\x1b';
@@ -69,6 +84,7 @@ static bool decode(Dump *dump, GBytes *file, GError **error)
     const char *bytes = g_bytes_get_data(file, &size);
     g_autofree char *text = NULL;
     GBytes *readout = NULL;
+    bool has_padding = false;
 
     if (dump_is_npy(file)) {
         return dump_read_npy(dump, file, error);
@@ -79,9 +95,16 @@ static bool decode(Dump *dump, GBytes *file, GError **error)
         dump->why_not = text_kept(why);
         return true;
     }
-    text = text_of_log(bytes, size);
+    text = text_of_log(bytes, size, &has_padding);
     if (text && !records_recognise(text)) {
-        return dump_read_text(dump, text, error);
+        const bool ok = dump_read_text(dump, text, error);
+
+        if (!ok || !dump->why_not || !has_padding) {
+            return ok;
+        }
+        /* It is cleared RAM, with strings in it. */
+        *dump = (Dump){.readouts = dump->readouts};
+        g_clear_pointer(&text, g_free);
     }
     dump->has_address = text != NULL;
     readout = text ? image_records_in_one_piece(text, &dump->address, error) : g_bytes_ref(file);
@@ -126,6 +149,10 @@ GBytes *dump_read_whole(const char *path, uint32_t size, GError **error)
         error_raise(error, ERROR_BAD_INPUT,
                     "%s: a dump must be all of SRAM, and this has %u bytes in each %" PRIu64, path,
                     dump->sampled, dump->stride);
+    } else if (dump->has_address && dump_sram_offset(dump->address)) {
+        error_raise(error, ERROR_BAD_INPUT,
+                    "%s: a dump must be all of SRAM, and this starts at 0x%08" PRIx64, path,
+                    dump->address);
     } else if (dump->readouts->len > 1) {
         error_raise(error, ERROR_BAD_INPUT,
                     "%s: it holds %u readouts, and only one can be replayed", path,

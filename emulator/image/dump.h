@@ -23,6 +23,9 @@ Dump *dump_read(const char *path, GError **error);
 void dump_free(Dump *dump);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dump, dump_free)
 
+/* How far into SRAM an address is; 0 if it is in no SRAM that we know of. */
+uint32_t dump_sram_offset(uint64_t address);
+
 /* One readout of exactly `size` bytes. */
 GBytes *dump_read_whole(const char *path, uint32_t size, GError **error);
 

@@ -6,19 +6,10 @@
 
 #include "emulator/util/error.h"
 
-enum { ARM_SRAM = 0x20000000, SRAM_REACH = 8 << 20 };
-
 void dump_series_clear(DumpSeries *series)
 {
     g_free(series->first_path);
     g_free(series->addressed_path);
-}
-
-uint32_t dump_sram_offset(uint64_t address)
-{
-    const uint64_t offset = address >= ARM_SRAM ? address - ARM_SRAM : address;
-
-    return offset < SRAM_REACH ? (uint32_t)offset : 0;
 }
 
 /* A listing of a file counts from 0, wherever its bytes came from. */

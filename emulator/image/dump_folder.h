@@ -26,7 +26,4 @@ void dump_series_clear(DumpSeries *series);
  * folder with none is an error; a file that is no dump gives a count of 0. */
 bool dump_series_read(DumpSeries *series, const char *path, uint32_t *count, GError **error);
 
-/* How far into SRAM an address is; 0 if it is in no SRAM that we know of. */
-uint32_t dump_sram_offset(uint64_t address);
-
 #endif

@@ -204,6 +204,34 @@ static uint64_t row_size(const Row *row, const DumpStyle *style)
     return digits / (style->is_binary ? 8 : 2);
 }
 
+bool row_leads_into(const Row *row, const Row *first, const DumpStyle *style)
+{
+    const char *at = row->end;
+    size_t numbers = 0;
+    size_t digits = 0;
+
+    for (;;) {
+        Digits number = {0};
+
+        while (at > row->start && strchr(" \t,", at[-1])) {
+            at--;
+        }
+        for (; at > row->start && g_ascii_isxdigit(at[-1]); number.length++) {
+            number.start = --at;
+        }
+        at -= at - row->start >= 2 && g_ascii_strncasecmp(at - 2, "0x", 2) == 0 ? 2 : 0;
+        if (!number.length || (at > row->start && g_ascii_isalnum(at[-1])) ||
+            !has_style(number, style)) {
+            break;
+        }
+        numbers++;
+        digits += number.length;
+    }
+    /* A title may end in a date, an address or an ID, but hardly in a whole row. */
+    return numbers >= 4 || (numbers && at > row->start && strchr("{[", at[-1])) ||
+           (digits > DUMP_WIDEST_WORD && digits == 2 * row_size(first, style));
+}
+
 uint64_t row_address_step(const Row *row, const DumpStyle *style)
 {
     if (style->stride) {

@@ -26,6 +26,9 @@ enum { DUMP_WIDEST_WORD = 16 };
 bool row_has_style(const Row *row, const DumpStyle *style);
 /* Whether it starts with several numbers in that style, and then goes wrong. */
 bool row_is_truncated(const Row *row, const DumpStyle *style);
+/* Whether the numbers at its end, after other text, may be the first of the dump that starts with
+ * `first`. */
+bool row_leads_into(const Row *row, const Row *first, const DumpStyle *style);
 
 /* Appends the row's bytes; or, if it is binary, a byte for each bit. */
 void row_decode(const Row *row, const DumpStyle *style, GByteArray *out);

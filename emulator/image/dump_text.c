@@ -6,6 +6,8 @@
 #include "emulator/image/dump_style.h"
 #include "emulator/util/error.h"
 
+enum { LEAST_UNMARKED_BYTES = 64 };
+
 typedef struct {
     Dump *dump;
     DumpStyle style;
@@ -17,6 +19,10 @@ typedef struct {
     bool repeats;                          /* a * stands for more rows like the last */
     uint32_t other_lines, last_other_line; /* of numbers in another style, just before this one */
     uint64_t other_address;                /* of the last, plus 1; 0 if it has none */
+    Row title; /* the last line of other text; only its extent is kept */
+    /* Where a readout may end with no text after it: at a line's end, or at a wider gap. */
+    uint32_t narrowest_gap;
+    guint block_start, longest_block, longest_row;
 } Reader;
 
 static bool bad_line(GError **error, uint32_t line)
@@ -37,10 +43,57 @@ static void pack_bits(GByteArray *bits)
     g_byte_array_set_size(bits, bits->len / 8);
 }
 
+static double distance_at(const GByteArray *bytes, guint shift)
+{
+    uint64_t differing = 0;
+
+    for (guint i = shift; i < bytes->len; i++) {
+        differing += (uint64_t)__builtin_popcount(bytes->data[i] ^ bytes->data[i - shift]);
+    }
+    return (double)differing / 8 / (bytes->len - shift);
+}
+
+/* Readouts of one chip are alike, and far more so than a readout's two halves. */
+static bool repeats_every(const GByteArray *bytes, guint size)
+{
+    return size >= LEAST_UNMARKED_BYTES && bytes->len >= size + LEAST_UNMARKED_BYTES &&
+           distance_at(bytes, size) < MIN(0.25, distance_at(bytes, size / 2) / 2);
+}
+
+/* Only their content tells whether lines, or blocks between comments or blank lines, are readouts.
+ */
+static guint readout_size(const Reader *reader)
+{
+    const guint per_byte = reader->style.is_binary ? 8 : 1;
+    const guint sizes[] = {reader->longest_row / per_byte, reader->longest_block / per_byte};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !reader->style.has_address; i++) {
+        if (repeats_every(reader->bytes, sizes[i])) {
+            return sizes[i];
+        }
+    }
+    return reader->bytes->len;
+}
+
+static void measure_row(Reader *reader, guint start, uint32_t gap)
+{
+    if (start == 0) {
+        reader->narrowest_gap = UINT32_MAX;
+        reader->block_start = reader->longest_block = reader->longest_row = 0;
+    } else if (gap > reader->narrowest_gap) {
+        reader->block_start = start;
+    } else {
+        reader->narrowest_gap = gap;
+    }
+    reader->longest_row = MAX(reader->longest_row, reader->bytes->len - start);
+    reader->longest_block = MAX(reader->longest_block, reader->bytes->len - reader->block_start);
+}
+
 static bool end_readout(Reader *reader, GError **error)
 {
     GPtrArray *readouts = reader->dump->readouts;
     GByteArray *bytes = reader->bytes;
+    guint size = 0;
 
     if (bytes->len == 0) {
         return true;
@@ -52,14 +105,22 @@ static bool end_readout(Reader *reader, GError **error)
     if (reader->style.is_binary) {
         pack_bits(bytes);
     }
-    if (readouts->len && bytes->len != g_bytes_get_size(readouts->pdata[0])) {
+    size = readout_size(reader);
+    if (bytes->len % size) {
+        return bad_input(error,
+                         ":%u: from here to line %u are readouts of %u bytes, and one is cut short",
+                         reader->first_line, reader->last_line, size);
+    }
+    if (readouts->len && size != g_bytes_get_size(readouts->pdata[0])) {
         return bad_input(error,
                          ":%u: the readout from here to line %u has %u bytes, but the first has "
                          "%zu; one is cut short, or a line is garbled",
-                         reader->first_line, reader->last_line, bytes->len,
+                         reader->first_line, reader->last_line, size,
                          g_bytes_get_size(readouts->pdata[0]));
     }
-    g_ptr_array_add(readouts, g_bytes_new(bytes->data, bytes->len));
+    for (guint at = 0; at < bytes->len; at += size) {
+        g_ptr_array_add(readouts, g_bytes_new(bytes->data + at, size));
+    }
     g_byte_array_set_size(bytes, 0);
     return true;
 }
@@ -123,9 +184,17 @@ static bool take_numbers(Reader *reader, const Row *row, uint64_t address, GErro
           reader->other_address - 1 + row_address_step(row, &reader->style) == address))) {
         return bad_line(error, reader->last_other_line);
     }
+    if (before == 0 && !reader->style.has_address &&
+        row_leads_into(&reader->title, row, &reader->style)) {
+        return bad_input(error,
+                         ":%u: the numbers after this text may be the dump's first; give them a "
+                         "line of their own, or start the line with #",
+                         reader->title.number);
+    }
     reader->other_address = 0;
     reader->other_lines = 0;
     row_decode(row, &reader->style, reader->bytes);
+    measure_row(reader, before, row->number - reader->last_line);
     reader->first_line = before ? reader->first_line : row->number;
     reader->last_line = row->number;
     reader->last_length = reader->bytes->len - before;
@@ -154,13 +223,20 @@ static bool take_row(Reader *reader, const Row *row, GError **error)
     if (!style->has_address && row_is_truncated(row, style)) {
         return bad_line(error, row->number);
     }
+    reader->title = (Row){.number = row->number, .start = row->start, .end = row->end};
     if (!is_inside) {
         reader->other_address = has_address ? address + 1 : 0;
         reader->other_lines = row->is_complete && !is_title ? reader->other_lines + 1 : 0;
         reader->last_other_line = row->number;
         return true;
     }
-    if (style->has_address && row->end - row->start == 1 && *row->start == '*') {
+    if (row->end - row->start == 1 && *row->start == '*') {
+        if (!style->has_address) {
+            return bad_input(error,
+                             ":%u: with no addresses, * does not say how many lines it stands for; "
+                             "give od the flag -v",
+                             row->number);
+        }
         reader->repeats = true;
     } else if (has_address && !row->has_mark && row->numbers->len == 0) {
         repeat_up_to(reader, address); /* hexdump and od end with the size */

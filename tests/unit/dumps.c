@@ -276,6 +276,37 @@ TEST(a_log_may_hold_several_readouts)
                    2);
 }
 
+static const Listing plain_bytes = {"", "", "%02x ", 1, .row_bytes = 16};
+
+TEST(readouts_with_only_a_comment_or_a_line_end_between_them_are_told_apart)
+{
+    const char *first = listed(&plain_bytes, cells(1));
+    const char *second = listed(&plain_bytes, cells(2));
+    const char *log = text_of("# boot 1\n%s# boot 2\n%s", first, second);
+
+    check_readouts(dump_of(log), 2);
+    check_readouts(dump_of(replaced(log, "\n", "\n\n")), 2);
+    check_readouts(dump_of(text_of("%s\n%s", first, second)), 2);
+    check_readouts(
+        dump_of(text_of("%s\n%s\n", replaced(first, "\n", ""), replaced(second, "\n", ""))), 2);
+    check_readouts(dump_of(text_of("%.*s# bank 2\n%s", 16 * 49, first, first + (size_t)16 * 49)),
+                   1);
+    assert_contains(refusal_of(text_of("%s# boot 3\n%.*s", log, 16 * 49, first)),
+                    "readouts of 512 bytes, and one is cut short");
+}
+
+TEST(a_log_is_text_and_cleared_ram_is_raw_however_many_nuls_they_have)
+{
+    const char *log = listed(&plain_bytes, cells(1));
+    char padded[8192] = "A string in RAM that is otherwise cleared";
+
+    write_bytes("d", padded, sizeof padded);
+    check_bytes(read_dump(), padded, sizeof padded);
+    g_strlcpy(padded, log, sizeof padded);
+    write_bytes("d", padded, sizeof padded);
+    check_readouts(read_dump(), 1);
+}
+
 TEST(a_star_repeats_the_row_before_it)
 {
     const Dump *dump = dump_of("0000000 a1b2 0000 0000 0000 0000 0000 0000 0000\n"
@@ -365,6 +396,11 @@ TEST(a_cut_or_garbled_dump_is_refused_at_its_line)
         {text_of("a1 b2 c3 d4 ?5 f6\n%s",
                  listed(&(Listing){"", "", "%02x ", 1, .row_bytes = 16}, cells(1))),
          "d:1: this line is cut short"},
+        {text_of("SRAM: %s", listed(&plain_bytes, cells(1))), "d:1: the numbers after this text"},
+        {replaced(plain, "memory\n", "ram[] = {"), "d:3: the numbers after this text"},
+        {text_of("Data %s", listed(&(Listing){"", "", "%02x", 1, .row_bytes = 32}, cells(1))),
+         "d:1: the numbers after this text"},
+        {text_of("%s*\n", listed(&plain_bytes, cells(1))), "d:33: with no addresses, *"},
         {"\x80\x81\x01", "it has 3 bytes"},
     };
     GError *error = NULL;
