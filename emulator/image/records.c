@@ -5,6 +5,8 @@
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
 enum { HEX_DATA, HEX_END, HEX_SEGMENT, HEX_START_SEGMENT, HEX_LINEAR, HEX_START_LINEAR, HEX_TYPES };
 
 typedef struct {
@@ -21,9 +23,35 @@ typedef struct {
     const char *next;
 } Line;
 
+/* A record that has lost its mark, or has something before it, ends in bytes whose sum comes out.
+ */
+static bool ends_like_record(const Line *line)
+{
+    uint8_t sum = 0;
+    size_t size = 0;
+
+    for (const char *at = line->end;
+         at - line->start >= 2 && g_ascii_isxdigit(at[-1]) && g_ascii_isxdigit(at[-2]); at -= 2) {
+        const uint8_t count =
+            (uint8_t)(g_ascii_xdigit_value(at[-2]) * 16 + g_ascii_xdigit_value(at[-1]));
+
+        sum = (uint8_t)(sum + count);
+        size++;
+        if (size >= 5 && ((sum == 0 && count == size - 5) || (sum == 0xff && count == size - 1))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One bit turns the : of a record into a ;. */
 static bool is_comment(const Line *line)
 {
-    return strchr("#;", *line->start) || g_str_has_prefix(line->start, "//");
+    const bool is_record = *line->start == ';' &&
+                           line->start + 1 + strspn(line->start + 1, HEX_DIGITS) == line->end &&
+                           ends_like_record(line);
+
+    return (strchr("#;", *line->start) && !is_record) || g_str_has_prefix(line->start, "//");
 }
 
 /* Skips blank lines and comments. */
@@ -46,31 +74,10 @@ static bool next_line(Line *line)
 
 static bool starts_like_record(const Line *line)
 {
-    const size_t digits = strspn(line->start + 1, "0123456789abcdefABCDEF");
+    const size_t digits = strspn(line->start + 1, HEX_DIGITS);
 
     return (*line->start == ':' && digits >= 2) ||
            (g_ascii_toupper(*line->start) == 'S' && g_ascii_isdigit(line->start[1]) && digits >= 3);
-}
-
-/* A record that has lost its mark, or has something before it, ends in bytes whose sum comes out.
- */
-static bool ends_like_record(const Line *line)
-{
-    uint8_t sum = 0;
-    size_t size = 0;
-
-    for (const char *at = line->end;
-         at - line->start >= 2 && g_ascii_isxdigit(at[-1]) && g_ascii_isxdigit(at[-2]); at -= 2) {
-        const uint8_t count =
-            (uint8_t)(g_ascii_xdigit_value(at[-2]) * 16 + g_ascii_xdigit_value(at[-1]));
-
-        sum = (uint8_t)(sum + count);
-        size++;
-        if (size >= 5 && ((sum == 0 && count == size - 5) || (sum == 0xff && count == size - 1))) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* The first line may be a title. */

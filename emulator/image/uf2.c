@@ -67,41 +67,66 @@ static int compare(uint32_t a, uint32_t b)
     return (a > b) - (a < b);
 }
 
+static int by_address(const void *a, const void *b)
+{
+    return compare((*(const Block *const *)a)->address, (*(const Block *const *)b)->address);
+}
+
 static int by_number(const void *a, const void *b)
 {
     const Block *first = *(const Block *const *)a;
     const Block *second = *(const Block *const *)b;
 
-    return first->count != second->count ? compare(first->count, second->count)
-                                         : compare(first->number, second->number);
+    return first->count != second->count     ? compare(first->count, second->count)
+           : first->number != second->number ? compare(first->number, second->number)
+                                             : by_address(a, b);
 }
 
-static int by_address(const void *a, const void *b)
+/* Checks the blocks from `*at` on that give one count, and moves past them. If files of one length
+ * were joined, each number comes with an address for each file. */
+static bool check_numbers(const GPtrArray *blocks, guint *at, GError **error)
 {
-    return compare((*(const Block *const *)a)->address, (*(const Block *const *)b)->address);
+    const Block *const *all = (const Block *const *)blocks->pdata;
+    const uint32_t count = all[*at]->count;
+    uint32_t files = 0;
+    uint32_t fewest = UINT32_MAX;
+    uint32_t rarest = 0;
+
+    for (uint32_t number = 0; number < count && fewest > 0; number++) {
+        const Block *last = NULL;
+        uint32_t addresses = 0;
+        uint32_t others = 0;
+
+        for (; *at < blocks->len && all[*at]->count == count && all[*at]->number == number; ++*at) {
+            others += !is_for_flash(all[*at]);
+            if (is_for_flash(all[*at]) && (!last || last->address != all[*at]->address)) {
+                last = all[*at];
+                addresses++;
+            }
+        }
+        files = MAX(files, addresses);
+        rarest = addresses + others < fewest ? number : rarest;
+        fewest = MIN(fewest, addresses + others);
+    }
+    for (; *at < blocks->len && all[*at]->count == count; ++*at) {
+        files = MAX(files, is_for_flash(all[*at]));
+    }
+    return fewest >= files ||
+           bad_input(error, ": UF2 block %u of %u is missing; the file is cut short or damaged",
+                     rarest, count);
 }
 
 /* A bootloader starts nothing until it has every block. Files may have been joined, and their
  * blocks are told apart by the count that each gives. */
 static bool check_complete(GPtrArray *blocks, GError **error)
 {
-    g_ptr_array_sort(blocks, by_number);
-    for (guint i = 0; i < blocks->len;) {
-        const uint32_t count = ((const Block *)blocks->pdata[i])->count;
-        uint32_t next = 0;
-        bool is_used = false;
+    bool ok = true;
 
-        for (; i < blocks->len && ((const Block *)blocks->pdata[i])->count == count; i++) {
-            next += ((const Block *)blocks->pdata[i])->number == next;
-            is_used |= is_for_flash(blocks->pdata[i]);
-        }
-        if (is_used && next < count) {
-            return bad_input(error,
-                             ": UF2 block %u of %u is missing; the file is cut short or damaged",
-                             next, count);
-        }
+    g_ptr_array_sort(blocks, by_number);
+    for (guint at = 0; ok && at < blocks->len;) {
+        ok = check_numbers(blocks, &at, error);
     }
-    return true;
+    return ok;
 }
 
 static bool load_blocks(Image *image, GPtrArray *blocks, const Machine *machine, GError **error)

@@ -90,6 +90,16 @@ TEST(uf2_blocks_may_be_repeated_out_of_order_or_meant_for_something_else)
     assert_has_program(load("f"), M3_FLASH + 0x4000);
 }
 
+TEST(joined_uf2_files_of_one_length_must_each_be_whole)
+{
+    GByteArray *file = add_blocks(new_bytes(), "012", 0x2000, NRF52840_FAMILY, APPLICATION);
+
+    add_blocks(file, "01", 0x2000, NRF52840_FAMILY, APPLICATION + 0x10000);
+    assert_contains(refusal("f", "nrf52840dk"), "UF2 block 2 of 3 is missing");
+    add_blocks(file, "2", 0x2000, NRF52840_FAMILY, APPLICATION + 0x10000);
+    assert_int_equal(load("f")->segments->len, 2);
+}
+
 TEST(a_uf2_file_that_a_bootloader_would_not_finish_is_refused)
 {
     GByteArray *file = add_blocks(new_bytes(), "002", 0x2000, NRF52840_FAMILY, APPLICATION);
