@@ -46,7 +46,7 @@ static void put_options(GString *text, const Settings *options, const char *fold
                                       ? quote_path(value, folder)
                                       : yaml_quote(value);
 
-        if (!text_same(name, "machine") && !text_same(name, "seed")) {
+        if (!text_same(name, "machine")) {
             g_string_append_printf(is_common ? text : own, "%s%s: %s\n", is_common ? "" : "  ",
                                    name, quoted);
         }

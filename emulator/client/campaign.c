@@ -17,8 +17,14 @@ static bool find_files(const char *const *paths, GPtrArray *files, GError **erro
             g_ptr_array_add(files, g_strdup(*paths));
         }
         for (guint i = 0; found && i < found->len; i++) {
-            if (!file_only_describes(found->pdata[i])) {
-                g_ptr_array_add(files, g_strdup(found->pdata[i]));
+            const char *path = found->pdata[i];
+
+            if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+                !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)) {
+                return bad_input(error, "%s: a scenario in a folder must be a plain file", path);
+            }
+            if (!file_only_describes(path)) {
+                g_ptr_array_add(files, g_strdup(path));
             }
         }
         if (files->len == before) {

@@ -192,6 +192,13 @@ static bool take_event(Parser *parser, const yaml_event_t *event, uint32_t depth
                                      "starts with * needs quotes",
                                      event->data.alias.anchor);
     }
+    if (event->type == YAML_SCALAR_EVENT          ? event->data.scalar.tag
+        : event->type == YAML_MAPPING_START_EVENT ? event->data.mapping_start.tag
+                                                  : event->data.sequence_start.tag) {
+        return node_error(
+            *result, parser->error,
+            "YAML takes ! for the start of a tag; text that starts with ! needs quotes");
+    }
     if (event->type != YAML_SCALAR_EVENT && !parse_items(parser, *result, depth)) {
         return false;
     }

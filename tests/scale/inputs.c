@@ -124,6 +124,23 @@ TEST(each_command_checks_its_flags_and_operands_by_its_table)
     assert_contains(output_of("coldcell run --help"), "these: instructions, calls, memory");
 }
 
+TEST(a_dump_goes_only_where_its_own_addresses_say)
+{
+    output_of("coldcell sram dump --out d; od -v -Ax -tx1 d/0001.bin | sed 's/^00/2001/;$d' >high");
+    assert_contains(shell("coldcell run seeds.elf --boots 1 --sram high").err,
+                    "starts at 0x20010000");
+    assert_contains(shell("coldcell sram analyze high --address 0x20000000").err,
+                    "but --address puts it at 0x20000000");
+    output_of("coldcell sram analyze high --address 0x20010000");
+}
+
+TEST(a_hex_record_with_a_flipped_colon_is_no_comment)
+{
+    output_of("sed '3s/^/; a note\\n/' probe.hex >noted.hex; sed '3s/^:/;/' probe.hex >cut.hex; "
+              "coldcell run noted.hex --until ready");
+    assert_contains(shell("coldcell run cut.hex --until ready").err, "cut.hex:3: not a whole");
+}
+
 TEST(every_scenario_under_a_folder_is_run_once)
 {
     write_scenario("bundled:guest/m3-seeds.elf", "steps:\n- run: 1us");
@@ -136,10 +153,30 @@ TEST(every_scenario_under_a_folder_is_run_once)
     assert_contains(shell("coldcell grade d").out, "d/linked: a hand-in is a plain file");
 }
 
-TEST(a_subfolder_that_cannot_be_searched_is_an_error)
+TEST(a_yaml_tag_is_refused_instead_of_dropped)
+{
+    static const char *const steps[] = {"assert: ! 1 == 1", "expect: !never ready", "!x {run: 1us}",
+                                        "send: !x [a]"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        write_scenario("probe.elf", text_of("steps:\n- %s", steps[i]));
+        assert_contains(shell("coldcell test s.yaml").err, "starts with ! needs quotes");
+    }
+}
+
+TEST(init_writes_the_seed_that_it_was_given)
+{
+    assert_contains(output_of("coldcell init seeds.elf --name x --seed 5 >&2 && cat x-test.yaml"),
+                    "\nseed: '5'\n");
+    assert_contains(output_of("coldcell secrets x-target.yaml >&2 && cat x-target.yaml"),
+                    "\nseed: '5'\n");
+}
+
+TEST(what_cannot_be_read_in_a_folder_is_an_error)
 {
     static const char *const cases[][2] = {
         {"ln -s gone d/sub", "d/sub: No such file"},
+        {"mkfifo d/pipe.yaml", "d/pipe.yaml: a scenario in a folder must be a plain file"},
         {"mkdir -m 0 d/sub", "d/sub: Permission denied"},
         {"mkdir -p d/sub/more; chmod 444 d/sub", "d/sub/more: Permission denied"},
     };
