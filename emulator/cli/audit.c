@@ -52,6 +52,7 @@ static ColdcellStatus run_audit(Invocation *call, GError **error)
     OutputFile files[FILE_REPORTS] = {0};
     FILE *terminal = NULL;
     bool has_run = false;
+    bool are_written = false;
 
     if (!campaign_flags_check(flags, error)) {
         return COLDCELL_BAD_INPUT;
@@ -73,11 +74,14 @@ static ColdcellStatus run_audit(Invocation *call, GError **error)
             writers[i](audit, files[i].stream);
         }
     }
-    resume_close(audit->campaign, outputs_close(files, FILE_REPORTS, has_run, error));
+    are_written = outputs_close(files, FILE_REPORTS, has_run, error);
+    if (has_run) {
+        (own->is_brief ? audit_write_brief : audit_write_text)(audit, terminal);
+    }
+    resume_close(audit->campaign, flags, are_written);
     if (!has_run) {
         return COLDCELL_CANNOT_RUN;
     }
-    (own->is_brief ? audit_write_brief : audit_write_text)(audit, terminal);
     return audit_passes(audit) ? COLDCELL_OK : COLDCELL_CHECK_FAILED;
 }
 

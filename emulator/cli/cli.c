@@ -56,7 +56,8 @@ static bool add_inputs(const Invocation *call, GError **error)
     return ok;
 }
 
-ColdcellStatus cli_run(const Command *command, const char *program, char **words, GError **error)
+ColdcellStatus cli_run(const Command *command, const char *program, char **words,
+                       void (*before)(void), GError **error)
 {
     Invocation call = {program, .words = words};
     ColdcellStatus status = COLDCELL_OK;
@@ -67,6 +68,9 @@ ColdcellStatus cli_run(const Command *command, const char *program, char **words
     } else if (wants_help) {
         help_command(stdout, HELP_TEXT, command);
     } else if (add_inputs(&call, error)) {
+        if (before) {
+            before();
+        }
         status = command->run(&call, error);
     }
     if (!*error && (fflush(stdout) != 0 || ferror(stdout)) && !cli_interrupted) {

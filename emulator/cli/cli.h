@@ -54,8 +54,10 @@ extern const Command command_init, command_run, command_test, command_merge, com
     command_sram_analyze, command_sram_fit, command_sram_enrol, command_sram_reproduce,
     command_sram_profiles, command_memguard_cost, command_machines;
 
-/* Parses `words` and runs the command. Prints any error, and also leaves it in `error`. */
-ColdcellStatus cli_run(const Command *command, const char *program, char **words, GError **error);
+/* Parses `words` and runs the command. `before`, unless NULL, is called just before it runs. Prints
+ * any error, and also leaves it in `error`. */
+ColdcellStatus cli_run(const Command *command, const char *program, char **words,
+                       void (*before)(void), GError **error);
 
 static inline bool cli_is_given(const Invocation *call, const char *flag)
 {

@@ -12,36 +12,32 @@ typedef struct {
     const char *path;
     FileKind kind;
     bool has_verdict;
-    struct stat status; /* before the command ran */
+    struct stat status; /* to tell whether the command has replaced it */
 } EarlierReport;
 
-/* KIND_FOREIGN if the word is no report's flag. One dash is an error, but says what was meant. */
-static FileKind kind_named_by(const char *word, const char *command)
-{
-    g_autofree char *name = g_strndup(word, strcspn(word, "="));
-    const char *flag = *name == '-' ? name + strspn(name, "-") : "";
+static GArray *reports; /* of EarlierReport */
 
-    if (g_str_equal(flag, "json")) {
-        return g_str_equal(command, "test") ? KIND_SHARD : KIND_JSON;
-    }
-    if (g_str_equal(flag, "csv")) {
-        return g_str_equal(command, "grade") ? KIND_MARKS : KIND_CSV;
-    }
-    return g_str_equal(flag, "junit")  ? KIND_JUNIT
-           : g_str_equal(flag, "html") ? KIND_HTML
-                                       : KIND_FOREIGN;
+/* One dash is an error, but says what was meant. */
+static bool is_flag(const char *word, const char *const *names)
+{
+    const char *start = word + strspn(word, "-");
+    g_autofree char *name = g_strndup(start, strcspn(start, "="));
+
+    return *word == '-' && g_strv_contains(names, name);
 }
 
-static bool is_earlier_report(EarlierReport *report)
+/* Of any format, since the flags may have been mixed up. */
+static bool is_earlier_report(EarlierReport *report, bool writes_shard)
 {
-    if (output_descriptor(report->path) >= 0 || stat(report->path, &report->status) != 0) {
+    if (output_descriptor(report->path) >= 0 || stat(report->path, &report->status) != 0 ||
+        !S_ISREG(report->status.st_mode)) {
         return false;
     }
-    return S_ISREG(report->status.st_mode) && report->status.st_size > 0 &&
-           output_check(report->path, report->kind, NULL);
+    report->kind = file_kind_of(report->path);
+    return report->kind <= KIND_LAST_REPORT && (report->kind != KIND_SHARD || writes_shard);
 }
 
-static void drop_reports_named(ErrorReports *reports, const char *word)
+static void drop_reports_named(const char *word)
 {
     const char *equals = *word == '-' ? strchr(word, '=') : NULL;
     struct stat named;
@@ -53,35 +49,40 @@ static void drop_reports_named(ErrorReports *reports, const char *word)
     }
 }
 
-ErrorReports *error_reports_find(char **words)
+void error_reports_find(char **words)
 {
-    ErrorReports *reports = g_array_new(FALSE, FALSE, sizeof(EarlierReport));
+    static const char *const formats[] = {"json", "junit", "csv", "html", NULL};
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     bool are_operands = false;
+    bool writes_shard = false;
 
+    reports = g_array_new(FALSE, FALSE, sizeof(EarlierReport));
+    for (char **word = words; *word; word++) {
+        writes_shard |=
+            g_str_equal(*words, "test") && is_flag(*word, (const char *[]){"shard", NULL});
+    }
     for (char **word = words + 1; *word; word++) {
         const char *equals = strchr(*word, '=');
         EarlierReport report = {
             .path = equals ? equals + 1 : word[1],
-            .kind = are_operands ? KIND_FOREIGN : kind_named_by(*word, words[0]),
             .has_verdict = !g_str_equal(words[0], "sram") && !g_str_equal(words[0], "memguard"),
         };
 
-        if (report.kind == KIND_FOREIGN || !report.path || g_str_has_prefix(report.path, "--")) {
+        if (are_operands || !is_flag(*word, formats) || !report.path ||
+            g_str_has_prefix(report.path, "--")) {
             are_operands |= g_str_equal(*word, "--");
             g_ptr_array_add(others, *word);
             continue;
         }
         word += !equals;
-        if (is_earlier_report(&report)) {
+        if (is_earlier_report(&report, writes_shard)) {
             g_array_append_val(reports, report);
         }
     }
     /* The flags may not have been understood, so any other word may be an input. */
     for (guint i = 0; reports->len && i < others->len; i++) {
-        drop_reports_named(reports, others->pdata[i]);
+        drop_reports_named(others->pdata[i]);
     }
-    return reports;
 }
 
 static void put_json(FILE *out, const char *message)
@@ -160,16 +161,35 @@ static void remove_stale(const EarlierReport *report)
             report->path);
 }
 
-void error_reports_write(const ErrorReports *reports, const char *message)
+static void write_error(EarlierReport *report, const char *message)
+{
+    if (!is_unchanged(report) || !guard_check_is_no_input(report->path, NULL)) {
+        return;
+    }
+    if (replace(report, message)) {
+        (void)stat(report->path, &report->status);
+    } else {
+        remove_stale(report);
+    }
+}
+
+void error_reports_begin(void)
+{
+    for (guint i = 0; i < reports->len; i++) {
+        EarlierReport *report = &g_array_index(reports, EarlierReport, i);
+
+        /* Replacing such a file would hide it from the guard, which is about to refuse it. */
+        if (!guard_is_printed_to(&report->status)) {
+            write_error(report, "the command has not finished: it is running, or was killed");
+        }
+    }
+}
+
+void error_reports_write(const char *message)
 {
     g_autofree char *shown = text_shown(message);
 
     for (guint i = 0; i < reports->len; i++) {
-        const EarlierReport *report = &g_array_index(reports, EarlierReport, i);
-
-        if (is_unchanged(report) && guard_check_is_no_input(report->path, NULL) &&
-            !replace(report, shown)) {
-            remove_stale(report);
-        }
+        write_error(&g_array_index(reports, EarlierReport, i), shown);
     }
 }

@@ -1,6 +1,7 @@
 #include "emulator/cli/guard.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "emulator/util/bundle.h"
@@ -36,6 +37,11 @@ static bool is_redirected_to(int stream, const struct stat *file)
     return S_ISREG(file->st_mode) && fstat(stream, &status) == 0 && file_is_same(&status, file);
 }
 
+bool guard_is_printed_to(const struct stat *file)
+{
+    return is_redirected_to(STDOUT_FILENO, file) || is_redirected_to(STDERR_FILENO, file);
+}
+
 static bool refuse_input(const char *output, const char *input, GError **error)
 {
     return g_str_equal(output, input)
@@ -49,12 +55,11 @@ static bool refuse_input(const char *output, const char *input, GError **error)
 /* An empty one has nothing to lose, and may be a report in a folder that is being read. */
 static bool check_is_not_printed_to(const char *path, const struct stat *status, GError **error)
 {
-    const bool is_stderr = is_redirected_to(STDERR_FILENO, status);
-
-    if (status->st_size == 0 || (!is_stderr && !is_redirected_to(STDOUT_FILENO, status))) {
+    if (status->st_size == 0 || !guard_is_printed_to(status)) {
         return true;
     }
-    if (is_stderr && !freopen("/dev/null", "w", stderr)) { /* even the error would damage it */
+    /* Even the error would damage it. */
+    if (is_redirected_to(STDERR_FILENO, status) && !freopen("/dev/null", "w", stderr)) {
         _exit(ERROR_BAD_INPUT);
     }
     return bad_input(error, "%s is an input, and stdout is redirected to it", path);
@@ -62,7 +67,8 @@ static bool check_is_not_printed_to(const char *path, const struct stat *status,
 
 static bool check_input(const char *path, bool is_remembered, GError **error)
 {
-    g_autofree char *resolved = path_resolve(path);
+    g_autofree char *resolved =
+        path_resolve(g_str_equal(path, "-") ? "./-" : path); /* not stdout */
     struct stat status;
     g_autofree char *identity = identity_of(resolved, &status);
     const Output *output = g_hash_table_lookup(outputs, identity);
@@ -104,6 +110,7 @@ void guard_start(void)
             _exit(ERROR_CANNOT_RUN);
         }
     }
+    (void)signal(SIGXFSZ, SIG_IGN); /* a write past the limit fails, as on a full disk */
     inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     outputs = g_hash_table_new(g_str_hash, g_str_equal);
     file_set_reader(read_input);
@@ -134,8 +141,7 @@ bool guard_add_output(const char *path, FileKind kind, GError **error)
                                "%s and %s are the same file; give each output a file of its own",
                                other->name, path);
     }
-    if (!is_descriptor &&
-        (is_redirected_to(STDOUT_FILENO, &status) || is_redirected_to(STDERR_FILENO, &status))) {
+    if (!is_descriptor && guard_is_printed_to(&status)) {
         return bad_input(error, "%s is an output, and stdout or stderr is redirected to it", path);
     }
     if (!output_check(path, kind, error)) {

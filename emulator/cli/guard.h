@@ -3,6 +3,8 @@
 #ifndef CLI_GUARD_H
 #define CLI_GUARD_H
 
+#include <sys/stat.h>
+
 #include "emulator/util/output_file.h"
 
 /* Before any file is opened, so that none takes the place of a closed stdin, stdout or stderr. From
@@ -23,5 +25,7 @@ bool outputs_close(OutputFile *files, size_t count, bool keep, GError **error);
 
 /* For an output that is not added, as it is one of thousands or a failed command's report. */
 bool guard_check_is_no_input(const char *path, GError **error);
+/* Whether stdout or stderr is redirected to it. */
+bool guard_is_printed_to(const struct stat *file);
 
 #endif

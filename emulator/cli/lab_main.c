@@ -78,5 +78,5 @@ int main(G_GNUC_UNUSED int count, char **words)
     guard_start();
     (void)setlocale(LC_CTYPE, "");
     g_set_prgname("coldcell lab");
-    return (int)cli_run(&command, words[0], words + 1, &error);
+    return (int)cli_run(&command, words[0], words + 1, NULL, &error);
 }

@@ -50,18 +50,19 @@ static ColdcellStatus refuse_unknown(char **words, GError **error)
 
 static ColdcellStatus run_command(const char *program, char **words)
 {
-    g_autoptr(GArray) earlier_reports = error_reports_find(words);
     /* Dumps are read only once, and may be gigabytes. */
     G_GNUC_UNUSED g_autoptr(FileCache) cache =
         g_str_equal(*words, "sram") ? NULL : file_cache_new();
     g_autoptr(GError) error = NULL;
     uint32_t length = 0;
     const Command *command = command_find(commands, words, &length);
-    const ColdcellStatus status =
-        command ? cli_run(command, program, words + length, &error) : refuse_unknown(words, &error);
+    ColdcellStatus status = COLDCELL_OK;
 
+    error_reports_find(words);
+    status = command ? cli_run(command, program, words + length, error_reports_begin, &error)
+                     : refuse_unknown(words, &error);
     if (status != COLDCELL_OK) {
-        error_reports_write(earlier_reports, error ? error->message : "the run could not continue");
+        error_reports_write(error ? error->message : "the run could not continue");
     }
     return status;
 }

@@ -24,7 +24,7 @@ static void create_like_reports(const char *path, const OutputFile files[FILE_RE
     struct stat status;
 
     for (uint32_t i = 0; i < FILE_REPORTS; i++) {
-        if (files[i].temporary && stat(files[i].temporary, &status) == 0) {
+        if (files[i].temporary && fstat(fileno(files[i].stream), &status) == 0) {
             mode &= status.st_mode | S_IRWXU;
         }
     }
@@ -75,9 +75,20 @@ bool resume_open(Campaign *campaign, const CampaignFlags *flags,
     return campaign->checkpoint || !flags->resume;
 }
 
-void resume_close(Campaign *campaign, bool reports_are_written)
+static bool is_only_result_lost(const CampaignFlags *flags)
 {
-    const bool is_needed = !reports_are_written || campaign->result->counts.trials[TRIAL_CRASHED];
+    for (uint32_t i = 0; i < FILE_REPORTS; i++) {
+        if (flags->paths[i]) {
+            return false;
+        }
+    }
+    return fflush(stdout) != 0 || ferror(stdout);
+}
+
+void resume_close(Campaign *campaign, const CampaignFlags *flags, bool reports_are_written)
+{
+    const bool is_needed = !reports_are_written || is_only_result_lost(flags) ||
+                           campaign->result->counts.trials[TRIAL_CRASHED];
 
     if (!campaign->checkpoint) {
         return;

@@ -8,6 +8,6 @@
 bool resume_open(Campaign *campaign, const CampaignFlags *flags,
                  const OutputFile files[FILE_REPORTS], GError **error);
 /* Removes it, unless running the command again would do more. */
-void resume_close(Campaign *campaign, bool reports_are_written);
+void resume_close(Campaign *campaign, const CampaignFlags *flags, bool reports_are_written);
 
 #endif

@@ -45,7 +45,8 @@ static void power_up(Board *board, const BoardSnapshot *unpowered, uint64_t numb
 }
 
 /* All are checked before any is written. One that has the right bytes already is left alone. */
-static bool write_dumps(Board *board, const char *folder, uint64_t count, GError **error)
+static bool write_dumps(Board *board, FileKind kind, const char *folder, uint64_t count,
+                        GError **error)
 {
     BoardSnapshot *unpowered = board_save(board);
     bool ok = true;
@@ -53,9 +54,9 @@ static bool write_dumps(Board *board, const char *folder, uint64_t count, GError
     for (uint64_t number = 1; ok && number <= count; number++) {
         g_autofree char *path = dump_path(folder, number);
 
-        if (!output_check(path, KIND_DUMP, NULL)) {
+        if (!output_check(path, kind, NULL)) {
             power_up(board, unpowered, number);
-            ok = holds_sram(path, board) || output_check(path, KIND_DUMP, error);
+            ok = holds_sram(path, board) || output_check(path, kind, error);
         }
         ok = ok && guard_check_is_no_input(path, error);
     }
@@ -63,8 +64,8 @@ static bool write_dumps(Board *board, const char *folder, uint64_t count, GError
         g_autofree char *path = dump_path(folder, number);
 
         power_up(board, unpowered, number);
-        ok = holds_sram(path, board) || output_write(path, KIND_DUMP, board->own_sram,
-                                                     machine_sram_size(board->machine), error);
+        ok = holds_sram(path, board) ||
+             output_write(path, kind, board->own_sram, machine_sram_size(board->machine), error);
     }
     board_snapshot_free(unpowered);
     return ok;
@@ -95,7 +96,9 @@ static ColdcellStatus dump_sram(Invocation *call, GError **error)
     board = board_new(plan->config.machine, NULL);
     board_configure(board, &plan->config, plan->sram_dump);
     stale = dump_path(folder, flags->count + 1);
-    if (write_dumps(board, folder, flags->count, error) && g_file_test(stale, G_FILE_TEST_EXISTS)) {
+    if (write_dumps(board, plan->config.profile->clone.size ? KIND_CLONE_DUMP : KIND_DUMP, folder,
+                    flags->count, error) &&
+        g_file_test(stale, G_FILE_TEST_EXISTS)) {
         cli_say("note: %s and any after it are from an earlier run", stale);
     }
     board_free(board);

@@ -56,7 +56,7 @@ static ColdcellStatus run_test(Invocation *call, GError **error)
               resume_open(campaign, &test->campaign, reports.files, error) &&
               campaign_run(campaign, test->campaign.jobs, reports.listeners, error) &&
               recording_commit(&test->recording, error);
-    resume_close(campaign, reports_close(&reports, has_run, error));
+    resume_close(campaign, &test->campaign, reports_close(&reports, has_run, error));
     recording_close(&test->recording, false);
     return counts_status(&campaign->result->counts);
 }

@@ -11,9 +11,14 @@
 
 #define LARGEST_STATE (64 * MIB)
 
+/* On the folder where the state really is, as its file may be a link. */
 static bool take_lock(StateFolder *folder, GError **error)
 {
-    folder->lock = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    g_autofree char *file = g_build_filename(folder->path, STATE_FILE, NULL);
+    g_autofree char *real_file = output_real_path(file);
+    g_autofree char *real_folder = g_path_get_dirname(real_file);
+
+    folder->lock = open(real_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->lock >= 0 && flock(folder->lock, LOCK_EX | LOCK_NB) == 0) {
         return true;
     }

@@ -3,14 +3,16 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #define MARK_ATTRIBUTE "user.coldcell"
+#define CHECKSUM_LINE "# `sram fit` replaces this file only until you edit it. Checksum: "
 
-enum { HEAD_SIZE = 8192, MARK_SIZE = 64 };
+enum { HEAD_SIZE = 8192, MARK_SIZE = 128 };
 
 /* A scenario may be JSON too, and start with the same key, so the keys after it count. */
 #define JSON_KEY(name) "\\s*\"" name "\"\\s*:\\s*"
@@ -23,7 +25,8 @@ enum { HEAD_SIZE = 8192, MARK_SIZE = 64 };
 /* A pattern matches the start of the file, and must go on matching what each release wrote. */
 static const struct {
     const char *name, *pattern;
-    bool is_private, is_marked;
+    const char *attribute; /* how its extended attribute starts, if it is told by that */
+    bool is_private, has_checksum_line;
 } kinds[KIND_FOREIGN + 1] = {
     [KIND_JSON] = {"a JSON report", .pattern = JSON_RESULT "(" JSON_KEY(
                                         "scenarios") "|" JSON_AUDIT ")|" JSON_SRAM "|" JSON_COST},
@@ -41,51 +44,70 @@ static const struct {
     [KIND_TRACE] = {"a trace", .pattern = "(?=[ \\d]{10}) *(0|[1-9]\\d*) +([0-9a-f]{8}  \\D.{35}|"
                                           "(read|write|call|return to|reset:|exception|resume) )"},
     [KIND_COVERAGE] = {"a coverage file", .pattern = "TN:\\RSF:"},
-    [KIND_PROFILE] = {"a fitted profile", .pattern = FITTED_PROFILE("Fitted to")},
-    [KIND_CLONE] = {"a fitted profile", FITTED_PROFILE("A clone, from"), .is_private = true},
+    [KIND_PROFILE] = {"an unedited fit", .pattern = FITTED_PROFILE("Fitted to"),
+                      .has_checksum_line = true},
+    [KIND_CLONE] = {"an unedited fit", FITTED_PROFILE("A clone, from"), .is_private = true,
+                    .has_checksum_line = true},
     [KIND_HELPER_DATA] = {"helper data", "(?s).{96,4096}(PUF1|1FUP)\\z", .is_private = true},
     [KIND_STATE] = {"a state", .pattern = "coldcell state\\n\\x00"},
     [KIND_CLONE_STATE] = {"a state", .is_private = true},
     [KIND_CHECKPOINT] = {"a checkpoint", .pattern = "coldcell resume\\x00"},
-    [KIND_DUMP] = {"a dump", .is_marked = true},
-    [KIND_CONSOLE] = {"a console's text", .is_marked = true},
+    [KIND_DUMP] = {"a dump", .attribute = "dump"},
+    [KIND_CLONE_DUMP] = {"a dump", .attribute = "clone dump", .is_private = true},
+    [KIND_CONSOLE] = {"a console's text", .attribute = "console"},
 };
 
-static void make_mark(int file, FileKind kind, char mark[MARK_SIZE])
+static uLong checksum_of(int file, off_t size)
 {
     uint8_t chunk[1 << 16];
     uLong checksum = 0;
-    off_t size = 0;
+    ssize_t count = 0;
 
-    for (ssize_t count = 0; (count = pread(file, chunk, sizeof chunk, size)) > 0; size += count) {
-        checksum = crc32(checksum, chunk, (uInt)count);
+    for (off_t at = 0; at < size && (count = pread(file, chunk, sizeof chunk, at)) > 0;
+         at += count) {
+        checksum = crc32(checksum, chunk, (uInt)MIN(count, size - at));
     }
-    g_snprintf(mark, MARK_SIZE, "%s %jd %08lx", kind == KIND_DUMP ? "dump" : "console",
-               (intmax_t)size, checksum);
+    return checksum;
+}
+
+/* Of the first `size` bytes. */
+static char *mark_for(int file, off_t size, FileKind kind)
+{
+    const uLong checksum = checksum_of(file, size);
+
+    return kinds[kind].attribute
+               ? g_strdup_printf("%s %jd %08lx", kinds[kind].attribute, (intmax_t)size, checksum)
+               : g_strdup_printf(CHECKSUM_LINE "%08lx\n", checksum);
 }
 
 void file_kind_mark(int file, FileKind kind)
 {
-    char mark[MARK_SIZE];
+    if (kinds[kind].attribute || kinds[kind].has_checksum_line) {
+        g_autofree char *mark = mark_for(file, lseek(file, 0, SEEK_END), kind);
 
-    if (kinds[kind].is_marked) {
-        make_mark(file, kind, mark);
-        (void)fsetxattr(file, MARK_ATTRIBUTE, mark, strlen(mark), 0);
+        (void)(kinds[kind].attribute ? fsetxattr(file, MARK_ATTRIBUTE, mark, strlen(mark), 0)
+                                     : dprintf(file, "%s", mark));
     }
 }
 
-static FileKind kind_by_mark(int file)
+/* True too for a kind that has none. */
+static bool has_mark(int file, FileKind kind)
 {
+    off_t size = lseek(file, 0, SEEK_END);
     char stated[MARK_SIZE] = "";
-    char mark[MARK_SIZE];
+    g_autofree char *mark = NULL;
+    ssize_t length = 0;
 
-    if (fgetxattr(file, MARK_ATTRIBUTE, stated, sizeof stated - 1) <= 0) {
-        return KIND_FOREIGN;
+    if (kinds[kind].attribute) {
+        length = fgetxattr(file, MARK_ATTRIBUTE, stated, sizeof stated - 1);
+    } else if (kinds[kind].has_checksum_line) {
+        size -= (off_t)strlen(CHECKSUM_LINE "01234567\n");
+        length = pread(file, stated, sizeof stated - 1, size);
+    } else {
+        return true;
     }
-    const FileKind kind = g_str_has_prefix(stated, "dump") ? KIND_DUMP : KIND_CONSOLE;
-
-    make_mark(file, kind, mark);
-    return g_str_equal(mark, stated) ? kind : KIND_FOREIGN;
+    mark = length > 0 ? mark_for(file, size, kind) : NULL;
+    return g_strcmp0(mark, stated) == 0;
 }
 
 static bool starts_with(const char *pattern, const char *head, ssize_t size)
@@ -108,20 +130,25 @@ FileKind file_kind_of(const char *path)
         return found;
     }
     size = read(file, head, sizeof head);
-    found = size == 0 ? KIND_EMPTY : kind_by_mark(file);
-    close(file);
-    for (FileKind kind = 0; size > 0 && found == KIND_FOREIGN && kind < KIND_FOREIGN; kind++) {
-        found = kinds[kind].pattern && starts_with(kinds[kind].pattern, head, size) ? kind : found;
+    found = size == 0 ? KIND_EMPTY : found;
+    for (FileKind kind = 0; found == KIND_FOREIGN && kind < KIND_FOREIGN; kind++) {
+        found = kinds[kind].attribute && has_mark(file, kind) ? kind : found;
     }
+    for (FileKind kind = 0; size > 0 && found == KIND_FOREIGN && kind < KIND_FOREIGN; kind++) {
+        found = kinds[kind].pattern && starts_with(kinds[kind].pattern, head, size) &&
+                        has_mark(file, kind)
+                    ? kind
+                    : found;
+    }
+    close(file);
     return found;
 }
 
 bool file_kind_replaces(FileKind kind, FileKind old)
 {
-    static const FileKind others[][2] = {{KIND_SHARD, KIND_JSON},
-                                         {KIND_PROFILE, KIND_CLONE},
-                                         {KIND_CLONE, KIND_PROFILE},
-                                         {KIND_CLONE_STATE, KIND_STATE}};
+    static const FileKind others[][2] = {
+        {KIND_SHARD, KIND_JSON},      {KIND_PROFILE, KIND_CLONE},   {KIND_CLONE, KIND_PROFILE},
+        {KIND_DUMP, KIND_CLONE_DUMP}, {KIND_CLONE_DUMP, KIND_DUMP}, {KIND_CLONE_STATE, KIND_STATE}};
     bool replaces = old == kind || old == KIND_EMPTY;
 
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {

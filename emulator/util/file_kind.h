@@ -11,6 +11,7 @@ typedef enum {
     KIND_CSV,
     KIND_MARKS,
     KIND_HTML,
+    KIND_LAST_REPORT = KIND_HTML,
     KIND_LOG,
     KIND_VCD,
     KIND_EXCHANGES,
@@ -23,6 +24,7 @@ typedef enum {
     KIND_CLONE_STATE,
     KIND_CHECKPOINT,
     KIND_DUMP,
+    KIND_CLONE_DUMP,
     KIND_CONSOLE,
     KIND_DRAFT, /* becomes the user's own file, and so is never recognised */
     KIND_EMPTY,
@@ -38,7 +40,8 @@ bool file_kind_is_private(FileKind kind);
 const char *file_kind_name(FileKind kind);
 
 /* A dump or a console's text may be any bytes, so it gets an extended attribute with its checksum,
- * where the file system has those. Other kinds need none. `file` is open for reading. */
+ * where the file system has those. A fitted profile, which the user may go on to edit, gets its
+ * checksum as a last line. Other kinds need none. `file` is open for reading. */
 void file_kind_mark(int file, FileKind kind);
 
 #endif

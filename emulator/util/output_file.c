@@ -110,17 +110,23 @@ static void copy_permissions(int temporary, const struct stat *old, mode_t mode)
     (void)fchmod(temporary, has_group ? mode : mode & ~(mode_t)S_IRWXG);
 }
 
-/* At no time can it be opened by anyone who may not open the finished file. */
+/* It gets its name only when it is whole, so that a killed command leaves nothing. On a file system
+ * that cannot do that, such as NFS, it is a hidden file. At no time can it be opened by anyone who
+ * may not open the finished file. */
 static int open_temporary(OutputFile *file)
 {
     const bool is_private = file_kind_is_private(file->kind);
     struct stat old;
     const bool exists = stat(file->path, &old) == 0;
-    int temporary = -1;
+    const mode_t mode = exists || is_private ? 0600 : 0666;
+    g_autofree char *folder = g_path_get_dirname(file->path);
+    g_autofree char *unique = g_uuid_string_random();
+    int temporary = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
 
-    file->temporary = g_strconcat(file->path, ".part-XXXXXX", NULL);
-    temporary =
-        g_mkstemp_full(file->temporary, O_RDWR | O_CLOEXEC, exists || is_private ? 0600 : 0666);
+    file->temporary = g_strconcat(folder, "/.coldcell-", unique, NULL);
+    if (temporary < 0) {
+        temporary = open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    }
     if (temporary >= 0 && exists) {
         const bool becomes_private = is_private && file_kind_of(file->path) != file->kind;
 
@@ -172,10 +178,14 @@ bool output_is_stdout(const OutputFile *file)
 static bool put_in_place(const OutputFile *file)
 {
     /* New dumps come in thousands, and a crash that loses some has replaced nothing. */
-    const bool needs_sync = file->kind != KIND_DUMP || access(file->path, F_OK) == 0;
+    const bool needs_sync =
+        (file->kind != KIND_DUMP && file->kind != KIND_CLONE_DUMP) || access(file->path, F_OK) == 0;
+    g_autofree char *open_file = g_strdup_printf("/proc/self/fd/%d", fileno(file->stream));
 
     file_kind_mark(fileno(file->stream), file->kind);
     return (!needs_sync || fsync(fileno(file->stream)) == 0) &&
+           (linkat(AT_FDCWD, open_file, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0 ||
+            errno == EEXIST) &&
            rename(file->temporary, file->path) == 0;
 }
 

@@ -148,7 +148,7 @@ TEST(every_command_takes_a_clone_and_it_has_the_chips_cells_at_their_address)
               "--temperature -10C --out new && "
               "od -An -v -tx1 -j 32768 -N 2048 new/0001.bin | tr -d ' \\n')");
     assert_contains(output_of("coldcell run seeds.elf --boots 1 --profile c.yaml"), "seed;");
-    assert_string_equal(output_of("coldcell sram profiles c.yaml"), read_file("c.yaml", NULL));
+    assert_string_equal(output_of("coldcell sram profiles c.yaml"), output_of("sed '$d' c.yaml"));
     check_refused(
         "coldcell sram fit real --address 0x20020000 --clone --out far.yaml >/dev/null && "
         "coldcell sram dump --profile far.yaml --out out",

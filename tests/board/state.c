@@ -62,13 +62,15 @@ TEST(a_test_starts_from_a_copy_and_never_writes_it)
 
 TEST(a_second_user_is_locked_out_and_an_interrupt_still_stores)
 {
-    const Ran ran =
-        shell("mkfifo pipe; coldcell run seeds.elf --state s >pipe & exec 3<pipe; read -r <&3; "
-              "coldcell run probe.elf --state s --time 1s; status=$?; "
-              "kill -TERM $!; cat <&3 >/dev/null; wait $! && exit $status");
+    const Ran ran = shell(
+        "mkfifo pipe; coldcell run seeds.elf --state s >pipe & exec 3<pipe; read -r <&3; "
+        "mkdir t; ln -s ../s/board.state t; coldcell run probe.elf --state t --time 1s 2>linked; "
+        "coldcell run probe.elf --state s --time 1s; status=$?; "
+        "kill -TERM $!; cat <&3 >/dev/null; wait $! && exit $status");
 
     assert_status(ran, 2);
     assert_contains(ran.err, "another coldcell is using it");
+    assert_contains(read_file("linked", NULL), "another coldcell is using it");
     assert_contains(output_of("coldcell run --state s --boots 1"), "seed;");
 }
 

@@ -87,13 +87,12 @@ TEST(each_output_replaces_its_own_kind_or_an_empty_file_and_keeps_the_mode)
     write_passing_scenario();
     output_of("coldcell sram dump --count 3 --out d");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        const char *first = output_of("rm -f out; touch out; %sout >&2; [ $? -le 1 ] && "
-                                      "[ -s out ] && chmod 640 out && stat -c %%i out",
-                                      commands[i]);
-
+        output_of("rm -f out; touch out; %sout >&2; [ $? -le 1 ] && "
+                  "[ -s out ] && chmod 640 out && ln -f out first",
+                  commands[i]);
         assert_string_equal(output_of("%sout >&2; [ $? -le 1 ] && stat -c %%a out", commands[i]),
                             "640\n");
-        assert_string_not_equal(output_of("stat -c %%i out"), first);
+        output_of("[ ! out -ef first ]");
     }
 }
 
@@ -103,11 +102,21 @@ TEST(what_the_first_release_wrote_is_replaced_by_its_own_kind_only)
     output_of("cp " STORED "/* . 2>/dev/null; chmod u+w *-1*");
     assert_refused("coldcell test s.yaml --log result-1.json", "is not a log that coldcell wrote");
     assert_refused("coldcell merge " STORED "/shard-1-?.json --json shard-1-1.json", "is a shard");
-    output_of("coldcell test s.yaml --json result-1.json --record recording-1.txt; "
-              "coldcell sram dump --count 3 --out d && coldcell sram fit d --out "
-              "profile-1-clone.yaml");
+    output_of("coldcell test s.yaml --json result-1.json --record recording-1.txt");
     assert_contains(read_file("result-1.json", NULL), "s.yaml");
     assert_string_equal(read_file("recording-1.txt", NULL), "");
+}
+
+TEST(a_fit_is_replaced_only_until_it_is_edited)
+{
+    static const char *const edits[] = {"s/value: 0/value: 1/", "$d", "$a# mine"};
+
+    output_of("coldcell sram dump --count 3 --out d && coldcell sram fit d --out fit");
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        output_of("sed '%s' fit >edited", edits[i]);
+        assert_refused("coldcell sram fit d --out edited", "edited is not an unedited fit");
+    }
+    output_of("cp fit copy; coldcell sram fit d --out copy");
 }
 
 TEST(an_output_is_no_input_and_no_other_output_under_any_name)
@@ -173,7 +182,7 @@ TEST(simulated_dumps_replace_one_another_but_no_measured_one)
     assert_refused("coldcell sram dump --count 2 --chip 3 --out d", "0002.bin is not a dump that");
 }
 
-TEST(clones_helper_data_and_a_state_with_a_clone_are_private)
+TEST(helper_data_and_all_that_holds_a_clone_are_private)
 {
     assert_string_equal(
         output_of("umask 022; (coldcell sram dump --count 3 --out d; coldcell sram fit d --out fit;"
@@ -181,8 +190,9 @@ TEST(clones_helper_data_and_a_state_with_a_clone_are_private)
                   "coldcell sram fit d --clone --out clone.yaml; "
                   "coldcell sram fit d --clone --out was-fit; "
                   "coldcell run seeds.elf --boots 1 --profile clone.yaml --state st) >&2; "
-                  "stat -c %%a fit helper was-empty clone.yaml was-fit st/board.state | xargs"),
-        "644 600 600 600 600 600\n");
+                  "coldcell sram dump --profile clone.yaml --out c; "
+                  "stat -c %%a fit helper was-empty clone.yaml was-fit st/board.state c/* | xargs"),
+        "644 600 600 600 600 600 600\n");
 }
 
 TEST(a_closed_stream_corrupts_no_file)
@@ -229,9 +239,33 @@ TEST(a_failed_command_replaces_last_runs_reports_by_its_error)
     assert_reports_hold_error("coldcell test s.yaml --firmware probe.hex --coverage c" REPORTS, 2,
                               "build it with -g");
     assert_false(g_file_test("c", G_FILE_TEST_EXISTS));
+    assert_reports_hold_error(
+        "coldcell test s.yaml --json r.xml --junit r.json --csv r.html --html r.csv", 2,
+        "is not a JSON report");
+    assert_reports_hold_error("coldcell test s.yaml" REPORTS " >>r.json", 2, "is redirected to it");
     assert_reports_hold_error("coldcell audit absent.yaml" REPORTS, 2, "No such file");
     assert_reports_hold_error("coldcell merge " STORED "/shard-1-1.json" REPORTS, 2, "is missing");
     assert_reports_hold_error("COLDCELL_BUNDLE=$PWD coldcell test s.yaml" REPORTS, 3, "is missing");
+}
+
+TEST(a_killed_command_leaves_no_old_verdict_and_no_part_of_a_file)
+{
+    static const char *const commands[] = {"test", "merge", "audit"};
+    const char *before = NULL;
+
+    write_passing_scenario();
+    /* Opening the pipe returns once the command has begun to read its input. */
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        assert_reports_hold_error(text_of("rm -f pipe; mkfifo pipe; coldcell %s pipe" REPORTS
+                                          " & exec 3>pipe; kill -KILL $!; wait $!",
+                                          commands[i]),
+                                  137, "has not finished");
+    }
+    before = output_of("ls -A");
+    shell("coldcell run seeds.elf --log new.log >pipe & exec 3<pipe; read -r <&3; kill -KILL $!; "
+          "wait");
+    assert_string_equal(before, output_of("ls -A"));
+    output_of("mkdir st; coldcell run seeds.elf --boots 1 --state st --log st/x.log");
 }
 
 TEST(a_failed_command_changes_nothing_else)
@@ -243,13 +277,18 @@ TEST(a_failed_command_changes_nothing_else)
                    "No such file");
     assert_refused("coldcell merge --json a.json absent.json", "No such file");
     assert_refused("coldcell merge ./r.json --bad --json r.json", "unknown flag");
+    assert_refused("coldcell test --json a.json absent.json", "No such file");
+    assert_string_equal(output_of("cat r.json"),
+                        output_of("coldcell test --json r.json --help >&2; cat r.json"));
+    assert_contains(shell("coldcell test absent.yaml --shard 1/2 --json a.json; cat a.json").out,
+                    "No such file");
+    assert_contains(shell("coldcell run - >>notes 2>&1; cat notes").out, "-: No such file");
 }
 
 TEST(a_full_disk_leaves_no_old_verdict)
 {
     write_passing_scenario();
     output_of("coldcell test s.yaml --junit r.xml");
-    assert_contains(shell("trap '' XFSZ; ulimit -f 0; coldcell test s.yaml --junit r.xml").err,
-                    "withdrawn");
+    assert_contains(shell("ulimit -f 0; coldcell test s.yaml --junit r.xml").err, "withdrawn");
     assert_false(g_file_test("r.xml", G_FILE_TEST_EXISTS));
 }

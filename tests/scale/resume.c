@@ -119,3 +119,12 @@ TEST(a_checkpoint_serves_only_the_run_that_made_it)
     assert_string_equal(output_of("coldcell test s.yaml --seed 2 --json -"),
                         read_file("r.json", NULL));
 }
+
+TEST(the_checkpoint_stays_if_the_only_copy_of_the_results_was_lost)
+{
+    write_scenario("probe.elf", "trials: 3\nsteps:\n- run: 1us");
+    assert_contains(shell("coldcell test s.yaml --resume kept >/dev/full").err,
+                    "3 finished trials are kept");
+    assert_contains(shell("coldcell test s.yaml --resume kept").err, "resuming: 3");
+    assert_false(g_file_test("kept", G_FILE_TEST_EXISTS));
+}
