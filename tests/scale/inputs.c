@@ -168,8 +168,9 @@ TEST(init_writes_the_seed_that_it_was_given)
 {
     assert_contains(output_of("coldcell init seeds.elf --name x --seed 5 >&2 && cat x-test.yaml"),
                     "\nseed: '5'\n");
-    assert_contains(output_of("coldcell secrets x-target.yaml >&2 && cat x-target.yaml"),
-                    "\nseed: '5'\n");
+    assert_contains(
+        output_of("coldcell secrets x-target.yaml >&2; [ $? = 1 ] && cat x-target.yaml"),
+        "\nseed: '5'\n");
 }
 
 TEST(what_cannot_be_read_in_a_folder_is_an_error)
