@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "emulator/util/error.h"
+
+#define DEFAULT_SEEDS "(?:seed|nonce|the code was)[;:= ]+(\\w{4,})"
 #define SECOND UINT64_C(1000000000)
 #define LONGEST_IDLING (60 * SECOND)
 /* Time without power is shown on a logarithmic scale, for that is how cells fade. */
@@ -15,22 +18,39 @@ static void refresh(Experiment *experiment)
     experiment->changes++;
 }
 
-Experiment *experiment_open(const ColdcellOptions *options, GRegex *seed_pattern,
-                            ColdcellStatus *status)
+/* The flag's, or else the exercise's, or else the default. */
+static bool choose_seed_pattern(Experiment *experiment, const char *flag, GError **error)
+{
+    const char *own = experiment->description->seed_pattern;
+    const char *pattern = *own ? own : DEFAULT_SEEDS;
+    g_autoptr(GError) reason = NULL;
+
+    experiment->history.seed_pattern =
+        g_regex_new(flag ? flag : pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, &reason);
+    return !reason ||
+           bad_input(error, "%s: %s", flag ? "--seeds" : "the exercise's 'seeds'", reason->message);
+}
+
+Experiment *experiment_open(const LabSettings *settings, GError **error)
 {
     Experiment *experiment = g_new0(Experiment, 1);
+    ColdcellStatus status = coldcell_open(settings->options, &experiment->board);
 
-    history_init(&experiment->history, seed_pattern);
+    history_init(&experiment->history);
     experiment->done = g_ptr_array_new_with_free_func(g_free);
     experiment->speed = 1;
     experiment->longest_slice_ns = SECOND;
-    *status = coldcell_open(options, &experiment->board);
-    if (*status == COLDCELL_OK) {
+    status = status ? status : coldcell_describe(experiment->board, &experiment->description);
+    if (status == COLDCELL_OK && choose_seed_pattern(experiment, settings->seed_pattern, error)) {
         history_listen(&experiment->history, experiment->board);
-        *status = coldcell_set_up(experiment->board);
+        status = coldcell_set_up(experiment->board);
+        /* The setup may have flashed other firmware. */
+        status = status ? status : coldcell_describe(experiment->board, &experiment->description);
     }
-    *status = *status ? *status : coldcell_describe(experiment->board, &experiment->description);
-    if (*status != COLDCELL_OK) {
+    if (status != COLDCELL_OK) {
+        error_raise(error, (ErrorKind)status, "%s", coldcell_error());
+    }
+    if (*error) {
         experiment_free(experiment);
         return NULL;
     }

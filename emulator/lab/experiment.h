@@ -4,6 +4,7 @@
 #define LAB_EXPERIMENT_H
 
 #include "emulator/lab/history.h"
+#include "emulator/lab/lab.h"
 
 typedef struct {
     char *text;     /* NULL if none is under way */
@@ -32,9 +33,7 @@ typedef struct {
     char *failure; /* why the latest step was undone; the caller's to clear */
 } Experiment;
 
-/* NULL with coldcell_error set, and `status`. */
-Experiment *experiment_open(const ColdcellOptions *options, GRegex *seed_pattern,
-                            ColdcellStatus *status);
+Experiment *experiment_open(const LabSettings *settings, GError **error);
 void experiment_free(Experiment *experiment);
 
 /* Has it done as soon as the steps before it are, even while paused. */

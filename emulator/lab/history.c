@@ -10,11 +10,9 @@ static void entry_free(void *entry)
     g_free(entry);
 }
 
-void history_init(History *history, GRegex *seed_pattern)
+void history_init(History *history)
 {
-    *history = (History){.console = g_string_new(NULL),
-                         .open_line = g_string_new(NULL),
-                         .seed_pattern = seed_pattern};
+    *history = (History){.console = g_string_new(NULL), .open_line = g_string_new(NULL)};
     for (ListId id = 0; id < LISTS; id++) {
         history->lists[id] = g_ptr_array_new_with_free_func(entry_free);
     }
@@ -25,6 +23,7 @@ void history_clear(History *history)
     for (ListId id = 0; id < LISTS; id++) {
         g_ptr_array_unref(history->lists[id]);
     }
+    g_clear_pointer(&history->seed_pattern, g_regex_unref);
     g_string_free(history->console, TRUE);
     g_string_free(history->open_line, TRUE);
 }

@@ -40,9 +40,9 @@ typedef enum { LIST_LINES, LIST_SEEDS, LIST_LEVELS, LIST_TRANSFERS, LISTS } List
 
 typedef struct {
     GPtrArray *lists[LISTS];
-    GString *console;   /* as it came, up to a limit */
-    GString *open_line; /* of the console */
-    GRegex *seed_pattern;
+    GString *console;     /* as it came, up to a limit */
+    GString *open_line;   /* of the console */
+    GRegex *seed_pattern; /* owned; set it before history_listen */
     uint64_t serial;
 } History;
 
@@ -52,8 +52,7 @@ typedef struct {
     char *open_line;
 } HistoryMark;
 
-/* `seed_pattern` must outlive it. */
-void history_init(History *history, GRegex *seed_pattern);
+void history_init(History *history);
 void history_clear(History *history);
 void history_listen(History *history, Coldcell *board);
 

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define DEFAULT_SEEDS "(?:seed|nonce|the code was)[;:= ]+(\\w{4,})"
-
 enum { TOP_BAR = 44, SIDE_COLUMN = 376, LOWER_PANELS = 214, SUPPLY_PANEL = 330, SEEDS_PANEL = 134 };
 
 static void start(Ui *ui, Experiment *experiment)
@@ -31,18 +29,14 @@ static uint32_t first_variable(const ColdcellDescription *description)
 bool ui_open(Ui *ui, const LabSettings *settings, ColdcellStatus *status, char **error_text)
 {
     g_autoptr(GError) error = NULL;
-    Experiment *experiment = NULL;
+    Experiment *experiment = experiment_open(settings, &error);
     size_t sram_size = 0;
 
     *ui =
         (Ui){settings, .typed = g_string_new(NULL), .mouse = {.x = -1, .y = -1}, .is_stale = true};
-    ui->seed_pattern = g_regex_new(settings->seed_pattern ? settings->seed_pattern : DEFAULT_SEEDS,
-                                   G_REGEX_RAW | G_REGEX_CASELESS, 0, &error);
-    *status = COLDCELL_BAD_INPUT;
-    experiment = error ? NULL : experiment_open(settings->options, ui->seed_pattern, status);
     if (!experiment) {
-        *error_text =
-            error ? g_strconcat("--seeds: ", error->message, NULL) : g_strdup(coldcell_error());
+        *status = (ColdcellStatus)error->code;
+        *error_text = g_strdup(error->message);
         return false;
     }
     start(ui, experiment);
@@ -63,7 +57,6 @@ bool ui_open(Ui *ui, const LabSettings *settings, ColdcellStatus *status, char *
 void ui_close(Ui *ui)
 {
     g_clear_pointer(&ui->experiment, experiment_free);
-    g_clear_pointer(&ui->seed_pattern, g_regex_unref);
     map_clear(&ui->map);
     g_string_free(ui->typed, TRUE);
     g_free(ui->message);
@@ -72,13 +65,13 @@ void ui_close(Ui *ui)
 void ui_change_chip(Ui *ui, uint64_t chip)
 {
     g_autofree char *number = g_strdup_printf("%" PRIu64, chip);
-    ColdcellStatus status = COLDCELL_OK;
+    g_autoptr(GError) error = NULL;
     Experiment *other = NULL;
 
     coldcell_options_set(ui->settings->options, "chip", number);
-    other = experiment_open(ui->settings->options, ui->seed_pattern, &status);
+    other = experiment_open(ui->settings, &error);
     if (!other) {
-        ui_show_message(ui, true, "%s", coldcell_error());
+        ui_show_message(ui, true, "%s", error->message);
         return;
     }
     other->speed = ui->experiment->speed;

@@ -30,7 +30,6 @@ typedef enum { TYPING_NOTHING, TYPING_INPUT, TYPING_STEP } Typing;
 
 typedef struct {
     const LabSettings *settings;
-    GRegex *seed_pattern;
     Experiment *experiment;
     Map map;
     Canvas canvas;

@@ -92,6 +92,9 @@ bool worker_describe(Worker *worker, G_GNUC_UNUSED const Message *request,
 {
     const Plan *plan = worker->plan;
     const Machine *machine = plan->config.machine;
+    const Node *exercise = worker->scenario ? worker->scenario->keys[KEY_EXERCISE] : NULL;
+    const Node *seeds =
+        exercise && exercise->kind == NODE_MAP ? node_find(exercise, "seeds") : NULL;
     g_autofree char *title = title_of(worker);
     g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(ColdcellRegion));
 
@@ -111,6 +114,8 @@ bool worker_describe(Worker *worker, G_GNUC_UNUSED const Message *request,
                                .nominal_mv = machine->nominal_mv,
                                .resets_below_mv = machine->resets_below_mv,
                                .has_memory_bus = machine_memory(machine, MEMORY_SRAM)->is_off_chip,
+                               .seed_pattern =
+                                   seeds && seeds->kind == NODE_SCALAR ? seeds->text->str : NULL,
                            }});
 }
 
