@@ -101,10 +101,13 @@ TEST(the_arm_scenarios_give_the_same_console_and_results)
             continue;
         }
         assert_same_results(arguments, true);
-        assert_same_results(text_of("%s --trials %d %s", arguments,
-                                    strstr(text, "\nfaults:") ? 40 : 1,
-                                    strstr(text, "\nsweep:") ? "--shard 1/3" : ""),
-                            false);
+        /* Only these can have more points than the one that has just run, or faults. */
+        if (strstr(text, "\nsweep:") || strstr(text, "\nfaults:") || strstr(text, "\nbase:")) {
+            assert_same_results(text_of("%s --trials %d %s", arguments,
+                                        strstr(text, "\nfaults:") ? 40 : 1,
+                                        strstr(text, "\nsweep:") ? "--shard 1/3" : ""),
+                                false);
+        }
         compared++;
     }
     assert_true(compared >= 40);
