@@ -8,6 +8,7 @@ coldcell() {
     *" --trials "*) caps=() ;;
     "test "*) caps=(--trials 2) ;;
     "audit "*) caps=(--trials 1 --set guesses=100000) ;;
+    "grade "*" --target "*) caps=(--seed 1 --seconds 5) ;; # a search in vain would take a minute
     "grade "*) caps=(--seed 1) ;;
     "run "*) caps=(--time 100ms) ;;
     "lab "*) caps=(--measure 1) ;;
