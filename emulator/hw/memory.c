@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/hw/board.h"
+#include "sram_model/allocate.h"
 #include "sram_model/keyed_random.h"
 
 /* A cell is left weak if the cut comes within this share of the operation of its moment (assumed).
@@ -38,6 +39,8 @@ void memory_init(Memory *memory, const MemorySpec *spec, Board *board, uint8_t *
         return;
     }
     memory->bytes = g_aligned_alloc(1, spec->size, MEMORY_SAVE_PAGE);
+    /* With small pages, erasing a large flash takes a quarter of a worker's start. */
+    sram_advise_huge_pages(memory->bytes, spec->size);
     if (spec->factory) {
         memcpy(memory->bytes, spec->factory, spec->size);
         return;
