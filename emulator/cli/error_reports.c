@@ -57,7 +57,7 @@ void error_reports_find(char **words)
     bool writes_shard = false;
 
     reports = g_array_new(FALSE, FALSE, sizeof(EarlierReport));
-    for (char **word = words; *word; word++) {
+    for (char **word = words + 1; *word; word++) {
         writes_shard |=
             g_str_equal(*words, "test") && is_flag(*word, (const char *[]){"shard", NULL});
     }
