@@ -30,8 +30,9 @@ slow = [
 # The sanitizers find nothing new in these. Their time goes into code that QEMU generates, into
 # statistics or into other programs, and quicker tests reach the same host code.
 not_sanitized = [
-  'atecc-psa', 'board-determinism', 'board-mitigations', 'board-paper', 'board-puf', 'engines-agreement',
-  'faults-equivalence', 'formats-schema', 'install-package', 'lab-course', 'nrf52840dk-audit', 'sensor-device',
+  'atecc-attacks', 'atecc-psa', 'board-determinism', 'board-mitigations', 'board-paper', 'board-puf',
+  'board-real_dumps', 'board-wear', 'engines-agreement', 'faults-equivalence', 'formats-schema',
+  'install-package', 'lab-course', 'nrf52840dk-audit', 'or1200-attacks', 'scale-examples', 'sensor-device',
 ]
 is_sanitized = get_option('b_sanitize') != 'none'
 
