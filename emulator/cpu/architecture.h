@@ -39,8 +39,10 @@ typedef struct {
 
     bool (*is_in_fault)(const CpuState *cpu);
     char *(*describe_fault)(const CpuState *cpu);
-    /* The interrupt whose handler is running, or NULL; the function may be NULL too. */
-    char *(*describe_interrupt)(const CpuState *cpu);
+    /* The outermost handler that has not returned, or NULL. Those in which a kernel may idle count
+     * only `with_kernel`. */
+    char *(*describe_handler)(const CpuState *cpu, bool with_kernel);
+    void (*wake)(CpuState *cpu);
     /* Whether the MPU, or a lack of privilege, keeps the application from that; may be NULL. */
     bool (*forbids)(const CpuState *cpu, uint32_t address, uint32_t size, bool writes);
     void (*serve_host_call)(System *system);

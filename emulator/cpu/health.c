@@ -9,10 +9,14 @@
 #define LONGEST_HANDLER (5 * VTIME_SECOND)
 /* Interrupts can come between a return and the retry. */
 #define LONGEST_RETRY_GAP (10 * VTIME_MS)
+/* A handler that returns but is busy must be caught outside, so the gaps are short and uneven. */
+#define LONGEST_HANDLER_STEP (997 * VTIME_US)
 #define FIRST_LOOKAHEAD (100 * VTIME_US)
 #define LONGEST_LOOKAHEAD (100 * VTIME_MS)
 
 enum { RESETS_IN_A_LOOP = 3, RETRIES_IN_A_LOOP = 3, MAX_RETRIES = 1000, LONGEST_EMPTY_LOOP = 8 };
+/* A wait may sleep more than once for each read, as with WFE, SEV, WFE. */
+enum { LONGEST_WAIT_LOOP = 12, WAKES_FOR_A_READ = 4 };
 
 static void note_trouble(System *system, const Trouble *trouble)
 {
@@ -204,6 +208,35 @@ static bool was_asked_for(const System *system, ResetCause cause)
            (was_prompted && (cause == RESET_SOFTWARE || system->awaited == AWAITS_SOMETHING));
 }
 
+static bool count_reset(System *system, ResetCause cause, const char *name)
+{
+    Health *health = &system->health;
+
+    health->resets_in_a_row = was_asked_for(system, cause) ? 0 : health->resets_in_a_row + 1;
+    if (health->resets_in_a_row < RESETS_IN_A_LOOP) {
+        return false;
+    }
+    raise_trouble(system, TROUBLE_RESET_LOOP, system->board->cpu.place(),
+                  "the guest is in a reset loop: %u resets in a row that nobody asked for, the "
+                  "last by %s,",
+                  health->resets_in_a_row, name);
+    health->latest.remark = "; if it resets by design, give --allow reset_loop";
+    return true;
+}
+
+void health_on_restart(System *system, bool is_from_below)
+{
+    if (is_from_below) {
+        raise_trouble(system, TROUBLE_FAULT, system->board->cpu.place(),
+                      "the guest runs on into its reset vector, as after a call through a null "
+                      "pointer,");
+        return;
+    }
+    count_reset(system, RESET_SOFTWARE, "a jump to the reset vector");
+    system->health.was_prompted = false;
+    system->health.input_waiting = board_console_waiting(system->board);
+}
+
 bool health_check_boot_end(System *system)
 {
     Health *health = &system->health;
@@ -222,17 +255,7 @@ bool health_check_boot_end(System *system)
         return false;
     }
     health->has_ended = true;
-    health->resets_in_a_row =
-        was_asked_for(system, state->wanted_reset) ? 0 : health->resets_in_a_row + 1;
-    if (health->resets_in_a_row < RESETS_IN_A_LOOP) {
-        return false;
-    }
-    raise_trouble(system, TROUBLE_RESET_LOOP, system->board->cpu.place(),
-                  "the guest is in a reset loop: %u resets in a row that nobody asked for, the "
-                  "last by %s,",
-                  health->resets_in_a_row, cause);
-    health->latest.remark = "; if it resets by design, give --allow reset_loop";
-    return true;
+    return count_reset(system, state->wanted_reset, cause);
 }
 
 /* Nothing that happens between these two is seen from outside, or lasts. */
@@ -379,65 +402,122 @@ static bool stays_in(System *system, TroubleKind kind)
     return false;
 }
 
-static bool would_stay_in(System *system, TroubleKind kind)
+static char *current_handler(const System *system, bool with_kernel)
 {
-    const Lookahead lookahead = lookahead_begin(system);
-    const bool stays = stays_in(system, kind);
-    const Trouble trouble = system->health.latest;
+    CpuState cpu;
 
-    lookahead_end(system, &lookahead);
+    if (system->board->state.mode != POWER_ON || system_has_exited(system)) {
+        return NULL;
+    }
+    system->engine->save(&cpu);
+    return architecture_of(system->board->machine)->describe_handler(&cpu, with_kernel);
+}
+
+/* Runs on until the guest is seen outside the handler of its interrupt or system call. */
+static bool stays_in_handler(System *system, TroubleKind kind)
+{
+    const BoardState *state = &system->board->state;
+    const VTime start = state->now;
+    const uint64_t boot = state->boots;
+    g_autofree char *interrupt = current_handler(system, false);
+    g_autofree char *handler = current_handler(system, !interrupt);
+    bool stays = true;
+
+    if (system_activity(system) != CPU_PARKED && !runs_an_empty_loop(system)) {
+        stays = interrupt != NULL; /* a kernel may be idling in the others */
+        for (VTime ahead = FIRST_LOOKAHEAD / 10; stays && ahead < LONGEST_HANDLER;
+             ahead += MIN(ahead, LONGEST_HANDLER_STEP)) {
+            g_autofree char *current = NULL;
+
+            while (system_run(system, vtime_add(start, ahead), 0) == SYSTEM_PAUSED) {
+            }
+            current = current_handler(system, false);
+            stays = boot == state->boots && g_strcmp0(current, handler) == 0;
+        }
+    }
     if (stays) {
-        note_trouble(system, &trouble);
+        raise_trouble(system, kind, system->board->cpu.place(),
+                      "the guest is stuck in the handler of %s,", handler);
     }
     return stays;
 }
 
-/* As in the default handler of an interrupt that the firmware has enabled and forgotten. */
-static char *stuck_interrupt(const System *system)
+/* Wakes the guest again and again, to see whether all that it does is to read that register. */
+static bool sleeps_in_spin(System *system, G_GNUC_UNUSED TroubleKind kind)
 {
-    const Architecture *architecture = architecture_of(system->board->machine);
+    BoardState *state = &system->board->state;
     CpuState cpu;
 
-    if (!architecture->describe_interrupt || system_activity(system) != CPU_PARKED) {
-        return NULL;
+    state->spin = (SpinWatch){0};
+    for (uint32_t wakes = 0; !state->spin.address; wakes++) {
+        system->engine->save(&cpu);
+        architecture_of(system->board->machine)->wake(&cpu);
+        system->engine->load(&cpu);
+        system->last_instruction = state->instructions + LONGEST_WAIT_LOOP;
+        if (system_run(system, state->now + FIRST_LOOKAHEAD, 0) != SYSTEM_DEADLINE ||
+            state->spin.score < wakes / WAKES_FOR_A_READ) {
+            return false;
+        }
     }
-    system->engine->save(&cpu);
-    return architecture->describe_interrupt(&cpu);
+    system->health.latest = describe_spin(system->board);
+    return true;
+}
+
+/* `finds` runs on a snapshot, and leaves what it finds as the latest trouble. */
+static bool foresee(System *system, bool (*finds)(System *, TroubleKind), TroubleKind kind)
+{
+    const Lookahead lookahead = lookahead_begin(system);
+    const bool is_found = finds(system, kind);
+    const Trouble trouble = system->health.latest;
+
+    lookahead_end(system, &lookahead);
+    if (is_found) {
+        note_trouble(system, &trouble);
+    }
+    return is_found;
 }
 
 static bool is_stuck_in_fault(System *system)
 {
-    g_autofree char *interrupt = NULL;
-
     if (system_activity(system) == CPU_LOCKED_UP) {
         raise_lock_up(system);
         return true;
     }
     if (!is_in_fault(system)) {
-        interrupt = stuck_interrupt(system);
-        if (interrupt) {
-            raise_trouble(system, TROUBLE_FAULT, system->board->cpu.place(),
-                          "the guest is stuck in the handler of %s,", interrupt);
-        }
-        return interrupt != NULL;
+        g_autofree char *handler = current_handler(system, system_activity(system) <= CPU_PARKED);
+
+        return handler && foresee(system, stays_in_handler, TROUBLE_FAULT);
     }
     if (system_has_exited(system)) {
         raise_fault(system, "exits in its fault handler");
     } else if (system->health.fault.was_raised) {
         raise_stuck(system);
-    } else if (!would_stay_in(system, TROUBLE_FAULT)) {
+    } else if (!foresee(system, stays_in, TROUBLE_FAULT)) {
         return false;
     }
     system->health.fault.was_raised = true;
     return true;
 }
 
+static bool is_stuck_in_spin(System *system)
+{
+    const Board *board = system->board;
+
+    if (!board->state.spin.score || system_has_exited(system)) {
+        return false;
+    }
+    if (board->state.mode == POWER_ON && system_activity(system) == CPU_SLEEPING &&
+        !board_expects_events(board)) {
+        return foresee(system, sleeps_in_spin, TROUBLE_SPIN);
+    }
+    return bus_may_be_spinning(board) && foresee(system, stays_in, TROUBLE_SPIN);
+}
+
 bool health_look_ahead(System *system, uint32_t kinds)
 {
     health_follow_boot(system);
     return (kinds & BIT(TROUBLE_FAULT) && is_stuck_in_fault(system)) ||
-           (kinds & BIT(TROUBLE_SPIN) && bus_may_be_spinning(system->board) &&
-            !system_has_exited(system) && would_stay_in(system, TROUBLE_SPIN));
+           (kinds & BIT(TROUBLE_SPIN) && is_stuck_in_spin(system));
 }
 
 bool health_suspect(const System *system, Trouble *trouble)

@@ -1,5 +1,5 @@
-/* Whether a guest is in trouble: in a fault that it never leaves, in a reset loop, or spinning on a
- * register that cannot answer. This file only finds that out; a session decides what follows. */
+/* Whether a guest is in trouble: in a handler that it never leaves, in a reset loop, or spinning on
+ * a register that cannot answer. This file only finds that out; a session decides what follows. */
 #ifndef CPU_HEALTH_H
 #define CPU_HEALTH_H
 
@@ -48,6 +48,8 @@ struct System;
 void health_follow_boot(struct System *system);
 void health_on_fault(struct System *system, CodePlace place, uint64_t instructions, VTime time);
 void health_on_return(struct System *system, uint64_t instructions, VTime time);
+/* The guest has come to its reset vector with no reset: by a jump, or through the padding below. */
+void health_on_restart(struct System *system, bool is_from_below);
 void health_check(struct System *system, CpuActivity activity);
 /* Before a reset or standby that the board wants. True, once, if that is trouble. */
 bool health_check_boot_end(struct System *system);

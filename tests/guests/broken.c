@@ -43,6 +43,12 @@ static void go_wrong_in_own_way(char what)
     } else if (what == 's') {
         while (!spr_read(0x7000)) {
         }
+    } else if (what == 'v') {
+        ASM("l.sys 0");
+    } else if (what == '0') {
+        ASM("l.jalr r0\n l.nop");
+    } else if (what == 'j') {
+        ASM("l.ori r3, r0, 0x100\n l.jr r3\n l.nop");
     }
 }
 
@@ -68,6 +74,15 @@ static void start_watchdog(void)
 #endif
 }
 
+static void feed_watchdog(void)
+{
+#ifdef __ARM_FP
+    AT(0x40010600) = 0x6e524635;
+#else
+    AT(0x40003000) = 0xaaaa;
+#endif
+}
+
 static uint32_t read_unmodelled(void)
 {
 #ifdef __ARM_FP
@@ -79,7 +94,7 @@ static uint32_t read_unmodelled(void)
 
 static void go_wrong_in_own_way(char what)
 {
-    if (what == 'w' || what == 'W') {
+    if (what == 'w' || what == 'W' || what == 'f') {
         start_watchdog();
     }
     if (what == 'u' || what == 'W') {
@@ -94,6 +109,21 @@ static void go_wrong_in_own_way(char what)
         AT(0xe000e100) = AT(0xe000e200) = 1;
     } else if (what == 'm') {
         counter = read_unmodelled();
+    } else if (what == 'v') {
+        ASM("svc 0");
+    } else if (what == 'k' || what == 'p') {
+        AT(0xe000ed04) = what == 'k' ? 1 << 26 : 1 << 28; /* SysTick or PendSV */
+    }
+    while (what == 'f' && !read_unmodelled()) {
+        feed_watchdog();
+    }
+    if (what == 'e') {
+        while (!read_unmodelled()) {
+            ASM("wfe\n sev\n wfe");
+        }
+    }
+    for (counter = what == 'z' ? read_unmodelled() : 0; what == 'z';) {
+        sleep();
     }
     while (what == 's' && !read_unmodelled()) {
     }
@@ -107,7 +137,7 @@ __attribute__((used)) static void handle_fault(uint32_t *frame)
 {
     const char what = way[5];
 
-    if (what == 'D' || what == 'C') {
+    if (what == 'D' || what == 'C' || what == 'L') {
         delay(300000);
     }
     if (what == 'c' || what == 'C') {
@@ -140,6 +170,12 @@ __attribute__((naked)) void fault_handler(void)
 {
     __asm__("mov r0, sp\n b handle_fault");
 }
+
+#ifndef __ARM_FP
+void svc_handler(void) __attribute__((alias("fault_handler")));
+#endif
+void pendsv_handler(void) __attribute__((alias("fault_handler")));
+void systick_handler(void) __attribute__((alias("fault_handler")));
 #endif
 
 static void say(const char *text)

@@ -84,6 +84,7 @@ static void wdt_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
     NrfWdt *wdt = device_state(dev);
 
     if (wdt->has_timed_out || !wdt->common.interrupts) {
+        device_notice(dev, "it ran out, and reset the chip");
         device_request_reset(dev, RESET_WATCHDOG);
         return;
     }

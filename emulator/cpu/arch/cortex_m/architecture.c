@@ -50,16 +50,30 @@ static bool is_in_fault(const CpuState *cpu)
     return is_active;
 }
 
-/* Some start-up code runs all of a program in the SVC's handler. */
-static char *describe_interrupt(const CpuState *cpu)
+/* RIOT and ThreadX idle in PendSV, and a SoftDevice in SVCall. */
+static char *describe_handler(const CpuState *cpu, bool with_kernel)
 {
-    static const char *const names[CORTEX_M_FIRST_IRQ] = {
-        [CORTEX_M_NMI] = "NMI", [CORTEX_M_PENDSV] = "PendSV", [CORTEX_M_SYSTICK] = "SysTick"};
-    const uint32_t exception = cortex_m_state(cpu)->thread.xpsr & CORTEX_M_XPSR_EXCEPTION;
+    static const char *const names[CORTEX_M_FIRST_IRQ] = {[CORTEX_M_NMI] = "NMI",
+                                                          [CORTEX_M_SVCALL] = "SVCall",
+                                                          [CORTEX_M_PENDSV] = "PendSV",
+                                                          [CORTEX_M_SYSTICK] = "SysTick"};
+    const CortexMException *all = cortex_m_state(cpu)->exceptions;
+    uint32_t outermost = 0;
 
-    return exception < CORTEX_M_FIRST_IRQ
-               ? g_strdup(names[exception])
-               : g_strdup_printf("interrupt %u", exception - CORTEX_M_FIRST_IRQ);
+    for (uint32_t i = CORTEX_M_NMI; i < CORTEX_M_FIRST_IRQ + CPU_MAX_INTERRUPTS; i++) {
+        if (all[i].active && (with_kernel || (i != CORTEX_M_SVCALL && i != CORTEX_M_PENDSV)) &&
+            (!outermost || all[i].priority > all[outermost].priority)) {
+            outermost = i;
+        }
+    }
+    return outermost < CORTEX_M_FIRST_IRQ
+               ? g_strdup(names[outermost])
+               : g_strdup_printf("interrupt %u", outermost - CORTEX_M_FIRST_IRQ);
+}
+
+static void wake(CpuState *cpu)
+{
+    cortex_m_state(cpu)->thread.wait = CORTEX_M_AWAKE;
 }
 
 static void enter_call(CpuState *cpu, uint32_t function, uint32_t return_address)
@@ -153,7 +167,8 @@ static const char *const engines[] = {"qemu", "unicorn", NULL};
     .skip_trap = skip_bkpt, \
     .is_in_fault = is_in_fault, \
     .describe_fault = cortex_m_describe_fault, \
-    .describe_interrupt = describe_interrupt, \
+    .describe_handler = describe_handler, \
+    .wake = wake, \
     .serve_host_call = semihosting_call, \
     .calls = {.stack_pointer = CORTEX_M_SP, \
               .register_arguments = 4, \

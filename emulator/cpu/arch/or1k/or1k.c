@@ -4,7 +4,7 @@
 #include "emulator/cpu/access.h"
 
 enum { PPC = OR1K_GPRS, NPC, SR };
-enum { SR_FLAGS = 7 << 9, TRAP_OPCODE = 0x21 };
+enum { SR_INTERRUPTS = 3 << 1, SR_FLAGS = 7 << 9, TRAP_OPCODE = 0x21 };
 
 // clang-format off
 #define R(number) {"r" #number, "int", 1, NULL}
@@ -85,6 +85,27 @@ static char *describe_fault(const CpuState *cpu)
                            control->fault < OR1K_RANGE ? control->eear : control->epcr);
 }
 
+/* A handler that has turned interrupts on again may be idling, or have left without l.rfe. */
+static char *describe_handler(const CpuState *cpu, G_GNUC_UNUSED bool with_kernel)
+{
+    static const char *const names[OR1K_TRAP + 1] = {
+        [OR1K_TICK] = "the tick timer",
+        [OR1K_INTERRUPT] = "an interrupt",
+        [OR1K_DATA_TLB_MISS] = "a data TLB miss",
+        [OR1K_CODE_TLB_MISS] = "an instruction TLB miss",
+        [OR1K_SYSTEM_CALL] = "a system call",
+        [OR1K_FLOATING_POINT] = "a floating-point exception",
+    };
+    const Or1kState *state = or1k_state(cpu);
+
+    return state->thread.sr & SR_INTERRUPTS ? NULL : g_strdup(names[state->control.latest]);
+}
+
+static void wake(CpuState *cpu)
+{
+    or1k_state(cpu)->control.wait = OR1K_AWAKE;
+}
+
 static void print(Board *board, const char *text, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
@@ -102,6 +123,10 @@ static void serve_nop(System *system)
 
     system->engine->save(&saved);
     argument = cpu->thread.r[OR1K_ARGUMENT];
+    if (cpu->control.host_call >= OR1K_JUMPS_TO_RESET) {
+        health_on_restart(system, cpu->control.host_call == OR1K_SLIDES_TO_RESET);
+        return;
+    }
     if (cpu->control.host_call == OR1K_NOP_PUT) {
         print(board, &(char){(char)argument}, 1);
         return;
@@ -202,6 +227,8 @@ const Architecture or1200 = {
     .skip_trap = skip_trap,
     .is_in_fault = is_in_fault,
     .describe_fault = describe_fault,
+    .describe_handler = describe_handler,
+    .wake = wake,
     .serve_host_call = serve_nop,
     .calls = {.stack_pointer = OR1K_SP,
               .first_argument = OR1K_ARGUMENT,

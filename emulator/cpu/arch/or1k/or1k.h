@@ -38,6 +38,10 @@ typedef enum { OR1K_AWAKE, OR1K_DOZING, OR1K_LOCKED_UP } Or1kWait;
 
 /* What l.nop asks of a simulator, with r3. */
 enum { OR1K_NOP_EXIT = 1, OR1K_NOP_REPORT = 2, OR1K_NOP_PUT = 4, OR1K_NOP_EXIT_SILENTLY = 0xc };
+/* The engine reports in the same way that code comes to the reset vector with no reset. */
+enum { OR1K_JUMPS_TO_RESET = 0x10000, OR1K_SLIDES_TO_RESET };
+
+enum { OR1K_VECTOR_SIZE = 0x100, OR1K_RESET_VECTOR = OR1K_RESET * OR1K_VECTOR_SIZE };
 
 enum { OR1K_SP = 1, OR1K_ARGUMENT = 3, OR1K_LINK = 9, OR1K_RESULT = 11, OR1K_GPRS = 32 };
 
@@ -61,8 +65,9 @@ typedef struct {
     uint32_t irq_levels;
     bool tick_level, has_alarm;
     uint32_t violation_address;
-    Or1kException fault; /* the one whose handler has not returned */
-    uint32_t nested;     /* exceptions that have come on top of it */
+    Or1kException fault;  /* the one whose handler has not returned */
+    uint32_t nested;      /* exceptions that have come on top of it */
+    Or1kException latest; /* until the next l.rfe */
     bool fault_is_violation;
     uint32_t host_call;
     Or1kTlbEntry data_tlb[OR1K_TLB_SETS], code_tlb[OR1K_TLB_SETS];

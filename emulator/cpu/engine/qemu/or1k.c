@@ -5,7 +5,7 @@
 #include "qapi/error.h"
 #include "qemu/memalign.h"
 
-enum { VECTOR_SIZE = 0x100, JUMP_TO_SELF = 0, NOP = 0x15000000 };
+enum { JUMP_TO_SELF = 0, NOP = 0x15000000 };
 #define HIGH_VECTORS UINT32_C(0xf0000000)
 
 QemuOr1k or1k;
@@ -70,7 +70,7 @@ static void reset(void)
 {
     CpuState state = {0};
 
-    or1k_state(&state)->thread = (Or1kThread){.pc = OR1K_RESET * VECTOR_SIZE, .sr = SR_SM};
+    or1k_state(&state)->thread = (Or1kThread){.pc = OR1K_RESET_VECTOR, .sr = SR_SM};
     load(&state);
 }
 
@@ -85,7 +85,7 @@ static void enter_exception(Or1kException exception)
     CPUOpenRISCState *env = or1k.env;
     Or1kControl *control = &or1k.control;
     const CodePlace from = place();
-    const uint32_t vector = (env->sr & SR_EPH ? HIGH_VECTORS : 0) + exception * VECTOR_SIZE;
+    const uint32_t vector = (env->sr & SR_EPH ? HIGH_VECTORS : 0) + exception * OR1K_VECTOR_SIZE;
     const bool is_done = exception == OR1K_SYSTEM_CALL || exception == OR1K_FLOATING_POINT;
     const bool is_fault = !is_done && exception != OR1K_TICK && exception != OR1K_INTERRUPT &&
                           exception != OR1K_DATA_TLB_MISS && exception != OR1K_CODE_TLB_MISS;
@@ -99,6 +99,7 @@ static void enter_exception(Or1kException exception)
     env->pc = vector;
     env->dflag = false;
     or1k_update_interrupts();
+    control->latest = exception;
     control->nested += control->fault != OR1K_NO_EXCEPTION;
     if (!is_fault) {
         return;
@@ -178,6 +179,7 @@ void HELPER(rfe)(CPUOpenRISCState *env)
 {
     env->pc = or1k.control.epcr;
     cpu_set_sr(env, or1k.control.esr);
+    or1k.control.latest = OR1K_NO_EXCEPTION;
     if (or1k.control.nested) {
         or1k.control.nested--;
     } else if (or1k.control.fault) {
@@ -187,8 +189,12 @@ void HELPER(rfe)(CPUOpenRISCState *env)
     or1k_update_interrupts();
 }
 
-void HELPER(host_call)(G_GNUC_UNUSED CPUOpenRISCState *env, uint32_t call)
+void HELPER(host_call)(CPUOpenRISCState *env, uint32_t call)
 {
+    /* Neither a reset nor a loop within the vector is a restart. */
+    if (call == OR1K_JUMPS_TO_RESET && env->ppc < OR1K_RESET_VECTOR + OR1K_VECTOR_SIZE) {
+        return;
+    }
     or1k.control.host_call = call;
     qemu_stop(ENGINE_HOST_CALL);
 }

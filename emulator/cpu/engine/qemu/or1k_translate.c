@@ -217,14 +217,19 @@ static void check_jump(const DisasContext *dc, uint32_t word)
     gen_set_label(aligned);
 }
 
+static void call_host(DisasContext *dc, uint32_t call)
+{
+    gen_helper_host_call(cpu_env, tcg_constant_i32((int32_t)call));
+    dc->base.max_insns = dc->base.num_insns;
+}
+
 static void translate_nop(DisasContext *dc, uint32_t word)
 {
     const uint32_t call = word & 0xffff;
 
     if (extract32(word, 24, 2) == 1 && (call == OR1K_NOP_EXIT || call == OR1K_NOP_REPORT ||
                                         call == OR1K_NOP_PUT || call == OR1K_NOP_EXIT_SILENTLY)) {
-        gen_helper_host_call(cpu_env, tcg_constant_i32((int32_t)call));
-        dc->base.max_insns = dc->base.num_insns;
+        call_host(dc, call);
     }
 }
 
@@ -288,6 +293,11 @@ bool hook_or1k_translate(DisasContext *dc, Decoder *decode)
 
     branch.is_known &= dc->base.num_insns > 1 && dc->delayed_branch;
     check_fetch(dc, pc, word);
+    if (pc == OR1K_RESET_VECTOR) {
+        call_host(dc, OR1K_JUMPS_TO_RESET);
+    } else if (pc == OR1K_RESET_VECTOR - 4 && !word) {
+        call_host(dc, OR1K_SLIDES_TO_RESET);
+    }
     if (word >> 26 == L_LWA || word >> 26 == L_SWA) {
         return false; /* QEMU has them, but they are younger than the OR1200 */
     }
