@@ -123,6 +123,23 @@ TEST(the_board_is_guessed_for_a_pipe_too)
     assert_string_equal(run("<(cat app.bin) --time 1ms").out, "app\n");
 }
 
+TEST(a_raw_image_that_is_cut_short_before_its_reset_handler_is_not_moved)
+{
+    /* The handler would land among the vectors, or the pointers fit the start of flash. */
+    uint32_t words[][128] = {
+        {0x20001000, 0x08000429},
+        {0x20001000, 0x08000501, 0x08000081, 0x08000085, [32] = 0xb500, 0xb500}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        Ran ran;
+
+        write_bytes("app.bin", words[i], sizeof words[i]);
+        ran = shell("coldcell run app.bin --machine m3 --time 1ms");
+        assert_status(ran, 2);
+        assert_contains(ran.err, "cut short");
+    }
+}
+
 TEST(a_raw_image_that_does_not_show_its_address_needs_one)
 {
     const uint32_t words[2048] = {0x20001000, 0x08010009};

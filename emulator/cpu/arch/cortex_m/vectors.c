@@ -127,10 +127,10 @@ static uint32_t count_hits(const RawImage *raw, uint32_t address)
 }
 
 /* Any address from `lowest` to `highest` would put the reset handler inside the image. */
-static bool choose_address(RawImage *raw, uint32_t lowest, uint32_t highest, bool may_start_flash,
+static bool choose_address(RawImage *raw, uint32_t flash_base, uint32_t lowest, uint32_t highest,
                            uint32_t *address)
 {
-    g_autoptr(GArray) pointers = pointers_between(raw, lowest, highest + raw->size);
+    g_autoptr(GArray) pointers = pointers_between(raw, flash_base, highest + raw->size);
     const uint32_t last_page = highest - highest % SMALLEST_PAGE;
     uint32_t most = 0;
     uint32_t second = 0;
@@ -143,11 +143,15 @@ static bool choose_address(RawImage *raw, uint32_t lowest, uint32_t highest, boo
         second = MAX(second, MIN(most, hits));
         most = MAX(most, hits);
     }
+    /* An image that is cut short still fits the start of flash best. */
+    if (lowest > flash_base && count_hits(raw, flash_base) > most) {
+        return false;
+    }
     /* One hit may be chance. */
     if (most > 1 && 2 * most > 3 * second) {
         return true;
     }
-    if (may_start_flash || highest - lowest < IMAGE_ALIGNMENT) {
+    if (lowest == flash_base || highest - lowest < IMAGE_ALIGNMENT) {
         *address = lowest;
         return true;
     }
@@ -157,6 +161,19 @@ static bool choose_address(RawImage *raw, uint32_t lowest, uint32_t highest, boo
         return true;
     }
     return most > second && *address % SMALLEST_PAGE == 0;
+}
+
+/* Whether all up to and with the word at `offset` could be vectors. */
+static bool is_in_table(const uint8_t *table, size_t size, size_t offset, const MemorySpec *flash)
+{
+    for (size_t at = 4; at <= offset && at + 4 <= size; at += 4) {
+        const uint32_t word = little_endian_32(table + at);
+
+        if (word && !(word & 1 && word - flash->base < flash->size)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool vectors_link_address(GBytes *file, const Machine *machine, uint32_t *address, GError **error)
@@ -183,8 +200,10 @@ bool vectors_link_address(GBytes *file, const Machine *machine, uint32_t *addres
     lowest = reset < size ? 0 : ((reset - raw.size) / IMAGE_ALIGNMENT + 1) * IMAGE_ALIGNMENT;
     highest = reset - (uint32_t)(table + sizeof vectors);
     return lowest > highest ||
-           choose_address(&raw, flash->base + lowest, flash->base + highest, lowest == 0,
-                          address) ||
+           (choose_address(&raw, flash->base, flash->base + lowest, flash->base + highest,
+                           address) &&
+            (*address == flash->base ||
+             !is_in_table(bytes + table, size - table, vectors.reset - *address - table, flash))) ||
            bad_input(error,
                      ": its reset handler at 0x%08x shows that it is cut short, or is linked above "
                      "the start of flash, but not where; give it as FILE@ADDRESS",
