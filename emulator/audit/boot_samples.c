@@ -106,10 +106,18 @@ static char *choose_ready(char **lines)
                      : g_steal_pointer(&pattern);
 }
 
-char *capture_ready_pattern(AuditBoard *board)
+char *capture_ready_pattern(AuditBoard *board, char **other)
 {
     g_auto(GStrv) lines = capture_boot(board);
+    GString *pattern = g_string_new("^");
 
+    for (char **line = lines; *line; line++) {
+        g_autofree char *usual = line_pattern(*line, strlen(*line));
+
+        g_string_append_printf(pattern, "(?!%s\\n)", usual);
+    }
+    g_free(*other);
+    *other = g_string_free(g_string_append(pattern, ".+\\n"), FALSE);
     return *lines ? choose_ready(lines) : NULL;
 }
 

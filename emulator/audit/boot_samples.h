@@ -27,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BootSamples, boot_samples_clear)
 /* A pattern for the first `length` bytes of a line, that takes any numbers in place of its own. */
 char *line_pattern(const char *line, size_t length);
 /* A pattern for the end of what the board prints from now until its boot ends; NULL if it prints no
- * line. */
-char *capture_ready_pattern(AuditBoard *board);
+ * line. `other` is set to a pattern for any line that it does not print. */
+char *capture_ready_pattern(AuditBoard *board, char **other);
 
 #endif

@@ -1,6 +1,7 @@
 #include "emulator/audit/first_scenario.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "emulator/audit/boot_samples.h"
 #include "emulator/audit/drafting.h"
@@ -25,12 +26,19 @@ enum { BOOTS_TO_STAY_UP = 4, LATER_UP_MS = 200 };
 
 #define DOES_NOT_STAY_UP "the firmware does not stay up for %" PRIu64 " ms"
 
+/* What C libraries and kernels print as they give up. */
+#define NEVER_GIVES_UP                                                                             \
+    "  - never: '(?i)assert(ion)? fail(ed|ure)?\\b|assertion [\"`''].*failed|failed assertion\\b|" \
+    "kernel panic|panicked at|fatal error'\n"
+
 typedef struct {
     ColdcellOptions *options;
     const char *enroller;
     GPtrArray *notes;
     bool options_changed;
-    char *ready; /* a pattern, or NULL */
+    char *ready;       /* a pattern, or NULL */
+    char *other;       /* one for any line that a cold boot does not print */
+    const char *never; /* a step, or nothing */
     uint64_t up_ms;
     GString *steps;
     bool fails;
@@ -69,7 +77,7 @@ static bool observe_boots(ScenarioDraft *draft, GError **error)
         ColdcellStats after = {0};
 
         coldcell_stats(board.handle, &before);
-        draft->ready = capture_ready_pattern(&board);
+        draft->ready = capture_ready_pattern(&board, &draft->other);
         coldcell_stats(board.handle, &after);
         if (board.boot_has_ended) {
             draft->up_ms = MAX(draft->up_ms, (after.nanoseconds - before.nanoseconds) / 1000000 *
@@ -112,25 +120,46 @@ static char *boot_to_yaml(const ScenarioDraft *draft, size_t which, const char *
                            boots[which].steps, expect, which ? LATER_UP_MS : draft->up_ms);
 }
 
-/* Firmware may print something else after some boots, but it must stay up after each. */
-static bool add_boot(ScenarioDraft *draft, size_t which, const char *expect)
+static bool boot_passes(const ScenarioDraft *draft, size_t which, const char *expect)
 {
-    g_autofree char *whole = boot_to_yaml(draft, which, expect);
-    g_autofree char *silent = boot_to_yaml(draft, which, "");
-    g_autofree char *comment = g_strconcat("  #", expect + !!*expect, NULL);
-    g_autofree char *commented = boot_to_yaml(draft, which, comment);
-    const bool passes = passes_with(draft, whole);
-    const bool stays_up = passes || (*expect && passes_with(draft, silent));
+    g_autofree char *steps = boot_to_yaml(draft, which, expect);
 
-    g_string_append_printf(draft->steps, "  # After %s:\n%s", boots[which].what,
-                           passes || !stays_up ? whole : commented);
-    if (!passes && stays_up) {
+    return passes_with(draft, steps);
+}
+
+static char *expect_to_yaml(const char *pattern)
+{
+    g_autofree char *quoted = pattern ? yaml_quote(pattern) : NULL;
+
+    return quoted ? g_strdup_printf("  - expect: %s\n", quoted) : g_strdup("");
+}
+
+/* Firmware may print something else after some boots. If it prints only less, it has hung. */
+static bool add_boot(ScenarioDraft *draft, size_t which)
+{
+    g_autofree char *expect = expect_to_yaml(draft->ready);
+    g_autofree char *pattern = g_strconcat(draft->other, "|", draft->ready, NULL);
+    g_autofree char *either = expect_to_yaml(pattern);
+    g_autofree char *comment = g_strconcat("  #", expect + !!*expect, NULL);
+    const bool passes = boot_passes(draft, which, expect);
+    const bool differs = !passes && draft->ready && boot_passes(draft, which, either);
+    const bool hangs = !passes && !differs && draft->ready && boot_passes(draft, which, "");
+    g_autofree char *steps = boot_to_yaml(draft, which, differs ? comment : expect);
+
+    g_string_append_printf(draft->steps, "  # After %s:\n%s", boots[which].what, steps);
+    draft->fails = !passes && !differs;
+    if (differs) {
         g_ptr_array_add(draft->notes,
                         g_strdup_printf("the firmware does not print as usual after %s; the "
                                         "scenario has that check as a comment",
                                         boots[which].what));
+    } else if (hangs || (draft->fails && which)) {
+        g_ptr_array_add(draft->notes,
+                        g_strdup_printf("the firmware does not %s after %s, so the "
+                                        "scenario fails; run it to see why",
+                                        hangs ? "finish starting" : "stay up", boots[which].what));
     }
-    return stays_up;
+    return !draft->fails || hangs;
 }
 
 /* Says why a firmware cannot even stay up. */
@@ -139,7 +168,7 @@ static bool report_crash(const ScenarioDraft *draft, GError **error)
     g_auto(AuditBoard) board = {0};
 
     if (audit_board_open(&board, draft->options, error) &&
-        audit_board_step(&board, error, "run: %" PRIu64 "ms", draft->up_ms)) {
+        audit_board_step(&board, error, "%s  - run: %" PRIu64 "ms", draft->never, draft->up_ms)) {
         return cannot_run(error,
                           DOES_NOT_STAY_UP
                           " on every chip; `coldcell run` with --chip 2 or 3 may show why",
@@ -150,25 +179,20 @@ static bool report_crash(const ScenarioDraft *draft, GError **error)
 
 static bool add_steps(ScenarioDraft *draft, GError **error)
 {
-    g_autofree char *pattern = draft->ready ? yaml_quote(draft->ready) : NULL;
-    g_autofree char *expect = pattern ? g_strdup_printf("  - expect: %s\n", pattern) : g_strdup("");
+    const char *allowed = settings_get(draft->options->overrides->options, "allow");
 
-    if (!add_boot(draft, 0, expect)) {
+    draft->never = allowed && strstr(allowed, "fault") ? "" : NEVER_GIVES_UP;
+    g_string_append(draft->steps, draft->never);
+    if (!add_boot(draft, 0)) {
         return report_crash(draft, error);
     }
-    if (!pattern) {
+    if (!draft->ready) {
         g_ptr_array_add(
             draft->notes,
             g_strdup("it prints no line, so the scenario only checks that it stays up"));
     }
     for (size_t i = 1; i < G_N_ELEMENTS(boots) && !draft->fails; i++) {
-        draft->fails = !add_boot(draft, i, expect);
-        if (draft->fails) {
-            g_ptr_array_add(draft->notes,
-                            g_strdup_printf("the firmware does not stay up after %s, so the "
-                                            "scenario fails; run it to see why",
-                                            boots[i].what));
-        }
+        add_boot(draft, i);
     }
     return true;
 }
@@ -190,6 +214,7 @@ char *first_scenario(ColdcellOptions *options, const char *enroller, const char 
     }
     ok = ok && add_steps(&draft, error);
     g_free(draft.ready);
+    g_free(draft.other);
     *fails = draft.fails;
     return ok ? draft_to_yaml(&draft, steps->str, folder) : NULL;
 }

@@ -62,6 +62,46 @@ TEST(a_crash_after_a_soft_reset_is_named_and_fails_the_scenario)
     assert_status(ran, 1);
 }
 
+/* It prints the first text after a cold boot, and the second if it finds its mark in RAM. */
+static Ran init_printing(const char *cold, const char *warm, const char *flags)
+{
+    write_file("app.s", text_of(".syntax unified; .thumb; .word 0x20001000, reset\n"
+                                ".global reset; .thumb_func; reset: ldr r2, =0x20000000\n"
+                                "ldr r3, [r2]; str r2, [r2]; ldr r1, =cold; cmp r2, r3; it eq\n"
+                                "ldreq r1, =warm; movs r0, 4; bkpt 0xab; b .; .ltorg\n"
+                                "cold: .asciz \"%s\"; warm: .asciz \"%s\"\n",
+                                cold, warm));
+    return shell("rm -f *.yaml; arm-none-eabi-gcc -mcpu=cortex-m3 -nostdlib app.s -o app.elf "
+                 "-Wl,-e,reset,-Ttext=0x08000000 && "
+                 "coldcell init app.elf --option console=semihosting %s",
+                 flags);
+}
+
+TEST(a_hang_after_a_soft_reset_fails_the_scenario_but_other_output_does_not)
+{
+    Ran ran = init_printing("boot\\nready\\n", "boot\\n", "");
+
+    assert_status(ran, 1);
+    assert_contains(ran.err, "does not finish starting after a soft reset");
+    assert_int_equal(shell("coldcell test app-test.yaml").status, 1);
+    ran = init_printing("boot\\nready\\n", "boot\\nwarm\\n", "");
+    assert_status(ran, 0);
+    assert_contains(ran.err, "as a comment");
+    output_of("coldcell test app-test.yaml");
+}
+
+TEST(a_failed_assertion_or_a_panic_is_no_banner)
+{
+    static const char panic[] = "*** kernel panic:\\nhalted\\n";
+    const Ran ran = init_printing("ready\\nassertion \\\"x\\\" failed: app.c\\n", "", "");
+
+    assert_status(ran, 1);
+    assert_contains(ran.err, "does not stay up");
+    assert_false(g_file_test("app-test.yaml", G_FILE_TEST_EXISTS));
+    assert_int_equal(init_printing("ready\\n", panic, "").status, 1);
+    assert_int_equal(init_printing(panic, panic, "--allow fault").status, 0);
+}
+
 TEST(silent_firmware_gets_a_scenario_and_broken_firmware_the_cause)
 {
     Ran ran = (WRITE_IMAGE(UNDEFINED), shell("coldcell init app.bin"));
