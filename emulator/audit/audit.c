@@ -27,21 +27,6 @@ static bool plan_board(Audit *audit, GError **error)
     return audit->board != NULL;
 }
 
-/* Most attacks start as soon as the firmware is ready, which would hide a crash just after. */
-static bool check_stays_up(AuditBoard *board, GError **error)
-{
-    g_autoptr(GError) reason = NULL;
-    uint64_t ready = 0;
-
-    coldcell_save(board->handle, &ready);
-    if (!audit_board_step(board, &reason, "run: %us", MIN_UPTIME_SECONDS)) {
-        return cannot_run(error, "the firmware does not stay up once it is ready: %s",
-                          reason->message);
-    }
-    coldcell_restore(board->handle, ready);
-    return true;
-}
-
 static bool lacks_cells(const Asset *assets, AssetId cells)
 {
     const bool is_fed[] = {
@@ -179,7 +164,7 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
     audit->found_cells = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     overrides_pick_seed(audit->options->overrides);
     if (!plan_board(audit, error) || !audit_board_open(&board, audit->options, error) ||
-        !check_stays_up(&board, error) || !find_cells(audit, &board, error)) {
+        !audit_board_stays_up(&board, error) || !find_cells(audit, &board, error)) {
         return NULL;
     }
     describe_target(audit);
@@ -194,7 +179,7 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
 void audit_find_copies(Audit *audit)
 {
     if (audit_verdict(audit, THREAT_OF_READING_RAM) == FINDING_VULNERABLE) {
-        audit->copies = copies_find(audit->options, &(size_t){0}, NULL);
+        audit->copies = copies_find(audit->options, NULL, NULL);
     }
 }
 

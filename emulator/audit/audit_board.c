@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/client/board.h"
+#include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
 bool audit_board_open(AuditBoard *board, const ColdcellOptions *options, GError **error)
@@ -29,6 +30,20 @@ bool audit_board_step(AuditBoard *board, GError **error, const char *format, ...
     yaml = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return client_succeeded(coldcell_step(board->handle, yaml), error);
+}
+
+bool audit_board_stays_up(AuditBoard *board, GError **error)
+{
+    g_autoptr(GError) reason = NULL;
+    uint64_t ready = 0;
+
+    coldcell_save(board->handle, &ready);
+    if (!audit_board_step(board, &reason, "run: %us", MIN_UPTIME_SECONDS)) {
+        return cannot_run(error, "the firmware does not stay up once it is ready: %s",
+                          reason->message);
+    }
+    coldcell_restore(board->handle, ready);
+    return true;
 }
 
 char *audit_board_text(AuditBoard *board, const char *name)

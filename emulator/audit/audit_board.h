@@ -22,6 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AuditBoard, audit_board_close)
 
 bool audit_board_step(AuditBoard *board, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+/* Runs on from `ready`, and comes back. */
+bool audit_board_stays_up(AuditBoard *board, GError **error);
 /* A variable as text; "" if it is not set. */
 char *audit_board_text(AuditBoard *board, const char *name);
 GBytes *audit_board_bytes(AuditBoard *board, const char *name);

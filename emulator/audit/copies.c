@@ -18,7 +18,12 @@ GPtrArray *copies_find(const ColdcellOptions *options, size_t *findings, GError 
     if (!client_succeeded(client_ask(board.handle, REQUEST_FINDINGS, NULL, &answer), error)) {
         return NULL;
     }
-    *findings = answer.findings.lines->len;
+    if (findings && !audit_board_stays_up(&board, error)) {
+        return NULL;
+    }
+    if (findings) {
+        *findings = answer.findings.lines->len;
+    }
     return g_steal_pointer(&answer.findings.copies);
 }
 

@@ -78,6 +78,7 @@ static void drain(Board *board, uint32_t address)
         return;
     }
     for (; ring.read != ring.written; ring.read = (ring.read + 1) % ring.size) {
+        device_note_sent(board->devices, ring.buffer + ring.read, 1);
         board_console_put(board, *board_bytes_at(board, ring.buffer + ring.read, 1),
                           board->state.now);
     }

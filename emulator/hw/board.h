@@ -123,9 +123,11 @@ typedef bool (*ConsoleListener)(void *context, uint8_t byte, VTime sent_at);
 /* Gets each change of a signal (signals.h), not quite in the order of time. */
 typedef void (*SignalListener)(void *context, uint32_t signal, VTime when, uint32_t value);
 
-/* Is told of each change to SRAM that is not the CPU's doing: a write, or a loss with the power. */
+/* Is told of each change to SRAM that is not the CPU's doing: a write, or a loss with the power.
+ * It is also told of bytes that a device sends out. */
 typedef struct SramListener {
     void (*changed)(struct SramListener *self, uint32_t offset, uint32_t size, bool is_lost);
+    void (*sent)(struct SramListener *self, uint32_t offset, uint32_t size, const Device *by);
 } SramListener;
 
 /* Some of a bank's cells, as their power comes back. */

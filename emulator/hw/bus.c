@@ -5,8 +5,8 @@
 #include "emulator/hw/rails.h"
 
 /* A read of an unmodelled or unclocked register scores a point and any other access loses some, so
- * a loop that also feeds a watchdog, or is interrupted, still counts as spinning. The wait before
- * giving up outlasts the usual one-second timeout of a driver. */
+ * a loop that is interrupted still counts as spinning. Feeding a watchdog loses none. The wait
+ * before giving up outlasts the usual one-second timeout of a driver. */
 enum { SPIN_SCORE = 1000, SPIN_PENALTY = 8 };
 #define SPIN_LONGEST_GAP (3 * VTIME_MS)
 #define SPIN_TICK VTIME_MS /* reads are timed no finer, so that most can be skipped */
@@ -158,7 +158,9 @@ static uint32_t read_device(Device *dev, uint32_t offset)
 
 static void write_device(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
 {
-    count_useful_access(dev->board);
+    if (!dev->type->is_counting_down) {
+        count_useful_access(dev->board);
+    }
     if (!dev->type->write) {
         device_write_unmodelled(dev, offset);
     } else if (lacks_clock(dev)) {
@@ -306,6 +308,17 @@ bool device_load(Device *dev, uint32_t address, uint32_t size, uint32_t *value)
 bool device_store(Device *dev, uint32_t address, uint32_t size, uint32_t value)
 {
     return transfer(dev->board, address, size, &value, true);
+}
+
+void device_note_sent(const Device *dev, uint32_t address, uint32_t size)
+{
+    SramListener *listener = dev->board->sram_listener;
+    const Machine *machine = dev->board->machine;
+    const MemorySpec *sram = listener ? machine_memory(machine, MEMORY_SRAM) : NULL;
+
+    if (sram && machine_memory_at(machine, machine_unalias(machine, address), size) == sram) {
+        listener->sent(listener, machine_unalias(machine, address) - sram->base, size, dev);
+    }
 }
 
 Accessor device_accessor(const Device *dev)

@@ -150,6 +150,8 @@ void device_draw(Device *dev, uint32_t signal, VTime when, bool high);
 /* As a DMA controller, and never from within an access. False is a bus error. */
 bool device_load(Device *dev, uint32_t address, uint32_t size, uint32_t *value);
 bool device_store(Device *dev, uint32_t address, uint32_t size, uint32_t value);
+/* Tells the checks that it uses those bytes of memory. The CPU stands for a debugger's console. */
+void device_note_sent(const Device *dev, uint32_t address, uint32_t size);
 /* Whose access is being served. */
 Accessor device_accessor(const Device *dev);
 bool device_cpu_runs_from(const Device *dev, const Memory *memory);

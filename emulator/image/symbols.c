@@ -173,6 +173,28 @@ const Symbol *symbols_object_at(const Symbols *symbols, uint32_t address, uint32
     return found;
 }
 
+/* Other sections may be room for the stack itself. */
+Symbol symbols_data_below(const Symbols *symbols, uint32_t limit)
+{
+    static const char *const of_variables[] = {".data", ".bss", ".noinit", "datas", "bss", NULL};
+    Symbol found = {0};
+    size_t names = 0;
+    GElf_Shdr header;
+
+    elf_getshdrstrndx(symbols->elf, &names);
+    for (Elf_Scn *next = elf_nextscn(symbols->elf, NULL); next;
+         next = elf_nextscn(symbols->elf, next)) {
+        const char *name =
+            gelf_getshdr(next, &header) ? elf_strptr(symbols->elf, names, header.sh_name) : NULL;
+
+        if (name && g_strv_contains(of_variables, name) && header.sh_size &&
+            header.sh_addr >= found.address && header.sh_addr + header.sh_size <= limit) {
+            found = (Symbol){name, (uint32_t)header.sh_addr, .size = (uint32_t)header.sh_size};
+        }
+    }
+    return found;
+}
+
 bool symbols_mark_data(const Symbols *symbols, uint32_t address)
 {
     guint low = 0;

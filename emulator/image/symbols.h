@@ -37,6 +37,9 @@ const Symbol *symbols_before(const Symbols *symbols, uint32_t address);
 /* The data with a size that holds the address, or NULL. The range is as far around the address as
  * that answer holds. */
 const Symbol *symbols_object_at(const Symbols *symbols, uint32_t address, uint32_t range[2]);
+/* The section of variables, such as .bss, that ends last at or below `limit`. Its size is 0 if
+ * there is none. */
+Symbol symbols_data_below(const Symbols *symbols, uint32_t limit);
 /* Whether the address is of constants among Arm code. */
 bool symbols_mark_data(const Symbols *symbols, uint32_t address);
 

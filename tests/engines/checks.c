@@ -156,6 +156,33 @@ TEST(an_overflow_is_named_with_its_victim)
     }
 }
 
+TEST(an_overflow_into_the_heap_or_into_stripped_variables_is_found)
+{
+    assert_contains(only_finding("m3-plain", "O"), "stack overflow: into the heap (");
+    assert_clean("m3-plain", "N", "");
+    write_file("app.s", ".syntax unified; .thumb; .word 0x20000200, reset\n"
+                        ".global reset; .thumb_func; reset: sub sp, 400; push {r0}; b .\n"
+                        ".bss; .space 256\n");
+    output_of("arm-none-eabi-gcc -mcpu=cortex-m3 -nostdlib app.s -o app.elf "
+              "-Wl,-e,reset,-Ttext=0x08000000,-Tbss=0x20000000");
+    assert_contains(shell("coldcell run app.elf --time 1ms --check stack").err,
+                    "stack overflow: into .bss (0x20000000)");
+}
+
+TEST(unwritten_bytes_that_a_device_sends_are_found)
+{
+    static const char *const cases[][3] = {{"m3", "e", "sent by the debug console"},
+                                           {"m3", "d", "sent by DMA1"},
+                                           {"nrf52840dk", "d", "sent by UART"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *text = only_finding(cases[i][0], cases[i][1]);
+
+        assert_contains(text, "uninitialised: buffer[5] (");
+        assert_contains(text, cases[i][2]);
+    }
+}
+
 TEST(suppressions_go_by_variable_function_or_line)
 {
     write_file(
@@ -285,6 +312,22 @@ TEST(copies_of_a_secret_are_found_in_ram_and_registers)
     assert_int_equal(shell("coldcell secrets t.yaml").status, 1);
     write_file("quiet", "secrets variable outbox\nsecrets variable r9\n");
     output_of("coldcell secrets t.yaml --suppress quiet");
+}
+
+TEST(secrets_are_sought_again_after_the_last_step)
+{
+    static const char scenario[] = "coldcell: 1\ntarget: t.yaml\nsteps: [%s]\n"
+                                   "check: {for: secrets, suppress: quiet}\n";
+    Ran ran;
+
+    write_leaky_target("{key: {at: key, when: use_key}}");
+    write_file("quiet", "secrets variable outbox\nsecrets variable r9\n");
+    write_file("s.yaml", text_of(scenario, "run: 1ms"));
+    output_of("coldcell test s.yaml");
+    write_file("s.yaml", text_of(scenario, "call: make_key"));
+    ran = shell("coldcell test s.yaml");
+    assert_status(ran, 1);
+    assert_contains(ran.out, "secret: key, all 32 bytes");
 }
 
 TEST(the_hardened_guests_are_clean_and_the_weak_ones_leave_their_keys)

@@ -3,7 +3,9 @@
 #include "guest/board.h"
 
 #define APART __attribute__((noinline))
-#define ICSR (*(volatile uint32_t *)0xe000ed04)
+// NOLINTNEXTLINE(performance-no-int-to-ptr)
+#define AT(address) (*(volatile uint32_t *)(address))
+#define ICSR AT(0xe000ed04)
 
 typedef struct {
     uint8_t kind; /* and three bytes of padding */
@@ -175,6 +177,39 @@ static APART void run_on_the_small_stack(uint32_t depth)
                      : "r1", "r2", "r3", "r4", "r12", "lr", "cc", "memory");
 }
 
+static APART void print_by_semihosting(const void *byte)
+{
+    __asm__ volatile("movs r0, #3; mov r1, %0; bkpt 0xab"
+                     :
+                     : "r"(byte)
+                     : "r0", "r1", "cc", "memory");
+}
+
+static APART void send_by_dma(const void *bytes)
+{
+#ifdef __ARM_FP
+    static const uint32_t pointer = 0x40028544; /* UARTE1 */
+    static const uint32_t writes[][2] = {{0x40028500, 8}, {0x40028548, 1}, {0x40028008, 1}};
+#else
+    static const uint32_t pointer = 0x40020050; /* channel 4 of DMA1, to USART1 */
+    static const uint32_t writes[][2] = {
+        {0x4002004c, 0x40013804}, {0x40020048, 1}, {0x40020044, 0x91}, {0x40013814, 0x80}};
+
+    AT(0x40021014) |= 1;
+#endif
+    AT(pointer) = (uint32_t)bytes;
+    for (size_t i = 0; i < sizeof writes / sizeof *writes; i++) {
+        AT(writes[i][0]) = writes[i][1];
+    }
+}
+
+/* The heap ends a little below the stack. */
+void *sbrk(int increment);
+APART void *sbrk(int increment)
+{
+    return (char *)__builtin_frame_address(0) - 256 - increment;
+}
+
 static APART void obey(char letter)
 {
     if (letter == 'g') {
@@ -205,6 +240,13 @@ static APART void obey(char letter)
         ICSR = 1 << 28;
     } else if (letter == 'o' || letter == 'n') {
         run_on_the_small_stack(letter == 'o' ? 8 : 1);
+    } else if (letter == 'e') {
+        print_by_semihosting(&buffer[5]);
+    } else if (letter == 'd') {
+        send_by_dma(&buffer[5]);
+    } else if (letter == 'O' || letter == 'N') {
+        sink = (uint32_t)sbrk(letter * 16);
+        recurse(letter == 'O' ? 20 : 1);
     } else if (letter == 'u') {
         __asm__ volatile(".inst.n 0xbf04, 0xe000, 0xbf00, 0xbf00"); /* a jump within an IT block */
     }

@@ -5,26 +5,32 @@
 
 typedef struct {
     const char *way, *kind, *message;
-    bool needs_arm;
+    const char *only; /* "arm", "or1200", or NULL for every board */
 } Breakage;
 
 static const char *const machines[] = {"m3", "nrf52840dk", "or1200"};
 static const Breakage breakages[] = {
-    {"u-", "fault", "stuck in its fault handler", false},
-    {"b-", "fault", "stuck in its fault handler", false},
-    {"t-", "fault", "stuck in its fault handler", false},
-    {"un", "fault", "stuck in its fault handler", false},
-    {"us", "fault", "stuck in its fault handler", false},
-    {"ub", "fault", "stuck in its fault handler", false},
-    {"ue", "fault", "only to fault again", false},
-    {"ur", "fault,reset_loop", "reset in its fault handler", false},
-    {"uD", "fault,reset_loop", "reset in its fault handler", false},
-    {"W-", "fault,reset_loop", "reset in its fault handler", true},
-    {"l-", "fault,reset_loop", "locked up", true},
-    {"i-", "fault", "stuck in the handler of interrupt 0", true},
-    {"r-", "reset_loop", "the last by software", false},
-    {"w-", "reset_loop", "the last by the watchdog", true},
-    {"s-", "spin", "spins on", false},
+    {"u-", "fault", "stuck in its fault handler", NULL},
+    {"b-", "fault", "stuck in its fault handler", NULL},
+    {"t-", "fault", "stuck in its fault handler", NULL},
+    {"un", "fault", "stuck in its fault handler", NULL},
+    {"us", "fault", "stuck in its fault handler", NULL},
+    {"ub", "fault", "stuck in its fault handler", NULL},
+    {"ue", "fault", "only to fault again", NULL},
+    {"ur", "fault,reset_loop", "reset in its fault handler", NULL},
+    {"uD", "fault,reset_loop", "reset in its fault handler", NULL},
+    {"W-", "fault,reset_loop", "reset in its fault handler", "arm"},
+    {"l-", "fault,reset_loop", "locked up", "arm"},
+    {"i-", "fault", "stuck in the handler of interrupt 0", "arm"},
+    {"ks", "fault", "stuck in the handler of SysTick", "arm"},
+    {"p-", "fault", "stuck in the handler of PendSV", "arm"},
+    {"v-", "fault", "stuck in the handler of a system call", "or1200"},
+    {"0-", "fault,reset_loop", "call through a null pointer", "or1200"},
+    {"j-", "reset_loop", "the last by a jump to the reset vector", "or1200"},
+    {"e-", "spin", "spins on", "arm"},
+    {"r-", "reset_loop", "the last by software", NULL},
+    {"w-", "reset_loop", "the last by the watchdog", "arm"},
+    {"s-", "spin", "spins on", NULL},
 };
 
 static void check_fails(Ran ran, int status, const char *message)
@@ -62,7 +68,8 @@ TEST(no_broken_guest_passes_a_run_a_test_a_golden_run_or_init)
         const char *machine = machines[i / G_N_ELEMENTS(breakages)];
         const Breakage *breakage = &breakages[i % G_N_ELEMENTS(breakages)];
 
-        if ((!breakage->needs_arm || !g_str_equal(machine, "or1200")) &&
+        if ((!breakage->only ||
+             g_str_equal(breakage->only, g_str_equal(machine, "or1200") ? machine : "arm")) &&
             (!IS_SANITIZED || (i % 4 == 0 && breakage->way[0] != 's'))) {
             try_breakage(machine, breakage);
         }
@@ -92,6 +99,35 @@ TEST(a_handler_that_returns_is_no_failure_even_if_the_run_ends_inside_it)
         assert_lacks(output_of(RUN "--time 3ms"), "well");
         assert_contains(output_of(RUN "--time 10s"), "well");
         check_passes(test_broken("steps: [run: 3ms, reset: pin, expect: well]", ""));
+    }
+}
+
+TEST(an_interrupts_handler_fails_only_if_it_would_never_return)
+{
+    write_broken("m3", "kn");
+    check_fails(shell(RUN "--time 3ms"), 3, "stuck in the handler of SysTick");
+    write_broken("m3", "v-");
+    check_fails(shell(RUN "--time 3ms"), 3, "stuck in the handler of SVCall");
+    write_broken("m3", "kL");
+    assert_lacks(output_of(RUN "--time 3ms"), "well");
+    assert_contains(output_of(RUN "--time 10s"), "well");
+}
+
+TEST(a_kernel_may_idle_in_pendsv_or_in_a_system_call)
+{
+    static const char *const ways[] = {"ps", "pn", "vs"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        write_broken("m3", ways[i]);
+        assert_lacks(output_of(RUN "--time 10ms"), "well");
+    }
+}
+
+TEST(each_watchdog_logs_its_reset)
+{
+    for (size_t i = 0; i < 2; i++) {
+        write_broken(machines[i], "w-");
+        check_fails(shell(RUN "--time 2s"), 3, "it ran out, and reset the chip");
     }
 }
 
@@ -149,6 +185,14 @@ TEST(a_spin_fails_only_if_it_lasts)
     assert_lacks(output_of(RUN "--time 5ms"), "well");
     write_broken("m3", "s-");
     check_fails(shell(RUN "--time 5ms"), 3, "spins on SDIO.STA");
+    write_broken("m3", "z-");
+    check_passes(shell(RUN "--time 5ms"));
+}
+
+TEST(feeding_the_watchdog_hides_no_spin)
+{
+    write_broken("m3", "f-");
+    check_fails(shell(RUN "--time 5ms"), 3, "spins on SDIO.STA");
 }
 
 TEST(after_an_attackers_write_a_crash_is_a_refusal)
@@ -172,12 +216,15 @@ TEST(strict_fails_on_what_is_not_modelled)
     check_passes(shell(RUN "--time 10ms --strict"));
 }
 
-TEST(the_audit_refuses_firmware_that_crashes_once_it_is_ready)
+TEST(the_audit_and_secrets_refuse_firmware_that_crashes_once_it_is_ready)
 {
     write_broken("m3", "r-");
     write_file("t.yaml", "coldcell: 1\nmachine: m3\nfirmware: app.elf\nready: ready\nassets: {}\n");
     check_fails(shell("coldcell audit t.yaml"), 3, "reset loop");
     check_fails(shell("coldcell audit t.yaml --allow reset_loop --trials 1"), 1, "not tested");
+    write_file("t.yaml", "coldcell: 1\nmachine: m3\nfirmware: app.elf\nready: ready\n"
+                         "assets: {key: way}\n");
+    check_fails(shell("coldcell secrets t.yaml"), 3, "reset loop");
 }
 
 TEST(a_signal_ends_a_step_and_the_state_is_kept)

@@ -1,7 +1,9 @@
 /* The attacker's tools, against the guest's own extractor. */
 #include "emulator/puf/bias.h"
 #include "emulator/puf/key_search.h"
+#include "emulator/puf/secret_search.h"
 #include "guest/puf/extractor.h"
+#include "sram_model/keyed_random.h"
 #include "tests/support/testing.h"
 
 enum { CELLS = 8 * EXTRACTOR_CELLS };
@@ -139,4 +141,52 @@ TEST(entropy_left_is_near_the_papers_and_whole_without_bias_or_with_debiasing)
     assert_between(mean_bits_left((SketchCode){24, 13, .layout = 0}, 152), 60, 95);
     assert_between(mean_bits_left((SketchCode){24, 5, .layout = 0}, 127), 191, 193);
     assert_between(mean_bits_left((SketchCode){24, 5, .is_debiased = true}, 152), 191.9, 192.1);
+}
+
+TEST(a_secret_is_found_whole_in_each_form_at_an_odd_address)
+{
+    static const struct {
+        uint8_t order, mask; /* each is XORed: with the index, and with the byte */
+        const char *hex, *name;
+    } forms[] = {
+        {0, 0, NULL, ""},
+        {3, 0, NULL, ", with words swapped"},
+        {31, 0, NULL, ", reversed"},
+        {0, 0xff, NULL, ", inverted"},
+        {0, 0x36, NULL, ", as HMAC's inner pad"},
+        {3, 0x5c, NULL, ", as HMAC's outer pad"},
+        {0, 0, "%02x", ", in hex"},
+        {3, 0, "%02X", ", in hex with words swapped"},
+    };
+    uint8_t key[32];
+    g_autoptr(GBytes) secret = NULL;
+    g_autoptr(SecretIndex) index = NULL;
+
+    for (size_t i = 0; i < sizeof key; i++) {
+        key[i] = (uint8_t)random_at(1, i);
+    }
+    secret = g_bytes_new(key, sizeof key);
+    index = secret_index_new(secret);
+    for (size_t form = 0; form < G_N_ELEMENTS(forms); form++) {
+        uint8_t ram[100] = {0};
+        g_autoptr(GBytes) all = g_bytes_new_static(ram, sizeof ram);
+        g_autoptr(GBytes) half = g_bytes_new_static(ram, 5 + (forms[form].hex ? 32 : 16));
+        SecretCopy copy = {0};
+
+        assert_true(secret_share(secret, all) == 0);
+        for (size_t i = 0; i < sizeof key; i++) {
+            const uint8_t byte = key[i ^ forms[form].order] ^ forms[form].mask;
+
+            if (forms[form].hex) {
+                g_snprintf((char *)ram + 5 + 2 * i, 3, forms[form].hex, byte);
+            } else {
+                ram[5 + i] = byte;
+            }
+        }
+        assert_true(secret_next_copy(index, ram, sizeof ram, &copy));
+        assert_string_equal(copy.form, forms[form].name);
+        assert_true(copy.at == 5 && copy.offset == 0 && copy.size == sizeof key);
+        assert_false(secret_next_copy(index, ram, sizeof ram, &copy));
+        assert_true(secret_share(secret, all) == 1 && secret_share(secret, half) == 0.5);
+    }
 }

@@ -21,6 +21,9 @@ static void follow_stack(Inspector *inspector, const CpuOperation *operation,
     const bool opens_frame =
         sp < old_sp && !operation->switches_stack && !instruction->access_count;
 
+    if (inspector->overflows) {
+        overflows_follow_call(inspector, operation, instruction);
+    }
     if (inspector->unwritten &&
         (opens_frame || (sp > old_sp && sp <= inspector->calls.stack.top))) {
         unwritten_move_stack(inspector, old_sp, sp);
@@ -117,6 +120,9 @@ static void on_reset(CpuListener *self)
     if (inspector->unwritten) {
         unwritten_reset(inspector->unwritten);
     }
+    if (inspector->overflows) {
+        inspector->overflows->heap = (Heap){0};
+    }
     if (inspector->trace) {
         trace_event(inspector, inspector->session->board->cpu.place().pc, "reset:");
     }
@@ -134,6 +140,15 @@ static void on_sram_changed(SramListener *self, uint32_t offset, uint32_t size, 
     }
 }
 
+static void on_sram_sent(SramListener *self, uint32_t offset, uint32_t size, const Device *by)
+{
+    Inspector *inspector = (Inspector *)((char *)self - offsetof(Inspector, sram_listener));
+
+    if (inspector->unwritten) {
+        unwritten_send(inspector, (SramRange){offset, size}, by);
+    }
+}
+
 Inspector *inspector_new(Session *session, const Checks *checks)
 {
     Inspector *inspector = g_new(Inspector, 1);
@@ -141,7 +156,7 @@ Inspector *inspector_new(Session *session, const Checks *checks)
 
     *inspector = (Inspector){
         {on_instruction, on_frame_word, on_interrupted, on_entered, on_resumed, on_reset},
-        {on_sram_changed},
+        {on_sram_changed, on_sram_sent},
         session,
         checks,
         sram,
@@ -234,6 +249,7 @@ GPtrArray *inspector_findings(Inspector *inspector)
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
     const char *blind_spot = describe_blind_spot(inspector);
 
+    secrets_search_again(inspector);
     for (guint i = 0; i < inspector->defects.all->len; i++) {
         g_ptr_array_add(texts, defect_describe(&g_array_index(inspector->defects.all, Defect, i)));
     }
@@ -252,6 +268,9 @@ void inspector_judge(Inspector *inspector)
     const GArray *defects = inspector->defects.all;
     const char *blind_spot = NULL;
 
+    if (session->status == TRIAL_PASSED) {
+        secrets_search_again(inspector);
+    }
     session_collect_log(session);
     for (guint i = 0; i < defects->len; i++) {
         g_ptr_array_add(session->state.log, defect_summarise(&g_array_index(defects, Defect, i)));

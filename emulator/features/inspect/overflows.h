@@ -4,7 +4,16 @@
 
 #include "emulator/features/inspect/inspector.h"
 
+/* What the C library has had from sbrk since the reset. */
+typedef struct {
+    uint32_t start, end;
+    uint32_t increment, return_address; /* of a call in progress */
+} Heap;
+
 typedef struct Overflows {
+    Heap heap;
+    bool has_sought_sbrk;
+    const Symbol *sbrk;   /* or NULL */
     bool has_had_symbols; /* for any code that has used a stack */
     struct {
         uint32_t top, floor;
@@ -20,6 +29,8 @@ typedef struct Overflows {
     "check only 'uninitialised'"
 
 bool overflows_can_check(const Image *image);
+void overflows_follow_call(Inspector *inspector, const CpuOperation *operation,
+                           const RetiredInstruction *instruction);
 void overflows_check_store(Inspector *inspector, uint32_t address);
 
 /* After the call stack has followed the instruction. */

@@ -16,5 +16,7 @@ bool asset_is_secret(AssetId id);
 
 /* With each asset's value in this boot, or an empty one. Copies of secrets become findings. */
 void secrets_search(Inspector *inspector, GBytes *const values[ASSETS]);
+/* For what steps have left since, if secrets are being checked. */
+void secrets_search_again(Inspector *inspector);
 
 #endif

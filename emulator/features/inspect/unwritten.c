@@ -114,6 +114,20 @@ void unwritten_change(Inspector *inspector, SramRange range, bool is_lost)
     }
 }
 
+void unwritten_send(Inspector *inspector, SramRange range, const Device *by)
+{
+    const Unwritten *unwritten = inspector->unwritten;
+
+    for (uint32_t offset = range.offset; offset < range.offset + range.size; offset++) {
+        const uint16_t origin = unwritten->origins[offset];
+
+        if (unwritten->bits[offset]) {
+            reads_send(inspector, origin == ORIGIN_OLD_FRAME ? 0 : origin,
+                       inspector->sram->base + offset, by);
+        }
+    }
+}
+
 void unwritten_define(Unwritten *unwritten, uint64_t registers)
 {
     unwritten->registers_unset &= ~registers;

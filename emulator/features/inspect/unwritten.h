@@ -42,6 +42,7 @@ bool unwritten_follow(Inspector *inspector, const CpuOperation *operation,
 void unwritten_move(Inspector *inspector, const CpuAccess *access, uint32_t number);
 /* The stack pointer has moved within its stack, other than by a push. */
 void unwritten_move_stack(Inspector *inspector, uint32_t old_sp, uint32_t new_sp);
+void unwritten_send(Inspector *inspector, SramRange range, const Device *by);
 void unwritten_reset(Unwritten *unwritten);
 void unwritten_define(Unwritten *unwritten, uint64_t registers);
 void unwritten_change(Inspector *inspector, SramRange range, bool is_lost);

@@ -110,6 +110,29 @@ uint16_t reads_note(Inspector *inspector, uint32_t address, uint32_t whole_size,
     return origin;
 }
 
+void reads_send(Inspector *inspector, uint16_t origin, uint32_t address, const Device *by)
+{
+    const bool is_console = by == inspector->session->board->devices;
+    g_autofree char *remark =
+        g_strconcat("\nsent by ", is_console ? "the debug console" : by->name, NULL);
+    Read own = {.address = address, .count = 1, .defect = NO_DEFECT};
+    Read *read = origin ? read_of(inspector, origin) : &own;
+    Defect *defect = NULL;
+
+    if (!origin) {
+        /* While DMA runs, the CPU may be anywhere. */
+        own.site = is_console ? site_of(&inspector->calls, inspector->pc) : own.site;
+        own.datum = naming_find(inspector->session, &inspector->calls, inspector->pc, address);
+    }
+    if (!read->is_judged) {
+        judge(inspector, read);
+    }
+    defect = defect_of(inspector, read);
+    if (defect && !defect->remark) {
+        defect->remark = text_kept(remark);
+    }
+}
+
 void reads_use(Inspector *inspector, uint16_t origin)
 {
     Read *read = read_of(inspector, origin);

@@ -11,5 +11,7 @@ GArray *reads_new(void);
 uint16_t reads_note(Inspector *inspector, uint32_t address, uint32_t whole_size, bool is_alone);
 /* The latest instruction acts on what that read brought. */
 void reads_use(Inspector *inspector, uint16_t origin);
+/* A device sends out an unwritten byte: a copy that comes from that read, or with 0 no copy. */
+void reads_send(Inspector *inspector, uint16_t origin, uint32_t address, const Device *by);
 
 #endif

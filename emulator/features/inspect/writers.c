@@ -12,12 +12,18 @@ Writers *writers_new(uint32_t size)
 Writers *writers_copy(const Writers *writers)
 {
     g_ptr_array_ref(writers->copies);
+    for (AssetId id = 0; id < ASSETS_TO_NAME && writers->assets[id]; id++) {
+        g_bytes_ref(writers->assets[id]);
+    }
     return g_memdup2(writers, sizeof *writers + writers->size * sizeof(Writer));
 }
 
 void writers_free(Writers *writers)
 {
     g_ptr_array_unref(writers->copies);
+    for (AssetId id = 0; id < ASSETS_TO_NAME; id++) {
+        g_bytes_unref(writers->assets[id]);
+    }
     g_free(writers);
 }
 

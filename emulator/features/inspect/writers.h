@@ -3,6 +3,7 @@
 #define FEATURES_INSPECT_WRITERS_H
 
 #include "emulator/features/inspect/inspector.h"
+#include "emulator/features/target/asset.h"
 
 /* `pc` is odd for an instruction. The others are no instruction's. */
 enum { WRITER_NONE = 0, WRITER_DMA = 2, WRITER_EXTERNAL = 4, WRITER_EXCEPTION = 6 };
@@ -14,8 +15,9 @@ typedef struct {
 
 typedef struct Writers {
     Writer registers[ARCHITECTURE_MOST_WORDS];
-    GPtrArray *copies; /* from secrets.h, as of the latest boot */
-    bool has_searched; /* for a secret, in any boot */
+    GPtrArray *copies;              /* from secrets.h, as of the latest search */
+    GBytes *assets[ASSETS_TO_NAME]; /* their values in the latest boot, or NULL before any */
+    bool has_searched;              /* for a secret, in any boot */
     uint32_t size;
     Writer bytes[];
 } Writers;

@@ -178,6 +178,7 @@ void nrf_dma_read(Device *dev, uint32_t address, void *bytes, uint32_t size)
     const Memory *ram = dma_memory(dev, address, size);
 
     if (ram) {
+        device_note_sent(dev, address, size);
         rails_read(ram, address - ram->spec->base, bytes, size);
     } else {
         memset(bytes, 0, size);

@@ -118,6 +118,9 @@ static void transfer(Device *dev, uint32_t index)
         channel->words[CNDTR] = channel->length;
         rewind_channel(channel);
     }
+    if (!(ccr & CCR_NEEDS_NO_REQUEST)) {
+        device_note_sent(dev, places[from], sizes[from]);
+    }
     if (!device_load(dev, places[from], sizes[from], &value) ||
         !device_store(dev, places[!from], sizes[!from], value)) {
         device_misused(dev, "channel %u cannot move data from 0x%08x to 0x%08x, and stops",

@@ -70,6 +70,7 @@ static uint32_t print(Board *board, uint32_t address, uint32_t size, bool up_to_
         board_console_put(board, byte, board->state.now);
         done++;
     }
+    device_note_sent(board->devices, address, done);
     board_advance(board, board->state.now + done * BYTE_TIME);
     return size - done;
 }
