@@ -162,7 +162,8 @@ static bool replay_trial(ShardReader *shard, Point *point, uint64_t number,
     if (!shard_reader_next(shard, &entry)) {
         return false;
     }
-    trial = shard->format == 1 ? format_1_take_trial(&entry) : trial_result_take(&entry);
+    trial =
+        shard->format == 1 ? format_1_take_trial(&entry, point->result) : trial_result_take(&entry);
     entry.failed |= entry.left || trial->number != number || !is_valid_trial(trial, point->result);
     if (!entry.failed) {
         point_add(point, trial, listeners);

@@ -1,9 +1,5 @@
 #include "emulator/client/point.h"
 
-#include "emulator/image/fit.h"
-
-#include <elf.h>
-
 #include "emulator/hw/log.h"
 
 /* Numbers do not depend on the cap or the shard, so a number always names the same trial. */
@@ -51,11 +47,6 @@ static uint64_t count_fault_trials(const Campaign *campaign, ScenarioRun *run, u
     return run->fault_trials[index];
 }
 
-uint32_t point_elf_machine(const Machine *machine)
-{
-    return image_rules(machine)->elf_machine;
-}
-
 static PointResult *result_of_plan(const Plan *plan, uint64_t trials)
 {
     PointResult *result = g_new(PointResult, 1);
@@ -68,7 +59,6 @@ static PointResult *result_of_plan(const Plan *plan, uint64_t trials)
         .parameters = g_ptr_array_ref(plan->parameters),
         .records = g_ptr_array_new(),
         .requirement = g_strdup(plan->requirement_text ? plan->requirement_text : ""),
-        .elf_machine = point_elf_machine(plan->config.machine),
     };
     for (guint i = 0; i < plan->records->len; i++) {
         const Variable *variable = &g_array_index(plan->records, Variable, i);

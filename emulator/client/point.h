@@ -24,8 +24,6 @@ Point *point_plan(const Campaign *campaign, ScenarioRun *run, uint64_t index, ui
 void point_free(Point *point);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Point, point_free)
 
-uint32_t point_elf_machine(const Machine *machine);
-
 /* Both also count toward the scenario and the run, and then tell the listeners. */
 void point_add(Point *point, TrialResult *trial, CampaignListener *const *listeners);
 void point_end(Point *point, CampaignListener *const *listeners);

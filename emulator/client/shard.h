@@ -49,6 +49,6 @@ bool shard_reader_next(ShardReader *reader, Reader *entry);
 
 RunResult *format_1_take_run(Reader *reader);
 PointResult *format_1_take_point(Reader *reader);
-TrialResult *format_1_take_trial(Reader *reader);
+TrialResult *format_1_take_trial(Reader *reader, const PointResult *point);
 
 #endif

@@ -1,6 +1,6 @@
 /* Reads the entries of a shard of format 1 as today's results. */
-#include "emulator/client/point.h"
 #include "emulator/client/shard.h"
+#include "emulator/cpu/instruction_set.h"
 
 /* Format 1 has the named rows, in this order, with no count before them. */
 #define TAKE_ROWS(reader, fields, result, ...)                                                     \
@@ -118,9 +118,7 @@ PointResult *format_1_take_point(Reader *reader)
 {
     PointResult *point = TAKE_ROWS(reader, point_result_fields, result_new(point_result_fields),
                                    "machine", "chip", "seed", "planned", "parameters");
-    const Machine *machine = machine_find(point->machine, NULL);
 
-    point->elf_machine = machine ? point_elf_machine(machine) : 0;
     for (uint64_t left = take_number(reader); left > 0 && !reader->failed; left--) {
         g_ptr_array_add(point->records,
                         TAKE_ROWS(reader, record_summary_fields, result_new(record_summary_fields),
@@ -129,7 +127,17 @@ PointResult *format_1_take_point(Reader *reader)
     return TAKE_ROWS(reader, point_result_fields, point, "requirement");
 }
 
-TrialResult *format_1_take_trial(Reader *reader)
+static void add_assembly(Reader *reader, FaultPlace *place, const Machine *machine)
+{
+    reader->failed |= !machine;
+    if (machine) {
+        g_free(place->assembly);
+        place->assembly =
+            instruction_listing(machine, (Instruction){place->address, place->size, place->code});
+    }
+}
+
+TrialResult *format_1_take_trial(Reader *reader, const PointResult *point)
 {
     const uint64_t number = take_number(reader);
     g_autofree char *crash = take_number(reader) ? take_text(reader) : NULL;
@@ -149,6 +157,7 @@ TrialResult *format_1_take_trial(Reader *reader)
         trial->fault = TAKE_ROWS(reader, fault_result_fields, result_new(fault_result_fields),
                                  "class", "what", "address", "size", "code", "function", "source",
                                  "text", "stands_for", "sampled_from", "golden_lines");
+        add_assembly(reader, &trial->fault->place, machine_find(point->machine, NULL));
     }
     return trial;
 }

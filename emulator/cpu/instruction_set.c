@@ -11,6 +11,16 @@ const InstructionSet *instruction_set_of(const Machine *machine)
     return architecture_of(machine)->instructions;
 }
 
+char *instruction_listing(const Machine *machine, Instruction instruction)
+{
+    const InstructionSet *set = instruction_set_of(machine);
+    char *text = set->disassemble ? set->disassemble(instruction) : NULL;
+
+    return text ? text
+                : g_strdup_printf("%.*x", (int)(2 * instruction.size),
+                                  instruction.size ? instruction.code : 0);
+}
+
 static bool move_unit(Board *board, uint32_t address, bool writes, uint32_t *value)
 {
     const Machine *machine = board->machine;

@@ -43,6 +43,8 @@ typedef struct {
 #define FOOTPRINT_EVERYTHING ((Footprint){UINT64_MAX, true})
 
 const InstructionSet *instruction_set_of(const Machine *machine);
+/* Disassembled, or else in hex. */
+char *instruction_listing(const Machine *machine, Instruction instruction);
 
 /* Its size is 0 if no memory holds it. */
 Instruction instruction_fetch(Board *board, uint32_t address);

@@ -1,6 +1,4 @@
 /* Each function's faulted instructions, with the effects of their faults. */
-#include <capstone.h>
-#include <elf.h>
 #include <inttypes.h>
 
 #include "emulator/report/faults.h"
@@ -36,31 +34,11 @@ static void put_function(Page *page, const FaultGroup *group)
     }
 }
 
-/* Capstone knows no OpenRISC, whose instructions stay numbers. */
-static char *disassemble(csh thumb, const FaultPlace *place)
-{
-    const uint32_t halves = place->size == 4 ? place->code << 16 | place->code >> 16 : place->code;
-    const uint32_t bytes = GUINT32_TO_LE(halves);
-    cs_insn *decoded = NULL;
-    char *text = NULL;
-
-    if (!thumb ||
-        !cs_disasm(thumb, (const uint8_t *)&bytes, place->size, place->address, 1, &decoded)) {
-        return place->size ? g_strdup_printf("%0*x", (int)(2 * place->size), place->code)
-                           : g_strdup("");
-    }
-    text = g_strdup_printf("%s %s", decoded->mnemonic, decoded->op_str);
-    cs_free(decoded, 1);
-    return text;
-}
-
-static void put_instruction(Page *page, csh thumb, const FaultGroup *group,
-                            const FaultGroup *before)
+static void put_instruction(Page *page, const FaultGroup *group, const FaultGroup *before)
 {
     const FaultPlace *place = &group->place;
     const bool is_new_function = !before || !g_str_equal(before->place.function, place->function);
     const bool is_new_line = is_new_function || !g_str_equal(before->place.source, place->source);
-    g_autofree char *code = disassemble(thumb, place);
     g_autofree char *classes = describe_group_classes(group);
     g_autofree char *trial = first_failure(group);
     double worst = group->failed != 0;
@@ -69,7 +47,7 @@ static void put_instruction(Page *page, csh thumb, const FaultGroup *group,
         page_subheading(page, function_name(group));
         page_row(page, "Address\tInstruction\tFaults\t>Fails in\tLine\tSource");
     }
-    page_row(page, "%08x\t%s\t%s\t%s\t%s\t%s", place->address, code, classes, trial,
+    page_row(page, "%08x\t%s\t%s\t%s\t%s\t%s", place->address, place->assembly, classes, trial,
              is_new_line ? place->source : "", is_new_line ? place->text : "");
     for (FaultClass each = 0; each < FAULT_CLASSES; each++) {
         worst = MAX(worst, group->faults[each] ? severity[each] : 0);
@@ -98,22 +76,18 @@ static void put_failing_functions_first(GPtrArray *groups)
     g_ptr_array_sort_with_data(groups, failing_first, failing);
 }
 
-static void put_instructions(Page *page, const FaultTally *tally, uint32_t elf_machine)
+static void put_instructions(Page *page, const FaultTally *tally)
 {
     g_autoptr(GPtrArray) instructions = fault_tally_instructions(tally);
     const FaultGroup *before = NULL;
     uint64_t left_out = 0;
-    csh thumb = 0;
 
     put_failing_functions_first(instructions);
-    if (elf_machine == EM_ARM) {
-        cs_open(CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS, &thumb);
-    }
     for (guint i = 0; i < instructions->len; i++) {
         const FaultGroup *group = instructions->pdata[i];
 
         if (i < MAX_LISTED || group->failed) {
-            put_instruction(page, thumb, group, before);
+            put_instruction(page, group, before);
             before = group;
         } else {
             left_out++;
@@ -123,12 +97,9 @@ static void put_instructions(Page *page, const FaultTally *tally, uint32_t elf_m
         page_paragraph(page, "%" PRIu64 " more instructions, none failing, are left out.",
                        left_out);
     }
-    if (thumb) {
-        cs_close(&thumb);
-    }
 }
 
-void put_fault_listing(Page *page, const FaultTally *tally, uint32_t elf_machine, const char *where)
+void put_fault_listing(Page *page, const FaultTally *tally, const char *where)
 {
     g_autoptr(GPtrArray) functions = fault_tally_functions(tally);
     g_autofree char *heading = g_strconcat("Faults", *where ? " at " : "", where, NULL);
@@ -142,5 +113,5 @@ void put_fault_listing(Page *page, const FaultTally *tally, uint32_t elf_machine
     for (guint i = 0; i < functions->len; i++) {
         put_function(page, functions->pdata[i]);
     }
-    put_instructions(page, tally, elf_machine);
+    put_instructions(page, tally);
 }

@@ -68,6 +68,7 @@ void fault_tally_add(FaultTally **tally, const TrialResult *trial)
     if (!group) {
         group = g_new0(FaultGroup, 1);
         group->place = fault->place;
+        group->place.assembly = g_strdup(fault->place.assembly);
         group->place.function = g_strdup(fault->place.function);
         group->place.source = g_strdup(fault->place.source);
         group->place.text = g_strdup(fault->place.text);

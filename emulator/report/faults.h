@@ -34,7 +34,6 @@ char *describe_group(const FaultGroup *group);
 char *describe_fault(const FaultResult *fault);
 
 /* `where` names the point, or is "". */
-void put_fault_listing(Page *page, const FaultTally *tally, uint32_t elf_machine,
-                       const char *where);
+void put_fault_listing(Page *page, const FaultTally *tally, const char *where);
 
 #endif

@@ -13,7 +13,6 @@ typedef struct {
 
 typedef struct {
     char *where;
-    uint32_t elf_machine;
     FaultTally *faults;
 } Listing;
 
@@ -69,8 +68,7 @@ static void trial_ends(CampaignListener *self, const PointResult *point, const T
 static void keep_listing(Section *section, const PointResult *point, FaultTally *faults)
 {
     if (section->listings->len < MAX_LISTINGS) {
-        g_array_append_vals(section->listings,
-                            &(Listing){describe_point(point), point->elf_machine, faults}, 1);
+        g_array_append_vals(section->listings, &(Listing){describe_point(point), faults}, 1);
     } else {
         section->listings_left_out++;
         fault_tally_free(faults);
@@ -135,7 +133,7 @@ static void put_section(Page *page, const ScenarioResult *scenario, const Sectio
     for (guint i = 0; i < section->listings->len; i++) {
         const Listing *listing = &g_array_index(section->listings, Listing, i);
 
-        put_fault_listing(page, listing->faults, listing->elf_machine, listing->where);
+        put_fault_listing(page, listing->faults, listing->where);
     }
     if (section->listings_left_out) {
         page_paragraph(page, "The faults of %" PRIu64 " more points are left out.",

@@ -65,6 +65,7 @@ const char *const fault_class_names[] = {"no_effect",    "detected", "crash", "h
 
 void fault_place_clear(FaultPlace *place)
 {
+    g_free(place->assembly);
     g_free(place->function);
     g_free(place->source);
     g_free(place->text);

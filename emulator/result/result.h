@@ -70,7 +70,7 @@ extern const char *const fault_class_names[FAULT_CLASSES + 1]; /* ends with NULL
 /* The instruction at which a fault was injected. A text is "" where it is not known. */
 typedef struct {
     uint32_t address, size, code;
-    char *function;
+    char *assembly, *function;
     char *source; /* "main.c:12" */
     char *text;   /* of that line */
 } FaultPlace;
@@ -99,6 +99,7 @@ static const Field fault_result_fields[] = {
           "Faults: itself, and those pruned as equivalent", FIELD_REQUIRED),
     FIELD("sampled_from", field_count, FaultResult, sampled_from, "Trials, if it is of a sample"),
     FIELD("golden_lines", field_count, FaultResult, golden_lines, NULL),
+    FIELD("assembly", field_text, FaultResult, place.assembly, NULL),
     FIELDS_END(FaultResult),
 };
 

@@ -124,7 +124,6 @@ typedef struct {
     GPtrArray *parameters; /* names and values in turn */
     GPtrArray *records;    /* of RecordSummary, in the order of a trial's Records */
     char *requirement;     /* "" without one */
-    uint32_t elf_machine;  /* the CPU's EM_ number */
 
     ScenarioResult *scenario;
     uint64_t index, selected;
@@ -142,7 +141,6 @@ static const Field point_result_fields[] = {
     FIELD("parameters", field_texts, PointResult, parameters, NULL, FIELD_HAS_PATHS),
     FIELD("records", field_structs, PointResult, records, NULL, .fields = record_summary_fields),
     FIELD("requirement", field_text, PointResult, requirement, NULL),
-    FIELD("elf_machine", field_count, PointResult, elf_machine, NULL),
     FIELDS_END(PointResult),
 };
 

@@ -88,6 +88,7 @@ Place *places_find(Places *places, const Session *session, Instruction instructi
         place = g_new0(Place, 1);
         place->key = key;
         place->named = name_place(places, session->state.loaded, instruction);
+        place->named.assembly = instruction_listing(session->board->machine, instruction);
         g_hash_table_insert(places->by_key, &place->key, place);
     }
     return place;
