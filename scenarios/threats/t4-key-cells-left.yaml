@@ -12,6 +12,6 @@ steps:
   - assert: not victim.alarm
   - read: {asset: ram, via: software, refused: skip, into: loot}
   - record:
-      share_found: found(loot, victim.key_cells) + found(loot, invert(victim.key_cells))
+      share_found: found(loot, victim.key_cells)
       harm: share_found > 0.25
 require: count(harm) == 0

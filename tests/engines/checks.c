@@ -202,7 +202,7 @@ TEST(mistakes_are_refused_with_their_place)
         {"--check secrets", "this needs a target"},
         {"--check all --puf fingerprnt", "did you mean 'fingerprint'"},
         {"--check all --suppress bad", "bad:2: unknown kind of name 'place'"},
-        {"--check all --suppress everything", "everything:1: '*' matches every name"},
+        {"--check all --suppress everything", "everything:1: '?*' matches every name"},
         {"--check all --puf 0x20008000:32KiB,0x20000000:32KiB", "covers all of RAM"},
         {"--puf fingerprint", "--puf goes with --check"},
         {"--check all --engine qemu", "checks need the engine unicorn"},
@@ -211,7 +211,7 @@ TEST(mistakes_are_refused_with_their_place)
         {"--machine or1200 --engine unicorn", "Unicorn has no OpenRISC"},
     };
 
-    write_file("everything", "stack function *\n");
+    write_file("everything", "stack function ?*\n");
     write_file("bad", "stack variable a\nstack place b\n");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const Ran ran = shell("coldcell run '" PLANTED "' --time 1ms %s", cases[i][0]);

@@ -4,10 +4,11 @@
 
 #include "emulator/puf/bias.h"
 #include "emulator/puf/generator.h"
+#include "emulator/puf/secret_search.h"
 #include "emulator/util/error.h"
 #include "sram_model/keyed_random.h"
 
-enum { MOST_BYTES = 16 << 20, WORD = 4, PIECE = 8, MOST_PIECES = 128, MOST_REWINDS = 64 };
+enum { MOST_BYTES = 16 << 20, WORD = 4, PIECE = 8, MOST_REWINDS = 64 };
 
 /* After a generator's name, for one whose words are heard lowest byte first. */
 #define LOW_BYTE_FIRST "/le"
@@ -57,41 +58,15 @@ bool call_noise(const Value *arguments, Value *result, GError **error)
     return true;
 }
 
-/* SHA-256 and its like hold their bytes as words, and a printed number starts at its top. */
-static bool holds_piece(GBytes *memory, const uint8_t *piece, size_t size)
-{
-    size_t memory_size = 0;
-    const void *bytes = g_bytes_get_data(memory, &memory_size);
-    uint8_t swapped[PIECE];
-
-    for (size_t i = 0; i < size; i++) {
-        swapped[i] = piece[size % WORD ? i : i ^ (WORD - 1)];
-    }
-    return memory_size &&
-           (memmem(bytes, memory_size, piece, size) || memmem(bytes, memory_size, swapped, size));
-}
-
 bool call_found(const Value *arguments, Value *result, GError **error)
 {
     g_autoptr(GBytes) memory = NULL;
     g_autoptr(GBytes) secret = NULL;
-    size_t size = 0;
-    const uint8_t *bytes = NULL;
-    uint32_t sought = 0;
-    uint32_t found = 0;
 
     if (!values_as_bytes(arguments, &memory, &secret, error)) {
         return false;
     }
-    bytes = g_bytes_get_data(secret, &size);
-    for (size_t at = 0, piece = MIN(size, PIECE); piece >= WORD && at + piece <= size;
-         at += PIECE * (1 + (size - 1) / PIECE / MOST_PIECES)) {
-        if (memcmp(bytes + at, bytes + at + 1, piece - 1) != 0) {
-            sought++;
-            found += holds_piece(memory, bytes + at, piece);
-        }
-    }
-    *result = value_real(sought ? (double)found / sought : 0);
+    *result = value_real(secret_share(secret, memory));
     return true;
 }
 

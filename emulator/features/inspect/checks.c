@@ -24,7 +24,7 @@ static bool add_suppression(char **words, GArray *suppressions, GError **error)
     const int32_t kind = g_strv_length(words) == 3 ? choose_check(words[0], error) : -1;
     const int32_t by = kind >= 0 ? text_choose(words[1], ways, "kind of name", error) : -1;
 
-    if (by >= 0 && !words[2][strspn(words[2], "*:")]) {
+    if (by >= 0 && !words[2][strspn(words[2], strchr(words[2], '*') ? "*?:" : ":")]) {
         return bad_input(error,
                          "'%s' matches every name, so the check could not fail; narrow it, or "
                          "leave the check out",
