@@ -101,16 +101,16 @@ static bool refuse_unknown(const Flag *flags, const char *word, GError **error)
     g_autofree char *typed = g_strndup(word, strcspn(word, "="));
     const char *name = typed + strspn(typed, "-");
     g_autofree char *with_dashes = g_strconcat("--", name, NULL);
-    Spelling spelling = {.wrong = name};
+    Suggestion suggestion = {.wrong = name};
 
     if (flags_find(flags, with_dashes) || g_str_equal(name, "help")) {
         return bad_input(error, "unknown flag '%s'; did you mean '%s'?", typed, with_dashes);
     }
     for (; flags->field; flags++) {
-        spelling_offer(&spelling, flags->field->name);
+        suggestion_offer(&suggestion, flags->field->name);
     }
     return bad_input(error, "unknown flag '%s'%s", typed,
-                     *spelling_hint(&spelling) ? spelling.hint : "; --help lists them");
+                     *suggestion_hint(&suggestion) ? suggestion.hint : "; --help lists them");
 }
 
 /* Advances `word` if the value is the next one. */
@@ -293,11 +293,12 @@ bool flags_check_parameters(const ColdcellOptions *options, GError **error)
         return true;
     }
     for (guint i = 0; i < overrides->parameters->len; i += 2) {
-        Spelling spelling = {.wrong = overrides->parameters->pdata[i]};
+        Suggestion suggestion = {.wrong = overrides->parameters->pdata[i]};
 
-        if (!scenario_has_setting(scenario ? scenario : &of_target, spelling.wrong, &spelling)) {
-            return bad_input(error, "--set: there is no parameter '%s'%s", spelling.wrong,
-                             spelling_hint(&spelling));
+        if (!scenario_has_setting(scenario ? scenario : &of_target, suggestion.wrong,
+                                  &suggestion)) {
+            return bad_input(error, "--set: there is no parameter '%s'%s", suggestion.wrong,
+                             suggestion_hint(&suggestion));
         }
     }
     return true;

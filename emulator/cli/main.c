@@ -30,19 +30,20 @@ static const Command *const commands[] = {
 
 static ColdcellStatus refuse_unknown(char **words, GError **error)
 {
-    Spelling spelling = {.wrong = words[0]};
+    Suggestion suggestion = {.wrong = words[0]};
 
     for (const Command *const *command = commands; *command; command++) {
         g_autofree char *first = g_strndup((*command)->name, strcspn((*command)->name, " "));
 
-        spelling_offer(&spelling, text_kept(first));
+        suggestion_offer(&suggestion, text_intern(first));
     }
-    if (g_strcmp0(words[0], spelling.nearest) == 0) {
+    if (g_strcmp0(words[0], suggestion.nearest) == 0) {
         error_raise(error, ERROR_BAD_INPUT, "unknown command '%s %s'; `coldcell --help` lists them",
                     words[0], words[1] ? words[1] : "");
     } else {
         error_raise(error, ERROR_BAD_INPUT, "unknown command '%s'%s", words[0],
-                    *spelling_hint(&spelling) ? spelling.hint : "; `coldcell --help` lists them");
+                    *suggestion_hint(&suggestion) ? suggestion.hint
+                                                  : "; `coldcell --help` lists them");
     }
     cli_say("%s", (*error)->message);
     return COLDCELL_BAD_INPUT;

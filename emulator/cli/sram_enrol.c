@@ -173,7 +173,7 @@ static ColdcellStatus enrol_chip(Invocation *call, GError **error)
     bool is_done = false;
 
     enrolment->series =
-        (DumpSeries){.most_size = DUMP_MOST_BYTES, .take = take, .pass_over = note_skipped};
+        (DumpSeries){.most_size = DUMP_MOST_BYTES, .take = take, .on_skip = note_skipped};
     enrolment->tally = tally;
     if ((extractor_sketch_size(&enrolment->code) ||
          bad_input(error, "--offset must be a multiple of 3, and --repetitions odd")) &&

@@ -54,8 +54,8 @@ static bool write_fit(Fit *fit, const Findings *findings, const FitFlags *flags,
                         findings->readouts == 1 ? "" : "s", fit->chips, fit->chips == 1 ? "" : "s");
     g_autofree char *yaml = NULL;
 
-    fit->profile.name = text_kept(name);
-    fit->profile.about = text_kept(about);
+    fit->profile.name = text_intern(name);
+    fit->profile.about = text_intern(about);
     yaml = profile_to_yaml(&fit->profile);
     (void)fputs(yaml, output->files[OUTPUT_PROFILE].stream);
     if (output->paths[OUTPUT_JSON]) {

@@ -119,7 +119,7 @@ bool sram_input_read(SramInput *input, const Invocation *call, GError **error)
     input->operand_count = count;
     input->series.most_size = MOST_KEPT_BYTES / count;
     input->series.take = take;
-    input->series.pass_over = note_skipped;
+    input->series.on_skip = note_skipped;
     input->temperatures = g_array_new(FALSE, FALSE, sizeof(float));
     ok = ok && read_devices(input, call->operands, error);
     if (input->skipped > MOST_NOTES) {

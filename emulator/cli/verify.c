@@ -64,8 +64,8 @@ static bool trust(Verifier *verifier, const char *name, GError **error)
 
 static void print_key(const Claim *claim)
 {
-    g_autofree char *x = base64url_spell(claim->key, ES256_SCALAR);
-    g_autofree char *y = base64url_spell(claim->key + ES256_SCALAR, ES256_SCALAR);
+    g_autofree char *x = base64url_encode(claim->key, ES256_SCALAR);
+    g_autofree char *y = base64url_encode(claim->key + ES256_SCALAR, ES256_SCALAR);
 
     (void)printf("{\"kty\":\"EC\",\"crv\":\"P-256\",\"kid\":\"%s\",\"x\":\"%s\",\"y\":\"%s\"}\n",
                  claim->identity.digits, x, y);
@@ -78,16 +78,16 @@ static void verify_line(Verification *verification, const char *path, uint32_t n
     g_autofree char *shown = text_shown(path);
     FILE *out = verification->prints_keys ? stderr : stdout;
     Claim claim;
-    const Ruling ruling = verifier_judge(&verification->verifier, payload, &claim);
+    const Decision decision = verifier_check(&verification->verifier, payload, &claim);
 
     verification->messages++;
-    verification->rejected += ruling > RULING_REGISTERED;
-    (void)fprintf(out, "%s:%u: %s", shown, number, ruling_words(ruling));
-    if (ruling != RULING_MALFORMED) {
+    verification->rejected += decision > DECISION_REGISTERED;
+    (void)fprintf(out, "%s:%u: %s", shown, number, decision_name(decision));
+    if (decision != DECISION_MALFORMED) {
         (void)fprintf(out, ": %s, number %" PRId64, claim.identity.digits, claim.sequence);
     }
     (void)fputc('\n', out);
-    if (verification->prints_keys && ruling == RULING_REGISTERED) {
+    if (verification->prints_keys && decision == DECISION_REGISTERED) {
         print_key(&claim);
     }
 }

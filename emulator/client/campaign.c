@@ -44,7 +44,7 @@ static void add_replay_flags(GPtrArray *words, const Scenario *scenario)
     for (guint i = overrides->parameters->len; i > 0; i -= 2) {
         const char *name = overrides->parameters->pdata[i - 2];
 
-        if (!scenario_has_setting(scenario, name, &(Spelling){.wrong = name})) {
+        if (!scenario_has_setting(scenario, name, &(Suggestion){.wrong = name})) {
             g_ptr_array_remove_range(overrides->parameters, i - 2, 2);
         }
     }
@@ -166,7 +166,7 @@ static bool add_scenario(Campaign *campaign, const char *path, bool may_be_unfit
 static bool check_parameters(const Campaign *campaign, const Settings *parameters, GError **error)
 {
     for (guint i = 0; i < parameters->len; i += 2) {
-        Spelling spelling = {.wrong = parameters->pdata[i]};
+        Suggestion suggestion = {.wrong = parameters->pdata[i]};
         bool is_known = false;
 
         for (guint j = 0; j < campaign->runs->len + campaign->unfit->len; j++) {
@@ -174,11 +174,11 @@ static bool check_parameters(const Campaign *campaign, const Settings *parameter
                                          ? campaign->runs->pdata[j]
                                          : campaign->unfit->pdata[j - campaign->runs->len];
 
-            is_known |= scenario_has_setting(run->scenario, spelling.wrong, &spelling);
+            is_known |= scenario_has_setting(run->scenario, suggestion.wrong, &suggestion);
         }
         if (!is_known) {
-            return bad_input(error, "--set: there is no parameter '%s'%s", spelling.wrong,
-                             spelling_hint(&spelling));
+            return bad_input(error, "--set: there is no parameter '%s'%s", suggestion.wrong,
+                             suggestion_hint(&suggestion));
         }
     }
     return true;

@@ -124,7 +124,7 @@ static bool load_sample(const Expr *expr, const Records *records, uint32_t sampl
 
 static bool count_ones(Aggregate *aggregate, const Value *value, GError **error)
 {
-    g_autoptr(GBytes) sample = value_spelt_bytes(value, error);
+    g_autoptr(GBytes) sample = value_to_bytes(value, error);
     size_t size = 0;
     const uint8_t *bytes = sample ? g_bytes_get_data(sample, &size) : NULL;
 
@@ -146,7 +146,7 @@ static bool add_sample(Aggregate *aggregate, const Value *value, GError **error)
     }
     summary_add(&aggregate->summary, value_as_real(value));
     if (aggregate->expr->operation == OP_DISTINCT) {
-        char *number = value->data ? NULL : value_spell(value);
+        char *number = value->data ? NULL : value_format(value);
 
         g_hash_table_add(aggregate->distinct, number ? g_bytes_new_take(number, strlen(number))
                                                      : g_bytes_ref(value->data));

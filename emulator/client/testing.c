@@ -31,7 +31,7 @@ static GStrv list_records(const PointResult *point, const Records *records)
         const RecordSummary *record = point->records->pdata[i];
 
         for (uint32_t sample = 0; sample < records_count(records, i); sample++) {
-            g_autofree char *value = value_spell(records_get(records, i, sample));
+            g_autofree char *value = value_format(records_get(records, i, sample));
 
             g_strv_builder_add_many(list, record->name, value, NULL);
         }

@@ -28,7 +28,7 @@ static bool set_sram(G_GNUC_UNUSED const Field *field, const char *value, void *
     BoardConfig *config = record;
 
     config->sram = source < 0 ? SRAM_DUMP : (SramSource)source;
-    config->sram_dump = source < 0 ? text_kept(value) : NULL;
+    config->sram_dump = source < 0 ? text_intern(value) : NULL;
     return true;
 }
 

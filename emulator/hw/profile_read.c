@@ -87,7 +87,7 @@ static bool read_text(const Node *node, const char **text, GError **error)
         g_autofree char *line = g_strstrip(g_strdelimit(g_strdup(node->text->str), "\n\t", ' '));
         g_autofree char *printable = text_shown(line);
 
-        *text = text_kept(printable);
+        *text = text_intern(printable);
         return true;
     }
     return !node;

@@ -92,7 +92,7 @@ static bool decode(Dump *dump, GBytes *file, GError **error)
     if (size == 0 || file_kind(file)) {
         g_autofree char *why = g_strconcat("it is ", size ? file_kind(file) : "empty", NULL);
 
-        dump->why_not = text_kept(why);
+        dump->why_not = text_intern(why);
         return true;
     }
     text = text_of_log(bytes, size, &has_padding);

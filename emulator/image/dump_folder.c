@@ -67,7 +67,7 @@ static bool read_file(DumpSeries *series, const char *path, uint32_t *count, GEr
     g_autoptr(Dump) dump = dump_read(path, error);
 
     if (dump && dump->why_not) {
-        series->pass_over(series, path, dump->why_not);
+        series->on_skip(series, path, dump->why_not);
         return true;
     }
     if (!dump || !check_address(series, path, dump, error) ||
@@ -125,11 +125,11 @@ static bool read_folder(DumpSeries *series, const char *folder, GPtrArray *names
         const uint32_t before = *count;
 
         if (*name == '.' || g_str_has_suffix(name, "~")) {
-            series->pass_over(series, path,
-                              *name == '.' ? "it is hidden" : "it is an editor's backup");
+            series->on_skip(series, path,
+                            *name == '.' ? "it is hidden" : "it is an editor's backup");
         } else if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
             has_folders |= g_file_test(path, G_FILE_TEST_IS_DIR);
-            series->pass_over(series, path, "it is not a file");
+            series->on_skip(series, path, "it is not a file");
         } else if (!read_file(series, path, count, error)) {
             return false;
         } else if (*count > before) {

@@ -8,7 +8,7 @@ typedef struct DumpSeries {
     uint32_t from, size; /* the part of each dump that is wanted; size 0 is up to its end */
     uint32_t most_size;
     void (*take)(struct DumpSeries *series, const uint8_t *bytes);
-    void (*pass_over)(struct DumpSeries *series, const char *path, const char *why);
+    void (*on_skip)(struct DumpSeries *series, const char *path, const char *why);
 
     /* Known from the first readout on. */
     uint32_t taken_size;

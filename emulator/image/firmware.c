@@ -151,7 +151,7 @@ void firmware_program(Board *board, const GPtrArray *images, GPtrArray *loaded)
 
 const Symbol *firmware_symbol(const GPtrArray *images, const char *name, GError **error)
 {
-    Spelling spelling = {.wrong = name};
+    Suggestion suggestion = {.wrong = name};
 
     for (guint i = images->len; i-- > 0;) {
         const Symbols *symbols = ((const Image *)images->pdata[i])->symbols;
@@ -170,12 +170,12 @@ const Symbol *firmware_symbol(const GPtrArray *images, const char *name, GError 
         const Symbols *symbols = ((const Image *)images->pdata[i])->symbols;
 
         if (symbols) {
-            symbols_offer(symbols, &spelling);
+            symbols_offer(symbols, &suggestion);
         }
     }
     error_raise(error, ERROR_BAD_INPUT, "unknown symbol '%s'%s", name,
-                spelling.nearest ? spelling_hint(&spelling)
-                                 : "; the firmware has no symbols, so give an address");
+                suggestion.nearest ? suggestion_hint(&suggestion)
+                                   : "; the firmware has no symbols, so give an address");
     return NULL;
 }
 

@@ -116,10 +116,10 @@ const GArray *symbols_all(const Symbols *symbols)
     return symbols->all;
 }
 
-void symbols_offer(const Symbols *symbols, Spelling *spelling)
+void symbols_offer(const Symbols *symbols, Suggestion *suggestion)
 {
     for (guint i = 0; i < symbols->all->len; i++) {
-        spelling_offer(spelling, g_array_index(symbols->all, Symbol, i).name);
+        suggestion_offer(suggestion, g_array_index(symbols->all, Symbol, i).name);
     }
 }
 

@@ -27,7 +27,7 @@ struct Elf *symbols_elf(const Symbols *symbols);
 const Symbol *symbols_find(const Symbols *symbols, const char *name);
 /* Of Symbol, in the file's order. */
 const GArray *symbols_all(const Symbols *symbols);
-void symbols_offer(const Symbols *symbols, Spelling *spelling);
+void symbols_offer(const Symbols *symbols, Suggestion *suggestion);
 
 /* The function that holds the address, or NULL. */
 const Symbol *symbols_function_at(const Symbols *symbols, uint32_t address);

@@ -83,7 +83,7 @@ static void put_record(const Csv *csv, const char *name, const PointResult *poin
                        const TrialResult *trial, uint32_t sample)
 {
     const Value *value = records_get(trial->records, point_record_index(point, name), sample);
-    g_autofree char *text = value ? value_spell(value) : g_strdup("");
+    g_autofree char *text = value ? value_format(value) : g_strdup("");
 
     if (value && value->type == VALUE_NUMBER) {
         (void)fprintf(csv->report.out, ",%s", text);

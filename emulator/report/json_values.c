@@ -43,7 +43,7 @@ json_t *json_value(const Value *value)
     if (value->type == VALUE_NUMBER && ABS(value->integer) <= INT64_MAX) {
         return value->is_real ? json_real(value->real) : json_integer((json_int_t)value->integer);
     }
-    text = value_spell(value);
+    text = value_format(value);
     return json_string(text);
 }
 

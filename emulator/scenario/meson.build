@@ -9,7 +9,6 @@ common_sources += files(
   'plan.c',
   'planning.c',
   'scenario.c',
-  'spelling.c',
   'steps/arguments.c',
   'steps/call_step.c',
   'steps/console_steps.c',

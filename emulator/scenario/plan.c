@@ -61,7 +61,7 @@ GString *plan_string(Plan *plan, const char *text)
 static bool append_parameter(const Plan *plan, const char *name, GString *text, GError **error)
 {
     const char *value = settings_get(plan->parameters, name);
-    Spelling spelling = {.wrong = name};
+    Suggestion suggestion = {.wrong = name};
 
     if (value) {
         settings_put(plan->used_parameters, name, "");
@@ -69,9 +69,9 @@ static bool append_parameter(const Plan *plan, const char *name, GString *text, 
                bad_input(error, "longer than the limit of %d MiB", LONGEST_SCALAR >> 20);
     }
     for (guint i = 0; i < plan->parameters->len; i += 2) {
-        spelling_offer(&spelling, plan->parameters->pdata[i]);
+        suggestion_offer(&suggestion, plan->parameters->pdata[i]);
     }
-    return bad_input(error, "unknown parameter '%s'%s", name, spelling_hint(&spelling));
+    return bad_input(error, "unknown parameter '%s'%s", name, suggestion_hint(&suggestion));
 }
 
 static bool fill_in(const Plan *plan, const GString *source, GString *text, GError **error)

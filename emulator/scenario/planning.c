@@ -90,7 +90,7 @@ static bool set_option(Plan *plan, const Node *blamed, const char *name, const c
     if (text_same(name, "sram") && plan->config.sram == SRAM_DUMP) {
         g_autofree char *path = plan_path(plan, value);
 
-        plan->config.sram_dump = text_kept(path);
+        plan->config.sram_dump = text_intern(path);
     }
     return true;
 }

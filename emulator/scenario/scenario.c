@@ -102,19 +102,19 @@ static bool check_is_used(const Scenario *scenario, const Node *key, GError **er
 {
     g_autofree char *placeholder = g_strdup_printf("${%s}", key->text->str);
     const Node *parameters = scenario->keys[KEY_PARAMETERS];
-    Spelling spelling = {.wrong = key->text->str};
+    Suggestion suggestion = {.wrong = key->text->str};
 
     if (strcasestr(scenario->text, placeholder)) {
         return true;
     }
     for (const char *const *name = config_common_names; *name; name++) {
-        spelling_offer(&spelling, *name);
+        suggestion_offer(&suggestion, *name);
     }
     for (uint32_t pair = 0; parameters && pair < node_pairs(parameters); pair++) {
-        spelling_offer(&spelling, node_key(parameters, pair)->text->str);
+        suggestion_offer(&suggestion, node_key(parameters, pair)->text->str);
     }
     return node_error(key, error, "'%s' is no parameter or board option%s", key->text->str,
-                      spelling_hint(&spelling));
+                      suggestion_hint(&suggestion));
 }
 
 /* A target that is about one chip, as one with a stored state is, has no key on any other. */
@@ -314,7 +314,7 @@ char *scenario_title(const Scenario *scenario)
     return document_title(scenario->document, scenario->keys[KEY_NAME]);
 }
 
-bool scenario_has_setting(const Scenario *scenario, const char *name, Spelling *spelling)
+bool scenario_has_setting(const Scenario *scenario, const char *name, Suggestion *suggestion)
 {
     const Target *target = scenario->target;
     const Node *const maps[] = {scenario->keys[KEY_PARAMETERS], scenario->keys[KEY_SWEEP],
@@ -324,11 +324,11 @@ bool scenario_has_setting(const Scenario *scenario, const char *name, Spelling *
 
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
         for (uint32_t pair = 0; maps[i] && pair < node_pairs(maps[i]); pair++) {
-            spelling_offer(spelling, node_key(maps[i], pair)->text->str);
+            suggestion_offer(suggestion, node_key(maps[i], pair)->text->str);
         }
         is_known |= node_find(maps[i], name) != NULL;
     }
-    return is_known || (scenario->base && scenario_has_setting(scenario->base, name, spelling));
+    return is_known || (scenario->base && scenario_has_setting(scenario->base, name, suggestion));
 }
 
 const char *scenario_axis_value(const Scenario *scenario, uint32_t axis, uint64_t point)

@@ -52,7 +52,7 @@ bool file_only_describes(const char *path);
 /* Its `name`, or its file's. Safe to show. */
 char *scenario_title(const Scenario *scenario);
 /* Whether --set can change that. */
-bool scenario_has_setting(const Scenario *scenario, const char *name, Spelling *spelling);
+bool scenario_has_setting(const Scenario *scenario, const char *name, Suggestion *suggestion);
 
 const char *scenario_axis_value(const Scenario *scenario, uint32_t axis, uint64_t point);
 

@@ -351,13 +351,13 @@ bool node_require(const Node *node, NodeKind kind, GError **error)
 
 static bool unknown_key(const Node *key, const char *const *known, GError **error)
 {
-    Spelling spelling = {.wrong = key->text->str};
+    Suggestion suggestion = {.wrong = key->text->str};
 
     for (const char *const *name = known; *name; name++) {
-        spelling_offer(&spelling, *name);
+        suggestion_offer(&suggestion, *name);
     }
-    if (*spelling_hint(&spelling)) {
-        return node_error(key, error, "unknown key '%s'%s", key->text->str, spelling.hint);
+    if (*suggestion_hint(&suggestion)) {
+        return node_error(key, error, "unknown key '%s'%s", key->text->str, suggestion.hint);
     }
     text_choose(key->text->str, known, "key", error);
     return node_blame(key, error);

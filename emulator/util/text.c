@@ -79,7 +79,7 @@ static uint32_t edit_distance(const char *a, const char *b)
 }
 
 /* Not g_intern_string, which leaks its table each time that it grows. */
-const char *text_kept(const char *text)
+const char *text_intern(const char *text)
 {
     static GMutex lock;
     static GStringChunk *texts;
@@ -92,24 +92,26 @@ const char *text_kept(const char *text)
     return kept;
 }
 
-void spelling_offer(Spelling *spelling, const char *known)
+void suggestion_offer(Suggestion *suggestion, const char *known)
 {
-    const uint32_t distance = edit_distance(spelling->wrong, known);
+    const uint32_t distance = edit_distance(suggestion->wrong, known);
 
-    if (!spelling->nearest || distance < spelling->distance) {
-        spelling->nearest = known;
-        spelling->distance = distance;
+    if (!suggestion->nearest || distance < suggestion->distance) {
+        suggestion->nearest = known;
+        suggestion->distance = distance;
     }
 }
 
-const char *spelling_hint(Spelling *spelling)
+const char *suggestion_hint(Suggestion *suggestion)
 {
-    if (!spelling->nearest ||
-        spelling->distance > (MAX(strlen(spelling->wrong), strlen(spelling->nearest)) + 1) / 2) {
+    if (!suggestion->nearest ||
+        suggestion->distance >
+            (MAX(strlen(suggestion->wrong), strlen(suggestion->nearest)) + 1) / 2) {
         return "";
     }
-    g_snprintf(spelling->hint, sizeof spelling->hint, "; did you mean '%s'?", spelling->nearest);
-    return spelling->hint;
+    g_snprintf(suggestion->hint, sizeof suggestion->hint, "; did you mean '%s'?",
+               suggestion->nearest);
+    return suggestion->hint;
 }
 
 int32_t text_choose(const char *word, const char *const *choices, const char *what, GError **error)

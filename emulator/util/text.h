@@ -13,7 +13,7 @@ char *text_decode(GBytes *file);
 bool text_same(const char *a, const char *b); /* in either letter case */
 
 /* A copy that lives as long as the process. Equal texts give the same. */
-const char *text_kept(const char *text);
+const char *text_intern(const char *text);
 
 /* Finds the known word that a wrong one most likely meant: offer each, then ask for the hint. */
 typedef struct {
@@ -21,11 +21,11 @@ typedef struct {
     const char *nearest;
     uint32_t distance;
     char hint[160];
-} Spelling;
+} Suggestion;
 
-void spelling_offer(Spelling *spelling, const char *known);
+void suggestion_offer(Suggestion *suggestion, const char *known);
 /* "; did you mean 'x'?", or nothing if none was close. */
-const char *spelling_hint(Spelling *spelling);
+const char *suggestion_hint(Suggestion *suggestion);
 
 /* The index of `word` in a list that ends with NULL; else -1, and an error that lists them. */
 int32_t text_choose(const char *word, const char *const *choices, const char *what, GError **error);

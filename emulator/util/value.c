@@ -79,7 +79,7 @@ const char *value_chars(const Value *value, size_t *size)
     return chars ? chars : "";
 }
 
-GBytes *value_spelt_bytes(const Value *value, GError **error)
+GBytes *value_to_bytes(const Value *value, GError **error)
 {
     size_t size = 0;
     const char *chars = value_chars(value, &size);
@@ -95,15 +95,15 @@ GBytes *value_spelt_bytes(const Value *value, GError **error)
     if (!bytes) {
         g_autofree char *shown = value_show(value);
 
-        error_raise(error, ERROR_BAD_INPUT, "%s is not the hex spelling of any bytes", shown);
+        error_raise(error, ERROR_BAD_INPUT, "%s is not pairs of hex digits", shown);
     }
     return bytes;
 }
 
 bool values_as_bytes(const Value pair[2], GBytes **a, GBytes **b, GError **error)
 {
-    *a = value_spelt_bytes(&pair[0], error);
-    *b = *a ? value_spelt_bytes(&pair[1], error) : NULL;
+    *a = value_to_bytes(&pair[0], error);
+    *b = *a ? value_to_bytes(&pair[1], error) : NULL;
     return *b != NULL;
 }
 
@@ -119,7 +119,7 @@ bool value_to_hex(const Value *value, Value *hex, GError **error)
 {
     g_autofree char *text = value->type == VALUE_NUMBER && !value->is_real && value->integer >= 0
                                 ? g_strdup_printf("%" PRIx64, (uint64_t)value->integer)
-                                : value_spell(value);
+                                : value_format(value);
     const char *digits = g_strstrip(text);
 
     digits += g_ascii_strncasecmp(digits, "0x", 2) == 0 ? 2 : 0;
@@ -155,7 +155,7 @@ bool value_parse_integer(const Value *digits, uint32_t base, Integer *integer, G
     return true;
 }
 
-char *value_spell(const Value *value)
+char *value_format(const Value *value)
 {
     char real[G_ASCII_DTOSTR_BUF_SIZE];
     size_t size = 0;
@@ -179,9 +179,9 @@ char *value_spell(const Value *value)
 
 char *value_show(const Value *value)
 {
-    g_autofree char *spelt = value_spell(value);
-    const glong length = g_utf8_strlen(spelt, -1);
-    g_autofree char *start = g_utf8_substring(spelt, 0, MIN(length, LONGEST_SHOWN));
+    g_autofree char *text = value_format(value);
+    const glong length = g_utf8_strlen(text, -1);
+    g_autofree char *start = g_utf8_substring(text, 0, MIN(length, LONGEST_SHOWN));
     const char *quote = value->type == VALUE_TEXT ? "'" : "";
 
     return g_strconcat(quote, start, length > LONGEST_SHOWN ? "..." : "", quote, NULL);

@@ -44,8 +44,8 @@ double value_as_real(const Value *number);
 /* Never NULL, even when empty. */
 const char *value_chars(const Value *value, size_t *size);
 
-/* Bytes as they are; text and hex as the bytes that they spell. */
-GBytes *value_spelt_bytes(const Value *value, GError **error);
+/* Bytes as they are; text and hex as the bytes that their digits give. */
+GBytes *value_to_bytes(const Value *value, GError **error);
 /* The same for two values. */
 bool values_as_bytes(const Value pair[2], GBytes **a, GBytes **b, GError **error);
 bool values_as_equal_bytes(const Value pair[2], GBytes **a, GBytes **b, GError **error);
@@ -54,7 +54,7 @@ bool value_to_hex(const Value *value, Value *hex, GError **error);
 bool value_parse_integer(const Value *digits, uint32_t base, Integer *integer, GError **error);
 
 /* On one line and safe to show; bytes as hex. */
-char *value_spell(const Value *value);
+char *value_format(const Value *value);
 /* For a message: text in quotes, and nothing very long. */
 char *value_show(const Value *value);
 

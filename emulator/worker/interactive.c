@@ -158,7 +158,7 @@ bool worker_variable(Worker *worker, const Message *request, GError **error)
     if (index < 0 || (guint)index >= values->len || !g_array_index(values, Value, index).type) {
         return bad_input(error, "no step has set '%s'", name);
     }
-    text = value_spell(&g_array_index(values, Value, index));
+    text = value_format(&g_array_index(values, Value, index));
     return worker_answer(worker, &(Message){.text = text});
 }
 

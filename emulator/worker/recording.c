@@ -85,7 +85,7 @@ static void on_signal(G_GNUC_UNUSED void *context, uint32_t signal, VTime when, 
 
 static void on_exchange(const Exchange *exchange)
 {
-    g_autofree char *lines = exchange_spell(exchange);
+    g_autofree char *lines = exchange_format(exchange);
 
     put_text(message_for(RECORDING_EXCHANGE), lines);
 }

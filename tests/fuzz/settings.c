@@ -43,7 +43,7 @@ static void as_messages(const uint8_t *bytes, size_t size)
     SlipReader slip = {0};
 
     verifier_init(&verifier);
-    verifier_judge(&verifier, payload, &(Claim){0});
+    verifier_check(&verifier, payload, &(Claim){0});
     for (size_t i = 0; i < size; i++) {
         G_GNUC_UNUSED g_autoptr(Datagram) framed =
             slip_take(&slip, bytes[i]) == SLIP_MESSAGE ? slip_message(&slip) : NULL;

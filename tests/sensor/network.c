@@ -12,7 +12,7 @@
 
 TEST(the_rfcs_example_verifies_until_any_character_changes)
 {
-    g_autoptr(GBytes) private_key = base64url_parse(RFC_PRIVATE_KEY, strlen(RFC_PRIVATE_KEY));
+    g_autoptr(GBytes) private_key = base64url_decode(RFC_PRIVATE_KEY, strlen(RFC_PRIVATE_KEY));
     char text[] = RFC_JWS;
     uint8_t key[ES256_PAIR];
     SignedText parsed;
@@ -81,7 +81,7 @@ TEST(random_bytes_are_never_accepted_and_crash_nothing)
             assert_int_not_equal(slip_take(&reader, (uint8_t)text[i]), SLIP_MESSAGE);
         }
         payload = g_bytes_new(text, round % 2 ? size : sizeof text - 1);
-        assert_int_equal(verifier_judge(&verifier, payload, &claim), RULING_MALFORMED);
+        assert_int_equal(verifier_check(&verifier, payload, &claim), DECISION_MALFORMED);
         datagram = datagram_parse(text, size);
         parsed += datagram != NULL;
     }

@@ -20,7 +20,7 @@ static const char *evaluate(const char *text)
     values_set(values, index, value_data(VALUE_BYTES, "\xef\x1e\0\0", 4));
     expr = expr_parse(text, scope, EXPR_OF_ONE_TRIAL, &error);
     return expr && expr_evaluate(expr, values, &result, &error)
-               ? scratch(value_spell(&result), g_free)
+               ? scratch(value_format(&result), g_free)
                : message_of(&error);
 }
 
@@ -68,7 +68,7 @@ TEST(a_mismatch_is_an_error_and_not_a_false)
         {"seed == 7919", "mismatched types"},
         {"key == 7919", "le() or be()"},
         {"1 and true", "mismatched"},
-        {"key == 'hello'", "not the hex spelling"},
+        {"key == 'hello'", "not pairs of hex digits"},
         {"hd(key, 'ff')", "lengths differ"},
         {"hd(key)", "hd(bytes, bytes)"},
         {"sead", "did you mean 'seed'"},

@@ -22,7 +22,7 @@ static bool take_size(const Value *number, size_t *size, GError **error)
 
 bool call_fill(const Value *arguments, Value *result, GError **error)
 {
-    g_autoptr(GBytes) pattern = value_spelt_bytes(&arguments[0], error);
+    g_autoptr(GBytes) pattern = value_to_bytes(&arguments[0], error);
     size_t length = 0;
     const uint8_t *repeated = pattern ? g_bytes_get_data(pattern, &length) : NULL;
     size_t size = 0;
@@ -85,7 +85,7 @@ bool call_surprise(const Value *arguments, Value *result, GError **error)
 
 bool call_generator(const Value *arguments, Value *result, GError **error)
 {
-    g_autoptr(GBytes) outputs = value_spelt_bytes(&arguments[0], error);
+    g_autoptr(GBytes) outputs = value_to_bytes(&arguments[0], error);
     size_t size = 0;
     const uint8_t *bytes = outputs ? g_bytes_get_data(outputs, &size) : NULL;
     const uint32_t heard = size >= PIECE ? PIECE : 0;
@@ -106,8 +106,8 @@ typedef struct {
 
 static bool take_output(const Value *name, const Value *word, Output *output, GError **error)
 {
-    g_autofree char *text = value_spell(name);
-    g_autoptr(GBytes) bytes = value_spelt_bytes(word, error);
+    g_autofree char *text = value_format(name);
+    g_autoptr(GBytes) bytes = value_to_bytes(word, error);
 
     output->is_little_endian = g_str_has_suffix(text, LOW_BYTE_FIRST);
     text[strlen(text) - (output->is_little_endian ? strlen(LOW_BYTE_FIRST) : 0)] = '\0';
@@ -156,7 +156,7 @@ bool call_rewinds(const Value *arguments, Value *result, GError **error)
 {
     Output earlier;
     GBytes *memory = take_output(&arguments[0], &arguments[2], &earlier, error)
-                         ? value_spelt_bytes(&arguments[1], error)
+                         ? value_to_bytes(&arguments[1], error)
                          : NULL;
     size_t size = 0;
     g_autofree uint32_t *states = memory ? g_bytes_unref_to_data(memory, &size) : NULL;

@@ -193,7 +193,7 @@ static bool run_decode(Session *session, const Step *step)
 static bool take_design(Session *session, const Expr *expr, SketchCode *code)
 {
     g_auto(Value) value = {0};
-    g_autofree char *text = expression_value(session, expr, &value) ? value_spell(&value) : NULL;
+    g_autofree char *text = expression_value(session, expr, &value) ? value_format(&value) : NULL;
     g_auto(GStrv) words = text ? g_strsplit(text, " ", 2) : NULL;
     g_autoptr(GError) error = NULL;
     const int32_t layout =

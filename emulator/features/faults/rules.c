@@ -237,7 +237,7 @@ static bool add_registers(Plan *plan, const Node *node, GArray *targets, GError 
     const InstructionSet *set = instruction_set_of(plan->config.machine);
     const char *name = plan_text(plan, node, error);
     const guint before = targets->len;
-    Spelling spelling = {.wrong = name};
+    Suggestion suggestion = {.wrong = name};
     uint32_t number = 0;
 
     if (!name) {
@@ -253,10 +253,10 @@ static bool add_registers(Plan *plan, const Node *node, GArray *targets, GError 
         if (text_same(name, each->name) || (is_general && text_same(name, "all"))) {
             g_array_append_vals(targets, &(FaultTarget){true, number, each->name}, 1);
         }
-        spelling_offer(&spelling, each->name);
+        suggestion_offer(&suggestion, each->name);
     }
     return targets->len > before ||
-           node_error(node, error, "unknown register '%s'%s", name, spelling_hint(&spelling));
+           node_error(node, error, "unknown register '%s'%s", name, suggestion_hint(&suggestion));
 }
 
 static bool add_bytes(Plan *plan, const Node *node, const Node *size_node, GArray *targets,

@@ -308,7 +308,7 @@ static GByteArray *bytes_to_send(Session *session, const I2cArguments *step)
     if (step->from && !expression_value(session, step->from, &value)) {
         return NULL;
     }
-    computed = step->from ? value_spelt_bytes(&value, &error) : NULL;
+    computed = step->from ? value_to_bytes(&value, &error) : NULL;
     if (error) {
         session_script_error(session, error);
         return NULL;

@@ -92,8 +92,8 @@ Defect *defects_add(Defects *defects, const Session *session, const Checks *chec
     }
     stack = describe_site(session, report->site, true);
     g_array_append_vals(defects->all,
-                        &(Defect){report->kind, text_kept(key), text_kept(report->summary),
-                                  text_kept(stack), .count = 0},
+                        &(Defect){report->kind, text_intern(key), text_intern(report->summary),
+                                  text_intern(stack), .count = 0},
                         1);
     return &g_array_index(defects->all, Defect, defects->all->len - 1);
 }

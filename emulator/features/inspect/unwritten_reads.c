@@ -129,7 +129,7 @@ void reads_send(Inspector *inspector, uint16_t origin, uint32_t address, const D
     }
     defect = defect_of(inspector, read);
     if (defect && !defect->remark) {
-        defect->remark = text_kept(remark);
+        defect->remark = text_intern(remark);
     }
 }
 
@@ -147,7 +147,7 @@ void reads_use(Inspector *inspector, uint16_t origin)
         g_autofree char *there = naming_code(inspector->session, read->site.pc);
         g_autofree char *remark = g_strconcat("\nfirst used at ", here, NULL);
 
-        defect->remark = g_str_equal(here, there) ? NULL : text_kept(remark);
+        defect->remark = g_str_equal(here, there) ? NULL : text_intern(remark);
     }
     read->was_used = true;
 }

@@ -72,7 +72,7 @@ static void append_line(GString *text, char mark, const Datagram *datagram)
     }
 }
 
-char *exchange_spell(const Exchange *exchange)
+char *exchange_format(const Exchange *exchange)
 {
     g_autoptr(Datagram) acknowledgement =
         exchange->is_acknowledged ? datagram_empty(DATAGRAM_ACK, exchange->request->id) : NULL;

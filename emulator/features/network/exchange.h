@@ -7,6 +7,6 @@
 
 /* A GArray of Exchange. */
 GArray *exchanges_read(const char *path, GError **error);
-char *exchange_spell(const Exchange *exchange);
+char *exchange_format(const Exchange *exchange);
 
 #endif

@@ -25,7 +25,7 @@ bool call_base64url(const Value *arguments, Value *result, G_GNUC_UNUSED GError 
 {
     size_t size = 0;
     const char *bytes = value_chars(&arguments[0], &size);
-    g_autofree char *text = base64url_spell(bytes, size);
+    g_autofree char *text = base64url_encode(bytes, size);
 
     return give_text(text, result);
 }
@@ -33,7 +33,7 @@ bool call_base64url(const Value *arguments, Value *result, G_GNUC_UNUSED GError 
 bool call_from_base64url(const Value *arguments, Value *result, GError **error)
 {
     g_autofree char *text = string_of(&arguments[0]);
-    GBytes *bytes = base64url_parse(text, strlen(text));
+    GBytes *bytes = base64url_decode(text, strlen(text));
 
     *result = bytes ? (Value){.type = VALUE_TEXT, .data = bytes} : (Value){0};
     return bytes || bad_input(error, "that is not base64url");
@@ -68,7 +68,7 @@ bool call_replace(const Value *arguments, Value *result, GError **error)
 
 bool call_public_key(const Value *arguments, Value *result, GError **error)
 {
-    g_autoptr(GBytes) private_key = value_spelt_bytes(&arguments[0], error);
+    g_autoptr(GBytes) private_key = value_to_bytes(&arguments[0], error);
     uint8_t key[ES256_PAIR];
     const bool is_key = private_key && g_bytes_get_size(private_key) == ES256_SCALAR &&
                         es256_public_key(g_bytes_get_data(private_key, NULL), key);

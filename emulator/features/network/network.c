@@ -130,24 +130,24 @@ static const char *verdict_on(const Exchange *exchange)
     if (!datagram_is_success(exchange->answer)) {
         return "refused";
     }
-    return ruling_words(datagram_is_registration(exchange->request) ? RULING_REGISTERED
-                                                                    : RULING_ACCEPTED);
+    return decision_name(datagram_is_registration(exchange->request) ? DECISION_REGISTERED
+                                                                     : DECISION_ACCEPTED);
 }
 
 /* A retransmission is no replay: it is judged once (section 4.5). */
-static Ruling verify_once(Network *network, Datagram *request, bool is_from_guest)
+static Decision verify_once(Network *network, Datagram *request, bool is_from_guest)
 {
     Claim claim;
 
     if (!is_from_guest || request->type != DATAGRAM_CON) {
-        return verifier_judge(&network->verifier, request->payload, &claim);
+        return verifier_check(&network->verifier, request->payload, &claim);
     }
     if (!network->confirmable || !g_bytes_equal(network->confirmable->bytes, request->bytes)) {
         g_clear_pointer(&network->confirmable, datagram_unref);
         network->confirmable = datagram_ref(request);
-        network->ruling = verifier_judge(&network->verifier, request->payload, &claim);
+        network->decision = verifier_check(&network->verifier, request->payload, &claim);
     }
-    return network->ruling;
+    return network->decision;
 }
 
 static int64_t sequence_of(const Datagram *request)
@@ -156,7 +156,7 @@ static int64_t sequence_of(const Datagram *request)
     Claim claim;
 
     verifier_init(&empty);
-    verifier_judge(&empty, request->payload, &claim);
+    verifier_check(&empty, request->payload, &claim);
     return claim.sequence;
 }
 
@@ -166,17 +166,17 @@ static Delivery deliver(Network *network, Board *board, Exchange *exchange, bool
 {
     Datagram *request = exchange->request;
     Delivery delivery = {datagram_ref(request), "lost", sequence_of(request)};
-    Ruling ruling = RULING_ACCEPTED;
+    Decision decision = DECISION_ACCEPTED;
 
     if (network->is_down) {
         return delivery;
     }
-    ruling = network->verifies ? verify_once(network, request, is_from_guest) : ruling;
-    if (ruling > RULING_REGISTERED) {
-        exchange->answer = ruling >= RULING_UNREGISTERED
+    decision = network->verifies ? verify_once(network, request, is_from_guest) : decision;
+    if (decision > DECISION_REGISTERED) {
+        exchange->answer = decision >= DECISION_UNREGISTERED
                                ? datagram_empty(DATAGRAM_RST, request->id)
                                : datagram_answer(request, CODE_UNAUTHORIZED);
-        delivery.verdict = ruling_words(ruling);
+        delivery.verdict = decision_name(decision);
     } else {
         forward(network, board, exchange, listener);
         delivery.verdict = verdict_on(exchange);

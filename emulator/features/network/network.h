@@ -28,9 +28,9 @@ typedef struct {
     bool verifies, is_down;
 
     /* The guest's confirmable message of this boot that is still unanswered, or NULL, and the
-     * verifier's ruling on it, which also holds for a retransmission. */
+     * verifier's decision on it, which also holds for a retransmission. */
     Datagram *confirmable;
-    Ruling ruling;
+    Decision decision;
 
     SlipReader reader;
     uint64_t boot;      /* a reset breaks a frame off */

@@ -9,7 +9,7 @@
 #define SIGNATURE_MARK ";sig=\""
 #define GROUP_ORDER "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551"
 
-char *base64url_spell(const void *bytes, size_t size)
+char *base64url_encode(const void *bytes, size_t size)
 {
     char *text = g_strdelimit(g_strdelimit(g_base64_encode(bytes, size), "+", '-'), "/", '_');
 
@@ -17,14 +17,14 @@ char *base64url_spell(const void *bytes, size_t size)
     return text;
 }
 
-GBytes *base64url_parse(const char *text, size_t length)
+GBytes *base64url_decode(const char *text, size_t length)
 {
     g_autofree char *padded =
         g_strdup_printf("%.*s%.*s", (int)length, text, (int)(-length % 4), "===");
     gsize size = 0;
     g_autofree guchar *bytes =
         g_base64_decode(g_strdelimit(g_strdelimit(padded, "-", '+'), "_", '/'), &size);
-    g_autofree char *again = base64url_spell(bytes, size);
+    g_autofree char *again = base64url_encode(bytes, size);
 
     return strlen(again) == length && memcmp(again, text, length) == 0 ? g_bytes_new(bytes, size)
                                                                        : NULL;
@@ -36,7 +36,7 @@ bool signed_text_parse(const char *text, SignedText *parsed)
     const char *end = mark ? mark : strrchr(text, '.');
     const char *encoded = end ? end + (mark ? strlen(SIGNATURE_MARK) : 1) : "";
     g_autoptr(GBytes) signature =
-        *encoded ? base64url_parse(encoded, strlen(encoded) - (mark != NULL)) : NULL;
+        *encoded ? base64url_decode(encoded, strlen(encoded) - (mark != NULL)) : NULL;
     struct sha256_ctx hash;
 
     if (!signature || g_bytes_get_size(signature) != ES256_PAIR) {

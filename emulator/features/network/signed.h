@@ -8,9 +8,10 @@
 
 enum { ES256_SCALAR = 32, ES256_PAIR = 64 };
 
-/* With no padding, as JOSE has it. Text that is not the one spelling of its bytes gives NULL. */
-char *base64url_spell(const void *bytes, size_t size);
-GBytes *base64url_parse(const char *text, size_t length);
+/* With no padding, as JOSE has it. Text that is not the canonical encoding of its bytes gives NULL.
+ */
+char *base64url_encode(const void *bytes, size_t size);
+GBytes *base64url_decode(const char *text, size_t length);
 
 typedef struct {
     uint8_t digest[ES256_SCALAR];

@@ -66,7 +66,7 @@ static bool trust(Session *session, const Expr *expr)
 {
     g_auto(Value) value = {0};
     g_autofree char *identity =
-        expression_value(session, expr, &value) ? value_spell(&value) : NULL;
+        expression_value(session, expr, &value) ? value_format(&value) : NULL;
     g_autoptr(GError) error = NULL;
 
     network_of(session)->verifies = true;

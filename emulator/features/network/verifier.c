@@ -14,13 +14,13 @@ typedef struct {
     int64_t highest;
 } Sender;
 
-const char *ruling_words(Ruling ruling)
+const char *decision_name(Decision decision)
 {
     static const char *const words[] = {"accepted",  "registered",    "malformed",
                                         "untrusted", "bad signature", "unregistered",
                                         "replayed",  "too far ahead"};
 
-    return words[ruling];
+    return words[decision];
 }
 
 void verifier_init(Verifier *verifier)
@@ -104,7 +104,7 @@ static GBytes *group_bytes(const GMatchInfo *match, const char *name)
 {
     g_autofree char *text = g_match_info_fetch_named(match, name);
 
-    return base64url_parse(text ? text : "", text ? strlen(text) : 0);
+    return base64url_decode(text ? text : "", text ? strlen(text) : 0);
 }
 
 static bool parse_registration(const char *text, Claim *claim, GBytes **kit)
@@ -131,8 +131,8 @@ static bool parse_registration(const char *text, Claim *claim, GBytes **kit)
     return true;
 }
 
-static Ruling verify_registration(Verifier *verifier, const char *text, const SignedText *parsed,
-                                  Claim *claim)
+static Decision verify_registration(Verifier *verifier, const char *text, const SignedText *parsed,
+                                    Claim *claim)
 {
     g_autoptr(GBytes) kit = NULL;
     const bool is_valid = parse_registration(text, claim, &kit);
@@ -144,18 +144,18 @@ static Ruling verify_registration(Verifier *verifier, const char *text, const Si
     Sender *known = find(verifier->devices, &own);
 
     if (!is_valid) {
-        return RULING_MALFORMED;
+        return DECISION_MALFORMED;
     }
     if (!g_str_equal(own.digits, claim->identity.digits) ||
         !(find(verifier->trusted, &own) || (is_member && find(verifier->trusted, &group)))) {
-        return RULING_UNTRUSTED;
+        return DECISION_UNTRUSTED;
     }
     if (!signed_text_verify(parsed, claim->key)) {
-        return RULING_FORGED;
+        return DECISION_FORGED;
     }
     /* The same number again is a message that was sent twice, because no answer came. */
     if (known && claim->sequence < known->highest) {
-        return RULING_REPLAYED;
+        return DECISION_REPLAYED;
     }
     if (!known) {
         g_array_append_vals(verifier->devices, &(Sender){.identity = own}, 1);
@@ -163,12 +163,12 @@ static Ruling verify_registration(Verifier *verifier, const char *text, const Si
     }
     memcpy(known->key, claim->key, ES256_PAIR);
     known->highest = claim->sequence;
-    return RULING_REGISTERED;
+    return DECISION_REGISTERED;
 }
 
 static json_t *json_part(const char *part)
 {
-    g_autoptr(GBytes) bytes = base64url_parse(part, strlen(part));
+    g_autoptr(GBytes) bytes = base64url_decode(part, strlen(part));
 
     return bytes && g_bytes_get_size(bytes)
                ? json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
@@ -198,32 +198,32 @@ static bool parse_reading(const char *text, Claim *claim)
     return has_header && claim->sequence >= 0;
 }
 
-static Ruling verify_reading(Verifier *verifier, const char *text, const SignedText *parsed,
-                             Claim *claim)
+static Decision verify_reading(Verifier *verifier, const char *text, const SignedText *parsed,
+                               Claim *claim)
 {
     const bool is_valid = parse_reading(text, claim);
     Sender *device = find(verifier->devices, &claim->identity);
 
     if (!is_valid) {
-        return RULING_MALFORMED;
+        return DECISION_MALFORMED;
     }
     if (!device) {
-        return RULING_UNREGISTERED;
+        return DECISION_UNREGISTERED;
     }
     if (!signed_text_verify(parsed, device->key)) {
-        return RULING_FORGED;
+        return DECISION_FORGED;
     }
     if (claim->sequence <= device->highest) {
-        return RULING_REPLAYED;
+        return DECISION_REPLAYED;
     }
     if ((uint64_t)(claim->sequence - device->highest) > verifier->threshold) {
-        return RULING_TOO_FAR_AHEAD;
+        return DECISION_TOO_FAR_AHEAD;
     }
     device->highest = claim->sequence;
-    return RULING_ACCEPTED;
+    return DECISION_ACCEPTED;
 }
 
-Ruling verifier_judge(Verifier *verifier, GBytes *payload, Claim *claim)
+Decision verifier_check(Verifier *verifier, GBytes *payload, Claim *claim)
 {
     size_t size = 0;
     const char *bytes = g_bytes_get_data(payload, &size);
@@ -232,7 +232,7 @@ Ruling verifier_judge(Verifier *verifier, GBytes *payload, Claim *claim)
 
     *claim = (Claim){.sequence = -1};
     if (strlen(text) != size || !signed_text_parse(text, &parsed)) {
-        return RULING_MALFORMED;
+        return DECISION_MALFORMED;
     }
     return (*text == '<' ? verify_registration : verify_reading)(verifier, text, &parsed, claim);
 }

@@ -17,18 +17,18 @@ typedef struct {
 } Verifier;
 
 typedef enum {
-    RULING_ACCEPTED,
-    RULING_REGISTERED,
-    RULING_MALFORMED,
-    RULING_UNTRUSTED,
-    RULING_FORGED,
+    DECISION_ACCEPTED,
+    DECISION_REGISTERED,
+    DECISION_MALFORMED,
+    DECISION_UNTRUSTED,
+    DECISION_FORGED,
     /* A new registration mends these. */
-    RULING_UNREGISTERED,
-    RULING_REPLAYED,
-    RULING_TOO_FAR_AHEAD,
-} Ruling;
+    DECISION_UNREGISTERED,
+    DECISION_REPLAYED,
+    DECISION_TOO_FAR_AHEAD,
+} Decision;
 
-const char *ruling_words(Ruling ruling);
+const char *decision_name(Decision decision);
 
 /* What a message says of itself; true only if it is accepted. */
 typedef struct {
@@ -45,6 +45,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verifier, verifier_clear)
 bool verifier_trust(Verifier *verifier, const char *identity, GError **error);
 /* Its registrations and numbers, but not whom it trusts. */
 void verifier_forget(Verifier *verifier);
-Ruling verifier_judge(Verifier *verifier, GBytes *payload, Claim *claim);
+Decision verifier_check(Verifier *verifier, GBytes *payload, Claim *claim);
 
 #endif

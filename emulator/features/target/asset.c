@@ -257,7 +257,7 @@ static GBytes *spelt_bytes(GBytes *capture, AssetSpelling spelling, GError **err
         return g_bytes_ref(capture);
     }
     if (spelling == SPELT_HEX && (length <= WORD || length > 2 * WORD + 2 || strchr(digits, ' '))) {
-        return value_spelt_bytes(&(Value){.type = VALUE_HEX, .data = capture}, error);
+        return value_to_bytes(&(Value){.type = VALUE_HEX, .data = capture}, error);
     }
     if (!value_parse_integer(&text, spelling == SPELT_HEX ? 16 : 10, &number, error)) {
         return NULL;

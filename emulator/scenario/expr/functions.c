@@ -44,7 +44,7 @@ static bool call_hex(const Value *arguments, Value *result, GError **error)
 
 static bool read_integer(const Value *value, bool little_endian, Value *result, GError **error)
 {
-    g_autoptr(GBytes) spelt = value_spelt_bytes(value, error);
+    g_autoptr(GBytes) spelt = value_to_bytes(value, error);
     size_t size = 0;
     const uint8_t *bytes = spelt ? g_bytes_get_data(spelt, &size) : NULL;
 
@@ -75,7 +75,7 @@ static bool call_sha256(const Value *arguments, Value *result, GError **error)
 {
     g_autoptr(GBytes) input = arguments[0].type == VALUE_TEXT
                                   ? g_bytes_ref(arguments[0].data)
-                                  : value_spelt_bytes(&arguments[0], error);
+                                  : value_to_bytes(&arguments[0], error);
     g_autofree char *digest = input ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, input) : NULL;
 
     *result = digest ? (Value){.type = VALUE_BYTES, .data = text_unhex(digest, 64)} : (Value){0};
@@ -84,7 +84,7 @@ static bool call_sha256(const Value *arguments, Value *result, GError **error)
 
 static bool call_lhash(const Value *arguments, Value *result, GError **error)
 {
-    g_autoptr(GBytes) input = value_spelt_bytes(&arguments[0], error);
+    g_autoptr(GBytes) input = value_to_bytes(&arguments[0], error);
     uint8_t digest[LHASH_LONGEST_DIGEST];
 
     if (!input) {
@@ -98,7 +98,7 @@ static bool call_lhash(const Value *arguments, Value *result, GError **error)
 
 static bool call_invert(const Value *arguments, Value *result, GError **error)
 {
-    GBytes *spelt = value_spelt_bytes(&arguments[0], error);
+    GBytes *spelt = value_to_bytes(&arguments[0], error);
     size_t size = 0;
     uint8_t *bytes = spelt ? g_bytes_unref_to_data(spelt, &size) : NULL;
 
@@ -129,7 +129,7 @@ static bool fraction_of_ones(GBytes *bytes, GBytes *inverted_by, Value *result, 
 
 static bool call_hw(const Value *arguments, Value *result, GError **error)
 {
-    g_autoptr(GBytes) bytes = value_spelt_bytes(&arguments[0], error);
+    g_autoptr(GBytes) bytes = value_to_bytes(&arguments[0], error);
 
     return bytes && fraction_of_ones(bytes, NULL, result, error);
 }
@@ -172,7 +172,7 @@ static bool call_contains(const Value *arguments, Value *result, GError **error)
 
 static bool call_packet(const Value *arguments, Value *result, GError **error)
 {
-    g_autoptr(GBytes) body = value_spelt_bytes(&arguments[0], error);
+    g_autoptr(GBytes) body = value_to_bytes(&arguments[0], error);
     uint8_t packet[UINT8_MAX];
     const size_t size = body ? g_bytes_get_size(body) : 0;
 

@@ -170,15 +170,16 @@ static bool scan_text(Parser *parser, Value *value)
 static bool parse_call(Parser *parser, Expr *expr, const char *name)
 {
     const ExprReach reach = parser->reach;
-    Spelling spelling = {.wrong = name};
+    Suggestion suggestion = {.wrong = name};
     uint32_t count = 0;
 
     for (const Function *function = expr_functions; function->name; function++) {
         expr->function = text_same(function->name, name) ? function : expr->function;
-        spelling_offer(&spelling, function->name);
+        suggestion_offer(&suggestion, function->name);
     }
     if (!expr->function) {
-        return bad_input(parser->error, "unknown function '%s'%s", name, spelling_hint(&spelling));
+        return bad_input(parser->error, "unknown function '%s'%s", name,
+                         suggestion_hint(&suggestion));
     }
     expr->operation = expr->function->operation;
     if ((expr->operation != OP_CALL) != (reach == EXPR_OF_ALL_TRIALS)) {
@@ -202,19 +203,19 @@ static bool parse_call(Parser *parser, Expr *expr, const char *name)
 static bool find_variable(Parser *parser, Expr *expr, const char *name)
 {
     const int32_t index = scope_find(parser->scope, name);
-    Spelling spelling = {.wrong = name};
+    Suggestion suggestion = {.wrong = name};
 
     if (index < 0) {
         for (guint i = 0; i < parser->scope->len; i++) {
             const Variable *variable = &g_array_index(parser->scope, Variable, i);
 
             if (!variable->is_hidden) {
-                spelling_offer(&spelling, variable->name);
+                suggestion_offer(&suggestion, variable->name);
             }
         }
         return bad_input(parser->error, "unknown name '%s'%s%s", name,
                          parser->sees_records ? " among those that are recorded" : "",
-                         spelling_hint(&spelling));
+                         suggestion_hint(&suggestion));
     }
     if (parser->reach == EXPR_OF_ALL_TRIALS) {
         return bad_input(parser->error, "'%s' differs by trial; use rate(%s), mean(%s) or the like",

@@ -129,8 +129,7 @@ GBytes *expression_bytes(Session *session, const Expr *expr)
 {
     g_autoptr(GError) error = NULL;
     g_auto(Value) value = {0};
-    GBytes *bytes =
-        expression_value(session, expr, &value) ? value_spelt_bytes(&value, &error) : NULL;
+    GBytes *bytes = expression_value(session, expr, &value) ? value_to_bytes(&value, &error) : NULL;
 
     if (error) {
         session_script_error(session, error);

@@ -122,7 +122,7 @@ static bool send_value(Session *session, const Expr *expr)
 
         return send_bytes(session, text, size);
     }
-    spelt = value_spell(&value);
+    spelt = value_format(&value);
     return send_bytes(session, spelt, strlen(spelt));
 }
 

@@ -18,7 +18,7 @@ static const StepType *const step_types[] = {
 
 static bool find_type(const Node *key, const StepType **type, GError **error)
 {
-    Spelling spelling = {.wrong = key->text->str};
+    Suggestion suggestion = {.wrong = key->text->str};
 
     for (size_t i = 0; i < G_N_ELEMENTS(step_types); i++) {
         if (text_same(key->text->str, step_types[i]->name)) {
@@ -29,11 +29,11 @@ static bool find_type(const Node *key, const StepType **type, GError **error)
                    node_error(key, error, "'%s' and '%s' are two steps; start each with '- '",
                               earlier->name, step_types[i]->name);
         }
-        spelling_offer(&spelling, step_types[i]->name);
+        suggestion_offer(&suggestion, step_types[i]->name);
     }
-    spelling_offer(&spelling, "within");
+    suggestion_offer(&suggestion, "within");
     return node_error(key, error, "unknown %s '%s'%s", *type ? "key" : "step", key->text->str,
-                      spelling_hint(&spelling));
+                      suggestion_hint(&suggestion));
 }
 
 static bool compile_step(Plan *plan, const Node *node, Step *step, GError **error)

@@ -1,1 +1,0 @@
-/* Moved to emulator/worker/step_yaml.c. */
