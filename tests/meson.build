@@ -5,7 +5,7 @@ programs = {
   'board': ['audit', 'bad_input', 'console', 'determinism', 'gdb', 'init', 'library', 'mitigations', 'paper',
             'puf', 'real_dumps', 'recording', 'run', 'scenarios', 'sram_commands', 'state', 'targets', 'wear'],
   'engines': ['agreement', 'checks', 'traces'],
-  'faults': ['campaigns', 'equivalence', 'kinds'],
+  'faults': ['campaigns', 'equivalence', 'goals', 'kinds'],
   'formats': ['applications', 'containers', 'limits', 'schema', 'stored'],
   'fuzz': ['seeded'],
   'health': ['earned', 'trouble'],

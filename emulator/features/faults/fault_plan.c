@@ -23,19 +23,14 @@ static bool take_landmark(Plan *plan, const Node *node, Landmark *landmark, GErr
 {
     static const char *const known[] = {"at", NULL};
     const Node *at = NULL;
-    const Symbol *symbol = NULL;
-    Address address = {0};
 
     if (!node || node->kind == NODE_SCALAR) {
         return !node || argument_pattern(plan, node, &landmark->pattern, error);
     }
-    if (!node_take_keys(node, known, 1, &at, error) ||
-        !argument_address(plan, at, &address, &symbol, error)) {
-        return false;
-    }
-    landmark->has_address = true;
-    landmark->address = ((symbol ? symbol->address : 0) + address.offset) & ~UINT32_C(1);
-    return true;
+    landmark->addresses =
+        plan_own(plan, g_array_new(FALSE, FALSE, sizeof(Span)), (GDestroyNotify)g_array_unref);
+    return node_take_keys(node, known, 1, &at, error) &&
+           spans_add_place(plan, at, landmark->addresses, error);
 }
 
 static bool take_failing(Plan *plan, const Node *const *keys, FaultPlan *faults, GError **error)

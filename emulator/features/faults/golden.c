@@ -4,39 +4,47 @@
 
 #define LONGEST_TAIL (10 * VTIME_MS)
 
-static void set_breakpoints(const Session *session, const FaultPlan *faults, bool on)
+static void set_breakpoints(const Session *session, const Landmark *landmark, bool on)
 {
-    if (faults->goal.has_address) {
-        session->system.engine->set_breakpoint(faults->goal.address, on);
-    }
-    if (faults->detected.has_address) {
-        session->system.engine->set_breakpoint(faults->detected.address, on);
+    for (guint i = 0; landmark->addresses && i < landmark->addresses->len; i++) {
+        session->system.engine->set_breakpoint(
+            (uint32_t)g_array_index(landmark->addresses, Span, i).first, on);
     }
 }
 
 void run_begin(Session *session, const FaultPlan *faults, Director *director)
 {
     session->director = director;
-    set_breakpoints(session, faults, true);
+    set_breakpoints(session, &faults->goal, true);
+    set_breakpoints(session, &faults->detected, true);
 }
 
 void run_end(Session *session, const FaultPlan *faults)
 {
-    set_breakpoints(session, faults, false);
+    set_breakpoints(session, &faults->goal, false);
+    set_breakpoints(session, &faults->detected, false);
     session->director = NULL;
     session->system.pause_before = UINT64_MAX;
 }
 
-const Landmark *run_landmark(const Session *session, const FaultPlan *faults, SystemStop stop)
+bool run_note_landmark(const Session *session, const FaultPlan *faults, SystemStop stop,
+                       Ending *ending)
 {
-    const Landmark *const landmarks[] = {&faults->goal, &faults->detected};
+    uint32_t pc = 0;
 
-    for (size_t i = 0; stop == SYSTEM_BREAKPOINT && i < G_N_ELEMENTS(landmarks); i++) {
-        if (landmarks[i]->has_address && landmarks[i]->address == session->board->cpu.place().pc) {
-            return landmarks[i];
-        }
+    if (stop != SYSTEM_BREAKPOINT) {
+        return false;
     }
-    return NULL;
+    pc = session->board->cpu.place().pc;
+    ending->at_goal = spans_find(faults->goal.addresses, pc);
+    if (ending->at_goal || ending->at_detected) {
+        return ending->at_goal != NULL;
+    }
+    ending->at_detected = spans_find(faults->detected.addresses, pc);
+    if (ending->at_detected) {
+        set_breakpoints(session, &faults->detected, false);
+    }
+    return ending->at_detected != NULL;
 }
 
 bool run_step(Session *session, const GArray *steps, uint32_t index)
@@ -61,9 +69,14 @@ static MatchKind search(const Session *session, const Landmark *landmark)
     return landmark->pattern ? printout_search(session->printed, landmark->pattern) : MATCH_NONE;
 }
 
-bool run_has_met(const Session *session, const Landmark *landmark, Ending ending)
+bool run_has_met_goal(const Session *session, const FaultPlan *faults, Ending ending)
 {
-    return ending.reached == landmark || search(session, landmark) == MATCH_FOUND;
+    return ending.at_goal || search(session, &faults->goal) == MATCH_FOUND;
+}
+
+bool run_is_detected(const Session *session, const FaultPlan *faults, Ending ending)
+{
+    return ending.at_detected || search(session, &faults->detected) == MATCH_FOUND;
 }
 
 void run_tail(Session *session)
@@ -84,11 +97,10 @@ static bool fail_as(Session *session, const FaultPlan *faults, const char *expec
     return false;
 }
 
-static char *describe_landmark(const Session *session, const Landmark *landmark)
+static char *describe_landmark(const Session *session, const Landmark *landmark, const Span *at)
 {
     g_autofree char *place =
-        landmark->pattern ? NULL
-                          : session_describe_place(session, (CodePlace){landmark->address, 0});
+        at ? session_describe_place(session, (CodePlace){(uint32_t)at->first, 0}) : NULL;
 
     return place ? g_strdup_printf("the CPU reached %s", place)
                  : g_strdup_printf("the console matched '%s'", pattern_source(landmark->pattern));
@@ -96,13 +108,13 @@ static char *describe_landmark(const Session *session, const Landmark *landmark)
 
 bool golden_keep(Golden *golden, Session *session, const FaultPlan *faults, Ending ending)
 {
-    if (run_has_met(session, &faults->goal, ending)) {
+    if (run_has_met_goal(session, faults, ending)) {
         return fail_as(session, faults, "no goal to be reached without a fault",
-                       describe_landmark(session, &faults->goal));
+                       describe_landmark(session, &faults->goal, ending.at_goal));
     }
-    if (run_has_met(session, &faults->detected, ending)) {
+    if (run_is_detected(session, faults, ending)) {
         return fail_as(session, faults, "nothing to be detected without a fault",
-                       describe_landmark(session, &faults->detected));
+                       describe_landmark(session, &faults->detected, ending.at_detected));
     }
     if (session->status == TRIAL_PASSED) {
         health_look_ahead(&session->system, ALL_TROUBLES);
@@ -189,7 +201,7 @@ static bool has_crashed(const Golden *golden, Session *session, Ending ending)
 
     return count_cpu_faults(session->board) > golden->cpu_faults ||
            session->system.health.seen & new_kinds ||
-           (!ending.reached && health_look_ahead(&session->system, new_kinds));
+           (!ending.at_goal && health_look_ahead(&session->system, new_kinds));
 }
 
 Difference golden_compare(const Golden *golden, Session *session, const FaultPlan *faults,
@@ -199,7 +211,7 @@ Difference golden_compare(const Golden *golden, Session *session, const FaultPla
     const bool lost_power = rule->kinds & FAULTS_OF_POWER;
     const char *const too_long = "the steps went on past 'hang_after' instructions";
 
-    if (run_has_met(session, &faults->detected, ending)) {
+    if (run_is_detected(session, faults, ending)) {
         return (Difference){CLASS_DETECTED, .seen = NULL};
     }
     if (has_crashed(golden, session, ending)) {
@@ -244,34 +256,33 @@ static bool cannot_be_judged(Session *session, const FaultPlan *faults, const Fa
             session->failed_on == OUTCOME_TOO_COSTLY);
 }
 
-static bool fails(const Session *session, const FaultPlan *faults, Ending ending, FaultClass class)
+/* A goal excuses the crashes that a fault in the CPU is bound to cause, but not one from a cut. */
+static bool fails(const Session *session, const FaultPlan *faults, const FaultRule *rule,
+                  Ending ending, FaultClass class)
 {
     return faults->failing & BIT(class) ||
            (!faults->has_fail_on && class != CLASS_DETECTED &&
-            (ending.check_has_failed || session->failed_on == OUTCOME_FORBIDDEN));
+            (ending.check_has_failed || session->failed_on == OUTCOME_FORBIDDEN ||
+             (class == CLASS_CRASH && !(rule->kinds & ~FAULTS_OF_POWER))));
 }
 
 FaultClass golden_judge(Session *session, const FaultPlan *faults, const FaultRule *rule,
                         Ending ending, Difference difference)
 {
-    const Landmark *landmark = NULL;
-
-    if (run_has_met(session, &faults->goal, ending)) {
-        landmark = &faults->goal;
+    if (run_has_met_goal(session, faults, ending)) {
         difference.class = CLASS_GOAL;
-    } else if (difference.class == CLASS_DETECTED) {
-        landmark = &faults->detected;
     }
     if (cannot_be_judged(session, faults, rule)) {
         return difference.class;
     }
-    if (!fails(session, faults, ending, difference.class)) {
+    if (!fails(session, faults, rule, ending, difference.class)) {
         session->status = TRIAL_PASSED;
-    } else if (landmark) {
-        fail_as(session, faults,
-                landmark == &faults->goal ? "the goal to stay out of reach"
-                                          : "nothing to be detected",
-                describe_landmark(session, landmark));
+    } else if (difference.class == CLASS_GOAL) {
+        fail_as(session, faults, "the goal to stay out of reach",
+                describe_landmark(session, &faults->goal, ending.at_goal));
+    } else if (difference.class == CLASS_DETECTED) {
+        fail_as(session, faults, "nothing to be detected",
+                describe_landmark(session, &faults->detected, ending.at_detected));
     } else if (difference.seen && (session->status == TRIAL_PASSED || ending.is_given_up)) {
         fail_as(session, faults, "what the golden run does",
                 difference.is_trouble ? session_report_trouble(session)

@@ -17,8 +17,8 @@ typedef struct {
 
 /* How a run ended, as far as its session does not tell. */
 typedef struct {
-    const Landmark *reached; /* or NULL */
-    bool is_over_limit;      /* of instructions */
+    const Span *at_goal, *at_detected; /* the address that the CPU has come to, or NULL */
+    bool is_over_limit;                /* of instructions */
     bool is_given_up;
     bool check_has_failed;
 } Ending;
@@ -26,8 +26,9 @@ typedef struct {
 /* A run starts with the first, and ends with the second, which leaves `session->printed` whole. */
 void run_begin(Session *session, const FaultPlan *faults, Director *director);
 void run_end(Session *session, const FaultPlan *faults);
-/* The landmark that the CPU has stopped at, or NULL. */
-const Landmark *run_landmark(const Session *session, const FaultPlan *faults, SystemStop stop);
+/* Whether the CPU has stopped at a landmark, which is then noted in `ending`. */
+bool run_note_landmark(const Session *session, const FaultPlan *faults, SystemStop stop,
+                       Ending *ending);
 /* Carries out one of the steps. */
 bool run_step(Session *session, const GArray *steps, uint32_t index);
 
@@ -51,6 +52,7 @@ void run_tail(Session *session);
 /* Classes the run, and makes the session pass or fail by that. */
 FaultClass golden_judge(Session *session, const FaultPlan *faults, const FaultRule *rule,
                         Ending ending, Difference difference);
-bool run_has_met(const Session *session, const Landmark *landmark, Ending ending);
+bool run_is_detected(const Session *session, const FaultPlan *faults, Ending ending);
+bool run_has_met_goal(const Session *session, const FaultPlan *faults, Ending ending);
 
 #endif

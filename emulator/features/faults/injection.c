@@ -13,6 +13,15 @@ typedef struct {
     bool is_site; /* the survey's own, and not one that follows from it */
 } Cue;
 
+/* How a run stood when a step first failed. That classes it, unless it goes on to the goal. */
+typedef struct {
+    TrialStatus status; /* TRIAL_PASSED if no step has failed */
+    uint32_t failed_on;
+    Failure failure;
+    Ending ending;
+    Difference difference;
+} FirstFailure;
+
 typedef struct {
     Director director;
     Session *session;
@@ -28,6 +37,7 @@ typedef struct {
     const FaultRule *cut; /* a power fault that has ended the steps */
     bool is_cutting, is_in_tail;
     Ending ending;
+    FirstFailure first;
 } Injection;
 
 static void bookmark_clear(Bookmark *bookmark)
@@ -173,9 +183,13 @@ static void follow_cues(Injection *injection, bool is_before_instruction)
     }
 }
 
+/* Firmware that has noticed a fault may still go on to the goal. */
 static bool has_ended(const Injection *injection)
 {
-    return injection->cut || injection->ending.reached || injection->ending.is_given_up;
+    const Ending *ending = &injection->ending;
+
+    return injection->cut || ending->at_goal || ending->is_given_up ||
+           (ending->at_detected && !landmark_is_given(&injection->plan->goal));
 }
 
 static SystemStop run_to_cue(Injection *injection, bool was_before, VTime deadline,
@@ -203,12 +217,16 @@ static SystemStop run_to_cue(Injection *injection, bool was_before, VTime deadli
 static void pass_limit(Injection *injection)
 {
     const uint32_t any_end = BIT(CLASS_CRASH) | BIT(CLASS_HANG) | BIT(CLASS_WRONG_OUTPUT);
+    const FaultPlan *plan = injection->plan;
+    const bool may_pass =
+        landmark_is_given(&plan->goal) &&
+        (injection->is_in_tail || run_is_detected(injection->session, plan, injection->ending));
     System *system = &injection->session->system;
     const uint64_t instructions = system->board->state.instructions;
 
     injection->ending.is_over_limit = true;
     injection->ending.is_given_up =
-        injection->is_in_tail || (injection->plan->failing & any_end) == any_end ||
+        ((plan->failing & any_end) == any_end && !may_pass) ||
         (system->awaited != AWAITS_NOTHING && !is_waiting(injection) &&
          !effects_need_steps(&injection->effects) && health_is_hung(system));
     injection->instruction_limit =
@@ -231,18 +249,18 @@ static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
         const SystemStop stop = run_to_cue(injection, is_before, deadline, stop_at);
 
         effects_keep_up(&injection->effects);
-        injection->ending.reached = run_landmark(session, injection->plan, stop);
+        if (run_note_landmark(session, injection->plan, stop, &injection->ending)) {
+            continue;
+        }
         is_before = stop == SYSTEM_BEFORE_INSTRUCTION;
-        if (!is_before && !injection->ending.reached) {
+        if (!is_before) {
             return stop;
         }
-        if (is_before) {
-            if (session->board->state.instructions >= injection->instruction_limit) {
-                pass_limit(injection);
-            }
-            follow_cues(injection, true);
-            effects_before_instruction(&injection->effects);
+        if (session->board->state.instructions >= injection->instruction_limit) {
+            pass_limit(injection);
         }
+        follow_cues(injection, true);
+        effects_before_instruction(&injection->effects);
     }
     return SYSTEM_ABANDONED;
 }
@@ -273,6 +291,69 @@ static uint32_t resume(Injection *injection, const SessionSnapshot *start)
     return checkpoint->site->step;
 }
 
+static Difference compare(const Injection *injection)
+{
+    const Survey *survey = injection->trial->survey;
+
+    return golden_compare(&survey->golden, injection->session, injection->plan, survey->rule,
+                          injection->ending);
+}
+
+static void clear_failure(Session *session)
+{
+    session->status = TRIAL_PASSED;
+    session->failed_on = OUTCOME_PAUSED;
+    failure_clear(&session->failure);
+}
+
+/* An attacker does not stop at an unexpected answer, so a failed step is set aside while the later
+ * ones may lead to the goal. The result is whether they are to run. */
+static bool set_failure_aside(Injection *injection)
+{
+    Session *session = injection->session;
+    const bool is_final = session->failed_on == OUTCOME_REFUSED ||
+                          session->failed_on == OUTCOME_TOO_COSTLY ||
+                          session->status == TRIAL_PASSED;
+
+    if (is_final || has_ended(injection) || !landmark_is_given(&injection->plan->goal) ||
+        run_has_met_goal(session, injection->plan, injection->ending)) {
+        return false;
+    }
+    if (injection->first.status == TRIAL_PASSED || session->failed_on == OUTCOME_FORBIDDEN) {
+        const Difference difference = compare(injection);
+
+        failure_clear(&injection->first.failure);
+        injection->first = (FirstFailure){session->status, session->failed_on, session->failure,
+                                          injection->ending, difference};
+        session->failure = (Failure){0};
+    }
+    if (session->failed_on == OUTCOME_FORBIDDEN) {
+        g_array_set_size(session->state.transcript.forbidden, 0);
+    }
+    clear_failure(session);
+    return true;
+}
+
+/* Puts it back, unless the run has ended in a way that says more. */
+static Difference conclude(Injection *injection, Ending *ending)
+{
+    Session *session = injection->session;
+    FirstFailure *first = &injection->first;
+
+    if (first->status == TRIAL_PASSED || session->failed_on == OUTCOME_FORBIDDEN ||
+        session->failed_on == OUTCOME_REFUSED || session->failed_on == OUTCOME_TOO_COSTLY) {
+        failure_clear(&first->failure);
+        *ending = injection->ending;
+        return compare(injection);
+    }
+    failure_clear(&session->failure);
+    session->status = first->status;
+    session->failed_on = first->failed_on;
+    session->failure = first->failure;
+    *ending = first->ending;
+    return first->difference;
+}
+
 static bool run_steps(Injection *injection, const GArray *steps, uint32_t step)
 {
     Checkpoint *checkpoint = injection->checkpoint;
@@ -280,12 +361,16 @@ static bool run_steps(Injection *injection, const GArray *steps, uint32_t step)
     bool goes_on = true;
 
     for (; goes_on && step < steps->len && !has_ended(injection); step++) {
-        if (checkpoint && step == struck_step && !injection->struck &&
-            (!checkpoint->survey || checkpoint->site->step != step)) {
+        if (checkpoint && steps != injection->plan->check && step == struck_step &&
+            !injection->struck && (!checkpoint->survey || checkpoint->site->step != step)) {
             checkpoint_clear(checkpoint);
             save_step_start(injection);
         }
         goes_on = run_step(injection->session, steps, step);
+        if (!goes_on) {
+            injection->ending.check_has_failed = steps == injection->plan->check && !injection->cut;
+            goes_on = set_failure_aside(injection);
+        }
     }
     return goes_on;
 }
@@ -297,9 +382,7 @@ static bool cut_power(Injection *injection, const FaultRule *rule)
 
     /* That a step was cut short is no failure; what it had seen that was forbidden is. */
     if (session->failed_on == OUTCOME_ABANDONED) {
-        session->status = TRIAL_PASSED;
-        session->failed_on = OUTCOME_PAUSED;
-        failure_clear(&session->failure);
+        clear_failure(session);
     }
     injection->cut = NULL;
     if (session->status != TRIAL_PASSED) {
@@ -326,9 +409,8 @@ static void run_check(Injection *injection, bool goes_on)
     }
     do {
         goes_on = injection->cut ? cut_power(injection, injection->cut) : goes_on;
-        if (goes_on && !has_ended(injection)) {
-            goes_on = steps_run(injection->session, injection->plan->check);
-            injection->ending.check_has_failed = !goes_on && !injection->cut;
+        if (goes_on && injection->plan->check) {
+            goes_on = run_steps(injection, injection->plan->check, 0);
         }
     } while (injection->cut);
     if (goes_on) {
@@ -344,17 +426,6 @@ static uint64_t first_limit(const FaultPlan *plan, const Survey *survey)
     return survey->rule->kinds & (FAULTS_OF_CODE | FAULTS_OF_DATA)
                ? survey->start + LIMIT_FACTOR * survey->golden.instructions + LIMIT_MARGIN
                : UINT64_MAX;
-}
-
-static const Landmark *landmark_in_tail(Injection *injection)
-{
-    const uint64_t soon = injection->session->board->state.instructions + LIMIT_MARGIN;
-
-    injection->is_in_tail = true;
-    injection->instruction_limit =
-        injection->ending.is_over_limit ? soon : MAX(injection->instruction_limit, soon);
-    run_tail(injection->session);
-    return injection->ending.reached;
 }
 
 FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapshot *start,
@@ -379,11 +450,12 @@ FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapsh
     session->has_injected_fault = true;
     run_begin(session, plan->faults, &injection.director);
     run_check(&injection, run_steps(&injection, plan->steps, first_step));
-    ending = injection.ending;
-    difference = golden_compare(&survey->golden, session, plan->faults, survey->rule, ending);
+    difference = conclude(&injection, &ending);
     if (survey->golden.has_tail && !has_ended(&injection)) {
-        ending.reached = landmark_in_tail(&injection);
+        injection.is_in_tail = true;
+        run_tail(session);
     }
+    ending.at_goal = injection.ending.at_goal;
     run_end(session, plan->faults);
     session->has_injected_fault = false;
     *struck = injection.struck;

@@ -4,6 +4,7 @@ common_sources += files(
   'fault_space.c',
   'golden.c',
   'injection.c',
+  'inlined.c',
   'places.c',
   'rules.c',
   'survey.c',

@@ -5,6 +5,7 @@
 
 #include "emulator/cpu/architecture.h"
 #include "emulator/cpu/instruction_set.h"
+#include "emulator/features/faults/inlined.h"
 #include "emulator/scenario/steps/arguments.h"
 #include "emulator/util/quantity.h"
 
@@ -38,6 +39,18 @@ const FaultRule *fault_rule_of_power(const FaultRule *rule)
         rule = rule->then;
     }
     return rule;
+}
+
+const Span *spans_find(const GArray *spans, uint32_t address)
+{
+    for (guint i = 0; spans && i < spans->len; i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+
+        if (address >= span->first && address <= span->last) {
+            return span;
+        }
+    }
+    return NULL;
 }
 
 static GArray *own_array(Plan *plan, guint element_size)
@@ -119,7 +132,28 @@ static bool take_address(Plan *plan, const Node *node, uint32_t *address, const 
     return true;
 }
 
-static bool take_function(Plan *plan, const Node *node, Span *span, GError **error)
+bool spans_add_place(Plan *plan, const Node *node, GArray *spans, GError **error)
+{
+    const Symbol *symbol = NULL;
+    uint32_t address = 0;
+
+    if (!take_address(plan, node, &address, &symbol, error)) {
+        return false;
+    }
+    if (symbol && !symbol->is_function && address - symbol->address < symbol->size) {
+        return node_error(node, error,
+                          "'%s' is a variable; if the CPU may execute it, give its address",
+                          symbol->name);
+    }
+    address &= ~UINT32_C(1);
+    g_array_append_vals(spans, &(Span){address, address}, 1);
+    if (symbol && address == symbol->address) {
+        inlined_find(plan->images_so_far, symbol, spans, NULL);
+    }
+    return true;
+}
+
+static bool add_function(Plan *plan, const Node *node, GArray *spans, GError **error)
 {
     const Symbol *symbol = NULL;
     uint32_t address = 0;
@@ -130,7 +164,8 @@ static bool take_function(Plan *plan, const Node *node, Span *span, GError **err
     if (!symbol || !symbol->is_function || !symbol->size || address != symbol->address) {
         return node_error(node, error, "this must name a function");
     }
-    *span = (Span){address, address + symbol->size - 1};
+    g_array_append_vals(spans, &(Span){address, address + symbol->size - 1}, 1);
+    inlined_find(plan->images_so_far, symbol, NULL, spans);
     return true;
 }
 
@@ -148,19 +183,14 @@ static bool take_moments(Plan *plan, const Node *list, FaultRule *rule, GError *
 {
     for (uint32_t i = 0; i < node_list_length(list); i++) {
         const Node *item = node_list_item(list, i);
-        const Symbol *symbol = NULL;
-        uint32_t address = 0;
         VTime time = 0;
 
         if (rule->times ? !argument_duration(plan, item, &time, error)
-                        : !take_address(plan, item, &address, &symbol, error)) {
+                        : !spans_add_place(plan, item, rule->addresses, error)) {
             return false;
         }
         if (rule->times) {
             g_array_append_val(rule->times, time);
-        } else {
-            address &= ~UINT32_C(1);
-            g_array_append_vals(rule->addresses, &(Span){address, address}, 1);
         }
     }
     if (rule->times) {
@@ -195,20 +225,16 @@ static bool take_at(Plan *plan, const Node *node, bool follows, FaultRule *rule,
 
 static bool take_window(Plan *plan, const Node *const *keys, FaultRule *rule, GError **error)
 {
-    Span span = {0};
-
     rule->functions = keys[IN] ? own_array(plan, sizeof(Span)) : NULL;
     for (uint32_t i = 0; keys[IN] && i < node_list_length(keys[IN]); i++) {
-        if (!take_function(plan, node_list_item(keys[IN], i), &span, error)) {
+        if (!add_function(plan, node_list_item(keys[IN], i), rule->functions, error)) {
             return false;
         }
-        g_array_append_val(rule->functions, span);
     }
-    if (keys[DURING] && !take_function(plan, keys[DURING], &span, error)) {
+    rule->during = keys[DURING] ? own_array(plan, sizeof(Span)) : NULL;
+    if (keys[DURING] && !add_function(plan, keys[DURING], rule->during, error)) {
         return false;
     }
-    rule->has_call = keys[DURING] != NULL;
-    rule->call = (uint32_t)span.first;
     rule->hits = (Span){1, UINT64_MAX};
     return !keys[HIT] || take_span(plan, keys[HIT], (Span){1, MOST_COUNTED}, &rule->hits, error);
 }

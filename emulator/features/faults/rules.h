@@ -48,8 +48,7 @@ typedef struct FaultRule {
     GArray *addresses, *functions; /* of Span; NULL is anywhere */
     GArray *times;                 /* in order; or NULL, and: */
     VTime every;
-    bool has_call;
-    uint32_t call; /* the function of `during` */
+    GArray *during; /* of Span: that function, then its inlined copies; or NULL */
     Span hits;
     Span after; /* the fault before it, by its own clock */
 
@@ -69,9 +68,13 @@ typedef struct FaultRule {
 /* Something that the firmware prints, or a place that it comes to. */
 typedef struct {
     Pattern *pattern;
-    bool has_address;
-    uint32_t address;
+    GArray *addresses; /* of Span, or NULL */
 } Landmark;
+
+static inline bool landmark_is_given(const Landmark *landmark)
+{
+    return landmark->pattern || landmark->addresses;
+}
 
 typedef struct FaultPlan {
     const Node *node;
@@ -84,6 +87,11 @@ typedef struct FaultPlan {
     bool prunes, uses_snapshots;
     const char *sources; /* a folder, or NULL */
 } FaultPlan;
+
+/* The first that holds the address, or NULL. */
+const Span *spans_find(const GArray *spans, uint32_t address);
+/* Appends the instruction that `node` names, and that of each copy if it names a function. */
+bool spans_add_place(Plan *plan, const Node *node, GArray *spans, GError **error);
 
 const char *fault_kind_name(FaultKind kind);
 /* The first power fault of its run, or NULL. */

@@ -26,7 +26,7 @@ typedef struct {
 
     uint64_t stepped;
     bool was_parked;
-    bool is_in_call;
+    bool is_in_call, was_in_copy;
     uint32_t return_address;
     uint64_t writes, frames, times; /* seen so far */
     uint64_t writes_before;
@@ -38,24 +38,13 @@ typedef struct {
     uint32_t *carried; /* for each target: earlier sites that equal `latest` */
 } Surveyor;
 
-static bool spans_hold(const GArray *spans, uint32_t address)
-{
-    for (guint i = 0; spans && i < spans->len; i++) {
-        const Span *span = &g_array_index(spans, Span, i);
-
-        if (address >= span->first && address <= span->last) {
-            return true;
-        }
-    }
-    return !spans;
-}
-
 static bool is_in_window(const Surveyor *surveyor, uint32_t pc)
 {
     const FaultRule *rule = surveyor->rule;
 
-    return (!rule->has_call || surveyor->is_in_call) && spans_hold(rule->addresses, pc) &&
-           spans_hold(rule->functions, pc);
+    return (!rule->during || surveyor->is_in_call || spans_find(rule->during, pc)) &&
+           (!rule->addresses || spans_find(rule->addresses, pc)) &&
+           (!rule->functions || spans_find(rule->functions, pc));
 }
 
 static bool is_wanted_hit(const FaultRule *rule, uint64_t hit)
@@ -231,14 +220,33 @@ static void settle_pending(Surveyor *surveyor)
     pending->exists = false;
 }
 
+static bool starts_function(const GPtrArray *images, uint32_t pc)
+{
+    for (guint i = 0; i < images->len; i++) {
+        const Symbols *symbols = ((const Image *)images->pdata[i])->symbols;
+        const Symbol *function = symbols ? symbols_function_at(symbols, pc) : NULL;
+
+        if (function && function->address == pc) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An inlined copy is not called, but what it calls is. */
 static void follow_call(Surveyor *surveyor, uint32_t pc)
 {
     const Machine *machine = surveyor->session->board->machine;
+    const GArray *during = surveyor->rule->during;
+    const bool was_in_copy = surveyor->was_in_copy;
     CpuState cpu;
 
+    surveyor->was_in_copy = spans_find(during, pc) != NULL;
     if (surveyor->is_in_call) {
         surveyor->is_in_call = pc != surveyor->return_address;
-    } else if (pc == surveyor->rule->call) {
+    } else if (pc == g_array_index(during, Span, 0).first ||
+               (was_in_copy && !surveyor->was_in_copy &&
+                starts_function(surveyor->session->state.loaded, pc))) {
         surveyor->session->system.engine->save(&cpu);
         surveyor->return_address =
             architecture_of(machine)->get_register(&cpu, instruction_set_of(machine)->link) &
@@ -258,7 +266,7 @@ static void note_instruction(Surveyor *surveyor)
     if (surveyor->pending.exists && surveyor->pending.site.wait == site.wait) {
         return;
     }
-    if (surveyor->rule->has_call) {
+    if (surveyor->rule->during) {
         follow_call(surveyor, pc);
     }
     surveyor->pending.exists = false;
@@ -304,12 +312,12 @@ static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
     Surveyor *surveyor = (Surveyor *)director;
     Session *session = surveyor->session;
     const FaultRule *rule = surveyor->rule;
-    const bool steps = surveyor->is_watching && (rule->clock == AT_INSTRUCTIONS || rule->has_call);
+    const bool steps = surveyor->is_watching && (rule->clock == AT_INSTRUCTIONS || rule->during);
     VTime look_again = VTIME_NEVER;
     SystemStop stop = SYSTEM_BEFORE_INSTRUCTION;
 
     session->system.pause_before = steps ? session->board->state.instructions : UINT64_MAX;
-    while (stop == SYSTEM_BEFORE_INSTRUCTION && !surveyor->excess && !surveyor->ending.reached) {
+    while (stop == SYSTEM_BEFORE_INSTRUCTION && !surveyor->excess) {
         if (surveyor->is_watching) {
             note_events(surveyor);
             look_again = MIN(look_again, next_time(surveyor));
@@ -317,12 +325,13 @@ static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
         stop = session_run_system(session, MIN(deadline, look_again),
                                   stop_at | happenings[rule->clock]);
         look_again = stop == SYSTEM_BEFORE_INSTRUCTION ? take_step(surveyor) : VTIME_NEVER;
-        surveyor->ending.reached = run_landmark(session, surveyor->faults, stop);
     }
     if (surveyor->is_watching && rule->clock != AT_TIMES) {
         note_events(surveyor);
     }
-    return surveyor->excess || surveyor->ending.reached ? SYSTEM_ABANDONED : stop;
+    return run_note_landmark(session, surveyor->faults, stop, &surveyor->ending) || surveyor->excess
+               ? SYSTEM_ABANDONED
+               : stop;
 }
 
 static void run_golden(Surveyor *surveyor, const Plan *plan)
@@ -347,13 +356,11 @@ static void run_golden(Surveyor *surveyor, const Plan *plan)
 /* Where the guest goes on to the goal by itself, the steps are meant to end short of it. */
 static bool can_have_tail(Surveyor *surveyor)
 {
-    const Landmark *goal = &surveyor->faults->goal;
-
-    if (!goal->pattern && !goal->has_address) {
+    if (!landmark_is_given(&surveyor->faults->goal)) {
         return false;
     }
     run_tail(surveyor->session);
-    return !run_has_met(surveyor->session, goal, surveyor->ending);
+    return !run_has_met_goal(surveyor->session, surveyor->faults, surveyor->ending);
 }
 
 bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **error)
@@ -385,6 +392,9 @@ bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **err
     survey->golden.instructions = state->instructions - survey->start;
     has_passed =
         !surveyor.excess && golden_keep(&survey->golden, session, plan->faults, surveyor.ending);
+    if (BIT(rule->kind) & FAULTS_OF_PARTS && !rule->then && !state->part_fault.frames) {
+        survey->variants = 0; /* nothing speaks to the part */
+    }
     survey->golden.has_tail = has_passed && can_have_tail(&surveyor);
     run_end(session, plan->faults);
     if (surveyor.excess) {
