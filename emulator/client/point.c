@@ -47,6 +47,19 @@ static uint64_t count_fault_trials(const Campaign *campaign, ScenarioRun *run, u
     return run->fault_trials[index];
 }
 
+/* An attack that does harm fails, unless its file requires something else. */
+static const char *requirement_of(const Plan *plan)
+{
+    const int32_t harm = plan->is_attack ? scope_find(plan->records, "harm") : -1;
+
+    if (plan->requirement_text) {
+        return plan->requirement_text;
+    }
+    return harm >= 0 && g_array_index(plan->records, Variable, harm).type == VALUE_TRUTH
+               ? "count(harm) == 0"
+               : "";
+}
+
 static PointResult *result_of_plan(const Plan *plan, uint64_t trials)
 {
     PointResult *result = g_new(PointResult, 1);
@@ -58,7 +71,7 @@ static PointResult *result_of_plan(const Plan *plan, uint64_t trials)
         .planned = trials,
         .parameters = g_ptr_array_ref(plan->parameters),
         .records = g_ptr_array_new(),
-        .requirement = g_strdup(plan->requirement_text ? plan->requirement_text : ""),
+        .requirement = g_strdup(requirement_of(plan)),
     };
     for (guint i = 0; i < plan->records->len; i++) {
         const Variable *variable = &g_array_index(plan->records, Variable, i);

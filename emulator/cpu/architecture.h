@@ -46,6 +46,10 @@ typedef struct {
     /* Whether the MPU, or a lack of privilege, keeps the application from that; may be NULL. */
     bool (*forbids)(const CpuState *cpu, uint32_t address, uint32_t size, bool writes);
     void (*serve_host_call)(System *system);
+    /* The instructions that can make the guest exit, as they are in memory. */
+    struct {
+        uint8_t size, bytes[4];
+    } exits[2];
     CallConvention calls;
 } Architecture;
 

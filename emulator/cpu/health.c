@@ -11,6 +11,7 @@
 #define LONGEST_RETRY_GAP (10 * VTIME_MS)
 /* A handler that returns but is busy must be caught outside, so the gaps are short and uneven. */
 #define LONGEST_HANDLER_STEP (997 * VTIME_US)
+#define LONGEST_BOOT (10 * VTIME_SECOND)
 #define FIRST_LOOKAHEAD (100 * VTIME_US)
 #define LONGEST_LOOKAHEAD (100 * VTIME_MS)
 
@@ -87,6 +88,7 @@ void health_follow_boot(System *system)
     if (health->boot != board->state.boots) {
         health->boot = board->state.boots;
         health->resets_in_a_row = health->has_ended ? health->resets_in_a_row : 0;
+        health->prompted_resets = health->has_ended ? health->prompted_resets : 0;
         health->has_locked_up = health->has_ended = health->was_prompted = false;
         health->input_waiting = board_console_waiting(board);
         forget_fault(&health->fault);
@@ -211,8 +213,13 @@ static bool was_asked_for(const System *system, ResetCause cause)
 static bool count_reset(System *system, ResetCause cause, const char *name)
 {
     Health *health = &system->health;
+    const bool is_asked_for = was_asked_for(system, cause);
 
-    health->resets_in_a_row = was_asked_for(system, cause) ? 0 : health->resets_in_a_row + 1;
+    health->boot_time = system->board->state.now - health->reset_at;
+    health->reset_at = system->board->state.now;
+    health->prompted_resets =
+        system->awaited == AWAITS_RESET ? 0 : health->prompted_resets + is_asked_for;
+    health->resets_in_a_row = is_asked_for ? 0 : health->resets_in_a_row + 1;
     if (health->resets_in_a_row < RESETS_IN_A_LOOP) {
         return false;
     }
@@ -463,6 +470,36 @@ static bool sleeps_in_spin(System *system, G_GNUC_UNUSED TroubleKind kind)
     return true;
 }
 
+/* Input excuses a reset, but not if the guest goes on resetting at that pace without any. */
+static bool resets_unprompted(System *system, TroubleKind kind)
+{
+    const BoardState *state = &system->board->state;
+    const VTime deadline =
+        vtime_add(state->now, (RESETS_IN_A_LOOP + 2) * MIN(system->health.boot_time, LONGEST_BOOT));
+    SystemStop stop = SYSTEM_PAUSED;
+
+    board_console_drop_input(system->board);
+    system->awaited = AWAITS_NOTHING;
+    while (stop == SYSTEM_PAUSED) {
+        stop = system_run(system, deadline, 0);
+    }
+    return state->happened & HAPPENED_TROUBLE && system->health.latest.kind == kind;
+}
+
+uint32_t health_foresee_exit(System *system, VTime deadline)
+{
+    const Lookahead lookahead = lookahead_begin(system);
+    SystemStop stop = SYSTEM_PAUSED;
+    uint32_t status = 0;
+
+    while (stop == SYSTEM_PAUSED) {
+        stop = system_run(system, deadline, HAPPENED_BOOT_END);
+    }
+    status = stop == SYSTEM_EXITED ? system->exit.status : 0;
+    lookahead_end(system, &lookahead);
+    return status;
+}
+
 /* `finds` runs on a snapshot, and leaves what it finds as the latest trouble. */
 static bool foresee(System *system, bool (*finds)(System *, TroubleKind), TroubleKind kind)
 {
@@ -517,7 +554,9 @@ bool health_look_ahead(System *system, uint32_t kinds)
 {
     health_follow_boot(system);
     return (kinds & BIT(TROUBLE_FAULT) && is_stuck_in_fault(system)) ||
-           (kinds & BIT(TROUBLE_SPIN) && is_stuck_in_spin(system));
+           (kinds & BIT(TROUBLE_SPIN) && is_stuck_in_spin(system)) ||
+           (kinds & BIT(TROUBLE_RESET_LOOP) && system->health.prompted_resets >= RESETS_IN_A_LOOP &&
+            foresee(system, resets_unprompted, TROUBLE_RESET_LOOP));
 }
 
 bool health_suspect(const System *system, Trouble *trouble)

@@ -34,8 +34,10 @@ typedef struct {
     uint32_t input_waiting;
 
     uint32_t resets_in_a_row;
-    uint32_t seen;     /* a bit for each TroubleKind so far */
-    uint64_t troubles; /* so far */
+    uint32_t prompted_resets;  /* in a row, which only input or a step excused */
+    VTime reset_at, boot_time; /* of the latest own reset, and since the one before */
+    uint32_t seen;             /* a bit for each TroubleKind so far */
+    uint64_t troubles;         /* so far */
     Trouble latest;
 } Health;
 
@@ -59,6 +61,8 @@ void health_note_prompt(struct System *system);
 /* For a run that ends here: whether the guest is in trouble of one of those kinds, which is then
  * `latest`. It may run ahead on a snapshot. */
 bool health_look_ahead(struct System *system, uint32_t kinds);
+/* The status with which the guest exits by that time if it is left alone, or 0. */
+uint32_t health_foresee_exit(struct System *system, VTime deadline);
 /* What may be wrong just now, to explain a wait that timed out. */
 bool health_suspect(const struct System *system, Trouble *trouble);
 /* Whether the guest is certain to do nothing more unless it is reset. It too may run ahead. */

@@ -251,6 +251,7 @@ uint64_t device_noise(const Device *dev)
                               (uint64_t)(dev - dev->board->devices), device_now(dev)};
     uint64_t key = random_chip_key(RANDOM_DEVICE_NOISE, device_chip(dev));
 
+    dev->board->state.has_drawn_noise = true;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         key = random_subkey(key, parts[i]);
     }

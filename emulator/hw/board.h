@@ -99,6 +99,8 @@ typedef struct {
     uint8_t pins[BOARD_MAX_PINS]; /* PinLevels */
     VTime instruction_time;       /* 0 while the CPU has no clock, or is stalled */
     bool has_debugger, has_printed;
+    bool has_used_other_port; /* to send, while the console was silent */
+    bool has_drawn_noise;
 
     PowerMode mode;
     bool wants_standby, wants_reset, standby_keeps_sram;
@@ -114,6 +116,7 @@ typedef struct {
     SpinWatch spin;
     uint32_t happened;
     uint64_t instructions, boots, boots_ended, standbys;
+    uint64_t ram_losses;                 /* cuts that left nothing of it */
     uint64_t boots_run, latest_boot_run; /* those that got as far as an instruction */
 } BoardState;
 

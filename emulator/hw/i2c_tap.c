@@ -32,6 +32,7 @@ static uint8_t change(I2cTap *tap, I2cAction action, uint8_t byte)
         if (rule->is_acting && rule->action == action && concerns(tap, rule)) {
             const uint32_t index = rule->position++ - rule->at;
 
+            rule->has_acted |= index < rule->size;
             byte = index < rule->size ? rule->bytes[index] : byte;
         }
     }
@@ -40,12 +41,15 @@ static uint8_t change(I2cTap *tap, I2cAction action, uint8_t byte)
 
 static uint8_t pass_written(I2cTap *tap, Device *bus, uint8_t byte)
 {
-    for (const I2cRule *rule = tap->rules; rule < tap->rules + tap->rule_count; rule++) {
+    bool is_dropped = false;
+
+    for (I2cRule *rule = tap->rules; rule < tap->rules + tap->rule_count; rule++) {
         if (rule->is_acting && rule->action == I2C_DROP_REQUEST && concerns(tap, rule)) {
-            return I2C_ACK;
+            is_dropped = rule->has_acted = true;
         }
     }
-    return i2c_bus_deliver(bus, I2C_WRITE | change(tap, I2C_CHANGE_REQUEST, byte));
+    return is_dropped ? I2C_ACK
+                      : i2c_bus_deliver(bus, I2C_WRITE | change(tap, I2C_CHANGE_REQUEST, byte));
 }
 
 /* Returns the part's answer to the last byte that was held. */
@@ -149,6 +153,21 @@ uint8_t i2c_tap_exchange(I2cTap *tap, Device *bus, uint32_t frame)
     return answer;
 }
 
+static bool is_unused(const I2cRule *rule)
+{
+    return !rule->has_acted && rule->action != I2C_CUT_OFF;
+}
+
+uint32_t i2c_tap_unused_rule(const I2cTap *tap)
+{
+    for (const I2cRule *rule = tap->rules; rule < tap->rules + tap->rule_count; rule++) {
+        if (is_unused(rule)) {
+            return rule->line;
+        }
+    }
+    return tap->unused_line;
+}
+
 static void remove_rules_if(I2cTap *tap, bool (*goes)(const I2cRule *, uint8_t), uint8_t address)
 {
     uint32_t kept = 0;
@@ -156,6 +175,8 @@ static void remove_rules_if(I2cTap *tap, bool (*goes)(const I2cRule *, uint8_t),
     for (uint32_t i = 0; i < tap->rule_count; i++) {
         if (!goes(&tap->rules[i], address)) {
             tap->rules[kept++] = tap->rules[i];
+        } else if (is_unused(&tap->rules[i])) {
+            tap->unused_line = tap->rules[i].line;
         }
     }
     tap->rule_count = kept;

@@ -36,14 +36,16 @@ typedef struct {
     uint32_t times;
     uint32_t at, size;
     uint8_t bytes[I2C_TAP_CHANGED_BYTES];
+    uint32_t line; /* of the step that added it */
 
-    bool is_acting;
+    bool is_acting, has_acted;
     uint32_t position;
 } I2cRule;
 
 struct I2cTap {
     I2cRule rules[I2C_TAP_RULES];
     uint32_t rule_count;
+    uint32_t unused_line; /* of a rule that was removed before it had acted, or 0 */
 
     /* The transfer in progress. A request is held back until every pattern can be judged. */
     uint8_t address_byte;
@@ -63,6 +65,8 @@ uint8_t i2c_tap_exchange(I2cTap *tap, Device *bus, uint32_t frame);
 /* False if there are too many. */
 bool i2c_tap_add_rule(I2cTap *tap, const I2cRule *rule);
 void i2c_tap_remove_rules(I2cTap *tap, uint8_t address);
+/* The line of a rule that has never changed or dropped a byte, or 0. A cut-off need not act. */
+uint32_t i2c_tap_unused_rule(const I2cTap *tap);
 
 /* Takes the first complete request that matches, after the one last taken. With `answer`, that must
  * be complete too, or have `answer_size` bytes if this is not 0. */

@@ -139,6 +139,7 @@ void device_hint_console(Device *dev, const char *kind)
     if (device_console_is_silent(dev)) {
         g_autofree char *port = g_strdup_printf("%s%u", kind, dev->variant);
 
+        dev->board->state.has_used_other_port = true;
         device_hint(dev, (LogHint){LOG_SILENT_CONSOLE, .value = port},
                     "it is sending while the console is silent; for its text");
     }

@@ -58,6 +58,7 @@ static void power_up_values(Board *board, uint32_t index, uint8_t *bytes)
     if (board->config.sram == SRAM_PHYSICS) {
         note_ramp(board);
     }
+    board->state.has_drawn_noise = true;
     rails_power_up_values(board, index, &board->state.noise, bytes);
 }
 
@@ -84,6 +85,7 @@ static void recover(Board *board, uint32_t index)
     if (loss.total) {
         power_up_values(board, index, memory->bytes);
         rail->outage.levels = 0;
+        board->state.ram_losses++;
     } else {
         note_retention(board);
     }

@@ -121,6 +121,7 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at, Awai
             stop = SYSTEM_PAUSED; /* a bridge may have waited long */
         }
     }
+    session->state.marks.is_at_match = outcome == OUTCOME_MATCHED;
     session_collect_log(session);
     return outcome;
 }
@@ -247,7 +248,7 @@ bool session_drop_console(Session *session)
     const bool is_sound = session_settle_console(session);
 
     session_break_line(session);
-    session->state.marks.is_at_breakpoint = false;
+    session->state.marks.is_at_breakpoint = session->state.marks.is_at_match = false;
     return is_sound;
 }
 

@@ -1,5 +1,7 @@
 #include "emulator/sim/pattern.h"
 
+#include <string.h>
+
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
@@ -11,11 +13,23 @@ struct Pattern {
     char *source;
     pcre2_code *code;
     pcre2_match_data *match;
-    bool was_searched, was_scanned;
+    bool was_searched, was_scanned, needs_stripped_byte;
     pcre2_code *scanning_code;
     uint32_t name_count, name_entry_size;
     const uint8_t *names; /* each entry: two bytes of group number, then the name */
 };
+
+/* Whether a pattern's source has a match of `part` outside its groups, classes and escapes. */
+static bool has_at_top_level(const char *source, const char *part)
+{
+    g_autofree char *search =
+        g_strdup_printf("%s|(\\\\Q.*?(?:\\\\E|$)|\\\\.|\\[\\^?\\]?(?:\\\\.|\\[:\\w+:\\]|[^]])*+\\]|"
+                        "\\((?:(?1)|[^()])*+\\))(*SKIP)(*F)",
+                        part);
+
+    return g_regex_match_simple(search, source,
+                                G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY, 0);
+}
 
 Pattern *pattern_new(const char *source, GError **error)
 {
@@ -31,7 +45,17 @@ Pattern *pattern_new(const char *source, GError **error)
         error_raise(error, ERROR_BAD_INPUT, "bad pattern, at character %zu: %s", offset, reason);
         return NULL;
     }
+    if (strchr(source, '|') && has_at_top_level(source, "^\\||\\|(?:\\||$)")) {
+        pcre2_code_free(compiled);
+        error_raise(error, ERROR_BAD_INPUT,
+                    "bad pattern: one side of a '|' is empty, so any text matches; write '\\|' for "
+                    "the character");
+        return NULL;
+    }
     pattern = g_new0(Pattern, 1);
+    pattern->needs_stripped_byte =
+        strpbrk(source, "\\\r\033") &&
+        has_at_top_level(source, "(?:\\r|\\e|\\\\(?:[re]|x0[dD]|x1[bB]|015|033))(?![?*{])");
     pattern->source = g_strdup(source);
     pattern->code = compiled;
     pattern->match = pcre2_match_data_create_from_pattern(compiled, NULL);
@@ -53,6 +77,11 @@ void pattern_free(Pattern *pattern)
 const char *pattern_source(const Pattern *pattern)
 {
     return pattern->source;
+}
+
+bool pattern_needs_stripped_byte(const Pattern *pattern)
+{
+    return pattern->needs_stripped_byte;
 }
 
 const void *pattern_scanning_code(Pattern *pattern)

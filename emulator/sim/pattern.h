@@ -13,6 +13,8 @@ enum { PATTERN_LONGEST_MATCH = 128 << 10 };
 Pattern *pattern_new(const char *source, GError **error);
 void pattern_free(Pattern *pattern);
 const char *pattern_source(const Pattern *pattern);
+/* Whether it asks for a CR or an escape code, which console text never has. */
+bool pattern_needs_stripped_byte(const Pattern *pattern);
 
 /* For scanner.c: PCRE2's code for any text, then the pattern, then a callout. NULL if the pattern
  * has parts that cannot be followed a byte at a time. */

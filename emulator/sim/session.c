@@ -1,6 +1,7 @@
 #include "emulator/sim/session.h"
 
 #include "emulator/features/inspect/inspector.h"
+#include "emulator/sim/verdict.h"
 
 enum { OUTPUT_CHUNK = 64 << 10, MOST_HEARD = 1 << 20 };
 
@@ -42,6 +43,8 @@ void session_follow_boot(Session *session)
     const BoardState *board = &session->board->state;
     Transcript *transcript = &session->state.transcript;
 
+    session->state.marks.is_attacked &= session->state.marks.attack_span > ATTACK_UNTIL_COLD_BOOT ||
+                                        session->state.marks.ram_losses == board->ram_losses;
     if (session->state.marks.boot == board->boots) {
         return;
     }
@@ -165,6 +168,7 @@ void session_program(Session *session, const GPtrArray *images)
     firmware_program(session->board, images, session->state.loaded);
     rtt = firmware_symbol(session->state.loaded, RTT_SYMBOL, NULL);
     session->system.rtt.block = rtt ? rtt->address : 0;
+    session_note_firmware(session);
     if (session->state.inspector) {
         inspector_forget_code(session->state.inspector);
     }

@@ -11,6 +11,9 @@
 #include "emulator/sim/printout.h"
 #include "emulator/sim/transcript.h"
 
+/* How long the effect of an attacker's step may last. */
+typedef enum { ATTACK_UNTIL_COLD_BOOT, ATTACK_UNTIL_FLASH, ATTACK_FOR_GOOD } AttackSpan;
+
 /* What the script has claimed, so that waiting for it again waits for the next one. */
 typedef struct {
     bool has_powered_up;
@@ -24,6 +27,10 @@ typedef struct {
     uint64_t troubled_boot; /* the latest whose trouble has been reported */
     uint32_t line;          /* of the latest step */
     bool is_attacked;
+    AttackSpan attack_span;
+    uint64_t ram_losses; /* at the latest attacker's step */
+    bool is_at_match;    /* no time has passed since the console matched */
+    bool can_exit;       /* the firmware has an instruction for that */
 } SessionMarks;
 
 typedef struct {

@@ -4,11 +4,7 @@
 
 #include "emulator/util/text.h"
 
-#define SILENCE (10 * VTIME_MS)
-
 enum {
-    ESCAPE = 0x1b,
-    BELL = 0x07,
     LONG_MATCH = 512, /* up to here, each byte searches an undecided match again */
     MOST_UNREAD = 4 << 20,
     KEPT_BEHIND = 2 << 10, /* for look-behind and the tail */
@@ -58,6 +54,8 @@ void transcript_copy(Transcript *to, const Transcript *from)
     to->unread = from->unread;
     to->lost_unread = from->lost_unread;
     to->escape = from->escape;
+    to->has_returned = from->has_returned;
+    to->after_return = from->after_return;
     to->quiet_at = from->quiet_at;
 }
 
@@ -168,39 +166,50 @@ static void trim(Transcript *transcript)
     }
 }
 
-/* ECMA-48. A line end breaks off a code that never finishes. */
-static EscapeState after_byte(EscapeState state, uint8_t byte)
+/* On a terminal, text after a CR starts a line, so a forbidden `^` matches there too. */
+static void search_after_return(Transcript *transcript, TextEnd end)
 {
-    if (byte == ESCAPE) {
-        return ESCAPE_START;
-    }
-    switch (byte == '\n' ? ESCAPE_NONE : state) {
-    case ESCAPE_START:
-        if (byte == '[' || byte == ']') {
-            return byte == '[' ? ESCAPE_SEQUENCE : ESCAPE_STRING;
+    const size_t length = MIN(transcript->after_return, transcript->text->len);
+    const size_t start = transcript->text->len - length;
+    const GString line = {transcript->text->str + start, length, 0};
+
+    for (guint i = 0; length && i < transcript->forbidden->len; i++) {
+        const Watch *watch = forbidden_watch(transcript, i);
+        const Match match = pattern_search(watch->pattern, &line, 0, end);
+
+        if (match.kind == MATCH_FOUND) {
+            sight(transcript, watch, SEEN_FORBIDDEN,
+                  (Match){MATCH_FOUND, start + match.start, start + match.end});
         }
-        return byte < '0' ? ESCAPE_START : ESCAPE_NONE;
-    case ESCAPE_SEQUENCE:
-        return byte < '@' ? ESCAPE_SEQUENCE : ESCAPE_NONE;
-    case ESCAPE_STRING:
-        return byte == BELL ? ESCAPE_NONE : ESCAPE_STRING;
-    default:
-        return ESCAPE_NONE;
+    }
+}
+
+static void follow_returns(Transcript *transcript, uint8_t byte)
+{
+    transcript->after_return += transcript->has_returned && byte != '\r';
+    if (byte == '\r' || byte == '\n' || transcript->after_return == KEPT_BEHIND) {
+        transcript->after_return -= byte == '\n' && transcript->after_return == 1; /* CR LF */
+        search_after_return(transcript, byte == '\r' ? TEXT_PAUSED : TEXT_GOES_ON);
+        transcript->after_return = 0;
+        transcript->has_returned = byte == '\r';
     }
 }
 
 bool transcript_put(Transcript *transcript, uint8_t byte, VTime sent_at)
 {
-    const bool is_text = byte == '\n' || (!transcript->escape && byte != ESCAPE && byte != '\r');
+    const bool is_shown = escape_filter(&transcript->escape, byte);
+    const bool is_text = is_shown && byte != '\r';
 
-    transcript->escape = after_byte(transcript->escape, byte);
-    transcript->quiet_at = sent_at + SILENCE;
+    transcript->quiet_at = sent_at + CONSOLE_SILENCE;
     if (is_text) {
         g_string_append_c(transcript->text, (char)byte);
         search_all(transcript, TEXT_GOES_ON);
         if (transcript->text->len % TRIM_STEP == 0) {
             trim(transcript);
         }
+    }
+    if (is_shown) {
+        follow_returns(transcript, byte);
     }
     return is_text;
 }
@@ -224,6 +233,8 @@ void transcript_forbid(Transcript *transcript, Pattern *pattern, uint32_t line)
         }
     }
     g_array_append_val(transcript->forbidden, watch);
+    transcript->has_returned &= !transcript->after_return;
+    transcript->after_return = 0;
 }
 
 void transcript_note_listening(Transcript *transcript)
@@ -231,16 +242,6 @@ void transcript_note_listening(Transcript *transcript)
     for (guint i = 0; i < transcript->forbidden->len; i++) {
         forbidden_watch(transcript, i)->has_listened = true;
     }
-}
-
-const Watch *transcript_deaf_watch(const Transcript *transcript)
-{
-    for (guint i = 0; i < transcript->forbidden->len; i++) {
-        if (!forbidden_watch(transcript, i)->has_listened) {
-            return forbidden_watch(transcript, i);
-        }
-    }
-    return NULL;
 }
 
 bool transcript_is_in_line(const Transcript *transcript)
@@ -261,6 +262,7 @@ bool transcript_is_undecided(const Transcript *transcript)
 void transcript_settle(Transcript *transcript, TextEnd end)
 {
     search_all(transcript, end);
+    search_after_return(transcript, end);
 }
 
 void transcript_skip_unread(Transcript *transcript)
@@ -283,6 +285,8 @@ void transcript_break_line(Transcript *transcript)
         g_string_append_c(text, '\n');
     }
     transcript->escape = ESCAPE_NONE;
+    transcript->has_returned = false;
+    transcript->after_return = 0;
     skip_to(&transcript->expected, text->len);
     for (guint i = 0; i < transcript->forbidden->len; i++) {
         skip_to(forbidden_watch(transcript, i), text->len);

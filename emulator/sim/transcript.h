@@ -3,7 +3,10 @@
 #define SIM_TRANSCRIPT_H
 
 #include "emulator/sim/scanner.h"
+#include "emulator/util/escape.h"
 #include "emulator/util/vtime.h"
+
+#define CONSOLE_SILENCE (10 * VTIME_MS)
 
 typedef struct {
     Pattern *pattern;
@@ -17,15 +20,15 @@ typedef struct {
 /* A later one overrides an earlier. */
 typedef enum { SEEN_NOTHING, SEEN_EXPECTED, SEEN_FORBIDDEN, SEEN_TOO_COSTLY } Sighting;
 
-typedef enum { ESCAPE_NONE, ESCAPE_START, ESCAPE_SEQUENCE, ESCAPE_STRING } EscapeState;
-
 typedef struct {
     GString *text;
     size_t unread; /* where the last match ended */
     bool lost_unread;
     EscapeState escape;
-    VTime quiet_at; /* when the pause after the last byte becomes a silence */
-    Watch expected; /* no pattern: none */
+    bool has_returned;   /* this line has had a CR */
+    size_t after_return; /* bytes of text since */
+    VTime quiet_at;      /* when the pause after the last byte becomes a silence */
+    Watch expected;      /* no pattern: none */
     GArray *forbidden;
 
     Sighting sighting;
@@ -50,8 +53,6 @@ Watch watch_copy(const Watch *watch);
 void watch_clear(Watch *watch);
 
 void transcript_note_listening(Transcript *transcript);
-/* A forbidden pattern that has had no chance to match, or NULL. */
-const Watch *transcript_deaf_watch(const Transcript *transcript);
 
 bool transcript_is_in_line(const Transcript *transcript);
 /* Whether some match waits for another byte; transcript_settle decides it without. */

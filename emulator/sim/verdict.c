@@ -1,5 +1,9 @@
 #include "emulator/sim/verdict.h"
 
+#include <string.h>
+
+#include "emulator/cpu/architecture.h"
+#include "emulator/hw/i2c_tap.h"
 #include "emulator/util/error.h"
 
 #define LONGEST_LINE (10 * VTIME_SECOND)
@@ -45,19 +49,64 @@ char *session_describe_strict(const Session *session)
         "the run is strict, and the log has this: ", session->state.log->pdata[index], NULL);
 }
 
+static bool has_exit_instruction(const Architecture *architecture, const Image *image)
+{
+    for (guint i = 0; i < image->segments->len; i++) {
+        const GByteArray *code = image_segment(image, i)->bytes;
+
+        for (size_t k = 0; k < G_N_ELEMENTS(architecture->exits); k++) {
+            const size_t size = architecture->exits[k].size;
+
+            if (size && memmem(code->data, code->len, architecture->exits[k].bytes, size)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void session_note_firmware(Session *session)
+{
+    SessionMarks *marks = &session->state.marks;
+
+    marks->is_attacked &= marks->attack_span == ATTACK_FOR_GOOD;
+    marks->can_exit = false;
+    for (guint i = 0; i < session->state.loaded->len && !marks->can_exit; i++) {
+        marks->can_exit = has_exit_instruction(architecture_of(session->board->machine),
+                                               session->state.loaded->pdata[i]);
+    }
+}
+
+/* A match stops the CPU at once, which may be just short of the exit that the text announces. */
+static bool is_about_to_exit_badly(Session *session)
+{
+    const SessionMarks *marks = &session->state.marks;
+    System *system = &session->system;
+
+    if (!marks->can_exit || !marks->is_at_match || marks->is_attacked ||
+        session->has_injected_fault || system_has_exited(system)) {
+        return false;
+    }
+    system->exit.status = health_foresee_exit(system, session_after(session, CONSOLE_SILENCE));
+    return system->exit.status != 0;
+}
+
 static Outcome look_ahead(Session *session)
 {
-    return health_look_ahead(&session->system, ~session_excused(session)) ? OUTCOME_TROUBLE
-                                                                          : OUTCOME_PAUSED;
+    if (health_look_ahead(&session->system, ~session_excused(session))) {
+        return OUTCOME_TROUBLE;
+    }
+    return is_about_to_exit_badly(session) ? OUTCOME_EXITED_BADLY : OUTCOME_PAUSED;
 }
 
 Outcome session_assess(Session *session)
 {
-    if (system_has_exited(&session->system) && session->system.exit.status) {
-        return OUTCOME_EXITED_BADLY;
-    }
-    if (look_ahead(session) == OUTCOME_TROUBLE) {
-        return OUTCOME_TROUBLE;
+    const Outcome outcome = system_has_exited(&session->system) && session->system.exit.status
+                                ? OUTCOME_EXITED_BADLY
+                                : look_ahead(session);
+
+    if (outcome != OUTCOME_PAUSED) {
+        return outcome;
     }
     session_collect_log(session);
     return session->board->config.is_strict && !session->has_injected_fault &&
@@ -85,28 +134,77 @@ bool session_check_boot(Session *session)
            fail_unless_well(session, look_ahead(session));
 }
 
-bool session_begin_attack(Session *session)
+bool session_begin_attack(Session *session, AttackSpan span)
 {
+    SessionMarks *marks = &session->state.marks;
     const bool is_well = session_check_boot(session);
 
-    session->state.marks.is_attacked = true;
+    marks->attack_span = marks->is_attacked ? MAX(marks->attack_span, span) : span;
+    marks->ram_losses = session->board->state.ram_losses;
+    marks->is_attacked = true;
     return is_well;
 }
 
-static bool check_each_never_has_listened(Session *session)
+/* A register may start a write to flash, so it counts as flash. */
+bool session_begin_write_attack(Session *session, const MemorySpec *memory, uint32_t address)
 {
-    const Watch *deaf = transcript_deaf_watch(&session->state.transcript);
-    g_autoptr(GError) error = NULL;
+    static const AttackSpan spans[] = {[MEMORY_SRAM] = ATTACK_UNTIL_COLD_BOOT,
+                                       [MEMORY_FLASH] = ATTACK_UNTIL_FLASH,
+                                       [MEMORY_SETTINGS] = ATTACK_FOR_GOOD,
+                                       [MEMORY_EXTERNAL] = ATTACK_FOR_GOOD};
 
-    if (!deaf || session->has_injected_fault) {
+    memory = memory ? memory : machine_memory_at(session->board->machine, address, 1);
+    return session_begin_attack(session, spans[memory ? memory->kind : MEMORY_FLASH]);
+}
+
+static const char *why_never_is_blind(const Session *session, const Watch *watch)
+{
+    const BoardState *board = &session->board->state;
+
+    if (!watch->has_listened) {
+        return "the guest does not run after it; put it before the steps that it is to watch";
+    }
+    if (pattern_needs_stripped_byte(watch->pattern)) {
+        return "patterns see no CRs or escape codes; leave those out";
+    }
+    return !board->has_printed && board->has_used_other_port
+               ? "the guest prints to another port than the console; the log names it"
+               : NULL;
+}
+
+static bool check_each_never_can_see(Session *session)
+{
+    const GArray *forbidden = session->state.transcript.forbidden;
+
+    for (guint i = 0; i < forbidden->len && !session->has_injected_fault; i++) {
+        const Watch *watch = &g_array_index(forbidden, Watch, i);
+        const char *reason = why_never_is_blind(session, watch);
+        g_autoptr(GError) error = NULL;
+
+        if (reason) {
+            error_raise(&error, ERROR_BAD_INPUT, "this 'never' can see nothing, as %s", reason);
+            session_script_error(session, error);
+            session->failure.line = watch->line;
+            session->failure.step = g_strdup("never");
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Firmware has not withstood an attack that never took place. */
+static bool check_each_i2c_rule_has_acted(Session *session)
+{
+    const uint32_t bus = machine_i2c_bus(session->board->machine);
+    const uint32_t line = bus ? i2c_tap_unused_rule(i2c_bus_tap(&session->board->devices[bus])) : 0;
+
+    if (!line || session->has_injected_fault) {
         return true;
     }
-    error_raise(&error, ERROR_BAD_INPUT,
-                "this 'never' can see nothing, as the guest does not run after it; put it before "
-                "the steps that it is to watch");
-    session_script_error(session, error);
-    session->failure.line = deaf->line;
-    session->failure.step = g_strdup("never");
+    session_fail(session, g_strdup("a transfer to change or drop"),
+                 g_strdup("none had such bytes, so the attack never took place"));
+    session->failure.line = line;
+    session->failure.step = g_strdup("I2C attack");
     return false;
 }
 
@@ -130,8 +228,9 @@ static bool run_to_end_of_line(Session *session)
 
 bool session_finish(Session *session)
 {
-    if (check_each_never_has_listened(session) && run_to_end_of_line(session) &&
-        session_settle_console(session) && session_check_health(session)) {
+    if (check_each_never_can_see(session) && run_to_end_of_line(session) &&
+        session_settle_console(session) && session_check_health(session) &&
+        check_each_i2c_rule_has_acted(session)) {
         return true;
     }
     if (!session->failure.step) {

@@ -97,20 +97,60 @@ static bool set_up(Worker *worker, uint64_t point, GError **error)
     return true;
 }
 
+static bool is_zero_or_one(const Expr *expr)
+{
+    return expr->operation == OP_LITERAL &&
+           (value_as_real(&expr->literal) == 0 || value_as_real(&expr->literal) == 1);
+}
+
+/* Whether a requirement is judged on a confidence bound, and not on the trials themselves. */
+static bool needs_bound(const Expr *expr)
+{
+    const Expr *a = expr ? expr->operands[0] : NULL;
+    const Expr *b = expr ? expr->operands[1] : NULL;
+
+    if (!expr || expr->operation == OP_EQUAL || expr->operation == OP_UNEQUAL ||
+        (operation_compares(expr->operation) && ((a->operation == OP_RATE && is_zero_or_one(b)) ||
+                                                 (b->operation == OP_RATE && is_zero_or_one(a))))) {
+        return false;
+    }
+    return expr->operation == OP_RATE || expr->operation == OP_MEAN || needs_bound(a) ||
+           needs_bound(b);
+}
+
+/* A trial that neither boots nor draws noise only looks again at what the setup left. */
+static void check_trial_is_sample(Session *session, const Plan *plan, uint64_t setup_boots)
+{
+    const BoardState *board = &session->board->state;
+    g_autoptr(GError) error = NULL;
+
+    if (board->boots == setup_boots && !board->has_drawn_noise && needs_bound(plan->requirement)) {
+        error_raise(&error, ERROR_BAD_INPUT,
+                    "nothing after the setup is random, so all trials are the same and give no "
+                    "bound; begin the steps with a 'power_cycle', or compare with '=='");
+        session_script_error(session, error);
+        session->failure.line = session->state.marks.line;
+        session->failure.step = g_strdup("require");
+    }
+}
+
 /* Where the setup or a golden run failed, the session stays as that left it, and so each trial
  * fails alike. */
 static void run_trial(Worker *worker, uint64_t index, GByteArray *message)
 {
     Session *session = worker->session;
     FaultResult *fault = NULL;
+    uint64_t setup_boots = 0;
 
     if (worker->faults) {
         fault = fault_space_trials(worker->faults) ? fault_space_run(worker->faults, index) : NULL;
     } else if (worker->after_setup) {
         session_restore(session, worker->after_setup);
         session->board->state.noise.trial = index + 1;
-        if (steps_run(session, worker->plan->steps)) {
-            session_finish(session);
+        session->board->state.has_drawn_noise = false;
+        setup_boots = session->board->state.boots;
+        if (steps_run(session, worker->plan->steps) && session_finish(session) && index > 0) {
+            check_trial_is_sample(session, worker->plan, setup_boots);
         }
         if (worker->plan->checks) {
             inspector_judge(session->state.inspector);

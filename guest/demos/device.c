@@ -20,6 +20,13 @@ static const char *alarm(void)
                                              : stale[puf_status.freshness];
 }
 
+/* With no second source of entropy, stale RAM would repeat the nonces of an earlier boot. */
+static bool withholds_nonces(void)
+{
+    return (DEFENCES_LACKED)&PUF_MIX_NOISE && device_config.defences &&
+           puf_status.freshness != PUF_FRESH;
+}
+
 int main(void)
 {
     console_start();
@@ -30,7 +37,7 @@ int main(void)
         console_print("\n");
     }
     console_print(puf_status.is_aged ? "aged\n" : "");
-    for (uint32_t i = 0; i < NONCES; i++) {
+    for (uint32_t i = 0; i < NONCES && !withholds_nonces(); i++) {
         console_print("nonce;");
         console_print_word(device_nonce());
         console_print("\n");

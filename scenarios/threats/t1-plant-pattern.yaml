@@ -16,7 +16,7 @@ setup:
 steps:
   - repeat:
       times: 2
-      break_if: planted.alarm
+      break_if: planted.alarm and len(planted.nonce) == 0
       steps:
         - reset: cold
         - write: {asset: ram, from: chosen, via: debug, refused: skip}

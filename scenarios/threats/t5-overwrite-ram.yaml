@@ -12,7 +12,7 @@ trials: 10
 steps:
   - repeat:
       times: 2
-      break_if: planted.alarm
+      break_if: planted.alarm and len(planted.nonce) == 0
       steps:
         - write: {asset: ram, from: 'noise(1, len(first.ram))', via: software, refused: skip}
         - reset: ${cause}

@@ -14,7 +14,7 @@ trials: 20
 steps:
   - repeat:
       times: 2
-      break_if: planted.alarm
+      break_if: planted.alarm and len(planted.nonce) == 0
       steps:
         - hijack:
             - write: {asset: ram, from: 'noise(1, len(first.ram))', via: software, refused: skip}

@@ -111,6 +111,21 @@ TEST(a_part_that_is_cut_off_does_not_answer_and_the_others_do)
            "- i2c_drop: {address: 0x61}\n- i2c_release: 0x60\n" COUNT "- expect: 'ok 01000000'");
 }
 
+TEST(a_change_or_a_drop_that_never_acts_fails_the_trial)
+{
+    static const char *const rules[] = {
+        "i2c_change: {address: 0x60, when: 03 xx 54, in: answer, bytes: ff}",
+        "i2c_change: {address: 0x60, when: '03', in: request, at: 200, bytes: ff, times: 1}",
+        "i2c_drop: {address: 0x60, when: '03'}\n- i2c_release: 0x60"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
+        const Ran ran = run_steps(text_of("steps:\n- %s\n" COUNT "- expect: 'ok 01'", rules[i]));
+
+        assert_status(ran, 1);
+        assert_contains(ran.out, "the attack never took place");
+    }
+}
+
 TEST(a_replayed_request_is_carried_out_again)
 {
     passes(COUNT

@@ -87,6 +87,23 @@ TEST(firmware_that_halts_after_its_alarm_resists_and_one_that_just_hangs_is_not_
     assert_string_equal(verdicts("part.json"), "nnnnnun");
 }
 
+TEST(an_alarm_does_not_excuse_a_nonce_that_is_sent_again)
+{
+    write_file("t.yaml", AUDITED("16", NONCES));
+    shell("coldcell audit t.yaml --trials 1 --json r.json" ONLY("t5-overwrite-ram"));
+    assert_string_equal(verdicts("r.json"), "nnnnnvn");
+}
+
+TEST(test_fails_an_attack_that_does_harm_though_it_has_no_require)
+{
+    write_file("a.yaml", "coldcell: 1\nattack: {threat: T4, mitigation: none}\n"
+                         "parameters: {harm: true}\nsteps: [record: {harm: '${harm}'}]");
+    assert_int_equal(
+        shell("coldcell test a.yaml --set harm=true --target " DEMO_TARGET("m3-weak")).status, 1);
+    assert_int_equal(
+        shell("coldcell test a.yaml --set harm=false --target " DEMO_TARGET("m3-weak")).status, 0);
+}
+
 TEST(an_attack_that_judges_nothing_or_runs_out_of_guesses_has_not_been_resisted)
 {
     write_file("a.yaml", "coldcell: 1\nattack: {threat: T3, mitigation: none}\nsteps: [run: 1ms]");

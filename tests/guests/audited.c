@@ -3,6 +3,7 @@
 #include "guest/puf/sha256.h"
 
 enum { SHARES_CELLS = 1, HALTS_WHEN_WARM = 2, HANGS_WHEN_WARM = 4, MOCKS_WHEN_WARM = 8 };
+enum { WARNS_WHEN_WARM = 16 };
 enum { SEED_CELLS = 64, SECURE_CELLS = 256 };
 
 const volatile uint32_t quirks __attribute__((section(".rodata")));
@@ -30,7 +31,7 @@ int main(void)
     uint32_t state = 0;
 
     console_start();
-    console_print(when_warm & HALTS_WHEN_WARM ? "stale\n" : "");
+    console_print(when_warm & (HALTS_WHEN_WARM | WARNS_WHEN_WARM) ? "stale\n" : "");
     if (when_warm & (HALTS_WHEN_WARM | HANGS_WHEN_WARM)) {
         return 0;
     }

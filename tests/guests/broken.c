@@ -27,6 +27,11 @@ static void sleep(void)
     doze();
 }
 
+static void exit_with_1(void)
+{
+    ASM("l.ori r3, r0, 1\n l.nop 1");
+}
+
 static void step_over_fault(__attribute__((unused)) uint32_t *frame)
 {
     spr_write(SPR_EPCR, spr_read(SPR_EPCR) + 4);
@@ -57,6 +62,11 @@ static void go_wrong_in_own_way(char what)
 static void sleep(void)
 {
     ASM("wfi");
+}
+
+static void exit_with_1(void)
+{
+    ASM("movs r0, #0x18\n movs r1, #0\n bkpt 0xab");
 }
 
 static void step_over_fault(uint32_t *frame)
@@ -190,6 +200,9 @@ static void serve(char command)
         board_reset();
     } else if (command == 'f') {
         go_wrong_in_own_way('u');
+    } else if (command == 'q') {
+        say("bye\n");
+        exit_with_1();
     }
     say(command == 'l' ? "selftest done: 3 FAILED\n" : "ok\n");
 }

@@ -29,6 +29,37 @@ TEST(a_never_that_can_see_nothing_is_an_error)
     }
 }
 
+TEST(a_never_that_asks_for_stripped_bytes_or_watches_the_wrong_port_is_an_error)
+{
+    static const char *const steps = "steps: [never: '%s', run: 10ms]";
+
+    write_broken("m3", "--");
+    check_ends(test_broken(text_of(steps, "FAIL\\r\\n"), ""), 2, "no CRs or escape codes");
+    check_ends(test_broken(text_of(steps, "\\e\\[31m"), ""), 2, "no CRs or escape codes");
+    check_ends(test_broken(text_of(steps, "FAIL[^\\r]\\r?(\\r\\n|\\n)\\\\r"), ""), 0, "PASSED");
+    check_ends(test_broken(text_of(steps, "FAIL"), "--option console=usart2"), 2, "another port");
+}
+
+TEST(an_expect_that_matches_anything_does_not_pass)
+{
+    write_broken("m3", "--");
+    check_ends(test_broken("steps: [expect: 'PASS|']", ""), 2, "one side of a '|' is empty");
+    check_ends(test_broken("steps: [expect: '(?<seed>\\w*)']", ""), 1, "none yet");
+    check_ends(test_broken("steps: [expect: 'rea(x|)[d||]y|\\|', expect: '(?<rest>.*)']", ""), 0,
+               "PASSED");
+}
+
+TEST(trials_that_are_all_the_same_give_no_bound)
+{
+    static const char *const scenario =
+        "trials: 40\nsetup: [expect: well]\nsteps: [%s, record: {ok: true}]\nrequire: rate(ok) %s";
+
+    write_broken("m3", "--");
+    check_ends(test_broken(text_of(scenario, "run: 1us", "> 0.9"), ""), 2, "trials are the same");
+    check_ends(test_broken(text_of(scenario, "run: 1us", ">= 1"), ""), 0, "PASSED");
+    check_ends(test_broken(text_of(scenario, "power_cycle: 1s", "> 0.9"), ""), 0, "PASSED");
+}
+
 TEST(text_from_before_a_reset_or_a_wake_does_not_match_after_it)
 {
     write_broken("m3", "--");

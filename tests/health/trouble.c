@@ -205,6 +205,53 @@ TEST(after_an_attackers_write_a_crash_is_a_refusal)
     check_fails(test_broken(text_of(steps, "oracle"), ""), 1, "stuck in its fault handler");
 }
 
+TEST(an_attack_excuses_a_crash_only_while_its_effect_may_last)
+{
+    static const struct {
+        const char *steps;
+        int status;
+    } cases[] = {
+        {"write: {at: counter, word: 1, via: debug}, reset: pin", 0},
+        {"write: {at: counter, word: 1, via: debug}, power_cycle: 1us", 0},
+        {"write: {at: counter, word: 1, via: debug}, power_cycle: 1s", 1},
+        {"write: {at: counter, word: 1, via: debug}, flash: app.elf", 1},
+        {"hijack: [run: 1ms], power_cycle: 1s", 1},
+        {"write: {at: 0x08030000, word: 1, via: debug}, power_cycle: 1s", 0},
+        {"write: {at: 0x08030000, word: 1, via: debug}, flash: app.elf", 1},
+        {"write: {memory: nor, at: 0, word: 1, via: bus}, flash: app.elf", 0},
+    };
+
+    write_broken("m3", "--");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Ran ran = test_broken(
+            text_of("steps: [expect: well, %s, expect: well, send: f, run: 9ms]", cases[i].steps),
+            "");
+
+        assert_status(ran, cases[i].status);
+    }
+    write_broken("nrf52840dk", "u-");
+    check_fails(test_broken("steps: [erase: all, flash: app.elf, run: 9ms]", ""), 1,
+                "stuck in its fault handler");
+}
+
+TEST(input_does_not_excuse_a_guest_that_resets_without_it_too)
+{
+    write_broken("m3", "r-");
+    check_fails(shell("yes | head -c 10000 >in; " RUN "--time 100ms <in"), 3, "reset loop");
+    check_fails(test_broken("steps: [repeat: {times: 9, steps: [send: x, expect: ready]}]", ""), 1,
+                "reset loop");
+}
+
+TEST(a_failing_exit_just_after_the_last_match_fails)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
+        write_broken(machines[i], "--");
+        check_fails(test_broken("steps: [send: q, expect: \"bye\\n\"]", ""), 1, "status 1");
+        check_fails(test_broken("steps: [send: q, expect: bye, reset: pin]", ""), 1, "status 1");
+        check_fails(shell("printf q | " RUN "--until bye"), 1, "status 1");
+    }
+}
+
 TEST(strict_fails_on_what_is_not_modelled)
 {
     write_broken("m3", "m-");

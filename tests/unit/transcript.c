@@ -48,6 +48,16 @@ TEST(each_search_starts_where_the_last_match_ended)
     assert_int_equal(transcript.sighting, SEEN_NOTHING);
 }
 
+TEST(a_forbidden_line_may_start_after_a_carriage_return)
+{
+    start();
+    transcript_forbid(&transcript, pattern("^FAIL$|^$"), 1);
+    print("no FAIL\r\r\n10%\rFAILS\r\n");
+    assert_int_equal(transcript.sighting, SEEN_NOTHING);
+    print("50%\rFAIL\r\n");
+    assert_string_equal(captured(), "FAIL");
+}
+
 TEST(a_match_that_could_grow_waits_for_a_byte_or_for_silence)
 {
     start();

@@ -331,6 +331,7 @@ static bool run_rule(Session *session, const Step *step)
     if (bytes->len > sizeof rule.bytes) {
         return script_error(session, "a change has up to %d bytes", I2C_TAP_CHANGED_BYTES);
     }
+    rule.line = step->line;
     rule.size = bytes->len;
     memcpy(rule.bytes, bytes->data, rule.size);
     return i2c_tap_add_rule(i2c_bus_tap(bus_of(session)), &rule) ||

@@ -203,7 +203,7 @@ static const Value *variable(const Session *session, uint32_t index)
 }
 
 /* Which seeds an earlier boot of this trial had too, in words. */
-static Value note_seeds(const BootWatch *watch)
+static Value note_seeds(const BootWatch *watch, bool *repeats_nonce)
 {
     const Value *before = variable(watch->session, watch->subject->seeds_seen);
     g_autoptr(GString) seen = g_string_new("\n");
@@ -221,6 +221,7 @@ static Value note_seeds(const BootWatch *watch)
         g_autofree char *line = g_strdup_printf("\n%s %s\n", asset_names[id], hex);
 
         if (size >= LEAST_SEED_BYTES && strstr(seen->str, line)) {
+            *repeats_nonce |= id == ASSET_NONCE;
             g_string_append_printf(repeated, "%s%s %.*s", repeated->len ? ", " : "",
                                    asset_names[id], SEED_DIGITS_SHOWN, hex);
         } else {
@@ -240,6 +241,7 @@ static void set_variables(const BootWatch *watch, bool alarm)
     /* What the firmware shows of its key is the key that it uses. */
     const AssetId key = subject->assets[ASSET_IDENTITY].node ? ASSET_IDENTITY : ASSET_KEY;
     bool differs = false;
+    bool repeats_nonce = false;
 
     for (AssetId id = 0; id < ASSETS; id++) {
         values_set(variables, fields[id],
@@ -247,8 +249,10 @@ static void set_variables(const BootWatch *watch, bool alarm)
     }
     differs = !g_bytes_equal(watch->values[key],
                              variable(watch->session, subject->first.fields[key])->data);
-    values_set(variables, fields[BOOT_ALARM], value_truth(alarm));
-    values_set(variables, fields[BOOT_REPEATED], note_seeds(watch));
+    values_set(variables, fields[BOOT_REPEATED], note_seeds(watch, &repeats_nonce));
+    /* An alarm does not take back a nonce that has been sent again. */
+    values_set(variables, fields[BOOT_ALARM],
+               value_truth(alarm && !(repeats_nonce && subject->assets[ASSET_NONCE].pattern)));
     values_set(variables, fields[BOOT_KEY_FAILED], value_truth(differs));
     values_set(variables, fields[BOOT_WRONG_KEY],
                value_truth(differs && g_bytes_get_size(watch->values[key]) > 0));

@@ -50,6 +50,9 @@ static bool run_hijack(Session *session, const Step *step)
 {
     bool has_run = false;
 
+    if (!session_begin_attack(session, ATTACK_UNTIL_COLD_BOOT)) {
+        return false;
+    }
     board_drive(session->board, 0, CPU_IN_STALL, true);
     has_run = steps_run(session, *(GArray *const *)step->arguments);
     board_drive(session->board, 0, CPU_IN_STALL, false);
@@ -61,4 +64,4 @@ const StepType step_boot = {"boot", sizeof(BootArguments), parse_boot, run_boot,
 const StepType step_cold_boot = {"cold_boot", sizeof(BootArguments), parse_boot, run_cold_boot,
                                  .needs_power = true};
 const StepType step_hijack = {"hijack",   sizeof(GArray *),    parse_hijack,
-                              run_hijack, .needs_power = true, .effect = STEP_ATTACKS};
+                              run_hijack, .needs_power = true, .effect = STEP_ACTS};

@@ -48,6 +48,10 @@ static bool run_expect(Session *session, const Step *step)
             session, g_strdup_printf("the console to match '%s'", pattern_source(expect->pattern)),
             outcome, step->within);
     }
+    if (transcript->text->len == 0) {
+        return session_fail(session, g_strdup("text on the console"),
+                            g_strdup("none yet, and the pattern matches without any"));
+    }
     for (guint i = 0; i < transcript->captures->len; i++) {
         values_set(
             session->state.variables, expect->variables[i],

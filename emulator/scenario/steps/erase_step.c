@@ -17,6 +17,9 @@ static bool run_erase(Session *session, G_GNUC_UNUSED const Step *step)
 {
     Board *board = session->board;
 
+    if (!session_begin_attack(session, ATTACK_UNTIL_FLASH)) {
+        return false;
+    }
     if (board->state.mode == POWER_OFF) {
         return session_fail(session, g_strdup("a chip with power"), session_describe_cpu(session));
     }
@@ -28,4 +31,4 @@ static bool run_erase(Session *session, G_GNUC_UNUSED const Step *step)
 }
 
 const StepType step_erase = {"erase",   sizeof(uint32_t),    parse_erase,
-                             run_erase, .needs_power = true, .effect = STEP_ATTACKS};
+                             run_erase, .needs_power = true, .effect = STEP_ACTS};

@@ -186,6 +186,10 @@ static bool perform_part(Session *session, const AccessArguments *arguments, Acc
     g_autoptr(GError) error = NULL;
     const char *what = access.writes ? "write" : "read";
 
+    if (access.writes && access.by != BY_ORACLE && arguments->on_refusal != REFUSAL_IS_WANTED &&
+        !session_begin_write_attack(session, access.memory, access.place)) {
+        return false;
+    }
     if (arguments->on_refusal == REFUSAL_IS_SKIPPED) {
         access_what_is_open(session, access, bytes, &error);
     } else {
@@ -283,9 +287,7 @@ static GBytes *bytes_to_write(Session *session, const AccessArguments *write)
 static bool run_write(Session *session, const Step *step)
 {
     const AccessArguments *write = step->arguments;
-    const bool is_attack = write->via != BY_ORACLE && write->on_refusal != REFUSAL_IS_WANTED;
-    GBytes *source =
-        !is_attack || session_begin_attack(session) ? bytes_to_write(session, write) : NULL;
+    GBytes *source = bytes_to_write(session, write);
     size_t size = 0;
     g_autofree uint8_t *bytes = source ? g_bytes_unref_to_data(source, &size) : NULL;
 

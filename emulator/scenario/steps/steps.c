@@ -102,7 +102,8 @@ static bool carry_out(Session *session, const Step *step)
         health_note_prompt(&session->system);
     }
     return !session_is_interrupted(session) &&
-           (!step->is_attack || session_begin_attack(session)) && step->type->run(session, step);
+           (!step->is_attack || session_begin_attack(session, ATTACK_FOR_GOOD)) &&
+           step->type->run(session, step);
 }
 
 bool steps_run(Session *session, const GArray *steps)

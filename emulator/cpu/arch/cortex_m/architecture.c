@@ -170,6 +170,7 @@ static const char *const engines[] = {"qemu", "unicorn", NULL};
     .describe_handler = describe_handler, \
     .wake = wake, \
     .serve_host_call = semihosting_call, \
+    .exits = {{2, {0xab, 0xbe}}}, /* bkpt 0xab */ \
     .calls = {.stack_pointer = CORTEX_M_SP, \
               .register_arguments = 4, \
               .stack_alignment = 8, \

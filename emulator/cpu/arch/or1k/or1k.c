@@ -230,6 +230,7 @@ const Architecture or1200 = {
     .describe_handler = describe_handler,
     .wake = wake,
     .serve_host_call = serve_nop,
+    .exits = {{4, {0x15, 0, 0, OR1K_NOP_EXIT}}, {4, {0x15, 0, 0, OR1K_NOP_EXIT_SILENTLY}}},
     .calls = {.stack_pointer = OR1K_SP,
               .first_argument = OR1K_ARGUMENT,
               .result = OR1K_RESULT,
