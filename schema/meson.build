@@ -1,5 +1,5 @@
+write_schema = executable('write-schema', 'write_schema.c', dependencies: common)
 foreach name : ['scenario', 'target']
-  custom_target(output: name + '.json', input: 'write_schema.py', capture: true,
-    command: [find_program('python3'), '-B', '@INPUT@', name], depend_files: ['shapes.py', 'steps.py'],
-    install: true, install_dir: bundle / 'schema')
+  custom_target(output: name + '.json', command: [write_schema, name], capture: true,
+    build_by_default: true, install: true, install_dir: bundle / 'schema')
 endforeach

@@ -41,7 +41,7 @@ static bool lacks_cells(const Asset *assets, AssetId cells)
 /* As if by --set, so that a replay has them too. */
 static bool find_cells(Audit *audit, AuditBoard *board, GError **error)
 {
-    const Subject *subject = audit->board->subject;
+    const Subject *subject = plan_subject(audit->board);
     g_autoptr(GBytes) helper = audit_board_bytes(board, "first.helper");
     Region cells[ASSETS] = {0};
     SketchCode code = subject->code;
@@ -102,10 +102,10 @@ static bool add_map(AttackResult *attack, const Node *map, GError **error)
 
 static bool add_attack(Audit *audit, const ScenarioRun *run, GError **error)
 {
-    const Attack *facts = &run->scenario->attack;
+    const Attack *facts = scenario_attack(run->scenario);
     AttackResult *attack = NULL;
 
-    if (!run->scenario->keys[KEY_ATTACK]) {
+    if (!facts) {
         return node_error(run->scenario->document->root, error,
                           "'attack' is missing, so no audit can use this");
     }
@@ -140,7 +140,7 @@ static bool add_attacks(Audit *audit, const GPtrArray *runs, GError **error)
 
 static void describe_target(Audit *audit)
 {
-    const Subject *subject = audit->board->subject;
+    const Subject *subject = plan_subject(audit->board);
 
     audit->title = target_title(subject->target);
     audit->config = &audit->board->config;

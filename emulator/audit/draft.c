@@ -290,7 +290,7 @@ static bool probe_with(Draft *draft, char *target, GError **error)
     Region cells[ASSETS] = {0};
 
     overrides->target = g_strdup(target);
-    plan = plan_for_board(overrides, draft->plan->images, error);
+    plan = plan_for_board(overrides, draft->plan->compiler.images, error);
     if (!plan ||
         !audit_board_open(&board, &(ColdcellOptions){overrides, .state = draft->options->state},
                           error) ||

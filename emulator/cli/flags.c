@@ -280,22 +280,21 @@ bool flags_check_parameters(const ColdcellOptions *options, GError **error)
     const Overrides *overrides = options->overrides;
     g_autofree char *path = NULL;
     g_autoptr(Scenario) scenario = NULL;
-    g_autoptr(Target) target = NULL;
-    Scenario of_target = {0};
 
     if (overrides->parameters->len == 0) {
         return true;
     }
-    path = options->scenario ? exercise_find(options->scenario, NULL, NULL) : NULL;
-    scenario = path ? scenario_open(path, overrides, NULL) : NULL;
-    of_target.target = target = overrides->target ? target_read(overrides->target, NULL) : NULL;
-    if ((options->scenario && !scenario) || (overrides->target && !target)) {
+    path = options->scenario ? scenario_find(options->scenario, NULL, NULL) : NULL;
+    if (path || !options->scenario) {
+        scenario = path ? scenario_open(path, overrides, NULL) : scenario_of_flags(overrides, NULL);
+    }
+    if (!scenario) {
         return true;
     }
     for (guint i = 0; i < overrides->parameters->len; i += 2) {
         Suggestion suggestion = {.wrong = overrides->parameters->pdata[i]};
 
-        if (!scenario_has_setting(scenario ? scenario : &of_target, suggestion.wrong,
+        if (!scenario_has_setting(scenario, suggestion.wrong,
                                   &suggestion)) {
             return bad_input(error, "--set: there is no parameter '%s'%s", suggestion.wrong,
                              suggestion_hint(&suggestion));

@@ -120,7 +120,7 @@ static ColdcellStatus run_grade(Invocation *call, GError **error)
     if (!find_files(call->operands, files, error)) {
         return status;
     }
-    flags->grader.exercise = exercise = flags->lab ? exercise_find(flags->lab, NULL, error) : NULL;
+    flags->grader.exercise = exercise = flags->lab ? scenario_find(flags->lab, NULL, error) : NULL;
     if ((flags->lab && !exercise) ||
         (flags->csv && !guard_open(&csv, flags->csv, KIND_MARKS, error))) {
         return status;

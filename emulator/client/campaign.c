@@ -66,7 +66,8 @@ static ScenarioResult *result_of_scenario(const Campaign *campaign, const Scenar
         .replay = g_ptr_array_new_with_free_func(g_free),
         .axes = g_ptr_array_new(),
         .record_names = g_ptr_array_new_with_free_func(g_free),
-        .require_line = scenario->keys[KEY_REQUIRE] ? scenario->keys[KEY_REQUIRE]->line : 0,
+        .require_line =
+            scenario_key(scenario, "require") ? scenario_key(scenario, "require")->line : 0,
     };
     g_ptr_array_add(result->replay, g_strdup(result->path));
     add_replay_flags(result->replay, scenario);
@@ -127,15 +128,16 @@ static bool check_fit(const Campaign *campaign, ScenarioRun *run, GError **error
     g_autoptr(Overrides) overrides = overrides_copy(scenario->overrides);
     g_autoptr(Plan) plan = NULL;
 
-    if (!scenario->target) {
+    if (!scenario->underlay) {
         run->fit = ATTACK_LACKS;
         run->unfit_reason = g_strdup("there is no --target");
         return true;
     }
     g_free(overrides->target);
-    overrides->target = g_strdup(scenario->target->document->path);
+    overrides->target = g_strdup(scenario->underlay->path);
     plan = plan_for_board(overrides, campaign->images, error);
-    run->fit = plan ? attack_fit(&scenario->attack, plan, &run->unfit_reason) : ATTACK_CAN_RUN;
+    run->fit =
+        plan ? attack_fit(scenario_attack(scenario), plan, &run->unfit_reason) : ATTACK_CAN_RUN;
     return plan != NULL;
 }
 
@@ -152,7 +154,7 @@ static bool add_scenario(Campaign *campaign, const char *path, bool may_be_unfit
     run = g_new(ScenarioRun, 1);
     *run = (ScenarioRun){scenario, result_of_scenario(campaign, scenario),
                          .fault_trials = g_new0(uint64_t, scenario->points)};
-    ok = !may_be_unfit || !scenario->keys[KEY_ATTACK] || check_fit(campaign, run, error);
+    ok = !may_be_unfit || !scenario_key(scenario, "attack") || check_fit(campaign, run, error);
     if (run->fit != ATTACK_CAN_RUN) {
         g_ptr_array_add(campaign->unfit, run);
         campaign->result->skipped_attacks++;

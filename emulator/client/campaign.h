@@ -9,6 +9,7 @@
 #include "emulator/client/state_folder.h"
 #include "emulator/result/run.h"
 #include "emulator/scenario/plan.h"
+#include "emulator/features/target/attack.h"
 
 typedef struct {
     Scenario *scenario;

@@ -156,7 +156,7 @@ static ColdcellStatus open_board(Coldcell *board, const ColdcellOptions *options
     g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
     GError *error = NULL;
     g_autofree char *scenario =
-        options->scenario ? exercise_find(options->scenario, NULL, &error) : g_strdup("");
+        options->scenario ? scenario_find(options->scenario, NULL, &error) : g_strdup("");
     Message request = {.scenario = {scenario, .overrides = overrides}};
     void *sram = NULL;
 

@@ -62,8 +62,8 @@ static ColdcellOptions *options_for_chip(const Grader *grader, const char *exerc
     g_autoptr(Scenario) lab = scenario_open(exercise, grader->options->overrides, error);
     ColdcellOptions *options = NULL;
 
-    if (!lab ||
-        (!lab->keys[KEY_EXERCISE] && !bad_input(error, "%s: 'exercise' is missing", exercise))) {
+    if (!lab || (!scenario_key(lab, "exercise") &&
+                 !bad_input(error, "%s: 'exercise' is missing", exercise))) {
         return NULL;
     }
     options = g_new0(ColdcellOptions, 1);
@@ -72,7 +72,7 @@ static ColdcellOptions *options_for_chip(const Grader *grader, const char *exerc
     options->overrides->most_seconds = grader->most_seconds;
     set_random(grader, chip, options->overrides->options, "chip");
     set_random(grader, chip, options->overrides->options, "seed");
-    if (node_find(lab->keys[KEY_PARAMETERS], "secret")) {
+    if (node_find(scenario_key(lab, "parameters"), "secret")) {
         set_random(grader, chip, options->overrides->parameters, "secret");
     }
     return options;
@@ -85,7 +85,7 @@ static bool check_exercise(const char *exercise, const Overrides *overrides, GEr
     g_autoptr(Scenario) lab = scenario_open(exercise, overrides, error);
     g_autoptr(Plan) plan = lab ? plan_for_start(lab, images, error) : NULL;
 
-    return plan && exercise_begin(plan, lab->keys[KEY_EXERCISE], error);
+    return plan && exercise_begin(plan, scenario_key(lab, "exercise"), error);
 }
 
 static bool refuse(Grade *grade, const GError *reason)
@@ -136,11 +136,11 @@ static char *lab_named_in(const char *path, GError **error)
         (void)node_error(document->root, error, "'base' is missing; it names the lab");
         return NULL;
     }
-    if (text_choose(base->text->str, exercise_names, "lab", error) < 0) {
+    if (text_choose(base->text->str, lab_names(), "lab", error) < 0) {
         (void)node_blame(base, error);
         return NULL;
     }
-    return exercise_find(base->text->str, NULL, error);
+    return scenario_find(base->text->str, NULL, error);
 }
 
 bool grade_file(const Grader *grader, const char *path, Grade *grade, GError **error)

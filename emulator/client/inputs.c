@@ -110,7 +110,7 @@ static void add_plan(Digester *digester, const Plan *plan)
     add_number(digester->checksums[INPUT_FIRMWARE], plan->images_so_far->len);
     for (guint i = 0; i < plan->images_so_far->len; i++) {
         add_image(digester, digester->of_images, plan->images_so_far->pdata[i], add_loaded);
-        if (plan->checks || plan->faults) { /* which suppress and group by line */
+        if (plan->uses_source_lines) {
             add_image(digester, digester->of_lines, plan->images_so_far->pdata[i],
                       add_source_lines);
         }
@@ -155,8 +155,7 @@ static void add_flags(Digester *digester, const Overrides *sorted)
 
     drop_folders(flags->options);
     drop_folders(flags->parameters);
-    drop_folders(flags->network);
-    drop_folders(flags->checks);
+    drop_folders(flags->features);
     g_ptr_array_set_size(flags->firmware, 0);
     g_clear_pointer(&flags->target, g_free);
     flags->stored_machine = NULL;
@@ -174,8 +173,7 @@ static bool add_scenario(Digester *digester, const Scenario *prepared, ImageCach
 
     sort_settings(sorted->options);
     sort_settings(sorted->parameters);
-    sort_settings(sorted->network);
-    sort_settings(sorted->checks);
+    sort_settings(sorted->features);
     add_flags(digester, sorted);
     add_text(digester->checksums[INPUT_SCENARIOS], prepared->text);
     scenario = scenario_parse(prepared->document->path, prepared->text, sorted, error);

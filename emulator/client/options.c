@@ -1,5 +1,6 @@
 #include "emulator/client/options.h"
 
+#include "emulator/scenario/options.h"
 #include "emulator/util/text.h"
 
 ColdcellOptions *coldcell_options_new(void)
@@ -25,12 +26,8 @@ void coldcell_options_set(ColdcellOptions *options, const char *name, const char
     if (text_same(name, "state")) {
         g_free(options->state);
         options->state = g_strdup(value);
-    } else if (text_choose(name, (const char *[]){"bridge", "directory", "replay", NULL}, "",
-                           NULL) >= 0) {
-        settings_put(options->overrides->network, name, value);
-    } else if (text_choose(name, (const char *[]){"check", "puf", "suppress", NULL}, "", NULL) >=
-               0) {
-        settings_put(options->overrides->checks, name, value);
+    } else if (option_find(OPTIONS_FEATURES, name)) {
+        settings_put(options->overrides->features, name, value);
     } else if (text_same(name, "scenario")) {
         g_free(options->scenario);
         options->scenario = g_strdup(value);

@@ -1,6 +1,7 @@
 #include "emulator/client/point.h"
 
 #include "emulator/hw/log.h"
+#include "emulator/features/faults/rules.h"
 
 /* Numbers do not depend on the cap or the shard, so a number always names the same trial. */
 static uint64_t select_trials(Point *point, const Selection *selection)
@@ -50,7 +51,7 @@ static uint64_t count_fault_trials(const Campaign *campaign, ScenarioRun *run, u
 /* An attack that does harm fails, unless its file requires something else. */
 static const char *requirement_of(const Plan *plan)
 {
-    const int32_t harm = plan->is_attack ? scope_find(plan->records, "harm") : -1;
+    const int32_t harm = plan->compiler.is_attack ? scope_find(plan->records, "harm") : -1;
 
     if (plan->requirement_text) {
         return plan->requirement_text;
@@ -92,8 +93,8 @@ Point *point_plan(const Campaign *campaign, ScenarioRun *run, uint64_t index, ui
     uint64_t trials = 0;
 
     if (plan) {
-        trials =
-            plan->faults ? count_fault_trials(campaign, run, index, plan, error) : plan->trials;
+        trials = plan_faults(plan) ? count_fault_trials(campaign, run, index, plan, error)
+                                   : plan->trials;
     }
     if (trials == 0) {
         return NULL;

@@ -4,6 +4,7 @@
 
 #include "emulator/hw/profile.h"
 #include "emulator/image/firmware.h"
+#include "emulator/scenario/feature.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
@@ -49,8 +50,7 @@ Overrides *overrides_new(void)
 
     overrides->options = settings_new();
     overrides->parameters = settings_new();
-    overrides->network = settings_new();
-    overrides->checks = settings_new();
+    overrides->features = settings_new();
     overrides->firmware = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     return overrides;
 }
@@ -67,8 +67,7 @@ void overrides_free(Overrides *overrides)
 {
     g_ptr_array_unref(overrides->options);
     g_ptr_array_unref(overrides->parameters);
-    g_ptr_array_unref(overrides->network);
-    g_ptr_array_unref(overrides->checks);
+    g_ptr_array_unref(overrides->features);
     g_ptr_array_unref(overrides->firmware);
     g_free(overrides->target);
     g_free(overrides->exercise);
@@ -79,8 +78,7 @@ void overrides_put(GByteArray *message, const Overrides *overrides)
 {
     put_texts(message, overrides->options);
     put_texts(message, overrides->parameters);
-    put_texts(message, overrides->network);
-    put_texts(message, overrides->checks);
+    put_texts(message, overrides->features);
     put_texts(message, overrides->firmware);
     put_text(message, overrides->target);
     put_text(message, overrides->exercise);
@@ -105,8 +103,7 @@ Overrides *overrides_take(Reader *reader)
 
     take_texts(reader, overrides->options);
     take_texts(reader, overrides->parameters);
-    take_texts(reader, overrides->network);
-    take_texts(reader, overrides->checks);
+    take_texts(reader, overrides->features);
     take_texts(reader, overrides->firmware);
     overrides->target = take_path(reader);
     overrides->exercise = take_path(reader);
@@ -171,17 +168,6 @@ bool overrides_configure(const Overrides *overrides, BoardConfig *config, GError
     return overrides_apply(overrides, config, error);
 }
 
-bool overrides_choose_unicorn(const Overrides *overrides, BoardConfig *config, GError **error)
-{
-    const char *chosen = settings_get(overrides->options, "engine");
-
-    if (chosen && !text_same(chosen, "unicorn")) {
-        return bad_input(error, "checks need the engine unicorn, and not %s", chosen);
-    }
-    return config_set(config, "engine", "unicorn", error) ||
-           error_within(error, "checks need the engine unicorn; ");
-}
-
 bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **error)
 {
     for (guint i = 0; i + 1 < overrides->options->len; i += 2) {
@@ -192,8 +178,12 @@ bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **e
                                 name);
         }
     }
-    return !settings_get(overrides->checks, "check") ||
-           overrides_choose_unicorn(overrides, config, error);
+    for (const Feature *const *feature = features; *feature; feature++) {
+        if ((*feature)->configure && !(*feature)->configure(overrides, config, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 char *shell_word(const char *word)
@@ -234,11 +224,8 @@ char *overrides_spell(const Overrides *overrides)
             spell_flag(text, "option", name, value);
         }
     }
-    for (guint i = 0; i + 1 < overrides->network->len; i += 2) {
-        spell_flag(text, overrides->network->pdata[i], NULL, overrides->network->pdata[i + 1]);
-    }
-    for (guint i = 0; i + 1 < overrides->checks->len; i += 2) {
-        spell_flag(text, overrides->checks->pdata[i], NULL, overrides->checks->pdata[i + 1]);
+    for (guint i = 0; i + 1 < overrides->features->len; i += 2) {
+        spell_flag(text, overrides->features->pdata[i], NULL, overrides->features->pdata[i + 1]);
     }
     for (guint i = 0; i + 1 < overrides->parameters->len; i += 2) {
         spell_flag(text, "set", overrides->parameters->pdata[i],

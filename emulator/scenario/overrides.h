@@ -15,8 +15,7 @@ const char *settings_get(const Settings *settings, const char *name);
 typedef struct {
     Settings *options;
     Settings *parameters;
-    Settings *network; /* bridge, directory, replay */
-    Settings *checks;  /* check, puf, suppress */
+    Settings *features; /* their options */
     GPtrArray *firmware;
     char *target;
     /* The file that gives all of a scenario but its steps, whatever the scenario says; or NULL. */
@@ -46,8 +45,6 @@ BoardConfig overrides_base(const Overrides *overrides, const Machine *machine);
 /* A board from these alone. */
 bool overrides_configure(const Overrides *overrides, BoardConfig *config, GError **error);
 bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **error);
-/* For checks, which fail if a flag has chosen another engine. */
-bool overrides_choose_unicorn(const Overrides *overrides, BoardConfig *config, GError **error);
 
 /* As the flags that say it, each after a space. */
 char *overrides_spell(const Overrides *overrides);

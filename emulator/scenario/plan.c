@@ -1,6 +1,9 @@
 /* What a plan owns, and the texts and files that its parts ask for. */
 #include "emulator/scenario/plan.h"
 
+#include <string.h>
+
+#include "emulator/scenario/feature.h"
 #include "emulator/util/bundle.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
@@ -20,6 +23,11 @@ void *plan_own(Plan *plan, void *data, GDestroyNotify destroy)
     return data;
 }
 
+static const char *text_of(FieldSource *source, const Node *node, GError **error)
+{
+    return plan_text(plan_of(source), node, error);
+}
+
 Plan *plan_new(ImageCache *images)
 {
     Plan *plan = g_new0(Plan, 1);
@@ -31,9 +39,14 @@ Plan *plan_new(ImageCache *images)
         plan_own(plan, g_array_new(FALSE, TRUE, sizeof(bool)), (GDestroyNotify)g_array_unref);
     plan->images_so_far = plan_own(plan, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     plan->parameters = plan_own(plan, settings_new(), (GDestroyNotify)g_ptr_array_unref);
-    plan->used_parameters = plan_own(plan, settings_new(), (GDestroyNotify)g_ptr_array_unref);
-    plan->images = images;
-    plan->trials = plan->repeats = 1;
+    plan->compiler.used_parameters =
+        plan_own(plan, settings_new(), (GDestroyNotify)g_ptr_array_unref);
+    plan->compiler.images = images;
+    plan->trials = plan->compiler.repeats = 1;
+    plan->compiler.source.text = text_of;
+    for (size_t i = 0; features[i]; i++) {
+        plan->parts[i] = plan_own(plan, g_malloc0(features[i]->plan_size), g_free);
+    }
     return plan;
 }
 
@@ -64,7 +77,7 @@ static bool append_parameter(const Plan *plan, const char *name, GString *text, 
     Suggestion suggestion = {.wrong = name};
 
     if (value) {
-        settings_put(plan->used_parameters, name, "");
+        settings_put(plan->compiler.used_parameters, name, "");
         return g_string_append(text, value)->len <= LONGEST_SCALAR ||
                bad_input(error, "longer than the limit of %d MiB", LONGEST_SCALAR >> 20);
     }
@@ -106,7 +119,23 @@ const char *plan_text(Plan *plan, const Node *node, GError **error)
 {
     const GString *text = plan_scalar(plan, node, error);
 
+    if (text && strlen(text->str) != text->len) {
+        (void)node_error(node, error,
+                         "only `send` takes a NUL; in a pattern, write '\\x00' in single quotes");
+        return NULL;
+    }
     return text ? text->str : NULL;
+}
+
+bool plan_read(Plan *plan, const Field *fields, const Node *map, void *record, GError **error)
+{
+    return fields_read(&plan->compiler.source, fields, map, record, error);
+}
+
+void plan_enter(Plan *plan, const Document *document)
+{
+    plan->compiler.folder =
+        document ? plan_own(plan, g_path_get_dirname(document->path), g_free) : NULL;
 }
 
 const char *plan_option_text(Plan *plan, const char *name, const Node *node, GError **error)
@@ -130,13 +159,13 @@ const char *plan_option_text(Plan *plan, const char *name, const Node *node, GEr
 
 char *plan_path(const Plan *plan, const char *name)
 {
-    return path_from(plan->folder, name);
+    return path_from(plan->compiler.folder, name);
 }
 
 GPtrArray *plan_named_images(Plan *plan, const GPtrArray *names, GError **error)
 {
-    GPtrArray *images =
-        firmware_read(plan->images, (const char *const *)names->pdata, plan->config.machine, error);
+    GPtrArray *images = firmware_read(plan->compiler.images, (const char *const *)names->pdata,
+                                      plan->config.machine, error);
 
     if (images) {
         g_ptr_array_extend(plan->images_so_far, images, NULL, NULL);

@@ -2,20 +2,33 @@
 #ifndef SCENARIO_PLAN_H
 #define SCENARIO_PLAN_H
 
-#include "emulator/features/network/network.h"
 #include "emulator/image/firmware.h"
 #include "emulator/scenario/expr/expr.h"
 #include "emulator/scenario/scenario.h"
 
+enum { MOST_FEATURES = 16 };
+
+/* Where compiling has got to. It outlasts that, as the lab adds steps to a running board. */
+typedef struct {
+    FieldSource source; /* fills in ${parameters} */
+    ImageCache *images;
+    Settings *used_parameters;
+    char *folder;     /* of the file being compiled; NULL for flags */
+    bool is_attack;   /* while the steps are an attacker's */
+    uint64_t repeats; /* of the step being compiled */
+    uint32_t repeat_depth;
+} Compiler;
+
 typedef struct Plan {
+    Compiler compiler; /* first, for plan_of */
     BoardConfig config;
     GBytes *sram_dump;
-    Upstream upstream;
+    Settings *parameters;
     GPtrArray *firmware;
-    const struct Subject *subject;  /* NULL without a target */
-    GArray *setup, *steps;          /* of Step */
-    const struct FaultPlan *faults; /* or NULL */
-    const struct Checks *checks;    /* or NULL */
+    GPtrArray *images_so_far; /* with those that steps flash */
+    bool uses_source_lines;   /* so its results depend on the firmware's debug information */
+
+    GArray *setup, *steps; /* of Step */
     uint64_t trials; /* with faults, of each one; a client's point then puts their total here */
     Scope *variables;
     Scope *records;
@@ -23,18 +36,14 @@ typedef struct Plan {
     Expr *requirement;
     const char *requirement_text;
 
-    /* For compiling. */
-    ImageCache *images;
-    GPtrArray *images_so_far;
-    Settings *parameters;
-    Settings *used_parameters;
-    const struct Exercise *rules; /* while the steps are a student's; else NULL */
-    bool is_attack;               /* while the steps are those of an attack */
-    char *folder;
-    uint64_t repeats; /* of the step being compiled */
-    uint32_t repeat_depth;
+    void *parts[MOST_FEATURES]; /* the features' own */
     GArray *owned;
 } Plan;
+
+static inline Plan *plan_of(FieldSource *source)
+{
+    return (Plan *)source;
+}
 
 Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error);
 /* The board and the setup of its first point, and no steps. */
@@ -60,6 +69,11 @@ const char *plan_text(Plan *plan, const Node *node, GError **error);
 /* That of a board option. `allow` may be a list, which is joined with commas. */
 const char *plan_option_text(Plan *plan, const char *name, const Node *node, GError **error);
 
+/* Reads a map by a table of its keys. */
+bool plan_read(Plan *plan, const Field *fields, const Node *map, void *record, GError **error);
+
+/* Files are named from that one's folder from here on; with NULL, from the working folder. */
+void plan_enter(Plan *plan, const Document *document);
 /* A file, as named from the scenario. */
 char *plan_path(const Plan *plan, const char *name);
 

@@ -1,12 +1,9 @@
-/* Making a plan from a scenario, its base, its target and the flags. */
+/* Making a plan from a scenario, its base, its underlay and the flags. */
 #include "emulator/scenario/plan.h"
 
-#include "emulator/features/exercise/exercise.h"
-#include "emulator/features/faults/rules.h"
-#include "emulator/features/inspect/checks.h"
-#include "emulator/features/target/subject.h"
 #include "emulator/hw/profile.h"
 #include "emulator/image/dump.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/error.h"
 #include "emulator/util/quantity.h"
 #include "emulator/util/text.h"
@@ -25,19 +22,15 @@ static bool read_sram_dump(Plan *plan, GError **error)
     return plan->sram_dump || error_within(error, "sram is physics, zero, ones or a dump: ");
 }
 
-/* Where a plan's settings come from. A target's keys yield to a scenario's, but for parameters. */
+/* Where a plan's settings come from. An underlay's keys yield to a scenario's, but for parameters.
+ */
 typedef struct Sources {
     const Overrides *overrides;
-    const Target *target;     /* or NULL */
+    const Document *underlay; /* or NULL */
     const Scenario *scenario; /* likewise */
     uint64_t point;
     const struct Sources *over; /* the scenario whose base this is, and whose keys win; or NULL */
 } Sources;
-
-static void enter(Plan *plan, const Document *document)
-{
-    plan->folder = plan_own(plan, g_path_get_dirname(document->path), g_free);
-}
 
 static bool declare_parameters(Plan *plan, const Sources *from, const Node *declared,
                                GError **error)
@@ -58,9 +51,10 @@ static bool take_parameters(Plan *plan, const Sources *from, GError **error)
 {
     const Scenario *scenario = from->scenario;
 
-    if ((scenario && !declare_parameters(plan, from, scenario->keys[KEY_PARAMETERS], error)) ||
-        (from->target &&
-         !declare_parameters(plan, from, from->target->keys[TARGET_PARAMETERS], error))) {
+    if ((scenario &&
+         !declare_parameters(plan, from, scenario_key(scenario, "parameters"), error)) ||
+        (from->underlay &&
+         !declare_parameters(plan, from, node_find(from->underlay->root, "parameters"), error))) {
         return false;
     }
     for (uint32_t axis = 0; scenario && axis < scenario->axes->len; axis++) {
@@ -80,7 +74,8 @@ static bool set_option(Plan *plan, const Node *blamed, const char *name, const c
         const MachineOption *option = &plan->config.machine->options[i];
 
         if (option->parse_beside && text_same(name, option->name)) {
-            return option->parse_beside(plan->folder, value, &plan->config.options[i], error) ||
+            return option->parse_beside(plan->compiler.folder, value, &plan->config.options[i],
+                                        error) ||
                    node_blame(blamed, error);
         }
     }
@@ -112,7 +107,7 @@ static bool set_from_keys(Plan *plan, const Sources *from, const Document *docum
     const Node *options = node_find(document->root, "options");
     bool sound = true;
 
-    enter(plan, document);
+    plan_enter(plan, document);
     for (const char *const *name = config_common_names + 1; sound && *name; name++) {
         sound = set_from_node(plan, from, *name, node_find(document->root, *name), error);
     }
@@ -123,7 +118,7 @@ static bool set_from_keys(Plan *plan, const Sources *from, const Document *docum
     return sound;
 }
 
-/* The scenario if it has that key, or else the target. */
+/* The scenario if it has that key, or else its underlay. */
 static const Document *document_for(const Sources *from, const char *key)
 {
     const bool is_own = from->scenario && node_find(from->scenario->document->root, key);
@@ -131,7 +126,7 @@ static const Document *document_for(const Sources *from, const char *key)
     if (from->over && node_find(from->over->scenario->document->root, key)) {
         return from->over->scenario->document;
     }
-    return is_own || !from->target ? from->scenario->document : from->target->document;
+    return is_own || !from->underlay ? from->scenario->document : from->underlay;
 }
 
 static bool choose_machine(Plan *plan, const Sources *from, GError **error)
@@ -147,7 +142,7 @@ static bool choose_machine(Plan *plan, const Sources *from, GError **error)
         return node_error(blamed, error, "'machine' is missing");
     }
     if (name && !flag) {
-        settings_put(plan->used_parameters, "machine", "");
+        settings_put(plan->compiler.used_parameters, "machine", "");
     }
     name = name ? name : plan_text(plan, key, error);
     machine = name ? machine_find(name, error) : NULL;
@@ -161,16 +156,22 @@ static bool choose_machine(Plan *plan, const Sources *from, GError **error)
 static bool set_from_files(Plan *plan, const Sources *from, GError **error)
 {
     const Scenario *scenario = from->scenario;
-    bool sound = (!from->target || set_from_keys(plan, from, from->target->document, error)) &&
+    bool sound = (!from->underlay || set_from_keys(plan, from, from->underlay, error)) &&
                  (!scenario || set_from_keys(plan, from, scenario->document, error));
 
     for (uint32_t i = 0; sound && scenario && i < scenario->axes->len; i++) {
         const Axis *axis = &g_array_index(scenario->axes, Axis, i);
+        const char *name = axis->key->text->str;
+        const char *flag = settings_get(from->overrides->options, name);
+        const char *fixed = settings_get(from->overrides->parameters, name);
 
-        sound = axis->is_parameter ||
-                settings_get(from->overrides->options, axis->key->text->str) ||
-                set_option(plan, axis->key, axis->key->text->str,
-                           scenario_axis_value(scenario, i, from->point), error);
+        if (!axis->is_parameter && flag && fixed && !g_str_equal(flag, fixed)) {
+            return bad_input(error, "%s is given twice, as '%s' and as '%s'; give it once", name,
+                             flag, fixed);
+        }
+        sound =
+            axis->is_parameter || flag ||
+            set_option(plan, axis->key, name, scenario_axis_value(scenario, i, from->point), error);
     }
     return sound && (!from->over || set_from_files(plan, from->over, error));
 }
@@ -188,7 +189,7 @@ static bool take_firmware(Plan *plan, const Sources *from, GError **error)
     const Document *document = document_for(from, "firmware");
     const Node *key = node_find(document->root, "firmware");
 
-    enter(plan, document);
+    plan_enter(plan, document);
     if (overrides->firmware->len || (!key && overrides->stored_machine)) {
         plan->firmware = plan_named_images(plan, overrides->firmware, error);
     } else if (key) {
@@ -199,80 +200,69 @@ static bool take_firmware(Plan *plan, const Sources *from, GError **error)
     return plan->firmware != NULL;
 }
 
-static bool take_bridge(Plan *plan, const Overrides *overrides, const char *flag, Bridge **bridge,
-                        GError **error)
+static bool take_feature_options(Plan *plan, const Overrides *overrides, GError **error)
 {
-    const char *address = settings_get(overrides->network, flag);
+    for (const Feature *const *feature = features; *feature; feature++) {
+        for (const Field *field = (*feature)->options; field && field->name; field++) {
+            const char *given = settings_get(overrides->features, field->name);
+            const char *text = given ? plan_string(plan, given)->str : field->initial;
 
-    *bridge =
-        address ? plan_own(plan, bridge_new(address, error), (GDestroyNotify)bridge_free) : NULL;
-    return !address || *bridge || error_within(error, "--%s: ", flag);
+            if (text && !field_parse(field, text, plan_part(plan, *feature), error)) {
+                return error_within(error, "--%s: ", field->name);
+            }
+        }
+    }
+    return true;
 }
 
-/* Only flags open a bridge, so a scenario from a stranger cannot. */
-static bool take_upstream(Plan *plan, const Overrides *overrides, GError **error)
+static bool compile_features(Plan *plan, const Scenario *scenario, Stage stage, GError **error)
 {
-    const char *replay = settings_get(overrides->network, "replay");
-    Upstream *upstream = &plan->upstream;
+    bool sound = true;
 
-    if (!take_bridge(plan, overrides, "bridge", &upstream->broker, error) ||
-        !take_bridge(plan, overrides, "directory", &upstream->directory, error)) {
-        return false;
+    for (const Feature *const *feature = features; sound && *feature; feature++) {
+        if ((*feature)->compile[stage]) {
+            plan_enter(plan, scenario->document);
+            sound = (*feature)->compile[stage](plan, scenario, error);
+        }
     }
-    if (replay && (upstream->broker || upstream->directory)) {
-        return bad_input(
-            error, "--replay stands in for the servers, so it takes no --bridge or --directory");
-    }
-    upstream->recording =
-        replay ? plan_own(plan, exchanges_read(replay, error), (GDestroyNotify)g_array_unref)
-               : NULL;
-    return !replay || upstream->recording;
+    plan_enter(plan, scenario->document);
+    return sound;
 }
 
-static bool take_board(Plan *plan, const Sources *from, GError **error)
+static bool take_board_of_flags(Plan *plan, const Overrides *overrides, GError **error)
 {
-    if (!take_parameters(plan, from, error) || !configure(plan, from, error) ||
-        !take_upstream(plan, from->overrides, error) || !take_firmware(plan, from, error)) {
-        return false;
+    if (overrides_configure(overrides, &plan->config, error) && read_sram_dump(plan, error)) {
+        plan->firmware = plan_named_images(plan, overrides->firmware, error);
     }
-    if (from->target) {
-        enter(plan, from->target->document);
-        plan->subject = subject_compile(plan, from->target, from->overrides, error);
-        plan->folder = NULL;
-    }
-    return !from->target || plan->subject;
+    return plan->firmware != NULL;
+}
+
+/* That of the base, if there is one. */
+static bool take_board(Plan *plan, const Scenario *scenario, uint64_t point, GError **error)
+{
+    const Scenario *base = scenario_base(scenario);
+    const Sources own = {scenario->overrides, scenario->underlay,
+                         scenario->document ? scenario : NULL, point, NULL};
+    const Sources based = {base->overrides, base->underlay, base, 0,
+                           scenario->has_only_steps ? NULL : &own};
+    const Sources *from = scenario->base ? &based : &own;
+
+    return take_feature_options(plan, scenario->overrides, error) &&
+           compile_features(plan, scenario, BEFORE_BOARD, error) &&
+           (from->scenario || from->underlay
+                ? take_parameters(plan, from, error) && configure(plan, from, error) &&
+                      take_firmware(plan, from, error)
+                : take_board_of_flags(plan, from->overrides, error)) &&
+           compile_features(plan, scenario, AFTER_BOARD, error);
 }
 
 Plan *plan_for_board(const Overrides *overrides, ImageCache *images, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(images);
+    const Scenario *scenario =
+        plan_own(plan, scenario_of_flags(overrides, error), (GDestroyNotify)scenario_free);
 
-    if (overrides->target) {
-        const Sources from = {overrides,
-                              .target = plan_own(plan, target_read(overrides->target, error),
-                                                 (GDestroyNotify)target_free)};
-
-        return from.target && take_board(plan, &from, error) &&
-                       checks_compile(plan, NULL, overrides, error)
-                   ? g_steal_pointer(&plan)
-                   : NULL;
-    }
-    if (!overrides_configure(overrides, &plan->config, error) || !read_sram_dump(plan, error) ||
-        !take_upstream(plan, overrides, error)) {
-        return NULL;
-    }
-    plan->firmware = plan_named_images(plan, overrides->firmware, error);
-    return plan->firmware && checks_compile(plan, NULL, overrides, error) ? g_steal_pointer(&plan)
-                                                                          : NULL;
-}
-
-static bool check_attack(const Plan *plan, const Scenario *scenario, GError **error)
-{
-    g_autofree char *reason = NULL;
-    const Node *key = scenario->keys[KEY_ATTACK];
-
-    return !key || attack_fit(&scenario->attack, plan, &reason) == ATTACK_CAN_RUN ||
-           node_error(key, error, "this attack cannot be run: %s", reason);
+    return scenario && take_board(plan, scenario, 0, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 static bool take_trials(Plan *plan, const Node *node, GError **error)
@@ -299,37 +289,17 @@ static bool take_requirement(Plan *plan, const Node *node, GError **error)
            node_blame(node, error);
 }
 
-static bool take_faults(Plan *plan, const Node *node, GError **error)
-{
-    if (node && plan->checks) {
-        return node_error(node, error,
-                          "faults cannot be combined with checks, which they would mislead");
-    }
-    plan->faults = node ? faults_compile(plan, node, error) : NULL;
-    return !node || plan->faults;
-}
-
 /* The board and the setup: of the base, if there is one. */
 static bool take_start(Plan *plan, const Scenario *scenario, uint64_t point, GError **error)
 {
-    const Scenario *base = scenario->base ? scenario->base : scenario;
-    const Sources own = {scenario->overrides, scenario->target, scenario, point, NULL};
-    const Sources based = {base->overrides, base->target, base, 0,
-                           scenario->overrides->exercise ? NULL : &own};
-    const Node *const *keys = base->keys;
+    const Scenario *base = scenario_base(scenario);
+    const Node *setup = scenario_key(base, "setup");
+    bool sound = take_board(plan, scenario, point, error);
 
-    if ((keys[KEY_ATTACK] && !base->target && !subject_of(plan, keys[KEY_ATTACK], error)) ||
-        !take_board(plan, scenario->base ? &based : &own, error)) {
-        return false;
-    }
-    enter(plan, scenario->document);
-    if (!checks_compile(plan, scenario->keys[KEY_CHECK], scenario->overrides, error)) {
-        return false;
-    }
-    enter(plan, base->document);
-    plan->is_attack = keys[KEY_ATTACK] != NULL;
-    return check_attack(plan, base, error) &&
-           (!keys[KEY_SETUP] || steps_compile(plan, keys[KEY_SETUP], &plan->setup, error));
+    plan_enter(plan, base->document);
+    sound = sound && (!setup || steps_compile(plan, setup, &plan->setup, error));
+    plan_enter(plan, scenario->document);
+    return sound;
 }
 
 /* Points that are labelled apart must not run alike. */
@@ -340,7 +310,7 @@ static bool check_axes_are_used(const Plan *plan, const Scenario *scenario, GErr
         const char *name = axis->key->text->str;
 
         if (axis->is_parameter && axis->values->len > 1 &&
-            !settings_get(plan->used_parameters, name)) {
+            !settings_get(plan->compiler.used_parameters, name)) {
             return node_error(axis->key, error,
                               "nothing that is in force uses ${%s}, so its points would all run "
                               "alike; %s",
@@ -357,36 +327,22 @@ static bool check_axes_are_used(const Plan *plan, const Scenario *scenario, GErr
 Plan *plan_for_point(const Scenario *scenario, uint64_t point, ImageCache *images, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(images);
-    const Node *const *keys = scenario->keys;
+    const bool sound = take_start(plan, scenario, point, error) &&
+                       take_trials(plan, scenario_key(scenario, "trials"), error) &&
+                       compile_features(plan, scenario, BEFORE_STEPS, error) &&
+                       steps_compile(plan, scenario_key(scenario, "steps"), &plan->steps, error) &&
+                       compile_features(plan, scenario, AFTER_STEPS, error) &&
+                       take_requirement(plan, scenario_key(scenario, "require"), error) &&
+                       check_axes_are_used(plan, scenario, error);
 
-    if (!take_start(plan, scenario, point, error)) {
-        return NULL;
-    }
-    if (scenario->overrides->exercise) {
-        return exercise_compile(plan, scenario->base->keys[KEY_EXERCISE], keys[KEY_STEPS], error)
-                   ? g_steal_pointer(&plan)
-                   : NULL;
-    }
-    enter(plan, scenario->document);
-    if (!take_trials(plan, keys[KEY_TRIALS], error) ||
-        !steps_compile(plan, keys[KEY_STEPS], &plan->steps, error) ||
-        !take_faults(plan, keys[KEY_FAULTS], error) ||
-        !take_requirement(plan, keys[KEY_REQUIRE], error) ||
-        !check_axes_are_used(plan, scenario, error)) {
-        return NULL;
-    }
-    return g_steal_pointer(&plan);
+    return sound ? g_steal_pointer(&plan) : NULL;
 }
 
 Plan *plan_for_start(const Scenario *scenario, ImageCache *images, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(images);
 
-    if (!take_start(plan, scenario, 0, error)) {
-        return NULL;
-    }
-    enter(plan, scenario->document);
-    return g_steal_pointer(&plan);
+    return take_start(plan, scenario, 0, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 Plan *plan_for_opening(const char *path, const Overrides *overrides, ImageCache *images,

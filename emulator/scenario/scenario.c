@@ -3,18 +3,125 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "emulator/features/exercise/exercise.h"
-#include "emulator/features/target/asset.h"
+#include "emulator/hw/config_fields.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/bundle.h"
 #include "emulator/util/error.h"
+
+#define LABS BUNDLED "scenarios/labs/"
 
 enum { MOST_POINTS = 100000 };
 
 typedef enum { TO_RUN, TO_OPEN, AS_A_BASE } Role;
 
-static bool only_describes(const Node *root)
+static const Field board_keys[] = {
+    FILE_KEY("coldcell", field_node, "The format's version", FIELD_REQUIRED),
+    FILE_KEY("name", field_node, "Its title in reports"),
+    FILE_KEY("firmware", field_node,
+             "ELF, Intel HEX, S-record or FILE@ADDRESS, from this file's folder", FIELD_SEVERAL),
+    FILE_KEY("parameters", field_node, "Defaults for ${name} in any value", FIELD_NAMED),
+    FILE_KEY("options", field_node, "The machine's own options; `coldcell machines` lists them",
+             FIELD_NAMED),
+    {0},
+};
+
+static const Field scenario_keys[] = {
+    FILE_KEY("steps", field_steps, "What each trial does", FIELD_LIST),
+    FILE_KEY("setup", field_steps,
+             "Runs once for each point; every trial starts from where it ends",
+             FIELD_LIST | KEY_OF_BASE),
+    FILE_KEY("sweep", field_node, "Every combination is a point", FIELD_NAMED | FIELD_SEVERAL,
+             .example = "1..20"),
+    FILE_KEY("trials", field_count, "How many at each point"),
+    FILE_KEY("require", field_node, "A claim about all trials of each point",
+             .example = "rate(NAME) > 0.9"),
+    FILE_KEY("base", field_node, "A scenario or a lab that gives the keys that this one lacks"),
+    {0},
+};
+
+enum { BOARD_TABLES = 4 };
+
+const Field *const *board_key_tables(const Field *own)
 {
-    return (node_find(root, "assets") || node_find(root, "exercise")) && !node_find(root, "steps");
+    static _Thread_local const Field *tables[BOARD_TABLES + 1] = {board_keys, board_options,
+                                                                  health_options};
+
+    tables[BOARD_TABLES - 1] = own;
+    return tables;
+}
+
+const Field *const *scenario_key_tables(void)
+{
+    static _Thread_local const Field *tables[BOARD_TABLES + MOST_FEATURES + 1];
+    size_t count = BOARD_TABLES;
+
+    memcpy(tables, board_key_tables(scenario_keys), sizeof(const Field *[BOARD_TABLES]));
+    for (const Feature *const *feature = features; *feature; feature++) {
+        tables[count] = (*feature)->keys;
+        count += tables[count] != NULL;
+    }
+    return tables;
+}
+
+bool file_check_keys(const Document *document, const Field *const *tables, GError **error)
+{
+    const Node *root = document->root;
+    const Node *name = node_find(root, "name");
+
+    return document_check_format(document, error) && fields_check_keys(tables, root, error) &&
+           (!name || node_require(name, NODE_SCALAR, error)) &&
+           node_check_names(node_find(root, "parameters"), error) &&
+           node_check_names(node_find(root, "options"), error) &&
+           node_check_names(node_find(root, "sweep"), error);
+}
+
+const Node *scenario_key(const Scenario *scenario, const char *name)
+{
+    return scenario->document && (!scenario->has_only_steps || g_str_equal(name, "steps"))
+               ? node_find(scenario->document->root, name)
+               : NULL;
+}
+
+const Scenario *scenario_base(const Scenario *scenario)
+{
+    return scenario->base ? scenario->base : scenario;
+}
+
+static void *read_course(G_GNUC_UNUSED void *unused)
+{
+    g_autofree char *text = document_read_text(LABS "course.txt", "a list of labs", NULL);
+
+    return g_strsplit(text ? g_strstrip(text) : "", "\n", -1);
+}
+
+const char *const *lab_names(void)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    return g_once(&once, read_course, NULL);
+}
+
+char *scenario_find(const char *name, const char *beside, GError **error)
+{
+    int32_t index = 0;
+
+    if (strpbrk(name, "./")) {
+        return beside ? path_beside(beside, name) : g_strdup(name);
+    }
+    index = text_choose(name, lab_names(), "lab", error);
+    return index < 0 ? NULL : g_strconcat(LABS, lab_names()[index], ".yaml", NULL);
+}
+
+static const char *other_file(const Node *root, bool is_to_run)
+{
+    const char *advice = NULL;
+
+    for (const Feature *const *feature = features; *feature && !advice; feature++) {
+        advice = (*feature)->other_file && !node_find(root, "steps")
+                     ? (*feature)->other_file(root, is_to_run)
+                     : NULL;
+    }
+    return advice;
 }
 
 bool file_only_describes(const char *path)
@@ -22,33 +129,23 @@ bool file_only_describes(const char *path)
     g_autofree char *text = document_read_text(path, "a scenario", NULL);
     g_autoptr(Document) document = text ? document_parse(path, text, NULL) : NULL;
 
-    return document && only_describes(document->root);
+    return document && other_file(document->root, true);
 }
 
-static bool take_keys(Scenario *scenario, Role role, GError **error)
+static bool check_has_steps(const Scenario *scenario, GError **error)
 {
-    const char *known[KEY_LIMIT] = {
-        "coldcell", "steps",   "name",   "firmware", "parameters", "sweep", "setup", "trials",
-        "require",  "options", "target", "attack",   "faults",     "check", "base",  "exercise"};
-    const Node *root = scenario->document->root;
+    return scenario_key(scenario, "steps") ||
+           node_error(scenario->document->root, error, "'steps' is missing");
+}
 
-    for (uint32_t i = 0; config_common_names[i]; i++) {
-        known[KEY_FIRST_BOARD_OPTION + i] = config_common_names[i];
-    }
-    if (node_find(root, "assets") && !node_find(root, "steps")) {
-        return node_error(root, error,
-                          "this is a target; give it to `coldcell audit`, or after --target");
-    }
-    if (role == TO_RUN && only_describes(root)) {
-        return node_error(root, error,
-                          "this is an exercise; open it with `coldcell lab`, or name it after "
-                          "'base:' in a scenario");
-    }
-    return document_check_format(scenario->document, error) &&
-           node_take_keys(root, known, role == TO_RUN ? KEY_STEPS + 1 : KEY_STEPS, scenario->keys,
-                          error) &&
-           (!scenario->keys[KEY_NAME] ||
-            node_require(scenario->keys[KEY_NAME], NODE_SCALAR, error));
+static bool check_keys(const Scenario *scenario, Role role, GError **error)
+{
+    const Node *root = scenario->document->root;
+    const char *advice = other_file(root, role == TO_RUN);
+
+    return (!advice || node_error(root, error, "%s", advice)) &&
+           file_check_keys(scenario->document, scenario_key_tables(), error) &&
+           (role != TO_RUN || check_has_steps(scenario, error));
 }
 
 /* "1..20" or "1ms..5ms": whole numbers, with the same unit on both. */
@@ -101,7 +198,7 @@ static bool is_board_option(const char *name)
 static bool check_is_used(const Scenario *scenario, const Node *key, GError **error)
 {
     g_autofree char *placeholder = g_strdup_printf("${%s}", key->text->str);
-    const Node *parameters = scenario->keys[KEY_PARAMETERS];
+    const Node *parameters = scenario_key(scenario, "parameters");
     Suggestion suggestion = {.wrong = key->text->str};
 
     if (strcasestr(scenario->text, placeholder)) {
@@ -117,12 +214,17 @@ static bool check_is_used(const Scenario *scenario, const Node *key, GError **er
                       suggestion_hint(&suggestion));
 }
 
-/* A target that is about one chip, as one with a stored state is, has no key on any other. */
-static char *fixed_by_target(const Scenario *scenario, const Axis *axis)
+static const Node *underlay_key(const Scenario *scenario, const char *name)
 {
-    const Node *chip = scenario->target ? target_option(scenario->target, "chip") : NULL;
+    return scenario->underlay ? node_find(scenario->underlay->root, name) : NULL;
+}
 
-    if (!scenario->target || axis->is_parameter || !text_same(axis->key->text->str, "chip")) {
+/* A target that is about one chip, as one with a stored state is, has no key on any other. */
+static char *fixed_by_underlay(const Scenario *scenario, const Axis *axis)
+{
+    const Node *chip = underlay_key(scenario, "chip");
+
+    if (!scenario->underlay || axis->is_parameter || !text_same(axis->key->text->str, "chip")) {
         return NULL;
     }
     if (chip) {
@@ -137,14 +239,14 @@ static bool add_axis(Scenario *scenario, const Node *key, const Node *value, GEr
 {
     const char *name = key->text->str;
     const bool is_declared =
-        node_find(scenario->keys[KEY_PARAMETERS], name) ||
-        (scenario->base && node_find(scenario->base->keys[KEY_PARAMETERS], name)) ||
-        (scenario->target && node_find(scenario->target->keys[TARGET_PARAMETERS], name));
+        node_find(scenario_key(scenario, "parameters"), name) ||
+        (scenario->base && node_find(scenario_key(scenario->base, "parameters"), name)) ||
+        node_find(underlay_key(scenario, "parameters"), name);
     Axis axis = {key, is_declared || !is_board_option(name),
                  g_ptr_array_new_with_free_func(g_free)};
     const char *flag = axis.is_parameter ? NULL : settings_get(scenario->overrides->options, name);
     const char *set = flag ? flag : settings_get(scenario->overrides->parameters, name);
-    g_autofree char *fixed = set ? g_strdup(set) : fixed_by_target(scenario, &axis);
+    g_autofree char *fixed = set ? g_strdup(set) : fixed_by_underlay(scenario, &axis);
     bool sound = is_declared || !axis.is_parameter || check_is_used(scenario, key, error);
 
     g_array_append_val(scenario->axes, axis);
@@ -168,8 +270,7 @@ static void axis_clear(void *axis)
 
 static void pick_seed(Scenario *scenario)
 {
-    const Node *seed =
-        scenario->keys[KEY_FIRST_BOARD_OPTION + text_choose("seed", config_common_names, "", NULL)];
+    const Node *seed = scenario_key(scenario, "seed");
 
     if (seed && text_same(seed->text->str, "random") &&
         !settings_get(scenario->overrides->options, "seed")) {
@@ -178,94 +279,96 @@ static void pick_seed(Scenario *scenario)
     scenario->picked_seed = overrides_pick_seed(scenario->overrides);
 }
 
-static bool take_target(Scenario *scenario, GError **error)
+static bool open_features(Scenario *scenario, GError **error)
 {
-    const Node *key = scenario->keys[KEY_TARGET];
-    g_autofree char *path = g_strdup(scenario->overrides->target);
+    bool sound = true;
 
-    if (!path && key) {
-        if (!node_require(key, NODE_SCALAR, error)) {
-            return false;
-        }
-        path = path_beside(scenario->document->path, key->text->str);
+    for (const Feature *const *feature = features; sound && *feature; feature++) {
+        sound = !(*feature)->open || (*feature)->open(scenario, error);
     }
-    scenario->target = path ? target_read(path, error) : NULL;
-    return !path || scenario->target;
+    return sound;
 }
 
 static Scenario *read_as(Role role, const char *path, const Overrides *overrides, GError **error);
 
 static bool take_base(Scenario *scenario, GError **error)
 {
-    static const ScenarioKey of_the_base[] = {KEY_SETUP, KEY_TARGET, KEY_ATTACK, KEY_EXERCISE};
-    const Node *key = scenario->keys[KEY_BASE];
+    const Node *key = scenario_key(scenario, "base");
     g_autofree char *path = NULL;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(of_the_base); i++) {
-        if (scenario->keys[of_the_base[i]]) {
-            return node_error(scenario->keys[of_the_base[i]], error,
-                              "with a base, 'setup', 'target', 'attack' and 'exercise' go there");
+    for (const Field *const *table = scenario_key_tables(); *table; table++) {
+        for (const Field *field = *table; field->name; field++) {
+            if (field->flags & KEY_OF_BASE && scenario_key(scenario, field->name)) {
+                return node_error(scenario_key(scenario, field->name), error,
+                                  "with a base, '%s' goes there", field->name);
+            }
         }
     }
     if (!node_require(key, NODE_SCALAR, error)) {
         return false;
     }
-    path = exercise_find(key->text->str, scenario->document->path, error);
+    path = scenario_find(key->text->str, scenario->document->path, error);
     scenario->base = path ? read_as(AS_A_BASE, path, scenario->overrides, error) : NULL;
     return scenario->base || node_blame(key, error);
 }
 
-/* Nothing else of a handed-in file is looked at. */
 static bool take_steps_alone(Scenario *scenario, GError **error)
 {
-    const Node *root = scenario->document->root;
-    const char *exercise = scenario->overrides->exercise;
-
-    scenario->keys[KEY_STEPS] = node_find(root, "steps");
-    if (!scenario->keys[KEY_STEPS]) {
-        return node_error(root, error, "'steps' is missing");
+    scenario->has_only_steps = true;
+    if (check_has_steps(scenario, error)) {
+        scenario->base =
+            read_as(AS_A_BASE, scenario->overrides->exercise, scenario->overrides, error);
     }
-    scenario->base = read_as(AS_A_BASE, exercise, scenario->overrides, error);
-    return scenario->base && (scenario->base->keys[KEY_EXERCISE] ||
-                              bad_input(error, "%s: 'exercise' is missing", exercise));
+    return scenario->base != NULL;
 }
 
 static bool take_all_keys(Scenario *scenario, Role role, GError **error)
 {
-    const Node *const *keys = scenario->keys;
+    const Node *base = scenario_key(scenario, "base");
 
-    if (!take_keys(scenario, role, error) || !node_check_names(keys[KEY_PARAMETERS], error) ||
-        !node_check_names(keys[KEY_OPTIONS], error) || !node_check_names(keys[KEY_SWEEP], error)) {
+    if (!check_keys(scenario, role, error)) {
         return false;
     }
     pick_seed(scenario);
-    if (keys[KEY_BASE]) {
-        return role == AS_A_BASE
-                   ? node_error(keys[KEY_BASE], error, "a base cannot have one of its own")
-                   : take_base(scenario, error);
+    if (base) {
+        return role == AS_A_BASE ? node_error(base, error, "a base cannot have one of its own")
+                                 : take_base(scenario, error);
     }
-    return take_target(scenario, error) &&
-           (!keys[KEY_ATTACK] || attack_parse(keys[KEY_ATTACK], &scenario->attack, error));
+    return open_features(scenario, error);
+}
+
+static Scenario *scenario_new(const Overrides *overrides)
+{
+    Scenario *scenario = g_new0(Scenario, 1);
+
+    scenario->overrides = overrides_copy(overrides);
+    scenario->axes = g_array_new(FALSE, FALSE, sizeof(Axis));
+    g_array_set_clear_func(scenario->axes, axis_clear);
+    scenario->points = 1;
+    return scenario;
+}
+
+Scenario *scenario_of_flags(const Overrides *overrides, GError **error)
+{
+    g_autoptr(Scenario) scenario = scenario_new(overrides);
+
+    return open_features(scenario, error) ? g_steal_pointer(&scenario) : NULL;
 }
 
 static Scenario *parse(const char *path, const char *text, const Overrides *overrides, Role role,
                        GError **error)
 {
-    g_autoptr(Scenario) scenario = g_new0(Scenario, 1);
+    g_autoptr(Scenario) scenario = scenario_new(overrides);
     const Node *sweep = NULL;
 
     scenario->text = g_strdup(text);
-    scenario->overrides = overrides_copy(overrides);
-    scenario->axes = g_array_new(FALSE, FALSE, sizeof(Axis));
-    g_array_set_clear_func(scenario->axes, axis_clear);
-    scenario->points = 1;
     scenario->document = document_parse(path, text, error);
     if (!scenario->document ||
         !(overrides->exercise && role == TO_RUN ? take_steps_alone(scenario, error)
                                                 : take_all_keys(scenario, role, error))) {
         return NULL;
     }
-    sweep = scenario->keys[KEY_SWEEP];
+    sweep = scenario_key(scenario, "sweep");
     for (uint32_t pair = 0; sweep && pair < node_pairs(sweep); pair++) {
         if (!add_axis(scenario, node_key(sweep, pair), node_value(sweep, pair), error)) {
             return NULL;
@@ -301,27 +404,28 @@ void scenario_free(Scenario *scenario)
 {
     g_clear_pointer(&scenario->document, document_free);
     g_clear_pointer(&scenario->base, scenario_free);
-    g_clear_pointer(&scenario->target, target_free);
+    g_datalist_clear(&scenario->parts);
     overrides_free(scenario->overrides);
     g_array_unref(scenario->axes);
-    g_free(scenario->fault_trials);
     g_free(scenario->text);
     g_free(scenario);
 }
 
 char *scenario_title(const Scenario *scenario)
 {
-    return document_title(scenario->document, scenario->keys[KEY_NAME]);
+    return document_title(scenario->document, scenario_key(scenario, "name"));
 }
 
 bool scenario_has_setting(const Scenario *scenario, const char *name, Suggestion *suggestion)
 {
-    const Target *target = scenario->target;
-    const Node *const maps[] = {scenario->keys[KEY_PARAMETERS], scenario->keys[KEY_SWEEP],
-                                target ? target->keys[TARGET_PARAMETERS] : NULL};
-    const int32_t asset = target ? text_choose(name, asset_names, "", NULL) : -1;
-    bool is_known = asset >= 0 && asset_is_cells((AssetId)asset);
+    const Node *const maps[] = {scenario_key(scenario, "parameters"),
+                                scenario_key(scenario, "sweep"),
+                                underlay_key(scenario, "parameters")};
+    bool is_known = false;
 
+    for (const Feature *const *feature = features; *feature; feature++) {
+        is_known |= (*feature)->has_parameter && (*feature)->has_parameter(scenario, name);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
         for (uint32_t pair = 0; maps[i] && pair < node_pairs(maps[i]); pair++) {
             suggestion_offer(suggestion, node_key(maps[i], pair)->text->str);

@@ -2,21 +2,23 @@
 #ifndef SCENARIO_SCENARIO_H
 #define SCENARIO_SCENARIO_H
 
-#include "emulator/features/target/attack.h"
-#include "emulator/features/target/target.h"
 #include "emulator/scenario/overrides.h"
-#include "emulator/util/document.h"
+#include "emulator/util/field.h"
 #include "emulator/util/text.h"
 
-// clang-format off
-typedef enum {
-    KEY_COLDCELL, KEY_STEPS, KEY_NAME, KEY_FIRMWARE, KEY_PARAMETERS, KEY_SWEEP, KEY_SETUP, KEY_TRIALS,
-    KEY_REQUIRE, KEY_OPTIONS, KEY_TARGET, KEY_ATTACK, KEY_FAULTS, KEY_CHECK, KEY_BASE, KEY_EXERCISE,
-    KEY_FIRST_BOARD_OPTION, /* config_common_names follow */
-    KEY_MACHINE = KEY_FIRST_BOARD_OPTION,
-    KEY_LIMIT = 32,
-} ScenarioKey;
-// clang-format on
+/* A key of a scenario or a target, which its owner looks up and reads. */
+#define FILE_KEY(key, kind, ...)                                                                   \
+    {                                                                                              \
+        key, &(kind), .help = __VA_ARGS__                                                          \
+    }
+/* A flag of such a key: a scenario that has a base cannot have it. */
+enum { KEY_OF_BASE = 1 << 16 };
+
+/* These end with NULL. The first are those of any file that sets up a board. */
+const Field *const *board_key_tables(const Field *own);
+const Field *const *scenario_key_tables(void);
+/* Those, with the format's version and the maps of names. */
+bool file_check_keys(const Document *document, const Field *const *tables, GError **error);
 
 typedef struct {
     const Node *key;
@@ -26,16 +28,15 @@ typedef struct {
 
 typedef struct Scenario {
     char *text;
-    Document *document;
-    const Node *keys[KEY_LIMIT];
+    Document *document;  /* NULL if there are only flags */
+    bool has_only_steps; /* nothing else of a handed-in file is looked at */
     Overrides *overrides;
-    struct Scenario *base;   /* gives the board and the setup; or NULL */
-    Target *target;          /* or NULL */
-    Attack attack;           /* if it has KEY_ATTACK */
-    const char *picked_seed; /* if it asked for a random one */
-    GArray *axes;            /* the last varies fastest */
+    struct Scenario *base;    /* gives the board and the setup; or NULL */
+    const Document *underlay; /* gives the board's keys that it lacks; a feature's, or NULL */
+    GData *parts;             /* the features' own, by name */
+    const char *picked_seed;  /* if it asked for a random one */
+    GArray *axes;             /* the last varies fastest */
     uint64_t points;
-    uint64_t *fault_trials; /* for each point, once a client has counted them; or NULL */
 } Scenario;
 
 Scenario *scenario_read(const char *path, const Overrides *overrides, GError **error);
@@ -43,10 +44,23 @@ Scenario *scenario_parse(const char *path, const char *text, const Overrides *ov
                          GError **error);
 /* One whose board and setup are wanted: it need have no steps. */
 Scenario *scenario_open(const char *path, const Overrides *overrides, GError **error);
+/* One with no file. */
+Scenario *scenario_of_flags(const Overrides *overrides, GError **error);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 
-/* Whether that file is meant as a target or an exercise, however many mistakes it has. */
+/* NULL if it lacks that key. */
+const Node *scenario_key(const Scenario *scenario, const char *name);
+/* Its base, or else itself. */
+const Scenario *scenario_base(const Scenario *scenario);
+
+/* The bundled labs' names, in the order of the course. Ends with NULL. */
+const char *const *lab_names(void);
+/* The file for a bundled lab's name; or, for anything with a dot or a slash, that file as named
+ * from `beside`, which may be NULL. */
+char *scenario_find(const char *name, const char *beside, GError **error);
+
+/* Whether that file is meant as a feature's own, such as a target, however many mistakes it has. */
 bool file_only_describes(const char *path);
 
 /* Its `name`, or its file's. Safe to show. */

@@ -114,11 +114,15 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at, Awai
         }
         session_follow_boot(session);
         outcome = sighting_or(transcript, judge(session, stop, deadline, stop_at));
-        if (session->state.network && session->state.network->arrived->len) {
-            network_deliver(session->state.network, session->board, session->on_exchange);
-            outcome =
-                session->awaits_message && outcome <= OUTCOME_TIME_UP ? OUTCOME_MATCHED : outcome;
-            stop = SYSTEM_PAUSED; /* a bridge may have waited long */
+        for (uint32_t i = 0; i < session->state.extension_count; i++) {
+            const Extension *type = session->state.extensions[i].type;
+            bool is_awaited = false;
+
+            if (type->after_run &&
+                type->after_run(session->state.extensions[i].state, session, &is_awaited)) {
+                outcome = is_awaited && outcome <= OUTCOME_TIME_UP ? OUTCOME_MATCHED : outcome;
+                stop = SYSTEM_PAUSED; /* that may have taken long */
+            }
         }
     }
     session->state.marks.is_at_match = outcome == OUTCOME_MATCHED;

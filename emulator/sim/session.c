@@ -1,7 +1,7 @@
 #include "emulator/sim/session.h"
 
-#include "emulator/features/inspect/inspector.h"
 #include "emulator/sim/verdict.h"
+#include "emulator/util/text.h"
 
 enum { OUTPUT_CHUNK = 64 << 10, MOST_HEARD = 1 << 20 };
 
@@ -78,10 +78,36 @@ static bool on_text(Session *session, uint8_t byte, VTime sent_at)
 static bool on_console(void *context, uint8_t byte, VTime sent_at)
 {
     Session *session = context;
-    Network *network = session->state.network;
+    bool pauses = false;
 
-    return network && network_take(network, session->board, byte) ? network->arrived->len > 0
-                                                                  : on_text(session, byte, sent_at);
+    for (uint32_t i = 0; i < session->state.extension_count; i++) {
+        const Extension *type = session->state.extensions[i].type;
+
+        if (type->take_byte &&
+            type->take_byte(session->state.extensions[i].state, session, byte, &pauses)) {
+            return pauses;
+        }
+    }
+    return on_text(session, byte, sent_at);
+}
+
+void session_extend(Session *session, const Extension *type, void *state)
+{
+    const uint32_t index = session->state.extension_count++;
+
+    g_assert(index < MOST_EXTENSIONS);
+    session->state.extensions[index].type = type;
+    session->state.extensions[index].state = state;
+}
+
+void *session_extension(const Session *session, const Extension *type)
+{
+    for (uint32_t i = 0; i < session->state.extension_count; i++) {
+        if (session->state.extensions[i].type == type) {
+            return session->state.extensions[i].state;
+        }
+    }
+    return NULL;
 }
 
 Session *session_new(const Machine *machine, const Engine *engine, uint8_t *sram)
@@ -108,8 +134,11 @@ static void *copy_line(const void *line, G_GNUC_UNUSED void *context)
 static void state_copy(SessionState *to, const SessionState *from)
 {
     to->marks = from->marks;
-    to->network = from->network ? network_copy(from->network) : NULL;
-    to->inspector = from->inspector ? inspector_copy(from->inspector) : NULL;
+    to->extension_count = from->extension_count;
+    for (uint32_t i = 0; i < from->extension_count; i++) {
+        to->extensions[i].type = from->extensions[i].type;
+        to->extensions[i].state = from->extensions[i].type->copy(from->extensions[i].state);
+    }
     transcript_copy(&to->transcript, &from->transcript);
     to->variables = values_new();
     for (guint i = 0; i < from->variables->len; i++) {
@@ -123,8 +152,9 @@ static void state_copy(SessionState *to, const SessionState *from)
 static void state_clear(SessionState *state)
 {
     transcript_clear(&state->transcript);
-    g_clear_pointer(&state->network, network_free);
-    g_clear_pointer(&state->inspector, inspector_free);
+    for (uint32_t i = 0; i < state->extension_count; i++) {
+        state->extensions[i].type->free(state->extensions[i].state);
+    }
     g_array_unref(state->variables);
     g_ptr_array_unref(state->records);
     g_ptr_array_unref(state->loaded);
@@ -143,11 +173,25 @@ SessionSnapshot *session_save(Session *session)
 
 void session_restore(Session *session, const SessionSnapshot *snapshot)
 {
+    const Extension *types[2 * MOST_EXTENSIONS];
+    uint32_t count = 0;
+
+    for (; count < session->state.extension_count; count++) {
+        types[count] = session->state.extensions[count].type;
+    }
+    for (uint32_t i = 0; i < snapshot->state.extension_count; i++) {
+        types[count] = snapshot->state.extensions[i].type;
+        count += !session_extension(session, types[count]);
+    }
     session->board->sram_listener = NULL; /* its plan may be gone already */
     system_restore(&session->system, &snapshot->system);
     state_clear(&session->state);
     state_copy(&session->state, &snapshot->state);
-    inspector_attach(session);
+    for (uint32_t i = 0; i < count; i++) {
+        if (types[i]->attach) {
+            types[i]->attach(session);
+        }
+    }
     session->status = TRIAL_PASSED;
     session->failed_on = 0;
     failure_clear(&session->failure);
@@ -169,8 +213,10 @@ void session_program(Session *session, const GPtrArray *images)
     rtt = firmware_symbol(session->state.loaded, RTT_SYMBOL, NULL);
     session->system.rtt.block = rtt ? rtt->address : 0;
     session_note_firmware(session);
-    if (session->state.inspector) {
-        inspector_forget_code(session->state.inspector);
+    for (uint32_t i = 0; i < session->state.extension_count; i++) {
+        if (session->state.extensions[i].type->code_changed) {
+            session->state.extensions[i].type->code_changed(session->state.extensions[i].state);
+        }
     }
 }
 

@@ -5,11 +5,26 @@
 #include <signal.h>
 
 #include "emulator/cpu/system.h"
-#include "emulator/features/network/network.h"
 #include "emulator/image/firmware.h"
 #include "emulator/result/result.h"
 #include "emulator/sim/printout.h"
 #include "emulator/sim/transcript.h"
+
+typedef struct Session Session;
+
+/* A feature's state in a session, which snapshots copy. It may leave out all but the first two. */
+typedef struct {
+    void *(*copy)(const void *state);
+    void (*free)(void *state);
+    void (*attach)(Session *session); /* after each restore, even one that leaves it no state */
+    void (*code_changed)(void *state);
+    /* From within the guest's instruction. False if the byte is console text. */
+    bool (*take_byte)(void *state, Session *session, uint8_t byte, bool *pauses);
+    /* Between instructions. True if it had work to do, which may be what a step waits for. */
+    bool (*after_run)(void *state, Session *session, bool *is_awaited);
+} Extension;
+
+enum { MOST_EXTENSIONS = 4 };
 
 /* How long the effect of an attacker's step may last. */
 typedef enum { ATTACK_UNTIL_COLD_BOOT, ATTACK_UNTIL_FLASH, ATTACK_FOR_GOOD } AttackSpan;
@@ -38,10 +53,13 @@ typedef struct {
     Transcript transcript;
     GArray *variables;
     Records *records;
-    GPtrArray *loaded;           /* the images in flash */
-    GPtrArray *log;              /* the board's log, as lines */
-    Network *network;            /* NULL: all that the guest sends is console text */
-    struct Inspector *inspector; /* or NULL */
+    GPtrArray *loaded; /* the images in flash */
+    GPtrArray *log;    /* the board's log, as lines */
+    struct {
+        const Extension *type;
+        void *state;
+    } extensions[MOST_EXTENSIONS];
+    uint32_t extension_count;
 } SessionState;
 
 /* Stands between the steps and the board, to bring faults in. It calls session_run_system. */
@@ -49,7 +67,7 @@ typedef struct Director {
     SystemStop (*run)(struct Director *self, VTime deadline, uint32_t stop_at);
 } Director;
 
-typedef struct Session {
+struct Session {
     System system;
     Board *board;
     SessionState state;
@@ -66,12 +84,10 @@ typedef struct Session {
     /* For a journal; both or neither. */
     void (*on_text)(struct Session *session, uint8_t byte);
     void (*on_log_line)(VTime time, const char *line);
-    ExchangeListener *on_exchange;
     const volatile sig_atomic_t *interrupted; /* or NULL */
     bool has_injected_fault;
     bool watches_for_silence, stops_at_each_byte;
-    bool awaits_message; /* one then counts as a match */
-} Session;
+};
 
 typedef struct {
     SystemSnapshot system;
@@ -80,6 +96,11 @@ typedef struct {
 
 /* A process can make only one. */
 Session *session_new(const Machine *machine, const Engine *engine, uint8_t *sram);
+
+/* The session owns the state. */
+void session_extend(Session *session, const Extension *type, void *state);
+/* NULL if it has none of that type. */
+void *session_extension(const Session *session, const Extension *type);
 
 SessionSnapshot *session_save(Session *session);
 void session_restore(Session *session, const SessionSnapshot *snapshot);

@@ -72,6 +72,10 @@ extern const FieldType field_bytes;       /* GBytes *, or NULL if empty */
 extern const FieldType field_node;        /* const Node *, for its owner to read later */
 extern const FieldType field_map;         /* a struct that `fields` describes */
 
+/* That of field_node, for types that differ from it only in a schema. */
+bool field_read_node(FieldSource *source, const Field *field, const Node *node, void *value,
+                     GError **error);
+
 static inline void *field_in(const Field *field, const void *record)
 {
     return (char *)record + field->offset;

@@ -56,6 +56,9 @@ json_t *field_schema(const Field *field)
         json_t *list = json_pack("{s:s, s:o}", "type", "array", "items", schema);
 
         schema = field->flags & FIELD_LIST ? list : either(one_value(field), list);
+        if (field->type->definition && field->choices) { /* a word stands for a usual list */
+            schema = either(one_of(field), schema);
+        }
     }
     if (field->flags & FIELD_NAMED) {
         schema = json_pack("{s:s, s:o}", "type", "object", "additionalProperties", schema);

@@ -184,14 +184,14 @@ static void clear_bytes(G_GNUC_UNUSED const Field *field, void *value)
 
 const FieldType field_bytes = {.put = put_all_bytes, .take = take_all_bytes, .clear = clear_bytes};
 
-static bool read_node(G_GNUC_UNUSED FieldSource *source, G_GNUC_UNUSED const Field *field,
-                      const Node *node, void *value, G_GNUC_UNUSED GError **error)
+bool field_read_node(G_GNUC_UNUSED FieldSource *source, G_GNUC_UNUSED const Field *field,
+                     const Node *node, void *value, G_GNUC_UNUSED GError **error)
 {
     *(const Node **)value = node;
     return true;
 }
 
-const FieldType field_node = {.read = read_node};
+const FieldType field_node = {.read = field_read_node};
 
 static bool read_map(FieldSource *source, const Field *field, const Node *node, void *value,
                      GError **error)

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "emulator/features/inspect/inspector.h"
 #include "emulator/hw/stored_state.h"
 #include "emulator/util/quantity.h"
 #include "emulator/worker/worker.h"
@@ -75,14 +74,12 @@ bool worker_make_board(Worker *worker, GError **error)
                   "the state was made with the profile '%s'; this one gives the chip other cells",
                   theirs);
     }
-    if (plan->checks) {
-        worker->session->state.inspector = inspector_new(worker->session, plan->checks);
-        inspector_attach(worker->session);
+    for (const Feature *const *feature = features; *feature; feature++) {
+        if ((*feature)->attach) {
+            (*feature)->attach(worker->session, plan);
+        }
     }
     recording_start(worker->session);
-    if (plan->upstream.broker || plan->upstream.directory || plan->upstream.recording) {
-        worker->session->state.network = network_new(plan->upstream);
-    }
     session_program(worker->session, plan->firmware);
     return true;
 }

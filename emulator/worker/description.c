@@ -8,7 +8,7 @@
 void worker_keep_source(Worker *worker, const Overrides *overrides)
 {
     const Scenario *scenario = worker->scenario;
-    const Node *steps = scenario ? scenario->keys[KEY_STEPS] : NULL;
+    const Node *steps = scenario ? scenario_key(scenario, "steps") : NULL;
 
     worker->header = header_to_yaml(worker->plan, scenario, overrides);
     worker->own_steps = g_ptr_array_new_null_terminated(1, g_free, TRUE);
@@ -47,7 +47,7 @@ static void add_regions(GArray *regions, const Worker *worker)
 {
     Board *board = worker->session->board;
     const GPtrArray *images = worker->session->state.loaded;
-    const Subject *subject = worker->plan->subject;
+    const Subject *subject = plan_subject(worker->plan);
 
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
         const MemorySpec *spec = board->memories[i].spec;
@@ -78,11 +78,11 @@ static char *title_of(const Worker *worker)
     const GPtrArray *firmware = worker->plan->firmware;
 
     if (scenario) {
-        return scenario_title(scenario->base && !scenario->keys[KEY_NAME] ? scenario->base
-                                                                          : scenario);
+        return scenario_title(scenario->base && !scenario_key(scenario, "name") ? scenario->base
+                                                                                : scenario);
     }
-    if (worker->plan->subject) {
-        return target_title(worker->plan->subject->target);
+    if (plan_subject(worker->plan)) {
+        return target_title(plan_subject(worker->plan)->target);
     }
     return firmware->len ? g_path_get_basename(((const Image *)firmware->pdata[0])->path) : NULL;
 }
@@ -92,7 +92,7 @@ bool worker_describe(Worker *worker, G_GNUC_UNUSED const Message *request,
 {
     const Plan *plan = worker->plan;
     const Machine *machine = plan->config.machine;
-    const Node *exercise = worker->scenario ? worker->scenario->keys[KEY_EXERCISE] : NULL;
+    const Node *exercise = worker->scenario ? scenario_key(worker->scenario, "exercise") : NULL;
     const Node *seeds =
         exercise && exercise->kind == NODE_MAP ? node_find(exercise, "seeds") : NULL;
     g_autofree char *title = title_of(worker);
@@ -103,7 +103,7 @@ bool worker_describe(Worker *worker, G_GNUC_UNUSED const Message *request,
         worker, &(Message){.description = {
                                .machine = machine->name,
                                .title = title,
-                               .goal = plan->rules ? plan->rules->goal : NULL,
+                               .goal = plan_exercise(plan) ? plan_exercise(plan)->goal : NULL,
                                .header = worker->header,
                                .steps = (const char *const *)worker->own_steps->pdata,
                                .leds = machine->leds,

@@ -76,7 +76,7 @@ bool worker_open(Worker *worker, const Message *request, GError **error)
                          (const char *)overrides->firmware->pdata[0], flash->base,
                          worker->plan->config.machine->name);
     }
-    if (worker->plan->subject && !subject_prepare(worker->session, worker->plan)) {
+    if (plan_subject(worker->plan) && !subject_prepare(worker->session, worker->plan)) {
         return report_wrong_target(&worker->session->failure, error);
     }
     worker->session->output = g_byte_array_new();
@@ -229,7 +229,7 @@ bool worker_stats(Worker *worker, G_GNUC_UNUSED const Message *request,
 bool worker_findings(Worker *worker, G_GNUC_UNUSED const Message *request,
                      G_GNUC_UNUSED GError **error)
 {
-    Inspector *inspector = worker->session->state.inspector;
+    Inspector *inspector = inspector_of(worker->session);
     g_autoptr(GPtrArray) findings = inspector ? inspector_findings(inspector) : NULL;
     GPtrArray *copies = inspector && inspector->writers ? inspector->writers->copies : NULL;
 

@@ -14,7 +14,7 @@ typedef struct {
 bool worker_set_up(Worker *worker, G_GNUC_UNUSED const Message *request, GError **error)
 {
     Session *session = worker->session;
-    const Node *exercise = worker->scenario ? worker->scenario->keys[KEY_EXERCISE] : NULL;
+    const Node *exercise = worker->scenario ? scenario_key(worker->scenario, "exercise") : NULL;
 
     if (worker->forwarder) {
         return bad_input(error, "the board is set up already");

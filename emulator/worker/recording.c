@@ -4,6 +4,7 @@
 
 #include "emulator/features/inspect/coverage.h"
 #include "emulator/features/inspect/trace.h"
+#include "emulator/features/network/feature.h"
 #include "emulator/hw/signals.h"
 #include "emulator/worker/worker.h"
 
@@ -97,15 +98,14 @@ static void on_trace_line(const char *line)
 
 static void start_inspecting(Session *session)
 {
-    Inspector **inspector = &session->state.inspector;
+    Inspector *inspector = inspector_start(session, NULL);
 
-    *inspector = *inspector ? *inspector : inspector_new(session, NULL);
     if (recording.is_wanted[RECORDING_TRACE] && !recording.trace) {
         recording.trace = trace_new(recording.is_wanted[RECORDING_TRACE], on_trace_line);
     }
-    (*inspector)->trace = recording.trace;
-    if (recording.is_wanted[RECORDING_COVERAGE] && !(*inspector)->coverage) {
-        (*inspector)->coverage = coverage_new();
+    inspector->trace = recording.trace;
+    if (recording.is_wanted[RECORDING_COVERAGE] && !inspector->coverage) {
+        inspector->coverage = coverage_new();
     }
     inspector_attach(session);
 }
@@ -115,7 +115,7 @@ void recording_start(Session *session)
     if (recording.is_wanted[RECORDING_TRACE] || recording.is_wanted[RECORDING_COVERAGE]) {
         start_inspecting(session);
     }
-    session->on_exchange = recording.is_wanted[RECORDING_EXCHANGE] ? on_exchange : NULL;
+    exchange_listener = recording.is_wanted[RECORDING_EXCHANGE] ? on_exchange : NULL;
     if (recording.is_wanted[RECORDING_JOURNAL]) {
         session->on_text = on_text;
         session->on_log_line = on_log_line;
@@ -130,8 +130,8 @@ void recording_end(Session *session)
     if (recording.line && recording.line->len) {
         end_line();
     }
-    if (session->state.inspector && session->state.inspector->coverage) {
-        coverage_put(session->state.inspector, message_for(RECORDING_COVERAGE));
+    if (inspector_of(session) && inspector_of(session)->coverage) {
+        coverage_put(inspector_of(session), message_for(RECORDING_COVERAGE));
     }
     /* This also shows how long the recording is. */
     board_report_signal(session->board, SIGNAL_SUPPLY, session->board->state.now,

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "emulator/features/exercise/exercise.h"
 #include "emulator/util/bundle.h"
 #include "emulator/util/yaml_writer.h"
 
@@ -45,7 +44,7 @@ static void put_node(GString *out, Plan *plan, const Node *node, bool is_a_path)
         put_items(out, plan, node, is_a_path);
         g_string_append_c(out, node->kind == NODE_MAP ? '}' : ']');
     } else if (is_a_path) {
-        put_path(out, plan->folder, text->str);
+        put_path(out, plan->compiler.folder, text->str);
     } else {
         yaml_append_scalar(out, text->str, text->len);
     }
@@ -74,25 +73,26 @@ static void take_option(Settings *options, const char *folder, const char *name,
 /* What a scenario says on top of its base, since a base cannot have one. */
 static void take_own_keys(Plan *plan, const Scenario *scenario, Settings *options)
 {
-    const Node *map = scenario->keys[KEY_OPTIONS];
+    const Node *map = scenario_key(scenario, "options");
 
     for (uint32_t i = 0; config_common_names[i]; i++) {
-        const Node *value = scenario->keys[KEY_FIRST_BOARD_OPTION + i];
+        const Node *value = scenario_key(scenario, config_common_names[i]);
 
         if (value) {
-            take_option(options, plan->folder, config_common_names[i],
+            take_option(options, plan->compiler.folder, config_common_names[i],
                         plan_option_text(plan, config_common_names[i], value, NULL));
         }
     }
     for (uint32_t pair = 0; map && pair < node_pairs(map); pair++) {
-        take_option(options, plan->folder, node_key(map, pair)->text->str,
+        take_option(options, plan->compiler.folder, node_key(map, pair)->text->str,
                     plan_text(plan, node_value(map, pair), NULL));
     }
     for (uint32_t i = 0; i < scenario->axes->len; i++) {
         const Axis *axis = &g_array_index(scenario->axes, Axis, i);
 
         if (!axis->is_parameter) {
-            take_option(options, plan->folder, axis->key->text->str, axis->values->pdata[0]);
+            take_option(options, plan->compiler.folder, axis->key->text->str,
+                        axis->values->pdata[0]);
         }
     }
 }
@@ -119,11 +119,23 @@ static void put_options(GString *out, const Settings *options)
     g_string_append_printf(out, "%s%s", own->len ? "options:\n" : "", own->str);
 }
 
+static const char *lab_name_of(const char *path)
+{
+    for (const char *const *name = lab_names(); *name; name++) {
+        g_autofree char *bundled = scenario_find(*name, NULL, NULL);
+
+        if (g_str_equal(path, bundled)) {
+            return *name;
+        }
+    }
+    return NULL;
+}
+
 static void put_origin(GString *out, const Scenario *scenario, const Overrides *overrides)
 {
     const Scenario *base = scenario && scenario->base ? scenario->base : scenario;
     const char *path = base ? base->document->path : overrides->target;
-    g_autofree char *lab = base ? exercise_name_of(path) : NULL;
+    const char *lab = base ? lab_name_of(path) : NULL;
 
     if (lab) {
         put_setting(out, "", "base", lab);
@@ -155,7 +167,7 @@ char *header_to_yaml(Plan *plan, const Scenario *scenario, const Overrides *over
     const bool has_base = scenario && scenario->base;
     const bool sets_parameters =
         overrides->parameters->len ||
-        (has_base && (scenario->keys[KEY_PARAMETERS] || scenario->axes->len));
+        (has_base && (scenario_key(scenario, "parameters") || scenario->axes->len));
     g_autoptr(GPtrArray) options = settings_new();
     GString *out = g_string_new("coldcell: 1\n");
 
@@ -168,7 +180,8 @@ char *header_to_yaml(Plan *plan, const Scenario *scenario, const Overrides *over
     for (guint i = 0; i < overrides->options->len; i += 2) {
         take_option(options, NULL, overrides->options->pdata[i], overrides->options->pdata[i + 1]);
     }
-    put_firmware(out, plan, has_base ? scenario->keys[KEY_FIRMWARE] : NULL, overrides->firmware);
+    put_firmware(out, plan, has_base ? scenario_key(scenario, "firmware") : NULL,
+                 overrides->firmware);
     put_options(out, options);
     for (guint i = 0; sets_parameters && i < plan->parameters->len; i += 2) {
         g_string_append(out, i ? "" : "parameters:\n");

@@ -2,7 +2,6 @@
 #include <sys/resource.h>
 
 #include "emulator/features/faults/fault_space.h"
-#include "emulator/features/inspect/inspector.h"
 #include "emulator/features/target/boot.h"
 #include "emulator/worker/worker.h"
 
@@ -46,10 +45,10 @@ bool worker_scenario(Worker *worker, const Message *request, GError **error)
 /* An audit has hundreds of points on a few chips, and enrolment costs more than most trials. */
 static bool prepare_target(Worker *worker)
 {
-    const char *fingerprint = worker->plan->subject->fingerprint;
+    const char *fingerprint = plan_subject(worker->plan)->fingerprint;
     const SessionSnapshot *known = NULL;
 
-    if (worker->session->state.inspector) { /* which leads into this plan */
+    if (worker->session->state.extension_count) { /* which may lead into this plan */
         return subject_prepare(worker->session, worker->plan);
     }
     if (!worker->prepared) {
@@ -57,7 +56,7 @@ static bool prepare_target(Worker *worker)
                                                  (GDestroyNotify)session_snapshot_free);
     }
     known = g_hash_table_lookup(worker->prepared, fingerprint);
-    if (known && !known->state.network) { /* which would lead into a plan that is gone */
+    if (known && !known->state.extension_count) { /* which would lead into a plan that is gone */
         session_restore(worker->session, known);
         return true;
     }
@@ -79,18 +78,18 @@ static bool set_up(Worker *worker, uint64_t point, GError **error)
     if (!worker->plan || !worker_make_board(worker, error)) {
         return false;
     }
-    if ((!worker->plan->subject || prepare_target(worker)) &&
+    if ((!plan_subject(worker->plan) || prepare_target(worker)) &&
         steps_run(worker->session, worker->plan->setup)) {
         worker->after_setup = session_save(worker->session);
     }
-    if (worker->after_setup && worker->plan->faults) {
+    if (worker->after_setup && plan_faults(worker->plan)) {
         worker->faults = fault_space_new(worker->session, worker->plan, worker->after_setup, error);
         if (!worker->faults) {
             forget_point(worker);
             return false;
         }
     }
-    if (worker->plan->faults && !(worker->faults && fault_space_trials(worker->faults))) {
+    if (plan_faults(worker->plan) && !(worker->faults && fault_space_trials(worker->faults))) {
         g_free(worker->session->failure.step);
         worker->session->failure.step = g_strdup(GOLDEN_RUN);
     }
@@ -152,8 +151,10 @@ static void run_trial(Worker *worker, uint64_t index, GByteArray *message)
         if (steps_run(session, worker->plan->steps) && session_finish(session) && index > 0) {
             check_trial_is_sample(session, worker->plan, setup_boots);
         }
-        if (worker->plan->checks) {
-            inspector_judge(session->state.inspector);
+        for (const Feature *const *feature = features; *feature; feature++) {
+            if ((*feature)->judge) {
+                (*feature)->judge(session, worker->plan);
+            }
         }
     }
     session_collect_log(session);

@@ -3,7 +3,7 @@
 #define WORKER_WORKER_H
 
 #include "emulator/protocol/protocol.h"
-#include "emulator/scenario/steps/steps.h"
+#include "emulator/scenario/steps.h"
 
 enum { MOST_BREAKPOINTS = 256 };
 

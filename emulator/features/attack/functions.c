@@ -1,10 +1,10 @@
-#include "emulator/features/attack/functions.h"
-
+/* The functions of expressions that attacks use. */
 #include <string.h>
 
 #include "emulator/puf/bias.h"
 #include "emulator/puf/generator.h"
 #include "emulator/puf/secret_search.h"
+#include "emulator/scenario/expr/expr.h"
 #include "emulator/util/error.h"
 #include "sram_model/keyed_random.h"
 
@@ -20,7 +20,7 @@ static bool take_size(const Value *number, size_t *size, GError **error)
            bad_input(error, "a size is a whole number, up to 16 MiB");
 }
 
-bool call_fill(const Value *arguments, Value *result, GError **error)
+static bool call_fill(const Value *arguments, Value *result, GError **error)
 {
     g_autoptr(GBytes) pattern = value_to_bytes(&arguments[0], error);
     size_t length = 0;
@@ -42,7 +42,7 @@ bool call_fill(const Value *arguments, Value *result, GError **error)
     return true;
 }
 
-bool call_noise(const Value *arguments, Value *result, GError **error)
+static bool call_noise(const Value *arguments, Value *result, GError **error)
 {
     size_t size = 0;
     uint64_t *words = NULL;
@@ -58,7 +58,7 @@ bool call_noise(const Value *arguments, Value *result, GError **error)
     return true;
 }
 
-bool call_found(const Value *arguments, Value *result, GError **error)
+static bool call_found(const Value *arguments, Value *result, GError **error)
 {
     g_autoptr(GBytes) memory = NULL;
     g_autoptr(GBytes) secret = NULL;
@@ -70,7 +70,7 @@ bool call_found(const Value *arguments, Value *result, GError **error)
     return true;
 }
 
-bool call_surprise(const Value *arguments, Value *result, GError **error)
+static bool call_surprise(const Value *arguments, Value *result, GError **error)
 {
     g_autoptr(GBytes) cells = NULL;
     g_autoptr(GBytes) bias = NULL;
@@ -83,7 +83,7 @@ bool call_surprise(const Value *arguments, Value *result, GError **error)
     return true;
 }
 
-bool call_generator(const Value *arguments, Value *result, GError **error)
+static bool call_generator(const Value *arguments, Value *result, GError **error)
 {
     g_autoptr(GBytes) outputs = value_to_bytes(&arguments[0], error);
     size_t size = 0;
@@ -140,19 +140,19 @@ static bool step_output(const Value *arguments, bool goes_back, Value *result, G
     return true;
 }
 
-bool call_next(const Value *arguments, Value *result, GError **error)
+static bool call_next(const Value *arguments, Value *result, GError **error)
 {
     return step_output(arguments, false, result, error);
 }
 
-bool call_previous(const Value *arguments, Value *result, GError **error)
+static bool call_previous(const Value *arguments, Value *result, GError **error)
 {
     return step_output(arguments, true, result, error);
 }
 
 /* Running a state back gives the earlier output if running that on gives the state, which is far
  * less work. The guest may have either byte order. */
-bool call_rewinds(const Value *arguments, Value *result, GError **error)
+static bool call_rewinds(const Value *arguments, Value *result, GError **error)
 {
     Output earlier;
     GBytes *memory = take_output(&arguments[0], &arguments[2], &earlier, error)
@@ -173,3 +173,57 @@ bool call_rewinds(const Value *arguments, Value *result, GError **error)
     }
     return memory != NULL;
 }
+
+const Function attack_functions[] = {
+    {"fill",
+     "fill(bytes, size)",
+     2,
+     {TAKES_SEQUENCE, TAKES_NUMBER},
+     VALUE_BYTES,
+     OP_CALL,
+     call_fill},
+    {"noise",
+     "noise(number, size)",
+     2,
+     {TAKES_NUMBER, TAKES_NUMBER},
+     VALUE_BYTES,
+     OP_CALL,
+     call_noise},
+    {"found",
+     "found(memory, secret)",
+     2,
+     {TAKES_SEQUENCE, TAKES_SEQUENCE},
+     VALUE_NUMBER,
+     OP_CALL,
+     call_found},
+    {"surprise",
+     "surprise(cells, bias)",
+     2,
+     {TAKES_SEQUENCE, TAKES_SEQUENCE},
+     VALUE_NUMBER,
+     OP_CALL,
+     call_surprise},
+    {"generator", "generator(outputs)", 1, {TAKES_SEQUENCE}, VALUE_TEXT, OP_CALL, call_generator},
+    {"next",
+     "next(generator, output)",
+     2,
+     {TAKES_TEXT, TAKES_SEQUENCE},
+     VALUE_BYTES,
+     OP_CALL,
+     call_next},
+    {"previous",
+     "previous(generator, output)",
+     2,
+     {TAKES_TEXT, TAKES_SEQUENCE},
+     VALUE_BYTES,
+     OP_CALL,
+     call_previous},
+    {"rewinds",
+     "rewinds(generator, memory, output)",
+     3,
+     {TAKES_TEXT, TAKES_SEQUENCE, TAKES_SEQUENCE},
+     VALUE_NUMBER,
+     OP_CALL,
+     call_rewinds},
+    {0},
+};

@@ -4,31 +4,35 @@
 #include "emulator/features/target/subject.h"
 #include "emulator/puf/bias.h"
 #include "emulator/puf/key_search.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 enum { MOST_CHIPS = 100000, MOST_FLEET_BYTES = 16 << 10 };
 #define MOST_GUESSES (UINT64_C(1) << 40)
-#define BYTES (BIT(VALUE_BYTES) | BIT(VALUE_HEX))
 
 typedef struct {
     const Asset *cells;
     uint64_t chips;
-    uint32_t variable;
+    Into into;
 } FleetArguments;
+
+static const Field fleet_keys[] = {
+    FIELD("asset", field_own, FleetArguments, cells, "The cells", FIELD_REQUIRED,
+          .choices = asset_names),
+    FIELD("chips", field_count, FleetArguments, chips, "How many chips", FIELD_REQUIRED, .least = 1,
+          .most = MOST_CHIPS),
+    FIELD("into", field_bytes_variable, FleetArguments, into, "The variable to set",
+          FIELD_REQUIRED),
+    {0},
+};
 
 static bool parse_fleet(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { ASSET, CHIPS, INTO, KEYS };
-    static const char *const known[] = {"asset", "chips", "into", NULL};
-    const Node *keys[KEYS] = {0};
+    const Node *asset = node_find(value, "asset");
     FleetArguments *fleet = arguments;
 
-    return node_take_keys(value, known, KEYS, keys, error) &&
-           argument_asset(plan, keys[ASSET], &fleet->cells, error) &&
+    return argument_asset(plan, asset, &fleet->cells, error) &&
            (fleet->cells->memory->kind == MEMORY_SRAM ||
-            node_error(keys[ASSET], error, "only RAM has a bias")) &&
-           argument_count(plan, keys[CHIPS], MOST_CHIPS, &fleet->chips, error) &&
-           argument_variable(plan, keys[INTO], VALUE_BYTES, &fleet->variable, error);
+            node_error(asset, error, "only RAM has a bias"));
 }
 
 /* Every point of a sweep asks for the same. */
@@ -58,7 +62,7 @@ static bool run_fleet(Session *session, const Step *step)
         (uint32_t)(board_memory(board, fleet->cells->memory)->bytes - first->bytes) +
         fleet->cells->offset;
 
-    values_set(session->state.variables, fleet->variable,
+    values_set(session->state.variables, fleet->into.index,
                (Value){.type = VALUE_BYTES,
                        .data = measure_once(&board->config, from,
                                             MIN(fleet->cells->size, MOST_FLEET_BYTES),
@@ -66,8 +70,6 @@ static bool run_fleet(Session *session, const Step *step)
     return true;
 }
 
-/* Both steps have these keys, and three results. */
-enum { HELPER, BIAS, INTO, FIRST_OWN, SECOND_OWN, BUDGET, KEYS };
 enum { RESULTS = 3 };
 
 typedef struct {
@@ -76,47 +78,62 @@ typedef struct {
     const Expr *cells, *known; /* decode */
     const Expr *hash, *design; /* search_key */
     uint64_t budget;
+    const Node *into;
     uint32_t results[RESULTS];
 } KeyArguments;
 
-static bool parse_common(Plan *plan, const Node *step, const Node **keys, KeyArguments *parsed,
-                         GError **error)
+#define SKETCH_KEYS                                                                                \
+    FIELD("helper", field_bytes_expression, KeyArguments, helper, "The helper data",               \
+          FIELD_REQUIRED),                                                                         \
+        FIELD("bias", field_bytes_expression, KeyArguments, bias, "What `fleet` gave",             \
+              FIELD_REQUIRED),                                                                     \
+        FIELD("into", field_node, KeyArguments, into, "The name for its results", FIELD_REQUIRED)
+
+static const Field decode_keys[] = {
+    SKETCH_KEYS,
+    FIELD("cells", field_bytes_expression, KeyArguments, cells, "What the cells held",
+          FIELD_REQUIRED),
+    FIELD("gives", field_bytes_expression, KeyArguments, known, "The key, or its start",
+          FIELD_REQUIRED),
+    {0},
+};
+
+static const Field search_keys[] = {
+    SKETCH_KEYS,
+    FIELD("hash", field_bytes_expression, KeyArguments, hash, "The key's hash", FIELD_REQUIRED),
+    FIELD("design", field_text_expression, KeyArguments, design, "What `decode` found",
+          FIELD_REQUIRED),
+    FIELD("budget", field_count, KeyArguments, budget, "The most hashes", FIELD_REQUIRED,
+          .least = 1, .most = MOST_GUESSES),
+    {0},
+};
+
+static bool parse_common(Plan *plan, const Node *step, KeyArguments *parsed, GError **error)
 {
     parsed->subject = subject_of(plan, step, error);
     return parsed->subject &&
            (parsed->subject->has_code || node_error(step, error, "the target gives no 'code'")) &&
-           argument_expression(plan, keys[HELPER], BYTES, &parsed->helper, error) &&
-           argument_expression(plan, keys[BIAS], BYTES, &parsed->bias, error) &&
-           argument_field(plan, keys[INTO], "key", VALUE_BYTES, &parsed->results[0], error);
+           argument_field(plan, parsed->into, "key", VALUE_BYTES, &parsed->results[0], error);
 }
 
 static bool parse_decode(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    static const char *const known[] = {"helper", "bias", "into", "cells", "gives", NULL};
-    const Node *keys[KEYS] = {0};
     KeyArguments *decode = arguments;
 
-    return node_take_keys(value, known, BUDGET, keys, error) &&
-           parse_common(plan, value, keys, decode, error) &&
-           argument_expression(plan, keys[FIRST_OWN], BYTES, &decode->cells, error) &&
-           argument_expression(plan, keys[SECOND_OWN], BYTES, &decode->known, error) &&
-           argument_field(plan, keys[INTO], "design", VALUE_TEXT, &decode->results[1], error) &&
-           argument_field(plan, keys[INTO], "bits_left", VALUE_NUMBER, &decode->results[2], error);
+    return parse_common(plan, value, decode, error) &&
+           argument_field(plan, decode->into, "design", VALUE_TEXT, &decode->results[1], error) &&
+           argument_field(plan, decode->into, "bits_left", VALUE_NUMBER, &decode->results[2],
+                          error);
 }
 
 static bool parse_search(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    static const char *const known[] = {"helper", "bias", "into", "hash", "design", "budget", NULL};
-    const Node *keys[KEYS] = {0};
     KeyArguments *search = arguments;
 
-    return node_take_keys(value, known, KEYS, keys, error) &&
-           parse_common(plan, value, keys, search, error) &&
-           argument_expression(plan, keys[FIRST_OWN], BYTES, &search->hash, error) &&
-           argument_expression(plan, keys[SECOND_OWN], BIT(VALUE_TEXT), &search->design, error) &&
-           argument_count(plan, keys[BUDGET], MOST_GUESSES, &search->budget, error) &&
-           argument_field(plan, keys[INTO], "guesses", VALUE_NUMBER, &search->results[1], error) &&
-           argument_field(plan, keys[INTO], "hashes", VALUE_NUMBER, &search->results[2], error);
+    return parse_common(plan, value, search, error) &&
+           argument_field(plan, search->into, "guesses", VALUE_NUMBER, &search->results[1],
+                          error) &&
+           argument_field(plan, search->into, "hashes", VALUE_NUMBER, &search->results[2], error);
 }
 
 /* These are NULL if the trial has ended. */
@@ -236,7 +253,19 @@ static bool run_search(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_fleet = {"fleet", sizeof(FleetArguments), parse_fleet, .run = run_fleet};
-const StepType step_decode = {"decode", sizeof(KeyArguments), parse_decode, .run = run_decode};
-const StepType step_search_key = {"search_key", sizeof(KeyArguments), parse_search,
-                                  .run = run_search};
+static const StepType steps[] = {
+    {STEP("fleet", field_map, FleetArguments, "Each cell's chance of being 1 on other chips",
+          .fields = fleet_keys),
+     .parse = parse_fleet, .run = run_fleet},
+    {STEP("decode", field_map, KeyArguments, "The oracle's decoding of the key",
+          .fields = decode_keys),
+     .parse = parse_decode, .run = run_decode},
+    {STEP("search_key", field_map, KeyArguments, "Searches for the key", .fields = search_keys),
+     .parse = parse_search, .run = run_search},
+    {.run = NULL},
+};
+
+extern const Function attack_functions[];
+
+const Feature attack_feature = {.steps = (const StepType *const[]){steps, NULL},
+                                .functions = attack_functions};

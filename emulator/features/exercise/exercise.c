@@ -2,71 +2,53 @@
 
 #include <string.h>
 
-#include "emulator/scenario/steps/arguments.h"
-#include "emulator/util/bundle.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 
-const char *const exercise_names[] = {"fingerprint",  "soft-reset",  "cold-cut",
-                                      "undervolting", "helper-data", "debug-port",
-                                      "i2c-bus",      "memory-bus",  NULL};
+extern const Feature exercise_feature;
 
-/* They only watch, wait or reckon. */
+typedef struct {
+    Exercise rules;
+    bool applies;
+    /* As they were before the student's steps. */
+    guint variables;
+    Settings *parameters;
+    bool is_attack;
+} ExercisePlan;
+
+/* They only watch, wait or calculate. */
 static const char *const harmless[] = {"run",    "wait_for", "expect", "never",     "assert", "set",
                                        "record", "if",       "repeat", "read_time", NULL};
 /* No other step can be allowed: the rest name files, or are the oracle's. */
-static const char *const allowable[] = {"send",
-                                        "power_cycle",
-                                        "supply",
-                                        "temperature",
-                                        "age",
-                                        "reset pin",
-                                        "reset software",
-                                        "reset watchdog",
-                                        "erase",
-                                        "run_to",
-                                        "call",
-                                        "hijack",
-                                        "pin",
-                                        "expect_pin",
-                                        "read_pin",
-                                        "sensor",
-                                        "read via debug",
-                                        "read via software",
-                                        "read via bus",
-                                        "write via debug",
-                                        "write via software",
-                                        "write via bus",
-                                        "i2c_record",
-                                        "i2c_change",
-                                        "i2c_drop",
-                                        "i2c_release",
-                                        "i2c_replay",
-                                        "fleet",
-                                        "search_key",
-                                        NULL};
+// clang-format off
+static const char *const allowable[] = {
+    "send", "power_cycle", "supply", "temperature", "age", "reset pin", "reset software",
+    "reset watchdog", "erase", "run_to", "call", "hijack", "pin", "expect_pin", "read_pin",
+    "sensor", "read via debug", "read via software", "read via bus", "write via debug",
+    "write via software", "write via bus", "i2c_record", "i2c_change", "i2c_drop", "i2c_release",
+    "i2c_replay", "fleet", "search_key", NULL,
+};
+// clang-format on
 
-char *exercise_find(const char *name, const char *beside, GError **error)
+static const Field exercise_keys[] = {
+    FIELD("goal", field_text, Exercise, goal, "What the window shows", FIELD_REQUIRED),
+    FIELD("allows", field_own, Exercise, allowed, "The attacker's steps",
+          FIELD_REQUIRED | FIELD_SEVERAL, .choices = allowable),
+    FIELD("check", field_later_steps, Exercise, check, "Steps that follow the student's",
+          FIELD_REQUIRED | FIELD_LIST),
+    FIELD("answer", field_text, Exercise, answer, "What the variable `answer` is to hold"),
+    FIELD("shortest_cut", field_duration, Exercise, shortest_cut,
+          "The least time of a cut or a dip"),
+    FIELD("seeds", field_text, Exercise, seeds,
+          "Finds a seed in a console line for the lab's window, as its first group"),
+    {0},
+};
+
+const Exercise *plan_exercise(const Plan *plan)
 {
-    int32_t index = 0;
+    const ExercisePlan *own = plan_part(plan, &exercise_feature);
 
-    if (strpbrk(name, "./")) {
-        return beside ? path_beside(beside, name) : g_strdup(name);
-    }
-    index = text_choose(name, exercise_names, "lab", error);
-    return index < 0 ? NULL
-                     : g_strdup_printf(BUNDLED "scenarios/labs/%s.yaml", exercise_names[index]);
-}
-
-char *exercise_name_of(const char *path)
-{
-    for (const char *const *name = exercise_names; *name; name++) {
-        g_autofree char *bundled = exercise_find(*name, NULL, NULL);
-
-        if (g_str_equal(path, bundled)) {
-            return g_strdup(*name);
-        }
-    }
-    return NULL;
+    return own->applies ? &own->rules : NULL;
 }
 
 static bool take_allowed(Plan *plan, const Node *list, Exercise *exercise, GError **error)
@@ -84,33 +66,21 @@ static bool take_allowed(Plan *plan, const Node *list, Exercise *exercise, GErro
     return true;
 }
 
-static bool take_text_if_there(Plan *plan, const Node *node, const char **text, GError **error)
-{
-    *text = node ? plan_text(plan, node, error) : NULL;
-    return !node || *text;
-}
-
 bool exercise_begin(Plan *plan, const Node *exercise, GError **error)
 {
-    enum { GOAL, ALLOWS, CHECK, ANSWER, SHORTEST_CUT, KEYS };
-    static const char *const known[] = {"goal", "allows", "check", "answer", "shortest_cut", NULL};
-    const Node *keys[KEYS] = {0};
-    Exercise *rules = plan_own(plan, g_new0(Exercise, 1), g_free);
+    ExercisePlan *own = plan_part(plan, &exercise_feature);
 
-    if (!node_take_keys(exercise, known, CHECK + 1, keys, error) ||
-        !take_text_if_there(plan, keys[GOAL], &rules->goal, error) ||
-        !take_text_if_there(plan, keys[ANSWER], &rules->answer, error) ||
-        !take_allowed(plan, keys[ALLOWS], rules, error) ||
-        (keys[SHORTEST_CUT] &&
-         !argument_duration(plan, keys[SHORTEST_CUT], &rules->shortest_cut, error))) {
+    *own = (ExercisePlan){
+        .applies = true, plan->variables->len, plan->parameters, plan->compiler.is_attack};
+    if (!plan_read(plan, exercise_keys, exercise, &own->rules, error) ||
+        !take_allowed(plan, node_find(exercise, "allows"), &own->rules, error)) {
         return false;
     }
-    rules->check = keys[CHECK];
     for (guint i = 0; i < plan->variables->len; i++) {
         g_array_index(plan->variables, Variable, i).is_hidden = true;
     }
     plan->parameters = plan_own(plan, settings_new(), (GDestroyNotify)g_ptr_array_unref);
-    plan->rules = rules;
+    plan->compiler.is_attack = true;
     return true;
 }
 
@@ -120,28 +90,28 @@ bool exercise_permits(const Plan *plan, const Node *node, const char *step, cons
     g_autofree char *wanted = NULL;
     g_autofree char *list = NULL;
 
-    if (!plan->rules || g_strv_contains(harmless, step)) {
+    if (!plan_exercise(plan) || g_strv_contains(harmless, step)) {
         return true;
     }
     wanted = g_strjoin(" ", step, way, NULL);
-    for (guint i = 0; i < plan->rules->allowed->len; i++) {
-        const char *allowed = plan->rules->allowed->pdata[i];
+    for (guint i = 0; i < plan_exercise(plan)->allowed->len; i++) {
+        const char *allowed = plan_exercise(plan)->allowed->pdata[i];
 
         if (g_str_equal(allowed, wanted) ||
             (!way && g_str_has_prefix(allowed, step) && allowed[strlen(step)] == ' ')) {
             return true;
         }
     }
-    list = g_strjoinv(", ", (char **)plan->rules->allowed->pdata);
+    list = g_strjoinv(", ", (char **)plan_exercise(plan)->allowed->pdata);
     return node_error(node, error, "this lab does not allow '%s'; its attacker has: %s", wanted,
                       list);
 }
 
 bool exercise_permits_cut(const Plan *plan, const Node *node, VTime span, GError **error)
 {
-    return !plan->rules || span >= plan->rules->shortest_cut ||
+    return !plan_exercise(plan) || span >= plan_exercise(plan)->shortest_cut ||
            node_error(node, error, "in this lab, a cut or a dip lasts for %s at least",
-                      format_duration(plan->rules->shortest_cut).text);
+                      format_duration(plan_exercise(plan)->shortest_cut).text);
 }
 
 static bool run_check(Session *session, const Step *step)
@@ -153,31 +123,72 @@ static bool run_check(Session *session, const Step *step)
     return false;
 }
 
-bool exercise_compile(Plan *plan, const Node *exercise, const Node *steps, GError **error)
+static const char *other_file(const Node *root, bool is_to_run)
 {
-    static const StepType check = {EXERCISE_CHECK, .run = run_check};
-    const guint teachers = plan->variables->len;
-    Settings *parameters = plan->parameters;
-    const Exercise *rules = NULL;
-    GArray *checking = NULL;
-    int32_t answer = 0;
+    return is_to_run && node_find(root, "exercise")
+               ? "this is an exercise; open it with `coldcell lab`, or name it after 'base:' in a "
+                 "scenario"
+               : NULL;
+}
 
-    if (!exercise_begin(plan, exercise, error) ||
-        !steps_compile(plan, steps, &plan->steps, error)) {
-        return false;
+static bool check_is_exercise(Scenario *scenario, GError **error)
+{
+    return !scenario->overrides->exercise || scenario_key(scenario, "exercise") ||
+           bad_input(error, "%s: 'exercise' is missing", scenario->overrides->exercise);
+}
+
+static bool check_step(const Plan *plan, const Node *node, const char *step, GError **error)
+{
+    return exercise_permits(plan, node, step, NULL, error);
+}
+
+static bool begin_grading(Plan *plan, const Scenario *scenario, GError **error)
+{
+    return !scenario->has_only_steps ||
+           exercise_begin(plan, scenario_key(scenario->base, "exercise"), error);
+}
+
+static bool add_check(Plan *plan, const Scenario *scenario, GError **error)
+{
+    static const StepType check = {.value.name = EXERCISE_CHECK, .run = run_check};
+    ExercisePlan *own = plan_part(plan, &exercise_feature);
+    const Exercise *rules = &own->rules;
+    const int32_t answer = rules->answer ? scope_find(plan->variables, "answer") : -1;
+    GArray *checking = NULL;
+
+    if (!own->applies) {
+        return true;
     }
-    rules = g_steal_pointer(&plan->rules);
-    answer = rules->answer ? scope_find(plan->variables, "answer") : -1;
     if (rules->answer && answer < 0) {
-        return node_error(steps, error, "no step sets 'answer', which is to be %s", rules->answer);
+        return node_error(scenario_key(scenario, "steps"), error,
+                          "no step sets 'answer', which is to be %s", rules->answer);
     }
     for (guint i = 0; i < plan->variables->len; i++) {
-        g_array_index(plan->variables, Variable, i).is_hidden = i >= teachers && i != (guint)answer;
+        g_array_index(plan->variables, Variable, i).is_hidden =
+            i >= own->variables && i != (guint)answer;
     }
-    plan->parameters = parameters;
+    own->applies = false;
+    plan->parameters = own->parameters;
+    plan->compiler.is_attack = own->is_attack;
+    plan_enter(plan, scenario->base->document);
     if (!steps_compile(plan, rules->check, &checking, error)) {
         return false;
     }
     g_array_append_vals(plan->steps, &(Step){.type = &check, .arguments = checking}, 1);
     return true;
 }
+
+static const Field keys[] = {
+    FILE_KEY("exercise", field_map, "Makes it an exercise for others to solve", KEY_OF_BASE,
+             .fields = exercise_keys),
+    {0},
+};
+
+const Feature exercise_feature = {
+    sizeof(ExercisePlan),
+    .keys = keys,
+    .other_file = other_file,
+    .open = check_is_exercise,
+    .compile = {[BEFORE_STEPS] = begin_grading, [AFTER_STEPS] = add_check},
+    .check_step = check_step,
+};

@@ -1,6 +1,7 @@
 /* The keys under `faults`. */
 #include "emulator/features/faults/rules.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/features/inspect/checks.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/bundle.h"
 
 enum {
@@ -19,9 +20,31 @@ enum {
 enum { MOST_RULES = 64, MOST_SAMPLED = 1000000000 };
 #define MOST_INSTRUCTIONS UINT64_C(1000000000000)
 
+extern const Feature faults_feature;
+
+const FieldType field_fault = {.definition = "fault", .read = field_read_node};
+
+static const Field place_keys[] = {KEY(0, "at", "A place in the code", FIELD_REQUIRED), {0}};
+
+static const Field faults_keys[] = {
+    [INJECT] = {"inject", &field_fault, .help = "The faults to try",
+                FIELD_REQUIRED | FIELD_SEVERAL},
+    STEPS_KEY(CHECK, "check", "Steps that follow `steps`", FIELD_LIST),
+    KEY(GOAL, "goal", "A pattern or a place that shows that the attacker has won",
+        .example = "PATTERN", .fields = place_keys),
+    KEY(DETECTED, "detected", "One that shows that the firmware has noticed", .example = "PATTERN",
+        .fields = place_keys),
+    KEY(FAIL_ON, "fail_on", "Classes that fail", FIELD_SEVERAL, .choices = fault_class_names),
+    KEY(SAMPLE, "sample", "So many trials, drawn by the seed"),
+    KEY(HANG_AFTER, "hang_after", "Instructions from the start of the steps"),
+    KEY(PRUNE, "prune", "Whether to run only one of faults that are alike"),
+    KEY(SNAPSHOTS, "snapshots", "Whether trials start from snapshots"),
+    KEY(SOURCES, "sources", "A folder with the firmware's source files"),
+    {0},
+};
+
 static bool take_landmark(Plan *plan, const Node *node, Landmark *landmark, GError **error)
 {
-    static const char *const known[] = {"at", NULL};
     const Node *at = NULL;
 
     if (!node || node->kind == NODE_SCALAR) {
@@ -29,7 +52,7 @@ static bool take_landmark(Plan *plan, const Node *node, Landmark *landmark, GErr
     }
     landmark->addresses =
         plan_own(plan, g_array_new(FALSE, FALSE, sizeof(Span)), (GDestroyNotify)g_array_unref);
-    return node_take_keys(node, known, 1, &at, error) &&
+    return plan_read(plan, place_keys, node, &at, error) &&
            spans_add_place(plan, at, landmark->addresses, error);
 }
 
@@ -104,16 +127,12 @@ static bool take_sources(Plan *plan, const Node *node, FaultPlan *faults, GError
                     node_error(node, error, "%s is not a folder", folder));
 }
 
-const FaultPlan *faults_compile(Plan *plan, const Node *node, GError **error)
+static const FaultPlan *faults_compile(Plan *plan, const Node *node, GError **error)
 {
-    static const char *const known[] = {"inject",    "check",   "goal",       "detected",
-                                        "fail_on",   "sample",  "hang_after", "prune",
-                                        "snapshots", "sources", NULL};
     const Node *keys[KEYS] = {0};
     FaultPlan *faults = plan_own(plan, g_new0(FaultPlan, 1), g_free);
     const bool sound =
-        node_take_keys(node, known, INJECT + 1, keys, error) &&
-        take_rules(plan, keys, faults, error) &&
+        plan_read(plan, faults_keys, node, keys, error) && take_rules(plan, keys, faults, error) &&
         (!keys[CHECK] || steps_compile(plan, keys[CHECK], &faults->check, error)) &&
         take_landmark(plan, keys[GOAL], &faults->goal, error) &&
         take_landmark(plan, keys[DETECTED], &faults->detected, error) &&
@@ -129,3 +148,33 @@ const FaultPlan *faults_compile(Plan *plan, const Node *node, GError **error)
     faults->node = node;
     return sound ? faults : NULL;
 }
+
+const FaultPlan *plan_faults(const Plan *plan)
+{
+    return *(const FaultPlan **)plan_part(plan, &faults_feature);
+}
+
+static bool compile(Plan *plan, const Scenario *scenario, GError **error)
+{
+    const Node *node = scenario_key(scenario, "faults");
+    const FaultPlan **faults = plan_part(plan, &faults_feature);
+
+    if (!node) {
+        return true;
+    }
+    if (plan_checks(plan)) {
+        return node_error(node, error,
+                          "faults cannot be combined with checks, which they would mislead");
+    }
+    plan->uses_source_lines = true; /* to group the results */
+    *faults = faults_compile(plan, node, error);
+    return *faults != NULL;
+}
+
+const Feature faults_feature = {
+    sizeof(FaultPlan *),
+    .keys =
+        (const Field[]){
+            FILE_KEY("faults", field_map, "Makes it a fault campaign", .fields = faults_keys), {0}},
+    .compile[AFTER_STEPS] = compile,
+};

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "emulator/features/network/feature.h"
 #include "emulator/util/quantity.h"
 #include "sram_model/keyed_random.h"
 
@@ -46,7 +47,7 @@ static uint64_t size_of(const FaultSpace *space, const Survey *survey)
 
 static bool survey_all(FaultSpace *space, GError **error)
 {
-    const FaultPlan *faults = space->plan->faults;
+    const FaultPlan *faults = plan_faults(space->plan);
 
     for (guint i = 0; i < faults->rules->len; i++) {
         Survey *survey = &space->surveys[i];
@@ -77,16 +78,17 @@ static bool survey_unrecorded(FaultSpace *space, GError **error)
     Session *session = space->session;
     const Session listeners = *session;
     const SignalListener recorder = session->board->signal_listener;
+    ExchangeListener *const on_exchange = exchange_listener;
     bool sound = false;
 
     session->on_text = NULL;
     session->on_log_line = NULL;
-    session->on_exchange = NULL;
+    exchange_listener = NULL;
     session->board->signal_listener = NULL;
     sound = survey_all(space, error);
     session->on_text = listeners.on_text;
     session->on_log_line = listeners.on_log_line;
-    session->on_exchange = listeners.on_exchange;
+    exchange_listener = on_exchange;
     session->board->signal_listener = recorder;
     return sound;
 }
@@ -97,9 +99,10 @@ FaultSpace *fault_space_new(Session *session, const Plan *plan, const SessionSna
     FaultSpace *space = g_new0(FaultSpace, 1);
 
     *space = (FaultSpace){.session = session, .plan = plan, .start = start};
-    space->surveys = g_new0(Survey, plan->faults->rules->len);
+    space->surveys = g_new0(Survey, plan_faults(plan)->rules->len);
     space->what = g_string_new(NULL);
-    session->printed = printout_new(plan->faults->goal.pattern, plan->faults->detected.pattern);
+    session->printed =
+        printout_new(plan_faults(plan)->goal.pattern, plan_faults(plan)->detected.pattern);
     if (!survey_unrecorded(space, error)) {
         g_clear_pointer(&space, fault_space_free);
     }
@@ -108,7 +111,7 @@ FaultSpace *fault_space_new(Session *session, const Plan *plan, const SessionSna
 
 void fault_space_free(FaultSpace *space)
 {
-    for (guint i = 0; i < space->plan->faults->rules->len; i++) {
+    for (guint i = 0; i < plan_faults(space->plan)->rules->len; i++) {
         survey_clear(&space->surveys[i]);
     }
     checkpoint_clear(&space->checkpoint);

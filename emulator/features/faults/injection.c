@@ -1,5 +1,7 @@
 #include "emulator/features/faults/injection.h"
 
+#include "emulator/features/network/feature.h"
+
 /* Saving costs about as much as running so many instructions. */
 enum { CHECKPOINT_SPACING = 256 };
 enum { LIMIT_FACTOR = 4, LIMIT_MARGIN = 10000 };
@@ -81,7 +83,7 @@ static bool can_save(const Injection *injection)
             return false;
         }
     }
-    return injection->checkpoint && !session->state.network && !session->heard &&
+    return injection->checkpoint && !network_of(session) && !session->heard &&
            !session->printed->window->len;
 }
 
@@ -436,19 +438,19 @@ FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapsh
     Injection injection = {
         .director = {direct},
         .session = session,
-        .plan = plan->faults,
+        .plan = plan_faults(plan),
         .trial = trial,
-        .checkpoint = plan->faults->uses_snapshots ? checkpoint : NULL,
+        .checkpoint = plan_faults(plan)->uses_snapshots ? checkpoint : NULL,
         .cue = {clock, trial->site->moment, trial->site->wait, true},
         .effects = {.session = session, .dice = trial->dice},
-        .instruction_limit = first_limit(plan->faults, survey),
+        .instruction_limit = first_limit(plan_faults(plan), survey),
     };
     const uint32_t first_step = resume(&injection, start);
     Difference difference;
     Ending ending;
 
     session->has_injected_fault = true;
-    run_begin(session, plan->faults, &injection.director);
+    run_begin(session, plan_faults(plan), &injection.director);
     run_check(&injection, run_steps(&injection, plan->steps, first_step));
     difference = conclude(&injection, &ending);
     if (survey->golden.has_tail && !has_ended(&injection)) {
@@ -456,8 +458,8 @@ FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapsh
         run_tail(session);
     }
     ending.at_goal = injection.ending.at_goal;
-    run_end(session, plan->faults);
+    run_end(session, plan_faults(plan));
     session->has_injected_fault = false;
     *struck = injection.struck;
-    return golden_judge(session, plan->faults, survey->rule, ending, difference);
+    return golden_judge(session, plan_faults(plan), survey->rule, ending, difference);
 }

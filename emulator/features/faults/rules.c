@@ -6,7 +6,7 @@
 #include "emulator/cpu/architecture.h"
 #include "emulator/cpu/instruction_set.h"
 #include "emulator/features/faults/inlined.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 
 // clang-format off
@@ -14,15 +14,36 @@ enum {
     KIND, AT, EVERY, IN, DURING, HIT, AFTER, LASTS, COUNT, PROBABILITY, REGISTER, MEMORY, SIZE, BITS,
     MASK, CUTS, VOLTS, FOR, RAMP, PART, THEN, KEYS,
 };
-static const char *const key_names[] = {
-    "kind", "at", "every", "in", "during", "hit", "after", "lasts", "count", "probability",
-    "register", "memory", "size", "bits", "mask", "cuts", "volts", "for", "ramp", "part", "then", NULL,
-};
 static const char *const kind_names[] = {
     "skip", "corrupt", "glitch", "flip", "set", "clear", "power_cut", "brown_out", "refuse", "stuck",
     NULL,
 };
 // clang-format on
+
+const Field fault_keys[] = {
+    KEY(KIND, "kind", "A kind of fault", FIELD_REQUIRED | FIELD_SHORTHAND, .choices = kind_names),
+    KEY(AT, "at", "Where it strikes: instructions, writes, frames, places or times", FIELD_SEVERAL),
+    KEY(EVERY, "every", "Strikes this often"),
+    KEY(IN, "in", "Only in these functions", FIELD_SEVERAL),
+    KEY(DURING, "during", "Only from a call of this function until its return"),
+    KEY(HIT, "hit", "Only at these executions", FIELD_SEVERAL, .example = "2..5"),
+    KEY(AFTER, "after", "For `then`: how long after the fault before", FIELD_SEVERAL),
+    KEY(LASTS, "lasts", "How long it lasts: once or forever"),
+    KEY(COUNT, "count", "Instructions in a row"),
+    KEY(PROBABILITY, "probability", "Of each instruction in a glitch"),
+    KEY(REGISTER, "register", "Registers to strike", FIELD_SEVERAL),
+    KEY(MEMORY, "memory", "A symbol, an address or symbol+offset", FIELD_SEVERAL),
+    KEY(SIZE, "size", "How many bytes"),
+    KEY(BITS, "bits", "Bits to try, one at a time", FIELD_SEVERAL, .example = "0..7"),
+    KEY(MASK, "mask", "Bits to change together", FIELD_SEVERAL),
+    KEY(CUTS, "cuts", "Cuts within each write"),
+    KEY(VOLTS, "volts", "The voltage of a dip"),
+    KEY(FOR, "for", "How long it lasts"),
+    KEY(RAMP, "ramp", "How long each edge takes"),
+    KEY(PART, "part", "An I2C or SPI part"),
+    [THEN] = {"then", &field_fault, THEN * sizeof(void *), .help = "A fault that follows"},
+    {0},
+};
 
 enum { MOST_IN_A_ROW = 1000, MOST_CUTS = 1000, MOST_BYTES = 4096, MOST_COUNTED = 1000000000 };
 enum { USUAL_CUTS = 3, USUAL_DIP_BELOW_RESET_MV = 100 };
@@ -81,18 +102,18 @@ static bool check_keys_suit(const Node *const *keys, FaultKind kind, bool follow
     for (uint32_t key = 0; key < KEYS; key++) {
         if (keys[key] && only_for[key] && !(only_for[key] & BIT(kind))) {
             return node_error(keys[key], error, "'%s' takes no '%s'", kind_names[kind],
-                              key_names[key]);
+                              fault_keys[key].name);
         }
         if (keys[key] && follows && key >= EVERY && key <= HIT) {
             return node_error(keys[key], error,
                               "a fault under 'then' is placed by 'after', not '%s'",
-                              key_names[key]);
+                              fault_keys[key].name);
         }
     }
     for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++) {
         if (keys[rivals[i][0]] && keys[rivals[i][1]]) {
             return node_error(keys[rivals[i][1]], error, "give '%s' or '%s', not both",
-                              key_names[rivals[i][0]], key_names[rivals[i][1]]);
+                              fault_keys[rivals[i][0]].name, fault_keys[rivals[i][1]].name);
         }
     }
     if (follows != (keys[AFTER] != NULL)) {
@@ -456,7 +477,7 @@ static bool take_extent(Plan *plan, const Node *const *keys, FaultRule *rule, GE
 static bool compile(Plan *plan, const Node *node, uint32_t position, FaultRule *rule,
                     GError **error)
 {
-    const Node *keys[KEYS] = {[KIND] = node->kind == NODE_SCALAR ? node : NULL};
+    const Node *keys[KEYS] = {0};
     FaultRule *then = NULL;
     uint32_t kind = 0;
 
@@ -464,7 +485,7 @@ static bool compile(Plan *plan, const Node *node, uint32_t position, FaultRule *
         return node_error(node, error, "more than the limit of %d faults in a run",
                           MOST_FAULTS_IN_A_RUN);
     }
-    if ((!keys[KIND] && !node_take_keys(node, key_names, 1, keys, error)) ||
+    if (!plan_read(plan, fault_keys, node, keys, error) ||
         !argument_choice(plan, keys[KIND], kind_names, "fault", &kind, error)) {
         return false;
     }

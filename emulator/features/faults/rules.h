@@ -2,7 +2,7 @@
 #ifndef FEATURES_FAULTS_RULES_H
 #define FEATURES_FAULTS_RULES_H
 
-#include "emulator/scenario/steps/steps.h"
+#include "emulator/scenario/steps.h"
 
 typedef enum {
     FAULT_SKIP,
@@ -99,7 +99,10 @@ const FaultRule *fault_rule_of_power(const FaultRule *rule);
 
 /* One map of `inject`. */
 bool fault_rule_compile(Plan *plan, const Node *node, FaultRule *rule, GError **error);
-/* The plan owns the result. */
-const FaultPlan *faults_compile(Plan *plan, const Node *node, GError **error);
+extern const Field fault_keys[];
+extern const FieldType field_fault; /* const Node * */
+
+/* NULL unless it is a fault campaign. */
+const FaultPlan *plan_faults(const Plan *plan);
 
 #endif

@@ -373,9 +373,9 @@ bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **err
         .survey = survey,
         .rule = rule,
         .session = session,
-        .faults = plan->faults,
+        .faults = plan_faults(plan),
         /* What follows a fault, another fault or other noise, depends on just when it struck. */
-        .prunes = plan->faults->prunes && BIT(rule->kind) & FAULTS_OF_DATA && !rule->then &&
+        .prunes = plan_faults(plan)->prunes && BIT(rule->kind) & FAULTS_OF_DATA && !rule->then &&
                   plan->trials == 1,
         .is_watching = true,
         .writes = state->write.number,
@@ -386,17 +386,17 @@ bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **err
 
     survey->start = state->instructions;
     survey->start_time = state->now;
-    survey->places = places_new(plan->faults->sources);
+    survey->places = places_new(plan_faults(plan)->sources);
     survey->sites = g_array_new(FALSE, FALSE, sizeof(Site));
     run_golden(&surveyor, plan);
     survey->golden.instructions = state->instructions - survey->start;
     has_passed =
-        !surveyor.excess && golden_keep(&survey->golden, session, plan->faults, surveyor.ending);
+        !surveyor.excess && golden_keep(&survey->golden, session, plan_faults(plan), surveyor.ending);
     if (BIT(rule->kind) & FAULTS_OF_PARTS && !rule->then && !state->part_fault.frames) {
         survey->variants = 0; /* nothing speaks to the part */
     }
     survey->golden.has_tail = has_passed && can_have_tail(&surveyor);
-    run_end(session, plan->faults);
+    run_end(session, plan_faults(plan));
     if (surveyor.excess) {
         return node_error(rule->node, error,
                           "the steps have more than the limit of %s; move their start into "

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "emulator/hw/i2c_tap.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 #include "emulator/util/text.h"
 
@@ -10,11 +10,6 @@
 #define RETRY_TIME (250 * VTIME_US)
 
 enum { MOST_BYTES_READ = 4096 };
-
-typedef struct {
-    bool is_given;
-    uint32_t index;
-} Into;
 
 typedef struct {
     I2cRule rule; /* but for its bytes */
@@ -25,21 +20,10 @@ typedef struct {
     bool must_be_refused;
 } I2cArguments;
 
-static bool take_count(Plan *plan, const Node *node, uint32_t least, uint32_t most, uint32_t *count,
-                       GError **error)
+static bool read_address(FieldSource *source, G_GNUC_UNUSED const Field *field, const Node *node,
+                         void *pattern, GError **error)
 {
-    const char *text = node ? plan_text(plan, node, error) : NULL;
-    uint64_t value = *count;
-
-    if (node && (!text || !parse_count(text, least, most, &value, error))) {
-        return text && node_blame(node, error);
-    }
-    *count = (uint32_t)value;
-    return true;
-}
-
-static bool take_address(Plan *plan, const Node *node, I2cPattern *pattern, GError **error)
-{
+    Plan *plan = plan_of(source);
     const char *text = plan_text(plan, node, error);
     uint64_t address = 0;
 
@@ -52,18 +36,19 @@ static bool take_address(Plan *plan, const Node *node, I2cPattern *pattern, GErr
     if (!parse_count(text, 0, 0x7f, &address, NULL)) {
         return node_error(node, error, "'%.40s' is not a 7-bit address, such as 0x60", text);
     }
-    pattern->address = (uint8_t)address;
+    ((I2cPattern *)pattern)->address = (uint8_t)address;
     return true;
 }
 
 /* Hex digits, with x for any digit. */
-static bool take_pattern(Plan *plan, const Node *node, I2cPattern *pattern, GError **error)
+static bool parse_start(G_GNUC_UNUSED const Field *field, const char *text, void *value,
+                        GError **error)
 {
-    const char *text = node ? plan_text(plan, node, error) : "";
+    I2cPattern *pattern = value;
     const char *at = text;
     uint32_t digits = 0;
 
-    for (; at && *at && digits < 2 * I2C_TAP_PATTERN_BYTES; at++) {
+    for (; *at && digits < 2 * I2C_TAP_PATTERN_BYTES; at++) {
         const uint32_t shift = digits % 2 ? 0 : 4;
         const bool starts_word = at == text || at[-1] == ' ';
 
@@ -79,145 +64,103 @@ static bool take_pattern(Plan *plan, const Node *node, I2cPattern *pattern, GErr
         }
     }
     pattern->size = (uint8_t)(digits / 2);
-    return at && ((!*at && digits % 2 == 0) ||
-                  node_error(node, error,
-                             "'%.40s' is not up to %d pairs of hex digits, with x for any digit",
-                             text, I2C_TAP_PATTERN_BYTES));
+    return (!*at && digits % 2 == 0) ||
+           bad_input(error, "'%.40s' is not up to %d pairs of hex digits, with x for any digit",
+                     text, I2C_TAP_PATTERN_BYTES);
 }
 
-static bool take_into(Plan *plan, const Node *node, Into *into, GError **error)
-{
-    into->is_given = node != NULL;
-    return !node || argument_variable(plan, node, VALUE_BYTES, &into->index, error);
-}
+static const FieldType field_part = {"0x60", .read = read_address};
+static const FieldType field_start = {.parse = parse_start};
 
-static bool take_bytes_to_send(Plan *plan, const Node *bytes, const Node *from, I2cArguments *step,
-                               GError **error)
-{
-    const GString *hex = bytes ? plan_scalar(plan, bytes, error) : NULL;
+#define I2C_KEY(key, kind, member, ...) FIELD(key, kind, I2cArguments, member, __VA_ARGS__)
+#define ADDRESS_KEY                                                                                \
+    I2C_KEY("address", field_part, rule.pattern, "The part's address", FIELD_REQUIRED)
+#define WHEN_KEY                                                                                   \
+    I2C_KEY("when", field_start, rule.pattern, "How the request starts, with xx for any byte")
+#define TIMES_KEY                                                                                  \
+    I2C_KEY("times", field_count, rule.times, "How many times", .least = 1, .most = INT32_MAX)
+#define BYTES_KEYS                                                                                 \
+    I2C_KEY("bytes", field_hex, bytes, "Bytes in hex"),                                            \
+        I2C_KEY("from", field_bytes_expression, from, "An expression")
+#define ANSWER_KEYS                                                                                \
+    I2C_KEY("answer", field_bytes_variable, answer, "The variable for the answer"),                \
+        I2C_KEY("size", field_count, size, "How many bytes of it", .least = 1,                     \
+                .most = MOST_BYTES_READ)
 
-    if (from &&
-        !argument_expression(plan, from, BIT(VALUE_BYTES) | BIT(VALUE_HEX), &step->from, error)) {
-        return false;
+static const Field record_keys[] = {
+    ADDRESS_KEY,
+    WHEN_KEY,
+    I2C_KEY("request", field_bytes_variable, request, "The variable for the request"),
+    ANSWER_KEYS,
+    I2C_KEY("traffic", field_bytes_variable, traffic, "The variable for all that passed"),
+    {0},
+};
+
+static const char *const sides[] = {
+    [I2C_CHANGE_REQUEST] = "request", [I2C_CHANGE_ANSWER] = "answer", NULL};
+
+static const Field change_keys[] = {
+    ADDRESS_KEY,
+    WHEN_KEY,
+    TIMES_KEY,
+    I2C_KEY("in", field_choice, rule.action, "Which side", .choices = sides, .noun = "side"),
+    I2C_KEY("at", field_count, rule.at, "An offset", .most = UINT16_MAX),
+    BYTES_KEYS,
+    {0},
+};
+
+static const Field drop_keys[] = {ADDRESS_KEY, WHEN_KEY, TIMES_KEY, {0}};
+
+static const Field replay_keys[] = {
+    ADDRESS_KEY, BYTES_KEYS,
+    ANSWER_KEYS, I2C_KEY("refused", field_truth, must_be_refused, "Whether it must fail"),
+    {0},
+};
+
+static bool parse_record(G_GNUC_UNUSED Plan *plan, const Node *value, void *arguments,
+                         GError **error)
+{
+    const I2cArguments *step = arguments;
+
+    if (step->size && !step->answer.is_given) {
+        return node_error(node_find(value, "size"), error,
+                          "'size' is that of the 'answer', which is missing");
     }
-    if (!bytes) {
-        return true;
-    }
-    step->bytes =
-        hex ? plan_own(plan, text_unhex(hex->str, hex->len), (GDestroyNotify)g_bytes_unref) : NULL;
-    return hex &&
-           ((step->bytes && g_bytes_get_size(step->bytes)) ||
-            node_error(bytes, error,
-                       "'%.40s' is not pairs of hex digits; a variable's bytes go after 'from'",
-                       hex->str));
+    return node_pairs(value) > 1 ||
+           node_error(value, error, "give 'when', 'request', 'answer' or 'traffic'");
 }
 
-static bool parse_record(Plan *plan, const Node *value, void *arguments, GError **error)
+static bool parse_change(G_GNUC_UNUSED Plan *plan, const Node *value, void *arguments,
+                         GError **error)
 {
-    enum { ADDRESS, WHEN, REQUEST, ANSWER, SIZE, TRAFFIC, KEYS };
-    static const char *const known[] = {"address", "when",    "request", "answer",
-                                        "size",    "traffic", NULL};
-    const Node *keys[KEYS] = {0};
     I2cArguments *step = arguments;
 
-    if (!node_take_keys(value, known, 1, keys, error)) {
-        return false;
-    }
-    if (keys[SIZE] && !keys[ANSWER]) {
-        return node_error(keys[SIZE], error, "'size' is that of the 'answer', which is missing");
-    }
-    if (!keys[WHEN] && !keys[REQUEST] && !keys[ANSWER] && !keys[TRAFFIC]) {
-        return node_error(value, error, "give 'when', 'request', 'answer' or 'traffic'");
-    }
-    return take_address(plan, keys[ADDRESS], &step->rule.pattern, error) &&
-           take_pattern(plan, keys[WHEN], &step->rule.pattern, error) &&
-           take_count(plan, keys[SIZE], 1, MOST_BYTES_READ, &step->size, error) &&
-           take_into(plan, keys[REQUEST], &step->request, error) &&
-           take_into(plan, keys[ANSWER], &step->answer, error) &&
-           take_into(plan, keys[TRAFFIC], &step->traffic, error);
-}
-
-/* The keys that i2c_change and i2c_drop start with. */
-enum { RULE_ADDRESS, RULE_WHEN, RULE_TIMES, RULE_KEYS };
-
-static bool take_rule(Plan *plan, const Node **keys, I2cRule *rule, GError **error)
-{
-    rule->times = I2C_EVERY_TIME;
-    return take_address(plan, keys[RULE_ADDRESS], &rule->pattern, error) &&
-           take_pattern(plan, keys[RULE_WHEN], &rule->pattern, error) &&
-           take_count(plan, keys[RULE_TIMES], 1, INT32_MAX, &rule->times, error);
-}
-
-static bool parse_change(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    enum { IN = RULE_KEYS, AT, BYTES, FROM, KEYS };
-    static const char *const known[] = {"address", "when",  "times", "in",
-                                        "at",      "bytes", "from",  NULL};
-    static const char *const sides[] = {
-        [I2C_CHANGE_REQUEST] = "request", [I2C_CHANGE_ANSWER] = "answer", NULL};
-    const Node *keys[KEYS] = {0};
-    I2cArguments *step = arguments;
-    uint32_t side = 0;
-
-    if (!node_take_keys(value, known, 1, keys, error)) {
-        return false;
-    }
-    if (!keys[IN] || (!keys[BYTES] && !keys[FROM])) {
+    if (!node_find(value, "in") || (!step->bytes && !step->from)) {
         return node_error(value, error,
                           "give 'in: request' or 'in: answer', and 'bytes' or 'from' to put there");
     }
-    if (!argument_choice(plan, keys[IN], sides, "side", &side, error)) {
-        return false;
-    }
-    step->rule.action = side;
-    return take_rule(plan, keys, &step->rule, error) &&
-           take_count(plan, keys[AT], 0, UINT16_MAX, &step->rule.at, error) &&
-           take_bytes_to_send(plan, keys[BYTES], keys[FROM], step, error) &&
-           (!step->bytes || g_bytes_get_size(step->bytes) <= I2C_TAP_CHANGED_BYTES ||
-            node_error(value, error, "a change has up to %d bytes", I2C_TAP_CHANGED_BYTES));
+    step->rule.times = step->rule.times ? step->rule.times : I2C_EVERY_TIME;
+    return !step->bytes || g_bytes_get_size(step->bytes) <= I2C_TAP_CHANGED_BYTES ||
+           node_error(value, error, "a change has up to %d bytes", I2C_TAP_CHANGED_BYTES);
 }
 
-static bool parse_drop(Plan *plan, const Node *value, void *arguments, GError **error)
+static bool parse_drop(G_GNUC_UNUSED Plan *plan, const Node *value, void *arguments,
+                       G_GNUC_UNUSED GError **error)
 {
-    static const char *const known[] = {"address", "when", "times", NULL};
-    const Node *keys[RULE_KEYS] = {0};
-    I2cArguments *step = arguments;
+    I2cRule *rule = &((I2cArguments *)arguments)->rule;
 
-    if (!node_take_keys(value, known, 1, keys, error)) {
-        return false;
-    }
-    step->rule.action = keys[RULE_WHEN] ? I2C_DROP_REQUEST : I2C_CUT_OFF;
-    return take_rule(plan, keys, &step->rule, error);
+    rule->action = node_find(value, "when") ? I2C_DROP_REQUEST : I2C_CUT_OFF;
+    rule->times = rule->times ? rule->times : I2C_EVERY_TIME;
+    return true;
 }
 
-static bool parse_release(Plan *plan, const Node *value, void *arguments, GError **error)
+static bool parse_replay(G_GNUC_UNUSED Plan *plan, const Node *value, void *arguments,
+                         GError **error)
 {
-    return take_address(plan, value, &((I2cArguments *)arguments)->rule.pattern, error);
-}
+    const I2cArguments *step = arguments;
 
-static bool parse_replay(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    enum { ADDRESS, BYTES, FROM, ANSWER, SIZE, REFUSED, KEYS };
-    static const char *const known[] = {"address", "bytes",   "from", "answer",
-                                        "size",    "refused", NULL};
-    static const char *const truths[] = {"false", "true", NULL};
-    const Node *keys[KEYS] = {0};
-    I2cArguments *step = arguments;
-    uint32_t refused = 0;
-
-    if (!node_take_keys(value, known, 1, keys, error) ||
-        (keys[REFUSED] &&
-         !argument_choice(plan, keys[REFUSED], truths, "answer", &refused, error))) {
-        return false;
-    }
-    if (!keys[ANSWER] != !keys[SIZE] || (refused && keys[ANSWER])) {
-        return node_error(value, error, "'answer' and 'size' go together, and not with 'refused'");
-    }
-    step->must_be_refused = refused;
-    return take_address(plan, keys[ADDRESS], &step->rule.pattern, error) &&
-           take_bytes_to_send(plan, keys[BYTES], keys[FROM], step, error) &&
-           take_count(plan, keys[SIZE], 1, MOST_BYTES_READ, &step->size, error) &&
-           take_into(plan, keys[ANSWER], &step->answer, error);
+    return (step->answer.is_given == (step->size > 0) && !(step->must_be_refused && step->size)) ||
+           node_error(value, error, "'answer' and 'size' go together, and not with 'refused'");
 }
 
 static Device *bus_of(Session *session)
@@ -342,7 +285,7 @@ static bool run_rule(Session *session, const Step *step)
 static bool run_release(Session *session, const Step *step)
 {
     i2c_tap_remove_rules(i2c_bus_tap(bus_of(session)),
-                         ((const I2cArguments *)step->arguments)->rule.pattern.address);
+                         ((const I2cPattern *)step->arguments)->address);
     return true;
 }
 
@@ -400,14 +343,23 @@ static bool run_replay(Session *session, const Step *step)
     return bytes != NULL;
 }
 
-const StepType step_i2c_record = {"i2c_record", sizeof(I2cArguments), parse_record,
-                                  run_record,   .needs_power = true,  .waits = true};
-const StepType step_i2c_change = {"i2c_change", sizeof(I2cArguments), parse_change, .run = run_rule,
-                                  .effect = STEP_ATTACKS};
-const StepType step_i2c_drop = {"i2c_drop", sizeof(I2cArguments), parse_drop, .run = run_rule,
-                                .effect = STEP_ATTACKS};
-const StepType step_i2c_release = {"i2c_release", sizeof(I2cArguments), parse_release,
-                                   .run = run_release};
-const StepType step_i2c_replay = {
-    "i2c_replay",        sizeof(I2cArguments), parse_replay,          run_replay,
-    .needs_power = true, .waits = true,        .effect = STEP_ATTACKS};
+static const StepType steps[] = {
+    {STEP("i2c_record", field_map, I2cArguments, "Runs until such a request has passed",
+          .fields = record_keys),
+     .parse = parse_record, .run = run_record, .needs_power = true, .waits = true},
+    {STEP("i2c_change", field_map, I2cArguments, "Overwrites bytes on the bus",
+          .fields = change_keys),
+     .parse = parse_change, .run = run_rule, .effect = STEP_ATTACKS},
+    {STEP("i2c_drop", field_map, I2cArguments, "Keeps such requests from the part",
+          .fields = drop_keys),
+     .parse = parse_drop, .run = run_rule, .effect = STEP_ATTACKS},
+    {STEP("i2c_release", field_part, I2cPattern, "Ends the changes and drops for this address"),
+     .run = run_release},
+    {STEP("i2c_replay", field_map, I2cArguments, "Writes and reads as a second master",
+          .fields = replay_keys),
+     .parse = parse_replay, .run = run_replay, .needs_power = true, .waits = true,
+     .effect = STEP_ATTACKS},
+    {.run = NULL},
+};
+
+const Feature i2c_feature = {.steps = (const StepType *const[]){steps, NULL}};

@@ -5,12 +5,38 @@
 #include "emulator/features/inspect/overflows.h"
 #include "emulator/features/inspect/secrets.h"
 #include "emulator/features/target/subject.h"
-#include "emulator/scenario/feature.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 const char *const check_names[CHECK_KINDS + 1] = {"uninitialised", "stack", "secrets"};
 
-enum { FOR, PUF, SUPPRESS, FAIL, KEYS };
+extern const Feature inspect_feature;
+
+typedef struct {
+    const char *kinds, *puf, *suppress; /* flags */
+    Checks *checks;
+} InspectPlan;
+
+typedef struct {
+    const Node *kinds, *puf, *suppress;
+    bool fails;
+} CheckKeys;
+
+static const Field check_keys[] = {
+    FIELD("for", field_node, CheckKeys, kinds,
+          "What to look for: uninitialised, stack, secrets or all",
+          FIELD_REQUIRED | FIELD_SHORTHAND | FIELD_SEVERAL),
+    FIELD("puf", field_node, CheckKeys, puf, "RAM that may be read unwritten", FIELD_SEVERAL),
+    FIELD("suppress", field_node, CheckKeys, suppress, "A file of findings to leave out",
+          FIELD_SEVERAL),
+    FIELD("fail", field_truth, CheckKeys, fails, "Whether findings fail the trial",
+          .initial = "true"),
+    {0},
+};
+
+const Checks *plan_checks(const Plan *plan)
+{
+    return ((const InspectPlan *)plan_part(plan, &inspect_feature))->checks;
+}
 
 static int32_t choose_check(const char *name, GError **error)
 {
@@ -122,16 +148,16 @@ static bool take_kinds(Plan *plan, const Node *list, Checks *checks, GError **er
         if (kind == CHECK_SECRETS && !subject_of(plan, item, error)) {
             return false;
         }
-        if (kind == CHECK_SECRETS && !names_a_secret(plan->subject)) {
+        if (kind == CHECK_SECRETS && !names_a_secret(plan_subject(plan))) {
             return bad_input(error,
                              "%s: there is no secret to look for; name a seed, the key or their "
                              "cells under 'assets'",
-                             plan->subject->target->document->path);
+                             plan_subject(plan)->target->document->path);
         }
         for (int32_t each = 0; each < CHECK_KINDS; each++) {
             checks->wants[each] |=
-                each == kind ||
-                (kind == CHECK_KINDS && (each != CHECK_SECRETS || names_a_secret(plan->subject)));
+                each == kind || (kind == CHECK_KINDS &&
+                                 (each != CHECK_SECRETS || names_a_secret(plan_subject(plan))));
         }
     }
     return true;
@@ -172,30 +198,24 @@ static bool take_suppressions(Plan *plan, const Node *list, Checks *checks, GErr
 
 static bool take_key(Plan *plan, const Node *node, Checks *checks, GError **error)
 {
-    static const char *const known[] = {"for", "puf", "suppress", "fail", NULL};
-    static const char *const truths[] = {"false", "true", NULL};
-    const Node *keys[KEYS] = {[FOR] = node->kind == NODE_MAP ? NULL : node};
-    uint32_t fails = true;
+    CheckKeys keys = {0};
 
-    if ((!keys[FOR] && !node_take_keys(node, known, FOR + 1, keys, error)) ||
-        (keys[FAIL] && !argument_choice(plan, keys[FAIL], truths, "answer", &fails, error))) {
+    if (!plan_read(plan, check_keys, node, &keys, error)) {
         return false;
     }
-    checks->fails = fails;
-    return take_kinds(plan, keys[FOR], checks, error) &&
-           take_regions(plan, keys[PUF], checks, error) &&
-           take_suppressions(plan, keys[SUPPRESS], checks, error);
+    checks->fails = keys.fails;
+    return take_kinds(plan, keys.kinds, checks, error) &&
+           take_regions(plan, keys.puf, checks, error) &&
+           take_suppressions(plan, keys.suppress, checks, error);
 }
 
-static bool take_flags(Plan *plan, const Settings *flags, Checks *checks, GError **error)
+static bool take_flags(Plan *plan, const InspectPlan *flags, Checks *checks, GError **error)
 {
-    const char *kinds = settings_get(flags, "check");
-    const char *puf = settings_get(flags, "puf");
-    const char *suppress = settings_get(flags, "suppress");
-
-    return (!kinds || take_kinds(plan, node_of_flag(plan, "--check", kinds), checks, error)) &&
-           (!puf || take_regions(plan, node_of_flag(plan, "--puf", puf), checks, error)) &&
-           (!suppress || suppressions_read(suppress, checks->suppressions, error));
+    return (!flags->kinds ||
+            take_kinds(plan, node_of_flag(plan, "--check", flags->kinds), checks, error)) &&
+           (!flags->puf ||
+            take_regions(plan, node_of_flag(plan, "--puf", flags->puf), checks, error)) &&
+           (!flags->suppress || suppressions_read(flags->suppress, checks->suppressions, error));
 }
 
 static bool covers_sram(const GArray *ranges, uint32_t sram_size)
@@ -216,7 +236,7 @@ static bool covers_sram(const GArray *ranges, uint32_t sram_size)
 /* A scenario may still flash firmware with symbols, so there the inspector decides, at the end. */
 static bool can_fail(const Plan *plan, const Checks *checks, GError **error)
 {
-    const bool is_scenario = plan->folder != NULL;
+    const bool is_scenario = plan->compiler.folder != NULL;
     bool has_symbols = false;
 
     for (guint i = 0; i < plan->firmware->len; i++) {
@@ -230,15 +250,42 @@ static bool can_fail(const Plan *plan, const Checks *checks, GError **error)
            bad_input(error, "'puf' covers all of RAM, so no read could be found uninitialised");
 }
 
-bool checks_compile(Plan *plan, const Node *node, const Overrides *overrides, GError **error)
+static bool choose_unicorn(const Overrides *overrides, BoardConfig *config, GError **error)
 {
+    const char *chosen = settings_get(overrides->options, "engine");
+
+    if (chosen && !text_same(chosen, "unicorn")) {
+        return bad_input(error, "checks need the engine unicorn, and not %s", chosen);
+    }
+    return config_set(config, "engine", "unicorn", error) ||
+           error_within(error, "checks need the engine unicorn; ");
+}
+
+static bool configure(const Overrides *overrides, BoardConfig *config, GError **error)
+{
+    return !settings_get(overrides->features, "check") || choose_unicorn(overrides, config, error);
+}
+
+static void search_secrets(Session *session, GBytes *const values[ASSETS])
+{
+    if (inspector_of(session) && inspector_of(session)->writers) {
+        secrets_search(inspector_of(session), values);
+    }
+}
+
+static bool compile(Plan *plan, const Scenario *scenario, GError **error)
+{
+    InspectPlan *own = plan_part(plan, &inspect_feature);
+    const Node *node = scenario_key(scenario, "check");
     Checks *checks = NULL;
 
-    if (!node && !settings_get(overrides->checks, "check")) {
-        return !overrides->checks->len || bad_input(error, "--%s goes with --check",
-                                                    (const char *)overrides->checks->pdata[0]);
+    if (!node && !own->kinds) {
+        return (!own->puf && !own->suppress) ||
+               bad_input(error, "--%s goes with --check", own->puf ? "puf" : "suppress");
     }
-    plan->checks = checks = plan_own(plan, g_new0(Checks, 1), g_free);
+    own->checks = checks = plan_own(plan, g_new0(Checks, 1), g_free);
+    plan->uses_source_lines = true; /* for suppressions */
+    target_set_boot_listener(plan, search_secrets);
     checks->fails = true;
     checks->line = node ? node->line : 1;
     checks->puf =
@@ -246,24 +293,35 @@ bool checks_compile(Plan *plan, const Node *node, const Overrides *overrides, GE
     checks->suppressions = plan_own(plan, g_array_new(FALSE, FALSE, sizeof(Suppression)),
                                     (GDestroyNotify)g_array_unref);
     g_array_set_clear_func(checks->suppressions, suppression_clear);
-    for (AssetId id = 0; plan->subject && id < ASSETS_TO_NAME; id++) {
+    for (AssetId id = 0; plan_subject(plan) && id < ASSETS_TO_NAME; id++) {
         if (asset_is_cells(id) || id == ASSET_MARKER) {
-            add_region(checks, &plan->subject->assets[id]);
+            add_region(checks, &plan_subject(plan)->assets[id]);
         }
     }
-    return overrides_choose_unicorn(overrides, &plan->config, error) &&
-           (!node || take_key(plan, node, checks, error)) &&
-           take_flags(plan, overrides->checks, checks, error) && can_fail(plan, checks, error);
+    return choose_unicorn(scenario->overrides, &plan->config, error) &&
+           (!node || take_key(plan, node, checks, error)) && take_flags(plan, own, checks, error) &&
+           can_fail(plan, checks, error);
 }
 
-typedef struct {
-    const char *kinds, *puf, *suppress;
-} InspectPlan;
+static void attach(Session *session, const Plan *plan)
+{
+    if (plan_checks(plan)) {
+        inspector_start(session, plan_checks(plan));
+        inspector_attach(session);
+    }
+}
+
+static void judge(Session *session, const Plan *plan)
+{
+    if (plan_checks(plan)) {
+        inspector_judge(inspector_of(session));
+    }
+}
 
 static const Field options[] = {
-    FIELD("check", field_text, InspectPlan, kinds,
-          "Look for: uninitialised, stack, secrets or all; findings fail", FIELD_SEVERAL,
-          .example = "LIST"),
+    FIELD("check", field_text, InspectPlan, kinds, "Findings to look for, which fail the run",
+          FIELD_SEVERAL, .example = "LIST",
+          .choices = (const char *const[]){"uninitialised", "stack", "secrets", "all", NULL}),
     FIELD("puf", field_text, InspectPlan, puf,
           "RAM that may be read unwritten, as symbols or ADDRESS:SIZE", FIELD_SEVERAL,
           .example = "LIST"),
@@ -272,4 +330,13 @@ static const Field options[] = {
     {0},
 };
 
-const Feature inspect_feature = {sizeof(InspectPlan), .options = options};
+const Feature inspect_feature = {
+    sizeof(InspectPlan),
+    .options = options,
+    .keys = (const Field[]){FILE_KEY("check", field_map, "Looks for defects", .fields = check_keys),
+                            {0}},
+    .configure = configure,
+    .compile[AFTER_BOARD] = compile,
+    .attach = attach,
+    .judge = judge,
+};

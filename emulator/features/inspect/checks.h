@@ -28,9 +28,8 @@ typedef struct Checks {
     GArray *suppressions;
 } Checks;
 
-/* `node` may be NULL. It leaves the plan with no checks if none is asked for, and else with the
- * engine that they need. */
-bool checks_compile(Plan *plan, const Node *node, const Overrides *overrides, GError **error);
+/* NULL if none is asked for. */
+const Checks *plan_checks(const Plan *plan);
 
 /* Appends those in a file. */
 bool suppressions_read(const char *path, GArray *suppressions, GError **error);

@@ -149,7 +149,7 @@ static void on_sram_sent(SramListener *self, uint32_t offset, uint32_t size, con
     }
 }
 
-Inspector *inspector_new(Session *session, const Checks *checks)
+static Inspector *inspector_new(Session *session, const Checks *checks)
 {
     Inspector *inspector = g_new(Inspector, 1);
     const MemorySpec *sram = machine_memory(session->board->machine, MEMORY_SRAM);
@@ -172,8 +172,9 @@ Inspector *inspector_new(Session *session, const Checks *checks)
     return inspector;
 }
 
-Inspector *inspector_copy(const Inspector *inspector)
+static void *inspector_copy(const void *state)
 {
+    const Inspector *inspector = state;
     Inspector *copy = g_memdup2(inspector, sizeof *inspector);
 
     calls_copy(&copy->calls, &inspector->calls);
@@ -185,7 +186,7 @@ Inspector *inspector_copy(const Inspector *inspector)
     return copy;
 }
 
-void inspector_free(Inspector *inspector)
+static void inspector_free(Inspector *inspector)
 {
     calls_clear(&inspector->calls);
     g_array_unref(inspector->defects.all);
@@ -198,7 +199,7 @@ void inspector_free(Inspector *inspector)
 
 void inspector_attach(Session *session)
 {
-    Inspector *inspector = session->state.inspector;
+    Inspector *inspector = inspector_of(session);
 
     session->board->sram_listener = inspector ? &inspector->sram_listener : NULL;
     if (session->system.engine->set_listener) {
@@ -206,8 +207,10 @@ void inspector_attach(Session *session)
     }
 }
 
-void inspector_forget_code(Inspector *inspector)
+static void inspector_forget_code(void *state)
 {
+    Inspector *inspector = state;
+
     if (inspector->unwritten) {
         unwritten_forget_code(inspector->unwritten);
     }
@@ -221,6 +224,22 @@ void inspector_forget_code(Inspector *inspector)
     if (inspector->trace) {
         trace_forget_code(inspector->trace);
     }
+}
+
+static const Extension extension = {inspector_copy, (GDestroyNotify)inspector_free,
+                                    inspector_attach, .code_changed = inspector_forget_code};
+
+Inspector *inspector_of(const Session *session)
+{
+    return session_extension(session, &extension);
+}
+
+Inspector *inspector_start(Session *session, const Checks *checks)
+{
+    if (!inspector_of(session)) {
+        session_extend(session, &extension, inspector_new(session, checks));
+    }
+    return inspector_of(session);
 }
 
 /* Why having no findings would prove nothing, or NULL. */

@@ -27,13 +27,12 @@ typedef struct Inspector {
 } Inspector;
 
 /* For a board that has not been powered, on an engine that takes a listener. */
-Inspector *inspector_new(Session *session, const Checks *checks);
-Inspector *inspector_copy(const Inspector *inspector);
-void inspector_free(Inspector *inspector);
+/* NULL if it has none. */
+Inspector *inspector_of(const Session *session);
+/* The same, but makes one if there is none. */
+Inspector *inspector_start(Session *session, const Checks *checks);
 /* Makes the session's own inspector, or none, the one that is told. */
 void inspector_attach(Session *session);
-/* Other firmware has been loaded. */
-void inspector_forget_code(Inspector *inspector);
 
 /* The offset of an access in SRAM, through its alias too; false if it lies elsewhere. */
 static inline bool inspector_in_sram(const Inspector *inspector, const CpuAccess *access,

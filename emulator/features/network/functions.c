@@ -1,8 +1,8 @@
 /* For taking signed messages apart, and putting them together again. */
 #include <string.h>
 
-#include "emulator/features/attack/functions.h"
 #include "emulator/features/network/signed.h"
+#include "emulator/scenario/expr/expr.h"
 #include "emulator/util/error.h"
 
 enum { LONGEST_TEXT = 16 << 20 };
@@ -21,7 +21,7 @@ static bool give_text(const char *text, Value *result)
     return true;
 }
 
-bool call_base64url(const Value *arguments, Value *result, G_GNUC_UNUSED GError **error)
+static bool call_base64url(const Value *arguments, Value *result, G_GNUC_UNUSED GError **error)
 {
     size_t size = 0;
     const char *bytes = value_chars(&arguments[0], &size);
@@ -30,7 +30,7 @@ bool call_base64url(const Value *arguments, Value *result, G_GNUC_UNUSED GError 
     return give_text(text, result);
 }
 
-bool call_from_base64url(const Value *arguments, Value *result, GError **error)
+static bool call_from_base64url(const Value *arguments, Value *result, GError **error)
 {
     g_autofree char *text = string_of(&arguments[0]);
     GBytes *bytes = base64url_decode(text, strlen(text));
@@ -39,7 +39,7 @@ bool call_from_base64url(const Value *arguments, Value *result, GError **error)
     return bytes || bad_input(error, "that is not base64url");
 }
 
-bool call_field(const Value *arguments, Value *result, GError **error)
+static bool call_field(const Value *arguments, Value *result, GError **error)
 {
     g_autofree char *text = string_of(&arguments[0]);
     g_autofree char *separator = string_of(&arguments[1]);
@@ -51,7 +51,7 @@ bool call_field(const Value *arguments, Value *result, GError **error)
                : bad_input(error, "there are %u fields, counted from 0", count);
 }
 
-bool call_replace(const Value *arguments, Value *result, GError **error)
+static bool call_replace(const Value *arguments, Value *result, GError **error)
 {
     g_autofree char *source = string_of(&arguments[0]);
     g_autofree char *old = string_of(&arguments[1]);
@@ -66,7 +66,7 @@ bool call_replace(const Value *arguments, Value *result, GError **error)
                : bad_input(error, "what is to be replaced is not there");
 }
 
-bool call_public_key(const Value *arguments, Value *result, GError **error)
+static bool call_public_key(const Value *arguments, Value *result, GError **error)
 {
     g_autoptr(GBytes) private_key = value_to_bytes(&arguments[0], error);
     uint8_t key[ES256_PAIR];
@@ -77,7 +77,7 @@ bool call_public_key(const Value *arguments, Value *result, GError **error)
     return private_key != NULL;
 }
 
-bool call_recover_key(const Value *arguments, Value *result, GError **error)
+static bool call_recover_key(const Value *arguments, Value *result, GError **error)
 {
     g_autofree char *first_text = string_of(&arguments[0]);
     g_autofree char *second_text = string_of(&arguments[1]);
@@ -91,3 +91,43 @@ bool call_recover_key(const Value *arguments, Value *result, GError **error)
     *result = value_data(VALUE_BYTES, key, es256_recover(&first, &second, key) ? sizeof key : 0);
     return true;
 }
+
+const Function network_functions[] = {
+    {"base64url",
+     "base64url(text or bytes)",
+     1,
+     {TAKES_TEXT | TAKES_BYTES},
+     VALUE_TEXT,
+     OP_CALL,
+     call_base64url},
+    {"from_base64url",
+     "from_base64url(text)",
+     1,
+     {TAKES_TEXT},
+     VALUE_TEXT,
+     OP_CALL,
+     call_from_base64url},
+    {"field",
+     "field(text, separator, index)",
+     3,
+     {TAKES_TEXT, TAKES_TEXT, TAKES_NUMBER},
+     VALUE_TEXT,
+     OP_CALL,
+     call_field},
+    {"replace",
+     "replace(text, old, new)",
+     3,
+     {TAKES_TEXT, TAKES_TEXT, TAKES_TEXT},
+     VALUE_TEXT,
+     OP_CALL,
+     call_replace},
+    {"public_key", "public_key(bytes)", 1, {TAKES_SEQUENCE}, VALUE_BYTES, OP_CALL, call_public_key},
+    {"recover_key",
+     "recover_key(text, text)",
+     2,
+     {TAKES_TEXT, TAKES_TEXT},
+     VALUE_BYTES,
+     OP_CALL,
+     call_recover_key},
+    {0},
+};

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t replayed;
     Verifier verifier;
     bool verifies, is_down;
+    bool is_awaited; /* by a step, for which a message then counts as a match */
 
     /* The guest's confirmable message of this boot that is still unanswered, or NULL, and the
      * verifier's decision on it, which also holds for a retransmission. */

@@ -1,9 +1,8 @@
 /* broker, expect_coap and send_coap. */
 #include <string.h>
 
-#include "emulator/scenario/steps/arguments.h"
-
-#define TEXT_OR_BYTES (BIT(VALUE_TEXT) | BIT(VALUE_BYTES) | BIT(VALUE_HEX))
+#include "emulator/features/network/feature.h"
+#include "emulator/scenario/arguments.h"
 
 typedef enum {
     BROKER_OPEN,
@@ -21,31 +20,30 @@ typedef struct {
     const GArray *recording;
 } BrokerArguments;
 
-static Network *network_of(Session *session)
-{
-    if (!session->state.network) {
-        session->state.network = network_new((Upstream){0});
-    }
-    return session->state.network;
-}
-
 static bool take_recording(Plan *plan, const Node *node, BrokerArguments *broker, GError **error)
 {
     const char *name = plan_text(plan, node, error);
     g_autofree char *path = name ? plan_path(plan, name) : NULL;
 
     /* --bridge wins, so that one scenario both makes its recording and plays it. */
-    if (!path || plan->upstream.broker || plan->upstream.recording) {
+    if (!path || plan_upstream(plan)->broker || plan_upstream(plan)->recording) {
         return path != NULL;
     }
     broker->recording = plan_own(plan, exchanges_read(path, error), (GDestroyNotify)g_array_unref);
     return broker->recording || node_blame(node, error);
 }
 
+enum { TRUST, THRESHOLD, REPLAY, KEYS };
+
+static const Field broker_keys[] = {
+    KEY(TRUST, "trust", "An identity to accept"),
+    KEY(THRESHOLD, "threshold", "The longest jump in numbers"),
+    KEY(REPLAY, "replay", "A recording to answer from"),
+    {0},
+};
+
 static bool parse_broker(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { TRUST, THRESHOLD, REPLAY, KEYS };
-    static const char *const known[] = {"trust", "threshold", "replay", NULL};
     static const char *const actions[] = {"open", "verify", "forget", "down", "up", NULL};
     const Node *keys[KEYS] = {0};
     BrokerArguments *broker = arguments;
@@ -54,9 +52,9 @@ static bool parse_broker(Plan *plan, const Node *value, void *arguments, GError 
         return argument_choice(plan, value, actions, "action", &broker->action, error);
     }
     broker->action = BROKER_SET;
-    return node_take_keys(value, known, 0, keys, error) &&
+    return plan_read(plan, broker_keys, value, keys, error) &&
            (!keys[TRUST] ||
-            argument_expression(plan, keys[TRUST], TEXT_OR_BYTES, &broker->trusted, error)) &&
+            argument_expression(plan, keys[TRUST], TAKES_SEQUENCE, &broker->trusted, error)) &&
            (!keys[THRESHOLD] ||
             argument_count(plan, keys[THRESHOLD], UINT32_MAX, &broker->threshold, error)) &&
            (!keys[REPLAY] || take_recording(plan, keys[REPLAY], broker, error));
@@ -77,7 +75,7 @@ static bool trust(Session *session, const Expr *expr)
 static bool run_broker(Session *session, const Step *step)
 {
     const BrokerArguments *broker = step->arguments;
-    Network *network = network_of(session);
+    Network *network = network_start(session, (Upstream){0});
 
     if (broker->action <= BROKER_VERIFY) {
         network->verifies = broker->action == BROKER_VERIFY;
@@ -96,35 +94,36 @@ static bool run_broker(Session *session, const Step *step)
 }
 
 enum {
-    FIELD_MESSAGE,
-    FIELD_PATH,
-    FIELD_PAYLOAD,
-    FIELD_VERDICT,
-    FIELD_SEQUENCE,
-    FIELD_CONFIRMABLE,
-    FIELDS
+    RESULT_MESSAGE,
+    RESULT_PATH,
+    RESULT_PAYLOAD,
+    RESULT_VERDICT,
+    RESULT_SEQUENCE,
+    RESULT_CONFIRMABLE,
+    RESULTS
 };
 
 typedef struct {
     Pattern *path;                 /* expect_coap */
     const Expr *message, *payload; /* send_coap */
-    uint32_t fields[FIELDS];
+    const Node *into;
+    uint32_t fields[RESULTS];
 } MessageArguments;
 
-static bool declare_fields(Plan *plan, const Node *name, MessageArguments *parsed, GError **error)
+static bool declare_fields(Plan *plan, MessageArguments *parsed, GError **error)
 {
     static const struct {
         const char *name;
         ValueType type;
-    } fields[FIELDS] = {
+    } fields[RESULTS] = {
         {"message", VALUE_BYTES}, {"path", VALUE_TEXT},       {"payload", VALUE_TEXT},
         {"verdict", VALUE_TEXT},  {"sequence", VALUE_NUMBER}, {"confirmable", VALUE_TRUTH},
     };
     bool is_sound = true;
 
-    for (uint32_t i = 0; is_sound && i < FIELDS; i++) {
-        is_sound =
-            argument_field(plan, name, fields[i].name, fields[i].type, &parsed->fields[i], error);
+    for (uint32_t i = 0; is_sound && i < RESULTS; i++) {
+        is_sound = argument_field(plan, parsed->into, fields[i].name, fields[i].type,
+                                  &parsed->fields[i], error);
     }
     return is_sound;
 }
@@ -132,7 +131,7 @@ static bool declare_fields(Plan *plan, const Node *name, MessageArguments *parse
 static void set_fields(Session *session, const MessageArguments *parsed, const Delivery *delivery)
 {
     const Datagram *datagram = delivery->datagram;
-    const Value values[FIELDS] = {
+    const Value values[RESULTS] = {
         {.type = VALUE_BYTES, .data = g_bytes_ref(datagram->bytes)},
         value_data(VALUE_TEXT, datagram->path, strlen(datagram->path)),
         {.type = VALUE_TEXT, .data = g_bytes_ref(datagram->payload)},
@@ -141,27 +140,28 @@ static void set_fields(Session *session, const MessageArguments *parsed, const D
         value_truth(datagram->type == DATAGRAM_CON),
     };
 
-    for (uint32_t i = 0; i < FIELDS; i++) {
+    for (uint32_t i = 0; i < RESULTS; i++) {
         values_set(session->state.variables, parsed->fields[i], values[i]);
     }
 }
 
-static bool parse_expect(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    enum { INTO, PATH, KEYS };
-    static const char *const known[] = {"into", "path", NULL};
-    const Node *keys[KEYS] = {[INTO] = value->kind == NODE_SCALAR ? value : NULL};
-    MessageArguments *expect = arguments;
+static const Field expect_keys[] = {
+    FIELD("into", field_node, MessageArguments, into, "The name for its results",
+          FIELD_REQUIRED | FIELD_SHORTHAND),
+    FIELD("path", field_pattern, MessageArguments, path, "A pattern"),
+    {0},
+};
 
-    return (keys[INTO] || node_take_keys(value, known, 1, keys, error)) &&
-           (!keys[PATH] || argument_pattern(plan, keys[PATH], &expect->path, error)) &&
-           declare_fields(plan, keys[INTO], expect, error);
+static bool parse_expect(Plan *plan, G_GNUC_UNUSED const Node *value, void *arguments,
+                         GError **error)
+{
+    return declare_fields(plan, arguments, error);
 }
 
 /* Drops those before it. */
 static bool take_unread(Session *session, const MessageArguments *expect)
 {
-    GArray *unread = network_of(session)->unread;
+    GArray *unread = network_start(session, (Upstream){0})->unread;
     bool is_taken = false;
 
     while (!is_taken && unread->len) {
@@ -185,9 +185,9 @@ static bool run_expect(Session *session, const Step *step)
     while (!take_unread(session, step->arguments)) {
         Outcome outcome = OUTCOME_PAUSED;
 
-        session->awaits_message = true;
+        network_of(session)->is_awaited = true;
         outcome = session_wait(session, deadline, 0);
-        session->awaits_message = false;
+        network_of(session)->is_awaited = false;
         if (outcome != OUTCOME_MATCHED) {
             return session_fail_with(session, g_strdup("a CoAP message"), outcome, step->within);
         }
@@ -195,20 +195,22 @@ static bool run_expect(Session *session, const Step *step)
     return true;
 }
 
+static const Field send_keys[] = {
+    FIELD("message", field_bytes_expression, MessageArguments, message, "One that the guest sent",
+          FIELD_REQUIRED),
+    FIELD("into", field_node, MessageArguments, into, "The name for its results", FIELD_REQUIRED),
+    FIELD("payload", field_own, MessageArguments, payload, "In place of that one's"),
+    {0},
+};
+
 static bool parse_send(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { MESSAGE, INTO, PAYLOAD, KEYS };
-    static const char *const known[] = {"message", "into", "payload", NULL};
-    const Node *keys[KEYS] = {0};
+    const Node *payload = node_find(value, "payload");
     MessageArguments *send = arguments;
 
-    return node_take_keys(value, known, INTO + 1, keys, error) &&
-           argument_expression(plan, keys[MESSAGE], BIT(VALUE_BYTES) | BIT(VALUE_HEX),
-                               &send->message, error) &&
-           (!keys[PAYLOAD] ||
-            argument_expression(plan, keys[PAYLOAD], BIT(VALUE_TEXT) | BIT(VALUE_BYTES),
-                                &send->payload, error)) &&
-           declare_fields(plan, keys[INTO], send, error);
+    return (!payload ||
+            argument_expression(plan, payload, TAKES_TEXT | TAKES_BYTES, &send->payload, error)) &&
+           declare_fields(plan, send, error);
 }
 
 static bool run_send(Session *session, const Step *step)
@@ -232,15 +234,23 @@ static bool run_send(Session *session, const Step *step)
                     DATAGRAM_MOST_BYTES);
         return session_script_error(session, error);
     }
-    delivery = network_inject(network_of(session), session->board, changed, session->on_exchange);
+    delivery = network_inject(network_start(session, (Upstream){0}), session->board, changed,
+                              exchange_listener);
     set_fields(session, send, &delivery);
     datagram_unref(delivery.datagram);
     return true;
 }
 
-const StepType step_broker = {"broker", sizeof(BrokerArguments), parse_broker, .run = run_broker,
-                              .effect = STEP_ACTS};
-const StepType step_expect_coap = {"expect_coap", sizeof(MessageArguments), parse_expect,
-                                   run_expect,    .needs_power = true,      .waits = true};
-const StepType step_send_coap = {"send_coap", sizeof(MessageArguments), parse_send, .run = run_send,
-                                 .effect = STEP_ACTS};
+const StepType network_steps[] = {
+    {STEP("broker", field_own, BrokerArguments,
+          "Sets what the CoAP broker does: also open, verify, forget, down or up",
+          .example = "verify", .fields = broker_keys),
+     .parse = parse_broker, .run = run_broker, .effect = STEP_ACTS},
+    {STEP("expect_coap", field_map, MessageArguments, "Waits for the guest's next message",
+          .fields = expect_keys),
+     .parse = parse_expect, .run = run_expect, .needs_power = true, .waits = true},
+    {STEP("send_coap", field_map, MessageArguments, "Sends an attacker's message",
+          .fields = send_keys),
+     .parse = parse_send, .run = run_send, .effect = STEP_ACTS},
+    {.run = NULL},
+};

@@ -3,17 +3,40 @@
 #include <string.h>
 
 #include "emulator/cpu/access.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 
 enum { LARGEST_ASSET = 1 << 20, WORD = 4, VECTOR_BYTES = 64 };
 
+// clang-format off
+#define NAMED_ASSETS(EACH)                                                                         \
+    EACH(SEED, "seed") EACH(SECURE_SEED, "secure_seed") EACH(NONCE, "nonce") EACH(KEY, "key")      \
+    EACH(IDENTITY, "identity") EACH(MARKER, "marker") EACH(HELPER, "helper")                       \
+    EACH(SEED_CELLS, "seed_cells") EACH(SECURE_CELLS, "secure_cells") EACH(KEY_CELLS, "key_cells")
+#define AS_NAME(id, name) name,
+#define AS_KEY(id, name) KEY(ASSET_##id, name, "Where it is to be seen: also a symbol, " \
+                             "ADDRESS:SIZE or none", .example = "none", .fields = asset_keys),
+
 const char *const asset_names[ASSETS + 1] = {
-    "seed",       "secure_seed",  "nonce",     "key",       "identity",   "marker", "helper",
-    "seed_cells", "secure_cells", "key_cells", "best_seed", "best_cells", "ram",    "vectors",
+    NAMED_ASSETS(AS_NAME) "best_seed", "best_cells", "ram", "vectors",
 };
+// clang-format on
 
 enum { AT, SIZE, MEMORY, WHEN, CONSOLE, FORMAT, KEYS };
+
+static const char *const formats[] = {"hex", "decimal", "text", NULL};
+
+static const Field asset_keys[] = {
+    KEY(AT, "at", "A symbol, an address or symbol+offset"),
+    KEY(SIZE, "size", "How many bytes"),
+    KEY(MEMORY, "memory", "An external memory, into which `at` is an offset"),
+    KEY(WHEN, "when", "Looks as the CPU gets to this symbol or address", .example = "main"),
+    KEY(CONSOLE, "console", "A pattern whose first group it is"),
+    KEY(FORMAT, "format", "How it is printed", .choices = formats),
+    {0},
+};
+
+const Field asset_list_keys[] = {NAMED_ASSETS(AS_KEY){0}};
 
 static bool take_address(Plan *plan, const Node *node, uint32_t *resolved, uint32_t *size,
                          GError **error)
@@ -81,8 +104,6 @@ static bool take_place(Plan *plan, const Node **keys, Asset *asset, GError **err
 
 static bool take_console(Plan *plan, const Node **keys, Asset *asset, GError **error)
 {
-    static const char *const formats[] = {"hex", "decimal", "text", NULL};
-
     return argument_pattern(plan, keys[CONSOLE], &asset->pattern, error) &&
            (!keys[FORMAT] ||
             argument_choice(plan, keys[FORMAT], formats, "format", &asset->spelling, error));
@@ -106,10 +127,9 @@ static bool take_short_form(Plan *plan, const Node *node, Asset *asset, GError *
 
 static bool take_long_form(Plan *plan, const Node *node, AssetId id, Asset *asset, GError **error)
 {
-    static const char *const known[] = {"at", "size", "memory", "when", "console", "format", NULL};
     const Node *keys[KEYS] = {0};
 
-    if (!node_take_keys(node, known, 0, keys, error)) {
+    if (!plan_read(plan, asset_keys, node, keys, error)) {
         return false;
     }
     if (!keys[AT] == !keys[CONSOLE] ||
@@ -185,11 +205,9 @@ static const Node *node_of_setting(Plan *plan, const char *value)
 bool assets_compile(Plan *plan, const Node *map, const Settings *set, Asset assets[ASSETS],
                     GError **error)
 {
-    const char *known[ASSETS_TO_NAME + 1] = {0};
     const Node *nodes[ASSETS_TO_NAME] = {0};
 
-    memcpy(known, asset_names, ASSETS_TO_NAME * sizeof *known);
-    if (!node_take_keys(map, known, 0, nodes, error)) {
+    if (!plan_read(plan, asset_list_keys, map, nodes, error)) {
         return false;
     }
     for (AssetId id = 0; id < ASSETS_TO_NAME; id++) {

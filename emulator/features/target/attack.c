@@ -3,7 +3,22 @@
 #include <string.h>
 
 #include "emulator/features/target/subject.h"
-#include "emulator/util/error.h"
+#include "emulator/scenario/arguments.h"
+
+static const char *const physics[] = {"cells", "retention", "ramp", "aging", NULL};
+
+enum { THREAT, MITIGATION, ASSUMES, RESTS_ON, MACHINES, NEEDS, MAP, KEYS };
+
+const Field attack_keys[] = {
+    KEY(THREAT, "threat", "The threat that it tries", FIELD_REQUIRED, .choices = threat_ids),
+    KEY(MITIGATION, "mitigation", "What would stop it", FIELD_REQUIRED),
+    KEY(ASSUMES, "assumes", "What it takes for granted, in words"),
+    KEY(RESTS_ON, "rests_on", "Physics that it rests on", FIELD_SEVERAL, .choices = physics),
+    KEY(MACHINES, "machines", "The boards that it is for", FIELD_SEVERAL),
+    KEY(NEEDS, "needs", "An asset, code, standby or NAME=VALUE", FIELD_SEVERAL),
+    KEY(MAP, "map", "Two axes of the sweep", FIELD_LIST),
+    {0},
+};
 
 static bool check_need(const Node *need, GError **error)
 {
@@ -26,8 +41,6 @@ static bool check_need(const Node *need, GError **error)
 
 static bool check_lists(Attack *attack, const Node *rests_on, GError **error)
 {
-    static const char *const physics[] = {"cells", "retention", "ramp", "aging", NULL};
-
     for (uint32_t i = 0; rests_on && i < node_list_length(rests_on); i++) {
         const int32_t part =
             text_choose(node_list_item(rests_on, i)->text->str, physics, "physics", error);
@@ -53,13 +66,10 @@ static bool check_lists(Attack *attack, const Node *rests_on, GError **error)
 
 bool attack_parse(const Node *node, Attack *attack, GError **error)
 {
-    enum { THREAT, MITIGATION, ASSUMES, RESTS_ON, MACHINES, NEEDS, MAP, KEYS };
-    static const char *const known[] = {"threat",   "mitigation", "assumes", "rests_on",
-                                        "machines", "needs",      "map",     NULL};
     const Node *keys[KEYS] = {0};
     int32_t threat = 0;
 
-    if (!node_take_keys(node, known, MITIGATION + 1, keys, error) ||
+    if (!fields_read(NULL, attack_keys, node, keys, error) ||
         !node_require(keys[MITIGATION], NODE_SCALAR, error)) {
         return false;
     }
@@ -112,14 +122,14 @@ static AttackFit fit_of_need(const Plan *plan, const char *need, char **reason)
         return ATTACK_LACKS;
     }
     if (text_same(need, "code")) {
-        *reason = plan->subject->has_code ? NULL : g_strdup("the target gives no 'code'");
+        *reason = plan_subject(plan)->has_code ? NULL : g_strdup("the target gives no 'code'");
         return *reason ? ATTACK_LACKS : ATTACK_CAN_RUN;
     }
     if (text_same(need, "standby")) {
-        *reason = plan->subject->wakes ? NULL : g_strdup("its cold boots are not wakes");
+        *reason = plan_subject(plan)->wakes ? NULL : g_strdup("its cold boots are not wakes");
         return *reason ? ATTACK_HAS_NO_OBJECT : ATTACK_CAN_RUN;
     }
-    return fit_of_assets(plan->subject, need, reason);
+    return fit_of_assets(plan_subject(plan), need, reason);
 }
 
 AttackFit attack_fit(const Attack *attack, const Plan *plan, char **reason)

@@ -2,7 +2,7 @@
 #ifndef FEATURES_TARGET_ATTACK_H
 #define FEATURES_TARGET_ATTACK_H
 
-#include "emulator/util/document.h"
+#include "emulator/scenario/plan.h"
 
 /* The parts of the SRAM model that a result can rest on. */
 typedef enum { PHYSICS_CELLS, PHYSICS_RETENTION, PHYSICS_RAMP, PHYSICS_AGING } Physics;
@@ -17,6 +17,10 @@ typedef struct {
     const Node *map; /* two axes of the sweep: its rows, and its columns */
 } Attack;
 
+extern const Field attack_keys[];
+
+/* NULL if it is no attack. */
+const Attack *scenario_attack(const Scenario *scenario);
 bool attack_parse(const Node *node, Attack *attack, GError **error);
 
 typedef enum {
@@ -26,8 +30,7 @@ typedef enum {
     ATTACK_IS_FOREIGN,    /* it is for other machines */
 } AttackFit;
 
-struct Plan;
 /* Sets `reason` unless it can run. */
-AttackFit attack_fit(const Attack *attack, const struct Plan *plan, char **reason);
+AttackFit attack_fit(const Attack *attack, const Plan *plan, char **reason);
 
 #endif

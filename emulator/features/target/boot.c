@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "emulator/features/inspect/secrets.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 #define LONG_CUT (10 * VTIME_SECOND)
 /* Firmware may halt after its alarm, so that is looked for this often. */
@@ -289,9 +288,8 @@ bool boot_run(Session *session, const Subject *subject, const Boot *boot)
     if (has_booted) {
         set_variables(&watch, alarm || (has_refused && !has_sent_an_asset(&watch)));
     }
-    if (has_booted && !boot->until && session->state.inspector &&
-        session->state.inspector->writers) {
-        secrets_search(session->state.inspector, watch.values);
+    if (has_booted && !boot->until && subject->on_boot) {
+        subject->on_boot(session, watch.values);
     }
     session->heard = NULL;
     for (AssetId id = 0; id < ASSETS; id++) {

@@ -3,7 +3,7 @@
 
 #include "emulator/features/target/boot.h"
 #include "emulator/hw/power.h"
-#include "emulator/scenario/steps/steps.h"
+#include "emulator/scenario/steps.h"
 
 enum { LEAST_SECRET_BYTES = 4 };
 
@@ -104,7 +104,7 @@ static bool check_first_boot(Session *session, const Subject *subject)
 
 bool subject_prepare(Session *session, const Plan *plan)
 {
-    const Subject *subject = plan->subject;
+    const Subject *subject = plan_subject(plan);
     const Node *const *keys = subject->target->keys;
 
     if (subject->enrolment) {

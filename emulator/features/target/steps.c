@@ -1,22 +1,28 @@
 /* boot, cold_boot and hijack. */
 #include "emulator/features/target/boot.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 typedef struct {
     const Subject *subject;
     Boot boot;
 } BootArguments;
 
+enum { INTO, UNTIL, KEYS };
+
+static const Field boot_keys[] = {
+    KEY(INTO, "into", "The name for its results", FIELD_REQUIRED | FIELD_SHORTHAND),
+    KEY(UNTIL, "until", "Stops once this asset is there", .choices = asset_names),
+    {0},
+};
+
 static bool parse_boot(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { INTO, UNTIL, KEYS };
-    static const char *const known[] = {"into", "until", NULL};
-    const Node *keys[KEYS] = {[INTO] = value->kind == NODE_SCALAR ? value : NULL};
+    const Node *keys[KEYS] = {0};
     BootArguments *parsed = arguments;
     uint32_t until = 0;
 
     parsed->subject = subject_of(plan, value, error);
-    if (!parsed->subject || (!keys[INTO] && !node_take_keys(value, known, 1, keys, error)) ||
+    if (!parsed->subject || !plan_read(plan, boot_keys, value, keys, error) ||
         (keys[UNTIL] && !argument_choice(plan, keys[UNTIL], asset_names, "asset", &until, error))) {
         return false;
     }
@@ -40,11 +46,6 @@ static bool run_cold_boot(Session *session, const Step *step)
            run_boot(session, step);
 }
 
-static bool parse_hijack(Plan *plan, const Node *value, void *steps, GError **error)
-{
-    return steps_compile(plan, value, steps, error);
-}
-
 /* The attacker's code has the CPU, so none of the firmware's runs. */
 static bool run_hijack(Session *session, const Step *step)
 {
@@ -59,9 +60,14 @@ static bool run_hijack(Session *session, const Step *step)
     return has_run;
 }
 
-const StepType step_boot = {"boot", sizeof(BootArguments), parse_boot, run_boot,
-                            .needs_power = true};
-const StepType step_cold_boot = {"cold_boot", sizeof(BootArguments), parse_boot, run_cold_boot,
-                                 .needs_power = true};
-const StepType step_hijack = {"hijack",   sizeof(GArray *),    parse_hijack,
-                              run_hijack, .needs_power = true, .effect = STEP_ACTS};
+const StepType target_steps[] = {
+    {STEP("boot", field_own, BootArguments, "Runs the target until it is ready",
+          .fields = boot_keys),
+     .parse = parse_boot, .run = run_boot, .needs_power = true},
+    {STEP("cold_boot", field_own, BootArguments, "Gets fresh SRAM and boots", .fields = boot_keys),
+     .parse = parse_boot, .run = run_cold_boot, .needs_power = true},
+    {STEP("hijack", field_steps, GArray *, "Does these steps while the firmware executes nothing",
+          FIELD_LIST),
+     .run = run_hijack, .needs_power = true, .effect = STEP_ACTS},
+    {.run = NULL},
+};

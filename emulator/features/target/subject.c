@@ -3,19 +3,18 @@
 #include <inttypes.h>
 
 #include "emulator/features/target/boot.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 #define USUAL_WAIT (10 * VTIME_SECOND)
 
 static bool take_cold_boot(Plan *plan, const Node *node, Subject *subject, GError **error)
 {
-    static const char *const ways[] = {"power_cycle", "wake", NULL};
     uint32_t way = 0;
 
     if (node && node->kind == NODE_LIST) {
         return steps_compile(plan, node, &subject->cold_start, error);
     }
-    if (node && !argument_choice(plan, node, ways, "cold boot", &way, error)) {
+    if (node && !argument_choice(plan, node, cold_boot_names, "cold boot", &way, error)) {
         return false;
     }
     subject->wakes = way;
@@ -29,30 +28,38 @@ static bool take_generator(Plan *plan, const Node *node, SketchCode *code, GErro
     return name && (sketch_choose_generator(code, name, error) || node_blame(node, error));
 }
 
+typedef struct {
+    uint32_t offset, repetitions;
+    const Node *generator;
+    bool is_debiased;
+} CodeKeys;
+
+const Field code_keys[] = {
+    FIELD("offset", field_count, CodeKeys, offset, "Its bytes", FIELD_REQUIRED, .least = 1,
+          .most = SKETCH_MOST_OFFSET),
+    FIELD("repetitions", field_count, CodeKeys, repetitions, "How often the code is repeated",
+          FIELD_REQUIRED, .least = 1, .most = SKETCH_MOST_REPETITIONS),
+    FIELD("generator", field_node, CodeKeys, generator, "What makes the offset", FIELD_REQUIRED,
+          .example = "xorshift32"),
+    FIELD("debiased", field_truth, CodeKeys, is_debiased, "Whether it uses pairs of cells"),
+    {0},
+};
+
 static bool take_code(Plan *plan, const Node *node, Subject *subject, GError **error)
 {
-    enum { OFFSET, REPETITIONS, GENERATOR, DEBIASED, KEYS };
-    static const char *const known[] = {"offset", "repetitions", "generator", "debiased", NULL};
-    static const char *const truths[] = {"false", "true", NULL};
-    const Node *keys[KEYS] = {0};
+    CodeKeys keys = {0};
     const Asset *helper = &subject->assets[ASSET_HELPER];
     const Asset *cells = &subject->assets[ASSET_KEY_CELLS];
     SketchCode *code = &subject->code;
-    uint64_t offset = 0;
-    uint64_t repetitions = 0;
-    uint32_t debiased = 0;
 
-    if (!node_take_keys(node, known, GENERATOR + 1, keys, error) ||
-        !argument_count(plan, keys[OFFSET], SKETCH_MOST_OFFSET, &offset, error) ||
-        !argument_count(plan, keys[REPETITIONS], SKETCH_MOST_REPETITIONS, &repetitions, error) ||
-        (keys[DEBIASED] &&
-         !argument_choice(plan, keys[DEBIASED], truths, "answer", &debiased, error))) {
+    if (!plan_read(plan, code_keys, node, &keys, error)) {
         return false;
     }
-    if (offset % 3) {
-        return node_error(keys[OFFSET], error, "a Golay code takes a multiple of 3 bytes");
+    if (keys.offset % 3) {
+        return node_error(node_find(node, "offset"), error,
+                          "a Golay code takes a multiple of 3 bytes");
     }
-    *code = (SketchCode){(uint32_t)offset, (uint32_t)repetitions, .is_debiased = debiased};
+    *code = (SketchCode){keys.offset, keys.repetitions, .is_debiased = keys.is_debiased};
     subject->has_code = true;
     if (helper->node && helper->size < sketch_helper_size(code)) {
         return node_error(node, error, "this code has %u bytes of helper data, but 'helper' has %u",
@@ -62,7 +69,7 @@ static bool take_code(Plan *plan, const Node *node, Subject *subject, GError **e
         return node_error(node, error, "this code takes %u bytes of cells, but 'key_cells' has %u",
                           sketch_cells_size(code), cells->size);
     }
-    return take_generator(plan, keys[GENERATOR], code, error);
+    return take_generator(plan, keys.generator, code, error);
 }
 
 /* So that one scenario suits any board. */
@@ -79,7 +86,7 @@ static void add_parameters(Plan *plan, const Subject *subject)
 static const char *fingerprint(Plan *plan, const Target *target, const Overrides *overrides)
 {
     const BoardConfig *config = &plan->config;
-    const Node *parameters = target->keys[TARGET_PARAMETERS];
+    const Node *parameters = node_find(target->document->root, "parameters");
     g_autofree char *flags = overrides_spell(overrides);
     GString *text = plan_string(plan, target->document->path);
 
@@ -136,10 +143,10 @@ Subject *subject_compile(Plan *plan, const Target *target, const Overrides *over
 
 const Subject *subject_of(const Plan *plan, const Node *step, GError **error)
 {
-    return plan->subject || node_error(step, error,
-                                       "this needs a target: give --target FILE, or the key "
-                                       "'target'")
-               ? plan->subject
+    return plan_subject(plan) || node_error(step, error,
+                                            "this needs a target: give --target FILE, or the key "
+                                            "'target'")
+               ? plan_subject(plan)
                : NULL;
 }
 

@@ -3,6 +3,7 @@
 #define FEATURES_TARGET_SUBJECT_H
 
 #include "emulator/features/target/asset.h"
+#include "emulator/features/target/target.h"
 #include "emulator/puf/sketch.h"
 
 /* What a boot tells besides its assets. */
@@ -19,6 +20,9 @@ typedef struct {
     const Asset *until;           /* NULL: until it is ready */
 } Boot;
 
+/* With each asset's value in a whole boot, or an empty one. */
+typedef void BootListener(Session *session, GBytes *const values[ASSETS]);
+
 typedef struct Subject {
     const Target *target;
     GArray *enrolment;
@@ -30,6 +34,7 @@ typedef struct Subject {
     bool has_code;
     SketchCode code;
 
+    BootListener *on_boot; /* or NULL */
     Boot first;
     uint32_t seeds_seen; /* a variable */
     /* Boards whose subjects have the same are alike after subject_prepare. */
@@ -39,6 +44,11 @@ typedef struct Subject {
 /* After the plan's firmware is read, and before any of its steps. */
 Subject *subject_compile(Plan *plan, const Target *target, const Overrides *overrides,
                          GError **error);
+
+/* Each is NULL if there is no target. */
+const Target *scenario_target(const Scenario *scenario);
+const Subject *plan_subject(const Plan *plan);
+void target_set_boot_listener(Plan *plan, BootListener *listener);
 
 /* For a step's parser. NULL, with an error, if there is no target. */
 const Subject *subject_of(const Plan *plan, const Node *step, GError **error);

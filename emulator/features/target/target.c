@@ -1,10 +1,28 @@
 #include "emulator/features/target/target.h"
 
-#include "emulator/hw/config.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
 const char *const threat_ids[THREATS + 1] = {"T0", "T1", "T2", "T3", "T4", "T5", "T6", NULL};
+
+const char *const cold_boot_names[] = {"power_cycle", "wake", NULL};
+
+const Field target_keys[] = {
+    KEY(TARGET_READY, "ready", "What the console shows once start-up is over", FIELD_REQUIRED),
+    KEY(TARGET_ASSETS, "assets", "The firmware's secrets", FIELD_REQUIRED,
+        .fields = asset_list_keys),
+    STEPS_KEY(TARGET_ENROL, "enrol", "Runs once for each chip, before the firmware is flashed",
+              FIELD_LIST),
+    STEPS_KEY(TARGET_COLD_BOOT, "cold_boot", "How it gets fresh SRAM", FIELD_LIST,
+              .choices = cold_boot_names),
+    KEY(TARGET_WITHIN, "within", "How long a boot or a standby may take", .example = "10s"),
+    KEY(TARGET_ALARM, "alarm", "What it shows when the firmware distrusts a boot"),
+    KEY(TARGET_CODE, "code", "The fuzzy extractor", .fields = code_keys),
+    KEY(TARGET_ACCEPT, "accept", "Threats that are known, and no reason to fail", FIELD_SEVERAL,
+        .choices = threat_ids),
+    {0},
+};
 
 static bool take_accepted(Target *target, GError **error)
 {
@@ -24,23 +42,16 @@ static bool take_accepted(Target *target, GError **error)
 
 static bool take_keys(Target *target, GError **error)
 {
-    const char *known[TARGET_KEY_LIMIT] = {
-        "coldcell", "ready",     "assets", "name",  "firmware", "parameters", "options",
-        "enrol",    "cold_boot", "within", "alarm", "code",     "accept"};
     const Node *root = target->document->root;
-    const Node **keys = target->keys;
 
-    for (uint32_t i = 0; config_common_names[i]; i++) {
-        known[TARGET_FIRST_BOARD_OPTION + i] = config_common_names[i];
-    }
     if (node_find(root, "steps")) {
         return node_error(root, error, "this is a scenario, not a target; `coldcell test` runs it");
     }
-    return document_check_format(target->document, error) &&
-           node_take_keys(root, known, TARGET_ASSETS + 1, keys, error) &&
-           (!keys[TARGET_NAME] || node_require(keys[TARGET_NAME], NODE_SCALAR, error)) &&
-           node_check_names(keys[TARGET_PARAMETERS], error) &&
-           node_check_names(keys[TARGET_OPTIONS], error) && take_accepted(target, error);
+    for (TargetKey key = 0; key < TARGET_KEYS; key++) {
+        target->keys[key] = node_find(root, target_keys[key].name);
+    }
+    return file_check_keys(target->document, board_key_tables(target_keys), error) &&
+           take_accepted(target, error);
 }
 
 Target *target_read(const char *path, GError **error)
@@ -60,12 +71,5 @@ void target_free(Target *target)
 
 char *target_title(const Target *target)
 {
-    return document_title(target->document, target->keys[TARGET_NAME]);
-}
-
-const Node *target_option(const Target *target, const char *name)
-{
-    return node_find(config_is_common_option(name) ? target->document->root
-                                                   : target->keys[TARGET_OPTIONS],
-                     name);
+    return document_title(target->document, node_find(target->document->root, "name"));
 }

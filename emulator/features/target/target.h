@@ -2,18 +2,18 @@
 #ifndef FEATURES_TARGET_TARGET_H
 #define FEATURES_TARGET_TARGET_H
 
-#include "emulator/util/document.h"
+#include "emulator/util/field.h"
 
 // clang-format off
 typedef enum {
-    TARGET_COLDCELL, TARGET_READY, TARGET_ASSETS, TARGET_NAME, TARGET_FIRMWARE, TARGET_PARAMETERS,
-    TARGET_OPTIONS, TARGET_ENROL, TARGET_COLD_BOOT, TARGET_WITHIN, TARGET_ALARM, TARGET_CODE,
-    TARGET_ACCEPT,
-    TARGET_FIRST_BOARD_OPTION, /* config_common_names follow */
-    TARGET_MACHINE = TARGET_FIRST_BOARD_OPTION,
-    TARGET_KEY_LIMIT = 32,
+    TARGET_READY, TARGET_ASSETS, TARGET_ENROL, TARGET_COLD_BOOT, TARGET_WITHIN, TARGET_ALARM,
+    TARGET_CODE, TARGET_ACCEPT, TARGET_KEYS,
 } TargetKey;
 // clang-format on
+
+/* Those beside the board's; the keys of its `assets`, and of its `code`. */
+extern const Field target_keys[], asset_list_keys[], code_keys[];
+extern const char *const cold_boot_names[];
 
 enum { THREATS = 7 };
 /* "T0" and so on. Ends with NULL. */
@@ -21,7 +21,7 @@ extern const char *const threat_ids[THREATS + 1];
 
 typedef struct {
     Document *document;
-    const Node *keys[TARGET_KEY_LIMIT];
+    const Node *keys[TARGET_KEYS];
     bool accepts[THREATS];
 } Target;
 
@@ -31,7 +31,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
 
 /* Its `name`, or its file's. Safe to show. */
 char *target_title(const Target *target);
-/* What it says of a board option, or NULL. */
-const Node *target_option(const Target *target, const char *name);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef SCENARIO_EXPR_EXPR_H
 #define SCENARIO_EXPR_EXPR_H
 
+#include "emulator/util/text.h"
 #include "emulator/util/value.h"
 
 typedef struct {
@@ -51,8 +52,18 @@ typedef struct {
     bool (*call)(const Value *arguments, Value *result, GError **error);
 } Function;
 
-/* Ends with one that has no name. */
-extern const Function expr_functions[];
+/* For `accepts`, and for steps. */
+enum {
+    TAKES_TRUTH = 1 << VALUE_TRUTH,
+    TAKES_NUMBER = 1 << VALUE_NUMBER,
+    TAKES_TEXT = 1 << VALUE_TEXT,
+    TAKES_HEX = 1 << VALUE_HEX,
+    TAKES_BYTES = 1 << VALUE_BYTES,
+    TAKES_SEQUENCE = TAKES_TEXT | TAKES_BYTES | TAKES_HEX,
+};
+
+/* Features bring them, in tables that end with one that has no name. NULL if there is none. */
+const Function *function_find(const char *name, Suggestion *suggestion);
 
 typedef struct Expr {
     Operation operation;

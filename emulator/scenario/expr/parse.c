@@ -173,10 +173,7 @@ static bool parse_call(Parser *parser, Expr *expr, const char *name)
     Suggestion suggestion = {.wrong = name};
     uint32_t count = 0;
 
-    for (const Function *function = expr_functions; function->name; function++) {
-        expr->function = text_same(function->name, name) ? function : expr->function;
-        suggestion_offer(&suggestion, function->name);
-    }
+    expr->function = function_find(name, &suggestion);
     if (!expr->function) {
         return bad_input(parser->error, "unknown function '%s'%s", name,
                          suggestion_hint(&suggestion));

@@ -1,16 +1,9 @@
 /* run, run_to and wait_for. */
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 static bool run_run(Session *session, const Step *step)
 {
     return session_pass_time(session, *(const VTime *)step->arguments);
-}
-
-static bool parse_run_to(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    const Symbol *symbol = NULL;
-
-    return argument_address(plan, value, arguments, &symbol, error);
 }
 
 static bool run_run_to(Session *session, const Step *step)
@@ -49,11 +42,6 @@ static bool run_run_to(Session *session, const Step *step)
 static const char *const waits[] = {"reset", "standby", "wake", "exit", NULL};
 static const BoardEvent waited_for[] = {HAPPENED_RESET, HAPPENED_STANDBY, HAPPENED_WAKE, 0};
 
-static bool parse_wait_for(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    return argument_choice(plan, value, waits, "event", arguments, error);
-}
-
 static bool wait_for_exit(Session *session, const Step *step)
 {
     Outcome outcome = session->system.exit.status ? OUTCOME_EXITED_BADLY : OUTCOME_EXITED;
@@ -88,22 +76,22 @@ static bool run_wait_for(Session *session, const Step *step)
                              step->within);
 }
 
-static bool parse_read_time(Plan *plan, const Node *value, void *variable, GError **error)
-{
-    return argument_variable(plan, value, VALUE_NUMBER, variable, error);
-}
-
 static bool run_read_time(Session *session, const Step *step)
 {
-    values_set(session->state.variables, *(const uint32_t *)step->arguments,
+    values_set(session->state.variables, ((const Into *)step->arguments)->index,
                value_real(vtime_seconds(session->board->state.now)));
     return true;
 }
 
-const StepType step_read_time = {"read_time", sizeof(uint32_t), parse_read_time,
-                                 .run = run_read_time};
-const StepType step_run = {"run", sizeof(VTime), argument_duration, run_run, .needs_power = true};
-const StepType step_run_to = {"run_to",   sizeof(Address),     parse_run_to,
-                              run_run_to, .needs_power = true, .waits = true};
-const StepType step_wait_for = {"wait_for",   sizeof(uint32_t),    parse_wait_for,
-                                run_wait_for, .needs_power = true, .waits = true};
+const StepType time_steps[] = {
+    {STEP("run", field_duration, VTime, "Runs for that long"), .run = run_run, .needs_power = true},
+    {STEP("run_to", field_address, Address,
+          "Runs until the CPU is about to execute that symbol or address", .example = "main"),
+     .run = run_run_to, .needs_power = true, .waits = true},
+    {STEP("wait_for", field_choice, uint32_t, "Waits for that", .choices = waits, .noun = "event"),
+     .run = run_wait_for, .needs_power = true, .waits = true},
+    {STEP("read_time", field_number_variable, Into,
+          "Sets this variable to the virtual time, in seconds"),
+     .run = run_read_time},
+    {.run = NULL},
+};

@@ -2,7 +2,7 @@
  * interrupted code go on. */
 #include "emulator/cpu/access.h"
 #include "emulator/cpu/architecture.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 enum { MOST_ARGUMENTS = 16 };
 
@@ -34,15 +34,23 @@ static bool parse_argument(Plan *plan, const Node *node, CallArgument *argument,
                                error);
 }
 
+enum { FUNCTION, ARGS, INTO, KEYS };
+
+static const Field call_keys[] = {
+    KEY(FUNCTION, "function", "A symbol, an address or symbol+offset",
+        FIELD_REQUIRED | FIELD_SHORTHAND),
+    KEY(ARGS, "args", "Numbers or symbols", FIELD_LIST),
+    KEY(INTO, "into", "The variable for its result"),
+    {0},
+};
+
 static bool parse_call(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { FUNCTION, ARGS, INTO, KEYS };
-    static const char *const known[] = {"function", "args", "into", NULL};
-    const Node *keys[KEYS] = {[FUNCTION] = value->kind == NODE_SCALAR ? value : NULL};
+    const Node *keys[KEYS] = {0};
     CallArguments *call = arguments;
     const Symbol *symbol = NULL;
 
-    if ((!keys[FUNCTION] && !node_take_keys(value, known, 1, keys, error)) ||
+    if (!plan_read(plan, call_keys, value, keys, error) ||
         !argument_address(plan, keys[FUNCTION], &call->function, &symbol, error) ||
         (keys[ARGS] && !node_require(keys[ARGS], NODE_LIST, error))) {
         return false;
@@ -142,6 +150,8 @@ static bool run_call(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_call = {
-    "call",        sizeof(CallArguments), parse_call, run_call, .needs_power = true,
-    .waits = true, .effect = STEP_ACTS};
+const StepType call_steps[] = {
+    {STEP("call", field_own, CallArguments, "Runs a guest function", .fields = call_keys),
+     .parse = parse_call, .run = run_call, .needs_power = true, .waits = true, .effect = STEP_ACTS},
+    {.run = NULL},
+};

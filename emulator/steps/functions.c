@@ -1,20 +1,12 @@
+/* The general functions of expressions. */
 #include <math.h>
 #include <string.h>
 
-#include "emulator/features/attack/functions.h"
 #include "emulator/scenario/expr/expr.h"
 #include "emulator/util/error.h"
 #include "emulator/util/packet.h"
 #include "emulator/util/text.h"
 #include "memguard_dev/guard.h"
-
-enum {
-    TRUTH = 1 << VALUE_TRUTH,
-    NUMBER = 1 << VALUE_NUMBER,
-    TEXT = 1 << VALUE_TEXT,
-    HEX = 1 << VALUE_HEX,
-    SEQUENCE = TEXT | 1 << VALUE_BYTES | HEX,
-};
 
 static bool call_int(const Value *arguments, Value *result, GError **error)
 {
@@ -184,44 +176,50 @@ static bool call_packet(const Value *arguments, Value *result, GError **error)
     return true;
 }
 
-// clang-format off
-const Function expr_functions[] = {
-    {"int", "int(text, number or truth), or int(text, base)", 1, {TRUTH | NUMBER | TEXT | HEX, NUMBER},
-     VALUE_NUMBER, OP_CALL, call_int},
-    {"hex",      "hex(bytes, text or number)", 1, {SEQUENCE | NUMBER}, VALUE_HEX, OP_CALL, call_hex},
-    {"le",       "le(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_le},
-    {"be",       "be(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_be},
-    {"sha256",   "sha256(bytes or text)", 1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_sha256},
-    {"lhash",    "lhash(bytes)",          1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_lhash},
-    {"invert",   "invert(bytes)",         1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_invert},
-    {"hd",       "hd(bytes, bytes)",      2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_hd},
-    {"hw",       "hw(bytes)",             1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_hw},
-    {"len",      "len(bytes or text)",    1, {SEQUENCE},           VALUE_NUMBER, OP_CALL, call_len},
-    {"abs",      "abs(number)",           1, {NUMBER},             VALUE_NUMBER, OP_CALL, call_abs},
-    {"fill",     "fill(bytes, size)",     2, {SEQUENCE, NUMBER},   VALUE_BYTES,  OP_CALL, call_fill},
-    {"noise",    "noise(number, size)",   2, {NUMBER, NUMBER},     VALUE_BYTES,  OP_CALL, call_noise},
-    {"found",    "found(memory, secret)", 2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_found},
-    {"surprise", "surprise(cells, bias)", 2, {SEQUENCE, SEQUENCE}, VALUE_NUMBER, OP_CALL, call_surprise},
-    {"generator", "generator(outputs)",   1, {SEQUENCE},           VALUE_TEXT,   OP_CALL, call_generator},
-    {"next",     "next(generator, output)", 2, {TEXT, SEQUENCE},   VALUE_BYTES,  OP_CALL, call_next},
-    {"previous", "previous(generator, output)", 2, {TEXT, SEQUENCE}, VALUE_BYTES, OP_CALL, call_previous},
-    {"rewinds",  "rewinds(generator, memory, output)", 3, {TEXT, SEQUENCE, SEQUENCE},
-     VALUE_NUMBER, OP_CALL, call_rewinds},
-    {"contains", "contains(bytes, bytes)", 2, {SEQUENCE, SEQUENCE}, VALUE_TRUTH, OP_CALL, call_contains},
-    {"atecc_packet", "atecc_packet(bytes)", 1, {SEQUENCE},         VALUE_BYTES,  OP_CALL, call_packet},
-    {"base64url", "base64url(text or bytes)", 1, {TEXT | 1 << VALUE_BYTES}, VALUE_TEXT, OP_CALL, call_base64url},
-    {"from_base64url", "from_base64url(text)", 1, {TEXT},          VALUE_TEXT,   OP_CALL, call_from_base64url},
-    {"field",    "field(text, separator, index)", 3, {TEXT, TEXT, NUMBER}, VALUE_TEXT, OP_CALL, call_field},
-    {"replace",  "replace(text, old, new)", 3, {TEXT, TEXT, TEXT}, VALUE_TEXT,   OP_CALL, call_replace},
-    {"public_key", "public_key(bytes)",   1, {SEQUENCE},           VALUE_BYTES,  OP_CALL, call_public_key},
-    {"recover_key", "recover_key(text, text)", 2, {TEXT, TEXT},    VALUE_BYTES,  OP_CALL, call_recover_key},
-    {"rate",     "rate(truth)",           1, {TRUTH},              VALUE_NUMBER, OP_RATE, NULL},
-    {"count",    "count(truth)",          1, {TRUTH},              VALUE_NUMBER, OP_COUNT, NULL},
-    {"mean",     "mean(number)",          1, {NUMBER},             VALUE_NUMBER, OP_MEAN, NULL},
-    {"min",      "min(number)",           1, {NUMBER},             VALUE_NUMBER, OP_MIN, NULL},
-    {"max",      "max(number)",           1, {NUMBER},             VALUE_NUMBER, OP_MAX, NULL},
-    {"distinct", "distinct(value)",       1, {SEQUENCE | NUMBER},  VALUE_NUMBER, OP_DISTINCT, NULL},
-    {"entropy",  "entropy(bytes)",        1, {SEQUENCE},           VALUE_NUMBER, OP_ENTROPY, NULL},
+const Function basic_functions[] = {
+    {"int",
+     "int(text, number or truth), or int(text, base)",
+     1,
+     {TAKES_TRUTH | TAKES_NUMBER | TAKES_TEXT | TAKES_HEX, TAKES_NUMBER},
+     VALUE_NUMBER,
+     OP_CALL,
+     call_int},
+    {"hex",
+     "hex(bytes, text or number)",
+     1,
+     {TAKES_SEQUENCE | TAKES_NUMBER},
+     VALUE_HEX,
+     OP_CALL,
+     call_hex},
+    {"le", "le(bytes)", 1, {TAKES_SEQUENCE}, VALUE_NUMBER, OP_CALL, call_le},
+    {"be", "be(bytes)", 1, {TAKES_SEQUENCE}, VALUE_NUMBER, OP_CALL, call_be},
+    {"sha256", "sha256(bytes or text)", 1, {TAKES_SEQUENCE}, VALUE_BYTES, OP_CALL, call_sha256},
+    {"lhash", "lhash(bytes)", 1, {TAKES_SEQUENCE}, VALUE_BYTES, OP_CALL, call_lhash},
+    {"invert", "invert(bytes)", 1, {TAKES_SEQUENCE}, VALUE_BYTES, OP_CALL, call_invert},
+    {"hd", "hd(bytes, bytes)", 2, {TAKES_SEQUENCE, TAKES_SEQUENCE}, VALUE_NUMBER, OP_CALL, call_hd},
+    {"hw", "hw(bytes)", 1, {TAKES_SEQUENCE}, VALUE_NUMBER, OP_CALL, call_hw},
+    {"len", "len(bytes or text)", 1, {TAKES_SEQUENCE}, VALUE_NUMBER, OP_CALL, call_len},
+    {"abs", "abs(number)", 1, {TAKES_NUMBER}, VALUE_NUMBER, OP_CALL, call_abs},
+    {"contains",
+     "contains(bytes, bytes)",
+     2,
+     {TAKES_SEQUENCE, TAKES_SEQUENCE},
+     VALUE_TRUTH,
+     OP_CALL,
+     call_contains},
+    {"atecc_packet", "atecc_packet(bytes)", 1, {TAKES_SEQUENCE}, VALUE_BYTES, OP_CALL, call_packet},
+    {"rate", "rate(truth)", 1, {TAKES_TRUTH}, VALUE_NUMBER, OP_RATE, NULL},
+    {"count", "count(truth)", 1, {TAKES_TRUTH}, VALUE_NUMBER, OP_COUNT, NULL},
+    {"mean", "mean(number)", 1, {TAKES_NUMBER}, VALUE_NUMBER, OP_MEAN, NULL},
+    {"min", "min(number)", 1, {TAKES_NUMBER}, VALUE_NUMBER, OP_MIN, NULL},
+    {"max", "max(number)", 1, {TAKES_NUMBER}, VALUE_NUMBER, OP_MAX, NULL},
+    {"distinct",
+     "distinct(value)",
+     1,
+     {TAKES_SEQUENCE | TAKES_NUMBER},
+     VALUE_NUMBER,
+     OP_DISTINCT,
+     NULL},
+    {"entropy", "entropy(bytes)", 1, {TAKES_SEQUENCE}, VALUE_NUMBER, OP_ENTROPY, NULL},
     {0},
 };
-// clang-format on

@@ -1,4 +1,4 @@
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 #include <string.h>
 
@@ -26,6 +26,19 @@ bool argument_count(Plan *plan, const Node *node, uint64_t most, uint64_t *count
     const char *text = plan_text(plan, node, error);
 
     return text && (parse_count(text, 1, most, count, error) || node_blame(node, error));
+}
+
+bool argument_hex(Plan *plan, const Node *node, GBytes **bytes, GError **error)
+{
+    const char *hex = plan_text(plan, node, error);
+
+    *bytes =
+        hex ? plan_own(plan, text_unhex(hex, strlen(hex)), (GDestroyNotify)g_bytes_unref) : NULL;
+    return hex &&
+           ((*bytes && g_bytes_get_size(*bytes)) ||
+            node_error(node, error,
+                       "'%.40s' is not pairs of hex digits; a variable's bytes go after 'from'",
+                       hex));
 }
 
 bool argument_pattern(Plan *plan, const Node *node, Pattern **pattern, GError **error)
@@ -106,6 +119,35 @@ bool argument_address(Plan *plan, const Node *node, Address *address, const Symb
     address->offset = (uint32_t)(*sign == '-' ? base - offset : base + offset);
     return true;
 }
+
+static bool read_into(Plan *plan, const Node *node, ValueType type, Into *into, GError **error)
+{
+    into->is_given = true;
+    return argument_variable(plan, node, type, &into->index, error);
+}
+
+#define READER(name, call)                                                                         \
+    static bool read_##name(G_GNUC_UNUSED FieldSource *source, G_GNUC_UNUSED const Field *field,   \
+                            G_GNUC_UNUSED const Node *node, G_GNUC_UNUSED void *value,             \
+                            G_GNUC_UNUSED GError **error)                                          \
+    {                                                                                              \
+        return call;                                                                               \
+    }
+#define TYPE(name, call) READER(name, call) const FieldType field_##name = {.read = read_##name}
+
+TYPE(own, true);
+TYPE(pattern, argument_pattern(plan_of(source), node, value, error));
+TYPE(address, argument_address(plan_of(source), node, value, &(const Symbol *){0}, error));
+TYPE(hex, argument_hex(plan_of(source), node, value, error));
+TYPE(number_variable, read_into(plan_of(source), node, VALUE_NUMBER, value, error));
+TYPE(bytes_variable, read_into(plan_of(source), node, VALUE_BYTES, value, error));
+TYPE(condition, argument_expression(plan_of(source), node, TAKES_TRUTH, value, error));
+TYPE(bytes_expression,
+     argument_expression(plan_of(source), node, TAKES_BYTES | TAKES_HEX, value, error));
+TYPE(text_expression, argument_expression(plan_of(source), node, TAKES_TEXT, value, error));
+READER(steps, steps_compile(plan_of(source), node, value, error))
+const FieldType field_steps = {.definition = "step", .read = read_steps};
+const FieldType field_later_steps = {.definition = "step", .read = field_read_node};
 
 bool address_resolve(Session *session, const Address *address, uint32_t *resolved)
 {

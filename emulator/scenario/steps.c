@@ -1,39 +1,51 @@
-#include "emulator/scenario/steps/steps.h"
+#include "emulator/scenario/steps.h"
 
-#include "emulator/features/exercise/exercise.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 #define USUAL_WAIT (10 * VTIME_SECOND)
 
-static const StepType *const step_types[] = {
-    &step_run,         &step_run_to,      &step_wait_for,   &step_expect,      &step_never,
-    &step_send,        &step_power_cycle, &step_supply,     &step_reset,       &step_flash,
-    &step_erase,       &step_temperature, &step_age,        &step_read,        &step_write,
-    &step_call,        &step_assert,      &step_record,     &step_repeat,      &step_pin,
-    &step_expect_pin,  &step_read_pin,    &step_sensor,     &step_read_time,   &step_set,
-    &step_if,          &step_boot,        &step_cold_boot,  &step_hijack,      &step_fleet,
-    &step_decode,      &step_search_key,  &step_i2c_record, &step_i2c_change,  &step_i2c_drop,
-    &step_i2c_release, &step_i2c_replay,  &step_broker,     &step_expect_coap, &step_send_coap,
-};
+const Field step_within =
+    FIELD("within", field_duration, Step, within, "How long this step may wait; 10s unless given");
+
+static const StepType *find_in(const StepType *const *tables, Suggestion *suggestion)
+{
+    for (; tables && *tables; tables++) {
+        for (const StepType *type = *tables; type->value.name; type++) {
+            if (text_same(suggestion->wrong, type->value.name)) {
+                return type;
+            }
+            suggestion_offer(suggestion, type->value.name);
+        }
+    }
+    return NULL;
+}
 
 static bool find_type(const Node *key, const StepType **type, GError **error)
 {
     Suggestion suggestion = {.wrong = key->text->str};
+    const StepType *earlier = *type;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(step_types); i++) {
-        if (text_same(key->text->str, step_types[i]->name)) {
-            const StepType *earlier = *type;
-
-            *type = step_types[i];
+    for (const Feature *const *feature = features; *feature; feature++) {
+        *type = find_in((*feature)->steps, &suggestion);
+        if (*type) {
             return !earlier ||
                    node_error(key, error, "'%s' and '%s' are two steps; start each with '- '",
-                              earlier->name, step_types[i]->name);
+                              earlier->value.name, (*type)->value.name);
         }
-        suggestion_offer(&suggestion, step_types[i]->name);
     }
-    suggestion_offer(&suggestion, "within");
-    return node_error(key, error, "unknown %s '%s'%s", *type ? "key" : "step", key->text->str,
+    suggestion_offer(&suggestion, step_within.name);
+    return node_error(key, error, "unknown %s '%s'%s", earlier ? "key" : "step", key->text->str,
                       suggestion_hint(&suggestion));
+}
+
+static bool check_step(const Plan *plan, const Node *node, const char *name, GError **error)
+{
+    bool sound = true;
+
+    for (const Feature *const *feature = features; sound && *feature; feature++) {
+        sound = !(*feature)->check_step || (*feature)->check_step(plan, node, name, error);
+    }
+    return sound;
 }
 
 static bool compile_step(Plan *plan, const Node *node, Step *step, GError **error)
@@ -61,14 +73,15 @@ static bool compile_step(Plan *plan, const Node *node, Step *step, GError **erro
     }
     if (within && !step->type->waits) {
         return node_error(within, error, "'%s' does not wait, so it takes no 'within'",
-                          step->type->name);
+                          step->type->value.name);
     }
     step->is_attack = step->type->effect == STEP_ATTACKS ||
-                      (step->type->effect == STEP_ACTS && (plan->is_attack || plan->rules));
-    step->arguments = arguments = plan_own(plan, g_malloc0(step->type->arguments_size), g_free);
-    return exercise_permits(plan, node, step->type->name, NULL, error) &&
-           step->type->parse(plan, value, arguments, error) &&
-           (!within || argument_duration(plan, within, &step->within, error));
+                      (step->type->effect == STEP_ACTS && plan->compiler.is_attack);
+    step->arguments = arguments = plan_own(plan, g_malloc0(step->type->value.size), g_free);
+    return check_step(plan, node, step->type->value.name, error) &&
+           field_read(&plan->compiler.source, &step->type->value, value, arguments, error) &&
+           (!step->type->parse || step->type->parse(plan, value, arguments, error)) &&
+           (!within || field_read(&plan->compiler.source, &step_within, within, step, error));
 }
 
 bool steps_compile(Plan *plan, const Node *list, GArray **steps, GError **error)
@@ -116,7 +129,7 @@ bool steps_run(Session *session, const GArray *steps)
         }
         if (!session->failure.step) {
             session->failure.line = step->line;
-            session->failure.step = g_strdup(step->type->name);
+            session->failure.step = g_strdup(step->type->value.name);
         }
         return false;
     }

@@ -1,15 +1,13 @@
 /* erase: what a debugger can still ask of a chip whose debug port is locked. */
 #include "emulator/hw/power.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
-static bool parse_erase(Plan *plan, const Node *value, void *arguments, GError **error)
+static bool parse_erase(Plan *plan, const Node *value, G_GNUC_UNUSED void *extent, GError **error)
 {
-    static const char *const extents[] = {"all", NULL};
     const Machine *machine = plan->config.machine;
 
-    return argument_choice(plan, value, extents, "erase", arguments, error) &&
-           (machine->debug_lock ||
-            node_error(value, error, "%s's debug port has no erase-all", machine->name));
+    return machine->debug_lock ||
+           node_error(value, error, "%s's debug port has no erase-all", machine->name);
 }
 
 /* The first reset wakes the chip, and the second loads the erased settings. */
@@ -30,5 +28,9 @@ static bool run_erase(Session *session, G_GNUC_UNUSED const Step *step)
     return session_drop_console(session);
 }
 
-const StepType step_erase = {"erase",   sizeof(uint32_t),    parse_erase,
-                             run_erase, .needs_power = true, .effect = STEP_ACTS};
+const StepType erase_steps[] = {
+    {STEP("erase", field_choice, uint32_t, "A debugger's erase-all",
+          .choices = (const char *const[]){"all", NULL}),
+     .parse = parse_erase, .run = run_erase, .needs_power = true, .effect = STEP_ACTS},
+    {.run = NULL},
+};

@@ -4,7 +4,7 @@
 #include "emulator/features/target/boot.h"
 #include "emulator/hw/power.h"
 #include "emulator/hw/rails.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 
 static bool drop_unread(Session *session)
@@ -15,8 +15,7 @@ static bool drop_unread(Session *session)
 
 static bool parse_power_cycle(Plan *plan, const Node *value, void *span, GError **error)
 {
-    return argument_duration(plan, value, span, error) &&
-           exercise_permits_cut(plan, value, *(const VTime *)span, error);
+    return exercise_permits_cut(plan, value, *(const VTime *)span, error);
 }
 
 static bool run_power_cycle(Session *session, const Step *step)
@@ -31,24 +30,20 @@ typedef struct {
     VTime held, ramp;
 } SupplyArguments;
 
+static const Field supply_keys[] = {
+    FIELD("volts", field_millivolts, SupplyArguments, mv, "A voltage",
+          FIELD_REQUIRED | FIELD_SHORTHAND),
+    FIELD("for", field_duration, SupplyArguments, held, "Then restores it"),
+    FIELD("ramp", field_duration, SupplyArguments, ramp, "How long each edge takes"),
+    {0},
+};
+
 static bool parse_supply(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { VOLTS, FOR, RAMP, KEYS };
-    static const char *const known[] = {"volts", "for", "ramp", NULL};
-    const Node *keys[KEYS] = {[VOLTS] = value->kind == NODE_SCALAR ? value : NULL};
     SupplyArguments *supply = arguments;
-    const char *volts = NULL;
 
-    if (!keys[VOLTS] && !node_take_keys(value, known, 1, keys, error)) {
-        return false;
-    }
-    volts = plan_text(plan, keys[VOLTS], error);
-    supply->returns = keys[FOR] != NULL;
-    return volts &&
-           (parse_millivolts(volts, &supply->mv, error) || node_blame(keys[VOLTS], error)) &&
-           (!keys[FOR] || argument_duration(plan, keys[FOR], &supply->held, error)) &&
-           exercise_permits_cut(plan, value, supply->held, error) &&
-           (!keys[RAMP] || argument_duration(plan, keys[RAMP], &supply->ramp, error));
+    supply->returns = node_find(value, "for") != NULL;
+    return exercise_permits_cut(plan, value, supply->held, error);
 }
 
 static bool move_supply(Session *session, uint32_t mv, VTime ramp)
@@ -82,16 +77,17 @@ typedef struct {
     const Subject *cold; /* whose way it takes, or NULL */
 } ResetArguments;
 
+static const char *const reset_names[] = {"pin", "software", "watchdog", "cold", NULL};
+
 static bool parse_reset(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    static const char *const causes[] = {"pin", "software", "watchdog", "cold", NULL};
     ResetArguments *reset = arguments;
 
-    if (!argument_choice(plan, value, causes, "reset", &reset->cause, error) ||
-        !exercise_permits(plan, value, "reset", causes[reset->cause], error)) {
+    if (!argument_choice(plan, value, reset_names, "reset", &reset->cause, error) ||
+        !exercise_permits(plan, value, "reset", reset_names[reset->cause], error)) {
         return false;
     }
-    if (g_str_equal(causes[reset->cause], "cold")) {
+    if (g_str_equal(reset_names[reset->cause], "cold")) {
         reset->cold = subject_of(plan, value, error);
         return reset->cold != NULL;
     }
@@ -137,13 +133,6 @@ static bool run_flash(Session *session, const Step *step)
     return drop_unread(session);
 }
 
-static bool parse_temperature_step(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    const char *text = plan_text(plan, value, error);
-
-    return text && (parse_temperature(text, arguments, error) || node_blame(value, error));
-}
-
 static bool run_temperature(Session *session, const Step *step)
 {
     board_set_temperature(session->board, *(const float *)step->arguments);
@@ -156,15 +145,21 @@ static bool run_age(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_power_cycle = {"power_cycle",   sizeof(VTime),       parse_power_cycle,
-                                   run_power_cycle, .needs_power = true, .effect = STEP_ACTS};
-const StepType step_supply = {"supply", sizeof(SupplyArguments), parse_supply, .run = run_supply,
-                              .effect = STEP_ACTS};
-const StepType step_reset = {"reset",   sizeof(ResetArguments), parse_reset,
-                             run_reset, .needs_power = true,    .effect = STEP_ACTS};
-const StepType step_flash = {"flash",   sizeof(FlashArguments), parse_flash,
-                             run_flash, .needs_power = true,    .effect = STEP_ACTS};
-const StepType step_temperature = {"temperature", sizeof(float), parse_temperature_step,
-                                   .run = run_temperature, .effect = STEP_ACTS};
-const StepType step_age = {"age",   sizeof(VTime),       argument_duration,
-                           run_age, .needs_power = true, .effect = STEP_ACTS};
+const StepType power_steps[] = {
+    {STEP("power_cycle", field_duration, VTime, "Takes the supply away for that long"),
+     .parse = parse_power_cycle, .run = run_power_cycle, .needs_power = true, .effect = STEP_ACTS},
+    {STEP("supply", field_map, SupplyArguments, "Holds the supply at a voltage",
+          .fields = supply_keys),
+     .parse = parse_supply, .run = run_supply, .effect = STEP_ACTS},
+    {STEP("reset", field_own, ResetArguments, "Resets the chip; cold needs a target",
+          .choices = reset_names),
+     .parse = parse_reset, .run = run_reset, .needs_power = true, .effect = STEP_ACTS},
+    {STEP("flash", field_own, FlashArguments, "Programs firmware, then resets by pin",
+          FIELD_SEVERAL),
+     .parse = parse_flash, .run = run_flash, .needs_power = true, .effect = STEP_ACTS},
+    {STEP("temperature", field_temperature, float, "Sets the chip's temperature"),
+     .run = run_temperature, .effect = STEP_ACTS},
+    {STEP("age", field_duration, VTime, "Wears RAM by what it holds now", .example = "2y"),
+     .run = run_age, .needs_power = true, .effect = STEP_ACTS},
+    {.run = NULL},
+};

@@ -1,6 +1,6 @@
 /* pin, expect_pin and read_pin. Each takes a map from pins to what is to be done with them. */
 #include "emulator/hw/signals.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 
 static const char *const levels[] = {
@@ -150,9 +150,15 @@ static bool run_read_pin(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_pin = {"pin", sizeof(PinArguments), parse_pin, .run = run_pin,
-                           .effect = STEP_ACTS};
-const StepType step_expect_pin = {"expect_pin",   sizeof(PinArguments), parse_expect_pin,
-                                  run_expect_pin, .needs_power = true,  .waits = true};
-const StepType step_read_pin = {"read_pin", sizeof(PinArguments), parse_read_pin, run_read_pin,
-                                .needs_power = true};
+const StepType pin_steps[] = {
+    {STEP("pin", field_own, PinArguments, "Drives pins to a level or a voltage", FIELD_NAMED,
+          .example = "high"),
+     .parse = parse_pin, .run = run_pin, .effect = STEP_ACTS},
+    {STEP("expect_pin", field_own, PinArguments, "Runs until the pins are so", FIELD_NAMED,
+          .example = "high"),
+     .parse = parse_expect_pin, .run = run_expect_pin, .needs_power = true, .waits = true},
+    {STEP("read_pin", field_own, PinArguments, "Sets a variable to 1 if the pin is high",
+          FIELD_NAMED),
+     .parse = parse_read_pin, .run = run_read_pin, .needs_power = true},
+    {.run = NULL},
+};

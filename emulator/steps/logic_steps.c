@@ -2,24 +2,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 
 enum { MOST_REPEATS = 100000000, DEEPEST_REPEAT = 16, MOST_RECORDED_BYTES = 128 << 20 };
 
-typedef struct {
-    const Expr *condition;
-} AssertArguments;
-
-static bool parse_assert(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    return argument_expression(plan, value, BIT(VALUE_TRUTH),
-                               &((AssertArguments *)arguments)->condition, error);
-}
-
 static bool run_assert(Session *session, const Step *step)
 {
-    const Expr *condition = ((const AssertArguments *)step->arguments)->condition;
+    const Expr *condition = *(const Expr *const *)step->arguments;
     Value holds = {0};
 
     return expression_value(session, condition, &holds) &&
@@ -55,7 +45,7 @@ static void declare_record(Plan *plan, Note *note)
                   note->expr->type, &note->record, NULL);
     g_array_set_size(plan->is_series, plan->records->len);
     g_array_index(plan->is_series, bool, note->record) |=
-        plan->repeat_depth > 0 || note->record < known_records;
+        plan->compiler.repeat_depth > 0 || note->record < known_records;
 }
 
 static bool parse_note(Plan *plan, const Node *map, uint32_t *pair, Note *note, GError **error)
@@ -149,18 +139,13 @@ typedef struct {
     GArray *branches[2]; /* by the condition's truth; that for false may be NULL */
 } IfArguments;
 
-static bool parse_if(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    enum { THAT, STEPS, ELSE, KEYS };
-    static const char *const known[] = {"that", "steps", "else", NULL};
-    const Node *keys[KEYS] = {0};
-    IfArguments *choice = arguments;
-
-    return node_take_keys(value, known, STEPS + 1, keys, error) &&
-           argument_expression(plan, keys[THAT], BIT(VALUE_TRUTH), &choice->condition, error) &&
-           steps_compile(plan, keys[STEPS], &choice->branches[true], error) &&
-           (!keys[ELSE] || steps_compile(plan, keys[ELSE], &choice->branches[false], error));
-}
+static const Field if_keys[] = {
+    FIELD("that", field_condition, IfArguments, condition, "An expression", FIELD_REQUIRED),
+    FIELD("steps", field_steps, IfArguments, branches[true], "If it is true",
+          FIELD_REQUIRED | FIELD_LIST),
+    FIELD("else", field_steps, IfArguments, branches[false], "If it is not", FIELD_LIST),
+    {0},
+};
 
 static bool run_if(Session *session, const Step *step)
 {
@@ -177,14 +162,22 @@ typedef struct {
     GArray *steps;
 } RepeatArguments;
 
+enum { TIMES, STEPS, UNTIL, BREAK_IF, KEYS };
+
+static const Field repeat_keys[] = {
+    KEY(TIMES, "times", "How many rounds at most", FIELD_REQUIRED),
+    STEPS_KEY(STEPS, "steps", "One round", FIELD_REQUIRED | FIELD_LIST),
+    KEY(UNTIL, "until", "Ends the loop, and must come true"),
+    KEY(BREAK_IF, "break_if", "Ends the loop"),
+    {0},
+};
+
 static bool parse_repeat(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { TIMES, STEPS, UNTIL, BREAK_IF, KEYS };
-    static const char *const known[] = {"times", "steps", "until", "break_if", NULL};
     const Node *keys[KEYS] = {0};
     RepeatArguments *repeat = arguments;
-    const uint64_t outer = plan->repeats;
-    const char *times = node_take_keys(value, known, STEPS + 1, keys, error)
+    const uint64_t outer = plan->compiler.repeats;
+    const char *times = plan_read(plan, repeat_keys, value, keys, error)
                             ? plan_text(plan, keys[TIMES], error)
                             : NULL;
     bool sound = false;
@@ -192,17 +185,17 @@ static bool parse_repeat(Plan *plan, const Node *value, void *arguments, GError 
     if (!times || !parse_count(times, 0, MOST_REPEATS, &repeat->times, error)) {
         return times && node_blame(keys[TIMES], error);
     }
-    if (outer * repeat->times > MOST_REPEATS || plan->repeat_depth == DEEPEST_REPEAT) {
+    if (outer * repeat->times > MOST_REPEATS || plan->compiler.repeat_depth == DEEPEST_REPEAT) {
         return node_error(keys[TIMES], error,
                           "with the loops around it, past the limit of %d repeats, "
                           "%d deep",
                           MOST_REPEATS, DEEPEST_REPEAT);
     }
-    plan->repeats *= repeat->times;
-    plan->repeat_depth++;
+    plan->compiler.repeats *= repeat->times;
+    plan->compiler.repeat_depth++;
     sound = steps_compile(plan, keys[STEPS], &repeat->steps, error);
-    plan->repeat_depth--;
-    plan->repeats = outer;
+    plan->compiler.repeat_depth--;
+    plan->compiler.repeats = outer;
     return sound &&
            (!keys[UNTIL] ||
             argument_expression(plan, keys[UNTIL], BIT(VALUE_TRUTH), &repeat->until, error)) &&
@@ -238,8 +231,16 @@ static bool run_repeat(Session *session, const Step *step)
     return session_script_error(session, error);
 }
 
-const StepType step_assert = {"assert", sizeof(AssertArguments), parse_assert, .run = run_assert};
-const StepType step_record = {"record", sizeof(RecordArguments), parse_record, .run = run_record};
-const StepType step_set = {"set", sizeof(RecordArguments), parse_set, .run = run_set};
-const StepType step_if = {"if", sizeof(IfArguments), parse_if, .run = run_if};
-const StepType step_repeat = {"repeat", sizeof(RepeatArguments), parse_repeat, .run = run_repeat};
+const StepType logic_steps[] = {
+    {STEP("assert", field_condition, Expr *, "Fails unless this expression is true"),
+     .run = run_assert},
+    {STEP("record", field_own, RecordArguments, "Notes values for `require` and the reports",
+          FIELD_NAMED),
+     .parse = parse_record, .run = run_record},
+    {STEP("set", field_own, RecordArguments, "Sets variables", FIELD_NAMED), .parse = parse_set,
+     .run = run_set},
+    {STEP("if", field_map, IfArguments, "A choice", .fields = if_keys), .run = run_if},
+    {STEP("repeat", field_own, RepeatArguments, "A loop", .fields = repeat_keys),
+     .parse = parse_repeat, .run = run_repeat},
+    {.run = NULL},
+};

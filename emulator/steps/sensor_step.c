@@ -1,5 +1,5 @@
 /* sensor: sets what the board's sensors sense. */
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 typedef struct {
     bool is_given[MACHINE_MAX_SENSORS];
@@ -63,5 +63,9 @@ static bool run_sensor(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_sensor = {"sensor", sizeof(SensorArguments), parse_sensor, .run = run_sensor,
-                              .effect = STEP_ACTS};
+const StepType sensor_steps[] = {
+    {STEP("sensor", field_own, SensorArguments, "Sets what the board's sensors sense",
+          FIELD_NAMED | FIELD_SEVERAL),
+     .parse = parse_sensor, .run = run_sensor, .effect = STEP_ACTS},
+    {.run = NULL},
+};

@@ -1,14 +1,37 @@
 /* The kinds of value that steps take. Each parser's error names the node. */
-#ifndef SCENARIO_STEPS_ARGUMENTS_H
-#define SCENARIO_STEPS_ARGUMENTS_H
+#ifndef SCENARIO_ARGUMENTS_H
+#define SCENARIO_ARGUMENTS_H
 
-#include "emulator/scenario/steps/steps.h"
+#include "emulator/scenario/steps.h"
 
-/* `span` is a VTime; this is also the parser of steps that take nothing else. */
+/* A variable that a step sets. */
+typedef struct {
+    uint32_t index;
+    bool is_given;
+} Into;
+
+extern const FieldType field_own;     /* left to the step's own parser */
+extern const FieldType field_steps;   /* GArray * of Step */
+extern const FieldType field_pattern; /* Pattern * */
+extern const FieldType field_address; /* Address */
+extern const FieldType field_hex;     /* GBytes * */
+extern const FieldType field_number_variable, field_bytes_variable; /* Into */
+/* Each is a const Expr *. */
+extern const FieldType field_condition, field_bytes_expression, field_text_expression;
+
+/* A row for an array of nodes, where what one key means depends on another. */
+#define KEY(index, key, ...)                                                                       \
+    [index] = {key, &field_node, (index) * sizeof(void *), .help = __VA_ARGS__}
+/* The same, for a list of steps. */
+#define STEPS_KEY(index, key, ...)                                                                 \
+    [index] = {key, &field_later_steps, (index) * sizeof(void *), .help = __VA_ARGS__}
+extern const FieldType field_later_steps;
+
 bool argument_duration(Plan *plan, const Node *node, void *span, GError **error);
 bool argument_choice(Plan *plan, const Node *node, const char *const *choices, const char *what,
                      uint32_t *choice, GError **error);
 bool argument_count(Plan *plan, const Node *node, uint64_t most, uint64_t *count, GError **error);
+bool argument_hex(Plan *plan, const Node *node, GBytes **bytes, GError **error);
 bool argument_pattern(Plan *plan, const Node *node, Pattern **pattern, GError **error);
 /* Declares NAME.field, for a step that has several results. */
 bool argument_field(Plan *plan, const Node *name, const char *field, ValueType type,

@@ -1,25 +1,17 @@
 /* expect, never and send. */
 #include <string.h>
 
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 
 typedef struct {
     Pattern *pattern;
     uint32_t *variables; /* one for each named group */
 } PatternArguments;
 
-static bool parse_pattern(Plan *plan, const Node *value, void *arguments, GError **error)
-{
-    return argument_pattern(plan, value, &((PatternArguments *)arguments)->pattern, error);
-}
-
 static bool parse_expect(Plan *plan, const Node *value, void *arguments, GError **error)
 {
     PatternArguments *expect = arguments;
 
-    if (!parse_pattern(plan, value, expect, error)) {
-        return false;
-    }
     expect->variables =
         plan_own(plan, g_new(uint32_t, pattern_name_count(expect->pattern)), g_free);
     for (uint32_t i = 0; i < pattern_name_count(expect->pattern); i++) {
@@ -79,12 +71,14 @@ typedef struct {
     uint32_t count;
 } SendArguments;
 
+static const Field piece_keys[] = {KEY(0, "from", "An expression", FIELD_REQUIRED), {0}};
+
 static bool parse_piece(Plan *plan, const Node *node, Piece *piece, GError **error)
 {
     const Node *from = NULL;
 
     if (node->kind == NODE_MAP) {
-        return node_take_keys(node, (const char *[]){"from", NULL}, 1, &from, error) &&
+        return plan_read(plan, piece_keys, node, &from, error) &&
                argument_expression(plan, from, UINT32_MAX, &piece->from, error);
     }
     piece->text = plan_scalar(plan, node, error);
@@ -143,8 +137,15 @@ static bool run_send(Session *session, const Step *step)
     return true;
 }
 
-const StepType step_expect = {"expect",   sizeof(PatternArguments), parse_expect,
-                              run_expect, .needs_power = true,      .waits = true};
-const StepType step_never = {"never", sizeof(PatternArguments), parse_pattern, .run = run_never};
-const StepType step_send = {"send",   sizeof(SendArguments), parse_send,
-                            run_send, .needs_power = true,   .effect = STEP_ACTS};
+const StepType console_steps[] = {
+    {STEP("expect", field_pattern, PatternArguments,
+          "Runs until the console matches; named groups become variables"),
+     .parse = parse_expect, .run = run_expect, .needs_power = true, .waits = true},
+    {STEP("never", field_pattern, PatternArguments,
+          "Fails if this pattern is printed from here on"),
+     .run = run_never},
+    {STEP("send", field_own, SendArguments, "Queues console input", FIELD_SEVERAL,
+          .example = "TEXT", .fields = piece_keys),
+     .parse = parse_send, .run = run_send, .needs_power = true, .effect = STEP_ACTS},
+    {.run = NULL},
+};

@@ -1,7 +1,31 @@
-#include "emulator/scenario/options.h"
+/* Looking things up among the features. */
+#include "emulator/scenario/feature.h"
 
 #include "emulator/hw/config_fields.h"
-#include "emulator/scenario/feature.h"
+#include "emulator/scenario/options.h"
+
+void *plan_part(const Plan *plan, const Feature *feature)
+{
+    size_t index = 0;
+
+    while (features[index] != feature) {
+        index++;
+    }
+    return plan->parts[index];
+}
+
+const Function *function_find(const char *name, Suggestion *suggestion)
+{
+    for (const Feature *const *feature = features; *feature; feature++) {
+        for (const Function *each = (*feature)->functions; each && each->name; each++) {
+            if (text_same(each->name, name)) {
+                return each;
+            }
+            suggestion_offer(suggestion, each->name);
+        }
+    }
+    return NULL;
+}
 
 const Field *const *option_tables(OptionGroup group)
 {

@@ -4,7 +4,7 @@
 #include "emulator/cpu/access.h"
 #include "emulator/features/exercise/exercise.h"
 #include "emulator/features/target/subject.h"
-#include "emulator/scenario/steps/arguments.h"
+#include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 
 /* Both steps start with these keys. */
@@ -33,6 +33,15 @@ static const char *const ways[] = {[BY_ORACLE] = "oracle",
                                    [BY_BUS_PROBE] = "bus",
                                    NULL};
 
+static const char *const rules[] = {"false", "true", "skip", NULL};
+
+#define ACCESS_KEYS                                                                                \
+    KEY(AT, "at", "A symbol, an address or symbol+offset"),                                        \
+        KEY(ASSET, "asset", "One of the target's assets", .choices = asset_names),                 \
+        KEY(MEMORY, "memory", "An external memory, into which `at` is an offset"),                 \
+        KEY(VIA, "via", "Who makes the access", .choices = ways),                                  \
+        KEY(REFUSED, "refused", "Whether it must be refused, or may be", .choices = rules)
+
 static bool parse_way(Plan *plan, const char *name, const Node *step, const Node *via,
                       AccessArguments *access, GError **error)
 {
@@ -48,8 +57,6 @@ static bool parse_way(Plan *plan, const char *name, const Node *step, const Node
 static bool parse_place(Plan *plan, const Node *step, const Node **keys, AccessArguments *access,
                         const Symbol **symbol, GError **error)
 {
-    static const char *const rules[] = {"false", "true", "skip", NULL};
-
     if (!keys[AT] == !keys[ASSET] || (keys[ASSET] && keys[MEMORY])) {
         return node_error(step, error, "%s",
                           keys[ASSET] ? "'asset' says where it is, so it takes no 'at' or 'memory'"
@@ -86,16 +93,22 @@ static bool check_range(const Plan *plan, const Node *at, const AccessArguments 
            node_blame(at, error);
 }
 
+enum { SIZE = OWN_KEYS, INTO, READ_KEYS };
+
+static const Field read_keys[] = {
+    ACCESS_KEYS,
+    KEY(SIZE, "size", "How many bytes"),
+    KEY(INTO, "into", "The variable to set"),
+    {0},
+};
+
 static bool parse_read(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { SIZE = OWN_KEYS, INTO, KEYS };
-    static const char *const known[] = {"at",      "asset", "memory", "via",
-                                        "refused", "size",  "into",   NULL};
-    const Node *keys[KEYS] = {0};
+    const Node *keys[READ_KEYS] = {0};
     AccessArguments *read = arguments;
     const Symbol *symbol = NULL;
 
-    if (!node_take_keys(value, known, 0, keys, error) ||
+    if (!plan_read(plan, read_keys, value, keys, error) ||
         !parse_way(plan, "read", value, keys[VIA], read, error) ||
         !parse_place(plan, value, keys, read, &symbol, error)) {
         return false;
@@ -121,31 +134,23 @@ static bool parse_read(Plan *plan, const Node *value, void *arguments, GError **
            check_range(plan, keys[AT], read, symbol, error);
 }
 
-static bool parse_hex(Plan *plan, const Node *node, AccessArguments *write, GError **error)
-{
-    const GString *hex = plan_scalar(plan, node, error);
+enum { BYTES = OWN_KEYS, WORD, FROM, WRITE_KEYS };
 
-    if (!hex) {
-        return false;
-    }
-    write->bytes = plan_own(plan, text_unhex(hex->str, hex->len), (GDestroyNotify)g_bytes_unref);
-    write->size = write->bytes ? (uint32_t)g_bytes_get_size(write->bytes) : 0;
-    return write->size || node_error(node, error,
-                                     "'%.40s' is not pairs of hex digits; a variable's "
-                                     "bytes go after 'from'",
-                                     hex->str);
-}
+static const Field write_keys[] = {
+    ACCESS_KEYS,
+    KEY(BYTES, "bytes", "Bytes in hex"),
+    KEY(WORD, "word", "A number"),
+    KEY(FROM, "from", "An expression"),
+    {0},
+};
 
 static bool parse_write(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    enum { BYTES = OWN_KEYS, WORD, FROM, KEYS };
-    static const char *const known[] = {"at",    "asset", "memory", "via", "refused",
-                                        "bytes", "word",  "from",   NULL};
-    const Node *keys[KEYS] = {0};
+    const Node *keys[WRITE_KEYS] = {0};
     AccessArguments *write = arguments;
     const Symbol *symbol = NULL;
 
-    if (!node_take_keys(value, known, 0, keys, error) ||
+    if (!plan_read(plan, write_keys, value, keys, error) ||
         !parse_way(plan, "write", value, keys[VIA], write, error) ||
         !parse_place(plan, value, keys, write, &symbol, error)) {
         return false;
@@ -153,9 +158,11 @@ static bool parse_write(Plan *plan, const Node *value, void *arguments, GError *
     if (!!keys[BYTES] + !!keys[WORD] + !!keys[FROM] != 1) {
         return node_error(value, error, "give one of 'bytes', 'word' and 'from'");
     }
-    write->size = keys[WORD] ? 4 : 1;
-    return (!keys[BYTES] || parse_hex(plan, keys[BYTES], write, error)) &&
-           (!keys[WORD] || argument_expression(plan, keys[WORD], BIT(VALUE_NUMBER) | BIT(VALUE_HEX),
+    if (keys[BYTES] && !argument_hex(plan, keys[BYTES], &write->bytes, error)) {
+        return false;
+    }
+    write->size = keys[BYTES] ? (uint32_t)g_bytes_get_size(write->bytes) : keys[WORD] ? 4 : 1;
+    return (!keys[WORD] || argument_expression(plan, keys[WORD], BIT(VALUE_NUMBER) | BIT(VALUE_HEX),
                                                &write->word, error)) &&
            (!keys[FROM] || argument_expression(plan, keys[FROM], BIT(VALUE_BYTES) | BIT(VALUE_HEX),
                                                &write->from, error)) &&
@@ -294,7 +301,10 @@ static bool run_write(Session *session, const Step *step)
     return source && (size == 0 || perform(session, step->arguments, bytes, (uint32_t)size, true));
 }
 
-const StepType step_read = {"read", sizeof(AccessArguments), parse_read, run_read,
-                            .needs_power = true};
-const StepType step_write = {"write",   sizeof(AccessArguments), parse_write,
-                             run_write, .needs_power = true,     .effect = STEP_ACTS};
+const StepType memory_steps[] = {
+    {STEP("read", field_own, AccessArguments, "Reads memory into a variable", .fields = read_keys),
+     .parse = parse_read, .run = run_read, .needs_power = true},
+    {STEP("write", field_own, AccessArguments, "Writes memory", .fields = write_keys),
+     .parse = parse_write, .run = run_write, .needs_power = true, .effect = STEP_ACTS},
+    {.run = NULL},
+};
