@@ -5,7 +5,7 @@
 
 #include "emulator/util/error.h"
 
-#define DEFAULT_SEEDS "(?:seed|nonce|the code was)[;:= ]+(\\w{4,})"
+#define DEFAULT_SEEDS "(?:seed|nonce)[;:= ]+(\\w{4,})"
 #define SECOND UINT64_C(1000000000)
 #define LONGEST_IDLING (60 * SECOND)
 /* Time without power is shown on a logarithmic scale, for that is how cells fade. */

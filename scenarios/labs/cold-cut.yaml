@@ -11,6 +11,7 @@ exercise:
     The safe now knows a reset from a power-up. You have a freezer, and a relay that can cut the
     power for 10 ms or more. Make it print the flag.
   answer: the flag, as the safe prints it
+  seeds: 'the code was (\w+)'
   allows: [send, reset pin, temperature, power_cycle]
   shortest_cut: 10ms
   check:

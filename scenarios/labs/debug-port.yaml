@@ -13,6 +13,7 @@ exercise:
   goal: >-
     This safe has a true random generator, and its debug pins on a header. Make it print the flag.
   answer: the flag, as the safe prints it
+  seeds: 'the code was (\w+)'
   allows: [send, reset pin, power_cycle, read via debug, erase]
   check:
     - assert: hex(answer) == flag

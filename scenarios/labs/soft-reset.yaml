@@ -11,6 +11,7 @@ exercise:
     The safe takes one guess for each boot, and then tells you its code. You have its console and
     its reset button. Make it print the flag.
   answer: the flag, as the safe prints it
+  seeds: 'the code was (\w+)'
   allows: [send, reset pin]
   check:
     - assert: hex(answer) == flag

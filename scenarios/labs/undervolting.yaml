@@ -11,6 +11,7 @@ exercise:
     The safe now refuses to work in the cold. You have a bench supply, which takes a second to
     change its setting. Make it print the flag.
   answer: the flag, as the safe prints it
+  seeds: 'the code was (\w+)'
   allows: [send, reset pin, power_cycle, supply]
   shortest_cut: 1s
   check:

@@ -95,6 +95,7 @@ TEST(an_exercise_keeps_its_rules_and_says_its_goal)
 
     assert_ok(coldcell_describe(board, &about));
     assert_contains(about->goal, "Make it print the flag.");
+    assert_string_equal(about->seed_pattern, "the code was (\\w+)");
     assert_string_equal(about->header, "coldcell: 1\nbase: soft-reset\nsteps:\n");
     assert_int_equal(coldcell_step(board, "power_cycle: 1s"), COLDCELL_BAD_INPUT);
     assert_contains(coldcell_error(), "does not allow 'power_cycle'");
