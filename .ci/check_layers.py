@@ -10,7 +10,7 @@ from pathlib import Path
 
 # Each may include those before it.
 LAYERS = ("util result hw image cpu sim puf scenario features steps protocol worker client "
-          "report audit gdb lab cli").split()
+          "report coverage audit gdb lab cli").split()
 # These may include fewer.
 ONLY = {"report": {"util", "result"}, "gdb": {"util"}, "lab": {"util"}}
 NEVER = {"worker": {"client"}, "client": {"worker"}}

@@ -5,7 +5,7 @@
 #include "emulator/cli/cli.h"
 #include "emulator/client/link.h"
 #include "emulator/client/vcd.h"
-#include "emulator/features/inspect/lcov.h"
+#include "emulator/coverage/lcov.h"
 
 typedef struct {
     RecordingListener recorder;

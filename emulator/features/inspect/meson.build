@@ -12,6 +12,3 @@ common_sources += files(
   'unwritten_reads.c',
   'writers.c',
 )
-
-# The client's side of coverage.
-report_sources += files('lcov.c', 'tracefile.c')

@@ -1,4 +1,4 @@
-#include "emulator/features/inspect/tracefile.h"
+#include "emulator/coverage/tracefile.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Coverage as a tracefile for lcov and genhtml. */
-#ifndef FEATURES_INSPECT_LCOV_H
-#define FEATURES_INSPECT_LCOV_H
+#ifndef COVERAGE_LCOV_H
+#define COVERAGE_LCOV_H
 
 #include <stdio.h>
 

@@ -1,13 +1,13 @@
 /* From counts by address to counts by line, function and branch, through the debug information. */
-#include "emulator/features/inspect/lcov.h"
+#include "emulator/coverage/lcov.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include "emulator/coverage/tracefile.h"
 #include "emulator/cpu/operation.h"
-#include "emulator/features/inspect/tracefile.h"
 #include "emulator/image/image.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Counts by source file, and how lcov wants them written. The format is in geninfo(1). */
-#ifndef FEATURES_INSPECT_TRACEFILE_H
-#define FEATURES_INSPECT_TRACEFILE_H
+#ifndef COVERAGE_TRACEFILE_H
+#define COVERAGE_TRACEFILE_H
 
 #include <glib.h>
 #include <stdbool.h>
