@@ -141,6 +141,7 @@ void point_add(Point *point, TrialResult *trial, CampaignListener *const *listen
         add_to_requirement(point, trial);
     }
     point->has_faults |= trial->fault != NULL;
+    point->has_reached_last_fault |= trial->fault && !strstr(trial->fault->what, FAULT_NOT_REACHED);
     for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
         totals[i]->trials[trial->status]++;
         totals[i]->failed_golden_runs += trial_is_failed_golden_run(trial);
@@ -166,6 +167,8 @@ void point_end(Point *point, CampaignListener *const *listeners)
     Counts *const totals[] = {&result->counts, &result->scenario->counts, &run->counts};
     const Coverage partly = run->selection.trial ? COVERS_ONE_TRIAL : COVERS_A_SAMPLE;
     const uint64_t cap = run->selection.cap;
+    const bool is_unreached =
+        point->has_faults && !point->has_reached_last_fault && result->selected == result->planned;
     const bool is_cut_short = point->has_faults && cap && cap < result->planned;
 
     if (point->requirement) {
@@ -177,6 +180,7 @@ void point_end(Point *point, CampaignListener *const *listeners)
         totals[i]->unmet += result->verdict == VERDICT_UNMET;
         totals[i]->undecided += result->verdict == VERDICT_UNDECIDED || is_cut_short;
         totals[i]->cut_short += is_cut_short;
+        totals[i]->unreached += is_unreached;
     }
     CAMPAIGN_NOTIFY(listeners, point_ends, result)
 }

@@ -10,7 +10,7 @@ typedef struct {
     Requirement *requirement; /* or NULL */
     uint64_t first_number;    /* of its first trial, selected or not */
     uint64_t first, stride;   /* of the selected ones, counted within the point from 0 */
-    bool has_faults;
+    bool has_faults, has_reached_last_fault;
     Plan *plan; /* NULL in a merge */
     const BoardConfig *config;
 } Point;

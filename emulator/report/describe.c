@@ -34,6 +34,9 @@ char *describe_counts(const Counts *counts)
     if (counts->failed_golden_runs) {
         g_string_append(text, "; " GOLDEN_RUN_FAILED);
     }
+    if (counts->unreached) {
+        g_string_append(text, "; no trial reached all of its faults");
+    }
     if (counts->cut_short) {
         g_string_append(text, "; --trials has left faults untried");
     }

@@ -118,7 +118,8 @@ static char *describe_outcome(const Junit *junit, const Counts *counts, const ch
         return g_strdup_printf("%" PRIu64 " of %" PRIu64 " trials did not pass: %s", not_passed,
                                counts_total(counts), junit->first_failure);
     }
-    return counts->cut_short && !counts->unmet ? describe_counts(counts) : g_strdup(requirement);
+    return (counts->cut_short || counts->unreached) && !counts->unmet ? describe_counts(counts)
+                                                                      : g_strdup(requirement);
 }
 
 static void point_ends(CampaignListener *self, const PointResult *point)

@@ -77,6 +77,9 @@ typedef struct {
 
 void fault_place_clear(FaultPlace *place);
 
+/* In `what`, after each fault that the run ended too soon for. */
+#define FAULT_NOT_REACHED " (not reached)"
+
 typedef struct {
     FaultClass class;
     char *what;

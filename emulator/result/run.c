@@ -23,7 +23,9 @@ ColdcellStatus counts_status(const Counts *counts)
     if (counts->trials[TRIAL_SCRIPT_ERROR]) {
         return COLDCELL_BAD_INPUT;
     }
-    return counts->trials[TRIAL_FAILED] || counts->unmet ? COLDCELL_CHECK_FAILED : COLDCELL_OK;
+    return counts->trials[TRIAL_FAILED] || counts->unmet || counts->unreached
+               ? COLDCELL_CHECK_FAILED
+               : COLDCELL_OK;
 }
 
 void summary_add(Summary *summary, double value)

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t trials[TRIAL_CRASHED + 1];
     uint64_t unmet, undecided; /* points */
     uint64_t cut_short;        /* points of a fault campaign, which are undecided too */
+    uint64_t unreached;        /* points in which no trial came to its last fault */
     uint64_t failed_golden_runs;
 } Counts;
 

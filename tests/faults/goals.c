@@ -80,4 +80,7 @@ TEST(a_fault_that_never_strikes_is_no_pass)
 {
     check_campaign(ASKS "faults: {goal: OPEN, inject: {kind: refuse, part: nor, at: [obey]}}", 2,
                    "never strikes");
+    check_campaign(ASKS "faults: {goal: other, inject: {kind: skip, at: [obey], "
+                        "then: {kind: skip, after: 100000000}}}",
+                   1, "no trial reached all of its faults");
 }

@@ -268,7 +268,7 @@ static void spell_trial(const FaultSpace *space, const FaultTrial *trial, uint32
         } else {
             g_string_append_printf(text, ", %" PRIu64 " instructions later", fault->after);
         }
-        g_string_append(text, fault < trial->faults + struck ? "" : " (not reached)");
+        g_string_append(text, fault < trial->faults + struck ? "" : FAULT_NOT_REACHED);
     }
     if (space->plan->trials > 1) {
         g_string_append_printf(text, "; noise %" PRIu64, trial->repeat + 1);
