@@ -20,11 +20,12 @@ static const char *alarm(void)
                                              : stale[puf_status.freshness];
 }
 
-/* With no second source of entropy, stale RAM would repeat the nonces of an earlier boot. */
+/* With no second source of entropy, stale RAM would repeat the nonces of an earlier boot. A device
+ * with no defences sends them all the same. */
 static bool withholds_nonces(void)
 {
-    return (DEFENCES_LACKED)&PUF_MIX_NOISE && device_config.defences &&
-           puf_status.freshness != PUF_FRESH;
+    return puf_status.freshness != PUF_FRESH && device_config.defences &&
+           !(device_config.defences & PUF_MIX_NOISE);
 }
 
 int main(void)

@@ -4,11 +4,6 @@
 
 #include "guest/puf/puf.h"
 
-/* The defences for which the board has no hardware. */
-#ifndef DEFENCES_LACKED
-#define DEFENCES_LACKED 0
-#endif
-
 /* A scenario can change it in flash, to try one defence at a time. */
 extern const PufConfig device_config;
 

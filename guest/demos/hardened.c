@@ -2,6 +2,11 @@
 #include "guest/demos/device.h"
 #include "guest/puf/random.h"
 
+/* Those for which the board has no hardware. */
+#ifndef DEFENCES_LACKED
+#define DEFENCES_LACKED 0
+#endif
+
 const PufConfig device_config = {
     .defences = PUF_HARDENED & ~(DEFENCES_LACKED),
     .offset_bytes = 24,
