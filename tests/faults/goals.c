@@ -71,8 +71,9 @@ TEST(a_goal_does_not_excuse_a_crash_after_a_power_fault)
                    1, ": crash");
 }
 
-TEST(a_variable_is_refused_as_a_goal)
+TEST(a_goal_that_cannot_be_met_is_refused)
 {
+    check_campaign(ASKS "faults: {goal: 'OPEN\\r', " ALLOWS "}", 2, "can never match");
     check_campaign(ASKS "faults: {goal: {at: is_allowed}, " ALLOWS "}", 2, "is a variable");
 }
 

@@ -48,7 +48,11 @@ static bool take_landmark(Plan *plan, const Node *node, Landmark *landmark, GErr
     const Node *at = NULL;
 
     if (!node || node->kind == NODE_SCALAR) {
-        return !node || argument_pattern(plan, node, &landmark->pattern, error);
+        return !node || (argument_pattern(plan, node, &landmark->pattern, error) &&
+                         (!pattern_needs_stripped_byte(landmark->pattern) ||
+                          node_error(node, error,
+                                     "this can never match: patterns see the console without CRs "
+                                     "and escape codes")));
     }
     landmark->addresses =
         plan_own(plan, g_array_new(FALSE, FALSE, sizeof(Span)), (GDestroyNotify)g_array_unref);
