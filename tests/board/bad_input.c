@@ -54,6 +54,7 @@ TEST(bad_scenarios_are_refused_with_line_and_column)
          "s.yaml:5:5: unknown step 'powercycle'; did you mean 'power_cycle'?"},
         {"steps:\n- run: 10", "s.yaml:5:8: '10' needs a unit"},
         {"steps:\n- supply: {volt: 1V}", "s.yaml:5:12: unknown key 'volt'; did you mean 'volts'?"},
+        {"steps:\n- expect: \"seed\\0x\"", "s.yaml:5:11: only `send` takes a NUL"},
         {"steps:\n- run: ${cut}", "unknown parameter 'cut'"},
         {"sweep: {t: [1s, 2]}\nsteps:\n- run: ${t}", "'2' needs a unit"},
         {"sweep: {chips: 1..3}\nsteps:\n- run: 1s", "did you mean 'chip'"},
@@ -106,4 +107,6 @@ TEST(bad_use_of_test_is_refused)
     assert_refused("coldcell test s.yaml --json r.json --csv nowhere/r.csv", "cannot be written");
     assert_refused("coldcell test --json s.yaml s.yaml", "name of an input");
     assert_refused("coldcell test s.yaml s.yaml --vcd x.vcd", "take one trial");
+    write_scenario("probe.elf", "sweep: {chip: 1..2}\nsteps:\n- run: 1ms");
+    assert_refused("coldcell test s.yaml --chip 5 --set chip=6", "chip is given twice");
 }
