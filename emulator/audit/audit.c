@@ -6,7 +6,7 @@
 #include "emulator/audit/copies.h"
 #include "emulator/audit/findings.h"
 #include "emulator/audit/probe.h"
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 #include "emulator/util/error.h"
 
 static bool plan_board(Audit *audit, GError **error)
@@ -41,14 +41,14 @@ static bool lacks_cells(const Asset *assets, AssetId cells)
 /* As if by --set, so that a replay has them too. */
 static bool find_cells(Audit *audit, AuditBoard *board, GError **error)
 {
-    const Subject *subject = plan_subject(audit->board);
+    const CompiledTarget *compiled = plan_target(audit->board);
     g_autoptr(GBytes) helper = audit_board_bytes(board, "first.helper");
     Region cells[ASSETS] = {0};
-    SketchCode code = subject->code;
+    SketchCode code = compiled->code;
     bool lacks_any = false;
 
     for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
-        lacks_any |= lacks_cells(subject->assets, id);
+        lacks_any |= lacks_cells(compiled->assets, id);
     }
     if (!lacks_any) {
         return true;
@@ -56,7 +56,7 @@ static bool find_cells(Audit *audit, AuditBoard *board, GError **error)
     if (!probe_cells(board, audit->board, cells, error)) {
         return false;
     }
-    if (subject->has_code && cells[ASSET_KEY_CELLS].size &&
+    if (compiled->has_code && cells[ASSET_KEY_CELLS].size &&
         !probe_key_cells(board, &code, helper, &cells[ASSET_KEY_CELLS]) &&
         cells[ASSET_KEY_CELLS].size < sketch_cells_size(&code)) {
         cells[ASSET_KEY_CELLS].size = 0;
@@ -65,7 +65,7 @@ static bool find_cells(Audit *audit, AuditBoard *board, GError **error)
         g_autofree char *place = g_strdup_printf(
             "0x%08x:%u", ram_address(board->machine, cells[id].offset), cells[id].size);
 
-        if (cells[id].size && lacks_cells(subject->assets, id)) {
+        if (cells[id].size && lacks_cells(compiled->assets, id)) {
             coldcell_options_set_parameter(audit->options, asset_names[id], place);
             g_ptr_array_add(audit->found_cells, g_strconcat(asset_names[id], "=", place, NULL));
         }
@@ -140,12 +140,12 @@ static bool add_attacks(Audit *audit, const GPtrArray *runs, GError **error)
 
 static void describe_target(Audit *audit)
 {
-    const Subject *subject = plan_subject(audit->board);
+    const CompiledTarget *compiled = plan_target(audit->board);
 
-    audit->title = target_title(subject->target);
+    audit->title = target_title(compiled->target);
     audit->config = &audit->board->config;
-    audit->accepts = subject->target->accepts;
-    audit->has_key = subject->assets[ASSET_KEY].node || subject->assets[ASSET_IDENTITY].node;
+    audit->accepts = compiled->target->accepts;
+    audit->has_key = compiled->assets[ASSET_KEY].node || compiled->assets[ASSET_IDENTITY].node;
 }
 
 Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,

@@ -161,8 +161,8 @@ static Region search_region(const Plan *plan, Region bank)
 
 bool probe_cells(AuditBoard *board, const Plan *plan, Region cells[ASSETS], GError **error)
 {
-    const Subject *subject = plan_subject(plan);
-    const bool has_seed = subject->assets[ASSET_BEST_SEED].node != NULL;
+    const CompiledTarget *compiled = plan_target(plan);
+    const bool has_seed = compiled->assets[ASSET_BEST_SEED].node != NULL;
     Prober prober = {.board = board};
     uint32_t offset = 0;
 

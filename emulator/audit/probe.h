@@ -3,7 +3,7 @@
 #define AUDIT_PROBE_H
 
 #include "emulator/audit/audit_board.h"
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 
 typedef struct {
     uint32_t offset, size; /* in RAM; size 0: none */

@@ -48,7 +48,7 @@ static void add_replay_flags(GPtrArray *words, const Scenario *scenario)
             g_ptr_array_remove_range(overrides->parameters, i - 2, 2);
         }
     }
-    flags = overrides_spell(overrides);
+    flags = overrides_format(overrides);
     g_shell_parse_argv(flags, NULL, &split, NULL);
     for (char **word = split; word && *word; word++) {
         g_ptr_array_add(words, g_strdup(*word));

@@ -193,7 +193,7 @@ char *shell_word(const char *word)
     return *word && !word[plain] ? g_strdup(word) : g_shell_quote(word);
 }
 
-static void spell_flag(GString *text, const char *flag, const char *name, const char *value)
+static void format_flag(GString *text, const char *flag, const char *name, const char *value)
 {
     g_autofree char *argument = name ? g_strconcat(name, "=", value, NULL) : g_strdup(value);
     g_autofree char *word = shell_word(argument);
@@ -201,15 +201,15 @@ static void spell_flag(GString *text, const char *flag, const char *name, const 
     g_string_append_printf(text, " --%s %s", flag, word);
 }
 
-char *overrides_spell(const Overrides *overrides)
+char *overrides_format(const Overrides *overrides)
 {
     GString *text = g_string_new(NULL);
 
     if (overrides->target) {
-        spell_flag(text, "target", NULL, overrides->target);
+        format_flag(text, "target", NULL, overrides->target);
     }
     for (guint i = 0; i < overrides->firmware->len; i++) {
-        spell_flag(text, "firmware", NULL, overrides->firmware->pdata[i]);
+        format_flag(text, "firmware", NULL, overrides->firmware->pdata[i]);
     }
     for (guint i = 0; i + 1 < overrides->options->len; i += 2) {
         const char *name = overrides->options->pdata[i];
@@ -219,17 +219,17 @@ char *overrides_spell(const Overrides *overrides)
         if (text_same(name, "strict") && text_same(value, "true")) {
             g_string_append(text, " --strict");
         } else if (is_flag && !text_same(name, "strict")) {
-            spell_flag(text, name, NULL, value);
+            format_flag(text, name, NULL, value);
         } else {
-            spell_flag(text, "option", name, value);
+            format_flag(text, "option", name, value);
         }
     }
     for (guint i = 0; i + 1 < overrides->features->len; i += 2) {
-        spell_flag(text, overrides->features->pdata[i], NULL, overrides->features->pdata[i + 1]);
+        format_flag(text, overrides->features->pdata[i], NULL, overrides->features->pdata[i + 1]);
     }
     for (guint i = 0; i + 1 < overrides->parameters->len; i += 2) {
-        spell_flag(text, "set", overrides->parameters->pdata[i],
-                   overrides->parameters->pdata[i + 1]);
+        format_flag(text, "set", overrides->parameters->pdata[i],
+                    overrides->parameters->pdata[i + 1]);
     }
     return g_string_free(text, FALSE);
 }

@@ -47,7 +47,7 @@ bool overrides_configure(const Overrides *overrides, BoardConfig *config, GError
 bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **error);
 
 /* As the flags that say it, each after a space. */
-char *overrides_spell(const Overrides *overrides);
+char *overrides_format(const Overrides *overrides);
 /* In quotes, if a shell needs them. */
 char *shell_word(const char *word);
 

@@ -210,7 +210,7 @@ static bool check_is_used(const Scenario *scenario, const Node *key, GError **er
     for (uint32_t pair = 0; parameters && pair < node_pairs(parameters); pair++) {
         suggestion_offer(&suggestion, node_key(parameters, pair)->text->str);
     }
-    return node_error(key, error, "'%s' is no parameter or board option%s", key->text->str,
+    return node_error(key, error, "'%s' is not a parameter or a board option%s", key->text->str,
                       suggestion_hint(&suggestion));
 }
 

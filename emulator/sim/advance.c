@@ -10,7 +10,7 @@ VTime session_after(const Session *session, VTime span)
 }
 
 /* Text that was waited for does not make up for a failure at the same moment. */
-static Outcome sighting_or(const Transcript *transcript, Outcome otherwise)
+static Outcome watch_result_or(const Transcript *transcript, Outcome otherwise)
 {
     static const Outcome outcomes[] = {
         [SEEN_EXPECTED] = OUTCOME_MATCHED,
@@ -19,8 +19,8 @@ static Outcome sighting_or(const Transcript *transcript, Outcome otherwise)
     };
     const bool has_failed = otherwise == OUTCOME_TROUBLE || otherwise == OUTCOME_EXITED_BADLY;
 
-    return transcript->sighting > (has_failed ? SEEN_EXPECTED : SEEN_NOTHING)
-               ? outcomes[transcript->sighting]
+    return transcript->watch_result > (has_failed ? SEEN_EXPECTED : SEEN_NOTHING)
+               ? outcomes[transcript->watch_result]
                : otherwise;
 }
 
@@ -46,7 +46,7 @@ static Outcome judge_trouble(Session *session)
         return OUTCOME_PAUSED;
     }
     ended(session, OUTCOME_TROUBLE);
-    return sighting_or(&session->state.transcript, OUTCOME_PAUSED) == OUTCOME_PAUSED
+    return watch_result_or(&session->state.transcript, OUTCOME_PAUSED) == OUTCOME_PAUSED
                ? OUTCOME_TROUBLE
                : OUTCOME_PAUSED;
 }
@@ -96,7 +96,7 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at, Awai
 {
     const BoardState *board = &session->board->state;
     Transcript *transcript = &session->state.transcript;
-    Outcome outcome = sighting_or(transcript, OUTCOME_PAUSED);
+    Outcome outcome = watch_result_or(transcript, OUTCOME_PAUSED);
     SystemStop stop = SYSTEM_DEADLINE;
 
     session->system.awaited = awaited;
@@ -104,7 +104,7 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at, Awai
     while (outcome == OUTCOME_PAUSED && stop != SYSTEM_PAUSED && !session_output_is_full(session)) {
         const VTime powered_since = board->mode == POWER_OFF ? VTIME_NEVER : board->now;
 
-        stop = session->director ? session->director->run(session->director, deadline, stop_at)
+        stop = session->run_hook ? session->run_hook->run(session->run_hook, deadline, stop_at)
                                  : session_run_system(session, deadline, stop_at);
         if (board->now > powered_since) {
             transcript_note_listening(transcript);
@@ -113,7 +113,7 @@ Outcome session_advance(Session *session, VTime deadline, uint32_t stop_at, Awai
             transcript_settle(transcript, TEXT_PAUSED);
         }
         session_follow_boot(session);
-        outcome = sighting_or(transcript, judge(session, stop, deadline, stop_at));
+        outcome = watch_result_or(transcript, judge(session, stop, deadline, stop_at));
         for (uint32_t i = 0; i < session->state.extension_count; i++) {
             const Extension *type = session->state.extensions[i].type;
             bool is_awaited = false;
@@ -160,7 +160,7 @@ static char *describe_refusal(const Session *session)
                            session->system.refused, place);
 }
 
-static char *describe_wait_in_vain(const Session *session, VTime waited)
+static char *describe_timeout(const Session *session, VTime waited)
 {
     Trouble trouble;
     g_autofree char *reason = health_suspect(&session->system, &trouble)
@@ -196,7 +196,7 @@ char *session_describe_outcome(Session *session, Outcome outcome, VTime waited)
     case OUTCOME_HAPPENED:
         return g_strdup("the boot ended first");
     default:
-        return describe_wait_in_vain(session, waited);
+        return describe_timeout(session, waited);
     }
 }
 
@@ -242,9 +242,9 @@ bool session_settle_console(Session *session)
     Transcript *transcript = &session->state.transcript;
 
     transcript_settle(transcript, TEXT_CUT_SHORT);
-    return transcript->sighting < SEEN_FORBIDDEN ||
+    return transcript->watch_result < SEEN_FORBIDDEN ||
            session_fail_with(session, g_strdup("a pattern that can be searched for"),
-                             sighting_or(transcript, OUTCOME_PAUSED), 0);
+                             watch_result_or(transcript, OUTCOME_PAUSED), 0);
 }
 
 bool session_drop_console(Session *session)

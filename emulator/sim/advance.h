@@ -26,7 +26,7 @@ typedef enum {
 
 VTime session_after(const Session *session, VTime span);
 
-/* For a Director: one run of the system, which also stops for the console. */
+/* For a RunHook: one run of the system, which also stops for the console. */
 SystemStop session_run_system(Session *session, VTime deadline, uint32_t stop_at);
 
 /* `stop_at` has Happenings. */

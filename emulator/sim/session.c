@@ -3,7 +3,7 @@
 #include "emulator/sim/verdict.h"
 #include "emulator/util/text.h"
 
-enum { OUTPUT_CHUNK = 64 << 10, MOST_HEARD = 1 << 20 };
+enum { OUTPUT_CHUNK = 64 << 10, MOST_CAPTURED = 1 << 20 };
 
 bool session_output_is_full(const Session *session)
 {
@@ -20,8 +20,8 @@ static void pass_text_on(Session *session, uint8_t byte)
     if (session->on_text) {
         session->on_text(session, byte);
     }
-    if (session->heard && session->heard->len < MOST_HEARD) {
-        g_string_append_c(session->heard, (char)byte);
+    if (session->captured && session->captured->len < MOST_CAPTURED) {
+        g_string_append_c(session->captured, (char)byte);
     }
     if (session->printed) {
         printout_put(session->printed, byte);
@@ -70,7 +70,7 @@ static bool on_text(Session *session, uint8_t byte, VTime sent_at)
     if (session->output) {
         g_byte_array_append(session->output, &byte, 1);
     }
-    return transcript->sighting != SEEN_NOTHING || session->stops_at_each_byte ||
+    return transcript->watch_result != SEEN_NOTHING || session->stops_at_each_byte ||
            (!session->watches_for_silence && transcript_is_undecided(transcript)) ||
            session_output_is_full(session);
 }

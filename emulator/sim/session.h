@@ -63,9 +63,9 @@ typedef struct {
 } SessionState;
 
 /* Stands between the steps and the board, to bring faults in. It calls session_run_system. */
-typedef struct Director {
-    SystemStop (*run)(struct Director *self, VTime deadline, uint32_t stop_at);
-} Director;
+typedef struct RunHook {
+    SystemStop (*run)(struct RunHook *self, VTime deadline, uint32_t stop_at);
+} RunHook;
 
 struct Session {
     System system;
@@ -77,9 +77,9 @@ struct Session {
     uint32_t failed_on; /* the Outcome of a wait that failed the trial, or 0 */
 
     GByteArray *output; /* the raw console, for a client that wants it; else NULL */
-    GString *heard;     /* the start of the text, for a step that wants it; else NULL */
+    GString *captured;  /* the start of the text, for a step that wants it; else NULL */
     Printout *printed;  /* for a fault campaign; else NULL */
-    Director *director; /* or NULL */
+    RunHook *run_hook;  /* or NULL */
     void (*on_pause)(struct Session *session);
     /* For a journal; both or neither. */
     void (*on_text)(struct Session *session, uint8_t byte);

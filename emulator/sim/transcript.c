@@ -73,20 +73,20 @@ void transcript_clear(Transcript *transcript)
     g_ptr_array_unref(transcript->captures);
 }
 
-static void sight(Transcript *transcript, const Watch *watch, Sighting sighting, Match match)
+static void sight(Transcript *transcript, const Watch *watch, WatchResult watch_result, Match match)
 {
     const GString *text = transcript->text;
 
-    if (sighting <= transcript->sighting) {
+    if (watch_result <= transcript->watch_result) {
         return;
     }
-    transcript->sighting = sighting;
+    transcript->watch_result = watch_result;
     transcript->sighted = (Watch){.pattern = watch->pattern, .line = watch->line};
     g_ptr_array_set_size(transcript->captures, 0);
-    if (sighting == SEEN_FORBIDDEN) {
+    if (watch_result == SEEN_FORBIDDEN) {
         g_ptr_array_add(transcript->captures,
                         g_bytes_new(text->str + match.start, match.end - match.start));
-    } else if (sighting == SEEN_EXPECTED) {
+    } else if (watch_result == SEEN_EXPECTED) {
         for (uint32_t i = 0; i < pattern_name_count(watch->pattern); i++) {
             g_ptr_array_add(transcript->captures, pattern_capture(watch->pattern, text, i));
         }
@@ -133,7 +133,7 @@ static void search_all(Transcript *transcript, TextEnd end)
         Watch *watch =
             i < transcript->forbidden->len ? forbidden_watch(transcript, i) : &transcript->expected;
 
-        if (transcript->sighting >= SEEN_FORBIDDEN) {
+        if (transcript->watch_result >= SEEN_FORBIDDEN) {
             g_clear_pointer(&watch->scanner, g_free); /* as it misses a byte */
         } else if (watch->pattern && is_worth_searching(transcript->text, watch, end)) {
             search(transcript, watch, end);
@@ -217,7 +217,7 @@ bool transcript_put(Transcript *transcript, uint8_t byte, VTime sent_at)
 void transcript_expect(Transcript *transcript, Pattern *pattern)
 {
     transcript_resume(transcript, &(Watch){.pattern = pattern, .from = transcript->unread});
-    transcript->sighting = SEEN_NOTHING;
+    transcript->watch_result = SEEN_NOTHING;
     if (pattern) {
         search(transcript, &transcript->expected, TEXT_GOES_ON);
     }

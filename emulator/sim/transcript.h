@@ -18,7 +18,7 @@ typedef struct {
 } Watch;
 
 /* A later one overrides an earlier. */
-typedef enum { SEEN_NOTHING, SEEN_EXPECTED, SEEN_FORBIDDEN, SEEN_TOO_COSTLY } Sighting;
+typedef enum { SEEN_NOTHING, SEEN_EXPECTED, SEEN_FORBIDDEN, SEEN_TOO_COSTLY } WatchResult;
 
 typedef struct {
     GString *text;
@@ -31,7 +31,7 @@ typedef struct {
     Watch expected;      /* no pattern: none */
     GArray *forbidden;
 
-    Sighting sighting;
+    WatchResult watch_result;
     Watch sighted;       /* without its scanner */
     GPtrArray *captures; /* GBytes: of each named group, or all of a forbidden match */
 } Transcript;

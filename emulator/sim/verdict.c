@@ -115,7 +115,7 @@ Outcome session_assess(Session *session)
                : OUTCOME_PAUSED;
 }
 
-static bool fail_unless_well(Session *session, Outcome outcome)
+static bool fail_unless_healthy(Session *session, Outcome outcome)
 {
     return outcome == OUTCOME_PAUSED ||
            session_fail_with(session, g_strdup("a guest that is running properly"), outcome, 0);
@@ -123,7 +123,7 @@ static bool fail_unless_well(Session *session, Outcome outcome)
 
 bool session_check_health(Session *session)
 {
-    return fail_unless_well(session, session_assess(session));
+    return fail_unless_healthy(session, session_assess(session));
 }
 
 bool session_check_boot(Session *session)
@@ -131,7 +131,7 @@ bool session_check_boot(Session *session)
     const BoardState *board = &session->board->state;
 
     return session->state.marks.troubled_boot == board->boots || board->has_debugger ||
-           fail_unless_well(session, look_ahead(session));
+           fail_unless_healthy(session, look_ahead(session));
 }
 
 bool session_begin_attack(Session *session, AttackSpan span)
@@ -223,7 +223,7 @@ static bool run_to_end_of_line(Session *session)
                                 AWAITS_NOTHING);
     }
     session->stops_at_each_byte = false;
-    return fail_unless_well(session, outcome <= OUTCOME_EXITED ? OUTCOME_PAUSED : outcome);
+    return fail_unless_healthy(session, outcome <= OUTCOME_EXITED ? OUTCOME_PAUSED : outcome);
 }
 
 bool session_finish(Session *session)

@@ -3,7 +3,7 @@
 
 #include "emulator/cpu/access.h"
 #include "emulator/features/exercise/exercise.h"
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 #include "emulator/scenario/arguments.h"
 #include "emulator/util/quantity.h"
 

@@ -74,7 +74,7 @@ static bool run_supply(Session *session, const Step *step)
 
 typedef struct {
     uint32_t cause;
-    const Subject *cold; /* whose way it takes, or NULL */
+    const CompiledTarget *cold; /* whose way it takes, or NULL */
 } ResetArguments;
 
 static const char *const reset_names[] = {"pin", "software", "watchdog", "cold", NULL};
@@ -88,7 +88,7 @@ static bool parse_reset(Plan *plan, const Node *value, void *arguments, GError *
         return false;
     }
     if (g_str_equal(reset_names[reset->cause], "cold")) {
-        reset->cold = subject_of(plan, value, error);
+        reset->cold = require_target(plan, value, error);
         return reset->cold != NULL;
     }
     return true;

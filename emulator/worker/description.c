@@ -1,6 +1,6 @@
 /* Requests for what a board is, and for its state. */
 #include "emulator/features/exercise/exercise.h"
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 #include "emulator/hw/signals.h"
 #include "emulator/worker/events.h"
 #include "emulator/worker/step_yaml.h"
@@ -47,7 +47,7 @@ static void add_regions(GArray *regions, const Worker *worker)
 {
     Board *board = worker->session->board;
     const GPtrArray *images = worker->session->state.loaded;
-    const Subject *subject = plan_subject(worker->plan);
+    const CompiledTarget *compiled = plan_target(worker->plan);
 
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
         const MemorySpec *spec = board->memories[i].spec;
@@ -60,8 +60,8 @@ static void add_regions(GArray *regions, const Worker *worker)
     for (guint i = 0; i < images->len; i++) {
         add_symbols(regions, board, images->pdata[i]);
     }
-    for (AssetId id = 0; subject && id < ASSETS_TO_NAME; id++) {
-        const Asset *asset = &subject->assets[id];
+    for (AssetId id = 0; compiled && id < ASSETS_TO_NAME; id++) {
+        const Asset *asset = &compiled->assets[id];
 
         if (asset->presence == ASSET_IS_NAMED && asset->memory &&
             asset->memory->kind == MEMORY_SRAM) {
@@ -81,8 +81,8 @@ static char *title_of(const Worker *worker)
         return scenario_title(scenario->base && !scenario_key(scenario, "name") ? scenario->base
                                                                                 : scenario);
     }
-    if (plan_subject(worker->plan)) {
-        return target_title(plan_subject(worker->plan)->target);
+    if (plan_target(worker->plan)) {
+        return target_title(plan_target(worker->plan)->target);
     }
     return firmware->len ? g_path_get_basename(((const Image *)firmware->pdata[0])->path) : NULL;
 }

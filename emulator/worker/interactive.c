@@ -76,7 +76,7 @@ bool worker_open(Worker *worker, const Message *request, GError **error)
                          (const char *)overrides->firmware->pdata[0], flash->base,
                          worker->plan->config.machine->name);
     }
-    if (plan_subject(worker->plan) && !subject_prepare(worker->session, worker->plan)) {
+    if (plan_target(worker->plan) && !target_prepare(worker->session, worker->plan)) {
         return report_wrong_target(&worker->session->failure, error);
     }
     worker->session->output = g_byte_array_new();

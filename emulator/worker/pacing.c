@@ -5,7 +5,7 @@
 #include "emulator/worker/step_yaml.h"
 
 typedef struct {
-    Director director;
+    RunHook director;
     Worker *worker;
     VTime start, pause_at;
     bool is_stopped;
@@ -40,7 +40,7 @@ bool worker_begin(Worker *worker, const Message *request, GError **error)
     return worker->begun && worker_answer(worker, &(Message){.text = line});
 }
 
-static SystemStop run_paced(Director *self, VTime deadline, uint32_t stop_at)
+static SystemStop run_paced(RunHook *self, VTime deadline, uint32_t stop_at)
 {
     Pacer *pacer = (Pacer *)self;
     Session *session = pacer->worker->session;
@@ -68,10 +68,10 @@ bool worker_advance(Worker *worker, const Message *request, GError **error)
     bool ok = false;
 
     worker_end_run(worker);
-    session->director = &pacer.director;
+    session->run_hook = &pacer.director;
     ok = worker_run_steps(worker, worker->begun) || pacer.is_stopped ||
          worker_report_failure(worker, error);
-    session->director = NULL;
+    session->run_hook = NULL;
     session->status = TRIAL_PASSED;
     failure_clear(&session->failure);
     worker->begun = NULL;

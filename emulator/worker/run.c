@@ -121,7 +121,7 @@ bool worker_run(Worker *worker, G_GNUC_UNUSED const Message *request, GError **e
     } while (outcome == OUTCOME_HAPPENED && session->board->state.boots_ended < worker->last_boot);
     if (worker->until && (outcome == OUTCOME_HAPPENED || outcome == OUTCOME_TIME_UP)) {
         transcript_settle(transcript, outcome == OUTCOME_HAPPENED ? TEXT_PAUSED : TEXT_CUT_SHORT);
-        outcome = transcript->sighting == SEEN_EXPECTED ? OUTCOME_MATCHED : outcome;
+        outcome = transcript->watch_result == SEEN_EXPECTED ? OUTCOME_MATCHED : outcome;
     }
     outcome = check_end(worker, outcome);
     outcome = debugger_handles(worker, outcome) ? OUTCOME_PAUSED : outcome;

@@ -45,11 +45,11 @@ bool worker_scenario(Worker *worker, const Message *request, GError **error)
 /* An audit has hundreds of points on a few chips, and enrolment costs more than most trials. */
 static bool prepare_target(Worker *worker)
 {
-    const char *fingerprint = plan_subject(worker->plan)->fingerprint;
+    const char *fingerprint = plan_target(worker->plan)->fingerprint;
     const SessionSnapshot *known = NULL;
 
     if (worker->session->state.extension_count) { /* which may lead into this plan */
-        return subject_prepare(worker->session, worker->plan);
+        return target_prepare(worker->session, worker->plan);
     }
     if (!worker->prepared) {
         worker->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -60,7 +60,7 @@ static bool prepare_target(Worker *worker)
         session_restore(worker->session, known);
         return true;
     }
-    if (!subject_prepare(worker->session, worker->plan)) {
+    if (!target_prepare(worker->session, worker->plan)) {
         return false;
     }
     if (g_hash_table_size(worker->prepared) == MOST_PREPARED) {
@@ -78,7 +78,7 @@ static bool set_up(Worker *worker, uint64_t point, GError **error)
     if (!worker->plan || !worker_make_board(worker, error)) {
         return false;
     }
-    if ((!plan_subject(worker->plan) || prepare_target(worker)) &&
+    if ((!plan_target(worker->plan) || prepare_target(worker)) &&
         steps_run(worker->session, worker->plan->setup)) {
         worker->after_setup = session_save(worker->session);
     }

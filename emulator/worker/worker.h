@@ -49,7 +49,7 @@ typedef struct {
     uint64_t point;
     SessionSnapshot *after_setup; /* NULL if the setup failed */
     struct FaultSpace *faults;    /* NULL without faults, or if the setup failed */
-    GHashTable *prepared;         /* snapshots after subject_prepare, by fingerprint */
+    GHashTable *prepared;         /* snapshots after target_prepare, by fingerprint */
 } Worker;
 
 /* One that succeeds without calling worker_answer is answered with zeros. */

@@ -31,7 +31,7 @@ static const char *captured(void)
     size_t size = 0;
     const char *bytes = NULL;
 
-    assert_int_not_equal(transcript.sighting, SEEN_NOTHING);
+    assert_int_not_equal(transcript.watch_result, SEEN_NOTHING);
     bytes = g_bytes_get_data(transcript.captures->pdata[0], &size);
     return text_of("%.*s", (int)size, bytes);
 }
@@ -45,7 +45,7 @@ TEST(each_search_starts_where_the_last_match_ended)
     expect("n=(?<n>\\d)");
     assert_string_equal(captured(), "2");
     expect("n=(?<n>\\d)");
-    assert_int_equal(transcript.sighting, SEEN_NOTHING);
+    assert_int_equal(transcript.watch_result, SEEN_NOTHING);
 }
 
 TEST(a_forbidden_line_may_start_after_a_carriage_return)
@@ -53,7 +53,7 @@ TEST(a_forbidden_line_may_start_after_a_carriage_return)
     start();
     transcript_forbid(&transcript, pattern("^FAIL$|^$"), 1);
     print("no FAIL\r\r\n10%\rFAILS\r\n");
-    assert_int_equal(transcript.sighting, SEEN_NOTHING);
+    assert_int_equal(transcript.watch_result, SEEN_NOTHING);
     print("50%\rFAIL\r\n");
     assert_string_equal(captured(), "FAIL");
 }
@@ -63,7 +63,7 @@ TEST(a_match_that_could_grow_waits_for_a_byte_or_for_silence)
     start();
     expect("(?<n>\\d+)");
     print("12");
-    assert_int_equal(transcript.sighting, SEEN_NOTHING);
+    assert_int_equal(transcript.watch_result, SEEN_NOTHING);
     print("3 45");
     assert_string_equal(captured(), "123");
     expect("(?<n>\\d+)");
@@ -96,10 +96,10 @@ TEST(forbidden_text_counts_from_then_on_and_beats_a_match)
     print("panic 1\n");
     transcript_forbid(&transcript, pattern("panic \\d"), 7);
     print("fine\n");
-    assert_int_equal(transcript.sighting, SEEN_NOTHING);
+    assert_int_equal(transcript.watch_result, SEEN_NOTHING);
     expect("2");
     print("panic 2");
-    assert_int_equal(transcript.sighting, SEEN_FORBIDDEN);
+    assert_int_equal(transcript.watch_result, SEEN_FORBIDDEN);
     assert_string_equal(captured(), "panic 2");
 }
 
@@ -120,7 +120,7 @@ TEST(a_pattern_that_explodes_is_stopped)
     start();
     print("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!b\n");
     expect("(a|aa)+\\1b");
-    assert_int_equal(transcript.sighting, SEEN_TOO_COSTLY);
+    assert_int_equal(transcript.watch_result, SEEN_TOO_COSTLY);
 }
 
 /* The reference: where a search at every byte ends. */
@@ -158,10 +158,10 @@ TEST(a_long_match_is_found_at_the_very_byte_that_decides_it)
         g_string_append_printf(text, "%1000s", "");
         transcript_init(&transcript);
         transcript_expect(&transcript, wanted);
-        while (!transcript.sighting && printed < text->len) {
+        while (!transcript.watch_result && printed < text->len) {
             transcript_put(&transcript, (uint8_t)text->str[printed++], 0);
         }
-        assert_int_equal(transcript.sighting, SEEN_EXPECTED);
+        assert_int_equal(transcript.watch_result, SEEN_EXPECTED);
         /* One that cannot be followed may be found a little late. */
         assert_in_range(printed - first_decided(wanted, text), 0,
                         pattern_scanning_code(wanted) ? 0 : text->len / 16);
@@ -175,7 +175,7 @@ TEST(a_long_match_is_settled_by_silence)
     expect("BEGIN[^E]*(?<word>END)$");
     print(text_of("BEGIN%5000sEN", ""));
     transcript_settle(&transcript, TEXT_PAUSED);
-    assert_int_equal(transcript.sighting, SEEN_NOTHING);
+    assert_int_equal(transcript.watch_result, SEEN_NOTHING);
     print("D");
     transcript_settle(&transcript, TEXT_PAUSED);
     assert_string_equal(captured(), "END");

@@ -88,9 +88,9 @@ static bool call_generator(const Value *arguments, Value *result, GError **error
     g_autoptr(GBytes) outputs = value_to_bytes(&arguments[0], error);
     size_t size = 0;
     const uint8_t *bytes = outputs ? g_bytes_get_data(outputs, &size) : NULL;
-    const uint32_t heard = size >= PIECE ? PIECE : 0;
-    const Generator *printed = generator_recognise(bytes, heard, true);
-    const Generator *stored = printed ? NULL : generator_recognise(bytes, heard, false);
+    const uint32_t captured = size >= PIECE ? PIECE : 0;
+    const Generator *printed = generator_recognise(bytes, captured, true);
+    const Generator *stored = printed ? NULL : generator_recognise(bytes, captured, false);
     g_autofree char *name = stored ? g_strconcat(stored->name, LOW_BYTE_FIRST, NULL)
                                    : g_strdup(printed ? printed->name : "");
 

@@ -1,7 +1,7 @@
 /* fleet, decode and search_key: what helper data and the bias of other chips give away. */
 #include <inttypes.h>
 
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 #include "emulator/puf/bias.h"
 #include "emulator/puf/key_search.h"
 #include "emulator/scenario/arguments.h"
@@ -73,7 +73,7 @@ static bool run_fleet(Session *session, const Step *step)
 enum { RESULTS = 3 };
 
 typedef struct {
-    const Subject *subject;
+    const CompiledTarget *compiled;
     const Expr *helper, *bias;
     const Expr *cells, *known; /* decode */
     const Expr *hash, *design; /* search_key */
@@ -110,9 +110,9 @@ static const Field search_keys[] = {
 
 static bool parse_common(Plan *plan, const Node *step, KeyArguments *parsed, GError **error)
 {
-    parsed->subject = subject_of(plan, step, error);
-    return parsed->subject &&
-           (parsed->subject->has_code || node_error(step, error, "the target gives no 'code'")) &&
+    parsed->compiled = require_target(plan, step, error);
+    return parsed->compiled &&
+           (parsed->compiled->has_code || node_error(step, error, "the target gives no 'code'")) &&
            argument_field(plan, parsed->into, "key", VALUE_BYTES, &parsed->results[0], error);
 }
 
@@ -155,7 +155,7 @@ static Sketch *sketch_of(Session *session, const KeyArguments *arguments)
 {
     g_autoptr(GBytes) helper = expression_bytes(session, arguments->helper);
     g_autoptr(GError) error = NULL;
-    Sketch *sketch = helper ? sketch_read(&arguments->subject->code, helper, &error) : NULL;
+    Sketch *sketch = helper ? sketch_read(&arguments->compiled->code, helper, &error) : NULL;
 
     if (error) {
         session_fail(session, g_strdup("helper data of the target's code"),
@@ -174,7 +174,7 @@ static void set_results(Session *session, const KeyArguments *arguments, const V
 static bool run_decode(Session *session, const Step *step)
 {
     const KeyArguments *decode = step->arguments;
-    const SketchCode *claimed = &decode->subject->code;
+    const SketchCode *claimed = &decode->compiled->code;
     const size_t size = sketch_cells_size(claimed);
     g_autofree Sketch *sketch = sketch_of(session, decode);
     g_autoptr(GBytes) bias = sketch ? at_least(session, decode->bias, 8 * size) : NULL;
@@ -236,7 +236,7 @@ static bool session_pause(void *context)
 static bool run_search(Session *session, const Step *step)
 {
     const KeyArguments *search = step->arguments;
-    const size_t size = sketch_cells_size(&search->subject->code);
+    const size_t size = sketch_cells_size(&search->compiled->code);
     g_autofree Sketch *sketch = sketch_of(session, search);
     g_autoptr(GBytes) bias = sketch ? at_least(session, search->bias, 8 * size) : NULL;
     g_autoptr(GBytes) hash = bias ? at_least(session, search->hash, SKETCH_KEY_BYTES) : NULL;

@@ -25,7 +25,7 @@ static void skip(const Session *session)
     }
 }
 
-static void skip_for_good(const Session *session, uint64_t count)
+static void skip_permanently(const Session *session, uint64_t count)
 {
     const InstructionSet *set = instruction_set_of(session->board->machine);
     Instruction instruction = next_instruction(session);
@@ -121,7 +121,7 @@ void effects_strike(Effects *effects, const Fault *fault)
     const FaultRule *rule = fault->rule;
 
     if (rule->kind == FAULT_SKIP && rule->is_lasting) {
-        skip_for_good(effects->session, rule->count);
+        skip_permanently(effects->session, rule->count);
     } else if (rule->kind == FAULT_SKIP) {
         for (uint64_t i = 0; i < rule->count; i++) {
             skip(effects->session);

@@ -43,21 +43,21 @@ static const Field faults_keys[] = {
     {0},
 };
 
-static bool take_landmark(Plan *plan, const Node *node, Landmark *landmark, GError **error)
+static bool take_condition(Plan *plan, const Node *node, StopCondition *condition, GError **error)
 {
     const Node *at = NULL;
 
     if (!node || node->kind == NODE_SCALAR) {
-        return !node || (argument_pattern(plan, node, &landmark->pattern, error) &&
-                         (!pattern_needs_stripped_byte(landmark->pattern) ||
+        return !node || (argument_pattern(plan, node, &condition->pattern, error) &&
+                         (!pattern_needs_stripped_byte(condition->pattern) ||
                           node_error(node, error,
                                      "this can never match: patterns see the console without CRs "
                                      "and escape codes")));
     }
-    landmark->addresses =
+    condition->addresses =
         plan_own(plan, g_array_new(FALSE, FALSE, sizeof(Span)), (GDestroyNotify)g_array_unref);
     return plan_read(plan, place_keys, node, &at, error) &&
-           spans_add_place(plan, at, landmark->addresses, error);
+           spans_add_place(plan, at, condition->addresses, error);
 }
 
 static bool take_failing(Plan *plan, const Node *const *keys, FaultPlan *faults, GError **error)
@@ -138,8 +138,8 @@ static const FaultPlan *faults_compile(Plan *plan, const Node *node, GError **er
     const bool sound =
         plan_read(plan, faults_keys, node, keys, error) && take_rules(plan, keys, faults, error) &&
         (!keys[CHECK] || steps_compile(plan, keys[CHECK], &faults->check, error)) &&
-        take_landmark(plan, keys[GOAL], &faults->goal, error) &&
-        take_landmark(plan, keys[DETECTED], &faults->detected, error) &&
+        take_condition(plan, keys[GOAL], &faults->goal, error) &&
+        take_condition(plan, keys[DETECTED], &faults->detected, error) &&
         take_failing(plan, keys, faults, error) &&
         (!keys[SAMPLE] ||
          argument_count(plan, keys[SAMPLE], MOST_SAMPLED, &faults->sample, error)) &&

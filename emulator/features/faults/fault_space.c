@@ -201,7 +201,7 @@ static FaultTrial choose(const FaultSpace *space, uint64_t number)
     return trial;
 }
 
-static void spell_fault(GString *text, const Fault *fault, const Machine *machine)
+static void format_fault(GString *text, const Fault *fault, const Machine *machine)
 {
     const FaultRule *rule = fault->rule;
 
@@ -228,19 +228,19 @@ static void spell_fault(GString *text, const Fault *fault, const Machine *machin
     }
 }
 
-static void spell_write(GString *text, const Fault *fault, uint64_t number)
+static void format_write(GString *text, const Fault *fault, uint64_t number)
 {
     g_string_append_printf(text, ", %" PRIu64 " %% into write %" PRIu64, fault_delay(fault, 100),
                            number);
 }
 
-static void spell_moment(GString *text, const FaultTrial *trial, const Machine *machine)
+static void format_moment(GString *text, const FaultTrial *trial, const Machine *machine)
 {
     const Site *site = trial->site;
 
     switch (trial->survey->rule->clock) {
     case AT_WRITES:
-        spell_write(text, trial->faults, site->hit);
+        format_write(text, trial->faults, site->hit);
         g_string_append_printf(text, " (%s)", machine->devices[site->device].name);
         break;
     case AT_TIMES:
@@ -253,17 +253,17 @@ static void spell_moment(GString *text, const FaultTrial *trial, const Machine *
     }
 }
 
-static void spell_trial(const FaultSpace *space, const FaultTrial *trial, uint32_t struck)
+static void format_trial(const FaultSpace *space, const FaultTrial *trial, uint32_t struck)
 {
     const Machine *machine = space->plan->config.machine;
     GString *text = g_string_truncate(space->what, 0);
 
-    spell_fault(text, trial->faults, machine);
-    spell_moment(text, trial, machine);
+    format_fault(text, trial->faults, machine);
+    format_moment(text, trial, machine);
     for (const Fault *fault = trial->faults + 1; fault < trial->faults + trial->count; fault++) {
-        spell_fault(g_string_append(text, "; then "), fault, machine);
+        format_fault(g_string_append(text, "; then "), fault, machine);
         if (fault->rule->clock == AT_WRITES) {
-            spell_write(text, fault, fault->after);
+            format_write(text, fault, fault->after);
             g_string_append(text, " after that");
         } else {
             g_string_append_printf(text, ", %" PRIu64 " instructions later", fault->after);
@@ -282,7 +282,7 @@ FaultResult *fault_space_run(FaultSpace *space, uint64_t index)
     const FaultClass class = injection_run(space->session, space->plan, space->start,
                                            &space->checkpoint, &trial, &struck);
 
-    spell_trial(space, &trial, struck);
+    format_trial(space, &trial, struck);
     space->result =
         (FaultResult){.class = class,
                       .what = space->what->str,

@@ -4,17 +4,17 @@
 
 #define LONGEST_TAIL (10 * VTIME_MS)
 
-static void set_breakpoints(const Session *session, const Landmark *landmark, bool on)
+static void set_breakpoints(const Session *session, const StopCondition *condition, bool on)
 {
-    for (guint i = 0; landmark->addresses && i < landmark->addresses->len; i++) {
+    for (guint i = 0; condition->addresses && i < condition->addresses->len; i++) {
         session->system.engine->set_breakpoint(
-            (uint32_t)g_array_index(landmark->addresses, Span, i).first, on);
+            (uint32_t)g_array_index(condition->addresses, Span, i).first, on);
     }
 }
 
-void run_begin(Session *session, const FaultPlan *faults, Director *director)
+void run_begin(Session *session, const FaultPlan *faults, RunHook *run_hook)
 {
-    session->director = director;
+    session->run_hook = run_hook;
     set_breakpoints(session, &faults->goal, true);
     set_breakpoints(session, &faults->detected, true);
 }
@@ -23,7 +23,7 @@ void run_end(Session *session, const FaultPlan *faults)
 {
     set_breakpoints(session, &faults->goal, false);
     set_breakpoints(session, &faults->detected, false);
-    session->director = NULL;
+    session->run_hook = NULL;
     session->system.pause_before = UINT64_MAX;
 }
 
@@ -64,9 +64,9 @@ static uint32_t count_cpu_faults(const Board *board)
     return count;
 }
 
-static MatchKind search(const Session *session, const Landmark *landmark)
+static MatchKind search(const Session *session, const StopCondition *condition)
 {
-    return landmark->pattern ? printout_search(session->printed, landmark->pattern) : MATCH_NONE;
+    return condition->pattern ? printout_search(session->printed, condition->pattern) : MATCH_NONE;
 }
 
 bool run_has_met_goal(const Session *session, const FaultPlan *faults, Ending ending)
@@ -97,24 +97,25 @@ static bool fail_as(Session *session, const FaultPlan *faults, const char *expec
     return false;
 }
 
-static char *describe_landmark(const Session *session, const Landmark *landmark, const Span *at)
+static char *describe_condition(const Session *session, const StopCondition *condition,
+                                const Span *at)
 {
     g_autofree char *place =
         at ? session_describe_place(session, (CodePlace){(uint32_t)at->first, 0}) : NULL;
 
     return place ? g_strdup_printf("the CPU reached %s", place)
-                 : g_strdup_printf("the console matched '%s'", pattern_source(landmark->pattern));
+                 : g_strdup_printf("the console matched '%s'", pattern_source(condition->pattern));
 }
 
 bool golden_keep(Golden *golden, Session *session, const FaultPlan *faults, Ending ending)
 {
     if (run_has_met_goal(session, faults, ending)) {
         return fail_as(session, faults, "no goal to be reached without a fault",
-                       describe_landmark(session, &faults->goal, ending.at_goal));
+                       describe_condition(session, &faults->goal, ending.at_goal));
     }
     if (run_is_detected(session, faults, ending)) {
         return fail_as(session, faults, "nothing to be detected without a fault",
-                       describe_landmark(session, &faults->detected, ending.at_detected));
+                       describe_condition(session, &faults->detected, ending.at_detected));
     }
     if (session->status == TRIAL_PASSED) {
         health_look_ahead(&session->system, ALL_TROUBLES);
@@ -279,10 +280,10 @@ FaultClass golden_judge(Session *session, const FaultPlan *faults, const FaultRu
         session->status = TRIAL_PASSED;
     } else if (difference.class == CLASS_GOAL) {
         fail_as(session, faults, "the goal to stay out of reach",
-                describe_landmark(session, &faults->goal, ending.at_goal));
+                describe_condition(session, &faults->goal, ending.at_goal));
     } else if (difference.class == CLASS_DETECTED) {
         fail_as(session, faults, "nothing to be detected",
-                describe_landmark(session, &faults->detected, ending.at_detected));
+                describe_condition(session, &faults->detected, ending.at_detected));
     } else if (difference.seen && (session->status == TRIAL_PASSED || ending.is_given_up)) {
         fail_as(session, faults, "what the golden run does",
                 difference.is_trouble ? session_report_trouble(session)

@@ -24,9 +24,9 @@ typedef struct {
 } Ending;
 
 /* A run starts with the first, and ends with the second, which leaves `session->printed` whole. */
-void run_begin(Session *session, const FaultPlan *faults, Director *director);
+void run_begin(Session *session, const FaultPlan *faults, RunHook *run_hook);
 void run_end(Session *session, const FaultPlan *faults);
-/* Whether the CPU has stopped at a landmark, which is then noted in `ending`. */
+/* Whether the CPU has stopped at a condition, which is then noted in `ending`. */
 bool run_note_landmark(const Session *session, const FaultPlan *faults, SystemStop stop,
                        Ending *ending);
 /* Carries out one of the steps. */

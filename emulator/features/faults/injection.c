@@ -13,7 +13,7 @@ typedef struct {
     uint64_t moment;
     uint32_t wait;
     bool is_site; /* the survey's own, and not one that follows from it */
-} Cue;
+} Trigger;
 
 /* How a run stood when a step first failed. That classes it, unless it goes on to the goal. */
 typedef struct {
@@ -25,15 +25,15 @@ typedef struct {
 } FirstFailure;
 
 typedef struct {
-    Director director;
+    RunHook run_hook;
     Session *session;
     const FaultPlan *plan;
     const FaultTrial *trial;
     Checkpoint *checkpoint; /* NULL if none may be kept */
-    bool must_leap;
+    bool needs_fast_forward;
 
     uint32_t struck;
-    Cue cue;
+    Trigger trigger;
     Effects effects;
     uint64_t instruction_limit;
     const FaultRule *cut; /* a power fault that has ended the steps */
@@ -83,7 +83,7 @@ static bool can_save(const Injection *injection)
             return false;
         }
     }
-    return injection->checkpoint && !network_of(session) && !session->heard &&
+    return injection->checkpoint && !network_of(session) && !session->captured &&
            !session->printed->window->len;
 }
 
@@ -120,7 +120,7 @@ static bool is_waiting(const Injection *injection)
            !injection->is_cutting && !injection->is_in_tail;
 }
 
-static void cue_next(Injection *injection)
+static void next_trigger(Injection *injection)
 {
     const BoardState *state = &injection->session->board->state;
     const Fault *fault = &injection->trial->faults[injection->struck];
@@ -128,9 +128,10 @@ static void cue_next(Injection *injection)
     if (is_waiting(injection)) {
         const FaultClock clock = fault->rule->clock;
 
-        injection->cue = (Cue){.clock = clock,
-                               .moment = fault->after + (clock == AT_WRITES ? state->write.number
-                                                                            : state->instructions)};
+        injection->trigger =
+            (Trigger){.clock = clock,
+                      .moment = fault->after +
+                                (clock == AT_WRITES ? state->write.number : state->instructions)};
     }
 }
 
@@ -138,14 +139,15 @@ static bool has_come(const Injection *injection, bool is_before_instruction)
 {
     const Session *session = injection->session;
     const BoardState *state = &session->board->state;
-    const Cue *cue = &injection->cue;
+    const Trigger *trigger = &injection->trigger;
     const uint64_t clocks[] = {[AT_INSTRUCTIONS] = state->instructions,
                                [AT_WRITES] = state->write.number,
                                [AT_FRAMES] = state->part_fault.frames,
                                [AT_TIMES] = state->now};
 
-    return clocks[cue->clock] >= cue->moment && session->state.marks.waits >= cue->wait &&
-           (cue->clock != AT_INSTRUCTIONS || is_before_instruction);
+    return clocks[trigger->clock] >= trigger->moment &&
+           session->state.marks.waits >= trigger->wait &&
+           (trigger->clock != AT_INSTRUCTIONS || is_before_instruction);
 }
 
 static void strike(Injection *injection, const Fault *fault)
@@ -158,27 +160,28 @@ static void strike(Injection *injection, const Fault *fault)
         return;
     }
     effects_strike(&injection->effects, fault);
-    cue_next(injection);
+    next_trigger(injection);
 }
 
 /* A write leads on to a time within it, and a fault in the CPU to its next instruction. */
-static void follow_cues(Injection *injection, bool is_before_instruction)
+static void follow_triggers(Injection *injection, bool is_before_instruction)
 {
     const BoardState *state = &injection->session->board->state;
 
     while (is_waiting(injection) && has_come(injection, is_before_instruction)) {
         const Fault *fault = &injection->trial->faults[injection->struck];
-        Cue *cue = &injection->cue;
+        Trigger *trigger = &injection->trigger;
 
-        if (cue->is_site) {
+        if (trigger->is_site) {
             save_within_step(injection);
         }
-        if (cue->clock == AT_WRITES) {
-            *cue = (Cue){.clock = AT_TIMES,
-                         .moment = state->write.start + fault_delay(fault, state->write.length)};
-        } else if (cue->clock != AT_INSTRUCTIONS &&
+        if (trigger->clock == AT_WRITES) {
+            *trigger =
+                (Trigger){.clock = AT_TIMES,
+                          .moment = state->write.start + fault_delay(fault, state->write.length)};
+        } else if (trigger->clock != AT_INSTRUCTIONS &&
                    BIT(fault->rule->kind) & (FAULTS_OF_CODE | FAULTS_OF_DATA)) {
-            *cue = (Cue){.clock = AT_INSTRUCTIONS, .moment = state->instructions};
+            *trigger = (Trigger){.clock = AT_INSTRUCTIONS, .moment = state->instructions};
         } else {
             strike(injection, fault);
         }
@@ -194,21 +197,21 @@ static bool has_ended(const Injection *injection)
            (ending->at_detected && !landmark_is_given(&injection->plan->goal));
 }
 
-static SystemStop run_to_cue(Injection *injection, bool was_before, VTime deadline,
-                             uint32_t stop_at)
+static SystemStop run_to_trigger(Injection *injection, bool was_before, VTime deadline,
+                                 uint32_t stop_at)
 {
     Session *session = injection->session;
-    const Cue *cue = &injection->cue;
+    const Trigger *trigger = &injection->trigger;
     uint64_t pause = injection->instruction_limit;
 
     if (effects_need_steps(&injection->effects)) {
         pause = MIN(pause, session->board->state.instructions + was_before);
     }
-    if (is_waiting(injection) && session->state.marks.waits >= cue->wait) {
-        pause = cue->clock == AT_INSTRUCTIONS ? MIN(pause, cue->moment) : pause;
-        deadline = cue->clock == AT_TIMES ? MIN(deadline, cue->moment) : deadline;
-        stop_at |= cue->clock == AT_WRITES ? HAPPENED_WRITE : 0;
-        stop_at |= cue->clock == AT_FRAMES ? HAPPENED_FRAME : 0;
+    if (is_waiting(injection) && session->state.marks.waits >= trigger->wait) {
+        pause = trigger->clock == AT_INSTRUCTIONS ? MIN(pause, trigger->moment) : pause;
+        deadline = trigger->clock == AT_TIMES ? MIN(deadline, trigger->moment) : deadline;
+        stop_at |= trigger->clock == AT_WRITES ? HAPPENED_WRITE : 0;
+        stop_at |= trigger->clock == AT_FRAMES ? HAPPENED_FRAME : 0;
     }
     session->system.pause_before = pause;
     return session_run_system(session, deadline, stop_at);
@@ -235,20 +238,21 @@ static void pass_limit(Injection *injection)
         instructions + MAX(instructions - injection->trial->survey->start, LIMIT_MARGIN);
 }
 
-static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
+static SystemStop direct(RunHook *run_hook, VTime deadline, uint32_t stop_at)
 {
-    Injection *injection = (Injection *)director;
+    Injection *injection = (Injection *)run_hook;
     Session *session = injection->session;
     bool is_before = false;
 
-    if (injection->must_leap && injection->checkpoint->within_step.snapshot->state.marks.waits ==
-                                    session->state.marks.waits) {
+    if (injection->needs_fast_forward &&
+        injection->checkpoint->within_step.snapshot->state.marks.waits ==
+            session->state.marks.waits) {
         bookmark_open(&injection->checkpoint->within_step, session,
                       &injection->trial->survey->golden);
-        injection->must_leap = false;
+        injection->needs_fast_forward = false;
     }
-    for (follow_cues(injection, false); !has_ended(injection);) {
-        const SystemStop stop = run_to_cue(injection, is_before, deadline, stop_at);
+    for (follow_triggers(injection, false); !has_ended(injection);) {
+        const SystemStop stop = run_to_trigger(injection, is_before, deadline, stop_at);
 
         effects_keep_up(&injection->effects);
         if (run_note_landmark(session, injection->plan, stop, &injection->ending)) {
@@ -261,7 +265,7 @@ static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
         if (session->board->state.instructions >= injection->instruction_limit) {
             pass_limit(injection);
         }
-        follow_cues(injection, true);
+        follow_triggers(injection, true);
         effects_before_instruction(&injection->effects);
     }
     return SYSTEM_ABANDONED;
@@ -284,7 +288,7 @@ static uint32_t resume(Injection *injection, const SessionSnapshot *start)
     if (checkpoint && (checkpoint->survey != trial->survey || checkpoint->site > trial->site)) {
         checkpoint_clear(checkpoint);
     }
-    injection->must_leap = checkpoint && checkpoint->within_step.snapshot;
+    injection->needs_fast_forward = checkpoint && checkpoint->within_step.snapshot;
     if (!checkpoint || !checkpoint->step_start.snapshot) {
         injection_rewind(injection->session, start, trial->survey->rule);
         return 0;
@@ -393,7 +397,7 @@ static bool cut_power(Injection *injection, const FaultRule *rule)
     injection->is_cutting = true;
     goes_on = effects_cut_power(session, rule);
     injection->is_cutting = false;
-    cue_next(injection);
+    next_trigger(injection);
     return goes_on;
 }
 
@@ -436,12 +440,12 @@ FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapsh
     const Survey *survey = trial->survey;
     const FaultClock clock = survey->rule->clock;
     Injection injection = {
-        .director = {direct},
+        .run_hook = {direct},
         .session = session,
         .plan = plan_faults(plan),
         .trial = trial,
         .checkpoint = plan_faults(plan)->uses_snapshots ? checkpoint : NULL,
-        .cue = {clock, trial->site->moment, trial->site->wait, true},
+        .trigger = {clock, trial->site->moment, trial->site->wait, true},
         .effects = {.session = session, .dice = trial->dice},
         .instruction_limit = first_limit(plan_faults(plan), survey),
     };
@@ -450,7 +454,7 @@ FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapsh
     Ending ending;
 
     session->has_injected_fault = true;
-    run_begin(session, plan_faults(plan), &injection.director);
+    run_begin(session, plan_faults(plan), &injection.run_hook);
     run_check(&injection, run_steps(&injection, plan->steps, first_step));
     difference = conclude(&injection, &ending);
     if (survey->golden.has_tail && !has_ended(&injection)) {

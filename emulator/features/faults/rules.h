@@ -69,18 +69,18 @@ typedef struct FaultRule {
 typedef struct {
     Pattern *pattern;
     GArray *addresses; /* of Span, or NULL */
-} Landmark;
+} StopCondition;
 
-static inline bool landmark_is_given(const Landmark *landmark)
+static inline bool landmark_is_given(const StopCondition *condition)
 {
-    return landmark->pattern || landmark->addresses;
+    return condition->pattern || condition->addresses;
 }
 
 typedef struct FaultPlan {
     const Node *node;
     GArray *rules;
     GArray *check; /* steps, or NULL */
-    Landmark goal, detected;
+    StopCondition goal, detected;
     uint32_t failing;            /* a bit for each FaultClass */
     uint64_t sample, hang_after; /* 0 if not given */
     bool has_fail_on;

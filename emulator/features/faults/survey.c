@@ -14,7 +14,7 @@ typedef struct {
 } Sighted;
 
 typedef struct {
-    Director director;
+    RunHook run_hook;
     Survey *survey;
     const FaultRule *rule;
     Session *session;
@@ -305,11 +305,11 @@ static VTime take_step(Surveyor *surveyor)
     return VTIME_NEVER;
 }
 
-static SystemStop direct(Director *director, VTime deadline, uint32_t stop_at)
+static SystemStop direct(RunHook *run_hook, VTime deadline, uint32_t stop_at)
 {
     static const uint32_t happenings[AT_TIMES + 1] = {
         [AT_WRITES] = HAPPENED_WRITE, [AT_FRAMES] = HAPPENED_FRAME};
-    Surveyor *surveyor = (Surveyor *)director;
+    Surveyor *surveyor = (Surveyor *)run_hook;
     Session *session = surveyor->session;
     const FaultRule *rule = surveyor->rule;
     const bool steps = surveyor->is_watching && (rule->clock == AT_INSTRUCTIONS || rule->during);
@@ -340,7 +340,7 @@ static void run_golden(Surveyor *surveyor, const Plan *plan)
     const FaultRule *power = fault_rule_of_power(surveyor->rule);
     bool goes_on = true;
 
-    run_begin(session, surveyor->faults, &surveyor->director);
+    run_begin(session, surveyor->faults, &surveyor->run_hook);
     for (; goes_on && surveyor->step < plan->steps->len; surveyor->step++) {
         goes_on = run_step(session, plan->steps, surveyor->step);
     }
@@ -369,7 +369,7 @@ bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **err
     const BoardState *state = &session->board->state;
     g_autofree uint32_t *carried = g_new0(uint32_t, rule->targets->len);
     Surveyor surveyor = {
-        .director = {direct},
+        .run_hook = {direct},
         .survey = survey,
         .rule = rule,
         .session = session,
@@ -390,8 +390,8 @@ bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **err
     survey->sites = g_array_new(FALSE, FALSE, sizeof(Site));
     run_golden(&surveyor, plan);
     survey->golden.instructions = state->instructions - survey->start;
-    has_passed =
-        !surveyor.excess && golden_keep(&survey->golden, session, plan_faults(plan), surveyor.ending);
+    has_passed = !surveyor.excess &&
+                 golden_keep(&survey->golden, session, plan_faults(plan), surveyor.ending);
     if (BIT(rule->kind) & FAULTS_OF_PARTS && !rule->then && !state->part_fault.frames) {
         survey->variants = 0; /* nothing speaks to the part */
     }

@@ -4,7 +4,7 @@
 
 #include "emulator/features/inspect/overflows.h"
 #include "emulator/features/inspect/secrets.h"
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 #include "emulator/scenario/arguments.h"
 
 const char *const check_names[CHECK_KINDS + 1] = {"uninitialised", "stack", "secrets"};
@@ -121,12 +121,12 @@ static const Node *node_of_flag(Plan *plan, const char *flag, const char *value)
     return list;
 }
 
-static bool names_a_secret(const Subject *subject)
+static bool names_a_secret(const CompiledTarget *compiled)
 {
     bool is_named = false;
 
-    for (AssetId id = 0; subject && id < ASSETS_TO_NAME; id++) {
-        is_named |= asset_is_secret(id) && subject->assets[id].presence == ASSET_IS_NAMED;
+    for (AssetId id = 0; compiled && id < ASSETS_TO_NAME; id++) {
+        is_named |= asset_is_secret(id) && compiled->assets[id].presence == ASSET_IS_NAMED;
     }
     return is_named;
 }
@@ -145,19 +145,19 @@ static bool take_kinds(Plan *plan, const Node *list, Checks *checks, GError **er
         if (!name || kind < 0) {
             return name && node_blame(item, error);
         }
-        if (kind == CHECK_SECRETS && !subject_of(plan, item, error)) {
+        if (kind == CHECK_SECRETS && !require_target(plan, item, error)) {
             return false;
         }
-        if (kind == CHECK_SECRETS && !names_a_secret(plan_subject(plan))) {
+        if (kind == CHECK_SECRETS && !names_a_secret(plan_target(plan))) {
             return bad_input(error,
                              "%s: there is no secret to look for; name a seed, the key or their "
                              "cells under 'assets'",
-                             plan_subject(plan)->target->document->path);
+                             plan_target(plan)->target->document->path);
         }
         for (int32_t each = 0; each < CHECK_KINDS; each++) {
             checks->wants[each] |=
                 each == kind || (kind == CHECK_KINDS &&
-                                 (each != CHECK_SECRETS || names_a_secret(plan_subject(plan))));
+                                 (each != CHECK_SECRETS || names_a_secret(plan_target(plan))));
         }
     }
     return true;
@@ -293,9 +293,9 @@ static bool compile(Plan *plan, const Scenario *scenario, GError **error)
     checks->suppressions = plan_own(plan, g_array_new(FALSE, FALSE, sizeof(Suppression)),
                                     (GDestroyNotify)g_array_unref);
     g_array_set_clear_func(checks->suppressions, suppression_clear);
-    for (AssetId id = 0; plan_subject(plan) && id < ASSETS_TO_NAME; id++) {
+    for (AssetId id = 0; plan_target(plan) && id < ASSETS_TO_NAME; id++) {
         if (asset_is_cells(id) || id == ASSET_MARKER) {
-            add_region(checks, &plan_subject(plan)->assets[id]);
+            add_region(checks, &plan_target(plan)->assets[id]);
         }
     }
     return choose_unicorn(scenario->overrides, &plan->config, error) &&

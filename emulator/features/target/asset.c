@@ -106,7 +106,7 @@ static bool take_console(Plan *plan, const Node **keys, Asset *asset, GError **e
 {
     return argument_pattern(plan, keys[CONSOLE], &asset->pattern, error) &&
            (!keys[FORMAT] ||
-            argument_choice(plan, keys[FORMAT], formats, "format", &asset->spelling, error));
+            argument_choice(plan, keys[FORMAT], formats, "format", &asset->format, error));
 }
 
 /* "symbol", or "0x20000000:32". */
@@ -263,7 +263,7 @@ GBytes *asset_cells(const Asset *asset, Board *board)
 }
 
 /* A number is as long as a word, or two, however many zeros were left off its front. */
-static GBytes *spelt_bytes(GBytes *capture, AssetSpelling spelling, GError **error)
+static GBytes *printed_bytes(GBytes *capture, AssetFormat format, GError **error)
 {
     const Value text = {.type = VALUE_TEXT, .data = capture};
     size_t length = 0;
@@ -271,13 +271,13 @@ static GBytes *spelt_bytes(GBytes *capture, AssetSpelling spelling, GError **err
     g_autofree char *digits = g_strndup(chars, length);
     Integer number = 0;
 
-    if (spelling == SPELT_TEXT) {
+    if (format == PRINTED_TEXT) {
         return g_bytes_ref(capture);
     }
-    if (spelling == SPELT_HEX && (length <= WORD || length > 2 * WORD + 2 || strchr(digits, ' '))) {
+    if (format == PRINTED_HEX && (length <= WORD || length > 2 * WORD + 2 || strchr(digits, ' '))) {
         return value_to_bytes(&(Value){.type = VALUE_HEX, .data = capture}, error);
     }
-    if (!value_parse_integer(&text, spelling == SPELT_HEX ? 16 : 10, &number, error)) {
+    if (!value_parse_integer(&text, format == PRINTED_HEX ? 16 : 10, &number, error)) {
         return NULL;
     }
     if (number >= INT32_MIN && number <= UINT32_MAX) {
@@ -286,21 +286,22 @@ static GBytes *spelt_bytes(GBytes *capture, AssetSpelling spelling, GError **err
     return g_bytes_new(&(uint64_t){GUINT64_TO_BE((uint64_t)number)}, sizeof(uint64_t));
 }
 
-GBytes *asset_hear(const Asset *asset, const GString *text, bool takes_all, GError **error)
+GBytes *asset_from_console(const Asset *asset, const GString *text, bool takes_all, GError **error)
 {
-    g_autoptr(GByteArray) heard = g_byte_array_new();
+    g_autoptr(GByteArray) captured = g_byte_array_new();
     Match match = pattern_search(asset->pattern, text, 0, TEXT_PAUSED);
 
     while (match.kind == MATCH_FOUND && match.end > match.start) {
         g_autoptr(GBytes) capture = pattern_first_group(asset->pattern, text);
-        g_autoptr(GBytes) bytes = spelt_bytes(capture, asset->spelling, error);
+        g_autoptr(GBytes) bytes = printed_bytes(capture, asset->format, error);
 
         if (!bytes) {
             return NULL;
         }
-        g_byte_array_set_size(heard, takes_all ? heard->len : 0);
-        g_byte_array_append(heard, g_bytes_get_data(bytes, NULL), (guint)g_bytes_get_size(bytes));
+        g_byte_array_set_size(captured, takes_all ? captured->len : 0);
+        g_byte_array_append(captured, g_bytes_get_data(bytes, NULL),
+                            (guint)g_bytes_get_size(bytes));
         match = pattern_search(asset->pattern, text, match.end, TEXT_PAUSED);
     }
-    return g_byte_array_free_to_bytes(g_steal_pointer(&heard));
+    return g_byte_array_free_to_bytes(g_steal_pointer(&captured));
 }

@@ -25,7 +25,7 @@ static inline bool asset_is_cells(AssetId id)
 }
 
 typedef enum { ASSET_IS_NONE, ASSET_IS_UNNAMED, ASSET_IS_NAMED } Presence;
-typedef enum { SPELT_HEX, SPELT_DECIMAL, SPELT_TEXT } AssetSpelling;
+typedef enum { PRINTED_HEX, PRINTED_DECIMAL, PRINTED_TEXT } AssetFormat;
 
 typedef struct {
     Presence presence;
@@ -40,7 +40,7 @@ typedef struct {
 
     /* Or on the console. */
     Pattern *pattern;
-    uint32_t spelling; /* an AssetSpelling */
+    uint32_t format; /* an AssetSpelling */
 } Asset;
 
 bool asset_compile(Plan *plan, const Node *node, AssetId id, Asset *asset, GError **error);
@@ -59,6 +59,6 @@ AssetPart asset_part(const Asset *asset, uint32_t done);
 GBytes *asset_cells(const Asset *asset, Board *board);
 GBytes *asset_peek(const Asset *asset, System *system);
 /* The last match in a boot's text, or all of them joined; empty if there is none. */
-GBytes *asset_hear(const Asset *asset, const GString *text, bool takes_all, GError **error);
+GBytes *asset_from_console(const Asset *asset, const GString *text, bool takes_all, GError **error);
 
 #endif

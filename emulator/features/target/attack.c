@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 #include "emulator/scenario/arguments.h"
 
 static const char *const physics[] = {"cells", "retention", "ramp", "aging", NULL};
@@ -95,13 +95,13 @@ static bool has_option(const BoardConfig *config, const char *assignment)
            memcmp(wanted.options, config->options, sizeof wanted.options) == 0;
 }
 
-static AttackFit fit_of_assets(const Subject *subject, const char *need, char **reason)
+static AttackFit fit_of_assets(const CompiledTarget *compiled, const char *need, char **reason)
 {
     g_auto(GStrv) choices = g_strsplit(need, " or ", -1);
     Presence best = ASSET_IS_NONE;
 
     for (char **choice = choices; *choice; choice++) {
-        best = MAX(best, subject->assets[text_choose(*choice, asset_names, "", NULL)].presence);
+        best = MAX(best, compiled->assets[text_choose(*choice, asset_names, "", NULL)].presence);
     }
     if (best == ASSET_IS_NAMED) {
         return ATTACK_CAN_RUN;
@@ -122,14 +122,14 @@ static AttackFit fit_of_need(const Plan *plan, const char *need, char **reason)
         return ATTACK_LACKS;
     }
     if (text_same(need, "code")) {
-        *reason = plan_subject(plan)->has_code ? NULL : g_strdup("the target gives no 'code'");
+        *reason = plan_target(plan)->has_code ? NULL : g_strdup("the target gives no 'code'");
         return *reason ? ATTACK_LACKS : ATTACK_CAN_RUN;
     }
     if (text_same(need, "standby")) {
-        *reason = plan_subject(plan)->wakes ? NULL : g_strdup("its cold boots are not wakes");
+        *reason = plan_target(plan)->wakes ? NULL : g_strdup("its cold boots are not wakes");
         return *reason ? ATTACK_HAS_NO_OBJECT : ATTACK_CAN_RUN;
     }
-    return fit_of_assets(plan_subject(plan), need, reason);
+    return fit_of_assets(plan_target(plan), need, reason);
 }
 
 AttackFit attack_fit(const Attack *attack, const Plan *plan, char **reason)

@@ -12,7 +12,7 @@ enum { LEAST_SEED_BYTES = 4, NONCE_BYTES_COMPARED = 16, SEED_DIGITS_SHOWN = 16 }
 
 typedef struct {
     Session *session;
-    const Subject *subject;
+    const CompiledTarget *compiled;
     const Boot *boot;
     GBytes *values[ASSETS];
     uint64_t troubles_before;
@@ -34,24 +34,24 @@ bool boot_declare(Plan *plan, const Node *name, Boot *boot, GError **error)
     return true;
 }
 
-bool boot_start_cold(Session *session, const Subject *subject)
+bool boot_start_cold(Session *session, const CompiledTarget *compiled)
 {
     const bool was_attacked = session->state.marks.is_attacked;
     Outcome outcome = OUTCOME_PAUSED;
 
-    if (subject->cold_start) {
-        const bool has_started = steps_run(session, subject->cold_start);
+    if (compiled->cold_start) {
+        const bool has_started = steps_run(session, compiled->cold_start);
 
         session->state.marks.is_attacked = was_attacked; /* the target's steps are no attacker's */
         return has_started;
     }
-    if (!subject->wakes) {
+    if (!compiled->wakes) {
         board_console_drop_input(session->board);
         return session_power_cycle(session, LONG_CUT);
     }
-    outcome = session_wait(session, session_after(session, subject->within), HAPPENED_WAKE);
+    outcome = session_wait(session, session_after(session, compiled->within), HAPPENED_WAKE);
     return outcome == OUTCOME_HAPPENED ||
-           session_fail_with(session, g_strdup("a wake from standby"), outcome, subject->within);
+           session_fail_with(session, g_strdup("a wake from standby"), outcome, compiled->within);
 }
 
 static void keep(BootWatch *watch, AssetId id, GBytes *value)
@@ -68,17 +68,17 @@ static bool is_seen_at_start(AssetId id)
 static void set_breakpoints(const BootWatch *watch, bool on)
 {
     for (AssetId id = 0; id < ASSETS; id++) {
-        const Asset *asset = &watch->subject->assets[id];
+        const Asset *asset = &watch->compiled->assets[id];
 
         if (asset->has_moment) {
             watch->session->system.engine->set_breakpoint(asset->moment, false);
         }
     }
     for (AssetId id = 0; id < ASSETS && on; id++) {
-        const Asset *asset = &watch->subject->assets[id];
+        const Asset *asset = &watch->compiled->assets[id];
         bool is_needless = !asset->has_moment || watch->values[id];
 
-        for (const Asset *earlier = watch->subject->assets; earlier < asset; earlier++) {
+        for (const Asset *earlier = watch->compiled->assets; earlier < asset; earlier++) {
             is_needless |= earlier->has_moment && earlier->moment == asset->moment;
         }
         if (!is_needless) {
@@ -91,7 +91,7 @@ static void set_breakpoints(const BootWatch *watch, bool on)
 static void see_start(BootWatch *watch)
 {
     for (AssetId id = 0; id < ASSETS; id++) {
-        const Asset *asset = &watch->subject->assets[id];
+        const Asset *asset = &watch->compiled->assets[id];
 
         keep(watch, id,
              asset->memory && is_seen_at_start(id) ? asset_cells(asset, watch->session->board)
@@ -107,7 +107,7 @@ static bool see_moment(BootWatch *watch)
     const Asset *until = watch->boot->until;
 
     for (AssetId id = 0; id < ASSETS; id++) {
-        const Asset *asset = &watch->subject->assets[id];
+        const Asset *asset = &watch->compiled->assets[id];
 
         if (asset->has_moment && asset->moment == pc) {
             keep(watch, id, asset_peek(asset, &watch->session->system));
@@ -119,10 +119,10 @@ static bool see_moment(BootWatch *watch)
 
 static bool has_alarmed(const BootWatch *watch)
 {
-    Pattern *alarm = watch->subject->alarm;
+    Pattern *alarm = watch->compiled->alarm;
 
     return alarm &&
-           pattern_search(alarm, watch->session->heard, 0, TEXT_PAUSED).kind == MATCH_FOUND;
+           pattern_search(alarm, watch->session->captured, 0, TEXT_PAUSED).kind == MATCH_FOUND;
 }
 
 /* Under attack, a guest that crashes has refused to start. */
@@ -136,7 +136,7 @@ static Outcome wait_until_ready(BootWatch *watch)
 {
     Session *session = watch->session;
     const Transcript *transcript = &session->state.transcript;
-    const VTime deadline = session_after(session, watch->subject->within);
+    const VTime deadline = session_after(session, watch->compiled->within);
     bool had_alarmed = false;
 
     see_start(watch);
@@ -156,7 +156,7 @@ static Outcome wait_until_ready(BootWatch *watch)
                        : outcome;
         } else {
             had_alarmed = has_alarmed(watch) || has_crashed(watch);
-            slice_end = session_after(session, MAX(SLICE, watch->subject->within / 64));
+            slice_end = session_after(session, MAX(SLICE, watch->compiled->within / 64));
         }
     }
 }
@@ -165,11 +165,12 @@ static Outcome wait_until_ready(BootWatch *watch)
 static bool see_end(BootWatch *watch, bool has_refused)
 {
     for (AssetId id = 0; id < ASSETS; id++) {
-        const Asset *asset = &watch->subject->assets[id];
+        const Asset *asset = &watch->compiled->assets[id];
         g_autoptr(GError) error = NULL;
 
         if (asset->pattern) {
-            keep(watch, id, asset_hear(asset, watch->session->heard, id == ASSET_NONCE, &error));
+            keep(watch, id,
+                 asset_from_console(asset, watch->session->captured, id == ASSET_NONCE, &error));
         } else if (has_refused && id < ASSET_MARKER) {
             keep(watch, id, NULL);
         } else if (asset->memory && !asset->has_moment && !is_seen_at_start(id)) {
@@ -188,7 +189,7 @@ static bool has_sent_an_asset(const BootWatch *watch)
     bool has_sent = false;
 
     for (AssetId id = 0; id < ASSETS; id++) {
-        has_sent |= watch->subject->assets[id].pattern && g_bytes_get_size(watch->values[id]);
+        has_sent |= watch->compiled->assets[id].pattern && g_bytes_get_size(watch->values[id]);
     }
     return has_sent;
 }
@@ -204,7 +205,7 @@ static const Value *variable(const Session *session, uint32_t index)
 /* Which seeds an earlier boot of this trial had too, in words. */
 static Value note_seeds(const BootWatch *watch, bool *repeats_nonce)
 {
-    const Value *before = variable(watch->session, watch->subject->seeds_seen);
+    const Value *before = variable(watch->session, watch->compiled->seeds_seen);
     g_autoptr(GString) seen = g_string_new("\n");
     g_autoptr(GString) repeated = g_string_new(NULL);
 
@@ -227,18 +228,18 @@ static Value note_seeds(const BootWatch *watch, bool *repeats_nonce)
             g_string_append(seen, line + 1);
         }
     }
-    values_set(watch->session->state.variables, watch->subject->seeds_seen,
+    values_set(watch->session->state.variables, watch->compiled->seeds_seen,
                value_data(VALUE_TEXT, seen->str, seen->len));
     return value_data(VALUE_TEXT, repeated->str, repeated->len);
 }
 
 static void set_variables(const BootWatch *watch, bool alarm)
 {
-    const Subject *subject = watch->subject;
+    const CompiledTarget *compiled = watch->compiled;
     GArray *variables = watch->session->state.variables;
     const uint32_t *fields = watch->boot->fields;
     /* What the firmware shows of its key is the key that it uses. */
-    const AssetId key = subject->assets[ASSET_IDENTITY].node ? ASSET_IDENTITY : ASSET_KEY;
+    const AssetId key = compiled->assets[ASSET_IDENTITY].node ? ASSET_IDENTITY : ASSET_KEY;
     bool differs = false;
     bool repeats_nonce = false;
 
@@ -247,29 +248,29 @@ static void set_variables(const BootWatch *watch, bool alarm)
                    (Value){.type = VALUE_BYTES, .data = g_bytes_ref(watch->values[id])});
     }
     differs = !g_bytes_equal(watch->values[key],
-                             variable(watch->session, subject->first.fields[key])->data);
+                             variable(watch->session, compiled->first.fields[key])->data);
     values_set(variables, fields[BOOT_REPEATED], note_seeds(watch, &repeats_nonce));
     /* An alarm does not take back a nonce that has been sent again. */
     values_set(variables, fields[BOOT_ALARM],
-               value_truth(alarm && !(repeats_nonce && subject->assets[ASSET_NONCE].pattern)));
+               value_truth(alarm && !(repeats_nonce && compiled->assets[ASSET_NONCE].pattern)));
     values_set(variables, fields[BOOT_KEY_FAILED], value_truth(differs));
     values_set(variables, fields[BOOT_WRONG_KEY],
                value_truth(differs && g_bytes_get_size(watch->values[key]) > 0));
 }
 
-bool boot_run(Session *session, const Subject *subject, const Boot *boot)
+bool boot_run(Session *session, const CompiledTarget *compiled, const Boot *boot)
 {
-    BootWatch watch = {session, subject, boot, {0}, session->system.health.troubles};
+    BootWatch watch = {session, compiled, boot, {0}, session->system.health.troubles};
     Transcript *transcript = &session->state.transcript;
-    g_autoptr(GString) heard = g_string_new(NULL);
+    g_autoptr(GString) captured = g_string_new(NULL);
     Outcome outcome = OUTCOME_PAUSED;
     bool alarm = false;
     bool has_refused = false;
     bool has_booted = false;
 
     session_break_line(session);
-    transcript_expect(transcript, subject->ready);
-    session->heard = heard;
+    transcript_expect(transcript, compiled->ready);
+    session->captured = captured;
     outcome = wait_until_ready(&watch);
     set_breakpoints(&watch, false);
     alarm = has_alarmed(&watch);
@@ -282,16 +283,16 @@ bool boot_run(Session *session, const Subject *subject, const Boot *boot)
         has_booted = see_end(&watch, has_refused && !alarm);
     } else {
         session_fail_with(
-            session, g_strdup_printf("the console to match '%s'", pattern_source(subject->ready)),
-            outcome, subject->within);
+            session, g_strdup_printf("the console to match '%s'", pattern_source(compiled->ready)),
+            outcome, compiled->within);
     }
     if (has_booted) {
         set_variables(&watch, alarm || (has_refused && !has_sent_an_asset(&watch)));
     }
-    if (has_booted && !boot->until && subject->on_boot) {
-        subject->on_boot(session, watch.values);
+    if (has_booted && !boot->until && compiled->on_boot) {
+        compiled->on_boot(session, watch.values);
     }
-    session->heard = NULL;
+    session->captured = NULL;
     for (AssetId id = 0; id < ASSETS; id++) {
         g_bytes_unref(watch.values[id]);
     }

@@ -2,7 +2,7 @@
 #ifndef FEATURES_TARGET_BOOT_H
 #define FEATURES_TARGET_BOOT_H
 
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 
 /* Declares NAME.seed, NAME.alarm and so on. */
 bool boot_declare(Plan *plan, const Node *name, Boot *boot, GError **error);
@@ -10,12 +10,12 @@ bool boot_declare(Plan *plan, const Node *name, Boot *boot, GError **error);
 /* All of these are false if the trial has ended. */
 
 /* Gets fresh SRAM in the target's way, and stops before the first instruction. */
-bool boot_start_cold(Session *session, const Subject *subject);
+bool boot_start_cold(Session *session, const CompiledTarget *compiled);
 /* From before the first instruction, until the firmware is ready or has only raised the alarm. */
-bool boot_run(Session *session, const Subject *subject, const Boot *boot);
+bool boot_run(Session *session, const CompiledTarget *compiled, const Boot *boot);
 
 /* Enrols the chip, puts the firmware on it, and makes the cold boot `first`. What shows the target
  * to be wrong is a script error that names its line. */
-bool subject_prepare(Session *session, const Plan *plan);
+bool target_prepare(Session *session, const Plan *plan);
 
 #endif

@@ -1,6 +1,6 @@
 /* Targets and attacks, as a feature of scenarios. */
 #include "emulator/features/target/attack.h"
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 #include "emulator/scenario/arguments.h"
 #include "emulator/util/bundle.h"
 
@@ -8,7 +8,7 @@ extern const Feature target_feature;
 extern const StepType target_steps[];
 
 typedef struct {
-    Subject *subject;
+    CompiledTarget *compiled;
 } TargetPlan;
 
 const Target *scenario_target(const Scenario *scenario)
@@ -21,17 +21,17 @@ const Attack *scenario_attack(const Scenario *scenario)
     return g_datalist_get_data((GData **)&scenario->parts, "attack");
 }
 
-const Subject *plan_subject(const Plan *plan)
+const CompiledTarget *plan_target(const Plan *plan)
 {
-    return ((const TargetPlan *)plan_part(plan, &target_feature))->subject;
+    return ((const TargetPlan *)plan_part(plan, &target_feature))->compiled;
 }
 
 void target_set_boot_listener(Plan *plan, BootListener *listener)
 {
     const TargetPlan *own = plan_part(plan, &target_feature);
 
-    if (own->subject) {
-        own->subject->on_boot = listener;
+    if (own->compiled) {
+        own->compiled->on_boot = listener;
     }
 }
 
@@ -85,7 +85,7 @@ static bool check_attack_has_target(Plan *plan, const Scenario *scenario, GError
     const Scenario *base = scenario_base(scenario);
 
     return !scenario_attack(base) || scenario_target(base) ||
-           subject_of(plan, scenario_key(base, "attack"), error);
+           require_target(plan, scenario_key(base, "attack"), error);
 }
 
 static bool compile(Plan *plan, const Scenario *scenario, GError **error)
@@ -99,11 +99,11 @@ static bool compile(Plan *plan, const Scenario *scenario, GError **error)
         return true;
     }
     plan_enter(plan, base->underlay);
-    own->subject = subject_compile(plan, scenario_target(base), base->overrides, error);
+    own->compiled = target_compile(plan, scenario_target(base), base->overrides, error);
     plan->compiler.is_attack = attack != NULL;
-    return own->subject && (!attack || attack_fit(attack, plan, &reason) == ATTACK_CAN_RUN ||
-                            node_error(scenario_key(base, "attack"), error,
-                                       "this attack cannot be run: %s", reason));
+    return own->compiled && (!attack || attack_fit(attack, plan, &reason) == ATTACK_CAN_RUN ||
+                             node_error(scenario_key(base, "attack"), error,
+                                        "this attack cannot be run: %s", reason));
 }
 
 static const Field keys[] = {

@@ -2,9 +2,9 @@ common_sources += files(
   'asset.c',
   'attack.c',
   'boot.c',
+  'compile.c',
   'feature.c',
   'prepare.c',
   'steps.c',
-  'subject.c',
   'target.c',
 )

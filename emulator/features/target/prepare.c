@@ -38,29 +38,29 @@ static bool is_uniform(GBytes *value)
     return memcmp(bytes, bytes + 1, size - 1) == 0;
 }
 
-static GBytes *first_value(const Session *session, const Subject *subject, AssetId id)
+static GBytes *first_value(const Session *session, const CompiledTarget *compiled, AssetId id)
 {
-    return g_array_index(session->state.variables, Value, subject->first.fields[id]).data;
+    return g_array_index(session->state.variables, Value, compiled->first.fields[id]).data;
 }
 
-static bool is_as_powered_up(const Session *session, const Subject *subject, AssetId id)
+static bool is_as_powered_up(const Session *session, const CompiledTarget *compiled, AssetId id)
 {
-    const Asset *asset = &subject->assets[id];
-    const uint8_t *ram = g_bytes_get_data(first_value(session, subject, ASSET_RAM), NULL);
-    const Memory *first_bank = board_memory(session->board, subject->assets[ASSET_RAM].memory);
+    const Asset *asset = &compiled->assets[id];
+    const uint8_t *ram = g_bytes_get_data(first_value(session, compiled, ASSET_RAM), NULL);
+    const Memory *first_bank = board_memory(session->board, compiled->assets[ASSET_RAM].memory);
 
     return asset->memory && asset->memory->kind == MEMORY_SRAM &&
            memcmp(ram + (board_memory(session->board, asset->memory)->bytes - first_bank->bytes) +
                       asset->offset,
-                  g_bytes_get_data(first_value(session, subject, id), NULL), asset->size) == 0;
+                  g_bytes_get_data(first_value(session, compiled, id), NULL), asset->size) == 0;
 }
 
 /* An asset that is looked for in the wrong place, or at the wrong time, would skew every verdict.
  */
-static const char *doubt_about(const Session *session, const Subject *subject, AssetId id)
+static const char *doubt_about(const Session *session, const CompiledTarget *compiled, AssetId id)
 {
-    const Asset *asset = &subject->assets[id];
-    GBytes *value = first_value(session, subject, id);
+    const Asset *asset = &compiled->assets[id];
+    GBytes *value = first_value(session, compiled, id);
     const size_t size = g_bytes_get_size(value);
 
     if (size == 0) {
@@ -75,40 +75,40 @@ static const char *doubt_about(const Session *session, const Subject *subject, A
                                   : "holds one byte over and over; if it is wiped by then, or made "
                                     "later, say 'when' it is there";
     }
-    return size >= LEAST_SECRET_BYTES && is_as_powered_up(session, subject, id)
+    return size >= LEAST_SECRET_BYTES && is_as_powered_up(session, compiled, id)
                ? "is still as RAM powered up, so the firmware has not written it"
                : NULL;
 }
 
-static bool check_first_boot(Session *session, const Subject *subject)
+static bool check_first_boot(Session *session, const CompiledTarget *compiled)
 {
     const GArray *variables = session->state.variables;
     g_autoptr(GError) error = NULL;
-    const Node *blamed = subject->target->keys[TARGET_ALARM];
+    const Node *blamed = compiled->target->keys[TARGET_ALARM];
 
-    if (g_array_index(variables, Value, subject->first.fields[BOOT_ALARM]).integer) {
+    if (g_array_index(variables, Value, compiled->first.fields[BOOT_ALARM]).integer) {
         (void)node_error(blamed, &error,
                          "the alarm is raised by a cold boot that nobody attacks; are 'enrol' and "
                          "'cold_boot' right?");
     }
     for (AssetId id = 0; id < ASSET_SEED_CELLS && !error; id++) {
-        const char *doubt = subject->assets[id].node ? doubt_about(session, subject, id) : NULL;
+        const char *doubt = compiled->assets[id].node ? doubt_about(session, compiled, id) : NULL;
 
         if (doubt) {
-            blamed = subject->assets[id].node;
+            blamed = compiled->assets[id].node;
             (void)node_error(blamed, &error, "'%s' %s", asset_names[id], doubt);
         }
     }
     return !error || session_script_error(session, error) || blame(session, blamed, "");
 }
 
-bool subject_prepare(Session *session, const Plan *plan)
+bool target_prepare(Session *session, const Plan *plan)
 {
-    const Subject *subject = plan_subject(plan);
-    const Node *const *keys = subject->target->keys;
+    const CompiledTarget *compiled = plan_target(plan);
+    const Node *const *keys = compiled->target->keys;
 
-    if (subject->enrolment) {
-        if (!steps_run(session, subject->enrolment) || !session_finish(session)) {
+    if (compiled->enrolment) {
+        if (!steps_run(session, compiled->enrolment) || !session_finish(session)) {
             return blame(session, keys[TARGET_ENROL], "enrolment failed");
         }
         g_array_set_size(session->state.transcript.forbidden, 0);
@@ -117,15 +117,15 @@ bool subject_prepare(Session *session, const Plan *plan)
         board_reset(session->board, RESET_PIN);
     }
     session_power_up(session);
-    if (!boot_start_cold(session, subject)) {
+    if (!boot_start_cold(session, compiled)) {
         return blame(session, keys[TARGET_COLD_BOOT] ? keys[TARGET_COLD_BOOT] : keys[TARGET_READY],
                      "there is no cold boot");
     }
-    if (!boot_run(session, subject, &subject->first)) {
+    if (!boot_run(session, compiled, &compiled->first)) {
         return blame(session, keys[TARGET_READY], "the firmware never gets ready");
     }
     if (!session_check_health(session)) {
-        return blame(session, keys[TARGET_READY], "the firmware is ready, but unwell");
+        return blame(session, keys[TARGET_READY], "the firmware is ready, but not healthy");
     }
-    return check_first_boot(session, subject);
+    return check_first_boot(session, compiled);
 }

@@ -3,7 +3,7 @@
 #include "emulator/scenario/arguments.h"
 
 typedef struct {
-    const Subject *subject;
+    const CompiledTarget *compiled;
     Boot boot;
 } BootArguments;
 
@@ -21,15 +21,15 @@ static bool parse_boot(Plan *plan, const Node *value, void *arguments, GError **
     BootArguments *parsed = arguments;
     uint32_t until = 0;
 
-    parsed->subject = subject_of(plan, value, error);
-    if (!parsed->subject || !plan_read(plan, boot_keys, value, keys, error) ||
+    parsed->compiled = require_target(plan, value, error);
+    if (!parsed->compiled || !plan_read(plan, boot_keys, value, keys, error) ||
         (keys[UNTIL] && !argument_choice(plan, keys[UNTIL], asset_names, "asset", &until, error))) {
         return false;
     }
     if (g_str_equal(keys[INTO]->text->str, "first")) {
         return node_error(keys[INTO], error, "'first' is the boot that every trial starts from");
     }
-    parsed->boot.until = keys[UNTIL] ? &parsed->subject->assets[until] : NULL;
+    parsed->boot.until = keys[UNTIL] ? &parsed->compiled->assets[until] : NULL;
     return boot_declare(plan, keys[INTO], &parsed->boot, error);
 }
 
@@ -37,12 +37,12 @@ static bool run_boot(Session *session, const Step *step)
 {
     const BootArguments *parsed = step->arguments;
 
-    return boot_run(session, parsed->subject, &parsed->boot);
+    return boot_run(session, parsed->compiled, &parsed->boot);
 }
 
 static bool run_cold_boot(Session *session, const Step *step)
 {
-    return boot_start_cold(session, ((const BootArguments *)step->arguments)->subject) &&
+    return boot_start_cold(session, ((const BootArguments *)step->arguments)->compiled) &&
            run_boot(session, step);
 }
 

@@ -10,7 +10,7 @@ enum { LEVEL_OR = 1, LEVEL_AND, LEVEL_NOT, LEVEL_COMPARE, LEVEL_NEGATE = 11 };
 
 /* A spelling comes before any that it starts with. */
 static const struct {
-    const char *spelling;
+    const char *format;
     Operation operation;
     uint32_t level;
 } binary_operators[] = {
@@ -303,13 +303,13 @@ static Expr *parse_from(Parser *parser, uint32_t level)
         size_t i = 0;
 
         while (i < G_N_ELEMENTS(binary_operators) &&
-               !comes_next(parser, binary_operators[i].spelling)) {
+               !comes_next(parser, binary_operators[i].format)) {
             i++;
         }
         if (i == G_N_ELEMENTS(binary_operators) || binary_operators[i].level < level) {
             break;
         }
-        take(parser, binary_operators[i].spelling);
+        take(parser, binary_operators[i].format);
         expr = node(binary_operators[i].operation, expr);
         expr = finish(parser, expr, start,
                       parse_operand(parser, expr, 1, binary_operators[i].level + 1));

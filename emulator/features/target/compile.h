@@ -1,6 +1,6 @@
 /* A target with everything checked against its board and firmware, as part of a plan. */
-#ifndef FEATURES_TARGET_SUBJECT_H
-#define FEATURES_TARGET_SUBJECT_H
+#ifndef FEATURES_TARGET_COMPILE_H
+#define FEATURES_TARGET_COMPILE_H
 
 #include "emulator/features/target/asset.h"
 #include "emulator/features/target/target.h"
@@ -23,7 +23,7 @@ typedef struct {
 /* With each asset's value in a whole boot, or an empty one. */
 typedef void BootListener(Session *session, GBytes *const values[ASSETS]);
 
-typedef struct Subject {
+typedef struct CompiledTarget {
     const Target *target;
     GArray *enrolment;
     GArray *cold_start; /* NULL unless it takes steps */
@@ -37,21 +37,21 @@ typedef struct Subject {
     BootListener *on_boot; /* or NULL */
     Boot first;
     uint32_t seeds_seen; /* a variable */
-    /* Boards whose subjects have the same are alike after subject_prepare. */
+    /* Boards whose targets have the same are alike after target_prepare. */
     const char *fingerprint;
-} Subject;
+} CompiledTarget;
 
 /* After the plan's firmware is read, and before any of its steps. */
-Subject *subject_compile(Plan *plan, const Target *target, const Overrides *overrides,
-                         GError **error);
+CompiledTarget *target_compile(Plan *plan, const Target *target, const Overrides *overrides,
+                               GError **error);
 
 /* Each is NULL if there is no target. */
 const Target *scenario_target(const Scenario *scenario);
-const Subject *plan_subject(const Plan *plan);
+const CompiledTarget *plan_target(const Plan *plan);
 void target_set_boot_listener(Plan *plan, BootListener *listener);
 
 /* For a step's parser. NULL, with an error, if there is no target. */
-const Subject *subject_of(const Plan *plan, const Node *step, GError **error);
+const CompiledTarget *require_target(const Plan *plan, const Node *step, GError **error);
 /* One that is named, and in memory. */
 bool argument_asset(Plan *plan, const Node *node, const Asset **asset, GError **error);
 

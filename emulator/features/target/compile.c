@@ -1,4 +1,4 @@
-#include "emulator/features/target/subject.h"
+#include "emulator/features/target/compile.h"
 
 #include <inttypes.h>
 
@@ -7,17 +7,17 @@
 
 #define USUAL_WAIT (10 * VTIME_SECOND)
 
-static bool take_cold_boot(Plan *plan, const Node *node, Subject *subject, GError **error)
+static bool take_cold_boot(Plan *plan, const Node *node, CompiledTarget *compiled, GError **error)
 {
     uint32_t way = 0;
 
     if (node && node->kind == NODE_LIST) {
-        return steps_compile(plan, node, &subject->cold_start, error);
+        return steps_compile(plan, node, &compiled->cold_start, error);
     }
     if (node && !argument_choice(plan, node, cold_boot_names, "cold boot", &way, error)) {
         return false;
     }
-    subject->wakes = way;
+    compiled->wakes = way;
     return true;
 }
 
@@ -45,12 +45,12 @@ const Field code_keys[] = {
     {0},
 };
 
-static bool take_code(Plan *plan, const Node *node, Subject *subject, GError **error)
+static bool take_code(Plan *plan, const Node *node, CompiledTarget *compiled, GError **error)
 {
     CodeKeys keys = {0};
-    const Asset *helper = &subject->assets[ASSET_HELPER];
-    const Asset *cells = &subject->assets[ASSET_KEY_CELLS];
-    SketchCode *code = &subject->code;
+    const Asset *helper = &compiled->assets[ASSET_HELPER];
+    const Asset *cells = &compiled->assets[ASSET_KEY_CELLS];
+    SketchCode *code = &compiled->code;
 
     if (!plan_read(plan, code_keys, node, &keys, error)) {
         return false;
@@ -60,7 +60,7 @@ static bool take_code(Plan *plan, const Node *node, Subject *subject, GError **e
                           "a Golay code takes a multiple of 3 bytes");
     }
     *code = (SketchCode){keys.offset, keys.repetitions, .is_debiased = keys.is_debiased};
-    subject->has_code = true;
+    compiled->has_code = true;
     if (helper->node && helper->size < sketch_helper_size(code)) {
         return node_error(node, error, "this code has %u bytes of helper data, but 'helper' has %u",
                           sketch_helper_size(code), helper->size);
@@ -73,9 +73,9 @@ static bool take_code(Plan *plan, const Node *node, Subject *subject, GError **e
 }
 
 /* So that one scenario suits any board. */
-static void add_parameters(Plan *plan, const Subject *subject)
+static void add_parameters(Plan *plan, const CompiledTarget *compiled)
 {
-    const MemorySpec *store = subject->assets[ASSET_HELPER].memory;
+    const MemorySpec *store = compiled->assets[ASSET_HELPER].memory;
     g_autofree char *supply = g_strdup_printf("%umV", plan->config.machine->nominal_mv);
 
     settings_put(plan->parameters, "usual_supply", supply);
@@ -87,7 +87,7 @@ static const char *fingerprint(Plan *plan, const Target *target, const Overrides
 {
     const BoardConfig *config = &plan->config;
     const Node *parameters = node_find(target->document->root, "parameters");
-    g_autofree char *flags = overrides_spell(overrides);
+    g_autofree char *flags = overrides_format(overrides);
     GString *text = plan_string(plan, target->document->path);
 
     g_string_append_printf(text, "%s %s %p %" PRIu64 " %" PRIu64 " %a %" PRIu64 " %d %p", flags,
@@ -108,57 +108,58 @@ static const char *fingerprint(Plan *plan, const Target *target, const Overrides
     return text->str;
 }
 
-Subject *subject_compile(Plan *plan, const Target *target, const Overrides *overrides,
-                         GError **error)
+CompiledTarget *target_compile(Plan *plan, const Target *target, const Overrides *overrides,
+                               GError **error)
 {
     const Node *const *keys = target->keys;
-    Subject *subject = plan_own(plan, g_new0(Subject, 1), g_free);
+    CompiledTarget *compiled = plan_own(plan, g_new0(CompiledTarget, 1), g_free);
     Node first = *target->document->root;
 
-    *subject = (Subject){.target = target, .within = USUAL_WAIT};
+    *compiled = (CompiledTarget){.target = target, .within = USUAL_WAIT};
     /* Assets first, so that their symbols are not looked for in the program that enrols. */
-    if (!assets_compile(plan, keys[TARGET_ASSETS], overrides->parameters, subject->assets, error) ||
-        !argument_pattern(plan, keys[TARGET_READY], &subject->ready, error) ||
+    if (!assets_compile(plan, keys[TARGET_ASSETS], overrides->parameters, compiled->assets,
+                        error) ||
+        !argument_pattern(plan, keys[TARGET_READY], &compiled->ready, error) ||
         (keys[TARGET_ALARM] &&
-         !argument_pattern(plan, keys[TARGET_ALARM], &subject->alarm, error)) ||
+         !argument_pattern(plan, keys[TARGET_ALARM], &compiled->alarm, error)) ||
         (keys[TARGET_WITHIN] &&
-         !argument_duration(plan, keys[TARGET_WITHIN], &subject->within, error)) ||
-        (keys[TARGET_CODE] && !take_code(plan, keys[TARGET_CODE], subject, error)) ||
+         !argument_duration(plan, keys[TARGET_WITHIN], &compiled->within, error)) ||
+        (keys[TARGET_CODE] && !take_code(plan, keys[TARGET_CODE], compiled, error)) ||
         (keys[TARGET_ENROL] &&
-         !steps_compile(plan, keys[TARGET_ENROL], &subject->enrolment, error))) {
+         !steps_compile(plan, keys[TARGET_ENROL], &compiled->enrolment, error))) {
         return NULL;
     }
     g_ptr_array_extend(plan->images_so_far, plan->firmware, NULL, NULL);
     first.kind = NODE_SCALAR;
     first.text = plan_string(plan, "first");
-    if (!take_cold_boot(plan, keys[TARGET_COLD_BOOT], subject, error) ||
-        !boot_declare(plan, &first, &subject->first, error) ||
-        !argument_field(plan, &first, "seeds_since", VALUE_TEXT, &subject->seeds_seen, error)) {
+    if (!take_cold_boot(plan, keys[TARGET_COLD_BOOT], compiled, error) ||
+        !boot_declare(plan, &first, &compiled->first, error) ||
+        !argument_field(plan, &first, "seeds_since", VALUE_TEXT, &compiled->seeds_seen, error)) {
         return NULL;
     }
-    add_parameters(plan, subject);
-    subject->fingerprint = fingerprint(plan, target, overrides);
-    return subject;
+    add_parameters(plan, compiled);
+    compiled->fingerprint = fingerprint(plan, target, overrides);
+    return compiled;
 }
 
-const Subject *subject_of(const Plan *plan, const Node *step, GError **error)
+const CompiledTarget *require_target(const Plan *plan, const Node *step, GError **error)
 {
-    return plan_subject(plan) || node_error(step, error,
-                                            "this needs a target: give --target FILE, or the key "
-                                            "'target'")
-               ? plan_subject(plan)
+    return plan_target(plan) || node_error(step, error,
+                                           "this needs a target: give --target FILE, or the key "
+                                           "'target'")
+               ? plan_target(plan)
                : NULL;
 }
 
 bool argument_asset(Plan *plan, const Node *node, const Asset **asset, GError **error)
 {
-    const Subject *subject = subject_of(plan, node, error);
+    const CompiledTarget *compiled = require_target(plan, node, error);
     uint32_t id = 0;
 
-    if (!subject || !argument_choice(plan, node, asset_names, "asset", &id, error)) {
+    if (!compiled || !argument_choice(plan, node, asset_names, "asset", &id, error)) {
         return false;
     }
-    *asset = &subject->assets[id];
+    *asset = &compiled->assets[id];
     return (*asset)->memory ||
            node_error(node, error, "the target gives no place in memory for '%s'", asset_names[id]);
 }
