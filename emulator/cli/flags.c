@@ -294,8 +294,7 @@ bool flags_check_parameters(const ColdcellOptions *options, GError **error)
     for (guint i = 0; i < overrides->parameters->len; i += 2) {
         Suggestion suggestion = {.wrong = overrides->parameters->pdata[i]};
 
-        if (!scenario_has_setting(scenario, suggestion.wrong,
-                                  &suggestion)) {
+        if (!scenario_has_setting(scenario, suggestion.wrong, &suggestion)) {
             return bad_input(error, "--set: there is no parameter '%s'%s", suggestion.wrong,
                              suggestion_hint(&suggestion));
         }

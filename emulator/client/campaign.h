@@ -7,9 +7,9 @@
 #include "emulator/client/link.h"
 #include "emulator/client/options.h"
 #include "emulator/client/state_folder.h"
+#include "emulator/features/target/attack.h"
 #include "emulator/result/run.h"
 #include "emulator/scenario/plan.h"
-#include "emulator/features/target/attack.h"
 
 typedef struct {
     Scenario *scenario;

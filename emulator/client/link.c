@@ -19,8 +19,8 @@ enum { INTERRUPT_POLL_MS = 50 };
 
 static char *find_worker(const BoardConfig *config, GError **error)
 {
-    g_autofree char *name = g_strdup_printf("coldcell-worker-%s-%s", config->engine,
-                                            config->machine->cpu.type->name);
+    g_autofree char *name =
+        g_strdup_printf("coldcell-worker-%s-%s", config->engine, config->machine->cpu.type->name);
     g_autofree char *path = g_build_filename(bundle_folder(), name, NULL);
 
     if (access(path, X_OK) == 0) {

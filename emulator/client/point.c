@@ -1,7 +1,7 @@
 #include "emulator/client/point.h"
 
-#include "emulator/hw/log.h"
 #include "emulator/features/faults/rules.h"
+#include "emulator/hw/log.h"
 
 /* Numbers do not depend on the cap or the shard, so a number always names the same trial. */
 static uint64_t select_trials(Point *point, const Selection *selection)

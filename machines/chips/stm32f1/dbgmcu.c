@@ -28,7 +28,7 @@ static uint32_t dbgmcu_read(Device *dev, uint32_t offset)
         return dbgmcu->cr;
     }
     return device_option(dev, STM32_OPTION_FLASH) <= MEDIUM_DENSITY_FLASH ? MEDIUM_DENSITY_ID
-                                                                       : HIGH_DENSITY_ID;
+                                                                          : HIGH_DENSITY_ID;
 }
 
 /* Only with a probe on SWO is it known that nobody else will set the pin up again. */
