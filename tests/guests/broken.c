@@ -8,7 +8,10 @@
 
 // NOLINTNEXTLINE(performance-no-int-to-ptr)
 #define AT(address) (*(volatile uint32_t *)(address))
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define ASM(text) __asm__ volatile(text ::: "memory")
+
+// NOLINTBEGIN(bugprone-infinite-loop): hanging is its job.
 
 static const volatile char way[] = "way:--";
 static volatile uint32_t counter;
@@ -223,3 +226,5 @@ int main(void)
         serve(console_get());
     }
 }
+
+// NOLINTEND(bugprone-infinite-loop)

@@ -366,10 +366,11 @@ bool unwritten_follow(Inspector *inspector, const CpuOperation *operation,
 {
     Unwritten *unwritten = inspector->unwritten;
     const uint32_t flags = inspector->instructions->flags_register;
+    const uint32_t flags_bit = flags == NO_REGISTER ? 0 : BIT(flags);
 
     if (unwritten->registers_unset) {
-        use(inspector, operation->uses |
-                           (get(unwritten, flags).bits & operation->flags_used ? BIT(flags) : 0));
+        use(inspector,
+            operation->uses | (get(unwritten, flags).bits & operation->flags_used ? flags_bit : 0));
     }
     switch (operation->flow) {
     case FLOW_LOAD:
@@ -379,7 +380,7 @@ bool unwritten_follow(Inspector *inspector, const CpuOperation *operation,
         unwritten_define(unwritten, operation->writes);
         break;
     case FLOW_COMPUTED:
-        unwritten_define(unwritten, operation->writes | (operation->sets_flags ? BIT(flags) : 0));
+        unwritten_define(unwritten, operation->writes | (operation->sets_flags ? flags_bit : 0));
         break;
     default:
         move_bits(inspector, operation);
