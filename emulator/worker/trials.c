@@ -123,7 +123,8 @@ static void check_trial_is_sample(Session *session, const Plan *plan, uint64_t s
     const BoardState *board = &session->board->state;
     g_autoptr(GError) error = NULL;
 
-    if (board->boots == setup_boots && !board->has_drawn_noise && needs_bound(plan->requirement)) {
+    if (setup_boots > 0 && board->boots == setup_boots && !board->has_drawn_noise &&
+        needs_bound(plan->requirement)) {
         error_raise(&error, ERROR_BAD_INPUT,
                     "nothing after the setup is random, so all trials are the same and give no "
                     "bound; begin the steps with a 'power_cycle', or compare with '=='");

@@ -9,7 +9,7 @@
 /* What a boot says; `n` tells one boot's variables from another's. */
 #define BOOT(n)                                                                                    \
     "- expect: '(identity;(?<id" n ">\\w+)\\n)?(?<alarm" n                                         \
-    ">alarm;.*\\n)?(aged\\n)?nonce;(?<nonce" n ">\\w+)'\n"                                         \
+    ">alarm;.*\\n)?(aged\\n)?(nonce;(?<nonce" n ">\\w+)|(?=ready))'\n"                             \
     "- expect: ready\n"
 #define SAYS_IF_AGED(name)                                                                         \
     "- expect: 'identity;\\w+\\n(?<" name ">aged)?\\n?nonce'\n  within: 50d\n"
@@ -17,7 +17,7 @@
 #define PLANT_ZEROS                                                                                \
     "- read: {at: puf_secure_cells, into: cells}\n"                                                \
     "- write: {at: puf_secure_cells, from: cells ^ cells, via: software}\n" WIPE_MARKER
-#define SEED_REPEATS "- record: {harm: nonce1 == nonce2 and alarm2 == ''}"
+#define SEED_REPEATS "- record: {harm: nonce1 == nonce2 and nonce2 != ''}"
 #define SET(address, word) "- write: {at: " address ", word: " word ", via: software}\n"
 #define SEND_ON_I2C(byte) SET("0x40005410", byte) "- run: 100us\n"
 
