@@ -68,7 +68,8 @@ static double unicorns_peak_memory(uint32_t trials)
 TEST(unicorns_memory_does_not_grow_with_the_code_that_it_has_had_to_translate_again)
 {
     if (IS_SANITIZED) {
-        skip(); /* the sanitizer holds on to what is freed */
+        print_message("skipped: the sanitizer holds on to what is freed\n");
+        skip();
     }
     assert_between(unicorns_peak_memory(100) / unicorns_peak_memory(10), 0.8, 1.2);
 }
