@@ -27,15 +27,35 @@ typedef struct {
     uint32_t device, input, output;
 } Terminal;
 
+/* A change may lead back to the same net. Parts have no delays, so one that does so this often
+ * would never end. */
+enum { MOST_NESTED_CHANGES = 16 };
+
+typedef struct {
+    uint32_t nested_changes;
+    VTime frozen_until;
+} Net;
+
 /* Low wins among its drivers, and any driver over the pull, which is its variant. */
 static void resolve_net(Device *dev)
 {
+    Net *net = device_state(dev);
     uint64_t level = PIN_FLOATING;
 
+    if (net->nested_changes == MOST_NESTED_CHANGES) {
+        device_not_modelled(dev, "the oscillation of a part's output that leads back to its own "
+                                 "input; the pin stays as it is");
+        net->frozen_until = device_now(dev) + 1;
+    }
+    if (device_now(dev) < net->frozen_until) {
+        return;
+    }
     for (uint32_t line = IN_FIRST; line < IN_FIRST + NET_DRIVERS && level != PIN_LOW; line++) {
         level = device_input(dev, line) ? device_input(dev, line) : level;
     }
+    net->nested_changes++;
     device_output(dev, 0, level ? level : dev->variant);
+    net->nested_changes--;
 }
 
 static void net_input(Device *dev, G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED uint64_t value)
@@ -49,6 +69,7 @@ static void net_reset(Device *dev, G_GNUC_UNUSED Reset reset)
 }
 
 static const DeviceType net_device = {
+    .state_size = sizeof(Net),
     .inputs = IN_FIRST + NET_DRIVERS,
     .outputs = 1,
     .domains = DOMAIN_PARTS,

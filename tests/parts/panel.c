@@ -206,6 +206,15 @@ TEST(a_74hc595_shows_its_bits_only_once_they_are_latched)
     assert_int_equal(value_of("bar", 0), 7);
 }
 
+TEST(an_output_that_switches_itself_off_is_logged_and_does_not_oscillate_for_ever)
+{
+    power_up_parts("bar: {type: 74hc595, data: PB0, clock: PB1, latch: PA4, q0: PA0, oe: PA0}");
+    drive("PB0", PIN_HIGH);
+    drive("PB1", PIN_HIGH);
+    drive("PA4", PIN_HIGH);
+    assert_contains(board_log_text(), "leads back to its own input");
+}
+
 TEST(a_button_bounces_and_stays_down_through_a_power_cut)
 {
     uint32_t changes = 0;
