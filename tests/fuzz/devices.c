@@ -48,16 +48,47 @@ static void pass(Board *board, VTime span)
     } while (board->state.now < end);
 }
 
-/* A byte of kind, and then a device, an offset and a value. */
-static void use_device(Board *board, Reader *input)
+/* Few offsets are registers, so most choices fall in the rows where each chip has many. */
+static uint32_t next_offset(const Machine *machine, Reader *input)
+{
+    static const uint16_t nordic_rows[] = {0x000, 0x000, 0x000, 0x100, 0x200, 0x300,
+                                           0x400, 0x500, 0x500, 0x500, 0x540, 0x600};
+    const uint32_t offset = next_number(input, 2);
+    const uint32_t row = next_number(input, 1) % 16;
+
+    if (row >= G_N_ELEMENTS(nordic_rows)) {
+        return offset;
+    }
+    return machine_is_like(machine, "nrf52840dk") ? nordic_rows[row] + offset % 0x40
+                                                  : offset % (0x20U << row % 3);
+}
+
+/* Besides any word: a switch, a count or a pin, one bit, and pointers for DMA and the PPI. */
+static uint32_t next_value(const Machine *machine, const DeviceSpec *dev, Reader *input)
+{
+    const MemorySpec *sram = machine_memory(machine, MEMORY_SRAM);
+    const uint32_t word = next_number(input, 4);
+    const uint32_t values[] = {word,
+                               word,
+                               1,
+                               word % 16,
+                               word % 1024,
+                               BIT(word % 32),
+                               sram->base + sram->size - word % 1024,
+                               dev->base + (word & 0x13c)};
+
+    return values[next_number(input, 1) % G_N_ELEMENTS(values)];
+}
+
+/* A byte of kind, and then an offset and a value. */
+static void use_device(Board *board, const DeviceSpec *dev, Reader *input)
 {
     const Machine *machine = board->machine;
     const uint32_t kind = next_number(input, 1) % 32;
-    const DeviceSpec *dev = &machine->devices[next_number(input, 1) % machine->device_count];
-    const uint32_t offset = next_number(input, 2);
+    const uint32_t offset = next_offset(machine, input);
     const uint32_t size = kind < 3 ? 1U << kind % 2 : 4;
     const uint32_t address = (dev->base + offset % MAX(dev->size, 1)) & -size;
-    uint32_t value = next_number(input, 4);
+    uint32_t value = next_value(machine, dev, input);
 
     if (board->state.mode != POWER_ON) {
         board_reset(board, RESET_PIN);
@@ -78,7 +109,7 @@ static void use_device(Board *board, Reader *input)
         pass(board, VTIME_US);
         board_set_supply(board, machine->nominal_mv, 0);
     } else {
-        pass(board, value % (200 * VTIME_US));
+        pass(board, offset % 256 * VTIME_US + value % VTIME_US);
     }
     board_settle(board);
 }
@@ -123,12 +154,17 @@ void fuzz_registers(const uint8_t *bytes, size_t size)
     Reader input = {bytes, size, false};
     const uint32_t choice = next_number(&input, 1);
     Board *board = fresh_board(&benches[choice % G_N_ELEMENTS(benches)]);
+    const Machine *machine = board->machine;
 
-    if (machine_is_like(board->machine, "nrf52840dk") && choice / G_N_ELEMENTS(benches) % 2) {
+    if (machine_is_like(machine, "nrf52840dk") && choice / G_N_ELEMENTS(benches) % 4 == 1) {
         use_cryptocell(board, &input);
     }
-    while (input.left) {
-        use_device(board, &input);
+    while (input.left) { /* a device, and a run of accesses to it */
+        const DeviceSpec *dev = &machine->devices[next_number(&input, 1) % machine->device_count];
+
+        for (uint32_t left = 1U << next_number(&input, 1) % 8; left && input.left; left--) {
+            use_device(board, dev, &input);
+        }
     }
 }
 

@@ -11,6 +11,7 @@
 typedef struct {
     const char *machine, *engine, *firmware;
     const char *start; /* steps; NULL for none */
+    const char *check; /* NULL for none */
     Coldcell *board;
     uint64_t fresh;
 } Bench;
@@ -25,6 +26,15 @@ static Bench benches[] = {
     {.machine = "m3", "qemu", "bundled:tests/guests/threads-freertos.elf", "run: 5ms"},
     {.machine = "m3", "qemu", "bundled:tests/guests/threads-riot.elf", "run: 5ms"},
     {.machine = "m3", "qemu", "bundled:tests/guests/threads-zephyr.elf", "run: 5ms"},
+    {.machine = "m3", "qemu", "bundled:guest/m3-seeds.elf", .check = "uninitialised,stack"},
+    {.machine = "or1200",
+     "qemu",
+     "bundled:guest/or1200-victim.elf",
+     .check = "uninitialised,stack"},
+    {.machine = "hifive1b",
+     "qemu",
+     "bundled:guest/hifive1b-seeds.elf",
+     .check = "uninitialised,stack"},
 };
 
 static void require(ColdcellStatus status)
@@ -41,6 +51,9 @@ static Bench *open_bench(Bench *bench)
 
         coldcell_options_set(options, "machine", bench->machine);
         coldcell_options_set(options, "engine", bench->engine);
+        if (bench->check) {
+            coldcell_options_set(options, "check", bench->check);
+        }
         coldcell_options_add_firmware(options, bench->firmware);
         require(coldcell_open(options, &bench->board));
         require(coldcell_step(bench->board, bench->start ? bench->start : "run: 0s"));
