@@ -43,11 +43,15 @@ static const SensorModel model = {
     .written = written,
 };
 
-DEFINE_SENSOR(isl29020, model, "light, in each range and resolution", "infrared, external timing");
+static const DeviceType isl29020 = {
+    SENSOR_DEVICE,
+    .summary = "light, in each range and resolution",
+    .not_modelled = "infrared, external timing",
+};
 
 /* Assumed: it is in a lit room. */
 const PartType isl29020_types[] = {
-    {"isl29020", &isl29020, NULL, PART_ON_I2C, .address = 0x44, .least_address = 0x44,
+    {"isl29020", &isl29020, &model, PART_ON_I2C, .address = 0x44, .least_address = 0x44,
      .most_address = 0x45, SENSES("light", SENSED_LIGHT, "300lx")},
     {0},
 };

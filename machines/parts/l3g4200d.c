@@ -63,11 +63,14 @@ static const SensorModel model = {
     .written = written,
 };
 
-DEFINE_SENSOR(l3g4200d, model, "rotation, in each range and rate, with its data-ready pin",
-              "filters, FIFO, threshold interrupts");
+static const DeviceType l3g4200d = {
+    SENSOR_DEVICE,
+    .summary = "rotation, in each range and rate, with its data-ready pin",
+    .not_modelled = "filters, FIFO, threshold interrupts",
+};
 
 const PartType l3g4200d_types[] = {
-    {"l3g4200d", &l3g4200d, NULL, PART_ON_I2C, .address = 0x68, .least_address = 0x68,
+    {"l3g4200d", &l3g4200d, &model, PART_ON_I2C, .address = 0x68, .least_address = 0x68,
      .most_address = 0x69, .pins = sensor_ready_pin,
      SENSES("rotation", SENSED_ROTATION, "0dps", "0dps", "0dps")},
     {0},

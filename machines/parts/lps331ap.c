@@ -18,8 +18,6 @@ enum { COUNTS_PER_HPA = 4096, COUNTS_PER_KELVIN = 480 };
 #define CELSIUS_AT_ZERO 42.5
 #define ONE_SHOT_TIME (40 * VTIME_MS) /* assumed: one period of its fastest rate */
 
-static const SensorModel model;
-
 static VTime period(const uint8_t *registers)
 {
     static const uint32_t decihertz[] = {0, 10, 70, 125, 250, 70, 125, 250};
@@ -42,11 +40,13 @@ static void sample(Device *dev, uint8_t *registers)
     registers[CTRL2] &= (uint8_t)~CTRL2_ONE_SHOT;
 }
 
-static void written(G_GNUC_UNUSED Device *dev, uint8_t *registers)
+static void written(Device *dev, uint8_t *registers)
 {
+    const SensorModel *model = part_model(dev);
+
     registers[CTRL2] &= (uint8_t)~CTRL2_BOOT;
     if (registers[CTRL2] & CTRL2_SWRESET) {
-        memcpy(registers, model.initial, SENSOR_REGISTERS);
+        memcpy(registers, model->initial, SENSOR_REGISTERS);
     }
 }
 
@@ -63,11 +63,14 @@ static const SensorModel model = {
     .written = written,
 };
 
-DEFINE_SENSOR(lps331ap, model, "pressure and temperature, at each rate or once",
-              "interrupts, reference pressure");
+static const DeviceType lps331ap = {
+    SENSOR_DEVICE,
+    .summary = "pressure and temperature, at each rate or once",
+    .not_modelled = "interrupts, reference pressure",
+};
 
 const PartType lps331ap_types[] = {
-    {"lps331ap", &lps331ap, NULL, PART_ON_I2C, .address = 0x5c, .least_address = 0x5c,
+    {"lps331ap", &lps331ap, &model, PART_ON_I2C, .address = 0x5c, .least_address = 0x5c,
      .most_address = 0x5d, SENSES("pressure", SENSED_PRESSURE, "1013.25hPa")},
     {0},
 };

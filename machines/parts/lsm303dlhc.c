@@ -56,9 +56,11 @@ static const SensorModel accelerometer = {
     .written = acceleration_written,
 };
 
-DEFINE_SENSOR(lsm303dlhc_accelerometer, accelerometer,
-              "acceleration, in each range and rate, with its data-ready pin",
-              "filters, FIFO, threshold and click interrupts");
+static const DeviceType lsm303dlhc_accelerometer = {
+    SENSOR_DEVICE,
+    .summary = "acceleration, in each range and rate, with its data-ready pin",
+    .not_modelled = "filters, FIFO, threshold and click interrupts",
+};
 
 enum { CRA, CRB, MODE, OUT_X_H, OUT_Y_L = 0x08, SR, IRA, IRB, IRC, TEMP_OUT_H = 0x31 };
 enum { CRA_TEMPERATURE = 0x80, MODE_SINGLE = 1, MODE_ASLEEP = 2, OVERFLOWED = -4096 };
@@ -113,17 +115,19 @@ static const SensorModel magnetometer = {
     .shows_ready = field_shows_ready,
 };
 
-DEFINE_SENSOR(lsm303dlhc_magnetometer, magnetometer,
-              "magnetic field and temperature, in each range and rate, with its data-ready pin",
-              "locking a sample while it is read");
+static const DeviceType lsm303dlhc_magnetometer = {
+    SENSOR_DEVICE,
+    .summary = "magnetic field and temperature, in each range and rate, with its data-ready pin",
+    .not_modelled = "locking a sample while it is read",
+};
 
 /* Assumed: it lies flat, in the Earth's field. */
 const PartType lsm303dlhc_types[] = {
-    {"lsm303dlhc_accelerometer", &lsm303dlhc_accelerometer, NULL, PART_ON_I2C, .address = 0x19,
-     .least_address = 0x19, .most_address = 0x19, .pins = sensor_ready_pin,
+    {"lsm303dlhc_accelerometer", &lsm303dlhc_accelerometer, &accelerometer, PART_ON_I2C,
+     .address = 0x19, .least_address = 0x19, .most_address = 0x19, .pins = sensor_ready_pin,
      SENSES("acceleration", SENSED_ACCELERATION, "0g", "0g", "1g")},
-    {"lsm303dlhc_magnetometer", &lsm303dlhc_magnetometer, NULL, PART_ON_I2C, .address = 0x1e,
-     .least_address = 0x1e, .most_address = 0x1e, .pins = sensor_ready_pin,
+    {"lsm303dlhc_magnetometer", &lsm303dlhc_magnetometer, &magnetometer, PART_ON_I2C,
+     .address = 0x1e, .least_address = 0x1e, .most_address = 0x1e, .pins = sensor_ready_pin,
      SENSES("magnetic_field", SENSED_MAGNETIC_FIELD, "20uT", "0uT", "-42uT")},
     {0},
 };

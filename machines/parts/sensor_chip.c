@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "emulator/hw/i2c_bus.h"
-
 enum { POINTER_ADVANCES = 0x80 };
 
 const PartPin sensor_ready_pin[] = {{"ready", PIN_DRIVES, "High while a sample is unread"}, {0}};
@@ -21,8 +19,9 @@ static void schedule_sample(Device *dev)
                         : VTIME_NEVER);
 }
 
-static void update(Device *dev, const SensorModel *model)
+static void update(Device *dev)
 {
+    const SensorModel *model = part_model(dev);
     SensorChip *chip = device_state(dev);
     const VTime period = model->period(chip->registers);
     const bool is_ready =
@@ -42,30 +41,28 @@ static void update(Device *dev, const SensorModel *model)
                                             : PIN_LOW);
 }
 
-void sensor_reset(Device *dev, const SensorModel *model)
+void sensor_reset(Device *dev, G_GNUC_UNUSED Reset reset)
 {
+    const SensorModel *model = part_model(dev);
     SensorChip *chip = device_state(dev);
 
     memcpy(chip->registers, model->initial, SENSOR_REGISTERS);
-    update(dev, model);
+    update(dev);
 }
 
-static uint8_t take_pointer(SensorChip *chip, const SensorModel *model)
+static void advance_pointer(SensorChip *chip, const SensorModel *model)
 {
-    const uint8_t pointer = chip->pointer;
-
     if (chip->advances) {
-        chip->pointer = pointer && pointer == model->wraps_after
+        chip->pointer = chip->pointer && chip->pointer == model->wraps_after
                             ? model->wraps_to
-                            : (uint8_t)((pointer + 1) % SENSOR_REGISTERS);
+                            : (uint8_t)((chip->pointer + 1) % SENSOR_REGISTERS);
     }
-    return pointer;
 }
 
-static void write_register(Device *dev, const SensorModel *model, uint8_t byte)
+static void write_register(Device *dev, uint8_t index, uint8_t byte)
 {
+    const SensorModel *model = part_model(dev);
     SensorChip *chip = device_state(dev);
-    const uint8_t index = take_pointer(chip, model);
 
     if (model->unmodelled >> index & 1 && byte != model->initial[index]) {
         device_not_modelled(dev, "the effect of register 0x%02x", index);
@@ -79,42 +76,55 @@ static void write_register(Device *dev, const SensorModel *model, uint8_t byte)
     }
 }
 
-uint8_t sensor_exchange(Device *dev, const SensorModel *model, uint32_t frame)
+static bool begin(Device *dev)
 {
-    SensorChip *chip = device_state(dev);
-    const I2cFrame kind = frame & ~UINT32_C(0xff);
-    const uint8_t byte = (uint8_t)frame;
-    uint8_t answer = I2C_ACK;
-
-    if (kind == I2C_ADDRESS && byte >> 1 == dev->part->address) {
-        chip->phase = byte & 1 ? SENSOR_READ_FROM : SENSOR_WANTS_POINTER;
-        chip->has_been_addressed = true;
-    } else if (kind == I2C_WRITE && chip->phase == SENSOR_WANTS_POINTER) {
-        chip->pointer = byte % SENSOR_REGISTERS;
-        chip->advances = model->always_advances || byte & POINTER_ADVANCES;
-        chip->phase = SENSOR_WRITTEN_TO;
-    } else if (kind == I2C_WRITE && chip->phase == SENSOR_WRITTEN_TO) {
-        write_register(dev, model, byte);
-    } else if ((kind == I2C_READ || kind == I2C_READ_LAST) && chip->phase == SENSOR_READ_FROM) {
-        chip->is_unread &= chip->pointer != model->last_output;
-        chip->phase = kind == I2C_READ ? SENSOR_READ_FROM : SENSOR_UNSELECTED;
-        answer = chip->registers[take_pointer(chip, model)];
-    } else {
-        chip->phase = SENSOR_UNSELECTED;
-        return BUS_QUIET;
-    }
-    update(dev, model);
-    return answer;
+    ((SensorChip *)device_state(dev))->has_been_addressed = true;
+    update(dev);
+    return true;
 }
 
-void sensor_timer(Device *dev, const SensorModel *model)
+static uint8_t peek(const Device *dev)
 {
+    const SensorChip *chip = device_state(dev);
+
+    return chip->registers[chip->pointer];
+}
+
+static void take(Device *dev, uint8_t byte)
+{
+    const SensorModel *model = part_model(dev);
+    SensorChip *chip = device_state(dev);
+
+    if (!chip->transfer.is_reading && chip->transfer.position == 0) {
+        chip->pointer = byte % SENSOR_REGISTERS;
+        chip->advances = model->always_advances || byte & POINTER_ADVANCES;
+        return;
+    }
+    if (chip->transfer.is_reading) {
+        chip->is_unread &= chip->pointer != model->last_output;
+    } else {
+        write_register(dev, chip->pointer, byte);
+    }
+    advance_pointer(chip, model);
+    update(dev);
+}
+
+uint8_t sensor_exchange(Device *dev, uint32_t frame)
+{
+    static const SerialPart serial = {begin, peek, .take = take};
+
+    return serial_part_exchange(dev, &serial, frame);
+}
+
+void sensor_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
+{
+    const SensorModel *model = part_model(dev);
     SensorChip *chip = device_state(dev);
 
     model->sample(dev, chip->registers);
     chip->is_unread = true;
     chip->is_stale = false;
-    update(dev, model);
+    update(dev);
 }
 
 void sensor_environment(Device *dev)

@@ -3,6 +3,7 @@
 #define MACHINES_PARTS_SENSOR_CHIP_H
 
 #include "machines/parts/parts.h"
+#include "machines/parts/serial_part.h"
 
 /* What it senses comes in as a Sensor's axes, and it reads the board's temperature. */
 enum { SENSOR_OUT_READY };
@@ -21,16 +22,9 @@ extern const PartPin sensor_ready_pin[];
 
 enum { SENSOR_REGISTERS = 64 };
 
-typedef enum {
-    SENSOR_UNSELECTED,
-    SENSOR_WANTS_POINTER,
-    SENSOR_WRITTEN_TO,
-    SENSOR_READ_FROM
-} SensorPhase;
-
 typedef struct {
+    Transfer transfer;
     uint8_t registers[SENSOR_REGISTERS];
-    SensorPhase phase;
     uint8_t pointer;
     bool advances;
     bool has_been_addressed;
@@ -55,9 +49,9 @@ typedef struct {
 
 #define REGISTERS_FROM(first, last) ((UINT64_C(2) << (last)) - (UINT64_C(1) << (first)))
 
-void sensor_reset(Device *dev, const SensorModel *model);
-uint8_t sensor_exchange(Device *dev, const SensorModel *model, uint32_t frame);
-void sensor_timer(Device *dev, const SensorModel *model);
+void sensor_reset(Device *dev, Reset reset);
+uint8_t sensor_exchange(Device *dev, uint32_t frame);
+void sensor_timer(Device *dev, uint32_t timer);
 void sensor_environment(Device *dev);
 void sensor_input(Device *dev, uint32_t line, uint64_t value);
 
@@ -70,33 +64,10 @@ double sensed_celsius(const Device *dev, uint32_t input);
 int32_t sensor_counts(double value, uint32_t bits);
 void sensor_put(uint8_t *registers, int32_t counts, uint32_t size, bool is_big_endian);
 
-/* Defines the DeviceType `name` around a SensorModel. */
-#define DEFINE_SENSOR(name, model, what, lacking)                                                  \
-    static void name##_reset(Device *dev, G_GNUC_UNUSED Reset reset)                               \
-    {                                                                                              \
-        sensor_reset(dev, &(model));                                                               \
-    }                                                                                              \
-    static uint8_t name##_exchange(Device *dev, uint32_t frame)                                    \
-    {                                                                                              \
-        return sensor_exchange(dev, &(model), frame);                                              \
-    }                                                                                              \
-    static void name##_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)                            \
-    {                                                                                              \
-        sensor_timer(dev, &(model));                                                               \
-    }                                                                                              \
-    static const DeviceType name = {                                                               \
-        .summary = (what),                                                                         \
-        .not_modelled = (lacking),                                                                 \
-        .state_size = sizeof(SensorChip),                                                          \
-        .inputs = SENSOR_INPUTS,                                                                   \
-        .outputs = 1,                                                                              \
-        .timers = 1,                                                                               \
-        .domains = DOMAIN_PARTS,                                                                   \
-        .reset = name##_reset,                                                                     \
-        .timer = name##_timer,                                                                     \
-        .input = sensor_input,                                                                     \
-        .environment = sensor_environment,                                                         \
-        .exchange = name##_exchange,                                                               \
-    }
+/* For the DeviceType of a part whose model is a SensorModel. */
+#define SENSOR_DEVICE                                                                              \
+    .state_size = sizeof(SensorChip), .inputs = SENSOR_INPUTS, .outputs = 1, .timers = 1,          \
+    .domains = DOMAIN_PARTS, .reset = sensor_reset, .timer = sensor_timer, .input = sensor_input,  \
+    .environment = sensor_environment, .exchange = sensor_exchange
 
 #endif

@@ -41,7 +41,7 @@ static uint8_t take(Device *dev, const SerialPart *part, uint8_t byte, bool answ
 
 static uint8_t exchange_on_i2c(Device *dev, const SerialPart *part, uint32_t frame)
 {
-    const Transfer *transfer = device_state(dev);
+    Transfer *transfer = device_state(dev);
     const I2cFrame kind = i2c_frame_kind(frame);
     const uint8_t byte = (uint8_t)frame;
     const uint8_t address = (uint8_t)((byte >> 1) - dev->part->address);
@@ -55,9 +55,10 @@ static uint8_t exchange_on_i2c(Device *dev, const SerialPart *part, uint32_t fra
                    ? I2C_ACK
                    : I2C_NOT_NOW;
     }
-    if (!transfer->is_open || transfer->is_reading == (kind == I2C_WRITE)) {
+    if (!transfer->is_open || transfer->has_let_go || transfer->is_reading == (kind == I2C_WRITE)) {
         return BUS_QUIET;
     }
+    transfer->has_let_go = kind == I2C_READ_LAST;
     return take(dev, part, kind == I2C_WRITE ? byte : BUS_QUIET, transfer->is_reading);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     bool is_open;
     bool is_reading; /* on I2C; on SPI, a part may set it */
     uint8_t address; /* on I2C, counted from the part's first */
+    bool has_let_go; /* of SDA, as the master has not acknowledged a byte */
 } Transfer;
 
 typedef struct {

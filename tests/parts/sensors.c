@@ -1,6 +1,7 @@
 /* The BMP280, BME280, MPU6050, DS3231 and DS18B20. */
 #include <stdlib.h>
 
+#include "emulator/hw/i2c_bus.h"
 #include "emulator/hw/stored_state.h"
 #include "tests/parts/bench.h"
 
@@ -27,6 +28,16 @@ TEST(a_bmp280_gives_the_readings_of_its_data_sheet)
     assert_memory_equal(data, "00b4", 4);
     assert_in_range(number_in(data, 8, 5), 415146, 415150);
     assert_in_range(number_in(data, 14, 5), 519886, 519890);
+}
+
+TEST(a_part_sends_nothing_more_after_a_byte_that_is_not_acknowledged)
+{
+    power_up_parts("air: {type: bmp280, bus: i2c1}");
+    i2c(0x76, "88", 0);
+    assert_int_equal(tested->type->exchange(tested, I2C_ADDRESS | 0x76 << 1 | 1), I2C_ACK);
+    assert_int_equal(tested->type->exchange(tested, I2C_READ_LAST), 0x70);
+    assert_int_equal(tested->type->exchange(tested, I2C_READ), BUS_QUIET);
+    assert_string_equal(i2c(0x76, "", 1), "6b");
 }
 
 TEST(a_bme280_on_spi_follows_the_air_through_its_filter)
