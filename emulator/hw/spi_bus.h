@@ -9,6 +9,17 @@
  * selected part gets: it answers with the byte that it will shift out next, and changes nothing. */
 enum { SPI_ON_FALLING_EDGES = BIT(8), SPI_PEEK = BIT(9) };
 
+/* For a controller that sends the lowest bit first, since a frame has the highest first. */
+static inline uint32_t spi_reverse_bits(uint32_t word, uint32_t bits)
+{
+    uint32_t reversed = 0;
+
+    for (uint32_t bit = 0; bit < bits; bit++) {
+        reversed = reversed << 1 | (word >> bit & 1);
+    }
+    return reversed;
+}
+
 /* Most parts sample as the clock rises, which is when those modes change the data. */
 static inline bool spi_frame_is_readable(Device *part, uint32_t frame)
 {

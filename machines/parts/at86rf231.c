@@ -282,7 +282,7 @@ static void await_ack(Device *dev)
     }
 }
 
-static bool is_sound(const Device *dev)
+static bool is_intact(const Device *dev)
 {
     const Radio *radio = device_state(dev);
 
@@ -328,7 +328,7 @@ static void end_receiving(Device *dev)
 {
     Radio *radio = device_state(dev);
     const uint8_t *registers = radio->registers;
-    const bool is_good = is_sound(dev);
+    const bool is_good = is_intact(dev);
     const bool is_accepted = is_good && is_for_us(radio);
     const bool is_shown =
         radio->state == BUSY_RX || is_accepted || registers[XAH_CTRL_1] & PROMISCUOUS;
@@ -375,7 +375,7 @@ static void send_buffer(Device *dev)
 static void end_activity(Device *dev)
 {
     Radio *radio = device_state(dev);
-    const uint8_t *heard = radio->on_air.bytes;
+    const uint8_t *received = radio->on_air.bytes;
 
     switch (radio->activity) {
     case BACKING_OFF:
@@ -403,8 +403,9 @@ static void end_activity(Device *dev)
         }
         break;
     case RECEIVING_ACK:
-        if (is_sound(dev) && (heard[1] & MAC_TYPE) == MAC_ACK && heard[3] == radio->frame[3]) {
-            end_sending(dev, heard[1] & MAC_HAS_MORE ? DATA_PENDING : SUCCESS);
+        if (is_intact(dev) && (received[1] & MAC_TYPE) == MAC_ACK &&
+            received[3] == radio->frame[3]) {
+            end_sending(dev, received[1] & MAC_HAS_MORE ? DATA_PENDING : SUCCESS);
         } else {
             await_ack(dev);
         }
@@ -428,7 +429,7 @@ static void end_activity(Device *dev)
     }
 }
 
-static void obey(Device *dev, uint8_t command)
+static void execute_command(Device *dev, uint8_t command)
 {
     Radio *radio = device_state(dev);
     const bool is_off = radio->state == P_ON || radio->state == TRX_OFF;
@@ -494,7 +495,7 @@ static void write_register(Device *dev, uint8_t index, uint8_t value)
     }
     if (index == TRX_STATE) {
         registers[TRX_STATE] = (uint8_t)merge_bits(registers[TRX_STATE], value, STATE_MASK);
-        obey(dev, value & STATE_MASK);
+        execute_command(dev, value & STATE_MASK);
     } else if (index == PHY_CC_CCA || index == FTN_CTRL || index == PLL_CF || index == PLL_DCU) {
         registers[index] = value & (uint8_t)~STARTS_CALIBRATION;
     } else if (index != TRX_STATUS && index != PHY_RSSI && index != PHY_ED_LEVEL &&

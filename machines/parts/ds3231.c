@@ -149,10 +149,10 @@ static void update_pin(Device *dev)
     const uint8_t control = chip->registers[CONTROL];
     const VTime half = half_periods[control >> 3 & 3];
     const uint64_t halves = (device_now(dev) - chip->second_began) / half;
-    const bool is_heard = dev->part->pins && chip->is_powered;
+    const bool drives_pin = dev->part->pins && chip->is_powered;
     VTime next = control & INTERRUPTS ? VTIME_NEVER : chip->second_began + (halves + 1) * half;
 
-    for (uint32_t i = 0; i < ALARMS && is_heard; i++) {
+    for (uint32_t i = 0; i < ALARMS && drives_pin; i++) {
         const uint64_t until =
             control >> i & 1 ? until_alarm(chip->registers, i, UINT32_MAX) : UINT64_MAX;
 
@@ -160,9 +160,9 @@ static void update_pin(Device *dev)
             next = MIN(next, chip->second_began + until * VTIME_SECOND);
         }
     }
-    device_schedule(dev, 0, is_heard ? next : VTIME_NEVER);
+    device_schedule(dev, 0, drives_pin ? next : VTIME_NEVER);
     device_output(dev, PIN_INT,
-                  is_heard &&
+                  drives_pin &&
                           (control & INTERRUPTS ? control & chip->registers[STATUS] & ALARM_FLAGS
                                                 : halves % 2 == 0)
                       ? PIN_LOW

@@ -111,12 +111,7 @@ static void update(Device *dev)
 
 static uint8_t in_wire_order(const Spi *spi, uint8_t byte)
 {
-    uint32_t reversed = 0;
-
-    for (uint32_t bit = 0; bit < 8; bit++) {
-        reversed |= (byte >> bit & 1U) << (7 - bit);
-    }
-    return spi->registers[FMT] & LOW_BIT_FIRST ? (uint8_t)reversed : byte;
+    return spi->registers[FMT] & LOW_BIT_FIRST ? (uint8_t)spi_reverse_bits(byte, 8) : byte;
 }
 
 static void draw(Device *dev, uint8_t sent, uint8_t answer)

@@ -9,8 +9,6 @@
 enum { SWITCH_ENABLE = 0x500 };
 enum {
     CLK_STATUS = 0x824,
-    CRYPTO_BUSY = 0x910,
-    HASH_BUSY = 0x91c,
     VERSION = 0x928,
     CONTEXT_ID = 0x930,
     ICR = 0xa08,

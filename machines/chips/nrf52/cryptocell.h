@@ -15,6 +15,7 @@ enum { CC_TIMER_DMA, CC_TIMER_RNG, CC_TIMER_WATCHDOG, CC_TIMER_PKA, CC_TIMERS };
 
 enum {
     RNG_CLK = 0x1c4,
+    CHACHA_BUSY = 0x3b0,
     AES_BUSY = 0x470,
     AES_CLK = 0x810,
     HASH_CLK = 0x818,
@@ -22,6 +23,8 @@ enum {
     DMA_CLK = 0x820,
     CHACHA_CLK = 0x858,
     CRYPTO_CTL = 0x900,
+    CRYPTO_BUSY = 0x910,
+    HASH_BUSY = 0x91c,
     IRR = 0xa00,
     IMR = 0xa04,
     HOST_ENDIANNESS = 0xa0c,

@@ -9,7 +9,6 @@ enum {
     CHACHA_VERSION = 0x384,
     CHACHA_KEY = 0x388,
     CHACHA_IV = 0x3a8,
-    CHACHA_BUSY = 0x3b0,
     CHACHA_HW_FLAGS = 0x3b4,
     CHACHA_BLOCK_CNT = 0x3b8,
     CHACHA_SW_RESET = 0x3c0,

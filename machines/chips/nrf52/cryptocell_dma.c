@@ -7,9 +7,6 @@
 #include "machines/chips/nrf52/peripheral.h"
 
 enum {
-    CHACHA_BUSY = 0x3b0,
-    CRYPTO_BUSY = 0x910,
-    HASH_BUSY = 0x91c,
     DATA_BUFFER = 0xc00,
     DIN_DMA_MEM_BUSY = 0xc20,
     SRC_MEM_ADDR = 0xc28,

@@ -37,10 +37,6 @@ static uint32_t build_code(const Device *dev)
 
 static uint32_t ficr_read(Device *dev, uint32_t offset)
 {
-    /* TEMP's reset values: every chip here is the typical one. */
-    static const uint32_t temperature_curve[] = {0x326,  0x348,  0x3aa,  0x40e, 0x4bd, 0x5a3,
-                                                 0x3fef, 0x3fbe, 0x3fbe, 0x12,  0x124, 0x27c,
-                                                 0xe2,   0,      0x19,   0x3c,  0x50};
     /* For the CryptoCell's noise source: sizes and cut-offs for SP 800-90B, and the clocks between
      * samples, which are those that Nordic's library starts with. All are assumed. */
     static const uint32_t noise_settings[] = {144, 81, 823, 528, 1000, 1000, 1000, 1000};
@@ -79,8 +75,8 @@ static uint32_t ficr_read(Device *dev, uint32_t offset)
         (offset > NFC_TAGHEADER0 && offset < NFC_END)) {
         return unique_word(dev, offset);
     }
-    return offset - TEMP_A0 < sizeof temperature_curve ? temperature_curve[(offset - TEMP_A0) / 4]
-                                                       : UINT32_MAX;
+    return offset - TEMP_A0 < sizeof nrf_temp_curve ? nrf_temp_curve[(offset - TEMP_A0) / 4]
+                                                    : UINT32_MAX;
 }
 
 const DeviceType nrf_ficr = {

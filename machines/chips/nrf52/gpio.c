@@ -19,7 +19,7 @@ enum {
 enum { CNF_OUTPUT = BIT(0), CNF_DISCONNECTED = BIT(1), CNF_WRITABLE = 0x3070f };
 enum { PULL_DOWN = 1, PULL_UP = 3, SENSE_HIGH = 2, SENSE_LOW = 3 };
 enum { DRIVE_OPEN_SOURCE = 2, DRIVE_OPEN_DRAIN = 3 }; /* the upper two bits of DRIVE */
-enum { UICR_PSELRESET = 0x200, UICR_NFCPINS = 0x20c, NFC_PINS = BIT(9) | BIT(10), PIN_NRESET = 18 };
+enum { NFC_PINS = BIT(9) | BIT(10), PIN_NRESET = 18 };
 
 typedef struct {
     uint32_t out, directions;

@@ -12,6 +12,7 @@ enum {
 };
 enum { NRF_SRAM, NRF_FLASH, NRF_UICR, NRF_CRYPTOCELL }; /* the last is the first of CC_MEMORIES */
 enum { NRF_SRAM_SECTION = 4 << 10, NRF_FLASH_PAGE = 4 << 10 };
+enum { UICR_PSELRESET = 0x200, UICR_APPROTECT = 0x208, UICR_NFCPINS = 0x20c, UICR_REGOUT0 = 0x304 };
 enum { GPIO_PORTS = 2, GPIO_PINS = 32, P1_PINS = 16 };
 
 enum { NRF_SOFTDEVICE = 0x1000 }; /* above the master boot record */
@@ -167,6 +168,10 @@ enum { CC_MEMORY_PKA, CC_MEMORY_RNG, CC_MEMORY_REGISTERS, CC_MEMORIES };
 enum { CC_PKA_SRAM_SIZE = 4 << 10, CC_RNG_SRAM_SIZE = 2 << 10, CC_REGISTERS_SIZE = 4 << 10 };
 
 extern const NrfType nrf_egu, nrf_pwm, nrf_rng, nrf_temp;
+
+/* Every chip here is the typical one. */
+enum { NRF_TEMP_CURVE_WORDS = 17 };
+extern const uint32_t nrf_temp_curve[NRF_TEMP_CURVE_WORDS];
 
 /* These are only names, so that the log can say what a guest touched. */
 extern const DeviceType unmodelled_nrf_comp, unmodelled_nrf_i2s, unmodelled_nrf_nfct,

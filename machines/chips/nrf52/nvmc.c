@@ -23,7 +23,6 @@ enum {
 };
 enum { CONFIG_WRITE = 1, CONFIG_ERASE = 2, CACHE_PROFILING = BIT(8) };
 enum { ACL_REGIONS = CPU_FLASH_HOLES, ACL_STRIDE = 0x10, NO_WRITE = BIT(1), NO_READ = BIT(2) };
-enum { UICR_APPROTECT = 0x208 };
 
 /* The specification's figures, which are maxima. */
 #define WRITE_TIME (41 * VTIME_US)

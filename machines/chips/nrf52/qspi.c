@@ -413,12 +413,6 @@ static void drive_window(Device *dev)
                   can_read ? (uint64_t)part->first_memory << 32 | nrf_get(dev, XIPOFFSET) : 0);
 }
 
-static const char *allow_any_access(G_GNUC_UNUSED Device *dev,
-                                    G_GNUC_UNUSED const MemoryAccess *access)
-{
-    return NULL;
-}
-
 static void qspi_reset(Device *dev, Reset reset)
 {
     nrf_reset(dev, reset);
@@ -437,7 +431,6 @@ const NrfType nrf_qspi = {
             .domains = DOMAIN_CORE,
             .reset = qspi_reset,
             .timer = qspi_timer,
-            .admit = allow_any_access,
         },
     .tasks = (2 * TASK(DEACTIVATE) - 1) | TASK(ERRATUM_122),
     .events = EVENT(READY),

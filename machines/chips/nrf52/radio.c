@@ -229,12 +229,12 @@ static void radio_task(Device *dev, uint32_t task)
 {
     NrfRadio *radio = device_state(dev);
     const State state = radio->state;
-    const bool hears = state == RXIDLE || state == RX;
+    const bool is_receiver_on = state == RXIDLE || state == RX;
 
     if (radio->is_off) {
         return;
     }
-    if (task == TXEN && (state == IS_DISABLED || hears)) {
+    if (task == TXEN && (state == IS_DISABLED || is_receiver_on)) {
         ramp_up(dev, TXRU);
     } else if (task == RXEN && (state == IS_DISABLED || state == TXIDLE)) {
         ramp_up(dev, RXRU);
@@ -245,13 +245,13 @@ static void radio_task(Device *dev, uint32_t task)
         radio->state = state == TX ? TXIDLE : RXIDLE;
     } else if (task == DISABLE) {
         disable(dev);
-    } else if (task == RSSISTART && hears) {
+    } else if (task == RSSISTART && is_receiver_on) {
         device_schedule(dev, RSSI_TIMER, device_now(dev) + vtime_from_ns(RSSI_NS));
     } else if (task == BCSTOP || (task == BCSTART && radio->stage > AT_FIRST_BIT)) {
         radio->is_counting = task == BCSTART;
         radio->counts_from = MAX(device_now(dev), time_of_bit(radio, 0));
         schedule_counter(dev);
-    } else if ((task == EDSTART || task == CCASTART) && hears) {
+    } else if ((task == EDSTART || task == CCASTART) && is_receiver_on) {
         radio->measurement = task;
         radio->periods_left = task == EDSTART ? nrf_get(dev, EDCNT) : 0;
         radio->energy = AIR_SILENCE_DBM;

@@ -98,11 +98,11 @@ static VTime bit_time(const Device *dev)
     return (PCLK_PERIOD << 20) / MAX(frequency >> 12, 1);
 }
 
-void nrf_serial_begin(Device *dev, SerialDoing doing, uint32_t bits)
+void nrf_serial_begin(Device *dev, SerialActivity activity, uint32_t bits)
 {
     NrfSerial *serial = device_state(dev);
 
-    serial->doing = doing;
+    serial->activity = activity;
     serial->bit_time = bit_time(dev);
     device_schedule(dev, 0, device_now(dev) + bits * serial->bit_time);
 }
@@ -111,9 +111,9 @@ static void update(Device *dev)
 {
     const NrfSerial *serial = device_state(dev);
 
-    if (serial->doing == NOTHING && is_spi(dev)) {
+    if (serial->activity == NOTHING && is_spi(dev)) {
         nrf_spi_continue(dev);
-    } else if (serial->doing == NOTHING && is_twi(dev)) {
+    } else if (serial->activity == NOTHING && is_twi(dev)) {
         nrf_twi_continue(dev);
     }
 }
@@ -125,9 +125,9 @@ static void serial_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
     if (is_spi(dev)) {
         nrf_spi_end(dev);
     } else {
-        nrf_twi_end(dev, serial->doing);
+        nrf_twi_end(dev, serial->activity);
     }
-    serial->doing = NOTHING;
+    serial->activity = NOTHING;
     update(dev);
 }
 

@@ -72,11 +72,11 @@ typedef struct {
 } SerialBuffer;
 
 /* What is on the wires. Between two of these, a TWI holds SCL low. */
-typedef enum { NOTHING, STARTING, ADDRESSING, SENDING, RECEIVING, STOPPING } SerialDoing;
+typedef enum { NOTHING, STARTING, ADDRESSING, SENDING, RECEIVING, STOPPING } SerialActivity;
 
 typedef struct {
     NrfCommon common;
-    SerialDoing doing;
+    SerialActivity activity;
     VTime bit_time;
     uint8_t shifted;
     SerialBuffer sent, received;
@@ -97,7 +97,7 @@ typedef struct {
 SerialBuffer serial_open_buffer(Device *dev, uint32_t pointer);
 uint8_t serial_take_byte(Device *dev, SerialBuffer *buffer);
 void serial_put_byte(Device *dev, SerialBuffer *buffer, uint8_t byte);
-void nrf_serial_begin(Device *dev, SerialDoing doing, uint32_t bits);
+void nrf_serial_begin(Device *dev, SerialActivity activity, uint32_t bits);
 
 /* For each: a task, the end of what it was doing, and the start of whatever comes next. */
 void nrf_spi_task(Device *dev, uint32_t task);
@@ -110,7 +110,7 @@ uint8_t nrf_spi_reorder(const Device *dev, uint8_t byte);
 uint32_t nrf_spi_edges(const Device *dev);
 
 void nrf_twi_task(Device *dev, uint32_t task);
-void nrf_twi_end(Device *dev, SerialDoing done);
+void nrf_twi_end(Device *dev, SerialActivity done);
 void nrf_twi_continue(Device *dev);
 void nrf_twi_release(Device *dev);
 

@@ -118,10 +118,10 @@ static int32_t as_spi_slave(Device *dev, const BusPins *pins, uint32_t frame)
         return SLAVE_ABSENT;
     }
     if (nrf_get(dev, SEMSTAT) >= SEMAPHORE_OF_SPIS) {
-        const uint8_t heard = own.pins[BUS_DATA] ? nrf_spi_reorder(dev, (uint8_t)frame) : 0;
+        const uint8_t received = own.pins[BUS_DATA] ? nrf_spi_reorder(dev, (uint8_t)frame) : 0;
 
         *nrf_word(dev, SPIS_STATUS) |= take_byte(dev, &byte) ? 0U : SPIS_OVERREAD;
-        *nrf_word(dev, SPIS_STATUS) |= put_byte(dev, heard) ? 0U : SPIS_OVERFLOW;
+        *nrf_word(dev, SPIS_STATUS) |= put_byte(dev, received) ? 0U : SPIS_OVERFLOW;
     }
     return own.pins[BUS_MISO] ? nrf_spi_reorder(dev, byte) : BUS_QUIET;
 }

@@ -29,15 +29,7 @@ uint32_t nrf_spi_edges(const Device *dev)
 
 uint8_t nrf_spi_reorder(const Device *dev, uint8_t byte)
 {
-    uint32_t reversed = 0;
-
-    if (!(nrf_get(dev, SPI_CONFIG) & LSB_FIRST)) {
-        return byte;
-    }
-    for (uint32_t bit = 0; bit < 8; bit++) {
-        reversed = reversed << 1 | ((uint32_t)byte >> bit & 1);
-    }
-    return (uint8_t)reversed;
+    return nrf_get(dev, SPI_CONFIG) & LSB_FIRST ? (uint8_t)spi_reverse_bits(byte, 8) : byte;
 }
 
 static void draw_byte(Device *dev, uint8_t sent, uint8_t received)
@@ -133,7 +125,7 @@ void nrf_spi_end(Device *dev)
 {
     NrfSerial *serial = device_state(dev);
 
-    if (serial->doing == STOPPING) {
+    if (serial->activity == STOPPING) {
         end_transaction(dev);
     } else if (uses_dma(dev)) {
         end_dma_byte(dev, exchange(dev, serial->shifted));

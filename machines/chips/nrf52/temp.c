@@ -5,33 +5,30 @@
 
 enum { START = 0x0, STOP = 0x4, DATARDY = 0x100, TEMP = 0x508, A0 = 0x520, B0 = 0x540, T0 = 0x560 };
 enum { OFFSET = 0x504 }; /* undocumented, and cleared by Nordic's driver */
-enum { STEPS_PER_KELVIN = 4 };
+enum { STEPS_PER_KELVIN = 4, SEGMENTS = 6 };
 
 #define MEASURING_TIME (36 * VTIME_US) /* the specification's, typical */
-#define SLOPE(n, value)                                                                            \
-    {                                                                                              \
-        A0 + 4 * (n), 0xfff, .at_reset = (value)                                                   \
-    }
-#define INTERCEPT(n, value)                                                                        \
-    {                                                                                              \
-        B0 + 4 * (n), 0x3fff, .at_reset = (value)                                                  \
-    }
-#define END_POINT(n, value)                                                                        \
-    {                                                                                              \
-        T0 + 4 * (n), 0xff, .at_reset = (value)                                                    \
-    }
+/* Six slopes, six intercepts and five end points, which FICR has too. */
+const uint32_t nrf_temp_curve[NRF_TEMP_CURVE_WORDS] = {0x326,  0x348,  0x3aa,  0x40e, 0x4bd, 0x5a3,
+                                                       0x3fef, 0x3fbe, 0x3fbe, 0x12,  0x124, 0x27c,
+                                                       0xe2,   0,      0x19,   0x3c,  0x50};
 
-// clang-format off
 static const NrfRegister registers[] = {
     {.offset = TEMP},
     {.offset = OFFSET},
-    SLOPE(0, 0x326), SLOPE(1, 0x348), SLOPE(2, 0x3aa), SLOPE(3, 0x40e), SLOPE(4, 0x4bd), SLOPE(5, 0x5a3),
-    INTERCEPT(0, 0x3fef), INTERCEPT(1, 0x3fbe), INTERCEPT(2, 0x3fbe), INTERCEPT(3, 0x12),
-    INTERCEPT(4, 0x124), INTERCEPT(5, 0x27c),
-    END_POINT(0, 0xe2), END_POINT(1, 0), END_POINT(2, 0x19), END_POINT(3, 0x3c), END_POINT(4, 0x50),
+    {A0, 0xfff, 0, SEGMENTS, 4},
+    {B0, 0x3fff, 0, SEGMENTS, 4},
+    {T0, 0xff, 0, SEGMENTS - 1, 4},
     {0},
 };
-// clang-format on
+
+static void temp_reset(Device *dev, Reset reset)
+{
+    nrf_reset(dev, reset);
+    for (uint32_t i = 0; i < NRF_TEMP_CURVE_WORDS; i++) {
+        *nrf_word(dev, A0 + i / SEGMENTS * (B0 - A0) + i % SEGMENTS * 4) = nrf_temp_curve[i];
+    }
+}
 
 static void temp_task(Device *dev, uint32_t task)
 {
@@ -47,10 +44,14 @@ static void temp_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 const NrfType nrf_temp = {
     .device =
         {
-            NRF_PLAIN_DEVICE(NrfCommon),
+            NRF_DEVICE(NrfCommon),
             .summary = "the board's temperature, in quarters of a kelvin",
             .not_modelled = "the sensor's error, and so the effect of its calibration registers",
+            .inputs = NRF_INPUTS,
+            .outputs = NRF_OUTPUTS,
             .timers = 1,
+            .domains = DOMAIN_CORE,
+            .reset = temp_reset,
             .timer = temp_timer,
         },
     .tasks = TASK(START) | TASK(STOP),

@@ -164,7 +164,7 @@ void nrf_twi_release(Device *dev)
     }
 }
 
-void nrf_twi_end(Device *dev, SerialDoing done)
+void nrf_twi_end(Device *dev, SerialActivity done)
 {
     NrfSerial *serial = device_state(dev);
 

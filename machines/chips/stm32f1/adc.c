@@ -36,7 +36,7 @@ typedef struct {
     uint32_t words[REGISTERS];
     uint32_t rank[GROUPS]; /* of the next conversion */
     uint32_t due[GROUPS];  /* conversions that have been triggered */
-    bool has_news;         /* for DMA */
+    bool has_result;       /* for DMA */
     VTime calibrated_at;
 } Stm32Adc;
 
@@ -89,7 +89,7 @@ static void drive_requests(Device *dev)
 
     device_output(dev, ADC_OUT_IRQ,
                   adc->words[SR] & enabled || device_input(dev, ADC_IN_SLAVE_IRQ));
-    device_output(dev, ADC_OUT_DMA, adc->has_news);
+    device_output(dev, ADC_OUT_DMA, adc->has_result);
 }
 
 static void start(Device *dev, Group group)
@@ -179,7 +179,7 @@ static void adc_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
 
     if (group == REGULAR) {
         adc->words[DR] = code << (aligns_left ? 4 : 0);
-        adc->has_news = adc->words[CR2] & CR2_DMA;
+        adc->has_result = adc->words[CR2] & CR2_DMA;
         device_output(dev, ADC_OUT_DATA, adc->words[DR]);
     } else {
         adc->words[JDR1 + rank] =
@@ -219,7 +219,7 @@ static uint32_t adc_read(Device *dev, uint32_t offset)
     }
     if (which == DR) {
         adc->words[SR] &= ~(uint32_t)SR_EOC;
-        adc->has_news = false;
+        adc->has_result = false;
         drive_requests(dev);
         return adc->words[DR] |
                (is_dual(adc, PAIRS_REGULAR) ? (uint32_t)device_input(dev, ADC_IN_SLAVE_DATA) << 16
@@ -253,7 +253,7 @@ static void write_cr2(Device *dev, uint32_t value)
         adc->calibrated_at = device_now(dev) + (value & CR2_CAL ? CALIBRATION_CYCLES : 1) *
                                                    device_input(dev, IN_CLOCK);
     }
-    adc->has_news &= value & CR2_ADON && value & CR2_DMA;
+    adc->has_result &= value & CR2_ADON && value & CR2_DMA;
     if (!(value & CR2_ADON)) {
         adc->due[REGULAR] = adc->due[INJECTED] = adc->rank[REGULAR] = adc->rank[INJECTED] = 0;
         convert_next(dev);

@@ -34,11 +34,11 @@ static const uint32_t writable[REGISTERS] = {0xbffb, 0x1f3f, 0xc3ff, 0xff, 0xff,
                                              0,      0,      0xcfff, 0x3f};
 
 /* What is on the wires. Between two of these, the master holds SCL low. */
-typedef enum { NOTHING, STARTING, ADDRESSING, SENDING, RECEIVING, STOPPING } Doing;
+typedef enum { NOTHING, STARTING, ADDRESSING, SENDING, RECEIVING, STOPPING } Activity;
 
 typedef struct {
     uint32_t words[REGISTERS];
-    Doing doing;
+    Activity activity;
     VTime bit_time;
     uint32_t flags_read; /* what the latest read of SR1 has shown */
     uint8_t shifted;
@@ -49,16 +49,17 @@ typedef struct {
     bool is_shifting; /* as a slave, it has taken from DR the byte that it is sending */
 } Stm32I2c;
 
-static void begin(Device *dev, Doing doing)
+static void begin(Device *dev, Activity activity)
 {
     Stm32I2c *i2c = device_state(dev);
     const uint32_t ccr = i2c->words[CCR];
     const uint32_t units = ccr & CCR_FAST ? (ccr & CCR_DUTY ? 25 : 3) : 2;
 
-    i2c->doing = doing;
+    i2c->activity = activity;
     i2c->bit_time = device_input(dev, IN_CLOCK) * units * MAX(ccr & 0xfff, 1);
-    device_schedule(
-        dev, 0, device_now(dev) + i2c->bit_time * (doing == STARTING || doing == STOPPING ? 1 : 9));
+    device_schedule(dev, 0,
+                    device_now(dev) +
+                        i2c->bit_time * (activity == STARTING || activity == STOPPING ? 1 : 9));
 }
 
 static void resume(Device *dev)
@@ -93,7 +94,7 @@ static void update(Device *dev)
     const uint32_t cr2 = words[CR2];
     const uint32_t events = SB | ADDR | BTF | ADD10 | STOPF | (cr2 & CR2_BUFFER ? RXNE | TXE : 0U);
 
-    if (words[CR1] & CR1_PE && i2c->doing == NOTHING && device_input(dev, IN_CLOCK)) {
+    if (words[CR1] & CR1_PE && i2c->activity == NOTHING && device_input(dev, IN_CLOCK)) {
         resume(dev);
     }
     device_output(dev, SERIAL_OUT_IRQ, cr2 & CR2_EVENTS && words[SR1] & events);
@@ -187,20 +188,20 @@ static void i2c_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
     Stm32I2c *i2c = device_state(dev);
     uint32_t *words = i2c->words;
 
-    if (i2c->doing == STARTING) {
+    if (i2c->activity == STARTING) {
         if (reaches_bus(dev)) {
             i2c_draw_start(device_waveform(dev, 0), i2c->bit_time);
         }
         end_condition(i2c, CR1_START);
-    } else if (i2c->doing == STOPPING) {
+    } else if (i2c->activity == STOPPING) {
         if (reaches_bus(dev)) {
             i2c_draw_stop(device_waveform(dev, 0), i2c->bit_time);
             exchange(dev, I2C_STOP);
         }
         end_condition(i2c, CR1_STOP);
-    } else if (i2c->doing == RECEIVING) {
+    } else if (i2c->activity == RECEIVING) {
         end_receiving(dev);
-    } else if (i2c->doing == SENDING) {
+    } else if (i2c->activity == SENDING) {
         words[SR1] |= send_shifted(dev, I2C_WRITE) && !i2c->has_byte_to_send ? BTF : 0;
     } else if (send_shifted(dev, I2C_ADDRESS)) {
         words[SR1] |= ADDR | (i2c->shifted & 1 ? 0 : TXE);
@@ -209,7 +210,7 @@ static void i2c_timer(Device *dev, G_GNUC_UNUSED uint32_t timer)
         device_not_modelled(dev, "10-bit addresses");
     }
     i2c->ack_of_next = words[CR1] & CR1_ACK;
-    i2c->doing = NOTHING;
+    i2c->activity = NOTHING;
     update(dev);
 }
 
@@ -263,7 +264,7 @@ static void write_data(Device *dev, uint8_t byte)
     Stm32I2c *i2c = device_state(dev);
 
     i2c->words[DR] = byte;
-    if (i2c->words[SR1] & SB && i2c->doing == NOTHING) {
+    if (i2c->words[SR1] & SB && i2c->activity == NOTHING) {
         i2c->words[SR1] &= ~(uint32_t)(SB | RXNE | BTF);
         i2c->holds_byte = false;
         i2c->shifted = byte;
@@ -388,7 +389,7 @@ static int32_t i2c_as_slave(Device *dev, const BusPins *pins, uint32_t frame)
     int32_t answer = SLAVE_ABSENT;
 
     if (!(words[CR1] & CR1_PE) || !device_input(dev, IN_CLOCK) || words[SR2] & SR2_MASTER ||
-        i2c->doing != NOTHING || !slave_is_on(&own, pins) || !reaches_bus(dev)) {
+        i2c->activity != NOTHING || !slave_is_on(&own, pins) || !reaches_bus(dev)) {
         return SLAVE_ABSENT;
     }
     if (i2c_frame_kind(frame) == I2C_ADDRESS) {

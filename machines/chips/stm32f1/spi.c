@@ -23,7 +23,7 @@ typedef struct {
     uint32_t sent_crc, received_crc;
     VTime started_at;
     bool read_since_overrun, shifts_crc;
-    uint32_t heard, heard_bits; /* of a frame, as a slave */
+    uint32_t shifted_in, shifted_bits; /* of a frame, as a slave */
 } Stm32Spi;
 
 static uint32_t frame_bits(const Stm32Spi *spi)
@@ -33,15 +33,7 @@ static uint32_t frame_bits(const Stm32Spi *spi)
 
 static uint32_t in_wire_order(const Stm32Spi *spi, uint32_t frame)
 {
-    uint32_t reversed = 0;
-
-    if (!(spi->cr1 & CR1_LSB_FIRST)) {
-        return frame;
-    }
-    for (uint32_t bit = 0; bit < frame_bits(spi); bit++) {
-        reversed = reversed << 1 | (frame >> bit & 1);
-    }
-    return reversed;
+    return spi->cr1 & CR1_LSB_FIRST ? spi_reverse_bits(frame, frame_bits(spi)) : frame;
 }
 
 /* Then the clock runs for as long as it is enabled. */
@@ -179,7 +171,7 @@ static void write_cr1(Device *dev, uint32_t value)
     }
     spi->cr1 = value & 0xffff;
     spi->sr &= ~(uint32_t)SR_MODF;
-    spi->heard_bits = value & CR1_ENABLE ? spi->heard_bits : 0;
+    spi->shifted_bits = value & CR1_ENABLE ? spi->shifted_bits : 0;
 }
 
 static void spi_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNUSED uint32_t lanes)
@@ -352,7 +344,7 @@ static int32_t spi_as_slave(Device *dev, const BusPins *pins, uint32_t frame)
         return SLAVE_ABSENT;
     }
     if (frame == SLAVE_BYTE_BEGINS) {
-        if (spi->heard_bits == 0) {
+        if (spi->shifted_bits == 0) {
             spi->shifts_crc = spi->sr & SR_TXE && spi->cr1 & CR1_CRCEN && spi->cr1 & CR1_CRCNEXT;
             spi->shifting = spi->shifts_crc ? spi->sent_crc : spi->to_send;
             spi->sr |= SR_TXE;
@@ -365,11 +357,12 @@ static int32_t spi_as_slave(Device *dev, const BusPins *pins, uint32_t frame)
         return SLAVE_ABSENT;
     }
     sent = in_wire_order(spi, spi->shifting);
-    spi->heard = spi->heard << 8 | (pad_is_set_up(dev, MOSI, NEEDS_INPUT) ? frame & 0xff : 0);
-    spi->heard_bits += 8;
-    if (spi->heard_bits >= frame_bits(spi)) {
-        spi->heard_bits = 0;
-        end_frame(dev, sent, spi->heard & (BIT(frame_bits(spi)) - 1));
+    spi->shifted_in =
+        spi->shifted_in << 8 | (pad_is_set_up(dev, MOSI, NEEDS_INPUT) ? frame & 0xff : 0);
+    spi->shifted_bits += 8;
+    if (spi->shifted_bits >= frame_bits(spi)) {
+        spi->shifted_bits = 0;
+        end_frame(dev, sent, spi->shifted_in & (BIT(frame_bits(spi)) - 1));
     }
     if (only_receives(spi)) {
         return BUS_QUIET;
@@ -379,7 +372,7 @@ static int32_t spi_as_slave(Device *dev, const BusPins *pins, uint32_t frame)
                       pad_problem(dev, MISO, NEEDS_ALTERNATE).text);
         return BUS_QUIET;
     }
-    return (uint8_t)(sent >> spi->heard_bits);
+    return (uint8_t)(sent >> spi->shifted_bits);
 }
 
 static void spi_input(Device *dev, G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED uint64_t value)

@@ -1,4 +1,4 @@
-/* A timer's edges: compare outputs, captures, the encoder, and the triggers that it obeys. */
+/* A timer's edges: compare outputs, captures, the encoder, and the triggers that it follows. */
 #include "machines/chips/stm32f1/pads.h"
 #include "machines/chips/stm32f1/timer.h"
 
@@ -114,7 +114,7 @@ static void follow_encoder(Device *dev, uint32_t changed)
     }
 }
 
-static void obey_trigger(Device *dev, bool rose, bool changed)
+static void follow_trigger(Device *dev, bool rose, bool changed)
 {
     Stm32Timer *tim = device_state(dev);
     const uint32_t mode = slave_mode(tim);
@@ -174,7 +174,7 @@ void timer_follow_inputs(Device *dev)
         timer_clock_once(dev);
     }
     if (slave_mode(tim) >= SLAVE_RESET) {
-        obey_trigger(dev, rose, tim->trigger != was_triggered);
+        follow_trigger(dev, rose, tim->trigger != was_triggered);
     } else if (slave_mode(tim) != SLAVE_OFF) {
         follow_encoder(dev, changed & 3);
     }

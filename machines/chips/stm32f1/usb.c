@@ -323,7 +323,7 @@ static void usb_write(Device *dev, uint32_t offset, uint32_t value, uint32_t lan
     update(dev);
 }
 
-static bool hears(Device *dev, const UsbPacket *packet)
+static bool is_addressed(Device *dev, const UsbPacket *packet)
 {
     const Stm32Usb *usb = device_state(dev);
     const uint64_t hertz = device_input(dev, USB_IN_HERTZ);
@@ -440,7 +440,7 @@ static uint32_t usb_transact(Device *dev, UsbPacket *packet)
                                  (usb->endpoints[index] >> shift & EP_STAT) == STAT_DISABLED)) {
         index++;
     }
-    if (!hears(dev, packet) || index == ENDPOINTS) {
+    if (!is_addressed(dev, packet) || index == ENDPOINTS) {
         return USB_SILENCE;
     }
     answer = handshake(usb, index, shift, packet);

@@ -15,7 +15,7 @@ static void galois_multiply(const uint8_t *a, const uint8_t *b, uint8_t *product
         const bool overflows = shifted[AES_BLOCK_SIZE - 1] & 1;
 
         if (b[bit / 8] << bit % 8 & 0x80) {
-            bytes_xor(product, shifted, AES_BLOCK_SIZE);
+            memxor(product, shifted, AES_BLOCK_SIZE);
         }
         for (uint32_t i = AES_BLOCK_SIZE - 1; i > 0; i--) {
             shifted[i] = (uint8_t)(shifted[i] >> 1 | shifted[i - 1] << 7);

@@ -115,7 +115,7 @@ bool command_reply_encrypted(Command *command, const uint8_t *bytes, uint32_t si
         uint8_t pad[ATECC_BLOCK];
 
         HASH_PIECES(pad, {io_key, ATECC_BLOCK}, {nonce + block * NONCE_PER_BLOCK, NONCE_PER_BLOCK});
-        bytes_xor(pad, bytes + block * ATECC_BLOCK, ATECC_BLOCK);
+        memxor(pad, bytes + block * ATECC_BLOCK, ATECC_BLOCK);
         command_reply(command, pad, ATECC_BLOCK);
     }
     return command_reply(command, nonce, ATECC_BLOCK);
@@ -139,11 +139,4 @@ void command_digest(const Command *command, const uint8_t *first, const uint8_t 
 
     HASH_PIECES(digest, {first, ATECC_BLOCK}, {header, HEADER_SIZE}, SERIAL_PIECES(command),
                 {NULL, ROOM_FOR_LAST - last.size}, last);
-}
-
-void bytes_xor(uint8_t *bytes, const uint8_t *pad, uint32_t size)
-{
-    for (uint32_t i = 0; i < size; i++) {
-        bytes[i] ^= pad[i];
-    }
 }

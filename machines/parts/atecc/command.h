@@ -6,6 +6,7 @@
 #define MACHINES_PARTS_ATECC_COMMAND_H
 
 #include <glib.h>
+#include <nettle/memxor.h>
 #include <nettle/sha2.h>
 #include <string.h>
 
@@ -147,7 +148,6 @@ void command_draw_random(Command *command, uint8_t bytes[ATECC_BLOCK]);
 /* The digest of `first`, a header, the serial number, zeros and `last`: 96 bytes in all. */
 void command_digest(const Command *command, const uint8_t *first, const uint8_t *header, Piece last,
                     uint8_t *digest);
-void bytes_xor(uint8_t *bytes, const uint8_t *pad, uint32_t size);
 
 bool need_size(Command *command, uint32_t size);
 bool need_slot_number(Command *command, uint32_t slot);

@@ -1,6 +1,6 @@
 /* The chip's traffic, in words. */
-#ifndef ATECC_EXPLAIN_H
-#define ATECC_EXPLAIN_H
+#ifndef MACHINES_PARTS_ATECC_EXPLAIN_H
+#define MACHINES_PARTS_ATECC_EXPLAIN_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -22,11 +22,11 @@ enum { MIN_SUPPLY_MV = 2000 };
 
 enum { SHORTEST_COMMAND = HEADER_SIZE + PACKET_OVERHEAD, LONGEST_COMMAND = 155 };
 
-typedef enum { UNPOWERED, ASLEEP, IDLE, AWAKE } Alertness;
+typedef enum { UNPOWERED, ASLEEP, IDLE, AWAKE } PowerState;
 typedef enum { UNSELECTED, CALLED_AT_0, WANTS_WORD, TAKES_COMMAND, READ_FROM } Phase;
 
 typedef struct {
-    Alertness alertness;
+    PowerState power;
     Phase phase;
     uint8_t address;
     bool watchdog_expired, is_executing, is_writing;
@@ -175,7 +175,7 @@ static void start_command(Device *dev)
 
 static void fall_asleep(Atecc *chip)
 {
-    *chip = (Atecc){.alertness = ASLEEP, .address = chip->address, .latches = chip->latches};
+    *chip = (Atecc){.power = ASLEEP, .address = chip->address, .latches = chip->latches};
 }
 
 /* The watchdog needs no timer: nobody can tell until the bus next moves. */
@@ -183,7 +183,7 @@ static void check_watchdog(Device *dev)
 {
     Atecc *chip = device_state(dev);
 
-    if (chip->alertness == AWAKE && device_now(dev) >= chip->sleeps_at) {
+    if (chip->power == AWAKE && device_now(dev) >= chip->sleeps_at) {
         fall_asleep(chip);
         chip->watchdog_expired = true;
     }
@@ -201,17 +201,17 @@ static void atecc_input(Device *dev, uint32_t line, uint64_t low_for)
 {
     Atecc *chip = device_state(dev);
 
-    if (line != PART_IN_SDA_WAS_LOW || low_for <= WAKE_LOW_TIME || chip->alertness == UNPOWERED) {
+    if (line != PART_IN_SDA_WAS_LOW || low_for <= WAKE_LOW_TIME || chip->power == UNPOWERED) {
         return;
     }
     check_watchdog(dev);
-    if (chip->alertness == AWAKE) {
+    if (chip->power == AWAKE) {
         return;
     }
-    if (chip->alertness == ASLEEP) {
+    if (chip->power == ASLEEP) {
         chip->address = atecc_address(eeprom_of(dev));
     }
-    chip->alertness = AWAKE;
+    chip->power = AWAKE;
     chip->phase = UNSELECTED;
     chip->watchdog_expired = false;
     chip->ready_at =
@@ -246,7 +246,7 @@ static uint8_t take_address(Device *dev, uint8_t byte)
 {
     Atecc *chip = device_state(dev);
 
-    if (byte == 0 && chip->alertness != AWAKE) {
+    if (byte == 0 && chip->power != AWAKE) {
         chip->phase = CALLED_AT_0;
     }
     if (byte >> 1 != chip->address || byte == 0) {
@@ -254,10 +254,10 @@ static uint8_t take_address(Device *dev, uint8_t byte)
     }
     if (chip->watchdog_expired) {
         device_notice(dev, "it does not answer: its watchdog has put it to sleep");
-    } else if (chip->alertness != AWAKE) {
+    } else if (chip->power != AWAKE) {
         device_notice(dev, "it does not answer: it has not been woken");
     }
-    if (chip->alertness != AWAKE || device_now(dev) < chip->ready_at) {
+    if (chip->power != AWAKE || device_now(dev) < chip->ready_at) {
         return I2C_NOT_NOW;
     }
     if (byte & 1 && chip->received) {
@@ -278,7 +278,7 @@ static uint8_t take_word_address(Device *dev, uint8_t word)
     } else if (word == WORD_SLEEP) {
         fall_asleep(chip);
     } else if (word == WORD_IDLE) {
-        chip->alertness = IDLE;
+        chip->power = IDLE;
     } else if (word != WORD_COMMAND) {
         device_notice(dev, "a write must start with 0 (reset), 1 (sleep), 2 (idle) or 3 (command)");
         return BUS_QUIET;
@@ -291,7 +291,7 @@ static uint8_t atecc_exchange(Device *dev, uint32_t frame)
     Atecc *chip = device_state(dev);
     const I2cFrame kind = i2c_frame_kind(frame);
 
-    if (chip->alertness == UNPOWERED) {
+    if (chip->power == UNPOWERED) {
         return BUS_QUIET;
     }
     check_watchdog(dev);
@@ -356,16 +356,16 @@ static void atecc_environment(Device *dev)
     Atecc *chip = device_state(dev);
     const bool has_supply = device_supply_mv(dev) >= MIN_SUPPLY_MV;
 
-    if (!has_supply && chip->alertness != UNPOWERED) {
+    if (!has_supply && chip->power != UNPOWERED) {
         if (chip->is_writing) {
             tear_write(dev);
         }
         *chip = (Atecc){0};
         device_schedule(dev, 0, VTIME_NEVER);
-    } else if (has_supply && chip->alertness == UNPOWERED) {
+    } else if (has_supply && chip->power == UNPOWERED) {
         fill_socket(dev);
         if (!eeprom_of(dev)->is_absent) {
-            chip->alertness = ASLEEP;
+            chip->power = ASLEEP;
             chip->address = atecc_address(eeprom_of(dev));
         }
     }
@@ -376,7 +376,7 @@ static char *atecc_explain(const Device *dev, uint8_t address_byte, const uint8_
 {
     const Atecc *chip = device_state(dev);
 
-    if (chip->alertness == UNPOWERED || (address_byte && address_byte >> 1 != chip->address)) {
+    if (chip->power == UNPOWERED || (address_byte && address_byte >> 1 != chip->address)) {
         return NULL;
     }
     if (address_byte == 0 || size == 0) {

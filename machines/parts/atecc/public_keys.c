@@ -154,7 +154,7 @@ static bool decrypt_boot_digest(Command *command, uint32_t settings, Boot *boot)
         return false;
     }
     HASH_PIECES(boot->session_key, {io_key, ATECC_BLOCK}, {temp_key->value, ATECC_BLOCK});
-    bytes_xor(boot->digest, boot->session_key, ATECC_BLOCK);
+    memxor(boot->digest, boot->session_key, ATECC_BLOCK);
     return true;
 }
 

@@ -9,7 +9,7 @@ static void start_keyed(RunningHash *hash, uint8_t pad)
     uint8_t block[SHA256_BLOCK_SIZE];
 
     memset(block, pad, sizeof block);
-    bytes_xor(block, hash->hmac_key, ATECC_BLOCK);
+    memxor(block, hash->hmac_key, ATECC_BLOCK);
     sha256_init(&hash->context);
     sha256_update(&hash->context, sizeof block, block);
 }

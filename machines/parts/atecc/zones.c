@@ -61,7 +61,7 @@ static bool guard_read(Command *command, const Place *place, uint8_t *bytes)
     if (!spend_session_key(command, slot_read_key(command->eeprom, slot), "ReadKey")) {
         return false;
     }
-    bytes_xor(bytes, command->ram->temp_key.value, ATECC_BLOCK);
+    memxor(bytes, command->ram->temp_key.value, ATECC_BLOCK);
     return !command->ram->temp_key.is_input ||
            refuse(command, "an encrypted read needs a random nonce (TempKey.SourceFlag)");
 }
@@ -95,8 +95,8 @@ static bool decrypt_and_check(Command *command, uint32_t slot, uint8_t *plain, u
         return false;
     }
     HASH_PIECES(digest, {session_key, ATECC_BLOCK});
-    bytes_xor(plain, session_key, ATECC_BLOCK);
-    bytes_xor(plain + ATECC_BLOCK, digest, size - ATECC_BLOCK);
+    memxor(plain, session_key, ATECC_BLOCK);
+    memxor(plain + ATECC_BLOCK, digest, size - ATECC_BLOCK);
     command_digest(command, session_key, command->header, (Piece){plain, size}, digest);
     return memcmp(digest, command->data + size, ATECC_BLOCK) == 0 ||
            refuse(command, "the MAC of the data for slot %u is wrong", slot);

@@ -202,7 +202,7 @@ static void nor_reset(Device *dev, G_GNUC_UNUSED Reset reset)
     SpiNor *nor = device_state(dev);
 
     if (nor->busy_with) {
-        device_notice(dev, "a power cut has left a write or an erase half done");
+        device_notice(dev, "a reset or a power cut has left a write or an erase half done");
         end_write(dev, device_now(dev) - nor->busy_since);
     }
     *nor = (SpiNor){0};
