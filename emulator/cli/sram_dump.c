@@ -34,7 +34,7 @@ static bool holds_sram(const char *path, const Board *board)
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_from_disk(path, size, NULL) : NULL;
 
     return old && g_bytes_get_size(old) == size &&
-           memcmp(g_bytes_get_data(old, NULL), board->own_sram, size) == 0;
+           memcmp(g_bytes_get_data(old, NULL), board_sram(board), size) == 0;
 }
 
 /* Dump N is what the Nth cold boot of `coldcell run` finds. */
@@ -70,7 +70,7 @@ static bool write_dumps(Board *board, FileKind kind, const char *folder, uint64_
                      number - 1, count);
         power_up(board, unpowered, number);
         ok = holds_sram(path, board) ||
-             output_write(path, kind, board->own_sram, machine_sram_size(board->machine), error);
+             output_write(path, kind, board_sram(board), machine_sram_size(board->machine), error);
     }
     board_snapshot_free(unpowered);
     return ok;

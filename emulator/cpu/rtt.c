@@ -54,11 +54,11 @@ static uint32_t search(const Board *board)
          memory < board->memories + board->machine->memory_count; memory++) {
         const uint8_t *found =
             memory->spec->kind == MEMORY_SRAM
-                ? memmem(memory->bytes, memory->spec->size, identity, sizeof identity)
+                ? memmem(memory_contents(memory), memory->spec->size, identity, sizeof identity)
                 : NULL;
 
         if (found) {
-            return memory->spec->base + (uint32_t)(found - memory->bytes);
+            return memory->spec->base + (uint32_t)(found - memory_contents(memory));
         }
     }
     return 0;

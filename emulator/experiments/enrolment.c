@@ -56,8 +56,10 @@ void enrolment_power_up(Experiment *experiment, uint64_t noise)
         Memory *memory = &board->memories[i];
 
         if (memory->spec->kind == MEMORY_SRAM) {
-            experiment->source.power_up(&experiment->source, i, memory->bytes);
-            memory_lost(memory, 0, memory->spec->size);
+            g_autofree uint8_t *values = g_malloc(memory->spec->size);
+
+            experiment->source.power_up(&experiment->source, i, values);
+            memory_lose(memory, 0, values, memory->spec->size);
         }
     }
     board_reset(board, RESET_PIN);

@@ -44,15 +44,9 @@ Value value_of_text(char *text)
     return (Value){.type = VALUE_TEXT, .data = g_bytes_new_take(text, strlen(text))};
 }
 
-static uint32_t bank_offset(Board *board, const MemorySpec *bank)
-{
-    return (uint32_t)(board_memory(board, bank)->bytes -
-                      board_memory(board, machine_memory(board->machine, MEMORY_SRAM))->bytes);
-}
-
 uint32_t experiment_offset(const Experiment *experiment, const Asset *asset)
 {
-    return bank_offset(experiment->session->board, asset->memory) + asset->offset;
+    return machine_sram_offset(experiment->session->board->machine, asset->memory) + asset->offset;
 }
 
 static void power_up(CellSource *self, uint32_t memory, uint8_t *bytes)
@@ -74,7 +68,8 @@ static void power_up(CellSource *self, uint32_t memory, uint8_t *bytes)
     if (!held && experiment->holds_cells && g_hash_table_size(experiment->held) < MOST_HELD) {
         g_hash_table_insert(experiment->held, name, g_memdup2(bytes, bank->size));
     }
-    vector_add((void *)bytes, (const void *)(experiment->flips + bank_offset(board, bank)),
+    vector_add((void *)bytes,
+               (const void *)(experiment->flips + machine_sram_offset(board->machine, bank)),
                words_for(bank->size));
 }
 

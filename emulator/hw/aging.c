@@ -59,8 +59,8 @@ void aging_sample(Board *board, uint32_t bank)
 
     if (board->wear[bank] || is_up(rail)) {
         replace_wear(board, bank,
-                     sram_wear_after(board->wear[bank], board->config.profile, &use, memory->bytes,
-                                     memory->spec->size));
+                     sram_wear_after(board->wear[bank], board->config.profile, &use,
+                                     memory_contents(memory), memory->spec->size));
     }
     rail->unsampled = (SramUse){0, rail->unsampled.powered_s - use.powered_s,
                                 rail->unsampled.stress_s - use.stress_s};

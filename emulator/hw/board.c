@@ -103,14 +103,19 @@ static void add_wires(Board *board, uint32_t outputs)
     }
 }
 
+uint32_t machine_sram_offset(const Machine *machine, const MemorySpec *bank)
+{
+    uint32_t offset = 0;
+
+    for (const MemorySpec *spec = machine->memories; spec < bank; spec++) {
+        offset += spec->kind == MEMORY_SRAM ? spec->size : 0;
+    }
+    return offset;
+}
+
 uint32_t machine_sram_size(const Machine *machine)
 {
-    uint32_t size = 0;
-
-    for (uint32_t i = 0; i < machine->memory_count; i++) {
-        size += machine->memories[i].kind == MEMORY_SRAM ? machine->memories[i].size : 0;
-    }
-    return size;
+    return machine_sram_offset(machine, machine->memories + machine->memory_count);
 }
 
 static void add_memories(Board *board, uint8_t *sram)
@@ -118,7 +123,8 @@ static void add_memories(Board *board, uint8_t *sram)
     const Machine *machine = board->machine;
 
     if (!sram) {
-        sram = board->own_sram = g_aligned_alloc0(1, machine_sram_size(machine), MEMORY_SAVE_PAGE);
+        sram = board->storage_to_free =
+            g_aligned_alloc0(1, machine_sram_size(machine), MEMORY_SAVE_PAGE);
     }
     for (uint32_t i = 0; i < machine->memory_count; i++) {
         memory_init(&board->memories[i], &machine->memories[i], board, sram);
@@ -169,7 +175,7 @@ void board_free(Board *board)
         sram_bank_free(board->banks[i]);
         sram_wear_unref(board->wear[i]);
     }
-    g_aligned_free(board->own_sram);
+    g_aligned_free(board->storage_to_free);
     g_bytes_unref(board->sram_dump);
     g_array_unref(board->log);
     g_array_unref(board->air_sent);
@@ -184,16 +190,16 @@ void board_configure(Board *board, const BoardConfig *config, GBytes *sram_dump)
 {
     const bool same_cells =
         config->profile == board->config.profile && config->chip == board->config.chip;
-    uint32_t offset = 0;
 
     for (uint32_t i = 0; i < board->machine->memory_count && !same_cells; i++) {
         const MemorySpec *spec = &board->machine->memories[i];
 
         if (spec->kind == MEMORY_SRAM) {
+            lazy_sram_sample(board->memories[i].lazy, 0, spec->size);
             sram_bank_free(board->banks[i]);
-            board->banks[i] =
-                sram_bank_new(config->profile, config->chip, (SramPlace){i, offset, spec->size});
-            offset += spec->size;
+            board->banks[i] = sram_bank_new(
+                config->profile, config->chip,
+                (SramPlace){i, machine_sram_offset(board->machine, spec), spec->size});
         }
     }
     g_bytes_unref(board->sram_dump);
@@ -209,12 +215,25 @@ Memory *board_memory(Board *board, const MemorySpec *spec)
     return &board->memories[spec - board->machine->memories];
 }
 
+const uint8_t *board_sram(const Board *board)
+{
+    const uint8_t *first = NULL;
+
+    for (uint32_t i = board->machine->memory_count; i-- > 0;) {
+        if (board->memories[i].lazy) {
+            first = memory_contents(&board->memories[i]);
+        }
+    }
+    return first;
+}
+
 const uint8_t *board_bytes_at(const Board *board, uint32_t address, uint32_t size)
 {
     const uint32_t real = machine_unalias(board->machine, address);
     const MemorySpec *spec = machine_memory_at(board->machine, real, size);
 
-    return spec ? board->memories[spec - board->machine->memories].bytes + (real - spec->base)
+    return spec ? memory_map(&board->memories[spec - board->machine->memories], real - spec->base,
+                             size)
                 : NULL;
 }
 

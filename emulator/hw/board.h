@@ -235,7 +235,7 @@ struct Board {
     const BusRange *recent_ranges[BUS_RECENT_RANGES]; /* by the KiB of their address */
 
     Memory memories[MACHINE_MAX_MEMORIES];
-    uint8_t *own_sram;
+    uint8_t *storage_to_free;
     SramBank *banks[MACHINE_MAX_MEMORIES];
     SramWear *wear[MACHINE_MAX_MEMORIES];
     GBytes *sram_dump;
@@ -267,6 +267,8 @@ struct Board {
 };
 
 uint32_t machine_sram_size(const Machine *machine);
+/* Where that bank starts, with all of them laid end to end. */
+uint32_t machine_sram_offset(const Machine *machine, const MemorySpec *bank);
 
 /* A board fresh from the factory, with no supply. `sram` has room for all banks, or is NULL. */
 Board *board_new(const Machine *machine, uint8_t *sram);
@@ -276,7 +278,10 @@ void board_free(Board *board);
 void board_configure(Board *board, const BoardConfig *config, GBytes *sram_dump);
 
 Memory *board_memory(Board *board, const MemorySpec *spec);
-/* The bytes at an address or its alias; NULL unless one memory holds them all. */
+/* All banks, end to end, to be read before the next power-up. */
+const uint8_t *board_sram(const Board *board);
+/* The bytes at an address or its alias, as memory_map gives them; NULL unless one memory holds them
+ * all. */
 const uint8_t *board_bytes_at(const Board *board, uint32_t address, uint32_t size);
 
 /* Sets an input that no wire leads to. */

@@ -23,7 +23,7 @@ void boot_copy_write(Memory *flash, BootRange range, const uint8_t *bytes)
 
     memory_write(flash, range.offset, bytes, range.size);
     for (uint32_t offset = range.offset; offset <= last; offset++) {
-        flash->bytes[map + offset / 8] &= (uint8_t)~BIT(offset % 8);
+        memory_bytes(flash)[map + offset / 8] &= (uint8_t)~BIT(offset % 8);
     }
     memory_changed(flash, map + range.offset / 8, last / 8 - range.offset / 8 + 1);
 }
@@ -36,7 +36,7 @@ static uint32_t skip(const Memory *flash, uint32_t offset, uint64_t bits)
     while (offset < end) {
         uint64_t word = 0;
 
-        memcpy(&word, flash->bytes + end + offset / 64 * sizeof word, sizeof word);
+        memcpy(&word, memory_bytes(flash) + end + offset / 64 * sizeof word, sizeof word);
         word = (GUINT64_FROM_LE(word) ^ bits) >> offset % 64;
         if (word) {
             return offset + (uint32_t)__builtin_ctzll(word);

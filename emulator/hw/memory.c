@@ -47,25 +47,26 @@ void memory_init(Memory *memory, const MemorySpec *spec, Board *board, uint8_t *
 {
     g_autoptr(GBytes) erased = NULL;
 
-    *memory = (Memory){.spec = spec, .board = board, .bytes = sram};
+    *memory = (Memory){.spec = spec, .board = board, .storage = sram};
     memory->pages = g_new0(GBytes *, page_count(memory));
     if (spec->kind == MEMORY_SRAM) {
+        memory->lazy = lazy_sram_new(sram, spec->size);
         return;
     }
     if (spec->disk) {
-        memory->bytes = NULL;
+        memory->storage = NULL;
         memory->disk = disk_copy(spec->disk);
         return;
     }
-    memory->bytes = g_aligned_alloc(1, spec->size, MEMORY_SAVE_PAGE);
+    memory->storage = g_aligned_alloc(1, spec->size, MEMORY_SAVE_PAGE);
     /* With small pages, erasing a large flash takes a quarter of a worker's start. */
-    sram_advise_huge_pages(memory->bytes, spec->size);
+    sram_advise_huge_pages(memory->storage, spec->size);
     if (spec->factory) {
-        memcpy(memory->bytes, spec->factory, spec->size);
+        memcpy(memory->storage, spec->factory, spec->size);
         return;
     }
-    memset(memory->bytes, MEMORY_ERASED, spec->size);
-    erased = g_bytes_new(memory->bytes, page_size(memory));
+    memset(memory->storage, MEMORY_ERASED, spec->size);
+    erased = g_bytes_new(memory->storage, page_size(memory));
     for (uint32_t page = 0; page < page_count(memory); page++) {
         memory->pages[page] = g_bytes_ref(erased);
     }
@@ -80,9 +81,24 @@ void memory_clear(Memory *memory)
     g_clear_pointer(&memory->latest_copy, memory_copy_free);
     disk_clear(&memory->disk);
     weak_cells_unref(memory->weak);
-    if (memory->spec->kind != MEMORY_SRAM) {
-        g_aligned_free(memory->bytes);
+    if (memory->lazy) {
+        lazy_sram_free(memory->lazy);
+    } else {
+        g_aligned_free(memory->storage);
     }
+}
+
+static uint8_t *sampled(const Memory *memory, uint32_t offset, uint32_t size)
+{
+    if (memory->lazy) {
+        lazy_sram_sample(memory->lazy, offset, size);
+    }
+    return memory->storage + offset;
+}
+
+const uint8_t *memory_contents(const Memory *memory)
+{
+    return sampled(memory, 0, memory->spec->size);
 }
 
 static void note_change(Memory *memory, uint32_t offset, uint32_t size, bool is_lost)
@@ -113,8 +129,19 @@ void memory_note_store(Memory *memory, uint32_t offset)
     g_clear_pointer(&memory->pages[offset / page_size(memory)], g_bytes_unref);
 }
 
-void memory_lost(Memory *memory, uint32_t offset, uint32_t size)
+static void store(Memory *memory, uint32_t offset, const void *bytes, uint32_t size)
 {
+    if (memory->lazy) {
+        lazy_sram_replace(memory->lazy, offset, size);
+    }
+    memcpy(memory->storage + offset, bytes, size);
+}
+
+void memory_lose(Memory *memory, uint32_t offset, const uint8_t *values, uint32_t size)
+{
+    if (values) {
+        store(memory, offset, values, size);
+    }
     note_change(memory, offset, size, true);
 }
 
@@ -123,11 +150,11 @@ void memory_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t si
     uint64_t noise = 0;
     bool is_unsure = false;
 
-    if (!memory->bytes) {
+    if (!memory->storage) {
         disk_read(&memory->disk, offset, bytes, size);
         return;
     }
-    memcpy(bytes, memory->bytes + offset, size);
+    memcpy(bytes, sampled(memory, offset, size), size);
     if (!memory->weak || !weak_cells_near(memory->weak, offset, size)) {
         return;
     }
@@ -163,12 +190,12 @@ Disk *memory_disk_to_change(Memory *memory)
 
 void memory_write(Memory *memory, uint32_t offset, const void *bytes, uint32_t size)
 {
-    if (!memory->bytes) {
+    if (!memory->storage) {
         disk_write(memory_disk_to_change(memory), offset, bytes, size);
         return;
     }
     clear_weak_cells(memory, offset, size);
-    memcpy(memory->bytes + offset, bytes, size);
+    store(memory, offset, bytes, size);
     memory_changed(memory, offset, size);
 }
 
@@ -176,14 +203,14 @@ void memory_erase(Memory *memory, uint32_t offset, uint32_t size)
 {
     clear_weak_cells(memory, offset, size);
     if (!memory_is_erased(memory, offset, size)) {
-        memset(memory->bytes + offset, MEMORY_ERASED, size);
+        memset(sampled(memory, offset, size), MEMORY_ERASED, size);
         memory_changed(memory, offset, size);
     }
 }
 
 bool memory_is_erased(const Memory *memory, uint32_t offset, uint32_t size)
 {
-    const uint8_t *bytes = memory->bytes + offset;
+    const uint8_t *bytes = sampled(memory, offset, size);
 
     return bytes[0] == MEMORY_ERASED && memcmp(bytes, bytes + 1, size - 1) == 0;
 }
@@ -226,6 +253,7 @@ void memory_program(Memory *memory, uint32_t offset, const uint8_t *goal, uint32
     const MemoryKind kind = memory->spec->kind;
     const bool is_whole = progress.done >= progress.duration;
     const bool has_weak = weak_cells_near(memory->weak, offset, size);
+    uint8_t *bytes = sampled(memory, offset, size);
     g_autofree uint8_t *weak = NULL;
 
     if (!goal && (is_whole || (!has_weak && memory_is_erased(memory, offset, size)))) {
@@ -237,7 +265,7 @@ void memory_program(Memory *memory, uint32_t offset, const uint8_t *goal, uint32
         weak_cells_get(memory->weak, offset, weak, size);
     }
     for (uint32_t i = 0; i < size; i++) {
-        program_byte(&memory->bytes[offset + i], weak ? &weak[i] : &(uint8_t){0},
+        program_byte(&bytes[i], weak ? &weak[i] : &(uint8_t){0},
                      goal ? (uint8_t)~goal[i] : UINT8_MAX, goal ? 0 : MEMORY_ERASED, progress,
                      offset + i);
     }
@@ -284,6 +312,7 @@ static void watch_stores(const Memory *memory)
 static MemoryCopy *new_copy(Memory *memory)
 {
     const size_t size = page_size(memory);
+    const uint8_t *bytes = memory_contents(memory);
     MemoryCopy *copy = g_malloc(sizeof *copy + page_count(memory) * sizeof(GBytes *));
 
     copy->holders = 0;
@@ -293,7 +322,7 @@ static MemoryCopy *new_copy(Memory *memory)
     copy->page_count = page_count(memory);
     for (uint32_t page = 0; page < copy->page_count; page++) {
         copy->pages[page] = memory->pages[page] ? g_bytes_ref(memory->pages[page])
-                                                : g_bytes_new(memory->bytes + page * size, size);
+                                                : g_bytes_new(bytes + page * size, size);
         if (!memory->pages[page] && can_share_pages(memory)) {
             memory->pages[page] = g_bytes_ref(copy->pages[page]);
         }

@@ -4,6 +4,7 @@
 #define HW_MEMORY_H
 
 #include "emulator/hw/disk.h"
+#include "emulator/hw/lazy_sram.h"
 #include "emulator/hw/machine.h"
 #include "emulator/hw/weak_cells.h"
 
@@ -14,25 +15,44 @@ typedef struct MemoryCopy MemoryCopy;
 struct Memory {
     const MemorySpec *spec;
     Board *board;
-    uint8_t *bytes;
+    uint8_t *storage; /* out of date where `lazy` has yet to sample; see memory_bytes */
+    LazySram *lazy;   /* NULL unless it is an SRAM */
     GBytes **pages;   /* for each page a copy that equals it, or NULL */
     uint64_t version; /* equal versions have equal contents */
     uint64_t versions_used;
     MemoryCopy *latest_copy; /* or NULL; it serves again while the version is the same */
-    WeakCells *weak;         /* `bytes` has the side of the threshold that each is on */
-    Disk disk;               /* in place of `bytes` and `pages`, if its spec has one */
+    WeakCells *weak;         /* `storage` has the side of the threshold that each is on */
+    Disk disk;               /* in place of `storage` and `pages`, if its spec has one */
 };
 
 /* `sram` is where an SRAM's bytes live; the other kinds own theirs. */
 void memory_init(Memory *memory, const MemorySpec *spec, Board *board, uint8_t *sram);
 void memory_clear(Memory *memory);
 
-/* Whoever changes `bytes`, other than the CPU, reports it here: translated code depends on it. */
+/* The bytes from `offset` on. So many of them are up to date, and stay so for good. */
+static inline uint8_t *memory_map(const Memory *memory, uint32_t offset, uint32_t size)
+{
+    if (memory->lazy) {
+        lazy_sram_map(memory->lazy, offset, size);
+    }
+    return memory->storage + offset;
+}
+
+/* The same for all of them, so each later power-up of an SRAM samples all of it. */
+static inline uint8_t *memory_bytes(const Memory *memory)
+{
+    return memory_map(memory, 0, memory->spec->size);
+}
+
+/* All of them, to be read before the next power-up. */
+const uint8_t *memory_contents(const Memory *memory);
+
+/* Whoever changes the bytes, other than the CPU, reports it here: translated code depends on it. */
 void memory_changed(Memory *memory, uint32_t offset, uint32_t size);
 /* The CPU may store to this KiB of SRAM; see `watch_stores` in CpuPort. */
 void memory_note_store(Memory *memory, uint32_t offset);
-/* As memory_changed, for SRAM whose cells have powered up. */
-void memory_lost(Memory *memory, uint32_t offset, uint32_t size);
+/* Cells of an SRAM have powered up as `values`. If that is NULL, `lazy` has been told how. */
+void memory_lose(Memory *memory, uint32_t offset, const uint8_t *values, uint32_t size);
 /* As a guest reads it: each weak cell is drawn anew, from the seed and the time. */
 void memory_read(const Memory *memory, uint32_t offset, void *bytes, uint32_t size);
 /* These two leave no cell of the range weak. */

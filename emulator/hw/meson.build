@@ -12,6 +12,7 @@ common_sources += files(
   'events.c',
   'i2c_bus.c',
   'i2c_tap.c',
+  'lazy_sram.c',
   'lines.c',
   'log.c',
   'machine.c',

@@ -24,7 +24,6 @@ static void note_ramp(Board *board, float effect)
 void rails_power_up_values(Board *board, uint32_t index, const SramNoise *noise, uint8_t *bytes)
 {
     const Memory *memory = &board->memories[index];
-    const Memory *first = board_memory(board, machine_memory(board->machine, MEMORY_SRAM));
     const SramConditions conditions = {board->state.celsius,
                                        (float)board->state.rails[index].rise_s, board->wear[index]};
 
@@ -39,19 +38,9 @@ void rails_power_up_values(Board *board, uint32_t index, const SramNoise *noise,
     case SRAM_DUMP:
         memcpy(bytes,
                (const uint8_t *)g_bytes_get_data(board->sram_dump, NULL) +
-                   (memory->bytes - first->bytes),
+                   machine_sram_offset(board->machine, memory->spec),
                memory->spec->size);
         break;
-    }
-}
-
-static void power_up_values(Board *board, uint32_t index, uint8_t *bytes)
-{
-    board->state.has_drawn_noise = true;
-    if (board->cell_source) {
-        board->cell_source->power_up(board->cell_source, index, bytes);
-    } else {
-        rails_power_up_values(board, index, &board->state.noise, bytes);
     }
 }
 
@@ -68,22 +57,56 @@ static void note_retention(Board *board)
     }
 }
 
-static void replace_lost_cells(Board *board, uint32_t index, const SramLoss *loss)
+/* All of the bank, as it would be after that loss. */
+static uint8_t *values_after(Board *board, uint32_t index, const SramLoss *loss)
 {
-    Memory *memory = &board->memories[index];
+    const Memory *memory = &board->memories[index];
+    g_autofree uint8_t *fresh = g_malloc(memory->spec->size);
+    uint8_t *decayed = NULL;
 
+    if (board->cell_source) {
+        board->cell_source->power_up(board->cell_source, index, fresh);
+    } else {
+        rails_power_up_values(board, index, &board->state.noise, fresh);
+    }
     if (loss->total) {
-        power_up_values(board, index, memory->bytes);
-    } else if (loss->bands > 0) {
-        g_autofree uint8_t *fresh = g_malloc(memory->spec->size);
+        return g_steal_pointer(&fresh);
+    }
+    decayed = g_memdup2(memory_contents(memory), memory->spec->size);
+    sram_bank_decay(board->banks[index], &board->state.noise, loss, fresh, decayed);
+    return decayed;
+}
 
-        power_up_values(board, index, fresh);
-        sram_bank_decay(board->banks[index], &board->state.noise, loss, fresh, memory->bytes);
+static void replace_lost_cells(Board *board, uint32_t index, const SramLoss *loss,
+                               uint64_t sections)
+{
+    BoardState *state = &board->state;
+    Memory *memory = &board->memories[index];
+    const uint32_t size = sections == UINT64_MAX ? memory->spec->size : memory->spec->section_size;
+    g_autofree uint8_t *values = NULL;
+
+    state->has_drawn_noise = true;
+    if (loss->total && board->config.sram == SRAM_PHYSICS && !board->cell_source) {
+        lazy_sram_power_up(memory->lazy,
+                           &(PowerUp){board->banks[index], state->noise, state->celsius,
+                                      (float)state->rails[index].rise_s, board->wear[index],
+                                      sections, size});
+    } else {
+        values = values_after(board, index, loss);
     }
+    for (uint32_t at = 0; loss->bands > 0 && at < memory->spec->size; at += size, sections >>= 1) {
+        if (sections & 1) {
+            memory_lose(memory, at, values ? values + at : NULL, size);
+        }
+    }
+}
+
+static void replace_in_bank(Board *board, uint32_t index, const SramLoss *loss)
+{
     if (loss->bands > 0) {
-        memory_lost(memory, 0, memory->spec->size);
+        replace_lost_cells(board, index, loss, UINT64_MAX);
     }
-    board->state.rails[index].memory_version = memory->version;
+    board->state.rails[index].memory_version = board->memories[index].version;
 }
 
 /* Lost cells get the values of a step, until settle_cells knows better. */
@@ -93,7 +116,7 @@ static void recover(Board *board, uint32_t index)
     const SramLoss loss = sram_outage_loss(&rail->outage, board->config.profile);
 
     BOARD_NOTIFY(board, cells_recover, &(Recovery){index, UINT64_MAX, &loss, board->state.noise});
-    replace_lost_cells(board, index, &loss);
+    replace_in_bank(board, index, &loss);
     if (loss.total) {
         rail->outage.levels = 0;
         board->state.ram_losses++;
@@ -115,7 +138,7 @@ static void settle_cells(Board *board, uint32_t index)
         const SramLoss loss = sram_outage_loss(&outage, board->config.profile);
 
         note_ramp(board, effect);
-        replace_lost_cells(board, index, &loss);
+        replace_in_bank(board, index, &loss);
     }
     if (rail->has_risen_slowly) {
         rail->outage.levels = 0;
@@ -165,29 +188,16 @@ static uint64_t equally_unpowered(const SramSections *sections, uint64_t among)
 static void recover_sections(Board *board, uint32_t index, uint64_t back)
 {
     SramSections *sections = &board->state.sections;
-    Memory *memory = &board->memories[index];
-    const uint32_t size = memory->spec->section_size;
     const SramOutage outage = {1, .exposure_s = {sections->unpowered_s[__builtin_ctzll(back)]}};
     const SramLoss loss = sram_outage_loss(&outage, board->config.profile);
-    g_autofree uint8_t *fresh = g_malloc(memory->spec->size);
-    g_autofree uint8_t *decayed = loss.total ? NULL : g_memdup2(memory->bytes, memory->spec->size);
 
     BOARD_NOTIFY(board, cells_recover, &(Recovery){index, back, &loss, board->state.noise});
-    power_up_values(board, index, fresh);
     if (!loss.total) {
         note_retention(board);
     }
-    if (!loss.total && loss.bands > 0) {
-        sram_bank_decay(board->banks[index], &board->state.noise, &loss, fresh, decayed);
-    }
-    for (uint32_t section = 0, at = 0; section < SRAM_SECTIONS; section++, at += size) {
-        if (back >> section & 1) {
-            if (loss.total || loss.bands > 0) {
-                memcpy(memory->bytes + at, (loss.total ? fresh : decayed) + at, size);
-                memory_lost(memory, at, size);
-            }
-            sections->unpowered_s[section] = 0;
-        }
+    replace_lost_cells(board, index, &loss, back);
+    for (; back; back &= back - 1) {
+        sections->unpowered_s[__builtin_ctzll(back)] = 0;
     }
 }
 

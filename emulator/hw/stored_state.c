@@ -49,7 +49,7 @@ static void encode_memory(GByteArray *out, const Memory *memory)
         if (memory->spec->factory || !memory_is_erased(memory, offset, page)) {
             put_text(out, memory->spec->name);
             put_number(out, offset);
-            put_bytes(out, memory->bytes + offset, page);
+            put_bytes(out, memory_bytes(memory) + offset, page);
         }
     }
 }

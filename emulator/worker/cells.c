@@ -37,8 +37,8 @@ static void fill_bits(Part *part, ColdcellLayer layer, uint8_t *bits)
     const Memory *memory = &part->board->memories[part->index];
     const bool is_lost = layer == COLDCELL_CELLS_LOST;
     const uint8_t *before = forwarder->at_boot_before + part->bank_start + part->from;
-    g_autofree uint8_t *whole =
-        g_memdup2(is_lost ? forwarder->lost + part->bank_start : memory->bytes, memory->spec->size);
+    g_autofree uint8_t *whole = g_memdup2(
+        is_lost ? forwarder->lost + part->bank_start : memory_contents(memory), memory->spec->size);
 
     part->whole = whole;
     rails_predict_loss(part->board, part->index, is_lost ? predict_losses : predict_values, part);
@@ -91,9 +91,9 @@ static Part part_at(Worker *worker, uint32_t offset, uint32_t size)
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
         const MemorySpec *spec = board->memories[i].spec;
 
-        if (board->banks[i] && offset - bank_offset(board, spec) < spec->size) {
+        if (board->banks[i] && offset - machine_sram_offset(board->machine, spec) < spec->size) {
             part.index = i;
-            part.bank_start = bank_offset(board, spec);
+            part.bank_start = machine_sram_offset(board->machine, spec);
             part.from = offset - part.bank_start;
             part.size = MIN(size, spec->size - part.from);
         }

@@ -25,7 +25,7 @@ static void add_region(GArray *regions, Board *board, ColdcellRegion region)
     const MemorySpec *bank = machine_memory_at(board->machine, region.address, 1);
 
     if (bank && bank->kind == MEMORY_SRAM && region.size > 0) {
-        region.offset = bank_offset(board, bank) + region.address - bank->base;
+        region.offset = machine_sram_offset(board->machine, bank) + region.address - bank->base;
         region.size = MIN(region.size, machine_sram_size(board->machine) - region.offset);
         g_array_append_val(regions, region);
     }

@@ -40,16 +40,10 @@ static void supply_changes(BoardListener *self)
     forward((EventForwarder *)self, COLDCELL_EVENT_SUPPLY, NULL);
 }
 
-uint32_t bank_offset(Board *board, const MemorySpec *bank)
-{
-    return (uint32_t)(board_memory(board, bank)->bytes -
-                      board_memory(board, machine_memory(board->machine, MEMORY_SRAM))->bytes);
-}
-
 static void remember_ram(EventForwarder *forwarder)
 {
     Board *board = forwarder->board;
-    const uint8_t *ram = board_memory(board, machine_memory(board->machine, MEMORY_SRAM))->bytes;
+    const uint8_t *ram = board_sram(board);
     const uint32_t size = machine_sram_size(board->machine);
 
     memcpy(forwarder->at_boot_before, forwarder->has_seen_boot ? forwarder->at_boot : ram, size);
@@ -109,7 +103,8 @@ static void cells_recover(BoardListener *self, const Recovery *recovery)
     Board *board = forwarder->board;
 
     recovery_mark(board, recovery,
-                  forwarder->lost + bank_offset(board, board->memories[recovery->memory].spec));
+                  forwarder->lost +
+                      machine_sram_offset(board->machine, board->memories[recovery->memory].spec));
 }
 
 static void end_transfer(EventForwarder *forwarder)

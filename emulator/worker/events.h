@@ -20,8 +20,6 @@ typedef struct EventForwarder {
 EventForwarder *forwarder_attach(Board *board);
 void forwarder_flush(EventForwarder *forwarder);
 
-/* Where a bank starts in all SRAM. */
-uint32_t bank_offset(Board *board, const MemorySpec *bank);
 /* Gives each cell of a bank's `bytes` that the recovery loses its value in `fresh`. */
 void recovery_apply(Board *board, const Recovery *recovery, const uint8_t *fresh, uint8_t *bytes);
 /* Makes its sections of `lost` say which those are. */

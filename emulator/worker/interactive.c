@@ -39,6 +39,7 @@ void worker_flush(Worker *worker)
     if (!session || !session->output) {
         return;
     }
+    board_sram(session->board); /* which the client has mapped */
     if (worker->forwarder) {
         forwarder_flush(worker->forwarder);
     }

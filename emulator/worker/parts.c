@@ -11,10 +11,14 @@ static const Worker *served;
 
 static void call_part(const char *name, CustomCall *call)
 {
-    g_autoptr(GBytes) answer = worker_ask_client(
+    g_autoptr(GBytes) answer = NULL;
+
+    if (served->session) {
+        board_sram(served->session->board); /* which the part may look at */
+    }
+    answer = worker_ask_client(
         REPLY_CALLS_PART,
         &(Message){.file = {name, .bytes = {(const uint8_t *)call, custom_call_size(call)}}}, NULL);
-
     memcpy(call, g_bytes_get_data(answer, NULL), MIN(g_bytes_get_size(answer), sizeof *call));
 }
 

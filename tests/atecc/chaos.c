@@ -31,7 +31,7 @@ static uint32_t below(uint32_t limit)
 static AteccEeprom *eeprom_of(Board *which)
 {
     board = which;
-    return (AteccEeprom *)memory_named("atecc0")->bytes;
+    return (AteccEeprom *)memory_bytes(memory_named("atecc0"));
 }
 
 /* Every bit is left to chance, even where the data sheet forbids the mixture. */

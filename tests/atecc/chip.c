@@ -169,5 +169,6 @@ void authorize(uint32_t slot, const char *key)
 
 const char *stored(uint32_t slot)
 {
-    return hex_of(atecc_slot((AteccEeprom *)memory_named("atecc0")->bytes, slot), ATECC_BLOCK);
+    return hex_of(atecc_slot((AteccEeprom *)memory_bytes(memory_named("atecc0")), slot),
+                  ATECC_BLOCK);
 }

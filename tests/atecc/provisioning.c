@@ -58,9 +58,9 @@ TEST(a_file_as_people_save_and_paste_it_reads_like_a_clean_one)
                           "  8:\r\n    data: 0x0A, 0x0B,\r\n      0x0C\r\n"
                           "  9: {public_key: '04:" PUBLIC_KEY "'}");
     fit("a.atecc");
-    clean = scratch(g_memdup2(memory_named("atecc0")->bytes, 2048), g_free);
+    clean = scratch(g_memdup2(memory_bytes(memory_named("atecc0")), 2048), g_free);
     fit("b.atecc");
-    assert_memory_equal(memory_named("atecc0")->bytes, clean, 2048);
+    assert_memory_equal(memory_bytes(memory_named("atecc0")), clean, 2048);
     assert_string_equal(slice(stored(8), 0, 4), "0a0b0c00");
 }
 

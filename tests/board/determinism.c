@@ -39,6 +39,18 @@ TEST(results_do_not_depend_on_jobs_sampler_or_budget)
     assert_string_not_equal(expected, results("", "--seed 2"));
 }
 
+/* Unicorn has all of SRAM sampled at each power-up. */
+TEST(sram_that_is_sampled_at_its_first_use_holds_the_same)
+{
+    static const char command[] =
+        "coldcell run '" BUILD_FOLDER "/tests/engines/first-use.elf' --engine %s";
+    const char *expected = output_of(command, "unicorn");
+
+    assert_int_equal(strlen(expected), 7 * 9);
+    assert_lacks(expected, "00000000");
+    assert_string_equal(output_of(command, "qemu"), expected);
+}
+
 static const char *trial_lines(const char *flags)
 {
     return output_of("coldcell test s.yaml --json - %s | grep '\"trial\":' | sed 's/,$//'", flags);

@@ -96,7 +96,8 @@ static void print_state(const Board *board, uint32_t seed)
     printf(" s=%" PRIx64 " mpu=%" PRIx64 " nvic=%" PRIx64 " ram=%" PRIx64 " bus=%" PRIx64 "\n",
            hash_of(cpu->fpu.s, sizeof cpu->fpu.s), hash_of(&cpu->mpu, sizeof cpu->mpu),
            hash_of(cpu->exceptions, sizeof cpu->exceptions),
-           hash_of(sram->bytes, DATA_BYTES) ^ hash_of(sram->bytes + sram->spec->size - 64, 64),
+           hash_of(memory_bytes(sram), DATA_BYTES) ^
+               hash_of(memory_bytes(sram) + sram->spec->size - 64, 64),
            host.hash & 0xffffffff);
 }
 
@@ -132,9 +133,9 @@ static void run_program(Board *board, uint32_t seed, bool is_wild, uint64_t long
 
     random_code(dice, flash->spec->base, is_wild, code);
     memory_write(flash, 0, code, sizeof code);
-    memset(sram->bytes, 0, sram->spec->size);
+    memset(memory_bytes(sram), 0, sram->spec->size);
     for (uint32_t i = 0; i < DATA_BYTES; i++) {
-        sram->bytes[i] = (uint8_t)random_at(seed, i);
+        memory_bytes(sram)[i] = (uint8_t)random_at(seed, i);
     }
     memory_changed(sram, 0, sram->spec->size);
     linked_engine.port.reset();

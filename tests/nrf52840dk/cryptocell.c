@@ -201,8 +201,8 @@ TEST(a_hash_of_any_length_goes_on_from_its_words_and_its_count)
     power_up_cryptocell();
     set(CRYPTO_CTL, THROUGH_HASH);
     for (uint32_t size = 65; size < 700; size += size < 200 ? 1 : 61) {
-        g_autofree char *expected =
-            g_compute_checksum_for_data(G_CHECKSUM_SHA256, memory_named("sram")->bytes, size);
+        g_autofree char *expected = g_compute_checksum_for_data(
+            G_CHECKSUM_SHA256, memory_bytes(memory_named("sram")), size);
 
         start_hash(2, SHA256_START);
         set(PAD_AUTO, 0);

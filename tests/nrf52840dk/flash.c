@@ -14,7 +14,7 @@ static void fill_page_with_zeros(void)
 
 static double ones_in_page(void)
 {
-    return share_of_ones(memory_named("flash")->bytes + PAGE, PAGE_SIZE);
+    return share_of_ones(memory_bytes(memory_named("flash")) + PAGE, PAGE_SIZE);
 }
 
 TEST(a_write_needs_enabling_and_a_whole_word_and_only_clears_bits)
@@ -234,7 +234,8 @@ TEST(a_power_cut_tears_an_erase_of_the_nor_and_a_reset_does_not)
         pass(29 * VTIME_MS);
         board_reset(board, RESET_PIN);
         hold_supply(cuts ? 0 : 3300, VTIME_SECOND);
-        assert_between(share_of_ones(memory_named("nor")->bytes + cuts * PAGE_SIZE, PAGE_SIZE),
-                       cuts ? 0.47 : 1, cuts ? 0.53 : 1);
+        assert_between(
+            share_of_ones(memory_bytes(memory_named("nor")) + cuts * PAGE_SIZE, PAGE_SIZE),
+            cuts ? 0.47 : 1, cuts ? 0.53 : 1);
     }
 }

@@ -41,7 +41,7 @@ static void start_watchdog(uint32_t cycles)
 
 static void clear_ram(void)
 {
-    memset(memory_named("sram")->bytes, 0, RAM_SIZE);
+    memset(memory_bytes(memory_named("sram")), 0, RAM_SIZE);
 }
 
 /* A bit for each 4 KiB that is still all zeros. The others must look like a power-up. */
@@ -50,7 +50,7 @@ static uint64_t units_kept(void)
     uint64_t kept = 0;
 
     for (size_t unit = 0; unit < RAM_SIZE / UNIT; unit++) {
-        const double ones = share_of_ones(memory_named("sram")->bytes + unit * UNIT, UNIT);
+        const double ones = share_of_ones(memory_bytes(memory_named("sram")) + unit * UNIT, UNIT);
 
         assert_true(ones == 0 || (ones > 0.45 && ones < 0.55));
         kept |= (uint64_t)(ones == 0) << unit;
@@ -156,7 +156,7 @@ TEST(a_section_switched_off_while_running_decays_with_time_and_anew_each_time)
     const char *first = NULL;
 
     power_up_nrf(NULL);
-    section = memory_named("sram")->bytes + (size_t)5 * UNIT;
+    section = memory_bytes(memory_named("sram")) + (size_t)5 * UNIT;
     clear_ram();
     set(ram_power(2) + 8, BIT(1));
     pass(VTIME_US);

@@ -256,16 +256,16 @@ TEST(flash_takes_stores_only_when_unlocked_and_they_only_clear_bits)
 TEST(a_reset_copies_the_bytes_of_the_image_and_no_others)
 {
     start();
-    memset(memory_named("sram")->bytes, '.', 128);
+    memset(memory_bytes(memory_named("sram")), '.', 128);
     boot_copy_write(memory_named("flash"), (BootRange){61, 5},
                     (const uint8_t *)"ab\xff"
                                      "de");
     boot_copy_write(memory_named("flash"), (BootRange){MEMGUARD_MEMORY - 1, 1},
                     (const uint8_t *)"z");
     board_reset(board, RESET_PIN);
-    assert_memory_equal(memory_named("sram")->bytes + 60,
+    assert_memory_equal(memory_bytes(memory_named("sram")) + 60,
                         ".ab\xff"
                         "de.",
                         7);
-    assert_int_equal(memory_named("sram")->bytes[MEMGUARD_MEMORY - 1], 'z');
+    assert_int_equal(memory_bytes(memory_named("sram"))[MEMGUARD_MEMORY - 1], 'z');
 }

@@ -30,7 +30,7 @@ TEST(a_24c16_has_an_address_for_each_block)
     power_up_parts("e: {type: 24c16, bus: i2c1}");
     i2c(0x57, "01 aa", 0);
     pass(WRITE_TIME);
-    assert_int_equal(memory_named("e")->bytes[0x701], 0xaa);
+    assert_int_equal(memory_bytes(memory_named("e"))[0x701], 0xaa);
     assert_string_equal(i2c(0x50, "01", 1), "ff");
 }
 
@@ -50,7 +50,7 @@ static const uint8_t *after_cut_in_write(const char *type, VTime at)
     i2c(0x50, text_of("0040 %064d", 0), 0);
     pass(at);
     hold_supply(0, VTIME_MS);
-    return memory_named("e")->bytes;
+    return memory_bytes(memory_named("e"));
 }
 
 TEST(a_cut_tears_the_bytes_of_a_write_even_if_they_would_not_change)
@@ -106,7 +106,7 @@ TEST(an_spi_eeprom_needs_write_enable_for_each_write)
     spi("0a 02 88");
     assert_string_equal(spi("05 00"), "ff00");
     assert_string_equal(spi("0b 01 0000"), "ffff77ff");
-    assert_int_equal(memory_named("e")->bytes[0x101], 0x77);
+    assert_int_equal(memory_bytes(memory_named("e"))[0x101], 0x77);
 }
 
 TEST(an_spi_eeproms_block_protection_outlasts_the_supply)

@@ -89,9 +89,11 @@ TEST(a_timer_triggers_a_scan_that_dma_stores_in_a_circle)
     set(TIM3, 1);
     pass(1100 * VTIME_US);
     drive("PA1", PIN_HIGH);
-    assert_memory_equal(memory_named("sram")->bytes, ((const uint16_t[]){410, 2048, 819}), 6);
+    assert_memory_equal(memory_bytes(memory_named("sram")), ((const uint16_t[]){410, 2048, 819}),
+                        6);
     pass(VTIME_MS);
-    assert_memory_equal(memory_named("sram")->bytes, ((const uint16_t[]){4095, 2048, 819}), 6);
+    assert_memory_equal(memory_bytes(memory_named("sram")), ((const uint16_t[]){4095, 2048, 819}),
+                        6);
 }
 
 TEST(a_request_that_dma_did_not_take_ends_with_the_power)

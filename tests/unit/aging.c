@@ -121,7 +121,7 @@ static void hold(uint8_t byte)
 static double weight_after_a_cut(void)
 {
     hold_supply(0, VTIME_SECOND);
-    return distance(board->memories[0].bytes, NULL, SIZE);
+    return distance(memory_bytes(&board->memories[0]), NULL, SIZE);
 }
 
 static double weight_when_unworn(void)
@@ -186,7 +186,7 @@ TEST(age_without_power_is_rest)
     board_set_supply(board, 0, 0);
     rails_age(board, VTIME_YEAR);
     board_set_supply(board, 3300, 0);
-    rested = distance(board->memories[0].bytes, NULL, SIZE);
+    rested = distance(memory_bytes(&board->memories[0]), NULL, SIZE);
     assert_contains(board_log_text(), "rests and does not wear");
     assert_between(rested - unworn, 0.004, 0.01);
 }

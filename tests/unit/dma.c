@@ -16,7 +16,7 @@ TEST(a_copy_takes_time_widens_its_data_and_flags_half_and_whole)
     assert_false(interrupt_is_raised(11));
     pass(2 * TRANSFER);
     assert_true(interrupt_is_raised(11));
-    assert_memory_equal(memory_named("sram")->bytes, ((const uint32_t[]){1, 2, 3, 4}), 16);
+    assert_memory_equal(memory_bytes(memory_named("sram")), ((const uint32_t[]){1, 2, 3, 4}), 16);
     set(DMA_IFCR, 2);
     assert_int_equal(get(DMA_ISR), 5);
     set(DMA_IFCR, 1);

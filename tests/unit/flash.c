@@ -86,7 +86,7 @@ TEST(an_erase_stalls_the_cpu_and_takes_a_page_of_the_chips_size)
     for (uint32_t page = 1024; page <= 2048; page *= 2) {
         power_up_board();
         assert_true(config_set(&board->config, "flash", page == 1024 ? "64KiB" : "512KiB", NULL));
-        memset(memory_named("flash")->bytes, 0, 8192);
+        memset(memory_bytes(memory_named("flash")), 0, 8192);
         unlock();
         start_erase(FLASH + 2048);
         pass(19 * VTIME_MS);
@@ -94,7 +94,7 @@ TEST(an_erase_stalls_the_cpu_and_takes_a_page_of_the_chips_size)
         assert_int_equal(board->state.instruction_time, 0);
         assert_int_equal(finish(), DONE);
         assert_int_not_equal(board->state.instruction_time, 0);
-        assert_between(share_of_ones(memory_named("flash")->bytes, 8192) * 8192, page, page);
+        assert_between(share_of_ones(memory_bytes(memory_named("flash")), 8192) * 8192, page, page);
     }
 }
 
@@ -102,7 +102,7 @@ static uint8_t *power_up_with_zeros(const char *chip)
 {
     board = scratch(board_new(machine_find(chip, NULL), NULL), (GDestroyNotify)board_free);
     board_set_supply(board, 3300, 0);
-    return memset(memory_named("flash")->bytes, 0, memory_named("flash")->spec->size);
+    return memset(memory_bytes(memory_named("flash")), 0, memory_named("flash")->spec->size);
 }
 
 TEST(an_erase_finds_its_page_in_a_flash_whose_size_is_no_power_of_two)
@@ -152,7 +152,7 @@ TEST(a_cut_or_a_reset_leaves_an_erase_as_far_done_as_it_got)
 {
     for (uint32_t quarters = 1; quarters < 4; quarters++) {
         power_up_board();
-        memset(memory_named("flash")->bytes, 0, 2048);
+        memset(memory_bytes(memory_named("flash")), 0, 2048);
         unlock();
         start_erase(FLASH);
         pass(5 * VTIME_MS * quarters);
@@ -161,7 +161,7 @@ TEST(a_cut_or_a_reset_leaves_an_erase_as_far_done_as_it_got)
         } else {
             hold_supply(0, VTIME_SECOND);
         }
-        assert_between(share_of_ones(memory_named("flash")->bytes, 2048) * 4, quarters - 0.1,
+        assert_between(share_of_ones(memory_bytes(memory_named("flash")), 2048) * 4, quarters - 0.1,
                        quarters + 0.1);
     }
 }
@@ -176,13 +176,13 @@ TEST(a_cut_leaves_some_bits_of_a_write_unwritten)
         pass(26 * VTIME_US);
         hold_supply(0, VTIME_MS);
     }
-    assert_between(share_of_ones(memory_named("flash")->bytes, 256), 0.45, 0.55);
+    assert_between(share_of_ones(memory_bytes(memory_named("flash")), 256), 0.45, 0.55);
 }
 
 TEST(a_run_that_ends_finishes_its_erase)
 {
     power_up_board();
-    memset(memory_named("flash")->bytes, 0, 2048);
+    memset(memory_bytes(memory_named("flash")), 0, 2048);
     unlock();
     start_erase(FLASH);
     board_shut_down(board);

@@ -144,7 +144,7 @@ TEST(dma_refuses_its_last_byte_by_itself)
     address(MAGNETOMETER << 1 | 1, ACK);
     get(SR2);
     pass(VTIME_MS);
-    assert_memory_equal(memory_named("sram")->bytes, "H4", 2);
+    assert_memory_equal(memory_bytes(memory_named("sram")), "H4", 2);
     assert_int_equal(get(SR1), 0);
     stop();
 }

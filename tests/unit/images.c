@@ -288,7 +288,7 @@ TEST(programming_erases_only_the_pages_that_it_covers)
 
     power_up_board();
     flash = board_memory(board, machine_memory(board->machine, MEMORY_FLASH));
-    memset(flash->bytes, 0, flash->spec->size);
+    memset(memory_bytes(flash), 0, flash->spec->size);
     write_file("four", "abcd");
     assert_null(firmware_read(cache, (const char *[]){"four@0x08000800", "four@0x08000803", NULL},
                               machine_bundled(0), &error));
@@ -296,9 +296,9 @@ TEST(programming_erases_only_the_pages_that_it_covers)
     images = firmware_read(cache, (const char *[]){"four@0x08000800", "four@0x08000808", NULL},
                            machine_bundled(0), NULL);
     firmware_program(board, images, loaded);
-    assert_memory_equal(flash->bytes + 0x7ff,
+    assert_memory_equal(memory_bytes(flash) + 0x7ff,
                         "\0abcd\xff\xff\xff\xff"
                         "abcd\xff",
                         14);
-    assert_memory_equal(flash->bytes + 0xfff, "\xff\0", 2);
+    assert_memory_equal(memory_bytes(flash) + 0xfff, "\xff\0", 2);
 }

@@ -87,14 +87,14 @@ TEST(a_cut_leaves_an_erase_and_a_write_half_done)
 
     power_up_board();
     nor = memory_named("nor");
-    memset(nor->bytes, 0, 8 << 10);
+    memset(memory_bytes(nor), 0, 8 << 10);
     start();
     command("06");
     command("20 000000");
     pass(250 * VTIME_MS / 4);
     hold_supply(0, VTIME_MS);
-    assert_between(share_of_ones(nor->bytes, 4 << 10), 0.23, 0.27);
-    assert_between(share_of_ones(nor->bytes + (4 << 10), 4 << 10), 0, 0);
+    assert_between(share_of_ones(memory_bytes(nor), 4 << 10), 0.23, 0.27);
+    assert_between(share_of_ones(memory_bytes(nor) + (4 << 10), 4 << 10), 0, 0);
     assert_contains(board_log_text(), "half done");
 
     start();
@@ -102,5 +102,5 @@ TEST(a_cut_leaves_an_erase_and_a_write_half_done)
     command(text_of("02 010000 %0512d", 0));
     pass(240 * VTIME_US);
     hold_supply(0, VTIME_MS);
-    assert_between(share_of_ones(nor->bytes + 0x10000, 256), 0.45, 0.55);
+    assert_between(share_of_ones(memory_bytes(nor) + 0x10000, 256), 0.45, 0.55);
 }

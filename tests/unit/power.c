@@ -38,7 +38,7 @@ static void enter_standby(void)
 
 static void zero_ram(void)
 {
-    memset(board->own_sram, 0, RAM_SIZE);
+    memset(memory_bytes(memory_named("sram")), 0, RAM_SIZE);
 }
 
 static double ram_weight(void)
@@ -46,7 +46,7 @@ static double ram_weight(void)
     double ones = 0;
 
     for (uint32_t i = 0; i < RAM_SIZE; i++) {
-        ones += __builtin_popcount(board->own_sram[i]);
+        ones += __builtin_popcount(board_sram(board)[i]);
     }
     return ones / 8 / RAM_SIZE;
 }
@@ -85,7 +85,7 @@ TEST(two_half_cuts_with_no_power_between_equal_one_whole)
     power_up_board();
     zero_ram();
     hold_supply(0, 3 * VTIME_MS);
-    whole = scratch(g_memdup2(board->own_sram, RAM_SIZE), g_free);
+    whole = scratch(g_memdup2(board_sram(board), RAM_SIZE), g_free);
     assert_between(ram_weight(), 0.2, 0.3);
 
     power_up_board();
@@ -94,7 +94,7 @@ TEST(two_half_cuts_with_no_power_between_equal_one_whole)
     pass(1500 * VTIME_US);
     board_set_temperature(board, 25);
     hold_supply(0, 1500 * VTIME_US);
-    assert_memory_equal(whole, board->own_sram, RAM_SIZE);
+    assert_memory_equal(whole, board_sram(board), RAM_SIZE);
 }
 
 TEST(the_chip_runs_down_to_its_threshold_and_starts_above_another)
@@ -349,10 +349,10 @@ TEST(any_snapshot_can_be_restored_in_any_order)
         set(GPIOA + GPIO_ODR, round);
         if (round < SNAPSHOTS) {
             snapshots[which] = scratch(board_save(board), (GDestroyNotify)board_snapshot_free);
-            contents[which] = scratch(g_memdup2(nor->bytes, SPAN), g_free);
+            contents[which] = scratch(g_memdup2(memory_bytes(nor), SPAN), g_free);
         }
         board_restore(board, snapshots[which]);
-        assert_memory_equal(nor->bytes, contents[which], SPAN);
+        assert_memory_equal(memory_bytes(nor), contents[which], SPAN);
         assert_int_equal(get(RAM), which);
         assert_int_equal(get(GPIOA + GPIO_ODR), which);
     }

@@ -72,7 +72,7 @@ static void start_with_zeros(void)
 
 static const uint8_t *contents(void)
 {
-    return memcpy(filled_with(0), sram()->bytes, SIZE);
+    return memcpy(filled_with(0), memory_bytes(sram()), SIZE);
 }
 
 TEST(two_half_cuts_with_no_power_between_equal_one_whole_cut)

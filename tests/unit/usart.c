@@ -111,7 +111,7 @@ TEST(usart_sends_and_receives_by_dma_at_the_baud_rate)
     assert_int_equal(get(USART) & TC, 0);
     pass(100 * VTIME_US);
     assert_int_equal(get(USART) & TC, TC);
-    assert_memory_equal(memory_named("sram")->bytes, "helloxyz", 8);
+    assert_memory_equal(memory_bytes(memory_named("sram")), "helloxyz", 8);
 }
 
 TEST(a_byte_arrives_when_its_last_bit_is_out)

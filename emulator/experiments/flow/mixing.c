@@ -29,12 +29,13 @@ static void visit_state(Stop *stop)
     session->system.engine->save(&cpu);
     for (uint32_t i = 0; stop->flipped < 0 && i < stop->size; i++) {
         sample_add(&stop->state[i], stop->run,
-                   i < size ? ram->bytes[i]
+                   i < size ? memory_contents(ram)[i]
                             : (uint8_t)(graph->architecture->get_register(&cpu, (i - size) / 4) >>
                                         8 * (i % 4)));
     }
     if (stop->flipped >= 0 && at < size) {
-        memory_write(ram, at, &(uint8_t){(uint8_t)(ram->bytes[at] ^ BIT(stop->flipped % 8))}, 1);
+        memory_write(ram, at,
+                     &(uint8_t){(uint8_t)(memory_contents(ram)[at] ^ BIT(stop->flipped % 8))}, 1);
     } else if (stop->flipped >= 0) {
         graph->architecture->set_register(&cpu, (at - size) / 4,
                                           graph->architecture->get_register(&cpu, (at - size) / 4) ^

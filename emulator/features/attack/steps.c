@@ -57,10 +57,8 @@ static bool run_fleet(Session *session, const Step *step)
 {
     const FleetArguments *fleet = step->arguments;
     Board *board = session->board;
-    const Memory *first = board_memory(board, machine_memory(board->machine, MEMORY_SRAM));
     const uint32_t from =
-        (uint32_t)(board_memory(board, fleet->cells->memory)->bytes - first->bytes) +
-        fleet->cells->offset;
+        machine_sram_offset(board->machine, fleet->cells->memory) + fleet->cells->offset;
 
     values_set(session->state.variables, fleet->into.index,
                (Value){.type = VALUE_BYTES,

@@ -47,11 +47,9 @@ static bool is_as_powered_up(const Session *session, const CompiledTarget *compi
 {
     const Asset *asset = &compiled->assets[id];
     const uint8_t *ram = g_bytes_get_data(first_value(session, compiled, ASSET_RAM), NULL);
-    const Memory *first_bank = board_memory(session->board, compiled->assets[ASSET_RAM].memory);
 
     return asset->memory && asset->memory->kind == MEMORY_SRAM &&
-           memcmp(ram + (board_memory(session->board, asset->memory)->bytes - first_bank->bytes) +
-                      asset->offset,
+           memcmp(ram + machine_sram_offset(session->board->machine, asset->memory) + asset->offset,
                   g_bytes_get_data(first_value(session, compiled, id), NULL), asset->size) == 0;
 }
 

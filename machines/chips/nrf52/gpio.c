@@ -128,7 +128,7 @@ static uint32_t reserved_pins(const Device *dev)
         return 0;
     }
     memory_read(uicr, UICR_PSELRESET, selected, sizeof selected);
-    return (uicr->bytes[UICR_NFCPINS] & 1 ? NFC_PINS : 0) |
+    return (memory_bytes(uicr)[UICR_NFCPINS] & 1 ? NFC_PINS : 0) |
            (selected[0] == selected[1] && (selected[0] & (BIT(31) | 0x3f)) == PIN_NRESET
                 ? BIT(PIN_NRESET)
                 : 0);

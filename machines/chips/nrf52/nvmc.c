@@ -137,7 +137,7 @@ static bool is_denied(const Device *dev, uint32_t permission, uint32_t offset, u
 
 static bool uicr_asks_for_protection(const Device *dev)
 {
-    return device_memory(dev, NRF_UICR)->bytes[UICR_APPROTECT] == 0;
+    return memory_bytes(device_memory(dev, NRF_UICR))[UICR_APPROTECT] == 0;
 }
 
 /* Successive partial erases of one page add up. */

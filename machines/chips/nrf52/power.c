@@ -169,7 +169,7 @@ static void load_uicr(Device *dev)
 {
     static const uint32_t regulator_mv[] = {1800, 2100, 2400, 2700, 3000, 3300, 1800, 1800};
     NrfPower *power = device_state(dev);
-    const uint8_t *uicr = device_memory(dev, NRF_UICR)->bytes;
+    const uint8_t *uicr = memory_bytes(device_memory(dev, NRF_UICR));
 
     power->regulator_mv = regulator_mv[uicr[UICR_REGOUT0] & 7];
     power->is_protected_by_uicr =

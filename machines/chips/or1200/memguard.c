@@ -24,8 +24,9 @@ MemoryPath or1200_memory_path(const Board *board)
     const Memory *sram = &board->memories[OR1200_SRAM];
     GuardDevice *device = device_state(&board->devices[sram->spec->controller]);
 
-    return (MemoryPath){&device->caches,
-                        {sram->bytes, board->memories[OR1200_SIGNATURES].bytes, &signer}};
+    return (MemoryPath){
+        &device->caches,
+        {memory_bytes(sram), memory_bytes(&board->memories[OR1200_SIGNATURES]), &signer}};
 }
 
 static void start_guard(Device *dev, Reset reset)
@@ -54,7 +55,7 @@ static void copy_image(Device *dev)
     SramListener *listener = dev->board->sram_listener;
 
     for (BootRange next = {0}; boot_copy_next(flash, &next);) {
-        caches_poke(&path, next.offset, flash->bytes + next.offset, next.size);
+        caches_poke(&path, next.offset, memory_bytes(flash) + next.offset, next.size);
         if (listener) {
             listener->changed(listener, next.offset, next.size, false);
         }
@@ -181,7 +182,7 @@ static void serve_signatures(Device *dev, const MemoryAccess *access, MemoryView
                              uint8_t *bytes)
 {
     if (!access->written) {
-        memcpy(bytes, access->memory->bytes + access->offset, access->size);
+        memcpy(bytes, memory_bytes(access->memory) + access->offset, access->size);
     } else if (view != VIEW_AS_USED) {
         store_raw(dev, access);
     }

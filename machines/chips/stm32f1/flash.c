@@ -222,7 +222,7 @@ static bool begin(Device *dev, Bank *bank, Operation operation)
 static void load_options(Device *dev)
 {
     Stm32Flash *flash = device_state(dev);
-    const uint8_t *pair = options_of(dev)->bytes;
+    const uint8_t *pair = memory_bytes(options_of(dev));
     uint64_t values = 0;
     bool has_error = false;
 
@@ -423,7 +423,7 @@ static void erase_if_unprotecting(Device *dev, const MemoryAccess *access)
     Memory *array = array_of(dev);
 
     if (access->memory == options_of(dev) && flash->obr & OBR_PROTECTED && access->offset < 2 &&
-        (access->offset ? access->memory->bytes[0] : access->written[0]) == UNPROTECTED) {
+        (access->offset ? memory_bytes(access->memory)[0] : access->written[0]) == UNPROTECTED) {
         device_notice(dev, "removing read-out protection has erased all of flash");
         memory_erase(array, 0, array->spec->size);
     }

@@ -47,7 +47,7 @@ static Memory *memory_of(const Device *dev)
 
 static const AteccEeprom *eeprom_of(const Device *dev)
 {
-    return (const AteccEeprom *)memory_of(dev)->bytes;
+    return (const AteccEeprom *)memory_bytes(memory_of(dev));
 }
 
 static void set_answer(Atecc *chip, const uint8_t *bytes, uint32_t size)

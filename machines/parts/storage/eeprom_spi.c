@@ -17,7 +17,7 @@ enum { STATUS_BUSY = 1, STATUS_WRITE_ENABLED = 2, STATUS_PROTECTS = 0xc, STATUS_
 
 static uint8_t status_of(const Device *dev)
 {
-    return part_memory(dev, 1)->bytes[0];
+    return memory_bytes(part_memory(dev, 1))[0];
 }
 
 /* The upper quarter, the upper half or all. The smallest chips' pin protects all, too. */

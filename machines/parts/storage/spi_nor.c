@@ -56,7 +56,7 @@ static uint8_t status_of(const Device *dev, uint32_t index)
     const SpiNor *nor = device_state(dev);
 
     return nor->has_volatile_status ? nor->volatile_status[index]
-                                    : part_memory(dev, 1)->bytes[index];
+                                    : memory_bytes(part_memory(dev, 1))[index];
 }
 
 static bool is_protected_by_winbond(const Device *dev, uint32_t start, uint32_t size)

@@ -24,7 +24,7 @@ uint32_t boot_stub_vector_table(const Board *board)
     const MemorySpec *flash = flash_of(board);
     BootStub stub;
 
-    memcpy(&stub, board->memories[flash - board->machine->memories].bytes, sizeof stub);
+    memcpy(&stub, memory_bytes(&board->memories[flash - board->machine->memories]), sizeof stub);
     return stub.signature == SIGNATURE && stub.table - flash->base < flash->size ? stub.table : 0;
 }
 
@@ -47,7 +47,8 @@ void boot_stub_program(Board *board, const GPtrArray *images)
     if (earlier && earlier == board->machine->firmware.radio_stack_address) {
         stub.table = earlier;
     }
-    memcpy(&stub, flash->bytes + (stub.table - flash->spec->base), offsetof(BootStub, faults));
+    memcpy(&stub, memory_bytes(flash) + (stub.table - flash->spec->base),
+           offsetof(BootStub, faults));
     memset(stub.faults, MEMORY_ERASED, sizeof stub.faults);
     memory_write(flash, 0, &stub, sizeof stub);
 }

@@ -36,7 +36,7 @@ static uint32_t entry_of_stub(const Memory *flash)
     BootStub expected;
     uint32_t entry = 0;
 
-    memcpy(&found, flash->bytes, sizeof found);
+    memcpy(&found, memory_bytes(flash), sizeof found);
     entry = riscv_decode(found.load_upper).immediate + riscv_decode(found.jump).immediate;
     expected = stub_for(entry);
     return memcmp(&found, &expected, sizeof found) == 0 ? entry : 0;

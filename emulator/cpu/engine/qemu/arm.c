@@ -460,7 +460,8 @@ static bool is_conditional(const BlockInstruction *instruction)
 
 static void start(const Board *our_board, const EngineHost *host)
 {
-    static const QemuTarget target = {create_cpu, access_bus, loop_state, plain_loop};
+    static const QemuTarget target = {create_cpu, access_bus, loop_state, plain_loop,
+                                      .maps_sram = true};
     static const ListeningTarget listened = {offsetof(CPUARMState, regs[CORTEX_M_PC]),
                                              THUMB_JUMP_TO_SELF, code_at, is_conditional,
                                              .restore = arm_restore_state_to_opc};

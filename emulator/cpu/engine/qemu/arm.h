@@ -23,9 +23,10 @@ void qemu_arm_load(QemuArm *arm, const CortexMState *state);
 /* The first comes once, before any code runs, and the second after each entry is filled. */
 void qemu_spread_tlb(CPUState *cpu, Board *board);
 void qemu_note_tlb_entry(CPUState *cpu, uint32_t address, int mmu_index, bool is_store);
-/* See CpuPort. The second is for a store that does not go through the TLB. */
+/* See CpuPort. */
 void qemu_watch_stores(void);
-void qemu_note_store(uint32_t address);
+/* Must come before any access to SRAM that does not go through the TLB. */
+void qemu_note_access(uint32_t address, bool may_store);
 /* Whether instructions have left RAM as it was at the first call. If in doubt, they have not. */
 void qemu_keep_ram(void);
 bool qemu_ram_is_as_kept(void);

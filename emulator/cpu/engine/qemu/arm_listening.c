@@ -95,8 +95,12 @@ void qemu_arm_note_frame(const uint32_t *words)
 
 uint32_t address_space_ldl(AddressSpace *as, hwaddr addr, MemTxAttrs attrs, MemTxResult *result)
 {
-    const uint32_t value = qemus_address_space_ldl(as, addr, attrs, result);
+    uint32_t value = 0;
 
+    if (listening.target) { /* QEMU's own reset comes before there is a board */
+        qemu_note_access((uint32_t)addr, false);
+    }
+    value = qemus_address_space_ldl(as, addr, attrs, result);
     if (!exception.env) {
         return value;
     }
@@ -118,7 +122,7 @@ void address_space_stl_le(AddressSpace *as, hwaddr addr, uint32_t val, MemTxAttr
         resume();
         start_push((uint32_t)addr);
     }
-    qemu_note_store((uint32_t)addr);
+    qemu_note_access((uint32_t)addr, true);
     qemus_address_space_stl_le(as, addr, val, attrs, result);
     if (hears_exceptions() && *result == MEMTX_OK) {
         report_word((uint32_t)addr, val, true,

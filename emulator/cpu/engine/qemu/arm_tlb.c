@@ -133,14 +133,19 @@ static void note_writable(CPUTLBEntry *entry, bool is_store)
     }
 }
 
-void qemu_note_store(uint32_t address)
+void qemu_note_access(uint32_t address, bool may_store)
 {
     const Machine *machine = own_board->machine;
     const uint32_t place = machine_unalias(machine, address);
     const MemorySpec *spec = machine_memory_at(machine, place, 1);
 
     if (spec && spec->kind == MEMORY_SRAM) {
-        memory_note_store(board_memory(own_board, spec), place - spec->base);
+        Memory *memory = board_memory(own_board, spec);
+
+        memory_map(memory, place - spec->base, 1);
+        if (may_store) {
+            memory_note_store(memory, place - spec->base);
+        }
     }
 }
 
@@ -151,11 +156,12 @@ void qemu_note_tlb_entry(CPUState *cpu, uint32_t address, int mmu_index, bool is
 
     set_bit((long)((index >> REGION_SHIFT) * MODES * PAGES + index % ((size_t)MODES * PAGES)),
             filled);
+    qemu_note_access(address, false);
     if (written.count <= MOST_WRITTEN && !(entry->addr_write & TLB_MMIO)) {
         note_writable(entry, is_store);
     }
     if (!(entry->addr_write & TLB_MMIO)) { /* which one that forbids stores has too */
-        qemu_note_store(address);
+        qemu_note_access(address, true);
     }
 }
 

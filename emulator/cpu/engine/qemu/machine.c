@@ -49,11 +49,11 @@ static void map_memory(uint32_t index)
     const MemorySpec *spec = memory->spec;
     MemoryRegion *region = &machine.memories[index];
 
-    memory_region_init_ram_ptr(region, NULL, spec->name, spec->size,
-                               machine.caches &&
-                                       spec == machine_memory(machine.board->machine, MEMORY_SRAM)
-                                   ? machine.caches->translated_sram
-                                   : memory->bytes);
+    memory_region_init_ram_ptr(
+        region, NULL, spec->name, spec->size,
+        machine.caches && spec == machine_memory(machine.board->machine, MEMORY_SRAM)
+            ? machine.caches->translated_sram
+            : memory_map(memory, 0, machine.target->maps_sram ? 0 : spec->size));
     if (spec->kind == MEMORY_FLASH) {
         /* A ROM device, which QEMU has no call to make on a buffer of ours. */
         region->ram = false;

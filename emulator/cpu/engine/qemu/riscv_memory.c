@@ -114,7 +114,7 @@ uint32_t HELPER(load)(G_GNUC_UNUSED CPURISCVState *env, uint32_t address, uint32
         riscv.block_pmp || riscv.block_flags & MMU_USER || !QTAILQ_EMPTY(&riscv.cpu->watchpoints)) {
         return load_through_qemu(address, size, GETPC());
     }
-    bytes = riscv.flash->bytes + offset;
+    bytes = memory_bytes(riscv.flash) + offset;
     value = (uint32_t)(size == 4 ? ldl_le_p(bytes) : size == 2 ? lduw_le_p(bytes) : *bytes);
     /* A block that calls this is in no idle loop. */
     riscv.host.wait(riscv.host.context, core_read_flash(riscv.core, offset, size));

@@ -219,7 +219,7 @@ static void reach_sram(Block *block, const RiscvInstruction *decoded, TCGv value
     tcg_gen_andi_i32(offset, offset, (int32_t) ~(sram->size - riscv_access_size(decoded)));
     tcg_gen_brcondi_i32(TCG_COND_NE, offset, 0, add_exit(block, NO_LINE));
     tcg_gen_extu_i32_i64((TCGv_i64)place, source(decoded->rs1));
-    tcg_gen_addi_ptr(place, place, (intptr_t)riscv.sram->bytes - (intptr_t)sram->base);
+    tcg_gen_addi_ptr(place, place, (intptr_t)memory_bytes(riscv.sram) - (intptr_t)sram->base);
     (decoded->kind == RV_STORE ? stores : loads)[decoded->function](value, place,
                                                                     (int32_t)decoded->immediate);
     block->has_stored |= decoded->kind == RV_STORE;

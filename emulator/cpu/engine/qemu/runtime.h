@@ -17,6 +17,7 @@ typedef struct {
     bool (*access)(EngineAccess *access, bool is_write, bool user);
     void (*loop_state)(uint32_t words[POLLING_WORDS]);
     PlainLoop *(*plain_loop)(uintptr_t host_pc); /* may be NULL */
+    bool maps_sram; /* calls memory_map before it first reaches each KiB */
 } QemuTarget;
 
 /* For a target that serves its loads and stores itself, from caches. It has no `loop_state`. */

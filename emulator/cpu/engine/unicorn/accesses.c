@@ -110,7 +110,7 @@ bool accesses_load(EngineAccess *access, bool is_privileged)
     if (window && offset + access->size <= window->size &&
         !accesses_need_host(window, access->address, access->size)) {
         access->value = 0;
-        memcpy(&access->value, window->memory->bytes + offset, access->size);
+        memcpy(&access->value, memory_bytes(window->memory) + offset, access->size);
         return true;
     }
     return access_bus(access, false, is_privileged);
@@ -136,7 +136,7 @@ bool accesses_store(uint32_t address, uint32_t size, uint32_t value, bool is_pri
     core.only_registers_changed = false;
     if (window && window->memory->spec->kind == MEMORY_SRAM && !is_off(window, address) &&
         !is_watched(window, address, CPU_IN_WRITES_WATCHED)) {
-        uint8_t *bytes = window->memory->bytes + (address - window->base);
+        uint8_t *bytes = memory_bytes(window->memory) + (address - window->base);
 
         if (size == 4) {
             memcpy(bytes, &value, 4);

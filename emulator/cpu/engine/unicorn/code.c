@@ -26,7 +26,7 @@ void code_start(void)
             const CodeWindow window = {0,
                                        spec->size,
                                        memory,
-                                       memory->bytes,
+                                       memory_bytes(memory),
                                        g_malloc0(spec->size / 2),
                                        g_new0(bool, spec->size / CODE_PAGE)};
 
@@ -50,7 +50,7 @@ static uint32_t half_at(uint32_t address)
     uint16_t half = 0;
 
     if (window) {
-        memcpy(&half, window->memory->bytes + (address - window->base), sizeof half);
+        memcpy(&half, memory_bytes(window->memory) + (address - window->base), sizeof half);
     }
     return half;
 }

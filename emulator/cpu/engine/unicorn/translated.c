@@ -376,7 +376,7 @@ static void load_through_host(uint32_t address, uint32_t size, uint8_t *bytes)
     }
     core.only_registers_changed &=
         code_window(address)->memory == code_flash() &&
-        !weak_cells_near(code_flash()->weak, (uint32_t)(bytes - code_flash()->bytes), size);
+        !weak_cells_near(code_flash()->weak, (uint32_t)(bytes - memory_bytes(code_flash())), size);
 }
 
 static void on_load(G_GNUC_UNUSED uc_engine *uc, G_GNUC_UNUSED uc_mem_type type, uint64_t address64,
@@ -386,7 +386,7 @@ static void on_load(G_GNUC_UNUSED uc_engine *uc, G_GNUC_UNUSED uc_mem_type type,
     const uint32_t size = (uint32_t)size_in_bytes;
     const CodeWindow *window = code_window(address);
     uint8_t *bytes = window && address - window->base + size <= window->size
-                         ? window->memory->bytes + (address - window->base)
+                         ? memory_bytes(window->memory) + (address - window->base)
                          : NULL;
     uint64_t value = 0;
 
@@ -454,7 +454,7 @@ void translated_start(void)
         if (window->size) {
             map_bus(mapped, window->base);
             must(uc_mem_map_ptr(unicorn.uc, window->base, window->size, UC_PROT_ALL,
-                                window->memory->bytes));
+                                memory_bytes(window->memory)));
             must(uc_mem_protect(unicorn.uc, window->base, window->size,
                                 UC_PROT_READ | UC_PROT_EXEC));
             mapped = (uint64_t)window->base + window->size;
