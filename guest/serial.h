@@ -7,7 +7,7 @@
 
 /* False if no byte is there. */
 bool serial_poll(uint8_t *byte);
-/* About how often a loop can call that. */
+/* About how often the sensor's loop calls that. A test measures it. */
 extern const uint32_t serial_polls_per_ms;
 
 #endif

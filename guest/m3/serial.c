@@ -1,7 +1,7 @@
 #include "guest/serial.h"
 #include "guest/m3/m3.h"
 
-const uint32_t serial_polls_per_ms = 500;
+const uint32_t serial_polls_per_ms = 242;
 
 bool serial_poll(uint8_t *byte)
 {

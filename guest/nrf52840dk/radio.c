@@ -9,8 +9,8 @@ enum { TURNAROUND_US = 192, RAMP_US = 129, RECEIVER_DELAY_US = 22 };
 enum { ALARM, STOPWATCH }; /* timers */
 
 static uint16_t own_address;
-static RadioFrame heard;
-static uint32_t dice;
+static RadioFrame received;
+static uint32_t backoff_state;
 
 static void set_timer(uint32_t timer, uint32_t microseconds)
 {
@@ -46,12 +46,12 @@ static void begin(uint32_t task, uint32_t shortcuts, const void *packet)
 
 static void listen(void)
 {
-    begin(RADIO_RXEN, READY_START, &heard);
+    begin(RADIO_RXEN, READY_START, &received);
 }
 
 void radio_start(uint16_t address)
 {
-    dice = own_address = address;
+    backoff_state = own_address = address;
     run_task(&CLOCK_HFCLKSTART, &CLOCK_HFCLKSTARTED);
     for (uint32_t timer = ALARM; timer <= STOPWATCH; timer++) {
         TIMER(timer, TIMER_BITMODE) = 3;
@@ -73,8 +73,8 @@ void radio_start(uint16_t address)
 static bool send_when_clear(const RadioFrame *frame)
 {
     for (uint32_t tries = 0; tries < BUSY_TRIES; tries++) {
-        dice = dice * 1664525 + 1013904223;
-        delay(1 + BACKOFF_US * (dice >> (tries ? 28 : 29)));
+        backoff_state = backoff_state * 1664525 + 1013904223;
+        delay(1 + BACKOFF_US * (backoff_state >> (tries ? 28 : 29)));
         begin(RADIO_RXEN, CCA_THEN_SEND, frame);
         delay(3 * RAMP_US);
         if (!RADIO(RADIO_DISABLED)) {
@@ -90,8 +90,8 @@ static bool is_acknowledged(const RadioFrame *frame)
     set_timer(STOPWATCH, ACK_WAIT_US);
     listen();
     sleep_until(&RADIO(RADIO_END), &TIMER(STOPWATCH, TIMER_COMPARE));
-    return RADIO(RADIO_END) && RADIO(RADIO_CRCSTATUS) && (heard.control & 7) == ACK &&
-           heard.sequence == frame->sequence;
+    return RADIO(RADIO_END) && RADIO(RADIO_CRCSTATUS) && (received.control & 7) == ACK &&
+           received.sequence == frame->sequence;
 }
 
 bool radio_send(RadioFrame *frame, uint16_t to, uint32_t size)
@@ -115,16 +115,16 @@ bool radio_poll(RadioFrame *frame)
         return false;
     }
     __asm__ volatile("" ::: "memory");
-    is_for_us = RADIO(RADIO_CRCSTATUS) && radio_is_data(&heard) && heard.pan == RADIO_PAN &&
-                (heard.to == own_address || heard.to == RADIO_BROADCAST);
-    if (is_for_us && heard.control & RADIO_WANTS_ACK) {
-        ack[3] = heard.sequence;
+    is_for_us = RADIO(RADIO_CRCSTATUS) && radio_is_data(&received) && received.pan == RADIO_PAN &&
+                (received.to == own_address || received.to == RADIO_BROADCAST);
+    if (is_for_us && received.control & RADIO_WANTS_ACK) {
+        ack[3] = received.sequence;
         delay(TURNAROUND_US - RAMP_US - RECEIVER_DELAY_US - 3);
         begin(RADIO_TXEN, READY_START, ack);
         sleep_until(&RADIO(RADIO_END), &RADIO(RADIO_END));
     }
-    for (uint32_t i = 0; is_for_us && i <= (heard.length & 0x7fU); i++) {
-        ((uint8_t *)frame)[i] = ((const uint8_t *)&heard)[i];
+    for (uint32_t i = 0; is_for_us && i <= (received.length & 0x7fU); i++) {
+        ((uint8_t *)frame)[i] = ((const uint8_t *)&received)[i];
     }
     listen();
     return is_for_us;

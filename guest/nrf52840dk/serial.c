@@ -1,7 +1,7 @@
 #include "guest/serial.h"
 #include "guest/nrf52840dk/nrf52840dk.h"
 
-const uint32_t serial_polls_per_ms = 4000;
+const uint32_t serial_polls_per_ms = 1940;
 
 bool serial_poll(uint8_t *byte)
 {

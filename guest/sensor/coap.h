@@ -1,4 +1,4 @@
-/* A CoAP client on the console's UART, in Slipmux frames. */
+/* A CoAP client that sends Slipmux frames over the uplink. */
 #ifndef GUEST_SENSOR_COAP_H
 #define GUEST_SENSOR_COAP_H
 

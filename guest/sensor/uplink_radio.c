@@ -65,5 +65,5 @@ bool uplink_poll(uint8_t *byte)
 
 uint32_t uplink_polls_per_ms(void)
 {
-    return serial_polls_per_ms / 2;
+    return serial_polls_per_ms * 4 / 7; /* a poll of the radio takes longer */
 }

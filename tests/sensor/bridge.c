@@ -230,9 +230,8 @@ TEST(a_late_separate_response_decides_and_is_acknowledged_recorded_and_replayed)
 
 TEST(an_empty_acknowledgement_alone_is_no_success)
 {
-    /* The guest times its wait by counting polls, which takes longer than a step waits. */
-    write_scenario(SENSOR, text_of("steps:\n%s  within: 15s\n",
-                                   expect_message("unanswered", "registration;no answer")));
+    write_scenario(SENSOR,
+                   text_of("steps:\n%s", expect_message("unanswered", "registration;no answer")));
     assert_contains(output_of("coldcell test s.yaml --bridge 127.0.0.1:%u --record x.coap",
                               start_script((const char *[]){"6000id", NULL})),
                     "has acknowledged a request, but not answered in time");

@@ -32,6 +32,27 @@ TEST(readings_arrive_by_radio_through_a_gateway_of_either_kind)
     assert_status(from_nrf, 0);
 }
 
+/* The second wait is longer than the first by the first, which is 200 ms. */
+TEST(the_sensor_times_its_waits_within_a_twentieth_on_each_board_and_uplink)
+{
+    static const char *const boards[] = {
+        "machine: ${board}\nfirmware: bundled:guest/sensor/${board}-sensor.elf",
+        "boards:\n  gateway: {machine: m3, firmware: 'bundled:guest/sensor/m3-gateway.elf'}\n"
+        "  sensor:\n    machine: ${board}\n"
+        "    firmware: bundled:guest/sensor/${board}-sensor-radio.elf"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(boards); i++) {
+        write_file("s.yaml", text_of("coldcell: 1\nsweep: {board: [m3, nrf52840dk]}\n%s\nsteps:\n"
+                                     "- broker: down\n"
+                                     "- expect_coap: sent\n- read_time: first\n"
+                                     "- expect_coap: sent\n- read_time: second\n"
+                                     "- expect_coap: sent\n- read_time: third\n"
+                                     "- assert: abs(third - 2 * second + first - 0.2) < 0.01\n",
+                                     boards[i]));
+        output_of("coldcell test s.yaml");
+    }
+}
+
 TEST(a_power_cut_reuses_a_number_only_in_the_naive_store)
 {
     const Ran m3 = attack("power-cut", "");
