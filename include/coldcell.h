@@ -527,9 +527,11 @@ typedef struct {
     const ColdcellThreat *const *threats; /* ends with NULL */
 } ColdcellAudit;
 
-/* Audits the option "target". `threats` lists attack files and folders and ends with NULL; a NULL
- * list is the bundled attacks. The status is that of `coldcell audit`. `*audit` is set, to be
- * freed, if the attacks ran, and is otherwise NULL. Its texts are safe to print. */
+/* Audits the option "target". If that is firmware, or only firmware is given, a target is drafted
+ * first, and the option "enrol" may name a program that enrols the chip. `threats` lists attack
+ * files and folders and ends with NULL; a NULL list is the bundled attacks. The status is that of
+ * `coldcell audit`. `*audit` is set, to be freed, if the attacks ran, and is otherwise NULL. Its
+ * texts are safe to print. */
 ColdcellStatus coldcell_audit(const ColdcellOptions *options, const char *const *threats,
                               const ColdcellCampaign *campaign, ColdcellAudit **audit);
 void coldcell_audit_free(ColdcellAudit *audit);

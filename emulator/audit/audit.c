@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "emulator/audit/copies.h"
+#include "emulator/audit/draft.h"
 #include "emulator/audit/findings.h"
 #include "emulator/audit/probe.h"
 #include "emulator/audit/target_checks.h"
@@ -214,7 +215,8 @@ static Audit *audit_new(const ColdcellOptions *options)
     audit->listener = findings_listener;
     audit->options = g_new(ColdcellOptions, 1);
     *audit->options =
-        (ColdcellOptions){overrides_copy(options->overrides), .state = g_strdup(options->state)};
+        (ColdcellOptions){overrides_copy(options->overrides), .state = g_strdup(options->state),
+                          .parts = options->parts ? g_hash_table_ref(options->parts) : NULL};
     audit->images = image_cache_new();
     audit->attacks = g_ptr_array_new_with_free_func((GDestroyNotify)attack_result_free);
     audit->found_cells = g_ptr_array_new_null_terminated(1, g_free, TRUE);
@@ -245,6 +247,44 @@ Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
                : NULL;
 }
 
+/* A draft is in a temporary file, so replays name `path` in its place. */
+static void name_draft(Audit *audit, const char *path)
+{
+    audit->draft_path = g_strdup(path);
+    for (guint i = 0; i < audit->attacks->len; i++) {
+        const GPtrArray *words = ((AttackResult *)audit->attacks->pdata[i])->scenario->replay;
+        guint at = 0;
+
+        if (g_ptr_array_find_with_equal_func((GPtrArray *)words, audit->options->overrides->target,
+                                             g_str_equal, &at)) {
+            g_free(words->pdata[at]);
+            words->pdata[at] = g_strdup(path);
+        }
+    }
+}
+
+Audit *audit_prepare_for_firmware(const ColdcellOptions *options, const char *enroller,
+                                  const char *const *threats, const Selection *selection,
+                                  GError **error)
+{
+    g_autofree char *text = draft_target(options, enroller, NULL, error);
+    g_autoptr(TempFile) draft = text ? temp_file_new(text, error) : NULL;
+    g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
+    g_autofree char *stem = drafting_stem(overrides);
+    g_autofree char *path = g_strconcat(stem, "-target.yaml", NULL);
+    Audit *audit = NULL;
+
+    overrides->target = g_strdup(draft);
+    audit =
+        draft ? audit_prepare(&OPTIONS_WITH(options, overrides), threats, selection, error) : NULL;
+    if (audit) {
+        audit->draft = g_steal_pointer(&draft);
+        audit->draft_command = drafting_command(options->overrides, enroller, path);
+        name_draft(audit, path);
+    }
+    return audit;
+}
+
 Audit *audit_prepare_again(const Audit *first, const ColdcellOptions *options, const char *path,
                            GError **error)
 {
@@ -258,25 +298,9 @@ Audit *audit_prepare_again(const Audit *first, const ColdcellOptions *options, c
     audit->campaign->interrupted = first->campaign->interrupted;
     audit->campaign->result->program = first->campaign->result->program;
     if (first->draft_path) {
-        audit_note_draft(audit, first->draft_path, NULL);
+        name_draft(audit, first->draft_path);
     }
     return g_steal_pointer(&audit);
-}
-
-void audit_note_draft(Audit *audit, const char *path, char *command)
-{
-    audit->draft_command = command;
-    audit->draft_path = g_strdup(path);
-    for (guint i = 0; i < audit->attacks->len; i++) {
-        const GPtrArray *words = ((AttackResult *)audit->attacks->pdata[i])->scenario->replay;
-        guint at = 0;
-
-        if (g_ptr_array_find_with_equal_func((GPtrArray *)words, audit->options->overrides->target,
-                                             g_str_equal, &at)) {
-            g_free(words->pdata[at]);
-            words->pdata[at] = g_strdup(path);
-        }
-    }
 }
 
 void audit_find_copies(Audit *audit)
@@ -293,6 +317,7 @@ void audit_free(Audit *audit)
     g_ptr_array_unref(audit->found_cells);
     g_free(audit->cells.ones);
     g_free(audit->title);
+    g_clear_pointer(&audit->draft, temp_file_free);
     g_free(audit->draft_command);
     g_free(audit->draft_path);
     secret_survey_clear(&audit->survey);

@@ -2,6 +2,7 @@
 #ifndef AUDIT_AUDIT_H
 #define AUDIT_AUDIT_H
 
+#include "emulator/audit/drafting.h"
 #include "emulator/audit/secret_survey.h"
 #include "emulator/client/campaign.h"
 #include "emulator/client/statistics.h"
@@ -66,12 +67,13 @@ typedef struct {
     bool has_no_puf;    /* so no attack is run */
     SecretSurvey survey;
     uint32_t feeds[ASSETS_TO_NAME]; /* as from target_check */
-    char *draft_command;      /* that writes the target, if the audit has drafted it; or NULL */
-    char *draft_path;         /* where it writes it */
-    bool has_attack[THREATS]; /* that is not optional, if only for other boards */
-    GPtrArray *attacks;       /* of AttackResult, by threat */
-    GPtrArray *found_cells;   /* in words */
-    GPtrArray *copies;        /* as from copies_find; or NULL */
+    TempFile *draft;                /* holds the target, if the audit has drafted it; or NULL */
+    char *draft_command;            /* that writes the same target */
+    char *draft_path;               /* where it writes it */
+    bool has_attack[THREATS];       /* that is not optional, if only for other boards */
+    GPtrArray *attacks;             /* of AttackResult, by threat */
+    GPtrArray *found_cells;         /* in words */
+    GPtrArray *copies;              /* as from copies_find; or NULL */
 
     /* The point in progress. */
     AttackResult *current;
@@ -82,14 +84,16 @@ typedef struct {
  * it does not name. `threats` are scenario files and folders. */
 Audit *audit_prepare(const ColdcellOptions *options, const char *const *threats,
                      const Selection *selection, GError **error);
+/* The same for options that name firmware and no target, which it drafts first. `enroller` is a
+ * program that enrols a chip, or NULL. */
+Audit *audit_prepare_for_firmware(const ColdcellOptions *options, const char *enroller,
+                                  const char *const *threats, const Selection *selection,
+                                  GError **error);
 /* One of its attacks alone, under other options. Only the attack's result has a meaning. */
 Audit *audit_prepare_again(const Audit *first, const ColdcellOptions *options, const char *path,
                            GError **error);
 void audit_free(Audit *audit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
-
-/* For a target that has been drafted into a temporary file: replays name `path` in its place. */
-void audit_note_draft(Audit *audit, const char *path, char *command);
 
 /* The rest are for after a campaign_run that had the audit as a listener. */
 

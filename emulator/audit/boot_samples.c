@@ -265,8 +265,7 @@ bool boot_samples_collect(BootSamples *samples, const ColdcellOptions *options,
     }
     settings_put(overrides->options, "chip", "1000003");
     return sample_reset_and_noise(samples, &board, error) &&
-           open_chip(&other, &(ColdcellOptions){overrides, .state = options->state}, enrolment,
-                     error) &&
+           open_chip(&other, &OPTIONS_WITH(options, overrides), enrolment, error) &&
            sample_boot(samples, &other, SECOND_CHIP_BOOT, error);
 }
 

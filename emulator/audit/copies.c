@@ -11,7 +11,7 @@ GPtrArray *copies_find(const ColdcellOptions *options, size_t *findings, GError 
     g_auto(Message) answer = {0};
 
     settings_put(overrides->features, "check", check_names[CHECK_SECRETS]);
-    if (!audit_board_open(&board, &(ColdcellOptions){overrides, .state = options->state}, error)) {
+    if (!audit_board_open(&board, &OPTIONS_WITH(options, overrides), error)) {
         return NULL;
     }
     if (!client_succeeded(client_ask(board.handle, REQUEST_FINDINGS, NULL, &answer), error)) {

@@ -323,8 +323,7 @@ static bool stage_open(Stage *stage, const Draft *draft, GError **error)
 {
     g_autofree char *so_far = draft_to_yaml(draft, NULL);
 
-    stage->options = (ColdcellOptions){overrides_copy(draft->options->overrides),
-                                       .state = draft->options->state};
+    stage->options = OPTIONS_WITH(draft->options, overrides_copy(draft->options->overrides));
     stage->file = temp_file_new(so_far, error);
     stage->options.overrides->target = g_strdup(stage->file);
     return stage->file != NULL;

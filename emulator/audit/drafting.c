@@ -7,6 +7,7 @@
 
 #include "emulator/hw/machine_file.h"
 #include "emulator/hw/no_answer.h"
+#include "emulator/image/firmware.h"
 #include "emulator/util/bundle.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
@@ -127,6 +128,50 @@ char *drafting_enrolment(const Overrides *overrides, const char *enroller, const
     drafting_put_enroller(text, enroller, folder);
     put_firmware(text, "  - flash: ", overrides->firmware, folder);
     return g_string_free(text, FALSE);
+}
+
+bool drafting_is_firmware(const char *name)
+{
+    return g_regex_match_simple("\\.(elf|axf|out|hex|ihex|bin|uf2|srec|s19|dfu|zip)(@\\w+)?$", name,
+                                G_REGEX_CASELESS, 0) ||
+           firmware_machine((const char *[]){name, NULL});
+}
+
+char *drafting_stem(const Overrides *overrides)
+{
+    char *stem = g_path_get_basename(overrides->firmware->pdata[overrides->firmware->len - 1]);
+
+    stem[1 + strcspn(stem + 1, ".@")] = '\0';
+    return stem;
+}
+
+static void add_word(GString *command, const char *word)
+{
+    g_autofree char *quoted = shell_word(word);
+
+    g_string_append_printf(command, " %s", quoted);
+}
+
+char *drafting_command(const Overrides *overrides, const char *enroller, const char *path)
+{
+    g_autoptr(Overrides) board = overrides_new();
+    g_autoptr(GString) command = g_string_new("coldcell draft");
+    g_autofree char *flags = NULL;
+
+    for (guint i = 0; i < overrides->firmware->len; i++) {
+        add_word(command, overrides->firmware->pdata[i]);
+    }
+    if (enroller) {
+        add_word(g_string_append(command, " --enrol"), enroller);
+    }
+    add_word(g_string_append(command, " --out"), path);
+    for (guint i = 0; i < overrides->options->len; i += 2) {
+        settings_put(board->options, overrides->options->pdata[i],
+                     overrides->options->pdata[i + 1]);
+    }
+    flags = overrides_format(board);
+    g_string_append_printf(command, " %s", g_strstrip(flags));
+    return text_shown(g_strchomp(command->str));
 }
 
 void drafting_note_missing_part(GString *comments, const LogRecord *entry)

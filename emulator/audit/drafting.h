@@ -15,6 +15,13 @@ void drafting_put_enroller(GString *text, const char *enroller, const char *fold
 /* Those, and one that flashes the firmware; NULL if `enroller` is. */
 char *drafting_enrolment(const Overrides *overrides, const char *enroller, const char *folder);
 
+/* Whether a file is firmware and not a target, by its name or else by its content. */
+bool drafting_is_firmware(const char *name);
+/* The name of the last image, without its folder and ending. */
+char *drafting_stem(const Overrides *overrides);
+/* The command that writes a target for that firmware to `path`; safe to show. */
+char *drafting_command(const Overrides *overrides, const char *enroller, const char *path);
+
 /* Adds the entry of `parts` that a log record suggests, if it does, as a line of comment. */
 #define PART_COMMENT "#   "
 void drafting_note_missing_part(GString *comments, const LogRecord *entry);

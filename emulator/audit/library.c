@@ -79,6 +79,25 @@ static ColdcellAudit *export_audit(const Audit *audit)
     return &owner->audit;
 }
 
+static Audit *prepare(const ColdcellOptions *options, const char *const *threats,
+                      const Selection *selection, GError **error)
+{
+    g_autoptr(Overrides) overrides = overrides_copy(options->overrides);
+
+    if (overrides->target && !drafting_is_firmware(overrides->target)) {
+        return audit_prepare(options, threats, selection, error);
+    }
+    if (overrides->target) {
+        g_ptr_array_add(overrides->firmware, g_steal_pointer(&overrides->target));
+    }
+    settings_remove(overrides->options, "enrol"); /* it is no option of a board */
+    overrides_pick_seed(overrides);
+    g_free(overrides_guess_machine(overrides));
+    return audit_prepare_for_firmware(&OPTIONS_WITH(options, overrides),
+                                      settings_get(options->overrides->options, "enrol"), threats,
+                                      selection, error);
+}
+
 ColdcellStatus coldcell_audit(const ColdcellOptions *options, const char *const *threats,
                               const ColdcellCampaign *campaign, ColdcellAudit **audit)
 {
@@ -90,10 +109,10 @@ ColdcellStatus coldcell_audit(const ColdcellOptions *options, const char *const 
     Selection selection;
 
     *audit = NULL;
-    if (!options->overrides->target) {
-        error_raise(&error, ERROR_BAD_INPUT, "an audit needs the option \"target\"");
+    if (!options->overrides->target && !options->overrides->firmware->len) {
+        error_raise(&error, ERROR_BAD_INPUT, "an audit needs firmware, or the option \"target\"");
     } else if (testing_read_settings(campaign, &settings, &selection, &error)) {
-        prepared = audit_prepare(options, threats ? threats : bundled, &selection, &error);
+        prepared = prepare(options, threats ? threats : bundled, &selection, &error);
     }
     if (prepared && testing_run(prepared->campaign, &settings, &prepared->listener, &error) &&
         audit_retry(prepared, settings.jobs, &error)) {

@@ -80,7 +80,7 @@ static Audit *prepare(const Audit *audit, const AttackResult *attack, const char
 
     settings_put(overrides->options, "worst", parts);
     narrow_sweep(overrides->parameters, attack);
-    return audit_prepare_again(audit, &(ColdcellOptions){overrides, .state = audit->options->state},
+    return audit_prepare_again(audit, &OPTIONS_WITH(audit->options, overrides),
                                attack->scenario->path, error);
 }
 

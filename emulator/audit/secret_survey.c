@@ -23,8 +23,7 @@ SecretSurvey secret_survey_make(const ColdcellOptions *options)
     g_autofree char *uses_cells = NULL;
     SecretSurvey survey = {0};
 
-    if (!audit_board_open(&board, &(ColdcellOptions){options->overrides, .state = options->state},
-                          NULL) ||
+    if (!audit_board_open(&board, &OPTIONS_WITH(options, options->overrides), NULL) ||
         !audit_board_step(&board, NULL, "survey: found")) {
         return survey;
     }

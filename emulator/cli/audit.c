@@ -1,8 +1,4 @@
 /* coldcell audit */
-#include <string.h>
-
-#include "emulator/audit/draft.h"
-#include "emulator/audit/drafting.h"
 #include "emulator/audit/report.h"
 #include "emulator/audit/retry.h"
 #include "emulator/cli/reports.h"
@@ -52,65 +48,23 @@ static bool run(Audit *audit, const Invocation *call, uint32_t jobs, FILE *csv,
     return has_run;
 }
 
-static bool names_firmware(const Invocation *call)
-{
-    return ((const AuditFlags *)call->flags)->enroller || call->operands[1] ||
-           g_regex_match_simple("\\.(elf|axf|out|hex|ihex|bin|uf2|srec|s19|dfu|zip)(@\\w+)?$",
-                                call->operands[0], G_REGEX_CASELESS, 0) ||
-           firmware_machine((const char *const *)call->operands);
-}
-
-static char *draft_command(const Invocation *call, const char *path)
-{
-    const char *enroller = ((const AuditFlags *)call->flags)->enroller;
-    g_autoptr(Overrides) options = overrides_new();
-    g_autoptr(GString) command = g_string_new("coldcell draft");
-    g_autofree char *flags = NULL;
-    const char *const ends[] = {enroller ? "--enrol" : NULL, enroller, "--out", path};
-
-    for (guint i = 0; i < call->options->overrides->options->len; i += 2) {
-        settings_put(options->options, call->options->overrides->options->pdata[i],
-                     call->options->overrides->options->pdata[i + 1]);
-    }
-    for (guint i = 0, count = g_strv_length(call->operands); i < count + G_N_ELEMENTS(ends); i++) {
-        const char *word = i < count ? call->operands[i] : ends[i - count];
-        g_autofree char *quoted = word ? shell_word(word) : NULL;
-
-        g_string_append_printf(command, "%s%s", word ? " " : "", word ? quoted : "");
-    }
-    flags = overrides_format(options);
-    return text_shown(
-        g_strchomp(g_string_append(g_string_append_c(command, ' '), g_strstrip(flags))->str));
-}
-
-/* `draft` is the file that holds the target, if firmware was named; it must outlive the audit. */
-static Audit *prepare(Invocation *call, TempFile **draft, GError **error)
+static Audit *prepare(Invocation *call, GError **error)
 {
     const AuditFlags *own = call->flags;
-    g_autofree char *stem = NULL;
-    g_autofree char *text = NULL;
-    g_autofree char *path = NULL;
+    const char *const *threats = (const char *const *)own->threats->pdata;
     Audit *audit = NULL;
 
-    if (names_firmware(call)) {
+    if (own->enroller || call->operands[1] || drafting_is_firmware(call->operands[0])) {
         cli_add_firmware(call);
         progress_begin("looking for the firmware's secrets");
-        text = draft_target(call->options, own->enroller, NULL, error);
-        *draft = text ? temp_file_new(text, error) : NULL;
-        if (!*draft) {
-            return NULL;
-        }
+        audit = audit_prepare_for_firmware(call->options, own->enroller, threats,
+                                           &own->campaign.selection, error);
+    } else {
+        coldcell_options_set(call->options, "target", call->operands[0]);
+        progress_begin("preparing the attacks");
+        audit = audit_prepare(call->options, threats, &own->campaign.selection, error);
     }
-    coldcell_options_set(call->options, "target", *draft ? *draft : call->operands[0]);
-    progress_begin("preparing the attacks");
-    audit = audit_prepare(call->options, (const char *const *)own->threats->pdata,
-                          &own->campaign.selection, error);
     progress_end();
-    if (audit && *draft) {
-        stem = cli_firmware_stem(call);
-        path = g_strconcat(stem, "-target.yaml", NULL);
-        audit_note_draft(audit, path, draft_command(call, path));
-    }
     return audit;
 }
 
@@ -123,9 +77,7 @@ static ColdcellStatus run_audit(Invocation *call, GError **error)
                                                 [FILE_SARIF] = audit_write_sarif};
     const AuditFlags *own = call->flags;
     const CampaignFlags *flags = &own->campaign;
-    g_autoptr(TempFile) draft = NULL;
-    g_autoptr(Audit) audit =
-        campaign_flags_check(flags, error) ? prepare(call, &draft, error) : NULL;
+    g_autoptr(Audit) audit = campaign_flags_check(flags, error) ? prepare(call, error) : NULL;
     OutputFile files[FILES] = {0};
     FILE *terminal = NULL;
     bool has_run = false;

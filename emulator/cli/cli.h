@@ -73,6 +73,5 @@ void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* For a command whose operands are firmware. The stem is the last one's name, with no ending. */
 void cli_add_firmware(const Invocation *call);
-char *cli_firmware_stem(const Invocation *call);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "emulator/audit/drafting.h"
 #include "emulator/audit/first_scenario.h"
 #include "emulator/cli/cli.h"
 #include "emulator/report/progress.h"
@@ -42,14 +43,6 @@ void cli_add_firmware(const Invocation *call)
     if (guess) {
         cli_say("%s", guess);
     }
-}
-
-char *cli_firmware_stem(const Invocation *call)
-{
-    char *stem = g_path_get_basename(call->operands[g_strv_length(call->operands) - 1]);
-
-    stem[1 + strcspn(stem + 1, ".@")] = '\0';
-    return stem;
 }
 
 static bool write_text(const char *path, const char *text, GError **error)
@@ -147,9 +140,10 @@ static bool write_both(ColdcellOptions *options, const char *enroller, const cha
 static ColdcellStatus run_init(Invocation *call, GError **error)
 {
     const DraftFlags *flags = call->flags;
-    g_autofree char *stem = cli_firmware_stem(call);
+    g_autofree char *stem = NULL;
 
     cli_add_firmware(call);
+    stem = drafting_stem(call->options->overrides);
     return write_both(call->options, flags->enroller, flags->name ? flags->name : stem, error)
                ? COLDCELL_OK
                : COLDCELL_BAD_INPUT;

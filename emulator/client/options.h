@@ -12,6 +12,10 @@ struct ColdcellOptions {
     GHashTable *parts; /* see custom_parts.h */
 };
 
+/* For a board under other overrides. It borrows those, the state and the program's own parts. */
+#define OPTIONS_WITH(options, other)                                                               \
+    ((ColdcellOptions){other, .state = (options)->state, .parts = (options)->parts})
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ColdcellOptions, coldcell_options_free)
 
 #endif

@@ -39,6 +39,15 @@ void settings_put(Settings *settings, const char *name, const char *value)
     }
 }
 
+void settings_remove(Settings *settings, const char *name)
+{
+    char **value = find_value(settings, name);
+
+    if (value) {
+        g_ptr_array_remove_range(settings, (guint)(value - (char **)settings->pdata) - 1, 2);
+    }
+}
+
 const char *settings_get(const Settings *settings, const char *name)
 {
     char **known = find_value(settings, name);

@@ -10,6 +10,7 @@ typedef GPtrArray Settings;
 
 Settings *settings_new(void);
 void settings_put(Settings *settings, const char *name, const char *value);
+void settings_remove(Settings *settings, const char *name);
 const char *settings_get(const Settings *settings, const char *name);
 
 typedef struct {

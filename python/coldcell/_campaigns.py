@@ -46,12 +46,12 @@ class AuditResult:
 def _settings(caller: Caller, jobs: int, trials: int, trial: int, on_trial: OnTrial | None,
               on_progress: OnProgress | None) -> ColdcellCampaign:
     def listen(name: str, listener: Callable[..., object]) -> None:
-        def hear(_: object, *arguments: object) -> bool:
+        def call_listener(_: object, *arguments: object) -> bool:
             listener(*arguments)
             return caller.should_go_on()
 
         c_type = next(member[1] for member in ColdcellCampaign._fields_ if member[0] == name)
-        setattr(settings, name, caller.callback(c_type, hear))
+        setattr(settings, name, caller.callback(c_type, call_listener))
 
     settings = ColdcellCampaign(ctypes.sizeof(ColdcellCampaign), unsigned(jobs, 12), unsigned(trials, 64),
                                 unsigned(trial, 64))
@@ -81,10 +81,14 @@ def run_campaign(scenario: File, *, firmware: Firmware = (), parameters: Mapping
     return CampaignResult(not status, Tally.of(raw), kept)
 
 
-def audit(target: File, *, threats: Firmware | None = None, firmware: Firmware = (),
+def audit(target: File | None = None, *, threats: Firmware | None = None, firmware: Firmware = (),
           parameters: Mapping[str, object] | None = None, parts: Parts | None = None, jobs: int = 0, trials: int = 0,
           on_trial: OnTrial | None = None, on_progress: OnProgress | None = None, **options: object) -> AuditResult:
-    """Attacks a target, as `coldcell audit` does. `threats` names attacks in place of the bundled ones."""
+    """Attacks a target file or firmware, as `coldcell audit` does. Give several images as `firmware`.
+
+    `threats` names attacks in place of the bundled ones. With no target file, `enrol` may name a program that enrols
+    the chip.
+    """
     caller = Caller()
     raw = ctypes.POINTER(ColdcellAudit)()
     names = None if threats is None else (ctypes.c_char_p * (len(files(threats)) + 1))(*map(to_c, files(threats)))

@@ -92,3 +92,20 @@ def test_an_audit_gives_a_verdict_for_each_threat():
     assert attack.harmed > 0 and "t1-read-key.yaml" in attack.replay
     with pytest.raises(coldcell.BadInput, match="absent.yaml"):
         coldcell.audit("absent.yaml")
+
+
+def test_an_audit_takes_firmware_with_no_target():
+    result = coldcell.audit("bundled:guest/m3-weak.elf", enrol="bundled:guest/m3-weak-enrol.elf",
+                            threats="bundled:scenarios/threats/t1-read-key.yaml", chip=1)
+    attack, = result.threats["T1"].attacks
+    assert attack.verdict is coldcell.Verdict.VULNERABLE and "m3-weak-target.yaml" in attack.replay
+    with pytest.raises(coldcell.BadInput, match="needs firmware"):
+        coldcell.audit()
+
+
+def test_an_audit_runs_with_a_part_in_python(tmp_path):
+    board = tmp_path / "board.yaml"
+    board.write_text("coldcell: 1\nmcu: stm32f103re\nparts: {gauge: {type: custom, bus: i2c1, address: 0x4d}}")
+    result = coldcell.audit(firmware="bundled:guest/m3-seeds.elf", machine=board, parts={"gauge": Counter()},
+                            threats="bundled:scenarios/threats/t1-read-seed.yaml", chip=1)
+    assert result.threats["T1"].verdict is coldcell.Verdict.VULNERABLE
