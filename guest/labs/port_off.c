@@ -2,7 +2,7 @@
 #include "guest/m3/m3.h"
 
 #define AFIO_MAPR REGISTER(0x40010004)
-enum { APB2_AFIO = BIT(0), MAPR_NO_DEBUG_PORT = 4 << 24 };
+enum { MAPR_NO_DEBUG_PORT = 4 << 24 };
 
 void before_startup(void)
 {

@@ -1,7 +1,7 @@
 #include "guest/flash.h"
 #include "guest/m3/m3.h"
 
-enum { FIRST_PAGE = 0x0807f000, PAGE_BYTES = 2048, FLASH_PG = BIT(0), FLASH_PER = BIT(1) };
+enum { FIRST_PAGE = 0x0807f000, PAGE_BYTES = 2048 };
 
 const volatile uint32_t *flash_page(uint32_t page)
 {

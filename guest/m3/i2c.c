@@ -45,26 +45,26 @@ static void wait_for_stop(void)
 
 bool i2c_write(uint8_t address, const uint8_t *bytes, size_t size)
 {
-    bool is_heard = begin((uint32_t)address << 1, 0);
+    bool is_acknowledged = begin((uint32_t)address << 1, 0);
 
-    for (size_t i = 0; is_heard && i < size; i++) {
+    for (size_t i = 0; is_acknowledged && i < size; i++) {
         I2C1_DR = bytes[i];
-        is_heard = wait_for(I2C_BTF);
+        is_acknowledged = wait_for(I2C_BTF);
     }
     I2C1_CR1 = I2C_PE | I2C_STOP;
     wait_for_stop();
-    return is_heard;
+    return is_acknowledged;
 }
 
 /* The stop must be asked for while the last byte comes in, so no interrupt may take as long. */
 bool i2c_read(uint8_t address, uint8_t *bytes, size_t size)
 {
-    const bool is_heard = begin((uint32_t)address << 1 | 1, size > 1 ? I2C_ACK : 0);
+    const bool is_acknowledged = begin((uint32_t)address << 1 | 1, size > 1 ? I2C_ACK : 0);
 
-    if (!is_heard) {
+    if (!is_acknowledged) {
         I2C1_CR1 = I2C_PE | I2C_STOP;
     }
-    for (size_t i = 0; is_heard && i < size; i++) {
+    for (size_t i = 0; is_acknowledged && i < size; i++) {
         if (i + 1 == size) {
             I2C1_CR1 = I2C_PE | I2C_STOP;
         }
@@ -72,5 +72,5 @@ bool i2c_read(uint8_t address, uint8_t *bytes, size_t size)
         bytes[i] = (uint8_t)I2C1_DR;
     }
     wait_for_stop();
-    return is_heard;
+    return is_acknowledged;
 }

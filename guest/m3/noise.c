@@ -3,7 +3,7 @@
 
 enum { SLEEP_PIN = 2, SELECT_PIN = 4, CLOCK_PIN = 5, OUT_PIN = 7, RESET_PIN = 1 };
 enum { READ = 0x80, WRITE = 0xc0, TRX_STATUS = 0x01, TRX_STATE = 0x02, PHY_RSSI = 0x06 };
-enum { FORCE_TRX_OFF = 0x03, RX_ON = 0x06, TRX_OFF = 0x08, STATE_MASK = 0x1f, PATIENCE = 1000 };
+enum { FORCE_TRX_OFF = 0x03, RX_ON = 0x06, TRX_OFF = 0x08, STATE_MASK = 0x1f, MOST_TRIES = 1000 };
 
 static uint8_t exchange(uint8_t command, uint8_t value)
 {
@@ -16,7 +16,7 @@ static uint8_t exchange(uint8_t command, uint8_t value)
 
 static bool enter(uint8_t command, uint8_t state)
 {
-    for (uint32_t tries = 0; tries < PATIENCE; tries++) {
+    for (uint32_t tries = 0; tries < MOST_TRIES; tries++) {
         exchange(WRITE | TRX_STATE, command);
         if ((exchange(READ | TRX_STATUS, 0) & STATE_MASK) == state) {
             return true;

@@ -2,8 +2,6 @@
 #include "guest/supply.h"
 #include "guest/m3/m3.h"
 
-#define EXTI_IMR REGISTER(0x40010400)
-#define EXTI_PR REGISTER(0x40010414)
 #define NVIC_ISER0 REGISTER(0xe000e100)
 
 enum { PWR_PVDE = BIT(4), PWR_AT_2900_MV = 7 << 5, EXTI_PVD = BIT(16), IRQ_PVD = 1 };

@@ -1,8 +1,6 @@
 #include "guest/flash.h"
 #include "guest/nrf52840dk/nrf52840dk.h"
 
-#define NVMC_ERASEPAGE REGISTER(0x4001e508)
-
 enum { FIRST_PAGE = 0xfc000, PAGE_BYTES = 4096 };
 
 const volatile uint32_t *flash_page(uint32_t page)

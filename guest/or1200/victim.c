@@ -77,7 +77,7 @@ static void open_door(void)
     }
 }
 
-static void obey(const char *line)
+static void run_command(const char *line)
 {
     static bool has_secret;
 
@@ -127,6 +127,6 @@ int main(void)
         for (; length < sizeof line; length++) {
             line[length] = 0;
         }
-        obey(line);
+        run_command(line);
     }
 }

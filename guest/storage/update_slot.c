@@ -2,8 +2,6 @@
 
 #define VECTOR_TABLE_OFFSET REGISTER(0xe000ed08)
 
-enum { FLASH_PG = BIT(0), FLASH_PER = BIT(1) };
-
 static void wait_for_flash(void)
 {
     while (FLASH_SR & FLASH_BUSY) {

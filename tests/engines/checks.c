@@ -43,10 +43,10 @@ TEST(a_global_is_named_with_its_line_and_its_callers)
         const char *text = only_finding(builds[i], "ggg");
 
         assert_contains(text, "uninitialised: boot_count (0x200");
-        assert_contains(text,
-                        text_of("; 1 read\n    at count_boots (%s)\n    called from obey (%s)\n"
-                                "    called from main (",
-                                line("global"), line("caller of count_boots")));
+        assert_contains(
+            text, text_of("; 1 read\n    at count_boots (%s)\n    called from run_command (%s)\n"
+                          "    called from main (",
+                          line("global"), line("caller of count_boots")));
     }
 }
 
@@ -105,8 +105,9 @@ TEST(a_handlers_read_shows_what_it_interrupted)
 {
     const char *text = only_finding("m3", "h");
 
-    assert_contains(text, text_of("at pendsv_handler (%s)\n    in exception 14, which came in obey",
-                                  line("in the handler")));
+    assert_contains(
+        text, text_of("at pendsv_handler (%s)\n    in exception 14, which came in run_command",
+                      line("in the handler")));
 }
 
 TEST(padding_bit_fields_and_declared_regions_are_no_finding)

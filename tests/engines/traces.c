@@ -168,6 +168,6 @@ TEST(exceptions_and_registers_show_in_a_trace)
                    "steps: [expect: ready, send: h, expect: done]\n");
     output_of("coldcell test s.yaml --trace t");
     assert_contains(read_file("t", NULL), "exception 14: pendsv_handler");
-    assert_contains(read_file("t", NULL), "resume obey");
+    assert_contains(read_file("t", NULL), "resume run_command");
     assert_contains(read_file("t", NULL), "= 00000072  USART1.DR");
 }

@@ -2,7 +2,7 @@
 #include "tests/support/program.h"
 
 #define ASKS "steps: [send: a, expect: denied]\n"
-#define ALLOWS "inject: {kind: set, memory: is_allowed, bits: 0, at: [obey]}"
+#define ALLOWS "inject: {kind: set, memory: is_allowed, bits: 0, at: [run_command]}"
 
 static void check_campaign(const char *rest, int status, const char *message)
 {
@@ -52,7 +52,8 @@ TEST(the_name_of_a_function_covers_its_inlined_copies)
 {
     static const char *const windows[] = {"at: [permits]", "in: permits", "during: permits"};
 
-    check_campaign(ASKS "faults: {goal: {at: unlock}, " ALLOWS "}", 1, "the CPU reached obey+");
+    check_campaign(ASKS "faults: {goal: {at: unlock}, " ALLOWS "}", 1,
+                   "the CPU reached run_command+");
     for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
         check_campaign(text_of(ASKS "faults: {goal: OPEN, inject: {kind: set, memory: is_allowed, "
                                     "bits: 0, %s}}",
@@ -79,9 +80,10 @@ TEST(a_goal_that_cannot_be_met_is_refused)
 
 TEST(a_fault_that_never_strikes_is_no_pass)
 {
-    check_campaign(ASKS "faults: {goal: OPEN, inject: {kind: refuse, part: nor, at: [obey]}}", 2,
-                   "never strikes");
-    check_campaign(ASKS "faults: {goal: other, inject: {kind: skip, at: [obey], "
+    check_campaign(ASKS
+                   "faults: {goal: OPEN, inject: {kind: refuse, part: nor, at: [run_command]}}",
+                   2, "never strikes");
+    check_campaign(ASKS "faults: {goal: other, inject: {kind: skip, at: [run_command], "
                         "then: {kind: skip, after: 100000000}}}",
                    1, "no trial reached all of its faults");
 }

@@ -87,7 +87,7 @@ static void print_stored(void)
     console_print("\n");
 }
 
-static void obey(char command)
+static void run_command(char command)
 {
     const uint8_t bytes[4] = {(uint8_t)command, (uint8_t)command, (uint8_t)command,
                               (uint8_t)command};
@@ -110,7 +110,7 @@ int main(void)
     console_start();
     print_stored();
     for (;;) {
-        obey(console_get());
+        run_command(console_get());
         finished();
         console_print_word(total);
         console_print(";\n");

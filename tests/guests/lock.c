@@ -35,7 +35,7 @@ __attribute__((always_inline, used)) static inline void unlock(void)
     console_print("OPEN\n");
 }
 
-__attribute__((noinline)) static void obey(char command)
+__attribute__((noinline)) static void run_command(char command)
 {
     const bool opens = permits();
 
@@ -63,6 +63,6 @@ int main(void)
         __builtin_trap();
     }
     for (;;) {
-        obey(console_get());
+        run_command(console_get());
     }
 }

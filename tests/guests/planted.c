@@ -210,7 +210,7 @@ APART void *sbrk(int increment)
     return (char *)__builtin_frame_address(0) - 256 - increment;
 }
 
-static APART void obey(char letter)
+static APART void run_command(char letter)
 {
     if (letter == 'g') {
         count_boots(); /* caller of count_boots */
@@ -258,6 +258,6 @@ int main(void)
     console_start();
     console_print("ready\n");
     for (;;) {
-        obey(console_get());
+        run_command(console_get());
     }
 }

@@ -62,7 +62,7 @@ CALLED static void echo(char character)
     console_put(character);
 }
 
-static void obey(char letter)
+static void run_command(char letter)
 {
     switch (letter) {
     case 'F':
@@ -112,6 +112,6 @@ int main(void)
     console_start();
     console_print("ready\r\n");
     for (;;) {
-        obey(console_get());
+        run_command(console_get());
     }
 }

@@ -2,10 +2,8 @@
 #include "tests/guests/probe.h"
 
 #define NVIC_PRIORITY(irq) (*(volatile uint8_t *)(0xe000e400 + (irq)))
-#define EXTI_IMR REGISTER(0x40010400)
 #define EXTI_EMR REGISTER(0x40010404)
 #define EXTI_RTSR REGISTER(0x40010408)
-#define EXTI_PR REGISTER(0x40010414)
 
 enum { SCR_SLEEPONEXIT = BIT(1) };
 enum { SPARE_IRQ = 28, ALARM_IRQ = 41, ALARM_LINE = BIT(17) };

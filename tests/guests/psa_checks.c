@@ -116,7 +116,7 @@ static void obey_at(char letter, psa_key_location_t location, psa_key_id_t id)
     }
 }
 
-static void obey(char letter)
+static void run_command(char letter)
 {
     psa_key_attributes_t attributes = attributes_for(0, PAIR, SIGNS_AND_VERIFIES, ECDSA);
     const Bytes secret = unhex("5ec2e75ec2e75ec2e75ec2e75ec2e700");
@@ -162,7 +162,7 @@ int main(void)
         const char letter = console_get();
 
         checks = 0;
-        obey(letter);
+        run_command(letter);
         if (checks) {
             console_print("checks;");
             console_print_word(checks);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Only a test that is failing ever waits this long. */
-enum { PATIENCE_MS = 60000, TICK_MS = 10 };
+enum { TIMEOUT_MS = 60000, TICK_MS = 10 };
 
 static GPid running;
 
@@ -35,7 +35,7 @@ void start_command(const char *arguments)
 
 const char *wait_for_word(const char *marker)
 {
-    for (int waited = 0; waited < PATIENCE_MS; waited += TICK_MS) {
+    for (int waited = 0; waited < TIMEOUT_MS; waited += TICK_MS) {
         const char *found = strstr(read_file("err", NULL), marker);
 
         if (found && strchr(found, '\n')) {
@@ -75,7 +75,7 @@ int run_status(void)
     int status = 0;
 
     for (int waited = 0; waitpid(running, &status, WNOHANG) == 0; waited += TICK_MS) {
-        assert_true(waited < PATIENCE_MS);
+        assert_true(waited < TIMEOUT_MS);
         poll(NULL, 0, TICK_MS);
     }
     running = 0;
@@ -109,7 +109,7 @@ const char *receive_until(int descriptor, const char *pattern)
     char byte = 0;
 
     while (!g_regex_match(regex, text->str, 0, NULL)) {
-        if (poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, PATIENCE_MS) != 1 ||
+        if (poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, TIMEOUT_MS) != 1 ||
             read(descriptor, &byte, 1) != 1) {
             fail_msg("no '%s' in '%s'", pattern, text->str);
         }

@@ -60,7 +60,7 @@ CALLED void spin_on_microphone(void)
     run_task(&PDM_START, &PDM_STARTED);
 }
 
-static void obey(char letter)
+static void run_command(char letter)
 {
     switch (letter) {
     case 'A':
@@ -95,6 +95,6 @@ int main(void)
     console_start();
     console_print("ready\r\n");
     for (;;) {
-        obey(console_get());
+        run_command(console_get());
     }
 }
