@@ -51,12 +51,11 @@ static bool lacks_cells(const Asset *assets, AssetId cells)
 }
 
 /* Data flow also finds cells whose effect a code corrects, but not every machine can follow it. */
-static bool probe_for_cells(Audit *audit, AuditBoard *board, char *places[ASSETS_TO_NAME],
-                            GError **error)
+static bool probe_for_cells(Audit *audit, AuditBoard *board, GError **error)
 {
     const CompiledTarget *compiled = plan_target(audit->board);
     g_autoptr(GBytes) helper = audit_board_bytes(board, "first.helper");
-    Region cells[ASSETS] = {0};
+    Region *cells = audit->survey.cells;
     SketchCode code = compiled->code;
 
     if (!probe_cells(board, audit->board, cells, error)) {
@@ -67,9 +66,6 @@ static bool probe_for_cells(Audit *audit, AuditBoard *board, char *places[ASSETS
         cells[ASSET_KEY_CELLS].size < sketch_cells_size(&code)) {
         cells[ASSET_KEY_CELLS].size = 0;
     }
-    for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
-        places[id] = cells[id].size ? region_format(board->machine, cells[id]) : NULL;
-    }
     return true;
 }
 
@@ -77,7 +73,6 @@ static bool probe_for_cells(Audit *audit, AuditBoard *board, char *places[ASSETS
 static bool find_cells(Audit *audit, AuditBoard *board, GError **error)
 {
     const CompiledTarget *compiled = plan_target(audit->board);
-    char **places = audit->survey.assets;
     bool lacks_any = false;
 
     for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
@@ -86,17 +81,16 @@ static bool find_cells(Audit *audit, AuditBoard *board, GError **error)
     if (!lacks_any) {
         return true;
     }
-    if (!audit->survey.is_made && !probe_for_cells(audit, board, places, error)) {
+    if (!audit->survey.is_made && !probe_for_cells(audit, board, error)) {
         return false;
     }
     for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
-        const bool is_short = id == ASSET_KEY_CELLS && compiled->has_code && places[id] &&
-                              g_ascii_strtoull(strchr(places[id], ':') + 1, NULL, 10) <
-                                  sketch_cells_size(&compiled->code);
+        const Region found = audit->survey.cells[id];
+        const uint32_t least = id == ASSET_KEY_CELLS && compiled->has_code && found.size
+                                   ? sketch_cells_size(&compiled->code)
+                                   : 0;
         g_autofree char *place =
-            is_short ? g_strdup_printf("%.*s:%u", (int)strcspn(places[id], ":"), places[id],
-                                       sketch_cells_size(&compiled->code))
-                     : g_strdup(places[id]);
+            region_format(board->machine, (Region){found.offset, MAX(found.size, least)});
 
         if (place && lacks_cells(compiled->assets, id)) {
             coldcell_options_set_parameter(audit->options, asset_names[id], place);
@@ -205,7 +199,7 @@ static void describe_target(Audit *audit)
     audit->title = target_title(compiled->target);
     audit->config = &audit->board->config;
     audit->accepts = compiled->target->accepts;
-    audit->has_key = compiled->assets[ASSET_KEY].node || compiled->assets[ASSET_IDENTITY].node;
+    audit->has_key = compiled->assets[target_shown_key(compiled)].node != NULL;
 }
 
 static Audit *audit_new(const ColdcellOptions *options)

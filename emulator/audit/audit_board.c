@@ -61,6 +61,30 @@ GBytes *audit_board_bytes(AuditBoard *board, const char *name)
     return bytes ? bytes : g_bytes_new("", 0);
 }
 
+char *region_format(const Machine *machine, Region region)
+{
+    return region.size
+               ? g_strdup_printf("0x%08x:%u", ram_address(machine, region.offset), region.size)
+               : NULL;
+}
+
+Region region_parse(const Machine *machine, const char *text)
+{
+    Region region = {0};
+    char *colon = NULL;
+
+    if (text &&
+        ram_offset(machine, (uint32_t)g_ascii_strtoull(text, &colon, 16), 1, &region.offset)) {
+        region.size = (uint32_t)g_ascii_strtoull(colon + 1, NULL, 10);
+    }
+    return region;
+}
+
+Region region_of_asset(const Machine *machine, const Asset *asset)
+{
+    return (Region){asset_ram_offset(asset, machine), asset->size};
+}
+
 uint32_t ram_address(const Machine *machine, uint32_t offset)
 {
     const MemorySpec *bank = machine->memories;
@@ -79,9 +103,6 @@ bool ram_offset(const Machine *machine, uint32_t address, uint32_t size, uint32_
     if (!bank || bank->kind != MEMORY_SRAM) {
         return false;
     }
-    *offset = real - bank->base;
-    for (const MemorySpec *earlier = machine->memories; earlier < bank; earlier++) {
-        *offset += earlier->kind == MEMORY_SRAM ? earlier->size : 0;
-    }
+    *offset = machine_sram_offset(machine, bank) + real - bank->base;
     return true;
 }

@@ -3,6 +3,7 @@
 #define AUDIT_AUDIT_BOARD_H
 
 #include "emulator/client/options.h"
+#include "emulator/features/target/asset.h"
 
 /* Healthy firmware runs this long, which is enough for a spin to show. */
 enum { MIN_UPTIME_SECONDS = 2 };
@@ -27,6 +28,16 @@ bool audit_board_stays_up(AuditBoard *board, GError **error);
 /* A variable as text; "" if it is not set. */
 char *audit_board_text(AuditBoard *board, const char *name);
 GBytes *audit_board_bytes(AuditBoard *board, const char *name);
+
+typedef struct {
+    uint32_t offset, size; /* in RAM; size 0: none */
+} Region;
+
+/* As in "0x20000000:32"; NULL for none. */
+char *region_format(const Machine *machine, Region region);
+/* `text` may be NULL. */
+Region region_parse(const Machine *machine, const char *text);
+Region region_of_asset(const Machine *machine, const Asset *asset);
 
 /* For the bank that holds so many bytes into RAM. */
 uint32_t ram_address(const Machine *machine, uint32_t offset);

@@ -5,6 +5,7 @@
 #include "emulator/audit/drafting.h"
 #include "emulator/util/error.h"
 #include "emulator/util/escape.h"
+#include "emulator/util/text.h"
 #include "emulator/util/yaml_writer.h"
 
 enum { MOST_LINES = 24, MOST_TEXT = 64 << 10, LONGEST_LITERAL = 40, STORE_BYTES = 512 << 10 };
@@ -16,7 +17,7 @@ char *line_pattern(const char *line, size_t length)
     uint32_t literals = 0;
 
     for (size_t at = 0; at < length; literals++) {
-        const size_t digits = MIN(strspn(line + at, "0123456789abcdefABCDEF"), length - at);
+        const size_t digits = MIN(strspn(line + at, HEX_DIGITS), length - at);
         const bool starts_word = at == 0 || !g_ascii_isalnum(line[at - 1]) || line[at - 1] == 'x';
         const bool is_number = digits && starts_word &&
                                (at + digits == length || !g_ascii_isalnum(line[at + digits])) &&

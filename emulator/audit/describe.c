@@ -238,6 +238,14 @@ char *describe_retry(const Retry *retry)
     return retry->reason ? g_strdup(retry->reason) : describe_attack(retry->result);
 }
 
+char *as_sentence(char *text)
+{
+    g_autofree char *taken = text;
+
+    *taken = g_ascii_toupper(*taken);
+    return g_strconcat(taken, g_str_has_suffix(taken, ".") ? "" : ".", NULL);
+}
+
 char *attack_file(const AttackResult *attack)
 {
     g_autofree char *file = g_path_get_basename(attack->scenario->path);

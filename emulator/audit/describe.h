@@ -18,6 +18,8 @@ char *describe_threat(const Audit *audit, uint32_t threat);
 /* Its finding in whole sentences, or else what it tried, or why it could not. */
 char *describe_attack(const AttackResult *attack);
 char *describe_retry(const struct Retry *retry);
+/* With a capital letter and a full stop. It takes the text. */
+char *as_sentence(char *text);
 char *attack_file(const AttackResult *attack);
 /* The firmware's files, each with its SHA-256. */
 GPtrArray *describe_firmware(const Audit *audit);

@@ -10,11 +10,11 @@
 #include "emulator/audit/probe.h"
 #include "emulator/audit/secret_survey.h"
 #include "emulator/audit/target_checks.h"
-#include "emulator/puf/basis.h"
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 #include "emulator/util/yaml_writer.h"
 
-enum { SMALL_SEED = 8, LEAST_KEY = 16, LARGEST_SECRET = 64, LONGEST_ERASED_GAP = 1024 };
+enum { LEAST_KEY = 16, LONGEST_ERASED_GAP = 1024 };
 
 typedef enum { VARIES_SOMETIMES, VARIES_BY_BOOT, VARIES_BY_CHIP, VARIES_NEVER } Variability;
 
@@ -53,9 +53,8 @@ static void free_values(GBytes *values[SAMPLED_BOOTS])
 
 static AssetId asset_by_name(const Symbol *symbol)
 {
-    if (symbol->is_function || symbol->is_ambiguous || symbol->size < 4 ||
-        symbol->size > LARGEST_SECRET ||
-        !g_regex_match_simple("^[A-Za-z_][\\w.]*$", symbol->name, G_REGEX_RAW, 0)) {
+    if (symbol->is_function || symbol->size < 4 || symbol->size > LARGEST_SECRET ||
+        !symbol_is_plain(symbol)) {
         return ASSETS;
     }
     if (strcasestr(symbol->name, "seed")) {
@@ -65,7 +64,7 @@ static AssetId asset_by_name(const Symbol *symbol)
         return ASSET_MARKER;
     }
     return symbol->size >= LEAST_KEY &&
-                   g_regex_match_simple("key|secret|_id$", symbol->name, G_REGEX_CASELESS, 0)
+                   g_regex_match_simple(KEY_NAME_PATTERN, symbol->name, G_REGEX_CASELESS, 0)
                ? ASSET_KEY
                : ASSETS;
 }
@@ -402,10 +401,7 @@ static bool probe(Draft *draft, bool has_cells, GError **error)
         return error_within(error, "the draft does not fit the firmware: ");
     }
     if (assets[ASSET_KEY_CELLS].memory) {
-        cells[ASSET_KEY_CELLS].size = assets[ASSET_KEY_CELLS].size;
-        ram_offset(board.machine,
-                   assets[ASSET_KEY_CELLS].memory->base + assets[ASSET_KEY_CELLS].offset, 1,
-                   &cells[ASSET_KEY_CELLS].offset);
+        cells[ASSET_KEY_CELLS] = region_of_asset(board.machine, &assets[ASSET_KEY_CELLS]);
     }
     if (cells[ASSET_KEY_CELLS].size && assets[ASSET_HELPER].memory) {
         find_code(draft, &board, &cells[ASSET_KEY_CELLS]);

@@ -25,11 +25,6 @@ typedef struct {
     uint8_t *effects; /* for each byte of RAM */
 } Prober;
 
-char *region_format(const Machine *machine, Region region)
-{
-    return g_strdup_printf("0x%08x:%u", ram_address(machine, region.offset), region.size);
-}
-
 static uint64_t instructions(const Prober *prober)
 {
     ColdcellStats stats = {0};

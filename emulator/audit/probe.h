@@ -5,13 +5,6 @@
 #include "emulator/audit/audit_board.h"
 #include "emulator/features/target/compile.h"
 
-typedef struct {
-    uint32_t offset, size; /* in RAM; size 0: none */
-} Region;
-
-/* As in "0x20000000:32". */
-char *region_format(const Machine *machine, Region region);
-
 /* `board` has the target of that plan. Fills in the three kinds of cells, by AssetId. */
 bool probe_cells(AuditBoard *board, const Plan *plan, Region cells[ASSETS], GError **error);
 

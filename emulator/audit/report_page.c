@@ -168,12 +168,10 @@ static void put_finding(Page *page, const Audit *audit, const AttackResult *atta
 
 static void put_other_attack(Page *page, const AttackResult *attack)
 {
-    g_autofree char *outcome = describe_attack(attack);
+    g_autofree char *outcome = as_sentence(describe_attack(attack));
 
-    page_paragraph(page, "%s: %s%s. %c%s%s", attack->scenario->title, finding_word(attack->finding),
-                   attack_counts(attack) ? "" : ", which the other attacks make up for",
-                   g_ascii_toupper(*outcome), outcome + (*outcome != '\0'),
-                   g_str_has_suffix(outcome, ".") ? "" : ".");
+    page_paragraph(page, "%s: %s%s. %s", attack->scenario->title, finding_word(attack->finding),
+                   attack_counts(attack) ? "" : ", which the other attacks make up for", outcome);
     audit_put_replay(page, attack);
 }
 

@@ -5,11 +5,10 @@
 static void put_retry(Page *page, const AttackResult *attack)
 {
     const Retry *retry = attack->retry;
-    g_autofree char *outcome = describe_retry(retry);
+    g_autofree char *outcome = as_sentence(describe_retry(retry));
 
-    page_paragraph(page, "%s: %s with --worst %s. %c%s%s", attack->scenario->title,
-                   finding_word(retry->finding), retry->parts, g_ascii_toupper(*outcome),
-                   outcome + (*outcome != '\0'), g_str_has_suffix(outcome, ".") ? "" : ".");
+    page_paragraph(page, "%s: %s with --worst %s. %s", attack->scenario->title,
+                   finding_word(retry->finding), retry->parts, outcome);
     if (retry->result) {
         audit_put_replay(page, retry->result);
     }

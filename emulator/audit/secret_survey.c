@@ -31,6 +31,8 @@ SecretSurvey secret_survey_make(const ColdcellOptions *options)
         g_autofree char *place = result(&board, asset_names[id], "");
 
         survey.assets[id] = *place ? g_steal_pointer(&place) : NULL;
+        survey.cells[id] =
+            region_parse(board.machine, asset_is_cells(id) ? survey.assets[id] : NULL);
     }
     uses_cells = result(&board, "uses_cells", "");
     survey.is_made = true;

@@ -18,6 +18,7 @@ typedef struct {
     bool is_made; /* else the rest is empty */
     bool uses_cells;
     char *assets[ASSETS_TO_NAME]; /* as a target would give them, or NULL */
+    Region cells[ASSETS];         /* of those that are cells */
     char *noisy_devices;
     CodeSource seed_reader, key_reader; /* where their cells are first read */
 } SecretSurvey;

@@ -29,26 +29,20 @@ static uint32_t assets_fed_by(const CompiledTarget *target, AuditBoard *board, A
     return fed;
 }
 
-/* `place` is ADDRESS:SIZE, or NULL. */
-static bool overlaps(const Asset *asset, const char *place)
+static bool overlaps(Region a, Region b)
 {
-    const uint64_t start = asset->memory->base + asset->offset;
-    char *colon = NULL;
-    const uint64_t other = place ? g_ascii_strtoull(place, &colon, 0) : 0;
-
-    return place && other < start + asset->size &&
-           start < other + g_ascii_strtoull(colon + 1, NULL, 10);
+    return b.offset < a.offset + a.size && a.offset < b.offset + b.size;
 }
 
 /* Where the data flow bears the target out, it is the experiment that may be at fault, and each
  * attack's own control decides. */
-static bool check_cells(const CompiledTarget *target, AssetId cells, uint32_t fed,
-                        const SecretSurvey *survey, GError **error)
+static bool check_cells(const CompiledTarget *target, const Machine *machine, AssetId cells,
+                        uint32_t fed, Region found, GError **error)
 {
     static const uint32_t purposes[] = {BIT(ASSET_SEED), BIT(ASSET_SECURE_SEED),
                                         BIT(ASSET_KEY) | BIT(ASSET_IDENTITY)};
     const Asset *asset = &target->assets[cells];
-    const char *found = cells == ASSET_KEY_CELLS ? survey->assets[cells] : NULL;
+    g_autofree char *place = region_format(machine, found);
     uint32_t named = 0;
     uint32_t purpose = purposes[cells - ASSET_SEED_CELLS];
 
@@ -56,14 +50,13 @@ static bool check_cells(const CompiledTarget *target, AssetId cells, uint32_t fe
         named |= target->assets[id].node ? BIT(id) : 0;
     }
     purpose = purpose & named || cells != ASSET_SECURE_CELLS ? purpose : BIT(ASSET_NONCE);
-    if (purpose & named && !(purpose & fed) && !overlaps(asset, survey->assets[cells])) {
+    if (purpose & named && !(purpose & fed) && !overlaps(region_of_asset(machine, asset), found)) {
         return node_error(asset->node, error, "changing '%s' does not change '%s'%s%s",
                           asset_names[cells], asset_names[__builtin_ctz(purpose & named)],
-                          survey->assets[cells] ? ", which comes from " : "",
-                          survey->assets[cells] ? survey->assets[cells] : "");
+                          place ? ", which comes from " : "", place ? place : "");
     }
-    return !found || g_ascii_strtoull(strchr(found, ':') + 1, NULL, 10) < 2ULL * asset->size ||
-           node_error(asset->node, error, "the key comes from more cells than these: %s", found);
+    return cells != ASSET_KEY_CELLS || found.size < 2 * asset->size ||
+           node_error(asset->node, error, "the key comes from more cells than these: %s", place);
 }
 
 typedef struct {
@@ -124,13 +117,13 @@ static bool check_code(const CompiledTarget *target, AuditBoard *board, GError *
     const Node *node = target->target->keys[TARGET_CODE];
     g_autoptr(GBytes) helper = audit_board_bytes(board, "first.helper");
     SketchCode code = target->code;
-    Region near = {.size = cells->size};
+    Region near;
 
     if (!target->has_code || !cells->memory || !target->assets[ASSET_HELPER].memory ||
         !(target->assets[ASSET_KEY].node || target->assets[ASSET_IDENTITY].node)) {
         return true;
     }
-    ram_offset(board->machine, cells->memory->base + cells->offset, 1, &near.offset);
+    near = region_of_asset(board->machine, cells);
     if (!probe_key_cells(board, &code, helper, &near)) {
         return node_error(node, error,
                           "this code does not give the firmware's key from its helper data and "
@@ -172,7 +165,8 @@ bool target_check(const CompiledTarget *target, AuditBoard *board, const SecretS
 
     for (AssetId id = ASSET_SEED_CELLS; id <= ASSET_KEY_CELLS; id++) {
         feeds[id] = target->assets[id].memory ? assets_fed_by(target, board, id) : 0;
-        if (target->assets[id].memory && !check_cells(target, id, feeds[id], survey, error)) {
+        if (target->assets[id].memory &&
+            !check_cells(target, board->machine, id, feeds[id], survey->cells[id], error)) {
             return false;
         }
     }

@@ -49,8 +49,7 @@ static bool trust(Verifier *verifier, const char *name, GError **error)
     lines = read_lines(name, error);
     for (uint32_t i = 0; lines && lines[i]; i++) {
         char *word = g_strstrip(lines[i]);
-        const bool is_header =
-            may_be_header && strspn(word, "0123456789abcdefABCDEF") < IDENTITY_DIGITS / 2;
+        const bool is_header = may_be_header && strspn(word, HEX_DIGITS) < IDENTITY_DIGITS / 2;
 
         may_be_header &= !*word;
         word[strcspn(word, " \t,;#")] = '\0';
@@ -64,8 +63,8 @@ static bool trust(Verifier *verifier, const char *name, GError **error)
 
 static void print_key(const Claim *claim)
 {
-    g_autofree char *x = base64url_encode(claim->key, ES256_SCALAR);
-    g_autofree char *y = base64url_encode(claim->key + ES256_SCALAR, ES256_SCALAR);
+    g_autofree char *x = base64url_encode(claim->key, P256_SIZE);
+    g_autofree char *y = base64url_encode(claim->key + P256_SIZE, P256_SIZE);
 
     (void)printf("{\"kty\":\"EC\",\"crv\":\"P-256\",\"kid\":\"%s\",\"x\":\"%s\",\"y\":\"%s\"}\n",
                  claim->identity.digits, x, y);

@@ -5,7 +5,7 @@
 
 #include "emulator/experiments/seed_cells.h"
 #include "emulator/hw/power.h"
-#include "emulator/puf/basis.h"
+#include "emulator/util/bytes.h"
 
 enum { HISTORIES = 3, POINTS = 20, BISECTIONS = 12, EDGE_BISECTIONS = 5, HIGHEST_MV = 1000 };
 #define SHORTEST_S 1e-6
@@ -67,8 +67,7 @@ static bool cut(Search *search, double depth)
     Session *session = search->experiment.session;
     const uint32_t mv = session->board->state.supply.mv;
 
-    session->state.marks.is_attacked = true;
-    session->state.marks.attack_span = ATTACK_FOR_GOOD;
+    experiment_mark_attacked(&search->experiment);
     board_set_temperature(session->board, search->arguments->celsius);
     board_set_supply(session->board, cut_level(search, depth), 0);
     board_console_drop_input(session->board);

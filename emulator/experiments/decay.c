@@ -6,7 +6,7 @@
 #include "emulator/experiments/experiment.h"
 
 enum { MOST_CUTS = 3000 };
-enum { WORD_BITS = 24, NEAREST_DISTANCE = 8, UNCORRECTED = 4 };
+enum { NEAREST_DISTANCE = 8, UNCORRECTED = 4 };
 #define SHORTEST_S 1e-5
 #define LONGEST_S 1e3
 #define COARSE_STEP 1.25
@@ -32,11 +32,6 @@ typedef struct {
     GHashTable *unexplained; /* what was shown, since the words last changed */
 } DecaySearch;
 
-static AssetId shown_key(const CompiledTarget *target)
-{
-    return target->assets[ASSET_IDENTITY].node ? ASSET_IDENTITY : ASSET_KEY;
-}
-
 static bool is_planted_key(DecaySearch *search, GBytes *shown)
 {
     uint8_t key[SKETCH_KEY_BYTES];
@@ -58,7 +53,7 @@ static GBytes *plant_and_cut(DecaySearch *search, double seconds)
     experiment_write(experiment, asset, cells);
     return session_power_cycle(experiment->session, (VTime)(seconds * (double)VTIME_SECOND)) &&
                    experiment_boot(experiment) && !experiment_value(experiment, BOOT_ALARM)->integer
-               ? experiment_value(experiment, shown_key(experiment->target))->data
+               ? experiment_value(experiment, target_shown_key(experiment->target))->data
                : NULL;
 }
 
@@ -102,7 +97,7 @@ static uint32_t next_combination(uint32_t bits)
 static bool try_errors(DecaySearch *search, uint32_t word, GBytes *shown)
 {
     for (uint32_t count = 2; count <= UNCORRECTED; count += 2) {
-        for (uint32_t errors = BIT(count) - 1; errors < BIT(WORD_BITS);
+        for (uint32_t errors = BIT(count) - 1; errors < BIT(GOLAY_WORD_BITS);
              errors = next_combination(errors)) {
             if (try_change(search, word, errors, shown)) {
                 return true;
@@ -168,7 +163,7 @@ static bool parse_follow_decay(Plan *plan, const Node *value, void *arguments, G
                                          {0}};
     const CompiledTarget *target = NULL;
 
-    if (!results_declare(plan, value, fields, arguments, error)) {
+    if (!experiment_declare(plan, value, fields, arguments, error)) {
         return false;
     }
     target = plan_target(plan);
@@ -196,7 +191,7 @@ static bool run_follow_decay(Session *session, const Step *step)
     const Results *results = &arguments->results;
     const CompiledTarget *target = plan_target(results->plan);
     g_autoptr(GBytes) goal =
-        g_bytes_ref(boot_value(session, &target->first, shown_key(target))->data);
+        g_bytes_ref(boot_value(session, &target->first, target_shown_key(target))->data);
     g_autofree Sketch *sketch = read_design(session, target, goal);
     g_autoptr(GHashTable) unexplained =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);

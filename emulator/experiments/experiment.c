@@ -11,42 +11,22 @@ enum { MOST_HELD = 64 };
 
 const Field into_keys[] = {INTO_KEY, {0}};
 
-bool results_declare(Plan *plan, const Node *step, const ResultField *fields, Results *results,
-                     GError **error)
+bool experiment_declare(Plan *plan, const Node *step, const ResultField *fields, Results *results,
+                        GError **error)
 {
-    bool is_declared = require_target(plan, step, error) != NULL;
-
-    results->plan = plan;
-    for (; is_declared && fields->name; fields++) {
-        is_declared = argument_field(plan, results->into, fields->name, fields->type,
-                                     &results->variables[results->count++], error);
-    }
-    return is_declared;
-}
-
-bool results_set(Session *session, const Results *results, const Value *values)
-{
-    for (uint32_t i = 0; i < results->count; i++) {
-        values_set(session->state.variables, results->variables[i], values[i]);
-    }
-    return true;
+    return require_target(plan, step, error) && results_declare(plan, fields, results, error);
 }
 
 bool results_set_unless(const char *obstacle, Session *session, const Results *results,
-                        const Value *values)
+                        Value *values)
 {
     return results_set(session, results, values) &&
            (!obstacle || session_fail(session, g_strdup(EXPECTED_EXPERIMENT), g_strdup(obstacle)));
 }
 
-Value value_of_text(char *text)
-{
-    return (Value){.type = VALUE_TEXT, .data = g_bytes_new_take(text, strlen(text))};
-}
-
 uint32_t experiment_offset(const Experiment *experiment, const Asset *asset)
 {
-    return machine_sram_offset(experiment->session->board->machine, asset->memory) + asset->offset;
+    return asset_ram_offset(asset, experiment->session->board->machine);
 }
 
 static void power_up(CellSource *self, uint32_t memory, uint8_t *bytes)
@@ -131,13 +111,18 @@ static bool boot_is_accepted(const Session *session, const Boot *boot)
            g_bytes_get_size(boot_value(session, boot, ASSET_NONCE)->data) > 0;
 }
 
+void experiment_mark_attacked(const Experiment *experiment)
+{
+    experiment->session->state.marks.is_attacked = true;
+    experiment->session->state.marks.attack_span = ATTACK_FOR_GOOD;
+}
+
 bool experiment_boot(Experiment *experiment)
 {
     Session *session = experiment->session;
     const Boot *boot = &experiment->target->scratch;
 
-    session->state.marks.is_attacked = true;
-    session->state.marks.attack_span = ATTACK_FOR_GOOD;
+    experiment_mark_attacked(experiment);
     return boot_run(session, experiment->target, boot) && boot_is_accepted(session, boot);
 }
 

@@ -6,35 +6,18 @@
 #include "emulator/features/target/boot.h"
 #include "emulator/scenario/arguments.h"
 
-enum { MOST_RESULTS = 16 };
-
-/* A step's results are the variables NAME.field. A table of them ends with no name. */
-typedef struct {
-    const char *name;
-    ValueType type;
-} ResultField;
-
-/* The start of each such step's arguments. */
-typedef struct {
-    const Plan *plan;
-    const Node *into;
-    uint32_t count, variables[MOST_RESULTS];
-} Results;
-
+/* Each such step's arguments start with its Results. */
 #define INTO_KEY                                                                                   \
     FIELD("into", field_node, Results, into, "The name for its results",                           \
           FIELD_REQUIRED | FIELD_SHORTHAND)
 extern const Field into_keys[];
 
-bool results_declare(Plan *plan, const Node *step, const ResultField *fields, Results *results,
-                     GError **error);
-/* It takes the values, and is true. */
-bool results_set(Session *session, const Results *results, const Value *values);
-/* The same, unless there is an obstacle to the experiment, which ends the trial. */
+/* As results_declare, for a step that needs a target. */
+bool experiment_declare(Plan *plan, const Node *step, const ResultField *fields, Results *results,
+                        GError **error);
+/* As results_set, unless there is an obstacle to the experiment, which ends the trial. */
 bool results_set_unless(const char *obstacle, Session *session, const Results *results,
-                        const Value *values);
-/* Takes the text. */
-Value value_of_text(char *text);
+                        Value *values);
 
 /* Defines a step's `parse`, which declares these results. */
 #define PARSER_OF_RESULTS(name, ...)                                                               \
@@ -42,7 +25,7 @@ Value value_of_text(char *text);
     {                                                                                              \
         static const ResultField fields[] = {__VA_ARGS__, {0}};                                    \
                                                                                                    \
-        return results_declare(plan, value, fields, arguments, error);                             \
+        return experiment_declare(plan, value, fields, arguments, error);                          \
     }
 
 typedef struct {
@@ -78,6 +61,9 @@ bool experiment_boot(Experiment *experiment);
 bool experiment_cold_boot(Experiment *experiment);
 /* A field of the latest of those boots. */
 const Value *experiment_value(const Experiment *experiment, uint32_t field);
+
+/* From here on, the guest is under attack, and may refuse or crash. */
+void experiment_mark_attacked(const Experiment *experiment);
 
 /* What stands for the firmware's randomness, and for its key; ASSETS if the target has none. */
 AssetId target_randomness(const CompiledTarget *target);

@@ -6,6 +6,7 @@
 
 #include "emulator/experiments/tamper.h"
 #include "emulator/puf/bias.h"
+#include "emulator/util/bytes.h"
 
 enum { TWINS = 3, STARTS = 8, LONGEST_RUN_BITS = 4096, SWAPS = 24 };
 /* One place may differ for a public reason, such as where the used part of a table ends. */
@@ -50,11 +51,6 @@ static bool make_twin(FailureTest *test, uint32_t number)
     g_free(test->forged);
     test->forged = g_bytes_unref_to_data(asset_cells(test->helper, session->board), &(size_t){0});
     return true;
-}
-
-static uint32_t bit_of(const FailureTest *test, uint32_t bit)
-{
-    return test->forged[bit / 8] >> bit % 8 & 1;
 }
 
 static void invert_run(FailureTest *test, uint32_t first, uint32_t length)
@@ -117,7 +113,7 @@ static uint32_t count_movable_marks(FailureTest *test)
         uint32_t bit = place_at(test, i, SWAPS);
         const uint32_t last = bit + 7;
 
-        while (bit < last && bit_of(test, bit) == bit_of(test, bit + 1)) {
+        while (bit < last && bit_at(test->forged, bit) == bit_at(test->forged, bit + 1)) {
             bit++;
         }
         movable += bit < last && !fails_with_run(test, bit, 2) && fails_with_run(test, bit, 1) &&
@@ -153,7 +149,7 @@ static bool parse_watch_failures(Plan *plan, const Node *value, void *arguments,
                                          {"how", VALUE_TEXT},
                                          {0}};
 
-    return results_declare(plan, value, fields, arguments, error) &&
+    return experiment_declare(plan, value, fields, arguments, error) &&
            tamper_check_target(plan, value, error) &&
            (plan_target(plan)->assets[ASSET_KEY_CELLS].memory ||
             node_error(value, error, "the target names no key_cells"));

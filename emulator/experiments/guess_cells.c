@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "emulator/puf/bias.h"
+#include "emulator/util/bytes.h"
 
 enum {
     TWINS = 2048,
@@ -27,11 +28,6 @@ typedef struct {
     TwinSet *ones;     /* for each cell */
     TwinSet *matching; /* for each stored bit, the twins on which it is as on the victim */
 } Fleet;
-
-static bool bit_at(const uint8_t *bytes, size_t bit)
-{
-    return bytes[bit / 8] >> bit % 8 & 1;
-}
 
 static void add_twin(TwinSet *set, uint32_t twin, bool is_member)
 {

@@ -230,9 +230,7 @@ static bool run_plant(Session *session, const Step *step)
     g_autoptr(GError) refusal = NULL;
 
     if (ram && g_bytes_get_size(ram) != size) {
-        error_raise(&refusal, ERROR_BAD_INPUT, "RAM has %u bytes, not %zu", size,
-                    g_bytes_get_size(ram));
-        return session_script_error(session, refusal);
+        return script_error(session, "RAM has %u bytes, not %zu", size, g_bytes_get_size(ram));
     }
     if (!ram) {
         return false;

@@ -7,6 +7,7 @@
 #include "emulator/puf/basis.h"
 #include "emulator/puf/bias.h"
 #include "emulator/puf/coset.h"
+#include "emulator/util/bytes.h"
 
 enum { MOST_CELL_BYTES = 16 << 10, TWINS = 20 };
 
@@ -113,7 +114,7 @@ static bool parse_learn_helper(Plan *plan, const Node *value, void *arguments, G
         {0},
     };
 
-    return results_declare(plan, value, fields, arguments, error) &&
+    return experiment_declare(plan, value, fields, arguments, error) &&
            (plan_target(plan)->assets[ASSET_KEY_CELLS].memory ||
             node_error(value, error, "the target names no key_cells"));
 }

@@ -1,4 +1,5 @@
 #include "emulator/experiments/seed_cells.h"
+#include "emulator/util/bytes.h"
 
 #include <math.h>
 
@@ -31,7 +32,7 @@ static double *measure_cells(Experiment *experiment, const Asset *asset, uint32_
         sample = asset_cells(asset, experiment->session->board);
         bytes = g_bytes_get_data(sample, NULL);
         for (uint32_t cell = 0; cell < cells; cell++) {
-            ones[cell] += bytes[cell / 8] >> cell % 8 & 1;
+            ones[cell] += bit_at(bytes, cell);
         }
     }
     for (uint32_t cell = 0; cell < cells; cell++) {

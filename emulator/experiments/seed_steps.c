@@ -4,6 +4,7 @@
 
 #include "emulator/experiments/seed_cells.h"
 #include "emulator/puf/basis.h"
+#include "emulator/util/bytes.h"
 
 typedef struct {
     Results results;
@@ -27,7 +28,7 @@ static bool parse_influence(Plan *plan, const Node *value, void *arguments, GErr
     static const ResultField fields[] = {
         {"changes", VALUE_TRUTH}, {"refuses", VALUE_TRUTH}, {"is_hashed", VALUE_TRUTH}, {0}};
 
-    return results_declare(plan, value, fields, arguments, error) &&
+    return experiment_declare(plan, value, fields, arguments, error) &&
            argument_asset(plan, node_find(value, "of"), &((InfluenceArguments *)arguments)->of,
                           error);
 }

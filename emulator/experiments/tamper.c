@@ -41,8 +41,7 @@ void tampering_end(Tampering *tampering, Value values[4])
 static GBytes *wrong_key_of(Tampering *tampering, const uint8_t *helper)
 {
     Experiment *experiment = tampering->experiment;
-    const AssetId key =
-        experiment->target->assets[ASSET_IDENTITY].node ? ASSET_IDENTITY : ASSET_KEY;
+    const AssetId key = target_shown_key(experiment->target);
 
     experiment_restore(experiment, experiment->start, tampering->tried);
     experiment_write(experiment, tampering->asset, helper);
@@ -133,27 +132,35 @@ static void invert_runs(Tampering *tampering)
     }
 }
 
-/* What is the same on all chips is a length, a version or a flag, and only some values of those
- * pass a check of their range. */
-static void change_fields(Tampering *tampering, const uint8_t *varies)
+GArray *tampering_fields(const Tampering *tampering, const uint8_t *varies)
 {
     const uint8_t *genuine = tampering->genuine;
+    GArray *offsets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 
-    for (uint32_t at = 0, count = 0; at < tampering->asset->size && count < MOST_FIELD_BYTES;
-         at++) {
-        const uint8_t values[] = {0,
-                                  1,
-                                  UINT8_MAX,
-                                  (uint8_t)(genuine[at] - 1),
-                                  (uint8_t)(genuine[at] + 1),
-                                  genuine[at] / 2};
+    for (uint32_t at = 0; at < tampering->asset->size && offsets->len < MOST_FIELD_BYTES; at++) {
         const bool is_padding = at >= 4 && memcmp(genuine + at - 4, genuine + at - 3, 4) == 0;
 
-        for (size_t i = 0; !varies[at] && !is_padding && i < G_N_ELEMENTS(values); i++) {
+        if (!varies[at] && !is_padding) {
+            g_array_append_val(offsets, at);
+        }
+    }
+    return offsets;
+}
+
+/* Only some values of a field pass a check of its range. */
+static void change_fields(Tampering *tampering, const uint8_t *varies)
+{
+    g_autoptr(GArray) fields = tampering_fields(tampering, varies);
+
+    for (guint each = 0; each < fields->len; each++) {
+        const uint32_t at = g_array_index(fields, uint32_t, each);
+        const uint8_t own = tampering->genuine[at];
+        const uint8_t values[] = {0, 1, UINT8_MAX, (uint8_t)(own - 1), (uint8_t)(own + 1), own / 2};
+
+        for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
             tampering->forged[at] = values[i];
             tampering_try(tampering, "the byte at offset %u set to %u", at, values[i]);
         }
-        count += !varies[at] && !is_padding;
     }
 }
 
@@ -176,7 +183,7 @@ static bool parse_tamper(Plan *plan, const Node *value, void *arguments, GError 
 {
     static const ResultField fields[] = {TAMPER_RESULTS, {0}};
 
-    return results_declare(plan, value, fields, arguments, error) &&
+    return experiment_declare(plan, value, fields, arguments, error) &&
            tamper_check_target(plan, value, error);
 }
 

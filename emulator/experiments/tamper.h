@@ -33,6 +33,9 @@ enum { TAMPER_DIFFERENCES = 8 };
 
 bool tamper_check_target(Plan *plan, const Node *step, GError **error);
 
+/* The offsets of the first bytes that are the same on all chips, and are no padding: a length, a
+ * version or a flag. `varies` is not 0 for each of the others. */
+GArray *tampering_fields(const Tampering *tampering, const uint8_t *varies);
 /* Inverts a run of the forged bytes, as far as they go. */
 void tampering_invert(Tampering *tampering, uint32_t start, uint32_t length);
 

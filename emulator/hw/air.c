@@ -156,7 +156,7 @@ static VTime earlier(VTime time, VTime span)
     return time - MIN(time, span);
 }
 
-bool air_frame_is_among_intact(const GArray *frames, const AirFrame *frame, VTime known_until)
+bool air_frame_is_intact_among(const GArray *frames, const AirFrame *frame, VTime known_until)
 {
     const int32_t margin = frame->phy == PHY_802154 ? MARGIN_OF_802154 : MARGIN_OF_OTHERS;
     const VTime until = MIN(frame->end, known_until);
@@ -175,7 +175,7 @@ bool air_frame_is_among_intact(const GArray *frames, const AirFrame *frame, VTim
 
 bool air_is_intact(const Board *board, const AirFrame *frame)
 {
-    return air_frame_is_among_intact(board->air_heard, frame, earlier(board->state.now, AIR_LAG));
+    return air_frame_is_intact_among(board->air_heard, frame, earlier(board->state.now, AIR_LAG));
 }
 
 static int32_t strongest(const Board *board, uint16_t mhz, VTime to, VTime span)

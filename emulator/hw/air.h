@@ -6,6 +6,7 @@
 #define HW_AIR_H
 
 #include "emulator/hw/board.h"
+#include "emulator/util/bytes.h"
 
 /* The last two are no radios: a byte on a wire between two serial ports, and news of a CAN bus. */
 typedef enum { PHY_802154, PHY_1M, PHY_2M, PHY_CODED, PHY_WIRE, PHY_CAN } Phy;
@@ -38,11 +39,6 @@ typedef struct {
 static inline uint16_t ieee802154_mhz(uint32_t channel)
 {
     return (uint16_t)(2405 + 5 * (channel - 11));
-}
-
-static inline bool bit_at(const uint8_t *bytes, uint32_t index)
-{
-    return bytes[index / 8] >> index % 8 & 1;
 }
 
 typedef struct {
@@ -95,7 +91,7 @@ int32_t air_level(Device *dev, uint16_t mhz);
 
 /* For the medium. */
 void air_deliver(Board *board, const AirFrame *frame);
-bool air_frame_is_among_intact(const GArray *frames, const AirFrame *frame, VTime known_until);
+bool air_frame_is_intact_among(const GArray *frames, const AirFrame *frame, VTime known_until);
 /* Keeps them in order, replaces one that has been cut, and forgets the oldest. */
 void air_frames_insert(GArray *frames, const AirFrame *frame, VTime now);
 /* How long after a frame's start a radio could first notice it; VTIME_NEVER if none listens. */

@@ -98,18 +98,21 @@ uint32_t can_bus_bit_rate(const Device *dev)
     return bit_time ? (uint32_t)((VTIME_SECOND + bit_time / 2) / bit_time) : 0;
 }
 
+static bool is_within_tolerance(uint64_t own, uint64_t other)
+{
+    return (MAX(own, other) - MIN(own, other)) * 100 <= own * RATE_TOLERANCE_PERCENT;
+}
+
 static bool rates_agree(const Device *dev)
 {
-    const uint64_t own = can_bus_node(dev)->bit_rate;
-    const uint64_t other = can_bus_bit_rate(dev);
+    const uint32_t own = can_bus_node(dev)->bit_rate;
 
-    return !own || (MAX(own, other) - MIN(own, other)) * 100 <= own * RATE_TOLERANCE_PERCENT;
+    return !own || is_within_tolerance(own, can_bus_bit_rate(dev));
 }
 
 static bool bit_times_agree(VTime own, VTime other)
 {
-    return own == ANY_RATE ||
-           (MAX(own, other) - MIN(own, other)) * 100 <= own * RATE_TOLERANCE_PERCENT;
+    return own == ANY_RATE || is_within_tolerance(own, other);
 }
 
 static CanOutcome outcome_of_controller(const Device *dev)
@@ -129,7 +132,7 @@ static CanOutcome outcome_of_controller(const Device *dev)
     return bus->sender == CONTROLLER_SENDS_TO_ITSELF ? CAN_UNACKNOWLEDGED : outcome;
 }
 
-static void tell_others(Device *dev, VTime end)
+static void broadcast(Device *dev, VTime end)
 {
     CanBus *bus = device_state(dev);
     const VTime now = device_now(dev);
@@ -155,7 +158,7 @@ void can_bus_set_node(Device *dev, bool is_present, uint32_t bit_rate)
 {
     can_bus_node(dev)->is_absent = !is_present;
     can_bus_node(dev)->bit_rate = bit_rate;
-    tell_others(dev, 0);
+    broadcast(dev, 0);
 }
 
 static void arbitrate(Device *dev)
@@ -195,7 +198,7 @@ static void arbitrate(Device *dev)
 
         device_schedule(dev, OWN_TIMER, end);
         if (bus->sender != CONTROLLER_SENDS_TO_ITSELF) {
-            tell_others(dev, end);
+            broadcast(dev, end);
         }
     }
 }
@@ -308,7 +311,7 @@ static bool are_alike(const CanFrame *a, const CanFrame *b)
            memcmp(a->bytes, b->bytes, can_frame_size(a)) == 0;
 }
 
-void can_bus_hear(Device *dev, const AirFrame *news, bool is_own)
+void can_bus_deliver(Device *dev, const AirFrame *news, bool is_own)
 {
     CanBus *bus = device_state(dev);
     const Offer before = bus->winner;
@@ -368,7 +371,7 @@ void can_bus_send(Device *dev, const CanFrame *frame)
 static void bus_input(Device *dev, uint32_t line, uint64_t value)
 {
     if (line == CAN_BUS_IN_BIT_TIME) {
-        tell_others(dev, 0);
+        broadcast(dev, 0);
     }
     if (value) {
         try_soon(dev);

@@ -78,6 +78,6 @@ uint32_t can_bus_bit_rate(const Device *dev);
 #define CAN_NEWS_DELAY (40 * VTIME_US)
 enum { CAN_MOST_BOARDS = 64 };
 void can_bus_wire(Device *dev);
-void can_bus_hear(Device *dev, const AirFrame *news, bool is_own);
+void can_bus_deliver(Device *dev, const AirFrame *news, bool is_own);
 
 #endif

@@ -142,8 +142,7 @@ const Field *config_option_at(uint32_t index)
     return field->name ? field : NULL;
 }
 
-/* NULL if there is none. */
-static const Field *config_option(const char *name)
+const Field *config_option(const char *name)
 {
     const Field *field = field_find(board_options, name);
 

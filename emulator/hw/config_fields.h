@@ -10,5 +10,7 @@ extern const Field board_options[], health_options[];
 
 /* Each row of both in turn, `machine` first. NULL just past the last. */
 const Field *config_option_at(uint32_t index);
+/* NULL if there is none. */
+const Field *config_option(const char *name);
 
 #endif

@@ -7,7 +7,6 @@
 #include <stdint.h>
 
 enum { DISK_PAGE = 4096 };
-#define DISK_MOST_BYTES (UINT64_C(64) << 30)
 
 /* One with only its size set is all zeros. */
 typedef struct Disk {

@@ -28,12 +28,7 @@ typedef struct {
 
 uint32_t machine_i2c_bus(const Machine *machine)
 {
-    for (uint32_t i = 0; i < machine->device_count; i++) {
-        if (machine->devices[i].type == &i2c_bus) {
-            return i;
-        }
-    }
-    return 0;
+    return machine_device_of_type(machine, &i2c_bus);
 }
 
 I2cTap *i2c_bus_tap(Device *bus)

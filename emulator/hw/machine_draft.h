@@ -3,13 +3,14 @@
 #define HW_MACHINE_DRAFT_H
 
 #include "emulator/hw/part.h"
+#include "emulator/util/owner.h"
 
 /* What a machine was built from, and all that it owns. */
 typedef struct MachineSources {
     const Node *root;
     GPtrArray *layers; /* maps of parts, each on top of those before it */
     GArray *files;     /* of PartFile */
-    GArray *owned;
+    Owner *owned;
 } MachineSources;
 
 typedef struct {
@@ -17,10 +18,6 @@ typedef struct {
     size_t limit;
     GBytes *bytes;
 } PartFile;
-
-void *sources_own(MachineSources *sources, void *pointer, GDestroyNotify destroy);
-/* For files that have no ${parameters}. */
-extern FieldSource plain_source;
 
 /* The two halves of adding parts to a machine. The first only copies the description, and appends
  * to `key` all that tells it from another. */

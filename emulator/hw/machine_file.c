@@ -35,31 +35,6 @@ const Field board_file_keys[] = {
     {0},
 };
 
-static const char *plain_text(G_GNUC_UNUSED FieldSource *self, const Node *node, GError **error)
-{
-    if (!node_require(node, NODE_SCALAR, error)) {
-        return NULL;
-    }
-    if (strlen(node->text->str) != node->text->len) {
-        (void)node_error(node, error, "this cannot hold a NUL");
-        return NULL;
-    }
-    return node->text->str;
-}
-
-FieldSource plain_source = {plain_text};
-
-typedef struct {
-    void *pointer;
-    GDestroyNotify destroy;
-} Owned;
-
-void *sources_own(MachineSources *sources, void *pointer, GDestroyNotify destroy)
-{
-    g_array_append_val(sources->owned, ((Owned){pointer, destroy}));
-    return pointer;
-}
-
 static Machine *machine_new(void)
 {
     Machine *machine = g_new0(Machine, 1);
@@ -67,7 +42,7 @@ static Machine *machine_new(void)
 
     sources->layers = g_ptr_array_new();
     sources->files = g_array_new(FALSE, FALSE, sizeof(PartFile));
-    sources->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
+    sources->owned = owner_new();
     machine->sources = sources;
     return machine;
 }
@@ -76,13 +51,6 @@ void machine_free(Machine *machine)
 {
     MachineSources *sources = machine->sources;
 
-    for (guint i = sources->owned->len; i-- > 0;) {
-        const Owned *owned = &g_array_index(sources->owned, Owned, i);
-
-        if (owned->pointer) {
-            owned->destroy(owned->pointer);
-        }
-    }
     g_array_unref(sources->owned);
     g_array_unref(sources->files);
     g_ptr_array_unref(sources->layers);
@@ -105,7 +73,7 @@ const Mcu *mcu_find(const char *name)
 /* An order code goes on with its package and grade, as in STM32F103C8T6 and nRF52840-QIAA. */
 static const Mcu *read_mcu(const Node *node, GError **error)
 {
-    const char *name = plain_text(NULL, node, error);
+    const char *name = node_text(node, error);
     Suggestion suggestion = {.wrong = name};
 
     for (const Mcu *const *family = mcu_families; name && *family; family++) {
@@ -132,7 +100,7 @@ static GArray *table_of(Machine *machine, const void *rows, uint32_t count, guin
 {
     GArray *table = g_array_sized_new(FALSE, FALSE, row_size, count + MACHINE_MAX_DEVICES + 1);
 
-    sources_own(machine->sources, table, (GDestroyNotify)g_array_unref);
+    owner_add(machine->sources->owned, table, (GDestroyNotify)g_array_unref);
     g_array_append_vals(table, rows, count);
     return table;
 }
@@ -155,8 +123,8 @@ static MachineDraft start_draft(Machine *machine, const Mcu *mcu)
     const Machine *chip = mcu->family;
     const MachineDraft draft = {
         machine,
-        sources_own(sources, g_new0(PartSpec, MACHINE_MAX_PARTS), g_free),
-        sources_own(sources, g_new0(BusSpec, MACHINE_MAX_PARTS), g_free),
+        owner_add(sources->owned, g_new0(PartSpec, MACHINE_MAX_PARTS), g_free),
+        owner_add(sources->owned, g_new0(BusSpec, MACHINE_MAX_PARTS), g_free),
         table_of(machine, chip->devices, chip->device_count, sizeof(DeviceSpec)),
         table_of(machine, chip->memories, chip->memory_count, sizeof(MemorySpec)),
         .wires = table_of(machine, chip->wires, chip->wire_count, sizeof(Wire)),
@@ -199,7 +167,7 @@ static bool take_options(Machine *machine, const Node *map, bool is_final, GErro
         const bool is_needed = is_final && !config_is_common_option(key->text->str);
         const int32_t index =
             machine_find_option(machine, key->text->str, is_needed ? error : NULL);
-        const char *text = index < 0 ? NULL : plain_text(NULL, value, error);
+        const char *text = index < 0 ? NULL : node_text(value, error);
 
         if (index < 0 && is_needed) {
             return node_blame(key, error);
@@ -300,10 +268,10 @@ static bool take_common_options(Machine *machine, const Node *map, GError **erro
     BoardConfig config = config_default(machine);
     const char **pairs = g_new0(const char *, 2 * node_pairs(map) + 1);
 
-    machine->common_options = sources_own(machine->sources, pairs, g_free);
+    machine->common_options = owner_add(machine->sources->owned, pairs, g_free);
     for (uint32_t pair = 0; pair < node_pairs(map); pair++) {
         const char *name = node_key(map, pair)->text->str;
-        const char *value = plain_text(NULL, node_value(map, pair), error);
+        const char *value = node_text(node_value(map, pair), error);
 
         if (!value) {
             return false;
@@ -313,7 +281,7 @@ static bool take_common_options(Machine *machine, const Node *map, GError **erro
                               "'%s' is for a scenario or a flag, and not for a board file", name);
         }
         if (text_same(name, "profile") && profile_is_path(value)) {
-            value = sources_own(machine->sources, path_from(machine->folder, value), g_free);
+            value = owner_add(machine->sources->owned, path_from(machine->folder, value), g_free);
         }
         if (config_is_common_option(name)) {
             *pairs++ = name;
@@ -343,7 +311,7 @@ bool machine_build(Machine *machine, const Machine *base, GError **error)
     }
     draft = start_draft(machine, mcu);
     keep_options_of(machine, base);
-    machine->folder = sources_own(sources, g_path_get_dirname(root->path), g_free);
+    machine->folder = owner_add(sources->owned, g_path_get_dirname(root->path), g_free);
     machine->name = base ? base->name : mcu->name;
     machine->source = base ? base->source : NULL;
     machine->summary = keys.summary ? keys.summary : "";
@@ -374,7 +342,7 @@ Machine *machine_parse(const char *path, const char *text, GError **error)
     g_autoptr(Machine) machine = machine_new();
     MachineSources *sources = machine->sources;
     const Document *document =
-        sources_own(sources, document_parse(path, text, error), (GDestroyNotify)document_free);
+        owner_add(sources->owned, document_parse(path, text, error), (GDestroyNotify)document_free);
     const Node *parts = document ? node_find(document->root, "parts") : NULL;
 
     if (!document || !document_check_format(document, error)) {
@@ -391,21 +359,12 @@ Machine *machine_parse(const char *path, const char *text, GError **error)
     if (!machine_build(machine, NULL, error)) {
         return NULL;
     }
-    machine->name =
-        sources_own(sources, document_title(document, node_find(document->root, "name")), g_free);
+    machine->name = owner_add(sources->owned,
+                              document_title(document, node_find(document->root, "name")), g_free);
     machine->source = machine_is_path(path)
-                          ? sources_own(sources, path_absolute(NULL, path), g_free)
+                          ? owner_add(sources->owned, path_absolute(NULL, path), g_free)
                           : machine->name;
     return g_steal_pointer(&machine);
-}
-
-static void free_node(void *data)
-{
-    Node *node = data;
-
-    g_string_free(node->text, TRUE);
-    g_ptr_array_unref(node->items);
-    g_free(node);
 }
 
 /* With its ${parameters} filled in. `key` gets all that tells it from another. */
@@ -419,7 +378,7 @@ static Node *copy_node(MachineSources *sources, FieldSource *source, const Node 
     if (!text) {
         return NULL;
     }
-    copy = sources_own(sources, g_memdup2(node, sizeof *node), free_node);
+    copy = owner_add(sources->owned, g_memdup2(node, sizeof *node), node_free);
     copy->path = text_intern(node->path);
     copy->text = g_string_new(text);
     copy->items = g_ptr_array_new();

@@ -15,7 +15,7 @@ const FieldType field_bus = {"i2c1", .definition = "bus", .read = field_read_nod
 
 void *part_own(PartSpec *part, void *pointer, GDestroyNotify destroy)
 {
-    return sources_own(part->sources, pointer, destroy);
+    return owner_add(part->sources->owned, pointer, destroy);
 }
 
 GBytes *part_read_file(PartSpec *part, const char *name, size_t limit, GError **error)
@@ -89,7 +89,7 @@ Field *part_type_keys(const PartType *type)
 static const PartType *read_type(const Node *keys, GError **error)
 {
     const Node *node = node_find(keys, "type");
-    const char *name = node ? plain_source.text(&plain_source, node, error) : NULL;
+    const char *name = node ? node_text(node, error) : NULL;
     Suggestion suggestion = {.wrong = name};
 
     if (!node) {
@@ -261,7 +261,7 @@ static bool refuse_address(const PartType *type, const Node *node, uint32_t addr
 static bool read_address(PartSpec *part, GError **error)
 {
     const Node *node = node_find(part->node, "address");
-    const char *text = node ? plain_source.text(&plain_source, node, error) : NULL;
+    const char *text = node ? node_text(node, error) : NULL;
     uint64_t address = part->type->address;
 
     if (part->bus_kind != BUS_I2C) {
@@ -295,7 +295,7 @@ static bool read_option(Machine *machine, PartSpec *part, GError **error)
 {
     const Node *node = node_find(part->node, "option");
     const MachineOption *option = part->type->option;
-    const char *name = node ? plain_source.text(&plain_source, node, error) : NULL;
+    const char *name = node ? node_text(node, error) : NULL;
 
     if (!name) {
         return !node;

@@ -7,6 +7,7 @@
 #include "emulator/hw/part.h"
 #include "emulator/hw/profile.h"
 #include "emulator/hw/stored_wear.h"
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
@@ -17,13 +18,12 @@ static const char profile_entry[] = "profile";
 static const char weak_prefix[] = "weak ";
 enum { FORMAT_VERSION = 2, DIGEST_SIZE = 32 };
 
-static void digest_of(const uint8_t *bytes, size_t size, uint8_t digest[DIGEST_SIZE])
+static void put_entry(GByteArray *out, const char *name, uint64_t number, const void *bytes,
+                      size_t size)
 {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    size_t digest_size = DIGEST_SIZE;
-
-    g_checksum_update(checksum, bytes, (gssize)size);
-    g_checksum_get_digest(checksum, digest, &digest_size);
+    put_text(out, name);
+    put_number(out, number);
+    put_bytes(out, bytes, size);
 }
 
 /* The first page is always there, and loading it drops what the disk came with. */
@@ -34,9 +34,7 @@ static void encode_disk(GByteArray *out, const Memory *memory)
 
     disk_read(&memory->disk, 0, first, sizeof first);
     for (uint64_t offset = 0; page; page = disk_next_page(&memory->disk, &offset)) {
-        put_text(out, memory->spec->name);
-        put_number(out, offset);
-        put_bytes(out, page, DISK_PAGE);
+        put_entry(out, memory->spec->name, offset, page, DISK_PAGE);
         offset += DISK_PAGE;
     }
 }
@@ -47,9 +45,7 @@ static void encode_memory(GByteArray *out, const Memory *memory)
 
     for (uint32_t offset = 0; offset < memory->spec->size; offset += page) {
         if (memory->spec->factory || !memory_is_erased(memory, offset, page)) {
-            put_text(out, memory->spec->name);
-            put_number(out, offset);
-            put_bytes(out, memory_bytes(memory) + offset, page);
+            put_entry(out, memory->spec->name, offset, memory_bytes(memory) + offset, page);
         }
     }
 }
@@ -63,9 +59,7 @@ static void encode_weak_cells(GByteArray *out, const Memory *memory)
         const uint8_t *mask = weak_cells_block(memory->weak, offset);
 
         if (mask) {
-            put_text(out, name);
-            put_number(out, offset);
-            put_bytes(out, mask, MIN(WEAK_BLOCK, memory->spec->size - offset));
+            put_entry(out, name, offset, mask, MIN(WEAK_BLOCK, memory->spec->size - offset));
         }
     }
 }
@@ -98,9 +92,7 @@ static void encode_part(GByteArray *out, const Device *dev)
 
     dev->part->type->store(dev, contents);
     if (contents->len > 0) {
-        put_text(out, name);
-        put_number(out, 0);
-        put_bytes(out, contents->data, contents->len);
+        put_entry(out, name, 0, contents->data, contents->len);
     }
 }
 
@@ -144,9 +136,8 @@ static void encode_wear(GByteArray *out, const Board *board, uint32_t bank)
 {
     g_autoptr(GBytes) wear = stored_wear_encode(board, bank);
 
-    put_text(out, wear_entry);
-    put_number(out, board->config.chip);
-    put_blob(out, wear);
+    put_entry(out, wear_entry, board->config.chip, g_bytes_get_data(wear, NULL),
+              g_bytes_get_size(wear));
 }
 
 GBytes *stored_state_encode(Board *board, uint64_t chip, GBytes *earlier)
@@ -162,9 +153,7 @@ GBytes *stored_state_encode(Board *board, uint64_t chip, GBytes *earlier)
     put_number(out, chip);
     put_number(out, board->state.noise.power_up);
     if (is_from_file) {
-        put_text(out, board_entry);
-        put_number(out, 0);
-        put_text(out, board->machine->source);
+        put_entry(out, board_entry, 0, board->machine->source, strlen(board->machine->source));
     }
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
         if (board->memories[i].spec->disk) {
@@ -182,11 +171,10 @@ GBytes *stored_state_encode(Board *board, uint64_t chip, GBytes *earlier)
         }
     }
     if (!(earlier && keep_earlier_entries(out, earlier, board)) && profile) {
-        put_text(out, profile_entry);
-        put_number(out, 0);
-        put_blob(out, profile);
+        put_entry(out, profile_entry, 0, g_bytes_get_data(profile, NULL),
+                  g_bytes_get_size(profile));
     }
-    digest_of(out->data, out->len, digest);
+    bytes_sha256(out->data, out->len, digest);
     g_byte_array_append(out, digest, sizeof digest);
     return g_byte_array_free_to_bytes(out);
 }
@@ -201,7 +189,7 @@ static bool check_envelope(GBytes *bytes, Reader *body, GError **error)
     if (size < sizeof magic + DIGEST_SIZE || memcmp(data, magic, sizeof magic) != 0) {
         return bad_input(error, "damaged: it does not start like a state file");
     }
-    digest_of(data, size - DIGEST_SIZE, digest);
+    bytes_sha256(data, size - DIGEST_SIZE, digest);
     if (memcmp(digest, data + size - DIGEST_SIZE, DIGEST_SIZE) != 0) {
         return bad_input(error, "damaged: its checksum does not match");
     }

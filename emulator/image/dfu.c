@@ -3,6 +3,7 @@
 
 #include "emulator/image/formats.h"
 #include "emulator/util/error.h"
+#include "emulator/util/message.h"
 
 /* These count back from the end of the file. */
 enum { SUFFIX_SIZE = 16, SUFFIX_SIGNATURE = 8, SUFFIX_LENGTH = 5, SUFFIX_CRC = 4 };
@@ -40,32 +41,17 @@ GBytes *dfu_strip_suffix(GBytes *file, GError **error)
     return g_bytes_new_from_bytes(file, 0, size - length);
 }
 
-typedef struct {
-    const uint8_t *next;
-    size_t left;
-} Cursor;
-
-static const uint8_t *take(Cursor *cursor, size_t size)
+static bool read_target(Image *image, Reader *reader, GError **error)
 {
-    if (size > cursor->left) {
-        return NULL;
-    }
-    cursor->left -= size;
-    cursor->next += size;
-    return cursor->next - size;
-}
-
-static bool read_target(Image *image, Cursor *cursor, GError **error)
-{
-    const uint8_t *target = take(cursor, TARGET_SIZE);
+    const uint8_t *target = take_fixed(reader, TARGET_SIZE);
 
     if (!target || memcmp(target, "Target", strlen("Target")) != 0) {
         return bad_input(error, "the DfuSe file is damaged: a target is missing");
     }
     for (uint32_t left = little_endian_32(target + TARGET_ELEMENTS); left > 0; left--) {
-        const uint8_t *element = take(cursor, ELEMENT_SIZE);
+        const uint8_t *element = take_fixed(reader, ELEMENT_SIZE);
         const uint32_t size = element ? little_endian_32(element + 4) : 0;
-        const uint8_t *data = element ? take(cursor, size) : NULL;
+        const uint8_t *data = element ? take_fixed(reader, size) : NULL;
 
         if (!data) {
             return bad_input(error, "the DfuSe file is damaged: an element runs past its end");
@@ -81,15 +67,15 @@ static bool read_target(Image *image, Cursor *cursor, GError **error)
  */
 bool dfuse_read(Image *image, GBytes *file, GError **error)
 {
-    Cursor cursor = {g_bytes_get_data(file, NULL), g_bytes_get_size(file)};
-    const uint8_t *prefix = take(&cursor, PREFIX_SIZE);
+    Reader reader = {g_bytes_get_data(file, NULL), g_bytes_get_size(file), false};
+    const uint8_t *prefix = take_fixed(&reader, PREFIX_SIZE);
 
     for (uint32_t i = 0; prefix && i < prefix[PREFIX_TARGETS]; i++) {
-        if (!read_target(image, &cursor, error)) {
+        if (!read_target(image, &reader, error)) {
             return error_within(error, ": ");
         }
     }
-    return cursor.left == 0 ||
+    return reader.left == 0 ||
            bad_input(error, ": the DfuSe file is damaged: %zu bytes belong to no element",
-                     cursor.left);
+                     reader.left);
 }

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "emulator/image/file_kind.h"
 #include "emulator/image/formats.h"
+#include "emulator/image/signatures.h"
 #include "emulator/util/error.h"
 #include "emulator/util/escape.h"
 #include "emulator/util/file.h"
@@ -89,8 +89,8 @@ static bool decode(Dump *dump, GBytes *file, GError **error)
     if (dump_is_npy(file)) {
         return dump_read_npy(dump, file, error);
     }
-    if (size == 0 || file_kind(file)) {
-        g_autofree char *why = g_strconcat("it is ", size ? file_kind(file) : "empty", NULL);
+    if (size == 0 || signature_kind(file)) {
+        g_autofree char *why = g_strconcat("it is ", size ? signature_kind(file) : "empty", NULL);
 
         dump->why_not = text_intern(why);
         return true;

@@ -3,6 +3,7 @@
 
 #include "emulator/image/dump.h"
 #include "emulator/image/formats.h"
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 
 enum { LEAST_ROW_BYTES = 32 };
@@ -145,12 +146,8 @@ static bool rows_are_readouts(const uint8_t *bytes, size_t size, size_t rows)
     size_t alike = 0;
 
     for (size_t row = 1; row < rows && size % rows == 0 && row_size >= LEAST_ROW_BYTES; row++) {
-        size_t differing = 0;
-
-        for (size_t i = row * row_size; i < (row + 1) * row_size; i++) {
-            differing += (size_t)__builtin_popcount(bytes[i] ^ bytes[i - row_size]);
-        }
-        alike += differing * 10 < row_size * 8 * 3;
+        const uint8_t *own = bytes + row * row_size;
+        alike += bytes_distance(own, own - row_size, row_size) * 10 < row_size * 8 * 3;
     }
     return alike > 0 && alike * 4 >= (rows - 1) * 3;
 }

@@ -1,9 +1,7 @@
 #include "emulator/image/dump_row.h"
+#include "emulator/util/text.h"
 
 #include <string.h>
-
-#define HEX_DIGITS "0123456789abcdefABCDEF"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 void row_clear(Row *row)
 {

@@ -4,6 +4,7 @@
 
 #include "emulator/image/dump.h"
 #include "emulator/image/dump_style.h"
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 
 enum { LEAST_UNMARKED_BYTES = 64 };
@@ -45,12 +46,9 @@ static void pack_bits(GByteArray *bits)
 
 static double distance_at(const GByteArray *bytes, guint shift)
 {
-    uint64_t differing = 0;
+    const guint size = bytes->len - shift;
 
-    for (guint i = shift; i < bytes->len; i++) {
-        differing += (uint64_t)__builtin_popcount(bytes->data[i] ^ bytes->data[i - shift]);
-    }
-    return (double)differing / 8 / (bytes->len - shift);
+    return (double)bytes_distance(bytes->data + shift, bytes->data, size) / 8 / size;
 }
 
 /* Readouts of one chip are alike, and far more so than a readout's two halves. */

@@ -125,10 +125,8 @@ static bool check_header(const ElfFile *file, const Machine *machine, GError **e
 
 static int by_offset(const void *a, const void *b)
 {
-    const uint32_t first = (*(const Elf32_Shdr *const *)a)->sh_offset;
-    const uint32_t second = (*(const Elf32_Shdr *const *)b)->sh_offset;
-
-    return (first > second) - (first < second);
+    return compare_numbers((*(const Elf32_Shdr *const *)a)->sh_offset,
+                           (*(const Elf32_Shdr *const *)b)->sh_offset);
 }
 
 static bool list_sections(ElfFile *file, GError **error)

@@ -1,6 +1,6 @@
 #include "emulator/image/fit.h"
 
-#include "emulator/image/file_kind.h"
+#include "emulator/image/signatures.h"
 #include "emulator/util/error.h"
 
 #define FORMATS "an ELF, Intel HEX, S-record, UF2 or DFU file"
@@ -39,22 +39,22 @@ const char *fit_guess_kind(const Image *image)
             return rules->kind;
         }
     }
-    return file_kind_guess(start);
+    return signature_guess(start);
 }
 
 bool fit_refuse_raw(GBytes *file, const char *lacks, GError **error)
 {
-    const char *kind = file_kind_guess(file);
+    const char *kind = signature_guess(file);
     g_autofree char *seems = kind ? g_strdup_printf("it seems to be %s: ", kind) : g_strdup("");
 
     return bad_input(error, ": %snot " FORMATS ", and as a raw image it %s; %s", seems, lacks,
-                     file_is_archive(file) ? "unpack it, and give the image inside"
-                                           : "data can be placed with FILE@ADDRESS");
+                     signature_is_of_archive(file) ? "unpack it, and give the image inside"
+                                                   : "data can be placed with FILE@ADDRESS");
 }
 
 bool fit_in_place(Image *image, const Machine *machine, GError **error)
 {
-    for (guint i = 0; i < image->segments->len;) {
+    for (guint i = 0; i < image->segments->len; i++) {
         const Segment *segment = image_segment(image, i);
         const MemorySpec *memory = machine_memory_at(machine, segment->address, 1);
 
@@ -68,11 +68,13 @@ bool fit_in_place(Image *image, const Machine *machine, GError **error)
             return bad_input(error, ": the %u bytes at 0x%08x run past the end of %s's %s",
                              segment->bytes->len, segment->address, machine->name, memory->name);
         }
-        if (memory->kind == MEMORY_SRAM) {
+    }
+    for (guint i = image->segments->len; i-- > 0;) {
+        const Segment *segment = image_segment(image, i);
+
+        if (machine_memory_at(machine, segment->address, 1)->kind == MEMORY_SRAM) {
             image->bytes_in_sram += segment->bytes->len;
             g_array_remove_index(image->segments, i);
-        } else {
-            i++;
         }
     }
     return image->segments->len > 0 ||

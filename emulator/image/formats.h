@@ -5,14 +5,7 @@
 #include <string.h>
 
 #include "emulator/image/image.h"
-
-static inline uint32_t little_endian_32(const uint8_t *bytes)
-{
-    uint32_t value = 0;
-
-    memcpy(&value, bytes, sizeof value);
-    return GUINT32_FROM_LE(value);
-}
+#include "emulator/util/bytes.h"
 
 static inline bool bytes_start_with(GBytes *file, const char *signature)
 {

@@ -71,10 +71,7 @@ bool image_add_bytes(Image *image, uint64_t address, const uint8_t *bytes, size_
 
 static int by_address(const void *a, const void *b)
 {
-    const uint32_t first = ((const Segment *)a)->address;
-    const uint32_t second = ((const Segment *)b)->address;
-
-    return (first > second) - (first < second);
+    return compare_numbers(((const Segment *)a)->address, ((const Segment *)b)->address);
 }
 
 static bool put_in_order(Image *image, GError **error)

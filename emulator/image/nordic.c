@@ -99,12 +99,9 @@ static bool has_right_hash(GBytes *init_packet, GBytes *bin)
                                               : field_of(packet, PACKET_COMMAND);
     const Field hash = field_of(field_of(field_of(command, COMMAND_INIT), INIT_HASH), HASH_BYTES);
     uint8_t digest[SHA256_DIGEST_SIZE];
-    struct sha256_ctx context;
     bool is_right = true;
 
-    sha256_init(&context);
-    sha256_update(&context, g_bytes_get_size(bin), g_bytes_get_data(bin, NULL));
-    sha256_digest(&context, sizeof digest, digest);
+    bytes_sha256(g_bytes_get_data(bin, NULL), g_bytes_get_size(bin), digest);
     for (size_t i = 0; hash.size == sizeof digest && i < sizeof digest; i++) {
         is_right &= hash.bytes[i] == digest[sizeof digest - 1 - i];
     }

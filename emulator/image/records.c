@@ -5,8 +5,6 @@
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
-
 enum { HEX_DATA, HEX_END, HEX_SEGMENT, HEX_START_SEGMENT, HEX_LINEAR, HEX_START_LINEAR, HEX_TYPES };
 
 typedef struct {

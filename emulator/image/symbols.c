@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "emulator/image/frames.h"
+#include "emulator/util/bytes.h"
 
 struct Symbols {
     char *file;
@@ -87,10 +88,7 @@ static void mark_aliases(const Symbols *symbols)
 
 static int by_address(const void *a, const void *b)
 {
-    const uint32_t first = ((const Symbol *)a)->address;
-    const uint32_t second = ((const Symbol *)b)->address;
-
-    return (first > second) - (first < second);
+    return compare_numbers(((const Symbol *)a)->address, ((const Symbol *)b)->address);
 }
 
 Symbols *symbols_new(const uint8_t *file, size_t size)

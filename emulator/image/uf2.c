@@ -64,14 +64,10 @@ static bool is_for_flash(const Block *block)
     return !(block->flags & (NOT_MAIN_FLASH | FILE_CONTAINER));
 }
 
-static int compare(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_address(const void *a, const void *b)
 {
-    return compare((*(const Block *const *)a)->address, (*(const Block *const *)b)->address);
+    return compare_numbers((*(const Block *const *)a)->address,
+                           (*(const Block *const *)b)->address);
 }
 
 static int by_number(const void *a, const void *b)
@@ -79,8 +75,8 @@ static int by_number(const void *a, const void *b)
     const Block *first = *(const Block *const *)a;
     const Block *second = *(const Block *const *)b;
 
-    return first->count != second->count     ? compare(first->count, second->count)
-           : first->number != second->number ? compare(first->number, second->number)
+    return first->count != second->count     ? compare_numbers(first->count, second->count)
+           : first->number != second->number ? compare_numbers(first->number, second->number)
                                              : by_address(a, b);
 }
 

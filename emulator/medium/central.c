@@ -168,7 +168,7 @@ static void end(Central *central, const char *why)
     central->ended_by = why;
 }
 
-void central_hear(Central *central, const AirFrame *frame)
+void central_deliver(Central *central, const AirFrame *frame)
 {
     const VTime expected_at = central->heard.end + FRAME_GAP;
     const uint32_t type = frame->bytes[0] & PDU_TYPE;
@@ -303,7 +303,7 @@ static void take_fragment(Central *central, bool starts, const uint8_t *bytes, u
     size = MIN(size, (uint32_t)sizeof central->message - central->message_size);
     memcpy(central->message + central->message_size, bytes, size);
     central->message_size += size;
-    length = central->message[0] | (uint32_t)central->message[1] << 8;
+    length = little_endian_16(central->message);
     if (!length || central->message_size != L2CAP_HEADER + length) {
         return;
     }
@@ -346,7 +346,7 @@ static void end_event(Central *central, const GArray *recent)
     central->phase = CENTRAL_BETWEEN_EVENTS;
     central->due = central->anchor += central->interval;
     if (central->has_heard && has_good_crc(&central->heard, CONNECTION_CRC) &&
-        air_frame_is_among_intact(recent, &central->heard, central->heard.end)) {
+        air_frame_is_intact_among(recent, &central->heard, central->heard.end)) {
         take_reply(central);
     } else if (!central->is_established &&
                central->anchor - central->last_reply > ATTEMPTS * central->interval) {

@@ -72,7 +72,7 @@ KnownAttribute *central_known_attribute(Central *central, const uint8_t *uuid);
 Pdu pdu_queue_take(PduQueue *queue, uint32_t index);
 
 bool central_is_listening(const Central *central);
-void central_hear(Central *central, const AirFrame *frame);
+void central_deliver(Central *central, const AirFrame *frame);
 void central_act(Central *central, Member *member, const GArray *recent);
 
 #endif

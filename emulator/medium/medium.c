@@ -75,8 +75,8 @@ static VTime feed_wires(Member *member)
             continue;
         }
         if (news->phy == PHY_CAN) {
-            can_bus_hear(&board->devices[machine_can_bus(board->machine)], news,
-                         news->sender == member->index);
+            can_bus_deliver(&board->devices[machine_can_bus(board->machine)], news,
+                            news->sender == member->index);
         } else if (board->state.mode == POWER_ON) {
             board->state.wire_byte_times[news->address] = news->bit_time;
             board_port_send(board, (uint32_t)news->address, news->bytes, 1);
@@ -101,8 +101,8 @@ static void take_posted(Member *member)
             air_deliver(member->session->board, &frame);
         }
         if (member->station && posted->frame.phy < PHY_WIRE) {
-            station_hear(member->station, member->session->board, &posted->frame,
-                         posted->dbm[SCRIPT_NODE]);
+            station_deliver(member->station, member->session->board, &posted->frame,
+                            posted->dbm[SCRIPT_NODE]);
         }
     }
 }

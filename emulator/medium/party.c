@@ -204,7 +204,7 @@ static bool act(Party *party, Order order, uint64_t number, Reader *request)
                : step_run_here(session, &g_array_index(party->plan->boards->steps, Step, number));
 }
 
-static void obey(Party *party, Order order, GByteArray *answer)
+static void serve_order(Party *party, Order order, GByteArray *answer)
 {
     Session *session = party->member.session;
     Reader request;
@@ -295,7 +295,7 @@ bool party_serve(Session *session, const Plan *plan, int32_t file, PartyHost hos
         }
         medium->seats[member->index].order = NO_ORDER;
         answer = g_byte_array_new();
-        obey(party, order, answer);
+        serve_order(party, order, answer);
         write_message(party, answer);
         medium->seats[medium->focus].order = ORDER_ANSWER;
         member_pass_turn(member, medium->focus);

@@ -37,7 +37,7 @@ void station_free(Station *station)
     g_free(station);
 }
 
-void station_hear(Station *station, const Board *board, const AirFrame *frame, int32_t dbm)
+void station_deliver(Station *station, const Board *board, const AirFrame *frame, int32_t dbm)
 {
     AirFrame heard = *frame;
 
@@ -54,7 +54,7 @@ void station_hear(Station *station, const Board *board, const AirFrame *frame, i
         station->read -= MIN(station->read, STATION_KEPT_FRAMES);
     }
     air_frames_insert(station->heard, &heard, 0);
-    central_hear(&station->central, &heard);
+    central_deliver(&station->central, &heard);
     station->has_news |= station->is_waiting;
 }
 
@@ -78,7 +78,7 @@ bool station_take(Station *station, AirFrame *frame)
 {
     const AirFrame *next = station_next(station);
     const GArray others = neighbours(station, station->read++);
-    const bool is_whole = air_frame_is_among_intact(&others, next, next->end) &&
+    const bool is_whole = air_frame_is_intact_among(&others, next, next->end) &&
                           (next->phy != PHY_802154 || ieee802154_fcs_is_good(next));
 
     if (is_whole) {

@@ -21,7 +21,7 @@ Station *station_new(bool keeps_frames);
 Station *station_copy(const Station *station);
 void station_free(Station *station);
 
-void station_hear(Station *station, const Board *board, const AirFrame *frame, int32_t dbm);
+void station_deliver(Station *station, const Board *board, const AirFrame *frame, int32_t dbm);
 /* The next frame that no step has taken, or NULL. */
 const AirFrame *station_next(const Station *station);
 /* Takes that. False, with `frame` as it was, if it has not come through whole. */

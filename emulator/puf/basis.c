@@ -1,15 +1,5 @@
 #include "emulator/puf/basis.h"
 
-uint64_t bytes_distance(const void *a, const void *b, size_t size)
-{
-    uint64_t bits = 0;
-
-    for (size_t i = 0; i < size; i++) {
-        bits += (uint64_t)__builtin_popcount(((const uint8_t *)a)[i] ^ ((const uint8_t *)b)[i]);
-    }
-    return bits;
-}
-
 Basis *basis_new(size_t words, size_t carried)
 {
     Basis *basis = g_new(Basis, 1);

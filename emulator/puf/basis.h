@@ -25,8 +25,6 @@ static inline void vector_add(uint64_t *restrict to, const uint64_t *restrict fr
     }
 }
 
-uint64_t bytes_distance(const void *a, const void *b, size_t size);
-
 Basis *basis_new(size_t words, size_t carried);
 void basis_free(Basis *basis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Basis, basis_free)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "emulator/util/bytes.h"
 #include "sram_model/bank.h"
 #include "sram_model/cell_math.h"
 
@@ -31,7 +32,7 @@ GBytes *bias_measure(const BoardConfig *config, uint32_t from, uint32_t size, ui
                          readout);
         sram_bank_free(bank);
         for (size_t cell = 0; cell < cells; cell++) {
-            ones[cell] += readout[cell / 8] >> cell % 8 & 1;
+            ones[cell] += bit_at(readout, cell);
         }
     }
     for (size_t cell = 0; cell < cells; cell++) {
@@ -108,7 +109,7 @@ double bias_surprise(const uint8_t *levels, const uint8_t *cells, size_t size)
     for (size_t cell = 0; cell < 8 * size; cell++) {
         const float one = bias_chance(levels[cell]);
 
-        cost += cost_of(cells[cell / 8] >> cell % 8 & 1 ? one : 1 - one);
+        cost += cost_of(bit_at(cells, cell) ? one : 1 - one);
     }
     return (double)cost / COST_PER_BIT;
 }

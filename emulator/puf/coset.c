@@ -7,6 +7,7 @@
 
 #include "emulator/puf/basis.h"
 #include "emulator/puf/bias.h"
+#include "emulator/util/bytes.h"
 
 enum { MOST_ENUMERATED = 12 };
 
@@ -147,7 +148,7 @@ double coset_bits_left(const Coset *coset, const uint8_t *bias, const uint8_t *c
 
     for (uint32_t cell = 0; cell < coset->cells; cell++) {
         const float one = bias_chance(bias[cell]);
-        const float chance = cells[cell / 8] >> cell % 8 & 1 ? one : 1 - one;
+        const float chance = bit_at(cells, cell) ? one : 1 - one;
 
         costs[cell] = cost_of(chance);
         changes[cell] = cost_of(1 - chance) - costs[cell];

@@ -9,9 +9,10 @@
 #include <string.h>
 
 #include "emulator/puf/bias.h"
+#include "emulator/util/bytes.h"
 #include "sram_model/cell_math.h"
 
-enum { WORD_BITS = 24, MESSAGE_BITS = 12, SEED_BITS = 32, LAST_SEED_BYTES = 256 };
+enum { SEED_BITS = 32, LAST_SEED_BYTES = 256 };
 enum { ROUND = 2 * COST_PER_BIT, PAUSE_EVERY = 1 << 18 };
 /* About what it costs in time, so that a budget is one of time on any cells. */
 enum { GUESSES_PER_HASH = 16 };
@@ -53,22 +54,22 @@ static int32_t cost_of_any(const int32_t *costs, size_t count)
 static void weigh_word(const Sketch *sketch, const uint8_t *bias, uint32_t word, int32_t *costs)
 {
     const uint32_t *codewords = golay_codewords(sketch->code.layout);
-    const uint32_t copy_bits = sketch_words(&sketch->code) * WORD_BITS;
-    int32_t for_a_one[WORD_BITS] = {0};
+    const uint32_t copy_bits = sketch_words(&sketch->code) * GOLAY_WORD_BITS;
+    int32_t for_a_one[GOLAY_WORD_BITS] = {0};
     int32_t all = 0;
 
     for (uint32_t copy = 0; copy < sketch->code.repetitions; copy++) {
-        for (uint32_t i = 0; i < WORD_BITS; i++) {
-            const uint32_t bit = copy * copy_bits + word * WORD_BITS + i;
+        for (uint32_t i = 0; i < GOLAY_WORD_BITS; i++) {
+            const uint32_t bit = copy * copy_bits + word * GOLAY_WORD_BITS + i;
             const float one = chance_of_one(sketch, bias, bit);
             const int32_t dearer = cost_of(one) - cost_of(1 - one);
 
-            for_a_one[i] += sketch->bytes[bit / 8] >> bit % 8 & 1 ? -dearer : dearer;
+            for_a_one[i] += bit_at(sketch->bytes, bit) ? -dearer : dearer;
         }
     }
     for (uint32_t message = 0; message < SKETCH_MESSAGES; message++) {
         costs[message] = 0;
-        for (uint32_t i = 0; i < WORD_BITS; i++) {
+        for (uint32_t i = 0; i < GOLAY_WORD_BITS; i++) {
             costs[message] += codewords[message] >> i & 1 ? for_a_one[i] : 0;
         }
     }
@@ -149,7 +150,7 @@ static int by_cost(const void *a, const void *b)
 /* A seed's last byte is two thirds of the third message. */
 static int32_t cost_of_last_byte(const Search *search, uint32_t byte)
 {
-    int32_t costs[1 << (MESSAGE_BITS - 8)];
+    int32_t costs[1 << (GOLAY_MESSAGE_BITS - 8)];
 
     for (uint32_t rest = 0; rest < G_N_ELEMENTS(costs); rest++) {
         uint32_t messages[2];
@@ -195,14 +196,14 @@ static int32_t expand_seed(const Search *search, uint32_t *messages)
     int32_t cost = -cost_fixed_by_seed(code);
 
     for (uint32_t word = 0; word < sketch_words(code); word += 2) {
-        if (waiting_bits < WORD_BITS) {
+        if (waiting_bits < GOLAY_WORD_BITS) {
             state = generator_next(search->generator, state);
             waiting |= (uint64_t)state << waiting_bits;
             waiting_bits += SEED_BITS;
         }
         golay_split(code->layout, (uint32_t)waiting, messages + word);
-        waiting >>= WORD_BITS;
-        waiting_bits -= WORD_BITS;
+        waiting >>= GOLAY_WORD_BITS;
+        waiting_bits -= GOLAY_WORD_BITS;
         cost += search->costs->of[word][messages[word]] +
                 search->costs->of[word + 1][messages[word + 1]];
     }

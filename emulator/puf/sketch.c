@@ -1,14 +1,14 @@
 #include "emulator/puf/sketch.h"
 
-#include <nettle/sha2.h>
 #include <string.h>
 
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
 /* Where guest/puf keeps its choice of pairs, a bit for each. */
 enum { PAIRS_AT = 624, PAIRS = 5120 };
-enum { MESSAGE_BITS = 12, WORD_BITS = 24, WORD_BYTES = 3 };
+enum { WORD_BYTES = GOLAY_WORD_BITS / 8 };
 enum { BITS_COMPARED = 96 };
 
 const char *const golay_layout_names[GOLAY_LAYOUTS + 1] = {"coldcell", "riot", NULL};
@@ -41,14 +41,14 @@ uint32_t sketch_cells_size(const SketchCode *code)
 static uint32_t encode(GolayLayout layout, uint32_t message)
 {
     /* The parity of each bit of a message, from the lowest. RIOT's is the textbook matrix. */
-    static const uint16_t rows[GOLAY_LAYOUTS][MESSAGE_BITS] = {
+    static const uint16_t rows[GOLAY_LAYOUTS][GOLAY_MESSAGE_BITS] = {
         {0xffe, 0x6e3, 0xb71, 0x5b9, 0x2dd, 0x16f, 0x8b7, 0xc5b, 0xe2d, 0x717, 0xb8b, 0xdc5},
         {0xffe, 0x477, 0xa3b, 0xd1d, 0x68f, 0xb47, 0xda3, 0xed1, 0x769, 0x3b5, 0x1db, 0x8ed},
     };
     uint32_t word = message;
 
-    for (uint32_t bit = 0; bit < MESSAGE_BITS; bit++) {
-        word ^= message >> bit & 1 ? (uint32_t)rows[layout][bit] << MESSAGE_BITS : 0;
+    for (uint32_t bit = 0; bit < GOLAY_MESSAGE_BITS; bit++) {
+        word ^= message >> bit & 1 ? (uint32_t)rows[layout][bit] << GOLAY_MESSAGE_BITS : 0;
     }
     return layout == GOLAY_RIOT ? GUINT32_SWAP_LE_BE(word) >> 8 : word;
 }
@@ -66,11 +66,6 @@ const uint32_t *golay_codewords(GolayLayout layout)
         g_once_init_leave(&are_made, 1);
     }
     return tables[layout];
-}
-
-static uint32_t bit_at(const uint8_t *bytes, uint32_t index)
-{
-    return bytes[index / 8] >> index % 8 & 1;
 }
 
 Sketch *sketch_read(const SketchCode *code, GBytes *helper, GError **error)
@@ -101,18 +96,9 @@ Sketch *sketch_read(const SketchCode *code, GBytes *helper, GError **error)
     return g_steal_pointer(&sketch);
 }
 
-static void hash_of(const uint8_t *bytes, size_t size, uint8_t hash[SKETCH_KEY_BYTES])
-{
-    struct sha256_ctx context;
-
-    sha256_init(&context);
-    sha256_update(&context, size, bytes);
-    sha256_digest(&context, SKETCH_KEY_BYTES, hash);
-}
-
 void key_hash(const uint8_t key[SKETCH_KEY_BYTES], uint8_t hash[SKETCH_KEY_BYTES])
 {
-    hash_of(key, SKETCH_KEY_BYTES, hash);
+    bytes_sha256(key, SKETCH_KEY_BYTES, hash);
 }
 
 /* The cells in use, in the order of the helper data. */
@@ -123,7 +109,7 @@ static void used_cells(const Sketch *sketch, const uint32_t *words, uint8_t *cel
 
     for (uint32_t copy = 0; copy < sketch->code.repetitions; copy++) {
         for (uint32_t word = 0; word < count; word++) {
-            for (uint32_t shift = 0; shift < WORD_BITS; shift += 8, at++) {
+            for (uint32_t shift = 0; shift < GOLAY_WORD_BITS; shift += 8, at++) {
                 cells[at] = sketch->bytes[at] ^ (uint8_t)(words[word] >> shift);
             }
         }
@@ -135,7 +121,7 @@ void sketch_key_of_words(const Sketch *sketch, const uint32_t *words, uint8_t ke
     uint8_t used[SKETCH_MOST_BYTES];
 
     used_cells(sketch, words, used);
-    hash_of(used, sketch_bytes(&sketch->code), key);
+    bytes_sha256(used, sketch_bytes(&sketch->code), key);
 }
 
 void sketch_key(const Sketch *sketch, const uint32_t *messages, uint8_t key[SKETCH_KEY_BYTES])
@@ -167,7 +153,7 @@ void sketch_cells(const Sketch *sketch, const uint32_t *words, uint8_t *cells)
 /* A bit of the coded offset, as one cell has it. */
 static uint32_t vote(const Sketch *sketch, const uint8_t *cells, uint32_t bit)
 {
-    return bit_at(cells, sketch->cell[bit]) ^ bit_at(sketch->bytes, bit);
+    return bit_at(cells, sketch->cell[bit]) != bit_at(sketch->bytes, bit);
 }
 
 /* Returns how many cells differ from the nearest codeword. */
@@ -175,13 +161,14 @@ static uint32_t decode_word(const Sketch *sketch, const uint8_t *cells, uint32_t
                             uint32_t *message)
 {
     const uint32_t *codewords = golay_codewords(sketch->code.layout);
-    const uint32_t copy_bits = sketch_words(&sketch->code) * WORD_BITS;
+    const uint32_t copy_bits = sketch_words(&sketch->code) * GOLAY_WORD_BITS;
     uint32_t copies[SKETCH_MOST_REPETITIONS] = {0};
     uint32_t least = UINT32_MAX;
 
     for (uint32_t copy = 0; copy < sketch->code.repetitions; copy++) {
-        for (uint32_t bit = 0; bit < WORD_BITS; bit++) {
-            copies[copy] |= vote(sketch, cells, copy * copy_bits + word * WORD_BITS + bit) << bit;
+        for (uint32_t bit = 0; bit < GOLAY_WORD_BITS; bit++) {
+            copies[copy] |= vote(sketch, cells, copy * copy_bits + word * GOLAY_WORD_BITS + bit)
+                            << bit;
         }
     }
     for (uint32_t candidate = 0; candidate < SKETCH_MESSAGES; candidate++) {
@@ -245,7 +232,7 @@ bool sketch_decode(Sketch *sketch, const uint8_t *cells, GBytes *known, Decoding
  */
 static bool copies_agree(const Sketch *sketch, const uint8_t *cells)
 {
-    const uint32_t copy_bits = sketch_words(&sketch->code) * WORD_BITS;
+    const uint32_t copy_bits = sketch_words(&sketch->code) * GOLAY_WORD_BITS;
     const uint32_t compared = MIN(BITS_COMPARED, copy_bits * (sketch->code.repetitions - 1));
     uint32_t differing = 0;
 

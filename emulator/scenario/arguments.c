@@ -66,6 +66,50 @@ bool argument_field(Plan *plan, const Node *name, const char *field, ValueType t
            (scope_declare(plan->variables, whole, type, index, error) || node_blame(name, error));
 }
 
+bool argument_groups(Plan *plan, const Node *node, const Pattern *pattern, uint32_t **variables,
+                     GError **error)
+{
+    *variables = plan_own(plan, g_new(uint32_t, pattern_name_count(pattern)), g_free);
+    for (uint32_t i = 0; i < pattern_name_count(pattern); i++) {
+        if (!scope_declare(plan->variables, pattern_name(pattern, i), VALUE_TEXT, &(*variables)[i],
+                           error)) {
+            return node_blame(node, error);
+        }
+    }
+    return true;
+}
+
+bool results_declare(Plan *plan, const ResultField *fields, Results *results, GError **error)
+{
+    results->plan = plan;
+    for (; fields->name; fields++, results->count++) {
+        if (results->into && !argument_field(plan, results->into, fields->name, fields->type,
+                                             &results->variables[results->count], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool results_set(Session *session, const Results *results, Value *values)
+{
+    for (uint32_t i = 0; i < results->count; i++) {
+        if (results->into) {
+            values_set(session->state.variables, results->variables[i], values[i]);
+        } else {
+            value_clear(&values[i]);
+        }
+    }
+    return true;
+}
+
+void into_set_bytes(Session *session, Into into, const void *bytes, size_t size)
+{
+    if (into.is_given) {
+        values_set(session->state.variables, into.index, value_data(VALUE_BYTES, bytes, size));
+    }
+}
+
 bool argument_variable(Plan *plan, const Node *node, ValueType type, uint32_t *index,
                        GError **error)
 {
@@ -164,9 +208,19 @@ const Field duration_keys[] = {
     {0},
 };
 
-bool duration_resolve(Session *session, const Duration *duration, VTime *span)
+bool script_error(Session *session, const char *format, ...)
 {
     g_autoptr(GError) error = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    error = error_new(ERROR_BAD_INPUT, format, arguments);
+    va_end(arguments);
+    return session_script_error(session, error);
+}
+
+bool duration_resolve(Session *session, const Duration *duration, VTime *span)
+{
     Value value = {0};
     double seconds = 0;
 
@@ -179,9 +233,8 @@ bool duration_resolve(Session *session, const Duration *duration, VTime *span)
     }
     seconds = value_as_real(&value);
     if (seconds < 0 || seconds > vtime_seconds(VTIME_END)) {
-        error_raise(&error, ERROR_BAD_INPUT, "'%s' is %g s, and a duration is 0 to 25 years",
-                    duration->seconds->source, seconds);
-        return session_script_error(session, error);
+        return script_error(session, "'%s' is %g s, and a duration is 0 to 25 years",
+                            duration->seconds->source, seconds);
     }
     *span = (VTime)round(seconds * (double)VTIME_SECOND);
     return true;
@@ -229,24 +282,8 @@ bool expression_word(Session *session, const Expr *expr, uint32_t *word)
         return session_script_error(session, error);
     }
     if (value.is_real || value.integer < INT32_MIN || value.integer > UINT32_MAX) {
-        error_raise(&error, ERROR_BAD_INPUT, "'%s' is not a whole number of 32 bits", expr->source);
-        return session_script_error(session, error);
+        return script_error(session, "'%s' is not a whole number of 32 bits", expr->source);
     }
     *word = (uint32_t)value.integer;
     return true;
-}
-
-GByteArray *arguments_bytes(Session *session, GBytes *bytes, const Expr *from)
-{
-    g_autoptr(GBytes) computed = from ? expression_bytes(session, from) : NULL;
-    GBytes *halves[] = {bytes, computed};
-    GByteArray *all = from && !computed ? NULL : g_byte_array_sized_new(1);
-
-    for (size_t i = 0; all && i < G_N_ELEMENTS(halves); i++) {
-        if (halves[i]) {
-            g_byte_array_append(all, g_bytes_get_data(halves[i], NULL),
-                                (guint)g_bytes_get_size(halves[i]));
-        }
-    }
-    return all;
 }

@@ -10,6 +10,27 @@ typedef struct {
     bool is_given;
 } Into;
 
+/* Does nothing unless it is given. */
+void into_set_bytes(Session *session, Into into, const void *bytes, size_t size);
+
+enum { MOST_RESULTS = 16 };
+
+/* A step with several results sets the variables NAME.field. A table of them ends with no name. */
+typedef struct {
+    const char *name;
+    ValueType type;
+} ResultField;
+
+typedef struct {
+    const Plan *plan;
+    const Node *into; /* NAME; without it, nothing is set */
+    uint32_t count, variables[MOST_RESULTS];
+} Results;
+
+bool results_declare(Plan *plan, const ResultField *fields, Results *results, GError **error);
+/* It takes the values, and is true. */
+bool results_set(Session *session, const Results *results, Value *values);
+
 /* A duration, or {from: EXPRESSION} for one in seconds that is worked out as the step runs. */
 typedef struct {
     VTime fixed;
@@ -44,7 +65,10 @@ bool argument_choice(Plan *plan, const Node *node, const char *const *choices, c
 bool argument_count(Plan *plan, const Node *node, uint64_t most, uint64_t *count, GError **error);
 bool argument_hex(Plan *plan, const Node *node, GBytes **bytes, GError **error);
 bool argument_pattern(Plan *plan, const Node *node, Pattern **pattern, GError **error);
-/* Declares NAME.field, for a step that has several results. */
+/* Declares a variable for each of its named groups. The plan owns `variables`. */
+bool argument_groups(Plan *plan, const Node *node, const Pattern *pattern, uint32_t **variables,
+                     GError **error);
+/* Declares NAME.field. */
 bool argument_field(Plan *plan, const Node *name, const char *field, ValueType type,
                     uint32_t *index, GError **error);
 bool argument_variable(Plan *plan, const Node *node, ValueType type, uint32_t *index,
@@ -63,13 +87,14 @@ typedef struct {
 bool argument_address(Plan *plan, const Node *node, Address *address, const Symbol **known,
                       GError **error);
 
+/* Ends the trial with a mistake of the scenario, and is false. */
+bool script_error(Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* These end the trial if they cannot be worked out. */
 bool address_resolve(Session *session, const Address *address, uint32_t *resolved);
 bool duration_resolve(Session *session, const Duration *duration, VTime *span);
 bool expression_value(Session *session, const Expr *expr, Value *value);
 GBytes *expression_bytes(Session *session, const Expr *expr);
-/* `bytes`, and then those of `from`; either may be NULL. */
-GByteArray *arguments_bytes(Session *session, GBytes *bytes, const Expr *from);
 /* A whole number that fits in 32 bits, signed or not. */
 bool expression_word(Session *session, const Expr *expr, uint32_t *word);
 

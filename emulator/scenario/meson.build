@@ -7,6 +7,7 @@ common_sources += files(
   'boards.c',
   'feature.c',
   'overrides.c',
+  'payload.c',
   'plan.c',
   'planning.c',
   'scenario.c',

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "emulator/hw/machine_draft.h"
 #include "emulator/hw/machine_file.h"
 #include "emulator/hw/profile.h"
 #include "emulator/image/firmware.h"

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "emulator/hw/config_fields.h"
 #include "emulator/scenario/feature.h"
 #include "emulator/util/bundle.h"
 #include "emulator/util/error.h"
@@ -10,17 +11,9 @@
 
 enum { LONGEST_SCALAR = 4 << 20 };
 
-typedef struct {
-    void *data;
-    GDestroyNotify destroy;
-} Owned;
-
 void *plan_own(Plan *plan, void *data, GDestroyNotify destroy)
 {
-    if (data) {
-        g_array_append_vals(plan->owned, &(Owned){data, destroy}, 1);
-    }
-    return data;
+    return owner_add(plan->owned, data, destroy);
 }
 
 static const char *text_of(FieldSource *source, const Node *node, GError **error)
@@ -32,7 +25,7 @@ Plan *plan_new(ImageCache *images)
 {
     Plan *plan = g_new0(Plan, 1);
 
-    plan->owned = g_array_new(FALSE, FALSE, sizeof(Owned));
+    plan->owned = owner_new();
     plan->variables = plan_own(plan, scope_new(), (GDestroyNotify)g_array_unref);
     plan->records = plan_own(plan, scope_new(), (GDestroyNotify)g_array_unref);
     plan->is_series =
@@ -52,11 +45,6 @@ Plan *plan_new(ImageCache *images)
 
 void plan_free(Plan *plan)
 {
-    for (guint i = 0; i < plan->owned->len; i++) {
-        const Owned *owned = &g_array_index(plan->owned, Owned, i);
-
-        owned->destroy(owned->data);
-    }
     g_array_unref(plan->owned);
     g_free(plan);
 }
@@ -140,9 +128,10 @@ void plan_enter(Plan *plan, const Document *document)
 
 const char *plan_option_text(Plan *plan, const char *name, const Node *node, GError **error)
 {
+    const Field *option = config_option(name);
     GString *joined = NULL;
 
-    if (node->kind != NODE_LIST || !text_same(name, "allow")) {
+    if (node->kind != NODE_LIST || !option || !(option->flags & FIELD_SEVERAL)) {
         return plan_text(plan, node, error);
     }
     joined = plan_string(plan, node->items->len ? "" : "none");

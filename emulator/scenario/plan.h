@@ -5,6 +5,7 @@
 #include "emulator/image/firmware.h"
 #include "emulator/scenario/expr/expr.h"
 #include "emulator/scenario/scenario.h"
+#include "emulator/util/owner.h"
 
 enum { MOST_FEATURES = 16 };
 
@@ -50,7 +51,7 @@ typedef struct Plan {
     const char *requirement_text;
 
     void *parts[MOST_FEATURES]; /* the features' own */
-    GArray *owned;
+    Owner *owned;
 } Plan;
 
 static inline Plan *plan_of(FieldSource *source)
@@ -79,7 +80,7 @@ GString *plan_string(Plan *plan, const char *text);
 /* A scalar with its ${parameters} filled in. */
 const GString *plan_scalar(Plan *plan, const Node *node, GError **error);
 const char *plan_text(Plan *plan, const Node *node, GError **error);
-/* That of a board option. `allow` may be a list, which is joined with commas. */
+/* That of a board option. A list, where it takes one, is joined with commas. */
 const char *plan_option_text(Plan *plan, const char *name, const Node *node, GError **error);
 
 /* Reads a map by a table of its keys. */

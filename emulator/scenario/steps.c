@@ -5,8 +5,6 @@
 #include "emulator/sim/group.h"
 #include "emulator/util/quantity.h"
 
-#define USUAL_WAIT (10 * VTIME_SECOND)
-
 const Field step_within =
     FIELD("within", field_duration, Step, within, "How long this step may wait; 10s unless given");
 
@@ -154,7 +152,7 @@ static bool compile_step(Plan *plan, const Node *node, Step *step, GError **erro
     const Node *port = NULL;
     const Node *board = NULL;
 
-    *step = (Step){.line = node->line, .within = USUAL_WAIT};
+    *step = (Step){.line = node->line, .within = STEP_USUAL_WAIT};
     for (uint32_t pair = 0; node->kind == NODE_MAP && pair < node_pairs(node); pair++) {
         const char *key = node_key(node, pair)->text->str;
         const Node **beside = text_same(key, step_within.name)  ? &within

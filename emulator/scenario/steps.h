@@ -6,6 +6,8 @@
 #include "emulator/sim/verdict.h"
 #include "emulator/util/error.h"
 
+#define STEP_USUAL_WAIT (10 * VTIME_SECOND)
+
 typedef struct Step Step;
 
 typedef enum {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "emulator/hw/can_bus.h"
+#include "emulator/scenario/payload.h"
 #include "emulator/sim/wait.h"
-#include "emulator/steps/payload.h"
 #include "emulator/util/text.h"
 
 typedef struct {
@@ -15,8 +15,7 @@ typedef struct {
     CanFrame frame; /* but for its bytes */
     Payload payload;
     bool has_id, has_length;
-    const Node *into;
-    uint32_t id_variable, bytes_variable;
+    Results results;
 } FrameArguments;
 
 static const Field node_keys[] = {
@@ -41,7 +40,7 @@ static const Field node_keys[] = {
 static const Field send_keys[] = {FRAME_KEYS(FIELD_REQUIRED), {0}};
 static const Field expect_keys[] = {
     FRAME_KEYS(0),
-    FRAME_KEY("into", field_node, into, "The name for its id and bytes"),
+    FRAME_KEY("into", field_node, results.into, "The name for its id and bytes"),
     {0},
 };
 
@@ -53,6 +52,7 @@ static bool parse_node(Plan *plan, const Node *value, G_GNUC_UNUSED void *argume
 
 static bool parse_frame(Plan *plan, const Node *value, void *arguments, GError **error)
 {
+    static const ResultField fields[] = {{"id", VALUE_NUMBER}, {"bytes", VALUE_BYTES}, {0}};
     FrameArguments *step = arguments;
     CanFrame *frame = &step->frame;
     const Payload *payload = &step->payload;
@@ -66,17 +66,15 @@ static bool parse_frame(Plan *plan, const Node *value, void *arguments, GError *
         return node_error(value, error, "'extended' needs 'id'");
     }
     frame->is_extended |= frame->id > CAN_LAST_ID;
-    if ((payload->bytes || payload->from) && (frame->is_remote || step->has_length)) {
+    if (payload_is_given(payload) && (frame->is_remote || step->has_length)) {
         return node_error(value, error, "a frame with bytes takes no '%s'",
                           frame->is_remote ? "remote" : "size");
     }
     if (payload->bytes && g_bytes_get_size(payload->bytes) > CAN_MOST_BYTES) {
         return node_error(node_find(value, "bytes"), error, "a frame has up to 8 bytes");
     }
-    return parse_node(plan, value, NULL, error) && payload_check(payload, value, error) &&
-           (!step->into ||
-            (argument_field(plan, step->into, "id", VALUE_NUMBER, &step->id_variable, error) &&
-             argument_field(plan, step->into, "bytes", VALUE_BYTES, &step->bytes_variable, error)));
+    return parse_node(plan, value, NULL, error) &&
+           results_declare(plan, fields, &step->results, error);
 }
 
 static Device *bus_of(const Session *session)
@@ -126,11 +124,8 @@ static bool await_frame(Session *session, const Step *step, VTime deadline, cons
 
 static bool require_node(Session *session)
 {
-    g_autoptr(GError) error = NULL;
-
     return !can_bus_node(bus_of(session))->is_absent ||
-           bad_input(&error, "the script has left the bus; give 'can: {node: true}' first") ||
-           session_script_error(session, error);
+           script_error(session, "the script has left the bus; give 'can: {node: true}' first");
 }
 
 static bool run_send(Session *session, const Step *step)
@@ -154,7 +149,7 @@ static bool run_send(Session *session, const Step *step)
 
 static bool frame_matches(const FrameArguments *step, const CanFrame *wanted, const CanFrame *frame)
 {
-    const bool has_bytes = step->payload.bytes || step->payload.from;
+    const bool has_bytes = payload_is_given(&step->payload);
 
     return frame->is_remote == wanted->is_remote &&
            (!step->has_id ||
@@ -193,12 +188,9 @@ static bool run_expect(Session *session, const Step *step)
             return false;
         }
     }
-    if (expect->into) {
-        values_set(session->state.variables, expect->id_variable, value_integer(frame.id));
-        values_set(session->state.variables, expect->bytes_variable,
-                   value_data(VALUE_BYTES, frame.bytes, can_frame_size(&frame)));
-    }
-    return true;
+    return results_set(session, &expect->results,
+                       (Value[]){value_integer(frame.id),
+                                 value_data(VALUE_BYTES, frame.bytes, can_frame_size(&frame))});
 }
 
 static const StepType steps[] = {

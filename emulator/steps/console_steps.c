@@ -68,18 +68,8 @@ static bool parse_expect(Plan *plan, const Node *value, void *arguments, GError 
     if (!parse_watch(plan, expect_keys, value, expect, error)) {
         return false;
     }
-    if (pattern_is_of_bytes(expect->pattern)) {
-        return true;
-    }
-    expect->variables =
-        plan_own(plan, g_new(uint32_t, pattern_name_count(expect->pattern)), g_free);
-    for (uint32_t i = 0; i < pattern_name_count(expect->pattern); i++) {
-        if (!scope_declare(plan->variables, pattern_name(expect->pattern, i), VALUE_TEXT,
-                           &expect->variables[i], error)) {
-            return node_blame(value, error);
-        }
-    }
-    return true;
+    return pattern_is_of_bytes(expect->pattern) ||
+           argument_groups(plan, value, expect->pattern, &expect->variables, error);
 }
 
 static void add_nearest_line(Failure *failure, const char *unread, const char *wanted)
@@ -219,7 +209,7 @@ static bool send_bytes(Session *session, uint32_t port, const void *bytes, size_
 static bool send_value(Session *session, uint32_t port, const Expr *expr)
 {
     g_auto(Value) value = {0};
-    g_autofree char *spelt = NULL;
+    g_autofree char *formatted = NULL;
     size_t size = 0;
 
     if (!expression_value(session, expr, &value)) {
@@ -230,8 +220,8 @@ static bool send_value(Session *session, uint32_t port, const Expr *expr)
 
         return send_bytes(session, port, text, size);
     }
-    spelt = value_format(&value);
-    return send_bytes(session, port, spelt, strlen(spelt));
+    formatted = value_format(&value);
+    return send_bytes(session, port, formatted, strlen(formatted));
 }
 
 static bool send_piece(Session *session, uint32_t port, const Piece *piece)

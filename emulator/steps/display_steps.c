@@ -89,22 +89,13 @@ static bool read_png(const char *path, Picture *picture, GError **error)
 
 static bool parse_text(Plan *plan, const Node *step, DisplayArguments *expect, GError **error)
 {
-    const uint32_t groups = pattern_name_count(expect->text);
-
     if (!expect->part->type->view->read_text) {
         return node_error(step, error,
                           "'%s' shows dots and no characters; give an 'image', which "
                           "save_display can make",
                           expect->part->name);
     }
-    expect->variables = plan_own(plan, g_new(uint32_t, groups), g_free);
-    for (uint32_t i = 0; i < groups; i++) {
-        if (!scope_declare(plan->variables, pattern_name(expect->text, i), VALUE_TEXT,
-                           &expect->variables[i], error)) {
-            return node_blame(step, error);
-        }
-    }
-    return true;
+    return argument_groups(plan, step, expect->text, &expect->variables, error);
 }
 
 static bool parse_expect(Plan *plan, const Node *step, void *arguments, GError **error)
@@ -181,16 +172,14 @@ static char *unmet_text(Session *session, const Step *step)
 static char *unmet_image(Session *session, const Step *step)
 {
     const DisplayArguments *expect = step->arguments;
-    g_autoptr(GError) error = NULL;
     Picture picture;
     uint32_t wrong = 0;
 
     display_draw(device_of(session, expect), &picture);
     if (picture.width != expect->image->width || picture.height != expect->image->height) {
-        error_raise(&error, ERROR_BAD_INPUT, "%s has %u by %u pixels, and '%s' has %u by %u",
-                    expect->file, expect->image->width, expect->image->height, expect->part->name,
-                    picture.width, picture.height);
-        session_script_error(session, error);
+        script_error(session, "%s has %u by %u pixels, and '%s' has %u by %u", expect->file,
+                     expect->image->width, expect->image->height, expect->part->name, picture.width,
+                     picture.height);
         return NULL;
     }
     for (size_t i = 0; i < sizeof picture.pixels; i++) {

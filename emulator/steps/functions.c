@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/scenario/expr/expr.h"
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 #include "emulator/util/packet.h"
 #include "emulator/util/text.h"
@@ -36,11 +37,11 @@ static bool call_hex(const Value *arguments, Value *result, GError **error)
 
 static bool read_integer(const Value *value, bool little_endian, Value *result, GError **error)
 {
-    g_autoptr(GBytes) spelt = value_to_bytes(value, error);
+    g_autoptr(GBytes) input = value_to_bytes(value, error);
     size_t size = 0;
-    const uint8_t *bytes = spelt ? g_bytes_get_data(spelt, &size) : NULL;
+    const uint8_t *bytes = input ? g_bytes_get_data(input, &size) : NULL;
 
-    if (!spelt) {
+    if (!input) {
         return false;
     }
     if (size == 0 || size > 8) {
@@ -94,16 +95,16 @@ static bool call_be_bytes(const Value *arguments, Value *result, GError **error)
 
 static bool call_flip(const Value *arguments, Value *result, GError **error)
 {
-    g_autoptr(GBytes) spelt = value_to_bytes(&arguments[0], error);
+    g_autoptr(GBytes) input = value_to_bytes(&arguments[0], error);
     const Integer bit = arguments[1].integer;
-    size_t size = spelt ? g_bytes_get_size(spelt) : 0;
+    size_t size = input ? g_bytes_get_size(input) : 0;
     uint8_t *bytes = NULL;
 
     if (arguments[1].is_real || bit < 0 || bit / 8 >= size) {
-        return spelt && bad_input(error, "there is no bit %g in %zu bytes",
+        return input && bad_input(error, "there is no bit %g in %zu bytes",
                                   value_as_real(&arguments[1]), size);
     }
-    bytes = g_bytes_unref_to_data(g_steal_pointer(&spelt), &size);
+    bytes = g_bytes_unref_to_data(g_steal_pointer(&input), &size);
     bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
     *result = (Value){.type = VALUE_BYTES, .data = g_bytes_new_take(bytes, size)};
     return true;
@@ -114,10 +115,14 @@ static bool call_sha256(const Value *arguments, Value *result, GError **error)
     g_autoptr(GBytes) input = arguments[0].type == VALUE_TEXT
                                   ? g_bytes_ref(arguments[0].data)
                                   : value_to_bytes(&arguments[0], error);
-    g_autofree char *digest = input ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, input) : NULL;
+    uint8_t digest[32];
 
-    *result = digest ? (Value){.type = VALUE_BYTES, .data = text_unhex(digest, 64)} : (Value){0};
-    return digest != NULL;
+    if (!input) {
+        return false;
+    }
+    bytes_sha256(g_bytes_get_data(input, NULL), g_bytes_get_size(input), digest);
+    *result = value_data(VALUE_BYTES, digest, sizeof digest);
+    return true;
 }
 
 static bool call_lhash(const Value *arguments, Value *result, GError **error)
@@ -136,16 +141,16 @@ static bool call_lhash(const Value *arguments, Value *result, GError **error)
 
 static bool call_invert(const Value *arguments, Value *result, GError **error)
 {
-    GBytes *spelt = value_to_bytes(&arguments[0], error);
+    GBytes *input = value_to_bytes(&arguments[0], error);
     size_t size = 0;
-    uint8_t *bytes = spelt ? g_bytes_unref_to_data(spelt, &size) : NULL;
+    uint8_t *bytes = input ? g_bytes_unref_to_data(input, &size) : NULL;
 
     for (size_t i = 0; i < size; i++) {
         bytes[i] = (uint8_t)~bytes[i];
     }
     *result =
-        spelt ? (Value){.type = VALUE_BYTES, .data = g_bytes_new_take(bytes, size)} : (Value){0};
-    return spelt != NULL;
+        input ? (Value){.type = VALUE_BYTES, .data = g_bytes_new_take(bytes, size)} : (Value){0};
+    return input != NULL;
 }
 
 static bool fraction_of_ones(GBytes *bytes, GBytes *inverted_by, Value *result, GError **error)

@@ -114,7 +114,6 @@ static bool run_record(Session *session, const Step *step)
     SessionState *state = &session->state;
 
     for (const Note *note = record->notes; note < record->notes + record->count; note++) {
-        g_autoptr(GError) error = NULL;
         Value value = {0};
 
         if (!expression_value(session, note->expr, &value)) {
@@ -125,10 +124,8 @@ static bool run_record(Session *session, const Step *step)
         records_add(state->records, note->record, value_copy(&value));
         values_set(state->variables, note->variable, value);
         if (state->marks.recorded_bytes > MOST_RECORDED_BYTES) {
-            error_raise(&error, ERROR_BAD_INPUT,
-                        "one trial has recorded more than the limit of %d MiB",
-                        MOST_RECORDED_BYTES >> 20);
-            return session_script_error(session, error);
+            return script_error(session, "one trial has recorded more than the limit of %d MiB",
+                                MOST_RECORDED_BYTES >> 20);
         }
     }
     return true;
@@ -207,7 +204,6 @@ static bool parse_repeat(Plan *plan, const Node *value, void *arguments, GError 
 static bool run_repeat(Session *session, const Step *step)
 {
     const RepeatArguments *repeat = step->arguments;
-    g_autoptr(GError) error = NULL;
 
     for (uint64_t round = 0; round < repeat->times; round++) {
         Value is_done = {0};
@@ -225,11 +221,11 @@ static bool run_repeat(Session *session, const Step *step)
     if (!repeat->until) {
         return true;
     }
-    error_raise(&error, ERROR_BAD_INPUT,
-                "'%s' is still false after %" PRIu64 " rounds; give more 'times', or 'break_if' in "
-                "place of 'until' if it need not come true",
-                repeat->until->source, repeat->times);
-    return session_script_error(session, error);
+    return script_error(session,
+                        "'%s' is still false after %" PRIu64
+                        " rounds; give more 'times', or 'break_if' in "
+                        "place of 'until' if it need not come true",
+                        repeat->until->source, repeat->times);
 }
 
 const StepType logic_steps[] = {

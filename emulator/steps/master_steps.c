@@ -6,6 +6,7 @@
 #include "emulator/hw/spi_bus.h"
 #include "emulator/hw/waveform.h"
 #include "emulator/scenario/arguments.h"
+#include "emulator/scenario/payload.h"
 
 enum { MOST_BYTES = 65536, SLOWEST_HZ = 100, FASTEST_HZ = 32000000 };
 
@@ -14,8 +15,7 @@ typedef struct {
     BusPins pins;
     PinId select_pin;
     uint32_t address, size, mode;
-    GBytes *bytes;
-    const Expr *from;
+    Payload payload;
     Into answer;
     VTime bit_time, pause;
     bool must_be_refused;
@@ -41,8 +41,7 @@ static const FieldType field_rate = {"100kHz", .parse = parse_rate};
 #define TRANSFER_KEY(key, kind, member, ...) FIELD(key, kind, Transfer, member, __VA_ARGS__)
 #define COMMON_KEYS(rate)                                                                          \
     TRANSFER_KEY("bus", field_bus, bus, "A controller's name, or a map of pins", FIELD_REQUIRED),  \
-        TRANSFER_KEY("bytes", field_hex, bytes, "What to send, in hex"),                           \
-        TRANSFER_KEY("from", field_bytes_expression, from, "An expression for more to send"),      \
+        PAYLOAD_KEYS(Transfer, 0),                                                                 \
         TRANSFER_KEY("answer", field_bytes_variable, answer,                                       \
                      "The variable for the bytes that are received"),                              \
         TRANSFER_KEY("rate", field_rate, bit_time, "The clock rate", .initial = (rate))
@@ -94,7 +93,7 @@ static bool parse_spi(Plan *plan, const Node *value, void *arguments, GError **e
     if (!read_bus(plan, transfer, BUS_SPI, error)) {
         return false;
     }
-    if (!transfer->bytes && !transfer->from) {
+    if (!payload_is_given(&transfer->payload)) {
         return node_error(value, error, "give 'bytes' or 'from'; a byte comes back for each");
     }
     for (const BusController *own = machine->controllers; own && own->name; own++) {
@@ -183,12 +182,11 @@ static bool clock_out(Session *session, const Step *step, VTime deadline, uint32
     return true;
 }
 
-static void put_answer(Session *session, const Transfer *transfer, const GByteArray *answer)
+static GByteArray *bytes_to_send(Session *session, const Transfer *transfer)
 {
-    if (transfer->answer.is_given) {
-        values_set(session->state.variables, transfer->answer.index,
-                   value_data(VALUE_BYTES, answer->data, answer->len));
-    }
+    GBytes *bytes = payload_bytes(session, &transfer->payload, SIZE_MAX);
+
+    return bytes ? g_bytes_unref_to_array(bytes) : NULL;
 }
 
 static bool check_acknowledgement(Session *session, const Transfer *transfer, bool was_answered,
@@ -211,7 +209,7 @@ static bool run_i2c(Session *session, const Step *step)
     const Transfer *transfer = step->arguments;
     const VTime deadline = session_after(session, step->within);
     const uint32_t address = I2C_ADDRESS | transfer->address << 1;
-    g_autoptr(GByteArray) bytes = arguments_bytes(session, transfer->bytes, transfer->from);
+    g_autoptr(GByteArray) bytes = bytes_to_send(session, transfer);
     g_autoptr(GByteArray) read = g_byte_array_sized_new(1);
     int32_t answer = I2C_ACK;
     int32_t byte = 0;
@@ -233,7 +231,7 @@ static bool run_i2c(Session *session, const Step *step)
                        read->len + 1 < transfer->size ? I2C_READ : I2C_READ_LAST, &byte);
         g_byte_array_append(read, &(uint8_t){byte < 0 ? BUS_QUIET : (uint8_t)byte}, 1);
     }
-    put_answer(session, transfer, read);
+    into_set_bytes(session, transfer->answer, read->data, read->len);
     ok = ok && clock_out(session, step, deadline, I2C_STOP, &byte) &&
          session_pass_time(session, transfer->bit_time);
     pins_waveform_end(pins_waveform(session->board, &transfer->pins));
@@ -255,7 +253,7 @@ static bool run_spi(Session *session, const Step *step)
 {
     const Transfer *transfer = step->arguments;
     const uint32_t edges = transfer->mode == 1 || transfer->mode == 2 ? SPI_ON_FALLING_EDGES : 0;
-    g_autoptr(GByteArray) bytes = arguments_bytes(session, transfer->bytes, transfer->from);
+    g_autoptr(GByteArray) bytes = bytes_to_send(session, transfer);
     const Waveform lines = pins_waveform(session->board, &transfer->pins);
     const SpiShape shape = {transfer->mode & 2, transfer->mode & 1, 8, transfer->bit_time};
     bool was_answered = false;
@@ -282,7 +280,7 @@ static bool run_spi(Session *session, const Step *step)
         return false;
     }
     pins_waveform_end(lines);
-    put_answer(session, transfer, bytes);
+    into_set_bytes(session, transfer->answer, bytes->data, bytes->len);
     return was_answered || !bytes->len ||
            session_fail(
                session,

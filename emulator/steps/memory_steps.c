@@ -212,7 +212,6 @@ static bool perform(Session *session, const AccessArguments *arguments, uint8_t 
                     uint32_t size, bool writes)
 {
     Access access = {arguments->via, arguments->memory, .size = size, .writes = writes};
-    g_autoptr(GError) error = NULL;
 
     if (arguments->on_refusal == REFUSAL_IS_SKIPPED) {
         values_set(session->state.variables, arguments->refusal, value_data(VALUE_TEXT, "", 0));
@@ -222,9 +221,8 @@ static bool perform(Session *session, const AccessArguments *arguments, uint8_t 
                perform_part(session, arguments, access, bytes);
     }
     if (size > arguments->asset->size) {
-        error_raise(&error, ERROR_BAD_INPUT, "%u bytes are more than the asset's %u", size,
-                    arguments->asset->size);
-        return session_script_error(session, error);
+        return script_error(session, "%u bytes are more than the asset's %u", size,
+                            arguments->asset->size);
     }
     for (uint32_t done = 0; done < size; done += access.size) {
         const AssetPart part = asset_part(arguments->asset, done);

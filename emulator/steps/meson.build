@@ -13,7 +13,6 @@ common_sources += files(
   'master_steps.c',
   'memory_steps.c',
   'part_steps.c',
-  'payload.c',
   'pin_steps.c',
   'power_steps.c',
   'sensor_step.c',

@@ -161,16 +161,13 @@ static bool given_value(Session *session, const Entry *entry, uint32_t *value)
 {
     const PartView *view = entry->part->type->view;
     const uint32_t most = view->most_value ? view->most_value(entry->part) : UINT8_MAX;
-    g_autoptr(GError) error = NULL;
 
     *value = entry->index;
     if (entry->value && !expression_word(session, entry->value, value)) {
         return false;
     }
     if (*value > most && ~*value > most / 2) {
-        error_raise(&error, ERROR_BAD_INPUT, "0x%x is more than '%s' holds", *value,
-                    entry->part->name);
-        return session_script_error(session, error);
+        return script_error(session, "0x%x is more than '%s' holds", *value, entry->part->name);
     }
     *value &= most;
     return true;

@@ -4,6 +4,7 @@
 #define USB_DESCRIPTORS_H
 
 #include "emulator/usb/bus.h"
+#include "emulator/util/bytes.h"
 
 enum {
     USB_DESCRIPTOR_DEVICE = 1,
@@ -53,11 +54,6 @@ typedef struct {
     uint32_t size;
     uint8_t bytes[USB_LARGEST_CONFIGURATION];
 } UsbConfiguration;
-
-static inline uint16_t little_endian_16(const uint8_t *bytes)
-{
-    return (uint16_t)(bytes[0] | bytes[1] << 8);
-}
 
 /* The next whole interface descriptor; `after` is NULL for the first. NULL at the end. */
 const uint8_t *usb_next_interface(const UsbConfiguration *configuration, const uint8_t *after);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 #include "emulator/util/text.h"
 
@@ -460,12 +461,6 @@ static void replace_clusters(Volume *volume, uint64_t entry, uint32_t size, GArr
     }
 }
 
-static int by_number(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 bool fat_write_file(FatDrive *drive, const char *path, GBytes *content, FatWrites *writes,
                     GError **error)
 {
@@ -481,7 +476,7 @@ bool fat_write_file(FatDrive *drive, const char *path, GBytes *content, FatWrite
     if (volume.has_failed) {
         return false;
     }
-    g_array_sort(volume.changed, by_number);
+    g_array_sort(volume.changed, compare_words);
     g_array_prepend_vals(writes->sectors, volume.changed->data, volume.changed->len);
     for (guint i = 0; i < volume.changed->len; i++) {
         g_byte_array_append(writes->bytes,

@@ -374,7 +374,8 @@ static void serve_polled(Device *dev, uint32_t index, UsbPacket *packet)
     packet->token = reads ? USB_TOKEN_IN : USB_TOKEN_OUT;
     packet->endpoint = request.endpoint & USB_NUMBER_MASK;
     packet->size = reads ? 0 : board_port_peek(dev->board, port, packet->bytes, request.size);
-    if (!(reads ? request.size : packet->size) ||
+    /* Another setting, or a second descriptor, may have made it isochronous, and too large. */
+    if (request.size > USB_KEPT_SIZE || !(reads ? request.size : packet->size) ||
         transact(dev, endpoint, packet, &is_new) != USB_ACK) {
         return;
     }

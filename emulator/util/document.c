@@ -14,8 +14,6 @@ enum { DEEPEST = 48, MOST_NODES = 200000, MOST_NAMES = 1000, FORMAT_VERSION = 1 
 #define HIDDEN_OPEN "\xee\x80\x80"
 #define HIDDEN_CLOSE "\xee\x80\x81"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
-
 typedef struct {
     yaml_parser_t yaml;
     const char *text;
@@ -86,7 +84,7 @@ static GString *restore_braces(const yaml_event_t *scalar)
     return restored;
 }
 
-static void node_free(void *data)
+void node_free(void *data)
 {
     Node *node = data;
 
@@ -347,6 +345,15 @@ bool node_require(const Node *node, NodeKind kind, GError **error)
     return node->kind == kind ||
            node_error(node, error, "expected %s, not %s%s", names[kind], names[node->kind],
                       kind == NODE_SCALAR ? "; text that starts with [ or { needs quotes" : "");
+}
+
+const char *node_text(const Node *node, GError **error)
+{
+    return node_require(node, NODE_SCALAR, error) &&
+                   (strlen(node->text->str) == node->text->len ||
+                    node_error(node, error, "this cannot hold a NUL"))
+               ? node->text->str
+               : NULL;
 }
 
 static bool unknown_key(const Node *key, const char *const *known, GError **error)

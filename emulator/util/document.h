@@ -18,6 +18,9 @@ typedef struct {
     uint32_t weight;  /* nodes under it, with aliases written out */
 } Node;
 
+/* But not the nodes under it. */
+void node_free(void *data);
+
 typedef struct {
     char *path;
     const Node *root;
@@ -73,6 +76,8 @@ static inline const Node *node_value(const Node *map, uint32_t pair)
     (error_raise(error, ERROR_BAD_INPUT, __VA_ARGS__), node_blame(node, error))
 
 bool node_require(const Node *node, NodeKind kind, GError **error);
+/* Of a scalar; else NULL. */
+const char *node_text(const Node *node, GError **error);
 
 /* The value of a key, in either letter case. NULL too if `map` is NULL, or no map. */
 const Node *node_find(const Node *map, const char *key);

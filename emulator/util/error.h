@@ -11,6 +11,7 @@ typedef enum {
     ERROR_CANNOT_RUN = 3,
 } ErrorKind;
 
+GError *error_new(ErrorKind kind, const char *format, va_list arguments) G_GNUC_PRINTF(2, 0);
 void error_raise(GError **error, ErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Each sets the error and is false, for `return bad_input(error, ...)`. */

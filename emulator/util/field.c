@@ -5,6 +5,13 @@
 
 enum { MOST_KEYS = 64 };
 
+static const char *plain_text(G_GNUC_UNUSED FieldSource *self, const Node *node, GError **error)
+{
+    return node_text(node, error);
+}
+
+FieldSource plain_source = {plain_text};
+
 const Field *field_find(const Field *fields, const char *name)
 {
     for (; fields && fields->name; fields++) {

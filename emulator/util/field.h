@@ -16,6 +16,9 @@ typedef struct FieldSource {
     const char *(*text)(struct FieldSource *self, const Node *node, GError **error);
 } FieldSource;
 
+/* For files that have no ${parameters}. */
+extern FieldSource plain_source;
+
 /* A type has the functions for the places where it can stand, and NULL for the rest. */
 typedef struct {
     const char *example;    /* for help and schemas */

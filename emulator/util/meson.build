@@ -1,5 +1,6 @@
 common_sources += files(
   'bundle.c',
+  'bytes.c',
   'crc.c',
   'document.c',
   'error.c',
@@ -13,6 +14,7 @@ common_sources += files(
   'message.c',
   'nearest_line.c',
   'output_file.c',
+  'owner.c',
   'p256.c',
   'packet.c',
   'quantity.c',

@@ -33,7 +33,7 @@ void put_blob(GByteArray *message, GBytes *blob)
               blob ? g_bytes_get_size(blob) : 0);
 }
 
-static const uint8_t *take(Reader *reader, uint64_t size)
+const uint8_t *take_fixed(Reader *reader, uint64_t size)
 {
     const uint8_t *start = reader->at;
 
@@ -49,7 +49,7 @@ static const uint8_t *take(Reader *reader, uint64_t size)
 uint64_t take_number(Reader *reader)
 {
     uint64_t number = 0;
-    const uint8_t *bytes = take(reader, sizeof number);
+    const uint8_t *bytes = take_fixed(reader, sizeof number);
 
     if (bytes) {
         memcpy(&number, bytes, sizeof number);
@@ -60,7 +60,7 @@ uint64_t take_number(Reader *reader)
 const uint8_t *take_bytes(Reader *reader, size_t *size)
 {
     const uint64_t length = take_number(reader);
-    const uint8_t *bytes = take(reader, length);
+    const uint8_t *bytes = take_fixed(reader, length);
 
     *size = bytes ? length : 0;
     return bytes ? bytes : (const uint8_t *)"";

@@ -21,7 +21,8 @@ typedef struct {
 } Reader;
 
 uint64_t take_number(Reader *reader);
-/* Points into the message. */
+/* These point into the message. The first has no length before it, and is NULL past the end. */
+const uint8_t *take_fixed(Reader *reader, uint64_t size);
 const uint8_t *take_bytes(Reader *reader, size_t *size);
 char *take_text(Reader *reader);
 void take_texts(Reader *reader, GPtrArray *texts);

@@ -1,4 +1,5 @@
 #include "emulator/util/packet.h"
+#include "emulator/util/bytes.h"
 
 #include <string.h>
 
@@ -28,5 +29,5 @@ bool packet_is_intact(const uint8_t *packet)
 {
     const size_t covered = packet[0] - 2U;
 
-    return packet_crc(0, packet, covered) == (packet[covered] | packet[covered + 1] << 8);
+    return packet_crc(0, packet, covered) == little_endian_16(packet + covered);
 }

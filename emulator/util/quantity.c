@@ -162,15 +162,23 @@ static bool is_unit(const char *text, const char *name)
     return text_same(bare->str, name);
 }
 
+/* A comma before three digits may be a point, or may mark thousands. */
+static bool check_comma(const char *text, GError **error)
+{
+    const char *comma = strchr(text, ',');
+
+    return !comma || strspn(comma + 1, G_CSET_DIGITS) != 3 ||
+           bad_input(error, "'%s' is ambiguous; write it with a point or with no comma", text);
+}
+
 static bool parse_quantity(const char *text, const Dimension *dimension, double *value,
                            GError **error)
 {
     g_autoptr(GString) number = g_string_new(NULL);
-    const char *comma = strchr(text, ',');
     const char *unit = scan_number(text + strspn(text, " "), number);
 
-    if (unit && comma && strspn(comma + 1, "0123456789") == 3) {
-        return bad_input(error, "'%s' is ambiguous; write it with a point or with no comma", text);
+    if (unit && !check_comma(text, error)) {
+        return false;
     }
     for (const Unit *known = dimension->units; unit && known->name; known++) {
         if (is_unit(unit, known->name)) {
@@ -255,7 +263,6 @@ bool parse_load(const char *text, uint32_t supply_mv, double *ohms, GError **err
 bool parse_real(const char *text, double least, double most, double *value, GError **error)
 {
     g_autoptr(GString) number = g_string_new(NULL);
-    const char *comma = strchr(text, ',');
     const char *rest = scan_number(text + strspn(text, " "), number);
     char *end = NULL;
 
@@ -263,8 +270,8 @@ bool parse_real(const char *text, double least, double most, double *value, GErr
     if (!rest || *end || (*rest && g_ascii_tolower(*rest) != 'e')) {
         return bad_input(error, "'%s' is not a plain number; write it like 0.25 or 1e-6", text);
     }
-    if (comma && strspn(comma + 1, "0123456789") == 3 && fabs(*value) >= 1) {
-        return bad_input(error, "'%s' is ambiguous; write it with a point or with no comma", text);
+    if (fabs(*value) >= 1 && !check_comma(text, error)) {
+        return false;
     }
     return (*value >= least && *value <= most) ||
            bad_input(error, "'%s' is out of range; give %g to %g", text, least, most);

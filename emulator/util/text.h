@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* A file's text as UTF-8 with LF line ends, from UTF-8, UTF-16 or Latin-1 with any line ends and
  * BOM. NULL if the bytes are not text. */
 char *text_decode(GBytes *file);

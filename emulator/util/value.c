@@ -28,6 +28,11 @@ Value value_data(ValueType type, const void *data, size_t size)
     return (Value){.type = type, .data = g_bytes_new(data, size)};
 }
 
+Value value_of_text(char *text)
+{
+    return (Value){.type = VALUE_TEXT, .data = g_bytes_new_take(text, strlen(text))};
+}
+
 Value value_copy(const Value *value)
 {
     if (value->data) {
@@ -123,7 +128,7 @@ bool value_to_hex(const Value *value, Value *hex, GError **error)
     const char *digits = g_strstrip(text);
 
     digits += g_ascii_strncasecmp(digits, "0x", 2) == 0 ? 2 : 0;
-    if (value->is_real || !*digits || digits[strspn(digits, "0123456789abcdefABCDEF")]) {
+    if (value->is_real || !*digits || digits[strspn(digits, HEX_DIGITS)]) {
         g_autofree char *shown = value_show(value);
 
         return bad_input(error, "%s cannot be taken as hex", shown);

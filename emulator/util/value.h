@@ -31,6 +31,8 @@ Value value_truth(bool truth);
 Value value_integer(Integer integer);
 Value value_real(double real);
 Value value_data(ValueType type, const void *data, size_t size);
+/* Takes the text. */
+Value value_of_text(char *text);
 Value value_copy(const Value *value);
 void value_clear(Value *value);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Value, value_clear)

@@ -129,6 +129,15 @@ TEST(a_folder_of_scenarios_passes_over_targets_and_attacks_that_lack_one)
     assert_contains(shell("coldcell test t.yaml").err, "this is a target");
 }
 
+TEST(a_point_does_not_start_from_the_board_of_one_with_another_capacitance)
+{
+    write_file("t.yaml", AUDITED("0", "  seed: seed"));
+    write_file("s.yaml", "coldcell: 1\ntarget: t.yaml\nsweep: {capacitance: [0F, 100mF]}\n"
+                         "steps: [read_time: now, record: {started: now}]");
+    assert_string_equal(
+        output_of("coldcell test s.yaml --jobs 1 --csv - | sed 's/.*,//' | uniq | wc -l"), "3\n");
+}
+
 TEST(if_set_until_and_hijack_steer_a_trial)
 {
     write_file("t.yaml", AUDITED("0", "  seed: seed"));

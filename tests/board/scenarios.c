@@ -114,6 +114,12 @@ TEST(flags_win_over_keys_and_fix_an_axis_of_the_sweep)
         "2\n");
 }
 
+TEST(each_board_option_that_takes_a_list_takes_one_in_a_file)
+{
+    write_scenario("seeds.elf", "worst: [cells, ramp]\nallow: [fault, spin]\nsteps: [run: 1ms]");
+    output_of("coldcell test s.yaml");
+}
+
 TEST(a_scenario_reads_as_people_save_it)
 {
     write_file(
@@ -221,4 +227,7 @@ TEST(cpp_symbols_go_by_their_plain_names)
     assert_contains(ran.out, "at Clock::tick+");
     assert_contains(ran.out, "in   Clock::tick (");
     assert_contains(ran.out, "from alarmMatch (");
+    write_file("t.yaml", "coldcell: 1\nmachine: m3\nfirmware: app.elf\nready: {at: alarmMatch}\n"
+                         "assets: {marker: 'Clock::tick', helper: 'Clock::tick:8'}");
+    output_of("coldcell run --target t.yaml --time 1ms");
 }

@@ -1,6 +1,6 @@
 /* The small formats. Each gets every input. */
 #include "emulator/features/inspect/checks.h"
-#include "emulator/features/network/exchange.h"
+#include "emulator/features/network/recording.h"
 #include "emulator/features/network/slipmux.h"
 #include "emulator/features/network/verifier.h"
 #include "emulator/hw/profile.h"

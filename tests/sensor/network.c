@@ -14,7 +14,7 @@ TEST(the_rfcs_example_verifies_until_any_character_changes)
 {
     g_autoptr(GBytes) private_key = base64url_decode(RFC_PRIVATE_KEY, strlen(RFC_PRIVATE_KEY));
     char text[] = RFC_JWS;
-    uint8_t key[ES256_PAIR];
+    uint8_t key[P256_PAIR_SIZE];
     SignedText parsed;
 
     assert_true(es256_public_key(g_bytes_get_data(private_key, NULL), key));

@@ -134,6 +134,22 @@ TEST(a_wrong_descriptor_is_a_guest_error_that_strict_fails)
         "bMaxPacketSize0 is 48");
 }
 
+/* The host keeps the packets that it polls for, and has no room for ones of 1,023 bytes. */
+TEST(an_endpoint_that_is_declared_again_as_isochronous_is_not_polled)
+{
+    assert_passes("m3", "- expect: application");
+    assert_contains(
+        gadget_failure("- run: 10ms\n- write: {at: configuration+70, bytes: '8101ff03'}\n"
+                       "- expect_usb: any\n- {expect: application, within: 1s}",
+                       1),
+        "the console to match");
+}
+
+TEST(bytes_and_an_expression_are_sent_as_one)
+{
+    assert_passes("m3", "- hid_send: {bytes: be, from: 'hex(0xef)'}\n- expect_hid: beef");
+}
+
 TEST(a_suspended_device_sleeps_until_it_or_the_host_resumes)
 {
     FOR_EACH_BOARD(board)

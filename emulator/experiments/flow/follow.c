@@ -31,8 +31,7 @@ static bool run_cold_boot(Follow *follow)
 {
     Session *session = follow->experiment.session;
 
-    session->state.marks.is_attacked = true;
-    session->state.marks.attack_span = ATTACK_FOR_GOOD;
+    experiment_mark_attacked(&follow->experiment);
     return boot_start_cold(session, follow->experiment.target) &&
            boot_run(session, follow->experiment.target, &follow->boot) &&
            !boot_value(session, &follow->boot, BOOT_ALARM)->integer;
@@ -190,7 +189,7 @@ void follow_place(const Follow *follow, uint32_t node, Value values[3])
     values[2] = value_integer(source ? source->line : 0);
 }
 
-bool follow_conclude(Follow *follow, const Results *results, const Value *values)
+bool follow_conclude(Follow *follow, const Results *results, Value *values)
 {
     follow_clear(follow);
     return results_set_unless(follow->obstacle, follow->experiment.session, results, values);

@@ -65,6 +65,6 @@ Narrowest follow_narrowest(Follow *follow, const GArray *samples);
     }
 void follow_place(const Follow *follow, uint32_t node, Value values[3]);
 /* Ends it, and sets the results or else fails the trial on its obstacle. */
-bool follow_conclude(Follow *follow, const Results *results, const Value *values);
+bool follow_conclude(Follow *follow, const Results *results, Value *values);
 
 #endif

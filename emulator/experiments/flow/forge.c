@@ -12,7 +12,7 @@ enum {
     LONGEST_RUN = 64,
     PARTS = 4,
     ROUNDS = 2,
-    MOST_CONSTANTS = 12,
+
     MOST_GUESSED_BITS = 24,
     FORGING_TWIN = 1000
 };
@@ -90,6 +90,8 @@ typedef struct {
     Follow follow;
     Tampering tampering;
     GArray *checks;
+    uint8_t *varies; /* for each byte, from chip to chip */
+    GArray *fields;  /* as from tampering_fields */
     bool has_public_check;
     uint32_t twin; /* on which checks are made */
 } Forger;
@@ -150,7 +152,7 @@ static void fill_part(Forger *forger, uint32_t from, uint32_t to, uint8_t byte)
     Tampering *tampering = &forger->tampering;
 
     for (uint32_t at = from; at < to; at++) {
-        if (g_array_index(forger->follow.samples[ASSET_HELPER], Sample, at).varying) {
+        if (forger->varies[at]) {
             tampering->forged[at] = byte;
         }
     }
@@ -163,14 +165,13 @@ static void fill_part(Forger *forger, uint32_t from, uint32_t to, uint8_t byte)
 static void repeat_first_entry(Forger *forger, uint32_t size)
 {
     Tampering *tampering = &forger->tampering;
-    const Sample *samples = &g_array_index(forger->follow.samples[ASSET_HELPER], Sample, 0);
     bool *is_check = g_new0(bool, tampering->asset->size);
     uint32_t start = 0;
 
     for (guint i = 0; i < forger->checks->len; i++) {
         is_check[g_array_index(forger->checks, Check, i).offset] = true;
     }
-    while (start < tampering->asset->size && (!samples[start].varying || is_check[start])) {
+    while (start < tampering->asset->size && (!forger->varies[start] || is_check[start])) {
         start++;
     }
     g_free(is_check);
@@ -187,23 +188,15 @@ static void repeat_first_entry(Forger *forger, uint32_t size)
     forger->twin = 0;
 }
 
-/* The same on every chip, and neither zero nor blank. */
-static bool is_constant_field(const Sample *sample)
-{
-    return !sample->varying && sample->first && sample->first != MEMORY_ERASED;
-}
-
-/* Such a byte may be a count or a length, on which the key depends. */
-static void shrink_constants(Forger *forger)
+/* A field may be a count or a length, on which the key depends. */
+static void clear_fields(Forger *forger)
 {
     Tampering *tampering = &forger->tampering;
-    const GArray *helper = forger->follow.samples[ASSET_HELPER];
 
-    for (uint32_t at = 0, tried = 0; at < helper->len && tried < MOST_CONSTANTS; at++) {
-        const Sample *sample = &g_array_index(helper, Sample, at);
+    for (guint i = 0; i < forger->fields->len; i++) {
+        const uint32_t at = g_array_index(forger->fields, uint32_t, i);
 
-        if (is_constant_field(sample)) {
-            tried++;
+        if (tampering->genuine[at]) {
             tampering->forged[at] = 0;
             mend_checks(forger, MEND_ON_TWIN);
             tampering_try(tampering, "the byte at offset %u cleared" MENDED " on another chip", at);
@@ -260,7 +253,6 @@ static void change_key(Tampering *tampering, uint32_t number)
 static void evade_check(Forger *forger, uint32_t change)
 {
     Tampering *tampering = &forger->tampering;
-    const GArray *helper = forger->follow.samples[ASSET_HELPER];
     g_autofree uint8_t *changed = NULL;
 
     change_key(tampering, change);
@@ -273,14 +265,10 @@ static void evade_check(Forger *forger, uint32_t change)
         tampering_try(tampering, "one that gives another key, with its check filled with 0x%02x",
                       fill);
     }
-    for (uint32_t at = 0, tried = 0; at < helper->len && tried < MOST_CONSTANTS; at++) {
-        const Sample *sample = &g_array_index(helper, Sample, at);
-        const uint8_t values[] = {0, (uint8_t)(sample->first - 1), UINT8_MAX};
+    for (guint each = 0; each < forger->fields->len; each++) {
+        const uint32_t at = g_array_index(forger->fields, uint32_t, each);
+        const uint8_t values[] = {0, (uint8_t)(tampering->genuine[at] - 1), UINT8_MAX};
 
-        if (!is_constant_field(sample)) {
-            continue;
-        }
-        tried++;
         for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
             memcpy(tampering->forged, changed, tampering->asset->size);
             tampering->forged[at] = values[i];
@@ -295,14 +283,21 @@ static void forge(Forger *forger)
 {
     Tampering *tampering = &forger->tampering;
     const uint32_t size = tampering->asset->size;
+    g_autofree uint8_t *varies = g_malloc(size);
+    g_autoptr(GArray) fields = NULL;
 
+    for (uint32_t at = 0; at < size; at++) {
+        varies[at] = g_array_index(forger->follow.samples[ASSET_HELPER], Sample, at).varying;
+    }
+    forger->varies = varies;
+    forger->fields = fields = tampering_fields(tampering, varies);
     for (uint32_t number = 0; number < TAMPER_DIFFERENCES && forger->has_public_check; number++) {
         tampering_add_difference(tampering, number);
         mend_checks(forger, MEND_IF_PUBLIC);
         tampering_try(tampering, "the difference of two enrolments of another chip added" MENDED);
     }
     invert_runs(forger);
-    shrink_constants(forger);
+    clear_fields(forger);
     repeat_first_entry(forger, sizeof(uint16_t));
     guess_short_check(forger);
     for (uint32_t change = 0; change < KEY_PLACES + 2 && !tampering->accepted; change++) {
@@ -321,7 +316,7 @@ static bool parse_forge(Plan *plan, const Node *value, void *arguments, GError *
     static const ResultField fields[] = {
         PLACE_RESULTS, TAMPER_RESULTS, {"check_bytes", VALUE_NUMBER}, {0}};
 
-    return results_declare(plan, value, fields, arguments, error) &&
+    return experiment_declare(plan, value, fields, arguments, error) &&
            tamper_check_target(plan, value, error);
 }
 

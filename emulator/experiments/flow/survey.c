@@ -4,8 +4,9 @@
 #include "emulator/experiments/flow/follow.h"
 #include "emulator/experiments/flow/roles.h"
 #include "emulator/features/inspect/naming.h"
+#include "emulator/util/bytes.h"
 
-enum { SMALL_SEED = 8, LEAST_SEED = 4, LEAST_KEY = 8, LARGEST_SECRET = 64 };
+enum { LEAST_SEED = 4, LEAST_KEY = 8 };
 enum { LONGEST_GAP = 128, LONGEST_STORED_GAP = 1024, LEAST_CELLS = 8 };
 
 /* Bytes of one role that are filled between two calls or returns. */
@@ -54,15 +55,9 @@ static void add_buffer(Survey *survey, const FlowEvent *landmark, uint32_t offse
     }
     buffer.is_printed = 2 * printed > size;
     buffer.has_name = variable && buffer.is_static && variable->size == size &&
-                      g_regex_match_simple(role == ROLE_KEY ? "key|secret|_id$" : "seed",
+                      g_regex_match_simple(role == ROLE_KEY ? KEY_NAME_PATTERN : "seed",
                                            variable->name, G_REGEX_CASELESS, 0);
     g_array_append_val(survey->buffers[role], buffer);
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
 /* `written` has the offsets of the stores since the last landmark. */
@@ -71,7 +66,7 @@ static void add_buffers(Survey *survey, const FlowEvent *landmark, GArray *writt
     uint32_t start = 0;
     uint32_t size = 0;
 
-    g_array_sort(written, by_value);
+    g_array_sort(written, compare_words);
     for (guint i = 0; i <= written->len; i++) {
         const uint32_t at = i < written->len ? g_array_index(written, uint32_t, i) : UINT32_MAX;
         const Role role = i < written->len ? role_of(&survey->roles, survey->ram[at]) : ROLE_NONE;
@@ -215,12 +210,6 @@ static Cells cells_of(Survey *survey, const GArray *samples, const Cells *others
         cells = longest_stretch(readers, graph->sram->size);
     }
     return cells;
-}
-
-static bool symbol_is_plain(const Symbol *symbol)
-{
-    return !symbol->is_ambiguous &&
-           g_regex_match_simple("^[A-Za-z_][\\w.]*$", symbol->name, G_REGEX_RAW, 0);
 }
 
 static char *place_as_yaml(const Survey *survey, uint32_t offset, uint32_t size, uint32_t when)

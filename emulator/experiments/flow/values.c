@@ -315,19 +315,19 @@ void flow_deduce(FlowValues *values, bool only_recoding)
     const uint32_t count = values->graph->count;
     const uint32_t windows = (count + DEDUCTION_WINDOW - 1) / DEDUCTION_WINDOW;
 
-    for (uint32_t pass = 0, idle = 0; idle < 1; pass++) {
-        idle++;
+    for (bool has_gained = true, from_end = false; has_gained; from_end = !from_end) {
+        has_gained = false;
         for (uint32_t i = 0; i < windows; i++) {
-            const uint32_t start = (pass % 2 ? windows - 1 - i : i) * DEDUCTION_WINDOW;
+            const uint32_t start = (from_end ? windows - 1 - i : i) * DEDUCTION_WINDOW;
             const uint32_t end = MIN(start + DEDUCTION_WINDOW, count);
 
-            for (bool has_learnt = true, is_back = pass % 2; has_learnt; is_back = !is_back) {
+            for (bool has_learnt = true, is_back = from_end; has_learnt; is_back = !is_back) {
                 has_learnt = false;
                 for (uint32_t at = start; at < end; at++) {
                     has_learnt |=
                         deduce_at(values, is_back ? start + end - 1 - at : at, only_recoding);
                 }
-                idle = has_learnt ? 0 : idle;
+                has_gained |= has_learnt;
             }
         }
     }

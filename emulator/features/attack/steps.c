@@ -57,8 +57,7 @@ static bool run_fleet(Session *session, const Step *step)
 {
     const FleetArguments *fleet = step->arguments;
     Board *board = session->board;
-    const uint32_t from =
-        machine_sram_offset(board->machine, fleet->cells->memory) + fleet->cells->offset;
+ const uint32_t from = asset_ram_offset(fleet->cells, board->machine);
 
     values_set(session->state.variables, fleet->into.index,
                (Value){.type = VALUE_BYTES,
@@ -68,16 +67,13 @@ static bool run_fleet(Session *session, const Step *step)
     return true;
 }
 
-enum { RESULTS = 3 };
-
 typedef struct {
     const CompiledTarget *compiled;
     const Expr *helper, *bias;
     const Expr *cells, *known; /* decode */
     const Expr *hash, *design; /* search_key */
     uint64_t budget;
-    const Node *into;
-    uint32_t results[RESULTS];
+    Results results;
 } KeyArguments;
 
 #define SKETCH_KEYS                                                                                \
@@ -85,7 +81,8 @@ typedef struct {
           FIELD_REQUIRED),                                                                         \
         FIELD("bias", field_bytes_expression, KeyArguments, bias, "What `fleet` gave",             \
               FIELD_REQUIRED),                                                                     \
-        FIELD("into", field_node, KeyArguments, into, "The name for its results", FIELD_REQUIRED)
+        FIELD("into", field_node, KeyArguments, results.into, "The name for its results",          \
+              FIELD_REQUIRED)
 
 static const Field decode_keys[] = {
     SKETCH_KEYS,
@@ -106,44 +103,39 @@ static const Field search_keys[] = {
     {0},
 };
 
-static bool parse_common(Plan *plan, const Node *step, KeyArguments *parsed, GError **error)
+static bool parse_common(Plan *plan, const Node *step, const ResultField *fields,
+                         KeyArguments *parsed, GError **error)
 {
     parsed->compiled = require_target(plan, step, error);
     return parsed->compiled &&
            (parsed->compiled->has_code || node_error(step, error, "the target gives no 'code'")) &&
-           argument_field(plan, parsed->into, "key", VALUE_BYTES, &parsed->results[0], error);
+           results_declare(plan, fields, &parsed->results, error);
 }
 
 static bool parse_decode(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    KeyArguments *decode = arguments;
+    static const ResultField fields[] = {
+        {"key", VALUE_BYTES}, {"design", VALUE_TEXT}, {"bits_left", VALUE_NUMBER}, {0}};
 
-    return parse_common(plan, value, decode, error) &&
-           argument_field(plan, decode->into, "design", VALUE_TEXT, &decode->results[1], error) &&
-           argument_field(plan, decode->into, "bits_left", VALUE_NUMBER, &decode->results[2],
-                          error);
+    return parse_common(plan, value, fields, arguments, error);
 }
 
 static bool parse_search(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    KeyArguments *search = arguments;
+    static const ResultField fields[] = {
+        {"key", VALUE_BYTES}, {"guesses", VALUE_NUMBER}, {"hashes", VALUE_NUMBER}, {0}};
 
-    return parse_common(plan, value, search, error) &&
-           argument_field(plan, search->into, "guesses", VALUE_NUMBER, &search->results[1],
-                          error) &&
-           argument_field(plan, search->into, "hashes", VALUE_NUMBER, &search->results[2], error);
+    return parse_common(plan, value, fields, arguments, error);
 }
 
 /* These are NULL if the trial has ended. */
 static GBytes *at_least(Session *session, const Expr *expr, size_t size)
 {
     g_autoptr(GBytes) bytes = expression_bytes(session, expr);
-    g_autoptr(GError) error = NULL;
 
     if (bytes && g_bytes_get_size(bytes) < size) {
-        error_raise(&error, ERROR_BAD_INPUT, "'%s' has %zu bytes, where %zu are needed",
-                    expr->source, g_bytes_get_size(bytes), size);
-        session_script_error(session, error);
+        script_error(session, "'%s' has %zu bytes, where %zu are needed", expr->source,
+                     g_bytes_get_size(bytes), size);
         return NULL;
     }
     return g_steal_pointer(&bytes);
@@ -160,13 +152,6 @@ static Sketch *sketch_of(Session *session, const KeyArguments *arguments)
                      g_strdup(error->message));
     }
     return sketch;
-}
-
-static void set_results(Session *session, const KeyArguments *arguments, const Value *results)
-{
-    for (uint32_t i = 0; i < RESULTS; i++) {
-        values_set(session->state.variables, arguments->results[i], results[i]);
-    }
 }
 
 static bool run_decode(Session *session, const Step *step)
@@ -197,12 +182,11 @@ static bool run_decode(Session *session, const Step *step)
                     sketch->code.generator        ? sketch->code.generator->name
                     : sketch->code.has_small_seed ? "other32"
                                                   : "secure");
-    set_results(
-        session, decode,
+    return results_set(
+        session, &decode->results,
         (Value[]){value_data(VALUE_BYTES, truth.key, sizeof truth.key),
                   value_data(VALUE_TEXT, design->str, design->len),
                   value_real(key_bits_left(sketch, g_bytes_get_data(bias, NULL), truth.messages))});
-    return true;
 }
 
 static bool take_design(Session *session, const Expr *expr, SketchCode *code)
@@ -245,10 +229,10 @@ static bool run_search(Session *session, const Step *step)
     }
     found = key_search(sketch, g_bytes_get_data(bias, NULL), g_bytes_get_data(hash, NULL),
                        search->budget, session_pause, session);
-    set_results(session, search,
-                (Value[]){value_data(VALUE_BYTES, found.key, found.is_found ? sizeof found.key : 0),
-                          value_integer(found.guesses), value_integer(found.hashes)});
-    return true;
+    return results_set(
+        session, &search->results,
+        (Value[]){value_data(VALUE_BYTES, found.key, found.is_found ? sizeof found.key : 0),
+                  value_integer(found.guesses), value_integer(found.hashes)});
 }
 
 static const StepType steps[] = {

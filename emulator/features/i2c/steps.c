@@ -4,6 +4,7 @@
 #include "emulator/hw/i2c_tap.h"
 #include "emulator/hw/machine_file.h"
 #include "emulator/scenario/arguments.h"
+#include "emulator/scenario/payload.h"
 #include "emulator/sim/wait.h"
 #include "emulator/util/quantity.h"
 #include "emulator/util/text.h"
@@ -17,8 +18,7 @@ typedef struct {
     I2cRule rule; /* but for its bytes */
     const Node *bus;
     uint32_t device; /* of that bus */
-    GBytes *bytes;
-    const Expr *from;
+    Payload payload;
     Into request, answer, traffic;
     uint32_t size;
     bool must_be_refused;
@@ -84,9 +84,6 @@ static const FieldType field_start = {.parse = parse_start};
     I2C_KEY("when", field_start, rule.pattern, "How the request starts, with xx for any byte")
 #define TIMES_KEY                                                                                  \
     I2C_KEY("times", field_count, rule.times, "How many times", .least = 1, .most = INT32_MAX)
-#define BYTES_KEYS                                                                                 \
-    I2C_KEY("bytes", field_hex, bytes, "Bytes in hex"),                                            \
-        I2C_KEY("from", field_bytes_expression, from, "An expression")
 #define ANSWER_KEYS                                                                                \
     I2C_KEY("answer", field_bytes_variable, answer, "The variable for the answer"),                \
         I2C_KEY("size", field_count, size, "How many bytes of the answer to take", .least = 1,     \
@@ -113,14 +110,14 @@ static const Field change_keys[] = {
             .choices = sides, .noun = "side"),
     I2C_KEY("at", field_count, rule.at, "The offset of the first byte to change",
             .most = UINT16_MAX),
-    BYTES_KEYS,
+    PAYLOAD_KEYS(I2cArguments, 0),
     {0},
 };
 
 static const Field drop_keys[] = {ADDRESS_KEY, WHEN_KEY, TIMES_KEY, {0}};
 
 static const Field replay_keys[] = {
-    ADDRESS_KEY, BYTES_KEYS,
+    ADDRESS_KEY, PAYLOAD_KEYS(I2cArguments, 0),
     ANSWER_KEYS, I2C_KEY("refused", field_truth, must_be_refused, "Whether it must fail"),
     {0},
 };
@@ -189,12 +186,12 @@ static bool parse_change(Plan *plan, const Node *value, void *arguments, GError 
     if (!choose_bus(plan, value, step, error)) {
         return false;
     }
-    if (!node_find(value, "in") || (!step->bytes && !step->from)) {
+    if (!node_find(value, "in") || !payload_is_given(&step->payload)) {
         return node_error(value, error,
                           "give 'in: request' or 'in: answer', and 'bytes' or 'from' to put there");
     }
     step->rule.times = step->rule.times ? step->rule.times : I2C_EVERY_TIME;
-    return !step->bytes || g_bytes_get_size(step->bytes) <= I2C_TAP_CHANGED_BYTES ||
+    return !step->payload.bytes || g_bytes_get_size(step->payload.bytes) <= I2C_TAP_CHANGED_BYTES ||
            node_error(value, error, "a change has up to %d bytes", I2C_TAP_CHANGED_BYTES);
 }
 
@@ -223,22 +220,6 @@ static Device *bus_of(Session *session, const Step *step)
     return &session->board->devices[((const I2cArguments *)step->arguments)->device];
 }
 
-static void put_into(Session *session, Into into, const GByteArray *bytes)
-{
-    if (into.is_given) {
-        values_set(session->state.variables, into.index,
-                   value_data(VALUE_BYTES, bytes->data, bytes->len));
-    }
-}
-
-static bool script_error(Session *session, const char *format, int limit)
-{
-    g_autoptr(GError) error = NULL;
-
-    error_raise(&error, ERROR_BAD_INPUT, format, limit);
-    return session_script_error(session, error);
-}
-
 static bool await_request(Session *session, const Step *step)
 {
     const I2cArguments *wanted = step->arguments;
@@ -259,8 +240,8 @@ static bool await_request(Session *session, const Step *step)
                 outcome, step->within);
         }
     }
-    put_into(session, wanted->request, request);
-    put_into(session, wanted->answer, answer);
+    into_set_bytes(session, wanted->request, request->data, request->len);
+    into_set_bytes(session, wanted->answer, answer->data, answer->len);
     return true;
 }
 
@@ -282,25 +263,22 @@ static bool run_record(Session *session, const Step *step)
                             I2C_TAP_FRAMES);
     }
     i2c_tap_traffic(tap, wanted->rule.pattern.address, traffic);
-    put_into(session, wanted->traffic, traffic);
+    into_set_bytes(session, wanted->traffic, traffic->data, traffic->len);
     return true;
 }
 
 static bool run_rule(Session *session, const Step *step)
 {
     const I2cArguments *arguments = step->arguments;
-    g_autoptr(GByteArray) bytes = arguments_bytes(session, arguments->bytes, arguments->from);
+    g_autoptr(GBytes) bytes = payload_bytes(session, &arguments->payload, I2C_TAP_CHANGED_BYTES);
     I2cRule rule = arguments->rule;
 
     if (!bytes) {
         return false;
     }
-    if (bytes->len > sizeof rule.bytes) {
-        return script_error(session, "a change has up to %d bytes", I2C_TAP_CHANGED_BYTES);
-    }
     rule.line = step->line;
-    rule.size = bytes->len;
-    memcpy(rule.bytes, bytes->data, rule.size);
+    rule.size = (uint32_t)g_bytes_get_size(bytes);
+    memcpy(rule.bytes, g_bytes_get_data(bytes, NULL), rule.size);
     return i2c_tap_add_rule(i2c_bus_tap(bus_of(session, step)), &rule) ||
            script_error(session, "%d changes and drops are in force already; i2c_release ends them",
                         I2C_TAP_RULES);
@@ -341,18 +319,19 @@ static bool run_replay(Session *session, const Step *step)
     const I2cArguments *replay = step->arguments;
     const uint8_t address = replay->rule.pattern.address;
     const VTime deadline = session_after(session, step->within);
-    const bool writes = replay->bytes || replay->from || !replay->size;
+    const bool writes = payload_is_given(&replay->payload) || !replay->size;
     /* Address 0 is for waking, and no part takes it. */
     const bool is_tried_once = replay->must_be_refused || address == 0;
     Device *bus = bus_of(session, step);
-    g_autoptr(GByteArray) bytes = arguments_bytes(session, replay->bytes, replay->from);
+    g_autoptr(GBytes) bytes = payload_bytes(session, &replay->payload, SIZE_MAX);
     g_autoptr(GByteArray) answer = g_byte_array_set_size(g_byte_array_new(), replay->size);
     bool is_heard = false;
 
     while (bytes && writes) {
         const bool is_free = !i2c_bus_is_taken(bus);
 
-        is_heard = i2c_bus_write(bus, address, bytes->data, bytes->len);
+        is_heard =
+            i2c_bus_write(bus, address, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
         if (is_heard || (is_free && is_tried_once)) {
             break;
         }
@@ -369,7 +348,7 @@ static bool run_replay(Session *session, const Step *step)
             return false;
         }
     }
-    put_into(session, replay->answer, answer);
+    into_set_bytes(session, replay->answer, answer->data, answer->len);
     return bytes != NULL;
 }
 

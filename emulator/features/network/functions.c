@@ -4,6 +4,7 @@
 #include "emulator/features/network/signed.h"
 #include "emulator/scenario/expr/expr.h"
 #include "emulator/util/error.h"
+#include "emulator/util/text.h"
 
 enum { LONGEST_TEXT = 16 << 20 };
 
@@ -56,6 +57,7 @@ static bool call_replace(const Value *arguments, Value *result, GError **error)
     g_autofree char *source = string_of(&arguments[0]);
     g_autofree char *old = string_of(&arguments[1]);
     g_autofree char *new = string_of(&arguments[2]);
+    g_autofree char *shown = text_shown(old);
     g_autoptr(GString) text = g_string_new(source);
 
     if (text->len + strlen(new) > LONGEST_TEXT) {
@@ -63,14 +65,14 @@ static bool call_replace(const Value *arguments, Value *result, GError **error)
     }
     return g_string_replace(text, old, new, 1)
                ? give_text(text->str, result)
-               : bad_input(error, "what is to be replaced is not there");
+               : bad_input(error, "'%.40s' is not in the text", shown);
 }
 
 static bool call_public_key(const Value *arguments, Value *result, GError **error)
 {
     g_autoptr(GBytes) private_key = value_to_bytes(&arguments[0], error);
-    uint8_t key[ES256_PAIR];
-    const bool is_key = private_key && g_bytes_get_size(private_key) == ES256_SCALAR &&
+    uint8_t key[P256_PAIR_SIZE];
+    const bool is_key = private_key && g_bytes_get_size(private_key) == P256_SIZE &&
                         es256_public_key(g_bytes_get_data(private_key, NULL), key);
 
     *result = private_key ? value_data(VALUE_BYTES, key, is_key ? sizeof key : 0) : (Value){0};
@@ -83,7 +85,7 @@ static bool call_recover_key(const Value *arguments, Value *result, GError **err
     g_autofree char *second_text = string_of(&arguments[1]);
     SignedText first;
     SignedText second;
-    uint8_t key[ES256_SCALAR];
+    uint8_t key[P256_SIZE];
 
     if (!signed_text_parse(first_text, &first) || !signed_text_parse(second_text, &second)) {
         return bad_input(error, "it takes two signed readings or registrations");

@@ -1,10 +1,10 @@
 common_sources += files(
   'bridge.c',
   'coap.c',
-  'exchange.c',
   'feature.c',
   'functions.c',
   'network.c',
+  'recording.c',
   'signed.c',
   'slipmux.c',
   'steps.c',

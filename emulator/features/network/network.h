@@ -4,7 +4,7 @@
 #define FEATURES_NETWORK_NETWORK_H
 
 #include "emulator/features/network/bridge.h"
-#include "emulator/features/network/exchange.h"
+#include "emulator/features/network/recording.h"
 #include "emulator/features/network/slipmux.h"
 #include "emulator/features/network/verifier.h"
 #include "emulator/hw/board.h"

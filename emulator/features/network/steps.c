@@ -93,45 +93,29 @@ static bool run_broker(Session *session, const Step *step)
     return !broker->trusted || trust(session, broker->trusted);
 }
 
-enum {
-    RESULT_MESSAGE,
-    RESULT_PATH,
-    RESULT_PAYLOAD,
-    RESULT_VERDICT,
-    RESULT_SEQUENCE,
-    RESULT_CONFIRMABLE,
-    RESULTS
-};
-
 typedef struct {
     Pattern *path;                 /* expect_coap */
     const Expr *message, *payload; /* send_coap */
-    const Node *into;
-    uint32_t fields[RESULTS];
+    Results results;
 } MessageArguments;
 
 static bool declare_fields(Plan *plan, MessageArguments *parsed, GError **error)
 {
-    static const struct {
-        const char *name;
-        ValueType type;
-    } fields[RESULTS] = {
-        {"message", VALUE_BYTES}, {"path", VALUE_TEXT},       {"payload", VALUE_TEXT},
-        {"verdict", VALUE_TEXT},  {"sequence", VALUE_NUMBER}, {"confirmable", VALUE_TRUTH},
-    };
-    bool is_sound = true;
+    static const ResultField fields[] = {{"message", VALUE_BYTES},
+                                         {"path", VALUE_TEXT},
+                                         {"payload", VALUE_TEXT},
+                                         {"verdict", VALUE_TEXT},
+                                         {"sequence", VALUE_NUMBER},
+                                         {"confirmable", VALUE_TRUTH},
+                                         {0}};
 
-    for (uint32_t i = 0; is_sound && i < RESULTS; i++) {
-        is_sound = argument_field(plan, parsed->into, fields[i].name, fields[i].type,
-                                  &parsed->fields[i], error);
-    }
-    return is_sound;
+    return results_declare(plan, fields, &parsed->results, error);
 }
 
 static void set_fields(Session *session, const MessageArguments *parsed, const Delivery *delivery)
 {
     const Datagram *datagram = delivery->datagram;
-    const Value values[RESULTS] = {
+    Value values[] = {
         {.type = VALUE_BYTES, .data = g_bytes_ref(datagram->bytes)},
         value_data(VALUE_TEXT, datagram->path, strlen(datagram->path)),
         {.type = VALUE_TEXT, .data = g_bytes_ref(datagram->payload)},
@@ -140,13 +124,11 @@ static void set_fields(Session *session, const MessageArguments *parsed, const D
         value_truth(datagram->type == DATAGRAM_CON),
     };
 
-    for (uint32_t i = 0; i < RESULTS; i++) {
-        values_set(session->state.variables, parsed->fields[i], values[i]);
-    }
+    results_set(session, &parsed->results, values);
 }
 
 static const Field expect_keys[] = {
-    FIELD("into", field_node, MessageArguments, into, "The name for its results",
+    FIELD("into", field_node, MessageArguments, results.into, "The name for its results",
           FIELD_REQUIRED | FIELD_SHORTHAND),
     FIELD("path", field_pattern, MessageArguments, path, "A pattern"),
     {0},
@@ -198,7 +180,8 @@ static bool run_expect(Session *session, const Step *step)
 static const Field send_keys[] = {
     FIELD("message", field_bytes_expression, MessageArguments, message,
           "A message that the guest has sent", FIELD_REQUIRED),
-    FIELD("into", field_node, MessageArguments, into, "The name for its results", FIELD_REQUIRED),
+    FIELD("into", field_node, MessageArguments, results.into, "The name for its results",
+          FIELD_REQUIRED),
     FIELD("payload", field_own, MessageArguments, payload,
           "A payload to send in place of that message's"),
     {0},
@@ -221,7 +204,6 @@ static bool run_send(Session *session, const Step *step)
     g_auto(Value) payload = {0};
     g_autoptr(Datagram) like = NULL;
     g_autoptr(Datagram) changed = NULL;
-    g_autoptr(GError) error = NULL;
     Delivery delivery;
 
     if (!bytes || (send->payload && !expression_value(session, send->payload, &payload))) {
@@ -231,9 +213,8 @@ static bool run_send(Session *session, const Step *step)
     changed =
         like ? datagram_with_payload(like, payload.data ? payload.data : like->payload) : NULL;
     if (!changed) {
-        error_raise(&error, ERROR_BAD_INPUT, "that is not a CoAP message of up to %d bytes",
-                    DATAGRAM_MOST_BYTES);
-        return session_script_error(session, error);
+        return script_error(session, "that is not a CoAP message of up to %d bytes",
+                            DATAGRAM_MOST_BYTES);
     }
     delivery = network_inject(network_start(session, (Upstream){0}), session->board, changed,
                               exchange_listener);

@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "emulator/util/error.h"
+#include "emulator/util/text.h"
 
 enum { MOST_IN_KIT = 8 };
 
 typedef struct {
     Identity identity;
-    uint8_t key[ES256_PAIR];
+    uint8_t key[P256_PAIR_SIZE];
     int64_t highest;
 } Sender;
 
@@ -42,8 +43,7 @@ void verifier_clear(Verifier *verifier)
 
 static bool take_identity(const char *text, Identity *identity)
 {
-    if (!text || strlen(text) != IDENTITY_DIGITS ||
-        strspn(text, "0123456789abcdefABCDEF") != IDENTITY_DIGITS) {
+    if (!text || strlen(text) != IDENTITY_DIGITS || strspn(text, HEX_DIGITS) != IDENTITY_DIGITS) {
         return false;
     }
     for (size_t i = 0; i <= IDENTITY_DIGITS; i++) {
@@ -88,12 +88,12 @@ static Identity hash_keys(const uint8_t *own, const uint8_t *kit, size_t size, b
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
     Identity identity;
 
-    g_checksum_update(hash, own ? own : (const uint8_t *)"", own ? ES256_PAIR : 0);
-    for (size_t at = 0; at < size; at += ES256_PAIR) {
-        if (own && memcmp(own, kit + at, ES256_PAIR) == 0) {
+    g_checksum_update(hash, own ? own : (const uint8_t *)"", own ? P256_PAIR_SIZE : 0);
+    for (size_t at = 0; at < size; at += P256_PAIR_SIZE) {
+        if (own && memcmp(own, kit + at, P256_PAIR_SIZE) == 0) {
             *is_member = true;
         } else {
-            g_checksum_update(hash, kit + at, ES256_PAIR);
+            g_checksum_update(hash, kit + at, P256_PAIR_SIZE);
         }
     }
     g_strlcpy(identity.digits, g_checksum_get_string(hash), sizeof identity.digits);
@@ -121,12 +121,13 @@ static bool parse_registration(const char *text, Claim *claim, GBytes **kit)
     g_autoptr(GBytes) key = matches ? group_bytes(match, "key") : NULL;
 
     *kit = matches ? group_bytes(match, "kit") : NULL;
-    if (!key || !*kit || g_bytes_get_size(key) != ES256_PAIR ||
-        g_bytes_get_size(*kit) % ES256_PAIR || g_bytes_get_size(*kit) / ES256_PAIR > MOST_IN_KIT ||
+    if (!key || !*kit || g_bytes_get_size(key) != P256_PAIR_SIZE ||
+        g_bytes_get_size(*kit) % P256_PAIR_SIZE ||
+        g_bytes_get_size(*kit) / P256_PAIR_SIZE > MOST_IN_KIT ||
         !take_identity(id, &claim->identity)) {
         return false;
     }
-    memcpy(claim->key, g_bytes_get_data(key, NULL), ES256_PAIR);
+    memcpy(claim->key, g_bytes_get_data(key, NULL), P256_PAIR_SIZE);
     claim->sequence = g_ascii_strtoll(sequence, NULL, 10);
     return true;
 }
@@ -161,7 +162,7 @@ static Decision verify_registration(Verifier *verifier, const char *text, const 
         g_array_append_vals(verifier->devices, &(Sender){.identity = own}, 1);
         known = &g_array_index(verifier->devices, Sender, verifier->devices->len - 1);
     }
-    memcpy(known->key, claim->key, ES256_PAIR);
+    memcpy(known->key, claim->key, P256_PAIR_SIZE);
     known->highest = claim->sequence;
     return DECISION_REGISTERED;
 }

@@ -34,8 +34,8 @@ const char *decision_name(Decision decision);
 /* What a message says of itself; true only if it is accepted. */
 typedef struct {
     Identity identity;
-    int64_t sequence;        /* -1 if it has none */
-    uint8_t key[ES256_PAIR]; /* of a registration */
+    int64_t sequence;            /* -1 if it has none */
+    uint8_t key[P256_PAIR_SIZE]; /* of a registration */
 } Claim;
 
 void verifier_init(Verifier *verifier);

@@ -53,6 +53,12 @@ const Field asset_keys[] = {
 
 const Field asset_list_keys[] = {NAMED_ASSETS(AS_KEY){0}};
 
+bool symbol_is_plain(const Symbol *symbol)
+{
+    return !symbol->is_ambiguous &&
+           g_regex_match_simple("^[A-Za-z_][\\w.]*$", symbol->name, G_REGEX_RAW, 0);
+}
+
 static bool take_address(Plan *plan, const Node *node, uint32_t *resolved, uint32_t *size,
                          GError **error)
 {
@@ -146,10 +152,11 @@ static bool take_frame_field(Plan *plan, const Node *node, Asset *asset, GError 
     return asset->pattern || node_blame(node, error);
 }
 
-/* "symbol", or "0x20000000:32". */
+/* "symbol", or "0x20000000:32". Two colons are part of a name in C++. */
 static bool take_short_form(Plan *plan, const Node *node, Asset *asset, GError **error)
 {
-    const char *colon = strchr(node->text->str, ':');
+    const char *last = strrchr(node->text->str, ':');
+    const char *colon = last && last > node->text->str && last[-1] != ':' ? last : NULL;
     g_autoptr(GString) at_text =
         g_string_new_len(node->text->str, colon ? colon - node->text->str : -1);
     g_autoptr(GString) size_text = g_string_new(colon ? colon + 1 : "");

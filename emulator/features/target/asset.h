@@ -54,6 +54,12 @@ bool assets_compile(Plan *plan, const Node *map, const Settings *set, Asset asse
 /* The target's `public`: one asset, or a list or a map of them. They follow the others. */
 bool assets_compile_public(Plan *plan, const Node *node, Asset assets[WATCHED_ASSETS],
                            GError **error);
+/* For finding assets: the sizes of a simple seed and of any secret, and what keys are called. */
+enum { SMALL_SEED = 8, LARGEST_SECRET = 64 };
+#define KEY_NAME_PATTERN "key|secret|_id$"
+/* Whether a target can give it by its name. */
+bool symbol_is_plain(const Symbol *symbol);
+
 /* A symbol or an address of an instruction. */
 bool argument_code_address(Plan *plan, const Node *node, uint32_t *address, GError **error);
 
@@ -66,6 +72,12 @@ static inline bool memory_is_non_volatile(const MemorySpec *memory)
 /* Leaves out what a protection refuses. `error` says what that was, or why nothing could be done.
  */
 void access_what_is_open(System *system, Access whole, uint8_t *bytes, GError **error);
+
+/* Where an asset in RAM starts, counting through the banks. */
+static inline uint32_t asset_ram_offset(const Asset *asset, const Machine *machine)
+{
+    return machine_sram_offset(machine, asset->memory) + asset->offset;
+}
 
 /* The part of an asset in memory that starts `done` bytes into it and lies in one bank. */
 typedef struct {

@@ -94,15 +94,9 @@ static bool check_retry(const Node *retry, const Node *sweep, GError **error)
 }
 
 /* An attack is the same at each point, so it takes no parameters. */
-static const char *scalar_text(G_GNUC_UNUSED FieldSource *self, const Node *node, GError **error)
-{
-    return node_require(node, NODE_SCALAR, error) ? node->text->str : NULL;
-}
-
 bool attack_parse(const Node *node, const Node *sweep, Attack *attack, GError **error)
 {
-    fields_set_initial(attack_keys, attack);
-    return fields_read(&(FieldSource){scalar_text}, attack_keys, node, attack, error) &&
+    return fields_read(&plain_source, attack_keys, node, attack, error) &&
            check_lists(attack, error) &&
            (!attack->retry || check_retry(attack->retry, sweep, error));
 }

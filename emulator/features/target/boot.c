@@ -406,8 +406,7 @@ static void set_variables(const BootWatch *watch, bool alarm)
     const GString *console = watch->session->captured;
     GArray *variables = watch->session->state.variables;
     const uint32_t *fields = watch->boot->fields;
-    /* What the firmware shows of its key is the key that it uses. */
-    const AssetId key = compiled->assets[ASSET_IDENTITY].node ? ASSET_IDENTITY : ASSET_KEY;
+    const AssetId key = target_shown_key(compiled);
     GByteArray *public = g_byte_array_new();
     bool differs = false;
     bool is_wrong = false;

@@ -5,8 +5,6 @@
 #include "emulator/features/target/boot.h"
 #include "emulator/scenario/arguments.h"
 
-#define USUAL_WAIT (10 * VTIME_SECOND)
-
 static bool take_cold_boot(Plan *plan, const Node *node, CompiledTarget *compiled, GError **error)
 {
     uint32_t way = 0;
@@ -94,7 +92,8 @@ static const char *fingerprint(Plan *plan, const Target *target, const Overrides
                            (const void *)config->machine, (const void *)config->profile,
                            config->chip, config->seed, (double)config->celsius, config->age,
                            config->sram, (const void *)config->sram_dump);
-    g_string_append_printf(text, " %u %d", config->allowed, config->is_strict);
+    g_string_append_printf(text, " %u %d %a %a", config->allowed, config->is_strict,
+                           (double)config->farads, (double)config->ohms);
     for (size_t i = 0; i < G_N_ELEMENTS(config->options); i++) {
         g_string_append_printf(text, " %" PRIu64, config->options[i]);
     }
@@ -124,7 +123,7 @@ CompiledTarget *target_compile(Plan *plan, const Target *target, const Overrides
     Node first = *target->document->root;
     Node scratch;
 
-    *compiled = (CompiledTarget){.target = target, .within = USUAL_WAIT};
+    *compiled = (CompiledTarget){.target = target, .within = STEP_USUAL_WAIT};
     /* Assets first, so that their symbols are not looked for in the program that enrols. */
     if (!assets_compile(plan, keys[TARGET_ASSETS], overrides->parameters, compiled->assets,
                         error) ||

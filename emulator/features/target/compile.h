@@ -53,6 +53,12 @@ typedef struct CompiledTarget {
     const char *fingerprint;
 } CompiledTarget;
 
+/* What the firmware shows of its key is the key that it uses. */
+static inline AssetId target_shown_key(const CompiledTarget *target)
+{
+    return target->assets[ASSET_IDENTITY].node ? ASSET_IDENTITY : ASSET_KEY;
+}
+
 /* After the plan's firmware is read, and before any of its steps. */
 CompiledTarget *target_compile(Plan *plan, const Target *target, const Overrides *overrides,
                                GError **error);

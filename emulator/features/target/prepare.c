@@ -49,7 +49,7 @@ static bool is_as_powered_up(const Session *session, const CompiledTarget *compi
     const uint8_t *ram = g_bytes_get_data(first_value(session, compiled, ASSET_RAM), NULL);
 
     return asset->memory && asset->memory->kind == MEMORY_SRAM &&
-           memcmp(ram + machine_sram_offset(session->board->machine, asset->memory) + asset->offset,
+           memcmp(ram + asset_ram_offset(asset, session->board->machine),
                   g_bytes_get_data(first_value(session, compiled, id), NULL), asset->size) == 0;
 }
 

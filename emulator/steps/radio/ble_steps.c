@@ -15,8 +15,7 @@ typedef struct {
     uint8_t address[BLE_DEVICE_BYTES];
     GBytes *contained;
     VTime interval;
-    const Node *into;
-    uint32_t address_variable, bytes_variable, name_variable;
+    Results results;
 } DeviceArguments;
 
 typedef struct {
@@ -35,7 +34,7 @@ typedef struct {
     const Step *step;
     VTime deadline;
     Pdu response;
-} Talk;
+} GattClient;
 
 #define DEVICE_KEY(key, kind, member, ...) FIELD(key, kind, DeviceArguments, member, __VA_ARGS__)
 #define DEVICE_KEYS                                                                                \
@@ -43,7 +42,7 @@ typedef struct {
         DEVICE_KEY("address", field_text, address_text, "Its address",                             \
                    .example = "c0:11:22:33:44:55"),                                                \
         DEVICE_KEY("contains", field_hex, contained, "Bytes that it advertises, in hex"),          \
-        DEVICE_KEY("into", field_node, into, "The name for its address, name and bytes")
+        DEVICE_KEY("into", field_node, results.into, "The name for its address, name and bytes")
 
 static const Field scan_keys[] = {DEVICE_KEYS, {0}};
 static const Field connect_keys[] = {
@@ -70,11 +69,6 @@ static const Field write_keys[] = {
     {0},
 };
 
-static uint32_t half_at(const uint8_t *bytes)
-{
-    return bytes[0] | (uint32_t)bytes[1] << 8;
-}
-
 /* People write the highest byte first, and the air has the lowest first. Gives how many, or 0. */
 static size_t parse_backwards(const char *text, uint8_t *bytes, size_t most)
 {
@@ -99,6 +93,8 @@ static void widen_uuid(const uint8_t *bytes, size_t size, uint8_t uuid[UUID_BYTE
 
 static bool parse_scan(Plan *plan, const Node *value, void *arguments, GError **error)
 {
+    static const ResultField fields[] = {
+        {"address", VALUE_TEXT}, {"name", VALUE_TEXT}, {"bytes", VALUE_BYTES}, {0}};
     DeviceArguments *step = arguments;
 
     plan_medium(plan)->has_script_node = true;
@@ -107,11 +103,7 @@ static bool parse_scan(Plan *plan, const Node *value, void *arguments, GError **
         return node_error(node_find(value, "address"), error,
                           "an address is six bytes, as in c0:11:22:33:44:55");
     }
-    return !step->into ||
-           (argument_field(plan, step->into, "address", VALUE_TEXT, &step->address_variable,
-                           error) &&
-            argument_field(plan, step->into, "name", VALUE_TEXT, &step->name_variable, error) &&
-            argument_field(plan, step->into, "bytes", VALUE_BYTES, &step->bytes_variable, error));
+    return results_declare(plan, fields, &step->results, error);
 }
 
 static bool parse_connect(Plan *plan, const Node *value, void *arguments, GError **error)
@@ -152,8 +144,8 @@ static bool parse_write(Plan *plan, const Node *value, void *arguments, GError *
 {
     AttributeArguments *step = arguments;
 
-    if ((step->text != NULL) + (step->payload.bytes != NULL) + (step->payload.from != NULL) != 1) {
-        return node_error(value, error, "give one of 'bytes', 'from' and 'text'");
+    if (!step->text == !payload_is_given(&step->payload)) {
+        return node_error(value, error, "give either 'text', or 'bytes' or 'from'");
     }
     if (step->text) {
         step->payload.bytes = plan_own(plan, g_bytes_new(step->text, strlen(step->text)),
@@ -162,10 +154,10 @@ static bool parse_write(Plan *plan, const Node *value, void *arguments, GError *
     return parse_attribute(plan, value, arguments, error);
 }
 
-static Talk talk_of(Session *session, const Step *step)
+static GattClient client_of(Session *session, const Step *step)
 {
-    return (Talk){session, &member_of(session)->station->central, step,
-                  .deadline = session_after(session, step->within)};
+    return (GattClient){session, &member_of(session)->station->central, step,
+                        .deadline = session_after(session, step->within)};
 }
 
 /* Its shortened or complete name; empty if it has none. */
@@ -187,7 +179,6 @@ static bool take_if_wanted(Session *session, const DeviceArguments *step, const 
     const uint8_t *data = address + BLE_DEVICE_BYTES;
     const uint32_t size = frame->bytes[1] - (uint32_t)BLE_DEVICE_BYTES;
     const AirContent name = advertised_name(data, size);
-    char text[3 * BLE_DEVICE_BYTES];
 
     if ((step->address_text && memcmp(address, step->address, BLE_DEVICE_BYTES) != 0) ||
         (step->name &&
@@ -196,103 +187,99 @@ static bool take_if_wanted(Session *session, const DeviceArguments *step, const 
                                     g_bytes_get_size(step->contained)))) {
         return false;
     }
-    if (step->into) {
-        GArray *variables = session->state.variables;
-
-        g_snprintf(text, sizeof text, "%02x:%02x:%02x:%02x:%02x:%02x", address[5], address[4],
-                   address[3], address[2], address[1], address[0]);
-        values_set(variables, step->address_variable, value_data(VALUE_TEXT, text, strlen(text)));
-        values_set(variables, step->name_variable, value_data(VALUE_TEXT, name.bytes, name.size));
-        values_set(variables, step->bytes_variable, value_data(VALUE_BYTES, data, size));
-    }
-    return true;
+    return results_set(session, &step->results,
+                       (Value[]){value_of_text(g_strdup_printf("%02x:%02x:%02x:%02x:%02x:%02x",
+                                                               address[5], address[4], address[3],
+                                                               address[2], address[1], address[0])),
+                                 value_data(VALUE_TEXT, name.bytes, name.size),
+                                 value_data(VALUE_BYTES, data, size)});
 }
 
 /* Only what is sent from now on counts. */
-static bool scan(const Talk *talk, AirFrame *frame)
+static bool scan(const GattClient *client, AirFrame *frame)
 {
-    Session *session = talk->session;
+    Session *session = client->session;
     const VTime start = session->board->state.now;
     Outcome outcome = OUTCOME_HAPPENED;
 
-    central_scan(talk->central, true);
+    central_scan(client->central, true);
     do {
-        outcome = script_hear_frame(session, talk->deadline, frame);
+        outcome = script_receive_frame(session, client->deadline, frame);
     } while (outcome == OUTCOME_HAPPENED &&
              !(frame->start >= start && ble_is_advertisement(frame) &&
-               take_if_wanted(session, talk->step->arguments, frame)));
-    central_scan(talk->central, false);
+               take_if_wanted(session, client->step->arguments, frame)));
+    central_scan(client->central, false);
     return outcome == OUTCOME_HAPPENED ||
            session_fail_with(session, g_strdup("such an advertisement"), outcome,
-                             talk->step->within);
+                             client->step->within);
 }
 
 static bool run_scan(Session *session, const Step *step)
 {
-    const Talk talk = talk_of(session, step);
+    const GattClient client = client_of(session, step);
     AirFrame frame;
 
-    return scan(&talk, &frame);
+    return scan(&client, &frame);
 }
 
 /* Runs until the central has next acted. */
-static bool go_on(const Talk *talk, const char *expected)
+static bool go_on(const GattClient *client, const char *expected)
 {
-    Session *session = talk->session;
+    Session *session = client->session;
     Outcome outcome = OUTCOME_TIME_UP;
 
-    if (talk->central->phase == CENTRAL_IDLE) {
+    if (client->central->phase == CENTRAL_IDLE) {
         return session_fail(session, g_strdup(expected),
-                            g_strdup(talk->central->ended_by
-                                         ? talk->central->ended_by
+                            g_strdup(client->central->ended_by
+                                         ? client->central->ended_by
                                          : "there is no connection; 'ble_connect' makes one"));
     }
-    if (session->board->state.now < talk->deadline) {
-        outcome = session_await(session, talk->deadline, HAPPENED_SCRIPT_NODE, AWAITS_NOTHING);
+    if (session->board->state.now < client->deadline) {
+        outcome = session_await(session, client->deadline, HAPPENED_SCRIPT_NODE, AWAITS_NOTHING);
     }
     return outcome == OUTCOME_HAPPENED || outcome == OUTCOME_EXITED ||
-           session_fail_with(session, g_strdup(expected), outcome, talk->step->within);
+           session_fail_with(session, g_strdup(expected), outcome, client->step->within);
 }
 
 static bool run_connect(Session *session, const Step *step)
 {
-    const Talk talk = talk_of(session, step);
+    const GattClient client = client_of(session, step);
     AirFrame frame;
-    bool ok = scan(&talk, &frame);
+    bool ok = scan(&client, &frame);
 
     if (ok) {
-        central_connect(talk.central, frame.bytes + 2,
+        central_connect(client.central, frame.bytes + 2,
                         ((const DeviceArguments *)step->arguments)->interval);
     }
-    while (ok && !central_is_connected(talk.central)) {
-        ok = go_on(&talk, "a connection");
+    while (ok && !central_is_connected(client.central)) {
+        ok = go_on(&client, "a connection");
     }
     return ok;
 }
 
 static bool run_disconnect(Session *session, const Step *step)
 {
-    const Talk talk = talk_of(session, step);
+    const GattClient client = client_of(session, step);
     bool ok = true;
 
-    central_disconnect(talk.central);
+    central_disconnect(client.central);
     do {
-        ok = go_on(&talk, "a connection to end");
-    } while (ok && talk.central->phase);
+        ok = go_on(&client, "a connection to end");
+    } while (ok && client.central->phase);
     return ok;
 }
 
-static uint32_t refusal(const Talk *talk)
+static uint32_t refusal(const GattClient *client)
 {
-    return talk->response.bytes[0] == ERROR_RESPONSE ? MAX(talk->response.bytes[4], 1) : 0;
+    return client->response.bytes[0] == ERROR_RESPONSE ? MAX(client->response.bytes[4], 1) : 0;
 }
 
 /* `head` is the operation, and up to two numbers of 16 bits. A command gets no response. */
-static bool request(Talk *talk, const uint32_t head[3], uint32_t numbers, AirContent value)
+static bool request(GattClient *client, const uint32_t head[3], uint32_t numbers, AirContent value)
 {
     uint8_t message[ATT_MTU] = {(uint8_t)head[0], (uint8_t)head[1], (uint8_t)(head[1] >> 8),
                                 (uint8_t)head[2], (uint8_t)(head[2] >> 8)};
-    Central *central = talk->central;
+    Central *central = client->central;
     const bool is_command = head[0] == WRITE_COMMAND;
 
     if (value.size) {
@@ -301,52 +288,57 @@ static bool request(Talk *talk, const uint32_t head[3], uint32_t numbers, AirCon
     central->responses.count = 0;
     central_send_attribute(central, message, 1 + 2 * numbers + value.size);
     while (is_command ? central_has_unsent(central) : !central->responses.count) {
-        if (!go_on(talk, is_command ? "the peripheral to take it" : "the peripheral's response")) {
+        if (!go_on(client,
+                   is_command ? "the peripheral to take it" : "the peripheral's response")) {
             return false;
         }
     }
-    talk->response = is_command ? (Pdu){0} : pdu_queue_take(&central->responses, 0);
+    client->response = is_command ? (Pdu){0} : pdu_queue_take(&central->responses, 0);
     return true;
 }
 
-static bool check_is_granted(const Talk *talk)
+static bool check_is_granted(const GattClient *client)
 {
     static const char *const reasons[] = {
         [1] = "invalid handle",           [2] = "read not permitted",
         [3] = "write not permitted",      [5] = "insufficient authentication",
         [6] = "request not supported",    [8] = "insufficient authorization",
         [13] = "invalid length of value", [15] = "insufficient encryption"};
-    const uint32_t code = refusal(talk);
+    const uint32_t code = refusal(client);
     const char *reason = code < G_N_ELEMENTS(reasons) ? reasons[code] : NULL;
 
-    return !code || session_fail(talk->session, g_strdup("the peripheral to grant it"),
+    return !code || session_fail(client->session, g_strdup("the peripheral to grant it"),
                                  g_strdup_printf("ATT error 0x%02x%s%s", code, reason ? ", " : "",
                                                  reason ? reason : ""));
 }
 
 /* The first attribute from `*handle` on of that type, or 0 if one of the type `bound` comes first.
  */
-static bool find(Talk *talk, const uint8_t uuid[UUID_BYTES], uint32_t bound, uint32_t *handle)
+static bool find(GattClient *client, const uint8_t uuid[UUID_BYTES], uint32_t bound,
+                 uint32_t *handle)
 {
     while (*handle && *handle <= UINT16_MAX) {
         const uint32_t first = *handle;
         uint32_t size = 0;
 
-        if (!request(talk, (uint32_t[]){FIND_INFORMATION, first, UINT16_MAX}, 2, (AirContent){0})) {
+        if (!request(client, (uint32_t[]){FIND_INFORMATION, first, UINT16_MAX}, 2,
+                     (AirContent){0})) {
             return false;
         }
-        size = talk->response.bytes[1] == 1 ? 2 : UUID_BYTES;
-        for (uint32_t at = 2; !refusal(talk) && at + 2 + size <= talk->response.size;
+        size = client->response.bytes[1] == 1 ? 2 : UUID_BYTES;
+        for (uint32_t at = 2; !refusal(client) && at + 2 + size <= client->response.size;
              at += 2 + size) {
-            const uint8_t *entry = talk->response.bytes + at;
+            const uint8_t *entry = client->response.bytes + at;
             uint8_t type[UUID_BYTES];
 
             widen_uuid(entry + 2, size, type);
             if (memcmp(type, uuid, UUID_BYTES) == 0) {
-                *handle = half_at(entry);
+                *handle = little_endian_16(entry);
                 return true;
             }
-            *handle = bound && size == 2 && half_at(entry + 2) == bound ? 0 : half_at(entry) + 1;
+            *handle = bound && size == 2 && little_endian_16(entry + 2) == bound
+                          ? 0
+                          : little_endian_16(entry) + 1U;
             if (!*handle) {
                 break;
             }
@@ -357,125 +349,125 @@ static bool find(Talk *talk, const uint8_t uuid[UUID_BYTES], uint32_t bound, uin
     return true;
 }
 
-static bool find_value(Talk *talk, uint32_t *handle)
+static bool find_value(GattClient *client, uint32_t *handle)
 {
-    const AttributeArguments *step = talk->step->arguments;
-    KnownAttribute *known = central_known_attribute(talk->central, step->uuid);
+    const AttributeArguments *step = client->step->arguments;
+    KnownAttribute *known = central_known_attribute(client->central, step->uuid);
 
     *handle = step->handle ? step->handle : known->handle;
     if (*handle) {
         return true;
     }
     *handle = 1;
-    if (!find(talk, step->uuid, 0, handle)) {
+    if (!find(client, step->uuid, 0, handle)) {
         return false;
     }
     known->handle = (uint16_t)*handle;
     return *handle ||
-           session_fail(talk->session, g_strdup_printf("a characteristic %s", step->uuid_text),
+           session_fail(client->session, g_strdup_printf("a characteristic %s", step->uuid_text),
                         g_strdup("the peripheral has none"));
 }
 
 static bool run_read(Session *session, const Step *step)
 {
-    Talk talk = talk_of(session, step);
+    GattClient client = client_of(session, step);
     uint8_t value[LONGEST_VALUE + BLE_MOST_PAYLOAD];
     uint32_t size = 0;
     uint32_t handle = 0;
 
-    if (!find_value(&talk, &handle)) {
+    if (!find_value(&client, &handle)) {
         return false;
     }
     do {
-        if (!request(&talk, (uint32_t[]){size ? READ_BLOB : READ, handle, size}, size ? 2 : 1,
+        if (!request(&client, (uint32_t[]){size ? READ_BLOB : READ, handle, size}, size ? 2 : 1,
                      (AirContent){0})) {
             return false;
         }
-        if (size && (refusal(&talk) == NOT_LONG || refusal(&talk) == INVALID_OFFSET)) {
+        if (size && (refusal(&client) == NOT_LONG || refusal(&client) == INVALID_OFFSET)) {
             break;
         }
-        if (!check_is_granted(&talk)) {
+        if (!check_is_granted(&client)) {
             return false;
         }
-        memcpy(value + size, talk.response.bytes + 1, talk.response.size - 1U);
-        size += talk.response.size - 1U;
-    } while (talk.response.size == ATT_MTU && size < LONGEST_VALUE);
+        memcpy(value + size, client.response.bytes + 1, client.response.size - 1U);
+        size += client.response.size - 1U;
+    } while (client.response.size == ATT_MTU && size < LONGEST_VALUE);
     return reply_take(session, &((const AttributeArguments *)step->arguments)->reply, value, size);
 }
 
-static bool write_long(Talk *talk, uint32_t handle, AirContent value)
+static bool write_long(GattClient *client, uint32_t handle, AirContent value)
 {
     enum { PIECE = ATT_MTU - HANDLE_HEADER - 2 };
 
     for (uint32_t at = 0; at < value.size; at += PIECE) {
-        if (!request(talk, (uint32_t[]){PREPARE_WRITE, handle, at}, 2,
+        if (!request(client, (uint32_t[]){PREPARE_WRITE, handle, at}, 2,
                      (AirContent){value.bytes + at, MIN(value.size - at, PIECE)}) ||
-            !check_is_granted(talk)) {
+            !check_is_granted(client)) {
             return false;
         }
     }
-    return request(talk, (uint32_t[3]){EXECUTE_WRITE}, 0, (AirContent){(const uint8_t[]){1}, 1});
+    return request(client, (uint32_t[3]){EXECUTE_WRITE}, 0, (AirContent){(const uint8_t[]){1}, 1});
 }
 
 static bool run_write(Session *session, const Step *step)
 {
     const AttributeArguments *write = step->arguments;
-    Talk talk = talk_of(session, step);
+    GattClient client = client_of(session, step);
     g_autoptr(GBytes) bytes = payload_bytes(
         session, &write->payload, write->wants_response ? LONGEST_VALUE : ATT_MTU - HANDLE_HEADER);
     uint32_t handle = 0;
     AirContent value;
 
-    if (!bytes || !find_value(&talk, &handle)) {
+    if (!bytes || !find_value(&client, &handle)) {
         return false;
     }
     value = (AirContent){g_bytes_get_data(bytes, NULL), (uint32_t)g_bytes_get_size(bytes)};
     return (value.size > ATT_MTU - HANDLE_HEADER
-                ? write_long(&talk, handle, value)
-                : request(&talk,
+                ? write_long(&client, handle, value)
+                : request(&client,
                           (uint32_t[3]){write->wants_response ? WRITE : WRITE_COMMAND, handle}, 1,
                           value)) &&
-           check_is_granted(&talk);
+           check_is_granted(&client);
 }
 
 /* The declaration before a value says whether it notifies, or only indicates. */
 static bool run_subscribe(Session *session, const Step *step)
 {
-    Talk talk = talk_of(session, step);
+    GattClient client = client_of(session, step);
     uint8_t configuration[UUID_BYTES];
     uint8_t wanted[2] = {0};
     uint32_t handle = 0;
 
-    if (!find_value(&talk, &handle) ||
-        !request(&talk, (uint32_t[3]){READ, handle - 1}, 1, (AirContent){0}) ||
-        !check_is_granted(&talk)) {
+    if (!find_value(&client, &handle) ||
+        !request(&client, (uint32_t[3]){READ, handle - 1}, 1, (AirContent){0}) ||
+        !check_is_granted(&client)) {
         return false;
     }
-    wanted[0] = talk.response.bytes[1] & CAN_NOTIFY ? 1 : 2;
+    wanted[0] = client.response.bytes[1] & CAN_NOTIFY ? 1 : 2;
     widen_uuid((const uint8_t[]){CLIENT_CONFIGURATION & 0xff, CLIENT_CONFIGURATION >> 8}, 2,
                configuration);
-    if (!find(&talk, configuration, CHARACTERISTIC, &handle)) {
+    if (!find(&client, configuration, CHARACTERISTIC, &handle)) {
         return false;
     }
     if (!handle) {
         return session_fail(session, g_strdup("a characteristic that notifies or indicates"),
                             g_strdup("it has no client configuration"));
     }
-    return request(&talk, (uint32_t[3]){WRITE, handle}, 1, (AirContent){wanted, sizeof wanted}) &&
-           check_is_granted(&talk);
+    return request(&client, (uint32_t[3]){WRITE, handle}, 1, (AirContent){wanted, sizeof wanted}) &&
+           check_is_granted(&client);
 }
 
 static bool run_expect(Session *session, const Step *step)
 {
-    Talk talk = talk_of(session, step);
-    PduQueue *queue = &talk.central->notifications;
+    GattClient client = client_of(session, step);
+    PduQueue *queue = &client.central->notifications;
     uint32_t handle = 0;
-    bool ok = find_value(&talk, &handle);
+    bool ok = find_value(&client, &handle);
 
-    for (; ok; ok = go_on(&talk, "a notification")) {
+    for (; ok; ok = go_on(&client, "a notification")) {
         for (uint32_t i = 0; i < queue->count; i++) {
             if (queue->items[i].size >= HANDLE_HEADER &&
-                half_at(queue->items[i].bytes + 1) == handle) {
+                little_endian_16(queue->items[i].bytes + 1) == handle) {
                 const Pdu taken = pdu_queue_take(queue, i);
 
                 return reply_take(session, &((const AttributeArguments *)step->arguments)->reply,

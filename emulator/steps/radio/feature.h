@@ -4,7 +4,7 @@
 
 #include "emulator/medium/party.h"
 #include "emulator/medium/station.h"
-#include "emulator/steps/payload.h"
+#include "emulator/scenario/payload.h"
 
 extern const StepType link_steps[], frame_steps[], ble_steps[];
 extern const Field link_keys[];
@@ -18,6 +18,6 @@ bool argument_nodes(Plan *plan, const Node *names, bool nodes[NODES], GError **e
 bool links_compile(Plan *plan, const Node *list, Conditions *conditions, GError **error);
 
 /* Runs until the script has heard all of a frame, and takes it. OUTCOME_HAPPENED if it has. */
-Outcome script_hear_frame(Session *session, VTime deadline, AirFrame *frame);
+Outcome script_receive_frame(Session *session, VTime deadline, AirFrame *frame);
 
 #endif

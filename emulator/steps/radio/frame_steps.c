@@ -14,10 +14,9 @@ typedef struct {
     GBytes *contained;
     Pattern *pattern;
     Payload payload;
-    VTime span; /* of `sniff` */
-    const Node *into;
-    uint32_t bytes_variable, channel_variable, level_variable, count_variable;
-} HearArguments;
+    VTime span;      /* of `sniff` */
+    Results results; /* the first is the bytes */
+} ReceiveArguments;
 
 typedef struct {
     uint32_t radio, channel, address, crc_start;
@@ -33,24 +32,26 @@ typedef struct {
 enum { RADIO_802154, RADIO_BLE };
 static const char *const radios[] = {"802.15.4", "ble", NULL};
 
-#define HEAR_KEY(key, kind, member, ...) FIELD(key, kind, HearArguments, member, __VA_ARGS__)
+#define RECEIVE_KEY(key, kind, member, ...) FIELD(key, kind, ReceiveArguments, member, __VA_ARGS__)
 #define FILTER_KEYS                                                                                \
-    HEAR_KEY("sender", field_node, sender, "Of several boards, only from these", FIELD_SEVERAL),   \
-        HEAR_KEY("channel", field_count, channel, "Only on this channel", .most = 140),            \
-        HEAR_KEY("contains", field_hex, contained, "Only with these bytes, in hex"),               \
-        HEAR_KEY("matches", field_pattern, pattern, "Only with a match for this pattern"),         \
-        PAYLOAD_KEYS(HearArguments, 0)
+    RECEIVE_KEY("sender", field_node, sender, "Of several boards, only from these",                \
+                FIELD_SEVERAL),                                                                    \
+        RECEIVE_KEY("channel", field_count, channel, "Only on this channel", .most = 140),         \
+        RECEIVE_KEY("contains", field_hex, contained, "Only with these bytes, in hex"),            \
+        RECEIVE_KEY("matches", field_pattern, pattern, "Only with a match for this pattern"),      \
+        PAYLOAD_KEYS(ReceiveArguments, 0)
 
 static const Field expect_keys[] = {
     FILTER_KEYS,
-    HEAR_KEY("into", field_node, into, "The name for its bytes, channel and level"),
+    RECEIVE_KEY("into", field_node, results.into, "The name for its bytes, channel and level"),
     {0},
 };
 
 static const Field sniff_keys[] = {
-    HEAR_KEY("for", field_duration, span, "How long", FIELD_REQUIRED),
+    RECEIVE_KEY("for", field_duration, span, "How long", FIELD_REQUIRED),
     FILTER_KEYS,
-    HEAR_KEY("into", field_node, into, "The name for their count and bytes", FIELD_REQUIRED),
+    RECEIVE_KEY("into", field_node, results.into, "The name for their count and bytes",
+                FIELD_REQUIRED),
     {0},
 };
 
@@ -74,7 +75,7 @@ static const Field replay_keys[] = {
     {0},
 };
 
-Outcome script_hear_frame(Session *session, VTime deadline, AirFrame *frame)
+Outcome script_receive_frame(Session *session, VTime deadline, AirFrame *frame)
 {
     Member *member = member_of(session);
     Station *station = member->station;
@@ -107,50 +108,46 @@ Outcome script_hear_frame(Session *session, VTime deadline, AirFrame *frame)
     }
 }
 
-static bool parse_filter(Plan *plan, const Node *value, HearArguments *step, GError **error)
+static bool parse_filter(Plan *plan, const Node *value, const ResultField *fields,
+                         ReceiveArguments *step, GError **error)
 {
     plan_medium(plan)->has_script_node = true;
     step->has_channel = node_find(value, "channel") != NULL;
-    return payload_check(&step->payload, value, error) &&
-           argument_nodes(plan, step->sender, step->senders, error) &&
-           (!step->into ||
-            argument_field(plan, step->into, "bytes", VALUE_BYTES, &step->bytes_variable, error));
+    return argument_nodes(plan, step->sender, step->senders, error) &&
+           results_declare(plan, fields, &step->results, error);
 }
 
 static bool parse_expect(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    HearArguments *step = arguments;
+    static const ResultField fields[] = {
+        {"bytes", VALUE_BYTES}, {"channel", VALUE_NUMBER}, {"level", VALUE_NUMBER}, {0}};
 
-    return parse_filter(plan, value, step, error) &&
-           (!step->into || (argument_field(plan, step->into, "channel", VALUE_NUMBER,
-                                           &step->channel_variable, error) &&
-                            argument_field(plan, step->into, "level", VALUE_NUMBER,
-                                           &step->level_variable, error)));
+    return parse_filter(plan, value, fields, arguments, error);
 }
 
 static bool parse_sniff(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    HearArguments *step = arguments;
+    static const ResultField fields[] = {{"bytes", VALUE_BYTES}, {"count", VALUE_NUMBER}, {0}};
 
-    return parse_filter(plan, value, step, error) &&
-           argument_field(plan, step->into, "count", VALUE_NUMBER, &step->count_variable, error);
+    return parse_filter(plan, value, fields, arguments, error);
 }
 
-static bool fits(const HearArguments *step, GBytes *wanted, const AirFrame *frame)
+static bool fits(const ReceiveArguments *step, GBytes *wanted, const AirFrame *frame)
 {
     const AirContent content = air_frame_content(frame);
     g_autoptr(GBytes) bytes = g_bytes_new_static(content.bytes, content.size);
 
     return step->senders[frame->sender] &&
            (!step->has_channel || air_frame_channel(frame) == step->channel) &&
-           (!(step->payload.bytes || step->payload.from) || g_bytes_equal(bytes, wanted)) &&
+           (!payload_is_given(&step->payload) || g_bytes_equal(bytes, wanted)) &&
            (!step->contained ||
             memmem(content.bytes, content.size, g_bytes_get_data(step->contained, NULL),
                    g_bytes_get_size(step->contained))) &&
            (!step->pattern || bytes_match(step->pattern, content.bytes, content.size));
 }
 
-static bool fail_to_hear(Session *session, const Step *step, Outcome outcome, const AirFrame *other)
+static bool fail_to_receive(Session *session, const Step *step, Outcome outcome,
+                            const AirFrame *other)
 {
     session_fail_with(session, g_strdup("such a frame"), outcome, step->within);
     if (outcome == OUTCOME_TIME_UP && other->bits) {
@@ -166,37 +163,34 @@ static bool fail_to_hear(Session *session, const Step *step, Outcome outcome, co
 
 static bool run_expect(Session *session, const Step *step)
 {
-    const HearArguments *expect = step->arguments;
+    const ReceiveArguments *expect = step->arguments;
     const VTime deadline = session_after(session, step->within);
     g_autoptr(GBytes) wanted = payload_bytes(session, &expect->payload, AIR_MOST_BYTES);
-    GArray *variables = session->state.variables;
     AirFrame frame = {0};
 
     if (!wanted) {
         return false;
     }
     do {
-        const Outcome outcome = script_hear_frame(session, deadline, &frame);
+        const Outcome outcome = script_receive_frame(session, deadline, &frame);
 
         if (outcome != OUTCOME_HAPPENED) {
-            return fail_to_hear(session, step, outcome, &frame);
+            return fail_to_receive(session, step, outcome, &frame);
         }
     } while (!fits(expect, wanted, &frame));
-    if (expect->into) {
-        const AirContent content = air_frame_content(&frame);
-
-        values_set(variables, expect->bytes_variable,
-                   value_data(VALUE_BYTES, content.bytes, content.size));
-        values_set(variables, expect->channel_variable, value_integer(air_frame_channel(&frame)));
-        values_set(variables, expect->level_variable, value_integer(frame.dbm));
-        *station_named_frame(member_of(session)->station, expect->bytes_variable) = frame;
+    if (expect->results.into) {
+        *station_named_frame(member_of(session)->station, expect->results.variables[0]) = frame;
     }
-    return true;
+    return results_set(session, &expect->results,
+                       (Value[]){value_data(VALUE_BYTES, air_frame_content(&frame).bytes,
+                                            air_frame_content(&frame).size),
+                                 value_integer(air_frame_channel(&frame)),
+                                 value_integer(frame.dbm)});
 }
 
 static bool run_sniff(Session *session, const Step *step)
 {
-    const HearArguments *sniff = step->arguments;
+    const ReceiveArguments *sniff = step->arguments;
     const VTime start = session->board->state.now;
     const VTime deadline = session_after(session, sniff->span);
     g_autoptr(GBytes) wanted = payload_bytes(session, &sniff->payload, AIR_MOST_BYTES);
@@ -208,18 +202,20 @@ static bool run_sniff(Session *session, const Step *step)
     if (!wanted) {
         return false;
     }
-    while ((outcome = script_hear_frame(session, deadline, &frame)) == OUTCOME_HAPPENED) {
+    while ((outcome = script_receive_frame(session, deadline, &frame)) == OUTCOME_HAPPENED) {
         const AirContent content = air_frame_content(&frame);
 
         if (frame.end > start && fits(sniff, wanted, &frame)) {
-            g_byte_array_append(all, content.bytes,
-                                all->len < MOST_SNIFFED_BYTES ? content.size : 0);
+            g_byte_array_append(all, content.bytes, content.size);
             count++;
         }
+        if (all->len > MOST_SNIFFED_BYTES) {
+            return script_error(session, "it has heard more than the limit of %d MiB",
+                                MOST_SNIFFED_BYTES >> 20);
+        }
     }
-    values_set(session->state.variables, sniff->count_variable, value_integer(count));
-    values_set(session->state.variables, sniff->bytes_variable,
-               value_data(VALUE_BYTES, all->data, all->len));
+    results_set(session, &sniff->results,
+                (Value[]){value_data(VALUE_BYTES, all->data, all->len), value_integer(count)});
     return outcome == OUTCOME_TIME_UP ||
            session_fail_with(session, g_strdup("to keep listening"), outcome, sniff->span);
 }
@@ -244,14 +240,14 @@ static bool parse_send(Plan *plan, const Node *value, void *arguments, GError **
                : node_find(value, "address") || node_find(value, "crc")) {
         return node_error(value, error, "'fcs' is for 802.15.4, and 'address' and 'crc' for BLE");
     }
-    if (!step->payload.bytes && !step->payload.from) {
+    if (!payload_is_given(&step->payload)) {
         return node_error(value, error, "give 'bytes' or 'from'");
     }
     if (step->payload.bytes && g_bytes_get_size(step->payload.bytes) > most_bytes(step)) {
         return node_error(node_find(value, "bytes"), error, "this frame has room for %zu bytes",
                           most_bytes(step));
     }
-    return payload_check(&step->payload, value, error);
+    return true;
 }
 
 /* It does not listen first, so that it can jam. A gap follows, for radios to turn round in. */
@@ -304,21 +300,19 @@ static bool run_replay(Session *session, const Step *step)
 {
     const ReplayArguments *replay = step->arguments;
     AirFrame frame = *station_named_frame(member_of(session)->station, replay->variable);
-    g_autoptr(GError) error = NULL;
 
     if (!frame.mhz) {
-        error_raise(&error, ERROR_BAD_INPUT, "no 'expect_frame' has heard a frame of that name");
-        return session_script_error(session, error);
+        return script_error(session, "no 'expect_frame' has heard a frame of that name");
     }
     return send(session, &frame);
 }
 
 const StepType frame_steps[] = {
-    {STEP("expect_frame", field_map, HearArguments, "Runs until a radio has sent a matching frame",
-          .fields = expect_keys),
+    {STEP("expect_frame", field_map, ReceiveArguments,
+          "Runs until a radio has sent a matching frame", .fields = expect_keys),
      .parse = parse_expect, .run = run_expect, .needs_power = true, .waits = true,
      .is_of_script = true},
-    {STEP("sniff", field_map, HearArguments,
+    {STEP("sniff", field_map, ReceiveArguments,
           "Runs for a time, and counts the radio frames that match", .fields = sniff_keys),
      .parse = parse_sniff, .run = run_sniff, .needs_power = true, .is_of_script = true},
     {STEP("send_frame", field_map, SendArguments, "Sends a frame by radio", .fields = send_keys),

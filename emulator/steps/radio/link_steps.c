@@ -169,7 +169,6 @@ static bool parse_drop(Plan *plan, const Node *value, void *arguments, GError **
 static bool run_drop(Session *session, const Step *step)
 {
     DropRule *rules = member_of(session)->medium->conditions.drops;
-    g_autoptr(GError) error = NULL;
 
     for (DropRule *rule = rules; rule < rules + MOST_DROP_RULES; rule++) {
         if (!rule->left) {
@@ -177,9 +176,8 @@ static bool run_drop(Session *session, const Step *step)
             return true;
         }
     }
-    error_raise(&error, ERROR_BAD_INPUT, "%d of these steps are still waiting for their frames",
-                MOST_DROP_RULES);
-    return session_script_error(session, error);
+    return script_error(session, "%d of these steps are still waiting for their frames",
+                        MOST_DROP_RULES);
 }
 
 const StepType link_steps[] = {

@@ -2,7 +2,7 @@
 #ifndef STEPS_USB_CALL_H
 #define STEPS_USB_CALL_H
 
-#include "emulator/steps/payload.h"
+#include "emulator/scenario/payload.h"
 #include "emulator/usb/host.h"
 
 /* One attempt at a step. */

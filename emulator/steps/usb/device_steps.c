@@ -47,14 +47,11 @@ typedef struct {
     uint32_t id; /* the vendor's, then the product's */
 } DeviceId;
 
-enum { FACT_ID = USB_DEVICE_STRINGS, FACT_DEVICE, FACT_CONFIGURATION, FACTS };
-
 typedef struct {
     DeviceId id;
     uint32_t functions;
     Pattern *strings[USB_DEVICE_STRINGS];
-    const Node *into;
-    uint32_t variables[FACTS];
+    Results results;
 } ExpectArguments;
 
 static bool parse_id(G_GNUC_UNUSED const Field *field, const char *text, void *value,
@@ -84,26 +81,25 @@ static const Field expect_keys[] = {
     EXPECT_KEY("manufacturer", field_pattern, strings[0], "A pattern for that string"),
     EXPECT_KEY("product", field_pattern, strings[1], "A pattern for that string"),
     EXPECT_KEY("serial", field_pattern, strings[2], "A pattern for that string"),
-    EXPECT_KEY("into", field_node, into, "The name for its ID, strings and descriptors"),
+    EXPECT_KEY("into", field_node, results.into, "The name for its ID, strings and descriptors"),
     {0},
 };
 
 static bool parse_expect(Plan *plan, const Node *value, void *arguments, GError **error)
 {
-    static const char *const facts[FACTS] = {"manufacturer", "product", "serial",
-                                             "id",           "device",  "configuration"};
+    static const ResultField fields[] = {{"manufacturer", VALUE_TEXT},
+                                         {"product", VALUE_TEXT},
+                                         {"serial", VALUE_TEXT},
+                                         {"id", VALUE_TEXT},
+                                         {"device", VALUE_BYTES},
+                                         {"configuration", VALUE_BYTES},
+                                         {0}};
     ExpectArguments *expect = arguments;
 
     if (expect->id.kind == NO_DEVICE && value->kind == NODE_MAP && node_pairs(value) > 1) {
         return node_error(value, error, "'none' takes no other key");
     }
-    for (uint32_t i = 0; expect->into && i < FACTS; i++) {
-        if (!argument_field(plan, expect->into, facts[i], i <= FACT_ID ? VALUE_TEXT : VALUE_BYTES,
-                            &expect->variables[i], error)) {
-            return false;
-        }
-    }
-    return true;
+    return results_declare(plan, fields, &expect->results, error);
 }
 
 static uint32_t id_of(const UsbDevice *device)
@@ -133,22 +129,19 @@ static bool is_expected(const UsbHost *host, const ExpectArguments *expect)
     return fits;
 }
 
-static void set_facts(Session *session, const UsbDevice *device, const uint32_t *variables)
+static bool set_results(Session *session, const UsbDevice *device, const Results *results)
 {
-    GArray *values = session->state.variables;
+    Value values[] = {
+        [USB_DEVICE_STRINGS] = value_of_text(
+            g_strdup_printf("%04x:%04x", id_of(device) >> 16, id_of(device) & UINT16_MAX)),
+        value_data(VALUE_BYTES, device->descriptor, DEVICE_SIZE),
+        value_data(VALUE_BYTES, device->configuration.bytes, device->configuration.size),
+    };
 
-    for (uint32_t i = 0; i <= FACT_ID; i++) {
-        g_autofree char *text =
-            i == FACT_ID
-                ? g_strdup_printf("%04x:%04x", id_of(device) >> 16, id_of(device) & UINT16_MAX)
-                : usb_string_text(device->strings[i], USB_LARGEST_STRING);
-
-        values_set(values, variables[i], value_data(VALUE_TEXT, text, strlen(text)));
+    for (uint32_t i = 0; i < USB_DEVICE_STRINGS; i++) {
+        values[i] = value_of_text(usb_string_text(device->strings[i], USB_LARGEST_STRING));
     }
-    values_set(values, variables[FACT_DEVICE],
-               value_data(VALUE_BYTES, device->descriptor, DEVICE_SIZE));
-    values_set(values, variables[FACT_CONFIGURATION],
-               value_data(VALUE_BYTES, device->configuration.bytes, device->configuration.size));
+    return results_set(session, results, values);
 }
 
 static bool attempt_expect(UsbCall *call)
@@ -163,10 +156,7 @@ static bool attempt_expect(UsbCall *call)
             return false;
         }
     }
-    if (expect->into) {
-        set_facts(call->session, &call->host->device, expect->variables);
-    }
-    return true;
+    return set_results(call->session, &call->host->device, &expect->results);
 }
 
 typedef struct {

@@ -284,7 +284,7 @@ static bool parse_copy_to(Plan *plan, const Node *value, void *arguments, GError
 {
     CopyArguments *copy = arguments;
 
-    if (!!copy->file + !!copy->text + !!copy->payload.bytes + !!copy->payload.from != 1) {
+    if (!!copy->file + !!copy->text + payload_is_given(&copy->payload) != 1) {
         return node_error(value, error, "give one of 'file', 'text', 'bytes' and 'from'");
     }
     if (copy->text) {

@@ -74,9 +74,8 @@ static bool parse_transfer(G_GNUC_UNUSED Plan *plan, const Node *value, void *ar
     const Reply *reply = &transfer->reply;
 
     transfer->interface = node_find(value, "interface") ? transfer->interface : ANY_INTERFACE;
-    return payload_check(&transfer->payload, value, error) &&
-           (!transfer->stalls || !(reply->into.is_given || reply->bytes || reply->pattern) ||
-            node_error(value, error, "a transfer that stalls brings no bytes"));
+    return !transfer->stalls || !(reply->into.is_given || reply->bytes || reply->pattern) ||
+           node_error(value, error, "a transfer that stalls brings no bytes");
 }
 
 static bool parse_control(Plan *plan, const Node *value, void *arguments, GError **error)
@@ -160,14 +159,14 @@ static uint32_t piece_size(const UsbEndpoint *endpoint)
 static bool write_to(UsbCall *call, uint8_t address, const uint8_t *bytes, size_t size)
 {
     const UsbEndpoint *endpoint = await_endpoint(call, address);
+    const uint32_t piece = endpoint ? piece_size(endpoint) : 0;
     size_t done = 0;
 
     if (!endpoint) {
         return false;
     }
     do {
-        const UsbRequest request = {address,
-                                    .size = (uint32_t)MIN(size - done, piece_size(endpoint))};
+        const UsbRequest request = {address, .size = (uint32_t)MIN(size - done, piece)};
 
         if (!usb_try(call, request, size ? bytes + done : NULL)) {
             return false;

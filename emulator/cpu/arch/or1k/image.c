@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "emulator/cpu/arch/or1k/or1k.h"
-#include "emulator/image/file_kind.h"
 #include "emulator/image/fit.h"
+#include "emulator/image/signatures.h"
 #include "emulator/util/error.h"
 
 enum { L_J = 0x00, L_JAL = 0x01, L_BF = 0x04, L_NOP = 0x05, L_MOVHI = 0x06 };
@@ -99,7 +99,7 @@ static bool check_raw(const Image *image, GBytes *file, const Machine *machine, 
                       GError **error)
 {
     return !image_holds(image, machine_memory(machine, MEMORY_FLASH)->base) ||
-           (!file_kind(file) && has_start_up_code(image, is_placed)) ||
+           (!signature_kind(file) && has_start_up_code(image, is_placed)) ||
            fit_refuse_raw(file, "has no OpenRISC start-up code at 0x100", error);
 }
 

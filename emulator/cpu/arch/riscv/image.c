@@ -5,8 +5,8 @@
 
 #include "emulator/cpu/arch/riscv/decode.h"
 #include "emulator/cpu/arch/riscv/riscv.h"
-#include "emulator/image/file_kind.h"
 #include "emulator/image/fit.h"
+#include "emulator/image/signatures.h"
 #include "emulator/util/error.h"
 
 /* SiFive's bootloader takes the first 64 KiB. */
@@ -127,7 +127,7 @@ static bool starts(const Image *image, const Machine *machine)
 static bool check_raw(const Image *image, GBytes *file, const Machine *machine, bool is_placed,
                       GError **error)
 {
-    return is_placed || (!file_kind(file) && starts(image, machine)) ||
+    return is_placed || (!signature_kind(file) && starts(image, machine)) ||
            fit_refuse_raw(file, "starts with no RISC-V start-up code", error);
 }
 

@@ -1,6 +1,6 @@
 /* The bytes that a step sends to a device, and those that it gets back. */
-#ifndef STEPS_PAYLOAD_H
-#define STEPS_PAYLOAD_H
+#ifndef SCENARIO_PAYLOAD_H
+#define SCENARIO_PAYLOAD_H
 
 #include "emulator/scenario/arguments.h"
 
@@ -12,9 +12,12 @@ typedef struct {
 #define PAYLOAD_KEYS(Arguments, ...)                                                               \
     FIELD("bytes", field_hex, Arguments, payload.bytes, "Bytes in hex", __VA_ARGS__),              \
         FIELD("from", field_bytes_expression, Arguments, payload.from,                             \
-              "An expression that gives the bytes")
+              "An expression for the bytes, or for those after `bytes`")
 
-bool payload_check(const Payload *payload, const Node *node, GError **error);
+static inline bool payload_is_given(const Payload *payload)
+{
+    return payload->bytes || payload->from;
+}
 /* NULL if the trial has ended, as it has if there are more than `limit`. */
 GBytes *payload_bytes(Session *session, const Payload *payload, size_t limit);
 

@@ -1,4 +1,4 @@
-#include "emulator/image/file_kind.h"
+#include "emulator/image/signatures.h"
 
 #include <string.h>
 
@@ -75,17 +75,17 @@ static const Signature *match(GBytes *file, size_t least_length)
     return &unknown;
 }
 
-bool file_is_archive(GBytes *file)
+bool signature_is_of_archive(GBytes *file)
 {
     return match(file, SURE_LENGTH)->is_archive;
 }
 
-const char *file_kind(GBytes *file)
+const char *signature_kind(GBytes *file)
 {
     return match(file, SURE_LENGTH)->kind;
 }
 
-const char *file_kind_guess(GBytes *file)
+const char *signature_guess(GBytes *file)
 {
     g_autoptr(GBytes) start =
         g_bytes_new_from_bytes(file, 0, MIN(g_bytes_get_size(file), TEXT_SAMPLE));

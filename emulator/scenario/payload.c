@@ -1,27 +1,25 @@
-#include "emulator/steps/payload.h"
+#include "emulator/scenario/payload.h"
 
 #include <string.h>
 
-bool payload_check(const Payload *payload, const Node *node, GError **error)
-{
-    return !payload->bytes || !payload->from ||
-           node_error(node, error, "give 'bytes' or 'from', not both");
-}
-
 GBytes *payload_bytes(Session *session, const Payload *payload, size_t limit)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) bytes = payload->from    ? expression_bytes(session, payload->from)
-                              : payload->bytes ? g_bytes_ref(payload->bytes)
-                                               : g_bytes_new_static("", 0);
+    g_autoptr(GBytes) computed = payload->from ? expression_bytes(session, payload->from) : NULL;
+    GBytes *halves[] = {payload->bytes, computed};
+    g_autoptr(GByteArray) all = g_byte_array_sized_new(1);
 
-    if (bytes && g_bytes_get_size(bytes) > limit) {
-        error_raise(&error, ERROR_BAD_INPUT, "%zu bytes are more than the %zu that fit",
-                    g_bytes_get_size(bytes), limit);
-        session_script_error(session, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(halves); i++) {
+        if (halves[i]) {
+            g_byte_array_append(all, g_bytes_get_data(halves[i], NULL),
+                                (guint)g_bytes_get_size(halves[i]));
+        }
+    }
+    if ((payload->from && !computed) ||
+        (all->len > limit &&
+         !script_error(session, "%u bytes are more than the %zu that fit", all->len, limit))) {
         return NULL;
     }
-    return g_steal_pointer(&bytes);
+    return g_byte_array_free_to_bytes(g_steal_pointer(&all));
 }
 
 bool bytes_match(Pattern *pattern, const void *bytes, size_t size)
@@ -56,9 +54,6 @@ bool reply_take(Session *session, const Reply *reply, const void *bytes, size_t 
                             g_strdup_printf("a match for '%s'", pattern_source(reply->pattern)),
                             show_as(VALUE_TEXT, bytes, size));
     }
-    if (reply->into.is_given) {
-        values_set(session->state.variables, reply->into.index,
-                   value_data(VALUE_BYTES, bytes, size));
-    }
+    into_set_bytes(session, reply->into, bytes, size);
     return true;
 }

@@ -1,4 +1,4 @@
-#include "emulator/features/network/exchange.h"
+#include "emulator/features/network/recording.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A recording of requests and their answers: lines of "> hex", each followed by "< hex" for an
  * empty acknowledgement and for an answer, if those came. */
-#ifndef FEATURES_NETWORK_EXCHANGE_H
-#define FEATURES_NETWORK_EXCHANGE_H
+#ifndef FEATURES_NETWORK_RECORDING_H
+#define FEATURES_NETWORK_RECORDING_H
 
 #include "emulator/features/network/coap.h"
 
