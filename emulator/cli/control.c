@@ -1,5 +1,6 @@
-/* Both ends of the socket; the caller's is `coldcell step`. */
 #include "emulator/cli/control.h"
+#include "emulator/util/error.h"
+#include "emulator/util/file.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -8,8 +9,6 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
-
-#include "emulator/cli/cli.h"
 
 enum { LARGEST_PACKET = 64 << 10, BACKLOG = 8, REQUEST_WAIT_MS = 1000, RETRY_MS = 20 };
 
@@ -129,16 +128,6 @@ bool control_serve(Control *control, Coldcell *board)
     return status != COLDCELL_BAD_INPUT;
 }
 
-typedef struct {
-    VTime wait;
-} StepFlags;
-
-static const Field step_flags[] = {
-    FIELD("wait", field_duration, StepFlags, wait, "How long to wait for the run to start",
-          .initial = "0s"),
-    {0},
-};
-
 static bool ask_run(const struct sockaddr_un *address, const char *yaml, VTime wait, GError **error)
 {
     const int64_t deadline = g_get_monotonic_time() + (int64_t)(vtime_to_ns(wait) / 1000);
@@ -164,33 +153,17 @@ static bool ask_run(const struct sockaddr_un *address, const char *yaml, VTime w
     return *answer == '0';
 }
 
-static ColdcellStatus run_step(Invocation *call, GError **error)
+bool control_ask(const char *path, char **steps, VTime wait, GError **error)
 {
-    const StepFlags *flags = call->flags;
     struct sockaddr_un address;
-    bool ok = make_address(call->operands[0], &address, error) &&
-              (call->operands[1] || bad_input(error, "give a step too, as in 'reset: pin'"));
+    bool ok = make_address(path, &address, error);
 
-    for (char **yaml = call->operands + 1; ok && *yaml; yaml++) {
+    for (char **yaml = steps; ok && *yaml; yaml++) {
         ok = (**yaml && strlen(*yaml) <= LARGEST_PACKET) ||
              bad_input(error, "a step has from 1 to %d bytes", LARGEST_PACKET);
     }
-    for (char **yaml = call->operands + 1; ok && *yaml; yaml++) {
-        ok = ask_run(&address, *yaml, flags->wait, error);
+    for (char **yaml = steps; ok && *yaml; yaml++) {
+        ok = ask_run(&address, *yaml, wait, error);
     }
-    return COLDCELL_OK;
+    return ok;
 }
-
-const Command command_step = {
-    .name = "step",
-    .summary = "Reset, flash or otherwise act on a board that is running",
-    .operands = "SOCKET YAML...",
-    .if_missing = "name the socket that `coldcell run --control` was given, and a step",
-    .description = "Does scenario steps on the board of `coldcell run --control SOCKET`, and "
-                   "returns when they\n"
-                   "are done. The files that they name are found from that run's folder.",
-    .examples = "coldcell step board.sock 'reset: pin'\n"
-                "coldcell step board.sock 'power_cycle: 1s' 'pin: {PC13: low}'",
-    COMMAND_FLAGS(step_flags, StepFlags),
-    .run = run_step,
-};

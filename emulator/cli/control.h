@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "coldcell.h"
+#include "emulator/util/vtime.h"
 
 typedef struct Control Control;
 
@@ -17,5 +18,8 @@ void control_close(Control *control);
 int control_descriptor(const Control *control);
 /* Once that is readable. True if it has done a step. */
 bool control_serve(Control *control, Coldcell *board);
+
+/* The caller's end. It waits so long for the run to start, and stops at a step that fails. */
+bool control_ask(const char *path, char **steps, VTime wait, GError **error);
 
 #endif

@@ -29,6 +29,7 @@ cli_sources = cli_common + files(
   'sram_output.c',
   'sram_profiles.c',
   'sram_reproduce.c',
+  'step.c',
   'test.c',
   'verify.c',
 )

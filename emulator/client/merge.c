@@ -5,6 +5,7 @@
 
 #include "emulator/client/point.h"
 #include "emulator/client/shard.h"
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 
 enum { MISSING_NAMED = 20 };
@@ -35,10 +36,7 @@ static bool check_matches(const ShardReader *first, const ShardReader *shard, GE
 
 static int by_shard(const void *a, const void *b)
 {
-    const uint64_t first = (*(ShardReader *const *)a)->shard;
-    const uint64_t second = (*(ShardReader *const *)b)->shard;
-
-    return (first > second) - (first < second);
+    return compare_numbers((*(ShardReader *const *)a)->shard, (*(ShardReader *const *)b)->shard);
 }
 
 static bool check_no_duplicates(const Merge *merge, GError **error)

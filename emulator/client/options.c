@@ -27,22 +27,19 @@ void coldcell_options_free(ColdcellOptions *options)
 
 void coldcell_options_set(ColdcellOptions *options, const char *name, const char *value)
 {
-    if (text_same(name, "state")) {
-        g_free(options->state);
-        options->state = g_strdup(value);
-    } else if (option_find(OPTIONS_FEATURES, name)) {
-        settings_put(options->overrides->features, name, value);
-    } else if (text_same(name, "scenario")) {
-        g_free(options->scenario);
-        options->scenario = g_strdup(value);
-    } else if (text_same(name, "parts")) {
-        g_free(options->overrides->parts);
-        options->overrides->parts = g_strdup(value);
-    } else if (text_same(name, "target")) {
-        g_free(options->overrides->target);
-        options->overrides->target = g_strdup(value);
+    char **text = text_same(name, "state")      ? &options->state
+                  : text_same(name, "scenario") ? &options->scenario
+                  : text_same(name, "parts")    ? &options->overrides->parts
+                  : text_same(name, "target")   ? &options->overrides->target
+                                                : NULL;
+
+    if (text) {
+        g_free(*text);
+        *text = g_strdup(value);
     } else {
-        settings_put(options->overrides->options, name, value);
+        settings_put(option_find(OPTIONS_FEATURES, name) ? options->overrides->features
+                                                         : options->overrides->options,
+                     name, value);
     }
 }
 

@@ -1,4 +1,5 @@
 #include "emulator/client/statistics.h"
+#include "emulator/util/bytes.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -52,7 +53,7 @@ void bit_counts_add(BitCounts *counts, const uint8_t *bytes, size_t size)
         counts->bits = 8 * size;
     }
     for (size_t bit = 0; bit < 8 * size; bit++) {
-        counts->ones[bit] += bytes[bit / 8] >> bit % 8 & 1;
+        counts->ones[bit] += bit_at(bytes, bit);
     }
     counts->samples++;
 }

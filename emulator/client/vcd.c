@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 
 /* So many changes wait to be put in order. One that comes later still is written when it comes. */
@@ -70,10 +71,7 @@ static void write_value(FILE *out, uint32_t signal, uint32_t value)
 
 static int compare_times(const void *a, const void *b)
 {
-    const VTime first = ((const Change *)a)->when;
-    const VTime second = ((const Change *)b)->when;
-
-    return (first > second) - (first < second);
+    return compare_numbers(((const Change *)a)->when, ((const Change *)b)->when);
 }
 
 static void write_earliest(Vcd *vcd, guint count)

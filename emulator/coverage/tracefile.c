@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "emulator/util/bytes.h"
 #include "emulator/util/text.h"
 
 int tree_by_text(const void *a, const void *b, G_GNUC_UNUSED void *context)
@@ -12,7 +13,7 @@ int tree_by_text(const void *a, const void *b, G_GNUC_UNUSED void *context)
 
 int tree_by_number(const void *a, const void *b, G_GNUC_UNUSED void *context)
 {
-    return (a > b) - (a < b);
+    return compare_numbers((uintptr_t)a, (uintptr_t)b);
 }
 
 static void line_free(void *line)
@@ -72,10 +73,7 @@ void source_add_function(Source *source, const char *given_name, uint32_t line, 
 
 static int by_line(const void *a, const void *b)
 {
-    const Function *first = *(Function *const *)a;
-    const Function *second = *(Function *const *)b;
-
-    return (first->line > second->line) - (first->line < second->line);
+    return compare_numbers((*(Function *const *)a)->line, (*(Function *const *)b)->line);
 }
 
 /* Of functions that start on one line, and own those before `end`. To lcov, they have been called

@@ -11,6 +11,14 @@ const InstructionSet *instruction_set_of(const Machine *machine)
     return architecture_of(machine)->instructions;
 }
 
+char *instruction_register_name(const Machine *machine, uint32_t number)
+{
+    const InstructionSet *set = instruction_set_of(machine);
+
+    return set->register_name ? set->register_name(number)
+                              : g_strdup(architecture_of(machine)->registers[number].name);
+}
+
 char *instruction_listing(const Machine *machine, Instruction instruction)
 {
     const InstructionSet *set = instruction_set_of(machine);

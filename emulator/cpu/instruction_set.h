@@ -35,15 +35,22 @@ typedef struct {
     void (*decode)(struct CpuOperation *operation, uint32_t pc, uint32_t code);
     /* As in "ldr r0, [r1]". `block` is 0 unless it is in a block of conditional instructions. */
     char *(*format)(uint32_t pc, uint32_t code, uint32_t block);
-    uint32_t (*block_after)(uint32_t code, uint32_t block);
-    char *(*register_name)(uint32_t number);
-    uint64_t data_registers; /* a bit for each that can hold a program's data */
+    uint32_t (*block_after)(uint32_t code, uint32_t block); /* NULL without such blocks */
+    char *(*register_name)(uint32_t number); /* NULL if each has the debugger's name */
+    uint64_t data_registers;                 /* a bit for each that can hold a program's data */
     uint32_t flags_register;
 } InstructionSet;
 
 #define FOOTPRINT_EVERYTHING ((Footprint){UINT64_MAX, true})
 
 const InstructionSet *instruction_set_of(const Machine *machine);
+char *instruction_register_name(const Machine *machine, uint32_t number);
+
+static inline uint32_t instruction_block_after(const InstructionSet *set, uint32_t code,
+                                               uint32_t block)
+{
+    return set->block_after ? set->block_after(code, block) : 0;
+}
 /* Disassembled, or else in hex. */
 char *instruction_listing(const Machine *machine, Instruction instruction);
 

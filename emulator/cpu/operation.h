@@ -26,6 +26,12 @@ typedef enum { DELAYS_NOTHING, DELAYS_CALL, DELAYS_RETURN } Delayed;
 
 enum { NO_REGISTER = 0xff };
 
+/* For a CPU whose register 0 holds nothing. */
+static inline uint8_t register_unless_zero(uint32_t number)
+{
+    return number ? (uint8_t)number : NO_REGISTER;
+}
+
 typedef struct CpuOperation {
     uint32_t pc, code;
     uint64_t uses, writes; /* a bit for each register; `uses` leaves out what is only moved */

@@ -5,6 +5,7 @@
 #include "emulator/cpu/architecture.h"
 #include "emulator/hw/bus.h"
 #include "emulator/hw/events.h"
+#include "emulator/util/bytes.h"
 
 enum {
     SYS_OPEN = 0x01,
@@ -56,7 +57,7 @@ static uint32_t argument(Board *board, uint32_t block, uint32_t index)
     for (uint32_t i = 0; i < 4; i++) {
         read_byte(board, block + 4 * index + i, &bytes[i]);
     }
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    return little_endian_32(bytes);
 }
 
 /* Returns how many bytes were left unwritten. */

@@ -82,11 +82,10 @@ static bool take_register(const GdbServer *server, Cursor *rest, RegisterRange *
     return is_valid;
 }
 
-/* Between a value, and one whose first bytes on this host are those that a packet has. */
-static uint64_t in_target_order(const ColdcellMachine *machine, uint32_t index, uint64_t value)
+uint64_t gdb_guest_order(const GdbServer *server, uint64_t value, uint32_t size)
 {
-    return machine->is_big_endian
-               ? GUINT64_SWAP_LE_BE(value) >> (64 - machine->registers[index]->bits)
+    return coldcell_machine(server->board)->is_big_endian
+               ? GUINT64_SWAP_LE_BE(value) >> (64 - 8 * size)
                : value;
 }
 
@@ -104,7 +103,7 @@ static bool reply_with_registers(GdbServer *server, RegisterRange range)
         thread_read_registers(server->board, thread, values, range.end);
     }
     for (uint32_t i = range.first; i < range.end; i++) {
-        values[i] = in_target_order(machine, i, values[i]);
+        values[i] = gdb_guest_order(server, values[i], machine->registers[i]->bits / 8);
         g_byte_array_append(bytes, (uint8_t *)&values[i], machine->registers[i]->bits / 8);
     }
     gdb_reply_hex(server, "", bytes->data, bytes->len);
@@ -165,7 +164,7 @@ static bool store_registers(GdbServer *server, Cursor rest, RegisterRange range)
         thread_read_registers(server->board, thread, before, range.end);
     }
     for (uint32_t i = range.first; i < range.end; i++) {
-        const uint64_t value = in_target_order(machine, i, given[i]);
+        const uint64_t value = gdb_guest_order(server, given[i], machine->registers[i]->bits / 8);
 
         is_done &= value == before[i] ||
                    (thread ? thread_write_register(server->board, thread, i, value)
@@ -256,9 +255,15 @@ static bool write_flash(GdbServer *server, Cursor rest)
            store(server, address, bytes, size);
 }
 
+ColdcellStatus gdb_erase(GdbServer *server, uint32_t address, uint32_t size)
+{
+    g_autofree uint8_t *erased = memset(g_malloc(size), ERASED, size);
+
+    return coldcell_write(gdb_board(server), COLDCELL_VIA_DEBUG, address, erased, size);
+}
+
 static bool erase_flash(GdbServer *server, Cursor rest)
 {
-    g_autofree uint8_t *erased = NULL;
     const ColdcellMemory *flash = gdb_flash(server);
     uint32_t address = 0;
     uint32_t size = 0;
@@ -267,8 +272,7 @@ static bool erase_flash(GdbServer *server, Cursor rest)
         address < flash->address || (uint64_t)address - flash->address + size > flash->size) {
         return false;
     }
-    erased = memset(g_malloc(size), ERASED, size);
-    return store(server, address, erased, size);
+    return answer(server, gdb_erase(server, address, size) == COLDCELL_OK);
 }
 
 /* So that the new firmware starts from its own vector table. */

@@ -1,13 +1,12 @@
 /* The `monitor` commands of OpenOCD that people and their editors send. Anyone on this host can
  * reach the port, so none of them reads or writes a file. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "emulator/gdb/stub.h"
 #include "emulator/util/quantity.h"
 #include "emulator/util/text.h"
 
-enum { MOST_UNITS = 4096, BYTES_IN_A_LINE = 32, ERASED = 0xff };
+enum { MOST_UNITS = 4096, BYTES_IN_A_LINE = 32 };
 
 /* `words` follow the command's name, and end with NULL. */
 typedef bool Handler(GdbServer *server, char **words, uint32_t width);
@@ -41,13 +40,6 @@ static bool take_number(GdbServer *server, char ***words, bool is_needed, uint64
     return parse_count(*(*words)++, 0, most, number, &error) || !say(server, "%s", error->message);
 }
 
-static uint64_t in_guest_order(const GdbServer *server, uint64_t value, uint32_t width)
-{
-    return coldcell_machine(server->board)->is_big_endian
-               ? GUINT64_SWAP_LE_BE(value) >> (64 - 8 * width)
-               : value;
-}
-
 static bool display_memory(GdbServer *server, char **words, uint32_t width)
 {
     g_autoptr(GString) line = g_string_new(NULL);
@@ -66,7 +58,7 @@ static bool display_memory(GdbServer *server, char **words, uint32_t width)
             g_string_printf(line, "0x%08x:", at);
         }
         g_string_append_printf(line, " %0*" PRIx64, 2 * (int)width,
-                               in_guest_order(server, value, width));
+                               gdb_guest_order(server, value, width));
         if (is_done && (i + 1 == count || (i + 1) * width % BYTES_IN_A_LINE == 0)) {
             gdb_print(server, line->str);
         }
@@ -83,7 +75,7 @@ static bool write_memory(GdbServer *server, char **words, uint32_t width)
                    take_number(server, &words, true, UINT32_MAX >> (32 - 8 * width), &value) &&
                    take_number(server, &words, false, MOST_UNITS, &count);
 
-    value = in_guest_order(server, value, width);
+    value = gdb_guest_order(server, value, width);
     for (uint32_t i = 0; is_done && i < count; i++) {
         is_done = succeeded(server, coldcell_write(server->board, COLDCELL_VIA_DEBUG,
                                                    (uint32_t)address + i * width, &value, width));
@@ -121,16 +113,13 @@ static bool use_registers(GdbServer *server, char **words, G_GNUC_UNUSED uint32_
 static bool erase(GdbServer *server, uint64_t address, uint64_t size)
 {
     const ColdcellMemory *flash = gdb_flash(server);
-    g_autofree uint8_t *erased = NULL;
 
     if (address < flash->address || !size || size > flash->size ||
         address - flash->address > flash->size - size || (address | size) % flash->page_size) {
         return !say(server, "that is not whole pages of flash, which have %u bytes",
                     flash->page_size);
     }
-    erased = memset(g_malloc(size), ERASED, size);
-    return succeeded(server, coldcell_write(server->board, COLDCELL_VIA_DEBUG, (uint32_t)address,
-                                            erased, size)) &&
+    return succeeded(server, gdb_erase(server, (uint32_t)address, (uint32_t)size)) &&
            say(server, "erased %" PRIu64 " bytes at 0x%08" PRIx64, size, address);
 }
 

@@ -56,6 +56,9 @@ void gdb_detach(GdbServer *server);
 
 /* The one that the memory map shows. */
 const ColdcellMemory *gdb_flash(const GdbServer *server);
+ColdcellStatus gdb_erase(GdbServer *server, uint32_t address, uint32_t size);
+/* Between a value of `size` bytes, and one whose first bytes on this host are the guest's. */
+uint64_t gdb_guest_order(const GdbServer *server, uint64_t value, uint32_t size);
 
 void gdb_dispatch(GdbServer *server, Cursor packet);
 void gdb_report_halt(GdbServer *server, const ColdcellHalt *halt);

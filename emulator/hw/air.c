@@ -44,12 +44,12 @@ void air_send(Device *dev, const AirFrame *frame)
         board->air_listener(board->air_context, air_frame_content(frame).bytes,
                             air_frame_content(frame).size);
     }
-    if (board->air_heard) {
+    if (board->air_received) {
         note_change(board);
     } else if (frame->cut_at == VTIME_NEVER) {
         air_capture(board, frame);
     }
-    if (!board->air_heard && board->air_sent->len == 2 * FRAMES_AWAITING_MEDIUM) {
+    if (!board->air_received && board->air_sent->len == 2 * FRAMES_AWAITING_MEDIUM) {
         g_array_remove_range(board->air_sent, 0, FRAMES_AWAITING_MEDIUM);
     }
     g_array_append_vals(board->air_sent, frame, 1);
@@ -80,7 +80,7 @@ static const AirFrame *next_frame(const Board *board, const Antenna *antenna)
     const AirFrame *next = NULL;
     const AirFrame *frame = NULL;
 
-    EACH_FRAME(frame, board->air_heard)
+    EACH_FRAME(frame, board->air_received)
     {
         if (can_hear(antenna, frame) &&
             (!next || frame->address_end < next->address_end ||
@@ -175,7 +175,8 @@ bool air_frame_is_intact_among(const GArray *frames, const AirFrame *frame, VTim
 
 bool air_is_intact(const Board *board, const AirFrame *frame)
 {
-    return air_frame_is_intact_among(board->air_heard, frame, earlier(board->state.now, AIR_LAG));
+    return air_frame_is_intact_among(board->air_received, frame,
+                                     earlier(board->state.now, AIR_LAG));
 }
 
 static int32_t strongest(const Board *board, uint16_t mhz, VTime to, VTime span)
@@ -183,7 +184,7 @@ static int32_t strongest(const Board *board, uint16_t mhz, VTime to, VTime span)
     int32_t dbm = AIR_SILENCE_DBM;
     const AirFrame *frame = NULL;
 
-    EACH_FRAME(frame, board->air_heard)
+    EACH_FRAME(frame, board->air_received)
     {
         dbm = overlaps(frame, mhz, earlier(to, span), to) ? MAX(dbm, frame->dbm) : dbm;
     }
@@ -246,7 +247,7 @@ void air_frames_insert(GArray *frames, const AirFrame *frame, VTime now)
 void air_deliver(Board *board, const AirFrame *frame)
 {
     /* A board that is far behind the sender is not listening, and will not ask about the past. */
-    air_frames_insert(board->air_heard, frame,
+    air_frames_insert(board->air_received, frame,
                       MAX(board->state.now, earlier(frame->start, 2 * MEMORY_SPAN)));
     for (uint32_t i = 0; i < BOARD_MAX_RADIOS; i++) {
         if (board->state.antennas[i].is_listening) {

@@ -241,8 +241,8 @@ struct Board {
     GBytes *sram_dump;
 
     GArray *log;
-    GArray *air_heard, *air_sent; /* of AirFrame; the first is NULL without a medium */
-    uint32_t wired_ports;         /* a bit for each that leads to another board */
+    GArray *air_received, *air_sent; /* of AirFrame; the first is NULL without a medium */
+    uint32_t wired_ports;            /* a bit for each that leads to another board */
     bool has_wired_can;
     PortInput port_input[BOARD_PORTS];
     uint32_t used_ports; /* a bit for each; see ports.h */

@@ -28,7 +28,7 @@ typedef struct {
     CanNode node;
     Sender sender;
     CanFrame frame;
-    bool is_unheard; /* the node's frame; it is repeated once that can change */
+    bool is_unacknowledged; /* the node's frame; it is repeated once that can change */
 
     /* Of a wired bus. */
     VTime listeners[CAN_MOST_BOARDS]; /* the bit time of each other board that acknowledges */
@@ -167,7 +167,7 @@ static void arbitrate(Device *dev)
     Device *controller = device_wired_to(dev, CAN_BUS_OUT_ACTIVITY);
     const CanControllerType *type = (const CanControllerType *)controller->type;
     const VTime bit_time = device_input(dev, CAN_BUS_IN_BIT_TIME);
-    const bool node_offers = bus->node.has_frame && !bus->is_unheard;
+    const bool node_offers = bus->node.has_frame && !bus->is_unacknowledged;
     bool reaches_bus = false;
 
     if (device_now(dev) < bus->winner.end) {
@@ -254,7 +254,7 @@ static void end_frame(Device *dev)
         }
         type->sent(controller, outcome);
     } else if (!type->receive(controller, rates_agree(dev) ? &bus->frame : NULL)) {
-        bus->is_unheard = true;
+        bus->is_unacknowledged = true;
     } else if (rates_agree(dev)) {
         bus->node.has_frame = false;
         capture(dev, &bus->frame);
@@ -355,7 +355,7 @@ static void try_soon(Device *dev)
 {
     CanBus *bus = device_state(dev);
 
-    bus->is_unheard = false;
+    bus->is_unacknowledged = false;
     if (!bus->sender) {
         device_schedule(dev, OWN_TIMER, device_now(dev) + device_input(dev, CAN_BUS_IN_BIT_TIME));
     }

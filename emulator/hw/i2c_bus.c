@@ -119,32 +119,32 @@ static bool start_as_second_master(Device *dev, uint32_t address_byte)
 
 bool i2c_bus_write(Device *bus, uint8_t address, const uint8_t *bytes, size_t size)
 {
-    bool is_heard = false;
+    bool is_acknowledged = false;
 
     if (i2c_bus_is_taken(bus)) {
         return false;
     }
-    is_heard = start_as_second_master(bus, (uint32_t)address << 1);
-    for (size_t i = 0; is_heard && i < size; i++) {
-        is_heard = i2c_bus_deliver(bus, I2C_WRITE | bytes[i]) == I2C_ACK;
+    is_acknowledged = start_as_second_master(bus, (uint32_t)address << 1);
+    for (size_t i = 0; is_acknowledged && i < size; i++) {
+        is_acknowledged = i2c_bus_deliver(bus, I2C_WRITE | bytes[i]) == I2C_ACK;
     }
     i2c_bus_deliver(bus, I2C_STOP);
-    return is_heard;
+    return is_acknowledged;
 }
 
 bool i2c_bus_read(Device *bus, uint8_t address, uint8_t *bytes, size_t size)
 {
-    bool is_heard = false;
+    bool is_acknowledged = false;
 
     if (i2c_bus_is_taken(bus)) {
         return false;
     }
-    is_heard = start_as_second_master(bus, (uint32_t)address << 1 | 1);
-    for (size_t i = 0; is_heard && i < size; i++) {
+    is_acknowledged = start_as_second_master(bus, (uint32_t)address << 1 | 1);
+    for (size_t i = 0; is_acknowledged && i < size; i++) {
         bytes[i] = i2c_bus_deliver(bus, i + 1 < size ? I2C_READ : I2C_READ_LAST);
     }
     i2c_bus_deliver(bus, I2C_STOP);
-    return is_heard;
+    return is_acknowledged;
 }
 
 static uint8_t bus_exchange(Device *dev, uint32_t frame)

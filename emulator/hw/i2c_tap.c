@@ -99,8 +99,8 @@ static uint8_t take_address(I2cTap *tap, Device *bus, uint8_t byte)
         }
     }
     answer = i2c_bus_deliver(bus, I2C_ADDRESS | byte);
-    tap->is_heard = answer == I2C_ACK;
-    tap->is_undecided = tap->is_heard && !(byte & 1);
+    tap->is_acknowledged = answer == I2C_ACK;
+    tap->is_undecided = tap->is_acknowledged && !(byte & 1);
     tap->held_count = 0;
     return answer;
 }
@@ -123,10 +123,10 @@ static void end_transfer(I2cTap *tap, Device *bus)
     if (tap->is_undecided) {
         decide(tap, bus);
     }
-    if (tap->is_heard) {
+    if (tap->is_acknowledged) {
         record(tap, I2C_STOP);
     }
-    tap->is_heard = false;
+    tap->is_acknowledged = false;
 }
 
 uint8_t i2c_tap_exchange(I2cTap *tap, Device *bus, uint32_t frame)
@@ -139,7 +139,7 @@ uint8_t i2c_tap_exchange(I2cTap *tap, Device *bus, uint32_t frame)
     }
     if (kind == I2C_ADDRESS) {
         answer = take_address(tap, bus, (uint8_t)frame);
-    } else if (!tap->is_heard) {
+    } else if (!tap->is_acknowledged) {
         answer = i2c_bus_deliver(bus, frame);
     } else if (kind == I2C_WRITE) {
         answer = take_written(tap, bus, (uint8_t)frame);
@@ -147,7 +147,7 @@ uint8_t i2c_tap_exchange(I2cTap *tap, Device *bus, uint32_t frame)
         answer = change(tap, I2C_CHANGE_ANSWER, i2c_bus_deliver(bus, frame));
         frame = I2C_READ | answer;
     }
-    if (tap->is_heard) {
+    if (tap->is_acknowledged) {
         record(tap, frame);
     }
     return answer;

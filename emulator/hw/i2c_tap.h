@@ -49,7 +49,7 @@ struct I2cTap {
 
     /* The transfer in progress. A request is held back until every pattern can be judged. */
     uint8_t address_byte;
-    bool is_heard, is_undecided;
+    bool is_acknowledged, is_undecided;
     uint8_t held[I2C_TAP_PATTERN_BYTES];
     uint32_t held_count;
 

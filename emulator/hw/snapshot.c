@@ -10,7 +10,7 @@ struct BoardSnapshot {
     MemoryCopy *memories[MACHINE_MAX_MEMORIES];
     SramWear *wear[MACHINE_MAX_MEMORIES];
     GArray *log;
-    GArray *air_heard, *air_sent; /* or NULL */
+    GArray *air_received, *air_sent; /* or NULL */
     PortInput port_input[BOARD_PORTS];
 };
 
@@ -38,7 +38,7 @@ BoardSnapshot *board_save(Board *board)
         snapshot->wear[i] = sram_wear_ref(board->wear[i]);
     }
     snapshot->log = g_array_copy(board->log);
-    snapshot->air_heard = save_frames(board->air_heard);
+    snapshot->air_received = save_frames(board->air_received);
     snapshot->air_sent = save_frames(board->air_sent);
     port_inputs_copy(snapshot->port_input, board->port_input);
     return snapshot;
@@ -55,7 +55,7 @@ void board_restore(Board *board, const BoardSnapshot *snapshot)
     }
     g_array_set_size(board->log, 0);
     g_array_append_vals(board->log, snapshot->log->data, snapshot->log->len);
-    restore_frames(board->air_heard, snapshot->air_heard);
+    restore_frames(board->air_received, snapshot->air_received);
     restore_frames(board->air_sent, snapshot->air_sent);
     port_inputs_copy(board->port_input, snapshot->port_input);
 }
@@ -67,7 +67,7 @@ void board_snapshot_free(BoardSnapshot *snapshot)
         sram_wear_unref(snapshot->wear[i]);
     }
     g_array_unref(snapshot->log);
-    g_clear_pointer(&snapshot->air_heard, g_array_unref);
+    g_clear_pointer(&snapshot->air_received, g_array_unref);
     g_clear_pointer(&snapshot->air_sent, g_array_unref);
     port_inputs_clear(snapshot->port_input);
     g_free(snapshot->device_states);

@@ -8,7 +8,7 @@
 typedef struct {
     PinLevel clock;
     uint32_t bits;
-    uint8_t heard, sending;
+    uint8_t received, sending;
 } SpiBus;
 
 static const BusSpec *spec_of(const Device *dev)
@@ -89,14 +89,14 @@ static void take_bit(Device *dev, bool on_falling_edge)
 {
     SpiBus *bus = device_state(dev);
 
-    bus->heard = (uint8_t)(bus->heard << 1 | (device_input(dev, SPI_BUS_IN_MOSI) != PIN_LOW));
+    bus->received = (uint8_t)(bus->received << 1 | (device_input(dev, SPI_BUS_IN_MOSI) != PIN_LOW));
     bus->bits = (bus->bits + 1) % 8;
     if (bus->bits == 0) {
         device_exchange(dev, SPI_BUS_OUT_PARTS,
-                        bus->heard | (on_falling_edge ? SPI_ON_FALLING_EDGES : 0U));
+                        bus->received | (on_falling_edge ? SPI_ON_FALLING_EDGES : 0U));
     }
     if (bus->bits == 0 && !selected_part(dev)) {
-        no_answer_on_spi(dev, &spec_of(dev)->pins, NO_PIN_ID, bus->heard);
+        no_answer_on_spi(dev, &spec_of(dev)->pins, NO_PIN_ID, bus->received);
     }
 }
 

@@ -223,3 +223,15 @@ bool images_overlap(const Image *a, const Image *b, uint32_t *where)
     }
     return false;
 }
+
+uint32_t images_first_application(const GPtrArray *images)
+{
+    uint32_t first = 0;
+
+    for (guint i = 0; i < images->len; i++) {
+        const uint32_t application = ((const Image *)images->pdata[i])->application;
+
+        first = application && (!first || application < first) ? application : first;
+    }
+    return first;
+}

@@ -32,6 +32,8 @@ static inline Segment *image_segment(const Image *image, guint index)
 const uint8_t *image_bytes_at(const Image *image, uint32_t address, uint32_t size);
 bool image_holds(const Image *image, uint32_t address);
 bool images_overlap(const Image *a, const Image *b, uint32_t *where);
+/* The lowest `application` of any of them; 0 if none has one. */
+uint32_t images_first_application(const GPtrArray *images);
 
 /* For the readers of each format. */
 bool image_add_bytes(Image *image, uint64_t address, const uint8_t *bytes, size_t size,

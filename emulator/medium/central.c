@@ -158,7 +158,7 @@ bool central_is_connected(const Central *central)
 bool central_is_listening(const Central *central)
 {
     return central->phase == CENTRAL_SCANNING || central->phase == CENTRAL_SEEKING ||
-           (central->phase == CENTRAL_AWAITING_REPLY && !central->has_heard);
+           (central->phase == CENTRAL_AWAITING_REPLY && !central->has_received);
 }
 
 static void end(Central *central, const char *why)
@@ -170,7 +170,7 @@ static void end(Central *central, const char *why)
 
 void central_deliver(Central *central, const AirFrame *frame)
 {
-    const VTime expected_at = central->heard.end + FRAME_GAP;
+    const VTime expected_at = central->received.end + FRAME_GAP;
     const uint32_t type = frame->bytes[0] & PDU_TYPE;
     const bool answers = central->phase == CENTRAL_SCANNING
                              ? type == ADV_IND || type == ADV_SCAN_IND
@@ -179,14 +179,14 @@ void central_deliver(Central *central, const AirFrame *frame)
 
     if (answers && ble_is_advertisement(frame)) {
         central->phase = central->phase == CENTRAL_SCANNING ? CENTRAL_ASKING : CENTRAL_REQUESTING;
-        central->heard = *frame;
+        central->received = *frame;
         central->due = frame->end + FRAME_GAP;
-    } else if (central->phase == CENTRAL_AWAITING_REPLY && !central->has_heard &&
-               frame->address == CONNECTION_ADDRESS && frame->mhz == central->heard.mhz &&
+    } else if (central->phase == CENTRAL_AWAITING_REPLY && !central->has_received &&
+               frame->address == CONNECTION_ADDRESS && frame->mhz == central->received.mhz &&
                frame->start + GAP_TOLERANCE >= expected_at &&
                frame->start <= expected_at + GAP_TOLERANCE) {
-        central->has_heard = true;
-        central->heard = *frame;
+        central->has_received = true;
+        central->received = *frame;
         central->due = frame->end + AIR_LAG;
     }
 }
@@ -197,11 +197,11 @@ static VTime answer_advertiser(const Central *central, Member *member, uint8_t *
     AirFrame frame;
 
     pdu[0] |=
-        SENDER_IS_RANDOM | (central->heard.bytes[0] & SENDER_IS_RANDOM ? RECEIVER_IS_RANDOM : 0);
+        SENDER_IS_RANDOM | (central->received.bytes[0] & SENDER_IS_RANDOM ? RECEIVER_IS_RANDOM : 0);
     memcpy(pdu + 2, own_address, BLE_DEVICE_BYTES);
-    memcpy(pdu + 2 + BLE_DEVICE_BYTES, central->heard.bytes + 2, BLE_DEVICE_BYTES);
-    frame = ble_frame(ble_channel(central->heard.mhz), BLE_ADVERTISING_ADDRESS, BLE_ADVERTISING_CRC,
-                      pdu, 2U + pdu[1]);
+    memcpy(pdu + 2 + BLE_DEVICE_BYTES, central->received.bytes + 2, BLE_DEVICE_BYTES);
+    frame = ble_frame(ble_channel(central->received.mhz), BLE_ADVERTISING_ADDRESS,
+                      BLE_ADVERTISING_CRC, pdu, 2U + pdu[1]);
     air_frame_set_start(&frame, central->due);
     member_post(member, &frame);
     return frame.end;
@@ -251,13 +251,13 @@ static void begin_event(Central *central, Member *member)
     pdu[1] = central->in_flight.size;
     memcpy(pdu + 2, central->in_flight.bytes, pdu[1]);
     central->channel = (central->channel + HOP) % DATA_CHANNELS;
-    central->heard =
+    central->received =
         ble_frame(central->channel, CONNECTION_ADDRESS, CONNECTION_CRC, pdu, 2U + pdu[1]);
-    air_frame_set_start(&central->heard, central->anchor);
-    member_post(member, &central->heard);
+    air_frame_set_start(&central->received, central->anchor);
+    member_post(member, &central->received);
     central->phase = CENTRAL_AWAITING_REPLY;
-    central->has_heard = false;
-    central->due = central->heard.end + FRAME_GAP + GAP_TOLERANCE + 2 * AIR_LAG;
+    central->has_received = false;
+    central->due = central->received.end + FRAME_GAP + GAP_TOLERANCE + 2 * AIR_LAG;
 }
 
 /* It has none of the optional features. */
@@ -319,10 +319,10 @@ static void take_fragment(Central *central, bool starts, const uint8_t *bytes, u
 
 static void take_reply(Central *central)
 {
-    const uint8_t *pdu = central->heard.bytes;
+    const uint8_t *pdu = central->received.bytes;
 
     central->is_established = true;
-    central->last_reply = central->heard.end;
+    central->last_reply = central->received.end;
     if ((bool)(pdu[0] & NESN) != central->sequence) {
         central->sequence = !central->sequence;
         central->has_in_flight = false;
@@ -345,8 +345,8 @@ static void end_event(Central *central, const GArray *recent)
 {
     central->phase = CENTRAL_BETWEEN_EVENTS;
     central->due = central->anchor += central->interval;
-    if (central->has_heard && has_good_crc(&central->heard, CONNECTION_CRC) &&
-        air_frame_is_intact_among(recent, &central->heard, central->heard.end)) {
+    if (central->has_received && has_good_crc(&central->received, CONNECTION_CRC) &&
+        air_frame_is_intact_among(recent, &central->received, central->received.end)) {
         take_reply(central);
     } else if (!central->is_established &&
                central->anchor - central->last_reply > ATTEMPTS * central->interval) {

@@ -41,8 +41,8 @@ typedef struct {
     const char *ended_by; /* why the latest connection is over */
 
     uint8_t peer[BLE_DEVICE_BYTES];
-    AirFrame heard; /* the advertisement, or the reply in this event */
-    bool has_heard;
+    AirFrame received; /* the advertisement, or the reply in this event */
+    bool has_received;
     VTime interval, anchor, last_reply;
     uint32_t channel;
     bool sequence, expected, is_established;

@@ -66,9 +66,9 @@ static VTime feed_wires(Member *member)
     Board *board = member->session->board;
     VTime next = VTIME_NEVER;
 
-    for (guint i = 0; (board->wired_ports || board->has_wired_can) && i < board->air_heard->len;
+    for (guint i = 0; (board->wired_ports || board->has_wired_can) && i < board->air_received->len;
          i++) {
-        const AirFrame *news = &g_array_index(board->air_heard, AirFrame, i);
+        const AirFrame *news = &g_array_index(board->air_received, AirFrame, i);
 
         if (news->phy < PHY_WIRE || news->end > board->state.now) {
             next = news->phy < PHY_WIRE ? next : MIN(next, news->end);
@@ -81,7 +81,7 @@ static VTime feed_wires(Member *member)
             board->state.wire_byte_times[news->address] = news->bit_time;
             board_port_send(board, (uint32_t)news->address, news->bytes, 1);
         }
-        g_array_remove_index(board->air_heard, i--);
+        g_array_remove_index(board->air_received, i--);
     }
     return next;
 }

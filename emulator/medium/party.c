@@ -252,7 +252,7 @@ static Party *join(Session *session, const Plan *plan, int32_t file, GError **er
                      .forgotten = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                      .references = 1};
     session->group = &party->group;
-    session->board->air_heard = g_array_new(FALSE, FALSE, sizeof(AirFrame));
+    session->board->air_received = g_array_new(FALSE, FALSE, sizeof(AirFrame));
     return party;
 }
 
@@ -603,7 +603,7 @@ void party_leave(Party *party)
 
     session->board->wired_ports = 0;
     session->board->has_wired_can = false;
-    g_clear_pointer(&session->board->air_heard, g_array_unref);
+    g_clear_pointer(&session->board->air_received, g_array_unref);
     session->group = NULL;
     unref(party);
 }

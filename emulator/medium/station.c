@@ -13,7 +13,7 @@ Station *station_new(bool keeps_frames)
     Station *station = g_new0(Station, 1);
 
     station->uncaptured = frames_new();
-    station->heard = frames_new();
+    station->received = frames_new();
     station->named = frames_new();
     station->keeps_frames = keeps_frames;
     return station;
@@ -24,7 +24,7 @@ Station *station_copy(const Station *station)
     Station *copy = g_memdup2(station, sizeof *station);
 
     copy->uncaptured = g_array_copy(station->uncaptured);
-    copy->heard = g_array_copy(station->heard);
+    copy->received = g_array_copy(station->received);
     copy->named = g_array_copy(station->named);
     return copy;
 }
@@ -32,14 +32,14 @@ Station *station_copy(const Station *station)
 void station_free(Station *station)
 {
     g_array_unref(station->uncaptured);
-    g_array_unref(station->heard);
+    g_array_unref(station->received);
     g_array_unref(station->named);
     g_free(station);
 }
 
 void station_deliver(Station *station, const Board *board, const AirFrame *frame, int32_t dbm)
 {
-    AirFrame heard = *frame;
+    AirFrame received = *frame;
 
     if (board->packet_listener) {
         air_frames_insert(station->uncaptured, frame, 0);
@@ -48,13 +48,13 @@ void station_deliver(Station *station, const Board *board, const AirFrame *frame
     if (dbm == AIR_SILENCE_DBM || !station->keeps_frames) {
         return;
     }
-    heard.dbm = dbm;
-    if (station->heard->len == 2 * STATION_KEPT_FRAMES) {
-        g_array_remove_range(station->heard, 0, STATION_KEPT_FRAMES);
+    received.dbm = dbm;
+    if (station->received->len == 2 * STATION_KEPT_FRAMES) {
+        g_array_remove_range(station->received, 0, STATION_KEPT_FRAMES);
         station->read -= MIN(station->read, STATION_KEPT_FRAMES);
     }
-    air_frames_insert(station->heard, &heard, 0);
-    central_deliver(&station->central, &heard);
+    air_frames_insert(station->received, &received, 0);
+    central_deliver(&station->central, &received);
     station->has_news |= station->is_waiting;
 }
 
@@ -63,14 +63,14 @@ static GArray neighbours(const Station *station, uint32_t place)
 {
     const uint32_t first = place - MIN(place, NODES);
 
-    return (GArray){station->heard->data + first * sizeof(AirFrame),
-                    MIN(station->heard->len - first, 2 * NODES)};
+    return (GArray){station->received->data + first * sizeof(AirFrame),
+                    MIN(station->received->len - first, 2 * NODES)};
 }
 
 const AirFrame *station_next(const Station *station)
 {
-    return station->read < station->heard->len
-               ? &g_array_index(station->heard, AirFrame, station->read)
+    return station->read < station->received->len
+               ? &g_array_index(station->received, AirFrame, station->read)
                : NULL;
 }
 
@@ -123,7 +123,7 @@ bool station_act(Station *station, Member *member)
 
     station->has_news = false;
     if (station->central.phase && station->central.due <= member->session->board->state.now) {
-        const GArray recent = neighbours(station, station->heard->len);
+        const GArray recent = neighbours(station, station->received->len);
 
         central_act(&station->central, member, &recent);
         return true;

@@ -1,4 +1,4 @@
-/* The script as a node: what it has heard, what it is about to send, and the capture. */
+/* The script as a node: what it has received, what it is about to send, and the capture. */
 #ifndef MEDIUM_STATION_H
 #define MEDIUM_STATION_H
 
@@ -8,7 +8,7 @@ enum { STATION_KEPT_FRAMES = 1024 };
 
 struct Station {
     GArray *uncaptured; /* in order; a board that is behind may yet send earlier ones */
-    GArray *heard;      /* likewise, as it hears them; the oldest make room */
+    GArray *received;   /* likewise, as it receives them; the oldest make room */
     uint32_t read;      /* how many of those the steps have taken */
     GArray *named;      /* by the number of a variable */
     bool keeps_frames;  /* only if a step can ask for them */
@@ -33,7 +33,7 @@ void station_capture(Station *station, const Board *board, VTime until);
 /* When it has to act, and how soon after a frame's start it wants to know of it. */
 VTime station_due(const Station *station);
 VTime station_notice(const Station *station);
-/* True if it has done or heard something that a step may be waiting for. */
+/* True if it has done or received something that a step may be waiting for. */
 bool station_act(Station *station, Member *member);
 
 #endif

@@ -51,7 +51,7 @@ typedef struct UsbPacket {
 typedef enum { USB_BUS_IDLE, USB_BUS_RESET, USB_BUS_ACTIVE, USB_BUS_RESUME } UsbBusState;
 
 /* A device is deaf if the board pulls D+ up while the controller is off. */
-typedef enum { USB_ABSENT, USB_DEAF, USB_PRESENT } UsbPresence;
+typedef enum { USB_ABSENT, USB_UNRESPONSIVE, USB_PRESENT } UsbPresence;
 
 /* The host's device. Its variant is the index of its USB_CABLE_OPTION. */
 extern const DeviceType usb_host;

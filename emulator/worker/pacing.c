@@ -5,7 +5,7 @@
 #include "emulator/worker/step_yaml.h"
 
 typedef struct {
-    RunHook director;
+    RunHook hook;
     Worker *worker;
     VTime start, pause_at;
     bool is_stopped;
@@ -68,7 +68,7 @@ bool worker_advance(Worker *worker, const Message *request, GError **error)
     bool ok = false;
 
     worker_end_run(worker);
-    session->run_hook = &pacer.director;
+    session->run_hook = &pacer.hook;
     ok = worker_run_steps(worker, worker->begun) || pacer.is_stopped ||
          worker_report_failure(worker, error);
     session->run_hook = NULL;

@@ -4,7 +4,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-enum { GOLAY_BITS = 24, GOLAY_CORRECTS = 3, COUNT_BITS = 5 };
+enum { COUNT_BITS = 5 };
 
 double key_failure_rate(KeyCode code, double distance)
 {
@@ -12,41 +12,6 @@ double key_failure_rate(KeyCode code, double distance)
     const double word = gsl_cdf_binomial_Q(GOLAY_CORRECTS, bit, GOLAY_BITS);
 
     return -expm1(key_words(code) * log1p(-word));
-}
-
-/* The chance that more than `most` of some independent things happen. */
-static double more_than(uint32_t most, const double *chances, size_t count, size_t stride)
-{
-    double exactly[KEY_MOST_REPETITIONS] = {1};
-    double more = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        const double chance = chances[i * stride];
-
-        more += exactly[most] * chance;
-        for (uint32_t k = most; k > 0; k--) {
-            exactly[k] = exactly[k] * (1 - chance) + exactly[k - 1] * chance;
-        }
-        exactly[0] *= 1 - chance;
-    }
-    return more;
-}
-
-double key_exact_failure_rate(KeyCode code, const double *flip_chances)
-{
-    const size_t copy_bits = (size_t)key_words(code) * GOLAY_BITS;
-    double log_success = 0;
-
-    for (size_t first = 0; first < copy_bits; first += GOLAY_BITS) {
-        double wrong[GOLAY_BITS];
-
-        for (size_t bit = 0; bit < GOLAY_BITS; bit++) {
-            wrong[bit] = more_than(code.repetitions / 2, flip_chances + first + bit,
-                                   code.repetitions, copy_bits);
-        }
-        log_success += log1p(-fmin(more_than(GOLAY_CORRECTS, wrong, GOLAY_BITS, 1), 1));
-    }
-    return -expm1(log_success);
 }
 
 /* Two words at a time. Each bit has a counter that overflows once most of its copies are wrong. */

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+enum { GOLAY_BITS = 24, GOLAY_CORRECTS = 3 };
 enum { KEY_MOST_OFFSET_BYTES = 384, KEY_MOST_REPETITIONS = 31 };
 
 typedef struct {
@@ -25,9 +26,6 @@ static inline uint32_t key_words(KeyCode code)
 
 /* The mean over chips and enrolments, where two readouts are `distance` apart. */
 double key_failure_rate(KeyCode code, double distance);
-
-/* For one enrolment, from each cell's chance of differing from it. */
-double key_exact_failure_rate(KeyCode code, const double *flip_chances);
 
 /* How many Golay words can be corrected before the first that cannot; key_words if all can. */
 uint32_t key_words_corrected(KeyCode code, const uint8_t *enrolled, const uint8_t *readout);

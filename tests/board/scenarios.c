@@ -229,5 +229,6 @@ TEST(cpp_symbols_go_by_their_plain_names)
     assert_contains(ran.out, "from alarmMatch (");
     write_file("t.yaml", "coldcell: 1\nmachine: m3\nfirmware: app.elf\nready: {at: alarmMatch}\n"
                          "assets: {marker: 'Clock::tick', helper: 'Clock::tick:8'}");
-    output_of("coldcell run --target t.yaml --time 1ms");
+    write_file("s.yaml", "coldcell: 1\ntarget: t.yaml\nsteps: [run: 1ms]");
+    output_of("coldcell test s.yaml");
 }

@@ -70,17 +70,19 @@ const char *i2c(uint8_t address, const char *hex, uint32_t count)
     size_t size = 0;
     const uint8_t *bytes = bytes_of(hex, &size);
     uint8_t *read = scratch(g_malloc0(count + 1), g_free);
-    bool is_heard = (count && !size) || exchange(tested, I2C_ADDRESS | address * 2U) == I2C_ACK;
+    bool is_acknowledged =
+        (count && !size) || exchange(tested, I2C_ADDRESS | address * 2U) == I2C_ACK;
 
-    for (size_t i = 0; is_heard && i < size; i++) {
-        is_heard = exchange(tested, I2C_WRITE | bytes[i]) == I2C_ACK;
+    for (size_t i = 0; is_acknowledged && i < size; i++) {
+        is_acknowledged = exchange(tested, I2C_WRITE | bytes[i]) == I2C_ACK;
     }
-    is_heard = is_heard && (!count || exchange(tested, I2C_ADDRESS | address * 2U | 1) == I2C_ACK);
-    for (size_t i = 0; is_heard && i < count; i++) {
+    is_acknowledged =
+        is_acknowledged && (!count || exchange(tested, I2C_ADDRESS | address * 2U | 1) == I2C_ACK);
+    for (size_t i = 0; is_acknowledged && i < count; i++) {
         read[i] = exchange(tested, i + 1 < count ? I2C_READ : I2C_READ_LAST);
     }
     exchange(tested, I2C_STOP);
-    return is_heard ? scratch(text_hex(read, count), g_free) : "nack";
+    return is_acknowledged ? scratch(text_hex(read, count), g_free) : "nack";
 }
 
 const char *spi_bytes(const char *hex)

@@ -23,7 +23,7 @@ enum { READY_START = 1, END_DISABLE = 2, ADDRESS_BCSTART = 0x40, INBOX = RAM + 0
 static void start(void)
 {
     power_up_nrf(NULL);
-    board->air_heard =
+    board->air_received =
         scratch(g_array_new(FALSE, FALSE, sizeof(AirFrame)), (GDestroyNotify)g_array_unref);
     set(PCNF0, 8);
     set(PCNF1, 0x3040220);

@@ -9,6 +9,41 @@
 static const SramPlace place = {0, 32 << 10, 1 << 10};
 static const SramConditions room = {.celsius = 25};
 
+/* The chance that more than `most` of some independent things happen. */
+static double more_than(uint32_t most, const double *chances, size_t count, size_t stride)
+{
+    double exactly[KEY_MOST_REPETITIONS] = {1};
+    double more = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        const double chance = chances[i * stride];
+
+        more += exactly[most] * chance;
+        for (uint32_t k = most; k > 0; k--) {
+            exactly[k] = exactly[k] * (1 - chance) + exactly[k - 1] * chance;
+        }
+        exactly[0] *= 1 - chance;
+    }
+    return more;
+}
+
+double key_exact_failure_rate(KeyCode code, const double *flip_chances)
+{
+    const size_t copy_bits = (size_t)key_words(code) * GOLAY_BITS;
+    double log_success = 0;
+
+    for (size_t first = 0; first < copy_bits; first += GOLAY_BITS) {
+        double wrong[GOLAY_BITS];
+
+        for (size_t bit = 0; bit < GOLAY_BITS; bit++) {
+            wrong[bit] = more_than(code.repetitions / 2, flip_chances + first + bit,
+                                   code.repetitions, copy_bits);
+        }
+        log_success += log1p(-fmin(more_than(GOLAY_CORRECTS, wrong, GOLAY_BITS, 1), 1));
+    }
+    return -expm1(log_success);
+}
+
 static double enrol(SramBank *bank, KeyCode code, uint8_t *enrolled)
 {
     g_autofree double *flips = g_new(double, (size_t)8 * key_sram_bytes(code));

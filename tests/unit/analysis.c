@@ -7,6 +7,7 @@
 #include "sram_model/analysis/survey.h"
 #include "sram_model/sampler.h"
 #include "tests/support/cells.h"
+#include "tests/support/key_trial.h"
 
 static Survey *survey_of(uint32_t size, uint32_t devices)
 {

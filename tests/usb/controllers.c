@@ -134,7 +134,7 @@ TEST(a_pin_can_switch_the_pull_up_and_holding_d_plus_low_hides_a_fixed_one)
     assert_true(config_set(&board->config, "usb_pull_up", "PB9", NULL));
     assert_int_equal(usb_host_of(host())->presence, USB_ABSENT);
     set_up_pins("PB9", CONFIG_OUTPUT);
-    assert_int_equal(usb_host_of(host())->presence, USB_DEAF);
+    assert_int_equal(usb_host_of(host())->presence, USB_UNRESPONSIVE);
     set_up_pins("PA12", CONFIG_OUTPUT);
     assert_int_equal(usb_host_of(host())->presence, USB_ABSENT);
     set(CNTR, 0);

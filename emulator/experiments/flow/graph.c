@@ -349,7 +349,7 @@ static bool on_instruction(CpuListener *self, const RetiredInstruction *instruct
                 note_landmark(graph, instruction->pc);
             }
         }
-        graph->block = instructions->block_after(instruction->code, graph->block);
+        graph->block = instruction_block_after(instructions, instruction->code, graph->block);
         graph->follows_call = operation->calls || operation->may_return;
     }
     if (visit.site_number && !graph->is_full) {

@@ -325,21 +325,21 @@ static bool run_replay(Session *session, const Step *step)
     Device *bus = bus_of(session, step);
     g_autoptr(GBytes) bytes = payload_bytes(session, &replay->payload, SIZE_MAX);
     g_autoptr(GByteArray) answer = g_byte_array_set_size(g_byte_array_new(), replay->size);
-    bool is_heard = false;
+    bool is_acknowledged = false;
 
     while (bytes && writes) {
         const bool is_free = !i2c_bus_is_taken(bus);
 
-        is_heard =
+        is_acknowledged =
             i2c_bus_write(bus, address, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-        if (is_heard || (is_free && is_tried_once)) {
+        if (is_acknowledged || (is_free && is_tried_once)) {
             break;
         }
         if (!wait_to_retry(session, step, deadline)) {
             return false;
         }
     }
-    if (is_heard && replay->must_be_refused) {
+    if (is_acknowledged && replay->must_be_refused) {
         return session_fail(session, g_strdup_printf("0x%02x not to acknowledge", address),
                             g_strdup("it did"));
     }

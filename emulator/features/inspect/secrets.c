@@ -77,7 +77,8 @@ static void search_registers(Search *search, const SecretIndex *index)
 
         search->copy = (SecretCopy){0};
         if (secret_next_copy(index, (const uint8_t *)&word, sizeof word, &search->copy)) {
-            g_autofree char *name = inspector->instructions->register_name(number);
+            g_autofree char *name =
+                instruction_register_name(inspector->session->board->machine, number);
 
             add_copy(search, name, name, inspector->writers->registers[number]);
         }

@@ -153,7 +153,8 @@ static const Cached *text_of(const Inspector *inspector, const RetiredInstructio
 
         keep(slot, key,
              g_strdup_printf("%08x  %-36s %s\n", pc, text, place_of(inspector, pc)->text));
-        slot->block_after = inspector->instructions->block_after(instruction->code, block);
+        slot->block_after =
+            instruction_block_after(inspector->instructions, instruction->code, block);
     }
     trace->blocks[(pc + size) / 2 % CODE_SLOTS].pc = pc + size;
     trace->blocks[(pc + size) / 2 % CODE_SLOTS].block = slot->block_after;

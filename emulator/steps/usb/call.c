@@ -56,7 +56,7 @@ static char *describe_port(const UsbCall *call)
                                little_endian_16(descriptor + DEVICE_VENDOR),
                                little_endian_16(descriptor + DEVICE_PRODUCT));
     default:
-        return g_strdup(call->host->presence == USB_DEAF
+        return g_strdup(call->host->presence == USB_UNRESPONSIVE
                             ? "the firmware has not turned USB on"
                             : "the host is still setting the device up");
     }

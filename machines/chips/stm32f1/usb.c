@@ -70,7 +70,7 @@ static UsbPresence presence(const Device *dev, bool is_on)
         (!is_powered(dev) && device_input(dev, USB_IN_DP) == PIN_LOW)) {
         return USB_ABSENT;
     }
-    return is_on ? USB_PRESENT : USB_DEAF;
+    return is_on ? USB_PRESENT : USB_UNRESPONSIVE;
 }
 
 /* The flags that frames, or the lack of them, can set at present. */

@@ -34,14 +34,9 @@ void boot_stub_program(Board *board, const GPtrArray *images)
 {
     Memory *flash = board_memory(board, flash_of(board));
     const uint32_t earlier = boot_stub_vector_table(board);
-    BootStub stub = {.signature = SIGNATURE, .table = UINT32_MAX};
+    BootStub stub = {.signature = SIGNATURE, .table = images_first_application(images)};
 
-    for (guint i = 0; i < images->len; i++) {
-        const uint32_t application = ((const Image *)images->pdata[i])->application;
-
-        stub.table = application ? MIN(stub.table, application) : stub.table;
-    }
-    if (stub.table == UINT32_MAX || !(earlier || memory_is_erased(flash, 0, sizeof stub))) {
+    if (!stub.table || !(earlier || memory_is_erased(flash, 0, sizeof stub))) {
         return;
     }
     if (earlier && earlier == board->machine->firmware.radio_stack_address) {

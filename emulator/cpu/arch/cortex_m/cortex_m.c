@@ -6,7 +6,7 @@
 #include "emulator/cpu/arch/cortex_m/patches.h"
 #include "emulator/cpu/arch/cortex_m/thumb.h"
 
-enum { SMALLEST_REGION = 32, REGION_NEVER_EXECUTES = 1 << 28 };
+enum { REGION_NEVER_EXECUTES = 1 << 28 };
 
 static const char *const causes[32] = {
     [CAUSE_FETCH_FORBIDDEN] = "a jump to memory that holds no code, or may not run it",
@@ -249,7 +249,7 @@ static bool forbids_at(const CortexMState *cpu, uint32_t address, bool writes)
 bool cortex_m_forbids(const CpuState *state, uint32_t address, uint32_t size, bool writes)
 {
     for (uint64_t at = address; at < (uint64_t)address + size;
-         at = (at | (SMALLEST_REGION - 1)) + 1) {
+         at = (at | (CORTEX_M_SMALLEST_REGION - 1)) + 1) {
         if (forbids_at(cortex_m_state(state), (uint32_t)at, writes)) {
             return true;
         }

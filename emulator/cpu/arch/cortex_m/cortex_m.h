@@ -24,6 +24,7 @@ enum {
 };
 enum {
     CORTEX_M_XPSR_EXCEPTION = 0x1ff,
+    CORTEX_M_XPSR_REALIGNED = 1 << 9, /* only in a frame */
     CORTEX_M_XPSR_THUMB = 1 << 24,
     CORTEX_M_XPSR_IT = 0x0600fc00,
 };
@@ -42,6 +43,10 @@ enum {
     CORTEX_M_MPU_IN_FAULTS = 1 << 1,
     CORTEX_M_MPU_DEFAULT_MAP = 1 << 2,
 };
+
+/* Of EXC_RETURN. */
+enum { RETURN_PROCESS_STACK = 1 << 2, RETURN_THREAD = 1 << 3, RETURN_BASIC_FRAME = 1 << 4 };
+enum { CORTEX_M_BASIC_FRAME = 0x20, CORTEX_M_EXTENDED_FRAME = 0x68 };
 
 /* The bits of CFSR. */
 typedef enum {
@@ -90,7 +95,7 @@ typedef struct {
     uint32_t fpscr, cpacr, fpccr, fpcar, fpdscr;
 } CortexMFpu;
 
-enum { CORTEX_M_MPU_REGIONS = 8 };
+enum { CORTEX_M_MPU_REGIONS = 8, CORTEX_M_SMALLEST_REGION = 32 };
 
 typedef struct {
     uint32_t control, selected;

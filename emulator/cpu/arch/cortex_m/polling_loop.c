@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "emulator/cpu/arch/cortex_m/thumb.h"
+#include "emulator/util/bytes.h"
 
 typedef enum { STEP_OTHER, STEP_LOAD, STEP_STORE, STEP_TEST } StepKind;
 
@@ -67,11 +68,6 @@ static Step narrow_step(uint32_t code)
     return (Step){.kind = STEP_OTHER};
 }
 
-static uint32_t half_at(const uint8_t *bytes)
-{
-    return bytes[0] | (uint32_t)bytes[1] << 8;
-}
-
 /* After the branch, nothing may change the flags. A store must come before any other load, and
  * those are of constants or of the stack frame. */
 static bool fits(Step step, uint32_t position, bool has_branched)
@@ -119,9 +115,10 @@ static PlainLoop examine(const uint8_t *load)
 
     for (; at >= -POLLING_LOOP_REACH && at <= (branch ? -2 : POLLING_LOOP_REACH - 4);
          turn.length++) {
-        const uint32_t half = half_at(load + at);
-        const Step step = thumb_size(half) == 2 ? narrow_step(half)
-                                                : wide_step(half << 16 | half_at(load + at + 2));
+        const uint32_t half = little_endian_16(load + at);
+        const Step step = thumb_size(half) == 2
+                              ? narrow_step(half)
+                              : wide_step(half << 16 | little_endian_16(load + at + 2));
 
         at += (int32_t)thumb_size(half);
         if (turn.length > 0 && !branch && half >= 0xd000 && half < 0xde00) {

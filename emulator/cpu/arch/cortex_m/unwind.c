@@ -7,8 +7,7 @@
 #include "emulator/cpu/arch/cortex_m/cortex_m.h"
 #include "emulator/image/frames.h"
 
-enum { RETURN_TO_PROCESS_STACK = BIT(2), RETURN_WITHOUT_FPU = BIT(4), XPSR_REALIGNED = BIT(9) };
-enum { FRAME_WORDS = 8, FPU_FRAME_WORDS = 26, SEARCHED_WORDS = 256, PUSHED_WORDS = 12 };
+enum { SEARCHED_WORDS = 256, PUSHED_WORDS = 12 };
 enum { LONGEST_FUNCTION = 2 << 10 };
 
 typedef struct {
@@ -90,7 +89,7 @@ static uint32_t find_tail_call(const Walk *walk, uint32_t called, const Symbol *
 
 static bool leave_exception(Walk *walk, uint32_t code)
 {
-    const uint32_t sp = code & RETURN_TO_PROCESS_STACK ? walk->psp : walk->r[CORTEX_M_SP];
+    const uint32_t sp = code & RETURN_PROCESS_STACK ? walk->psp : walk->r[CORTEX_M_SP];
     struct {
         uint32_t low[4], r12, lr, pc, xpsr;
     } saved;
@@ -101,8 +100,9 @@ static bool leave_exception(Walk *walk, uint32_t code)
     memcpy(walk->r, saved.low, sizeof saved.low);
     walk->r[12] = saved.r12;
     walk->r[CORTEX_M_LR] = saved.lr;
-    walk->r[CORTEX_M_SP] = sp + 4U * (code & RETURN_WITHOUT_FPU ? FRAME_WORDS : FPU_FRAME_WORDS) +
-                           (saved.xpsr & XPSR_REALIGNED ? 4U : 0U);
+    walk->r[CORTEX_M_SP] =
+        sp + (code & RETURN_BASIC_FRAME ? CORTEX_M_BASIC_FRAME : CORTEX_M_EXTENDED_FRAME) +
+        (saved.xpsr & CORTEX_M_XPSR_REALIGNED ? 4U : 0U);
     walk->is_in_handler = saved.xpsr & CORTEX_M_XPSR_EXCEPTION;
     walk->has_link = true;
     walk->frame = (StackFrame){saved.pc, walk->frame.flags | FRAME_IS_INTERRUPTED};

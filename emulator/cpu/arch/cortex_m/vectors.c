@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/image/formats.h"
+#include "emulator/util/bytes.h"
 #include "emulator/util/error.h"
 
 /* Where the Cortex-M's memory map puts on-chip SRAM, on any chip. */
@@ -95,7 +96,7 @@ static GArray *pointers_between(const RawImage *raw, uint32_t lowest, uint32_t e
 /* A push of the link register or of a frame pointer, a jump to itself, or a return. */
 static bool starts_function(const uint8_t *code)
 {
-    const uint32_t first = (uint32_t)(code[0] | code[1] << 8);
+    const uint32_t first = little_endian_16(code);
 
     return first >> 8 == 0xb5 || first == 0xe92d || first == 0xb480 || first == 0xe7fe ||
            first == 0x4770;

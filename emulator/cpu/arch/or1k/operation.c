@@ -170,11 +170,6 @@ static uint32_t named_register(const Encoding *row, uint32_t code, const char *l
     return strpbrk(row->operands, letters) ? register_in(code, *letters) : 0;
 }
 
-static uint8_t unless_zero(uint32_t number)
-{
-    return number ? (uint8_t)number : NO_REGISTER;
-}
-
 /* An addition or an OR of nothing is a move. */
 static bool is_move(const Encoding *row, uint32_t code, uint32_t a, uint32_t b)
 {
@@ -190,7 +185,7 @@ static void describe_flow(CpuOperation *operation, const Encoding *row, uint32_t
 {
     if (row->name && is_move(row, operation->code, a, b)) {
         operation->flow = FLOW_MOVE;
-        operation->operand = unless_zero(a | b);
+        operation->operand = register_unless_zero(a | b);
     } else if (row->flow == FLOW_LOAD) {
         operation->moved = operation->writes;
     } else if (row->flow == FLOW_STORE) {
@@ -199,10 +194,10 @@ static void describe_flow(CpuOperation *operation, const Encoding *row, uint32_t
         operation->moved = BIT(b);
     } else if (row->flow == FLOW_AND || row->flow == FLOW_OR) {
         operation->from = (uint8_t)a;
-        operation->operand = unless_zero(b);
+        operation->operand = register_unless_zero(b);
         operation->constant = strchr(row->operands, 'K') ? operation->code & 0xffff : 0;
     } else if (row->flow != FLOW_COMPUTED) {
-        operation->operand = unless_zero(a);
+        operation->operand = register_unless_zero(a);
         operation->constant = row->detail;
     }
     if (strchr(row->operands, 'L')) {
@@ -230,7 +225,7 @@ void or1k_operation(CpuOperation *operation, uint32_t pc, uint32_t code)
         .flags_used = row->trait == BRANCHES || row->trait == TESTS_FLAG,
         .size = 4,
         .flow = row->flow,
-        .to = unless_zero(d),
+        .to = register_unless_zero(d),
         .from = NO_REGISTER,
         .operand = NO_REGISTER,
         .is_signed = row->trait == EXTENDS_SIGN,

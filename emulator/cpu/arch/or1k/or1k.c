@@ -243,16 +243,6 @@ static bool exception_changed(const CpuState *before, const CpuState *after)
     return or1k_state(after)->thread.previous_pc != or1k_state(before)->thread.pc;
 }
 
-static uint32_t block_after(G_GNUC_UNUSED uint32_t code, G_GNUC_UNUSED uint32_t block)
-{
-    return 0;
-}
-
-static char *register_name(uint32_t number)
-{
-    return g_strdup(registers[number].name);
-}
-
 static const InstructionSet instructions = {
     .unit = 4,
     .first_general = 1,
@@ -265,8 +255,6 @@ static const InstructionSet instructions = {
     .exception_changed = exception_changed,
     .decode = or1k_operation,
     .format = or1k_format,
-    .block_after = block_after,
-    .register_name = register_name,
     .data_registers = UINT32_MAX & ~(BIT(0) | BIT(OR1K_SP)),
     .flags_register = NO_REGISTER,
 };

@@ -174,16 +174,6 @@ static char *format(uint32_t pc, uint32_t code, G_GNUC_UNUSED uint32_t block)
     return riscv_listing(pc, code); /* it has run, so it is legal */
 }
 
-static uint32_t block_after(G_GNUC_UNUSED uint32_t code, G_GNUC_UNUSED uint32_t block)
-{
-    return 0;
-}
-
-static char *register_name(uint32_t number)
-{
-    return g_strdup(registers[number].name);
-}
-
 static const InstructionSet instructions = {
     .unit = 2,
     .first_general = 1,
@@ -197,8 +187,6 @@ static const InstructionSet instructions = {
     .disassemble = disassemble,
     .decode = riscv_operation,
     .format = format,
-    .block_after = block_after,
-    .register_name = register_name,
     .data_registers = UINT32_MAX & ~(BIT(0) | BIT(RISCV_SP)),
     .flags_register = NO_REGISTER,
     .first_half_is_low = true,

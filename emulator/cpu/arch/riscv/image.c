@@ -45,14 +45,9 @@ static uint32_t entry_of_stub(const Memory *flash)
 static void program_stub(Board *board, const GPtrArray *images)
 {
     Memory *flash = flash_of(board);
-    uint32_t entry = UINT32_MAX;
+    const uint32_t entry = images_first_application(images);
 
-    for (guint i = 0; i < images->len; i++) {
-        const uint32_t application = ((const Image *)images->pdata[i])->application;
-
-        entry = application ? MIN(entry, application) : entry;
-    }
-    if (entry != UINT32_MAX && memory_is_erased(flash, 0, sizeof(BootStub))) {
+    if (entry && memory_is_erased(flash, 0, sizeof(BootStub))) {
         const BootStub stub = stub_for(entry);
 
         memory_write(flash, 0, &stub, sizeof stub);

@@ -8,15 +8,10 @@ static uint64_t bit_of(uint32_t number)
     return number ? BIT(number) : 0;
 }
 
-static uint8_t unless_zero(uint32_t number)
-{
-    return number ? (uint8_t)number : NO_REGISTER;
-}
-
 static void move_from(CpuOperation *operation, uint32_t number)
 {
     operation->flow = FLOW_MOVE;
-    operation->operand = unless_zero(number);
+    operation->operand = register_unless_zero(number);
 }
 
 static void describe_arithmetic(CpuOperation *operation, const RiscvInstruction *decoded)
@@ -35,7 +30,7 @@ static void describe_arithmetic(CpuOperation *operation, const RiscvInstruction 
     } else if (function == RV_AND || function == RV_OR) {
         operation->flow = function == RV_AND ? FLOW_AND : FLOW_OR;
         operation->from = (uint8_t)decoded->rs1;
-        operation->operand = unless_zero(decoded->rs2);
+        operation->operand = register_unless_zero(decoded->rs2);
         operation->constant = decoded->immediate;
     }
     if (operation->flow != FLOW_COMPUTED) {
@@ -62,7 +57,7 @@ void riscv_operation(CpuOperation *operation, uint32_t pc, uint32_t code)
         .uses = bit_of(decoded.rs1) | bit_of(decoded.rs2),
         .writes = bit_of(decoded.rd),
         .size = (uint8_t)riscv_size(code),
-        .to = unless_zero(decoded.rd),
+        .to = register_unless_zero(decoded.rd),
         .from = NO_REGISTER,
         .operand = NO_REGISTER,
         .calls = jumps && is_link(decoded.rd),

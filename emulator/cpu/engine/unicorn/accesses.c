@@ -63,10 +63,10 @@ static AccessResult check_half(uint32_t address)
 
 AccessResult accesses_check_fetch(uint32_t pc)
 {
-    enum { SMALLEST_REGION = 32 };
+
     const AccessResult first = check_half(pc);
 
-    return first == ACCESS_DONE && (pc + 2) % SMALLEST_REGION == 0 &&
+    return first == ACCESS_DONE && (pc + 2) % CORTEX_M_SMALLEST_REGION == 0 &&
                    thumb_code_size(code_at(pc)) == 4
                ? check_half(pc + 2)
                : first;

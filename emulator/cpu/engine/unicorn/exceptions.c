@@ -5,9 +5,7 @@
 #include "emulator/cpu/engine/unicorn/nvic.h"
 #include "emulator/cpu/engine/unicorn/system_control.h"
 
-enum { BASIC_FRAME = 0x20, EXTENDED_FRAME = 0x68, STACKED_FPU_REGISTERS = 16 };
-enum { XPSR_REALIGNED = 1 << 9 };
-enum { RETURN_PROCESS_STACK = 1 << 2, RETURN_THREAD = 1 << 3, RETURN_BASIC_FRAME = 1 << 4 };
+enum { STACKED_FPU_REGISTERS = 16 };
 #define RETURN_TO_HANDLER UINT32_C(0xffffffe1)
 #define FPSCR_BITS (UINT32_C(0xf7c00000) | CORTEX_M_FPSCR_EXCEPTIONS)
 
@@ -128,11 +126,11 @@ static void push_frame(void)
     CortexMThread *thread = &core.cpu.thread;
     const bool has_fpu_state = core.cpu.control & CORTEX_M_CONTROL_FPU_ACTIVE;
     const uint32_t padding = core.cpu.ccr & CCR_ALIGNS_STACK ? thread->r[CORTEX_M_SP] & 4 : 0;
-    const uint32_t frame =
-        thread->r[CORTEX_M_SP] - padding - (has_fpu_state ? EXTENDED_FRAME : BASIC_FRAME);
+    const uint32_t frame = thread->r[CORTEX_M_SP] - padding -
+                           (has_fpu_state ? CORTEX_M_EXTENDED_FRAME : CORTEX_M_BASIC_FRAME);
     Transfer transfer = {frame, true, accesses_rights(), CAUSE_STACKING_FORBIDDEN,
                          CAUSE_STACKING_UNANSWERED};
-    uint32_t xpsr = thread->xpsr | (padding ? XPSR_REALIGNED : 0);
+    uint32_t xpsr = thread->xpsr | (padding ? CORTEX_M_XPSR_REALIGNED : 0);
     CortexMCause cause = CAUSE_UNDEFINED;
     bool ok = false;
 
@@ -148,7 +146,7 @@ static void push_frame(void)
         return;
     }
     if (has_fpu_state && core.cpu.fpu.fpccr & FPCCR_LAZY) {
-        defer_fpu_frame(frame + BASIC_FRAME);
+        defer_fpu_frame(frame + CORTEX_M_BASIC_FRAME);
     }
     thread->r[CORTEX_M_SP] = frame;
 }
@@ -249,7 +247,8 @@ static bool pop_frame(uint32_t return_code, uint32_t *xpsr, uint32_t *address)
     cpu->fpu.fpccr &= is_extended ? ~(uint32_t)FPCCR_LAZY_ACTIVE : UINT32_MAX;
     cpu->control =
         merge_bits(cpu->control, is_extended ? UINT32_MAX : 0, CORTEX_M_CONTROL_FPU_ACTIVE);
-    *sp = (frame + (is_extended ? EXTENDED_FRAME : BASIC_FRAME)) | (*xpsr & XPSR_REALIGNED ? 4 : 0);
+    *sp = (frame + (is_extended ? CORTEX_M_EXTENDED_FRAME : CORTEX_M_BASIC_FRAME)) |
+          (*xpsr & CORTEX_M_XPSR_REALIGNED ? 4 : 0);
     return true;
 }
 
