@@ -25,21 +25,26 @@ void coldcell_options_free(ColdcellOptions *options)
     }
 }
 
+static void replace_text(char **text, const char *value)
+{
+    g_free(*text);
+    *text = g_strdup(value);
+}
+
 void coldcell_options_set(ColdcellOptions *options, const char *name, const char *value)
 {
-    char **text = text_same(name, "state")      ? &options->state
-                  : text_same(name, "scenario") ? &options->scenario
-                  : text_same(name, "parts")    ? &options->overrides->parts
-                  : text_same(name, "target")   ? &options->overrides->target
-                                                : NULL;
-
-    if (text) {
-        g_free(*text);
-        *text = g_strdup(value);
+    if (text_same(name, "state")) {
+        replace_text(&options->state, value);
+    } else if (option_find(OPTIONS_FEATURES, name)) {
+        settings_put(options->overrides->features, name, value);
+    } else if (text_same(name, "scenario")) {
+        replace_text(&options->scenario, value);
+    } else if (text_same(name, "parts")) {
+        replace_text(&options->overrides->parts, value);
+    } else if (text_same(name, "target")) {
+        replace_text(&options->overrides->target, value);
     } else {
-        settings_put(option_find(OPTIONS_FEATURES, name) ? options->overrides->features
-                                                         : options->overrides->options,
-                     name, value);
+        settings_put(options->overrides->options, name, value);
     }
 }
 

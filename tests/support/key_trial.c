@@ -46,7 +46,7 @@ double key_exact_failure_rate(KeyCode code, const double *flip_chances)
 
 static double enrol(SramBank *bank, KeyCode code, uint8_t *enrolled)
 {
-    g_autofree double *flips = g_new(double, (size_t)8 * key_sram_bytes(code));
+    g_autofree double *flips = g_new0(double, (size_t)8 * key_sram_bytes(code));
 
     sram_bank_sample(bank, &(SramNoise){1, 0, 0}, &room, 0, key_sram_bytes(code), enrolled);
     for (uint32_t cell = 0; cell < 8 * key_sram_bytes(code); cell++) {

@@ -290,7 +290,8 @@ static void forge(Forger *forger)
         varies[at] = g_array_index(forger->follow.samples[ASSET_HELPER], Sample, at).varying;
     }
     forger->varies = varies;
-    forger->fields = fields = tampering_fields(tampering, varies);
+    fields = tampering_fields(tampering, varies);
+    forger->fields = fields;
     for (uint32_t number = 0; number < TAMPER_DIFFERENCES && forger->has_public_check; number++) {
         tampering_add_difference(tampering, number);
         mend_checks(forger, MEND_IF_PUBLIC);
