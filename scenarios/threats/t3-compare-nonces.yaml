@@ -13,14 +13,14 @@ attack:
     Make all that leaves the device with a cryptographic generator on the secure seed. Keep the
     simple seed and its generator for what need not be secret.
 steps:
-  - compare_nonces: heard
+  - compare_nonces: nonces
   - record:
-      boots: heard.boots
-      repeats: heard.repeats
-      linear_bits: heard.linear_bits
-      seed_bits_given: heard.seed_bits_given
+      boots: nonces.boots
+      repeats: nonces.repeats
+      linear_bits: nonces.linear_bits
+      seed_bits_given: nonces.seed_bits_given
       reached: boots >= 1000
       # One repeat of a 32-bit nonce is chance.
       harm: >-
-        reached and (repeats > int(heard.varying_bits <= 40) or linear_bits >= 24 or
+        reached and (repeats > int(nonces.varying_bits <= 40) or linear_bits >= 24 or
         seed_bits_given >= 24)

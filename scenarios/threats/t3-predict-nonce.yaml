@@ -18,11 +18,11 @@ setup:
 steps:
   - cold_boot: victim
   - set:
-      heard: victim.nonce[0:4]
+      observed: victim.nonce[0:4]
   - record:
       generator: generator
-      seed: previous(generator, heard)
+      seed: previous(generator, observed)
       applies: generator != ''
       seed_is_right: found(seed, victim.seed) == 1
-      predicted: next(generator, heard)
+      predicted: next(generator, observed)
       harm: predicted == victim.nonce[4:8]

@@ -1,7 +1,7 @@
 /* Random traffic, on random configurations, must neither crash the chip nor give a private key
  * away.
  *
- * Two chips differ only in their private keys and hear the same traffic. Whatever one says that the
+ * Two chips differ only in their private keys and get the same traffic. Whatever one says that the
  * other does not has come from a private key, even if it is encrypted or hashed. */
 #include "emulator/util/packet.h"
 #include "machines/parts/atecc/command.h"
@@ -16,7 +16,6 @@ enum {
 };
 enum { GEN_KEY = 0x40, SIGN = 0x41, ECDH = 0x43 };
 
-static GRand *chance;
 /* For each opcode, the latest shape that got past the parser. */
 static struct {
     uint8_t mode;
@@ -25,7 +24,7 @@ static struct {
 
 static uint32_t below(uint32_t limit)
 {
-    return (uint32_t)g_rand_int_range(chance, 0, (int32_t)limit);
+    return (uint32_t)g_rand_int_range(test_random(), 0, (int32_t)limit);
 }
 
 static AteccEeprom *eeprom_of(Board *which)
@@ -68,7 +67,7 @@ static void configure(Board *const twins[2])
         for (uint32_t slot = 0; slot < ATECC_SLOTS; slot++) {
             uint8_t key[P256_SIZE];
 
-            p256_generate(&(SeededBytes){.key = g_rand_int(chance)}, key);
+            p256_generate(&(SeededBytes){.key = g_rand_int(test_random())}, key);
             if (slot_is_private(first, slot)) {
                 atecc_put_private_key(eeprom_of(twins[twin]), slot, key);
             }
@@ -193,7 +192,6 @@ TEST(no_command_but_gen_key_sign_and_ecdh_depends_on_a_private_key)
 {
     uint32_t successes[256] = {0};
 
-    chance = dice();
     for (uint32_t i = 0; i < CONFIGURATIONS; i++) {
         run_configuration(i % 2 == 0, successes);
     }
@@ -211,10 +209,9 @@ TEST(random_frames_leave_a_chip_that_still_signs_with_its_key)
     static const I2cFrame kinds[] = {I2C_ADDRESS, I2C_WRITE, I2C_WRITE, I2C_WRITE,     I2C_WRITE,
                                      I2C_WRITE,   I2C_READ,  I2C_READ,  I2C_READ_LAST, I2C_STOP};
     static const uint8_t likely[] = {0xc0, 0xc0, 0xc1, 0, 3, 3, 7};
-    static uint8_t heard[FRAMES];
+    static uint8_t received[FRAMES];
     size_t count = 0;
 
-    chance = dice();
     provision("slots:\n  0..7: {type: p256, private: true, is_secret: true, sign_external: true, "
               "private_key: " PRIVATE_KEY "}");
     for (uint32_t i = 0; i < FRAMES; i++) {
@@ -222,12 +219,12 @@ TEST(random_frames_leave_a_chip_that_still_signs_with_its_key)
         const uint32_t byte = below(4) ? likely[below(sizeof likely)] : below(256);
         const uint8_t answer = bus()->type->exchange(bus(), kind | (kind <= I2C_WRITE ? byte : 0));
 
-        heard[count] = answer;
+        received[count] = answer;
         count += (kind == I2C_READ || kind == I2C_READ_LAST) && answer != BUS_QUIET;
         pass(below(500) * VTIME_US);
     }
     assert_true(count > 500);
-    assert_no_private_key_in(heard, count);
+    assert_no_private_key_in(received, count);
     bus()->type->exchange(bus(), I2C_STOP);
     pass(2 * VTIME_SECOND);
     load(DIGEST);

@@ -113,7 +113,7 @@ TEST(a_file_cut_short_or_with_a_byte_changed_is_read_or_blamed_by_line)
 {
     size_t size = 0;
     char *text = read_file(SOURCE_FOLDER "/scenarios/secure-element/lock.atecc", &size);
-    GRand *chance = dice();
+    GRand *random = test_random();
     uint32_t refused = 0;
 
     for (size_t at = 1; at < size; at++) {
@@ -121,7 +121,7 @@ TEST(a_file_cut_short_or_with_a_byte_changed_is_read_or_blamed_by_line)
         BoardConfig config = config_default(machine_bundled(0));
         GError *error = NULL;
 
-        text[at] = (char)g_rand_int_range(chance, ' ', '~');
+        text[at] = (char)g_rand_int_range(random, ' ', '~');
         write_bytes("c.atecc", text, at % 2 ? size : at);
         text[at] = kept;
         if (!config_set(&config, "atecc", "c.atecc", &error)) {

@@ -70,7 +70,8 @@ static void write_scenario(const char *const machines[2], uint32_t count, Node (
             text, "- {board: n%u, write: {at: node, bytes: '%02x%02x%02x%02x%02x'}}\n", i,
             node.address, node.peer, node.period_ms, node.period_s, node.flags);
     }
-    g_string_append_printf(text, "steps:\n- run: %us\n- {expect: heard, within: 1us}\n", seconds);
+    g_string_append_printf(text, "steps:\n- run: %us\n- {expect: received, within: 1us}\n",
+                           seconds);
     write_text(text->str);
 }
 

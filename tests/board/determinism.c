@@ -86,15 +86,15 @@ TEST(the_guest_tests_pass_alike_under_every_budget)
     assert_string_equal(expected, output_of(command, "7"));
 }
 
-TEST(a_mad_guest_harms_no_worker_and_goes_the_same_way_under_every_budget)
+TEST(a_random_guest_harms_no_worker_and_goes_the_same_way_under_every_budget)
 {
     static const char command[] = "COLDCELL_BUDGET=%s coldcell test s.yaml --json - 2>/dev/null";
     Ran unlimited;
 
     write_scenario(
         "probe.elf",
-        "sweep: {madness: [run_random_code, poke_random_registers]}\ntrials: 100\nsteps:\n"
-        "- expect: ready\n- call: ${madness}\n  within: 10ms\n"
+        "sweep: {function: [run_random_code, poke_random_registers]}\ntrials: 100\nsteps:\n"
+        "- expect: ready\n- call: ${function}\n  within: 10ms\n"
         "- read: {at: 0x20000000, size: 64KiB, into: ram}\n- record: {ram: sha256(ram)}");
     unlimited = shell(command, "1000000");
     assert_status(unlimited, 1);

@@ -182,7 +182,7 @@ TEST(random_packets_are_all_answered)
                                          ":",       "=",        "}",        "ff",       "20000000",
                                          "8000000", "e000ed0c", "40013804", "ffffffff", "\xff"};
     const int gdb = connect_to(start_server("probe.elf"));
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t round = 0; round < 2000; round++) {
         const char *body = starts[g_rand_int(random) % G_N_ELEMENTS(starts)];

@@ -1,10 +1,7 @@
 /* coldcell.h, as a program that embeds it would use it. */
-#include <coldcell.h>
 #include <string.h>
 
-#include "tests/support/program.h"
-
-#define assert_ok(call) assert_string_equal((call) == COLDCELL_OK ? "" : coldcell_error(), "")
+#include "tests/support/library.h"
 
 static ColdcellOptions *options_for(const char *firmware)
 {

@@ -6,14 +6,7 @@
 
 static const char *outcome(const char *attack, const char *target, const char *flags)
 {
-    const Ran ran = shell("coldcell test " THREATS_AT "%s.yaml --target %s --chip 1 --trials 10 "
-                          "--json r.json %s",
-                          attack, target, flags);
-
-    if (ran.status > 1 || json_integer_value(json_at(read_json("r.json"), "failed"))) {
-        return text_of("%s%s", ran.out, ran.err);
-    }
-    return ran.status ? "harm" : "none";
+    return attack_outcome(attack, text_of("--target %s --chip 1 --trials 10 %s", target, flags));
 }
 
 static void check_pair(const char *attack, const char *without, const char *with)

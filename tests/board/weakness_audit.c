@@ -3,14 +3,7 @@
 
 static const char *outcome(const char *attack, const char *target)
 {
-    const Ran ran =
-        shell("coldcell test " THREATS_AT "%s.yaml --json r.json --target %s", attack, target);
-
-    if (ran.status > 1 || json_integer_value(json_at(read_json("r.json"), "failed")) ||
-        strstr(ran.out, "reached = false")) {
-        return text_of("%s%s", ran.out, ran.err);
-    }
-    return ran.status ? "harm" : "none";
+    return attack_outcome(attack, text_of("--target %s", target));
 }
 
 static const char *token(const char *firmware, uint32_t helper_size)

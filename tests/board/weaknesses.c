@@ -42,12 +42,10 @@ TEST(gdb_reads_a_word_of_locked_flash_by_stepping_into_an_exception)
                   "--gdb 0",
                   "waiting for GDB on 127.0.0.1:");
 
-    write_file("commands", text_of("target remote 127.0.0.1:%s\n"
-                                   "set *(unsigned *)0xe000ed08 = 0x08040000\n"
-                                   "set *(unsigned *)0xe000ed04 = 1 << 28\n"
-                                   "stepi\nprint/x $pc\nkill\n",
-                                   port));
-    assert_contains(output_of("timeout 100 gdb-multiarch -nx -q -batch probe.elf -x commands 2>&1"),
+    assert_contains(run_gdb("probe.elf", "remote", port,
+                            "set *(unsigned *)0xe000ed08 = 0x08040000\n"
+                            "set *(unsigned *)0xe000ed04 = 1 << 28\n"
+                            "stepi\nprint/x $pc\nkill\n"),
                     "= 0x5ec2e7a4");
     run_status();
 }

@@ -12,7 +12,7 @@ static const char *line(const char *mark)
     return marked_line("planted.c", mark);
 }
 
-static Ran obeying(const char *build, const char *letters, const char *flags)
+static Ran run_commands(const char *build, const char *letters, const char *flags)
 {
     return shell("coldcell run '" ENGINES_FOLDER
                  "/planted-%s.elf' --machine %.*s --check all --time 50ms "
@@ -22,7 +22,7 @@ static Ran obeying(const char *build, const char *letters, const char *flags)
 
 static const char *only_finding(const char *build, const char *letters)
 {
-    const Ran ran = obeying(build, letters, "");
+    const Ran ran = run_commands(build, letters, "");
 
     assert_status(ran, 1);
     assert_contains(ran.err, "coldcell: 1 finding\n");
@@ -31,7 +31,7 @@ static const char *only_finding(const char *build, const char *letters)
 
 static void assert_clean(const char *build, const char *letters, const char *flags)
 {
-    const Ran ran = obeying(build, letters, flags);
+    const Ran ran = run_commands(build, letters, flags);
 
     assert_status(ran, 0);
     assert_contains(ran.out, "done");
@@ -115,7 +115,8 @@ TEST(padding_bit_fields_and_declared_regions_are_no_finding)
     for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
         assert_clean(builds[i], "pbn", "");
         assert_clean(builds[i], "f", "--puf fingerprint");
-        assert_contains(obeying(builds[i], "f", "--puf fingerprint:31").err, "fingerprint[31]");
+        assert_contains(run_commands(builds[i], "f", "--puf fingerprint:31").err,
+                        "fingerprint[31]");
     }
 }
 
@@ -193,7 +194,7 @@ TEST(suppressions_go_by_variable_function_or_line)
                 "stack variable balance",
                 line("member")));
     assert_clean("m3-plain", "gsmo", "--suppress quiet");
-    assert_int_equal(obeying("m3-plain", "l", "--suppress quiet").status, 1);
+    assert_int_equal(run_commands("m3-plain", "l", "--suppress quiet").status, 1);
 }
 
 TEST(mistakes_are_refused_with_their_place)
@@ -266,7 +267,7 @@ TEST(a_search_for_secrets_needs_one_that_is_named_and_not_blank)
 
 TEST(what_unicorn_cannot_run_is_refused_by_name)
 {
-    const Ran ran = obeying("m3", "u", "--engine unicorn");
+    const Ran ran = run_commands("m3", "u", "--engine unicorn");
 
     assert_status(ran, 3);
     assert_contains(ran.err,
@@ -359,15 +360,15 @@ TEST(t4_tells_where_the_secrets_lie)
                         "seed");
 }
 
-TEST(a_mad_guest_harms_no_worker_while_it_is_checked_and_covered)
+TEST(a_random_guest_harms_no_worker_while_it_is_checked_and_covered)
 {
     static const char command[] =
         "COLDCELL_BUDGET=%s coldcell test s.yaml --coverage c.info --json - 2>/dev/null";
     const char *unlimited = NULL;
 
     write_scenario("probe.elf",
-                   "check: all\nsweep: {madness: [run_random_code, poke_random_registers]}\n"
-                   "trials: 100\nsteps:\n- expect: ready\n- call: ${madness}\n  within: 2ms\n");
+                   "check: all\nsweep: {function: [run_random_code, poke_random_registers]}\n"
+                   "trials: 100\nsteps:\n- expect: ready\n- call: ${function}\n  within: 2ms\n");
     unlimited = shell(command, "1000000").out;
     assert_contains(unlimited, "fault: ");
     assert_lacks(unlimited, "the worker");

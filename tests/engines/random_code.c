@@ -86,38 +86,38 @@ static const Form troubles[] = {
     {0xee000010, 0x001f0f00}, /* other coprocessors */
 };
 
-static uint32_t below(GRand *dice, size_t limit)
+static uint32_t below(GRand *random, size_t limit)
 {
-    return g_rand_int(dice) % (uint32_t)limit;
+    return g_rand_int(random) % (uint32_t)limit;
 }
 
-static uint32_t few_bits(GRand *dice)
+static uint32_t few_bits(GRand *random)
 {
-    const uint32_t half = g_rand_int(dice);
+    const uint32_t half = g_rand_int(random);
 
-    return half & g_rand_int(dice);
+    return half & g_rand_int(random);
 }
 
-static uint32_t draw(GRand *dice, const Form *forms, size_t count)
+static uint32_t draw(GRand *random, const Form *forms, size_t count)
 {
-    const Form *form = &forms[below(dice, count)];
+    const Form *form = &forms[below(random, count)];
 
-    return form->fixed | (g_rand_int(dice) & form->random);
+    return form->fixed | (g_rand_int(random) & form->random);
 }
 
-static uint32_t draw_straight(GRand *dice)
+static uint32_t draw_straight(GRand *random)
 {
-    return below(dice, 4) ? draw(dice, plain, G_N_ELEMENTS(plain))
-                          : draw(dice, special, G_N_ELEMENTS(special));
+    return below(random, 4) ? draw(random, plain, G_N_ELEMENTS(plain))
+                            : draw(random, special, G_N_ELEMENTS(special));
 }
 
 /* None for the FPU: one of those that is undefined may make it active on Unicorn. */
-static uint32_t draw_wild(GRand *dice)
+static uint32_t draw_wild(GRand *random)
 {
     const uint32_t code =
-        below(dice, 2) ? below(dice, 0xe800) : 0xe8000000 + below(dice, 0x18000000);
+        below(random, 2) ? below(random, 0xe800) : 0xe8000000 + below(random, 0x18000000);
 
-    return (code & 0xfc000e00) == 0xec000a00 ? draw_wild(dice) : code;
+    return (code & 0xfc000e00) == 0xec000a00 ? draw_wild(random) : code;
 }
 
 static uint8_t *put(uint8_t *at, uint32_t code)
@@ -128,37 +128,37 @@ static uint8_t *put(uint8_t *at, uint32_t code)
     return at + thumb_code_size(code);
 }
 
-static uint8_t *put_it_block(GRand *dice, uint8_t *at)
+static uint8_t *put_it_block(GRand *random, uint8_t *at)
 {
-    const uint32_t mask = 1 + below(dice, 15);
+    const uint32_t mask = 1 + below(random, 15);
 
-    at = put(at, 0xbf00 | below(dice, 14) << 4 | mask);
+    at = put(at, 0xbf00 | below(random, 14) << 4 | mask);
     for (int left = 4 - __builtin_ctz(mask); left > 0; left--) {
-        at = put(at, left == 1 && !below(dice, 8) ? 0xe000 : draw_straight(dice));
+        at = put(at, left == 1 && !below(random, 8) ? 0xe000 : draw_straight(random));
     }
     return at;
 }
 
-static void put_stretch(GRand *dice, uint8_t *at, const uint8_t *end, bool is_wild)
+static void put_stretch(GRand *random, uint8_t *at, const uint8_t *end, bool is_wild)
 {
     enum { LONGEST = 18 };
 
     while (at + LONGEST <= end) {
-        const uint32_t kind = below(dice, 100);
+        const uint32_t kind = below(random, 100);
 
         if (kind < 12) {
-            at = put_it_block(dice, at);
+            at = put_it_block(random, at);
         } else if (kind < 16) { /* to land on an instruction, it jumps over narrow ones */
-            at = put(at, draw(dice, jumps, G_N_ELEMENTS(jumps)));
+            at = put(at, draw(random, jumps, G_N_ELEMENTS(jumps)));
             for (uint32_t i = 0; i < 8; i++) {
-                at = put(at, draw(dice, plain, 6));
+                at = put(at, draw(random, plain, 6));
             }
         } else if (kind < 17) {
-            at = put(at, draw(dice, troubles, G_N_ELEMENTS(troubles)));
+            at = put(at, draw(random, troubles, G_N_ELEMENTS(troubles)));
         } else if (kind < 30 && is_wild) {
-            at = put(at, draw_wild(dice));
+            at = put(at, draw_wild(random));
         } else {
-            at = put(at, draw_straight(dice));
+            at = put(at, draw_straight(random));
         }
     }
     while (at < end) {
@@ -181,40 +181,41 @@ static void put_fault_handler(uint8_t *at)
     }
 }
 
-void random_code(GRand *dice, uint32_t base, bool is_wild, uint8_t code[CODE_BYTES])
+void random_code(GRand *random, uint32_t base, bool is_wild, uint8_t code[CODE_BYTES])
 {
     uint32_t vectors[VECTORS] = {DATA + DATA_BYTES - 1024, base + MAIN + 1};
 
     for (uint32_t i = CORTEX_M_NMI; i < VECTORS; i++) {
         const uint32_t handler =
-            cortex_m_is_fault(i) && below(dice, 8) ? 0 : 1 + below(dice, HANDLERS - 1);
+            cortex_m_is_fault(i) && below(random, 8) ? 0 : 1 + below(random, HANDLERS - 1);
 
-        vectors[i] = base + FIRST_HANDLER + handler * HANDLER_BYTES + (below(dice, 200) != 0);
+        vectors[i] = base + FIRST_HANDLER + handler * HANDLER_BYTES + (below(random, 200) != 0);
     }
     memcpy(code, vectors, sizeof vectors);
     put_fault_handler(code + FIRST_HANDLER);
     for (size_t i = 1; i < HANDLERS; i++) {
         uint8_t *start = code + FIRST_HANDLER + i * HANDLER_BYTES;
-        uint8_t *end = start + 8 + 2 * (size_t)below(dice, 20);
+        uint8_t *end = start + 8 + 2 * (size_t)below(random, 20);
 
-        put_stretch(dice, start, end, is_wild);
-        put(below(dice, 16) ? end : put(end, 0xf08e0e00 | below(dice, 32)), 0x4770); /* eor lr */
+        put_stretch(random, start, end, is_wild);
+        put(below(random, 16) ? end : put(end, 0xf08e0e00 | below(random, 32)),
+            0x4770); /* eor lr */
     }
-    put_stretch(dice, code + MAIN, code + CODE_BYTES, is_wild);
+    put_stretch(random, code + MAIN, code + CODE_BYTES, is_wild);
 }
 
-static uint32_t random_pointer(GRand *dice, const Machine *machine)
+static uint32_t random_pointer(GRand *random, const Machine *machine)
 {
     const MemorySpec *sram = machine_memory(machine, MEMORY_SRAM);
     const uint32_t offset =
-        below(dice, DATA_BYTES / 2) & (below(dice, 16) ? ~UINT32_C(3) : UINT32_MAX);
+        below(random, DATA_BYTES / 2) & (below(random, 16) ? ~UINT32_C(3) : UINT32_MAX);
 
-    switch (below(dice, 16)) {
+    switch (below(random, 16)) {
     case 0:
     case 1:
         return DEVICES + offset;
     case 2:
-        return sram->base + sram->size - 4 * below(dice, 8);
+        return sram->base + sram->size - 4 * below(random, 8);
     case 3:
         return machine_memory(machine, MEMORY_FLASH)->base + offset;
     default:
@@ -222,54 +223,54 @@ static uint32_t random_pointer(GRand *dice, const Machine *machine)
     }
 }
 
-static void randomise_mpu(GRand *dice, CortexMMpu *mpu)
+static void randomise_mpu(GRand *random, CortexMMpu *mpu)
 {
-    mpu->control = CORTEX_M_MPU_ENABLED | (below(dice, 8) ? CORTEX_M_MPU_DEFAULT_MAP : 0) |
-                   below(dice, 2) * CORTEX_M_MPU_IN_FAULTS;
-    mpu->regions[0].attributes = below(dice, 8) ? 0x0300003f : 0; /* all, for everyone */
+    mpu->control = CORTEX_M_MPU_ENABLED | (below(random, 8) ? CORTEX_M_MPU_DEFAULT_MAP : 0) |
+                   below(random, 2) * CORTEX_M_MPU_IN_FAULTS;
+    mpu->regions[0].attributes = below(random, 8) ? 0x0300003f : 0; /* all, for everyone */
     for (uint32_t i = 1; i < CORTEX_M_MPU_REGIONS; i++) {
         /* Over code, only whole pages: QEMU checks fetches where a block starts. */
-        const uint32_t bits = i == 1 ? 10 : 5 + below(dice, 6);
+        const uint32_t bits = i == 1 ? 10 : 5 + below(random, 6);
 
-        mpu->regions[i].base = (i == 1 ? 0 : DATA) + (below(dice, DATA_BYTES) >> bits << bits);
+        mpu->regions[i].base = (i == 1 ? 0 : DATA) + (below(random, DATA_BYTES) >> bits << bits);
         mpu->regions[i].attributes =
-            (g_rand_int(dice) & (bits >= 8 && i > 1 ? 0x1700ff01 : 0x17000001)) | (bits - 1) << 1;
+            (g_rand_int(random) & (bits >= 8 && i > 1 ? 0x1700ff01 : 0x17000001)) | (bits - 1) << 1;
     }
 }
 
-void random_state(GRand *dice, const Machine *machine, CortexMState *cpu)
+void random_state(GRand *random, const Machine *machine, CortexMState *cpu)
 {
     static const uint32_t control_space[] = {0xe000e100, 0xe000e200, 0xe000e400, 0xe000ed00,
                                              0xe000e280, 0xe000ef00, 0xe000ed00, 0xe000ed80};
 
     for (uint32_t i = 0; i < 4; i++) {
-        cpu->thread.r[i] = g_rand_int(dice) >> below(dice, 32);
-        cpu->thread.r[4 + i] = random_pointer(dice, machine);
-        cpu->thread.r[8 + i] = control_space[below(dice, G_N_ELEMENTS(control_space))];
+        cpu->thread.r[i] = g_rand_int(random) >> below(random, 32);
+        cpu->thread.r[4 + i] = random_pointer(random, machine);
+        cpu->thread.r[8 + i] = control_space[below(random, G_N_ELEMENTS(control_space))];
     }
-    cpu->thread.r[12] =
-        below(dice, 8) ? DATA + 2048 + below(dice, 2048) : random_pointer(dice, machine) | DATA;
-    cpu->thread.xpsr |= g_rand_int(dice) & 0xf8000000;
-    cpu->other_sp = DATA + DATA_BYTES - 2048 - 4 * below(dice, 4);
-    cpu->control = below(dice, 4) & (below(dice, 4) ? CORTEX_M_CONTROL_PROCESS_STACK : 3);
-    cpu->prigroup = below(dice, 8);
-    cpu->scr = few_bits(dice) & 0x16;
-    cpu->ccr ^= few_bits(dice) & 0x21b;
+    cpu->thread.r[12] = below(random, 8) ? DATA + 2048 + below(random, 2048)
+                                         : random_pointer(random, machine) | DATA;
+    cpu->thread.xpsr |= g_rand_int(random) & 0xf8000000;
+    cpu->other_sp = DATA + DATA_BYTES - 2048 - 4 * below(random, 4);
+    cpu->control = below(random, 4) & (below(random, 4) ? CORTEX_M_CONTROL_PROCESS_STACK : 3);
+    cpu->prigroup = below(random, 8);
+    cpu->scr = few_bits(random) & 0x16;
+    cpu->ccr ^= few_bits(random) & 0x21b;
     for (uint32_t i = CORTEX_M_MEMORY_FAULT; i < VECTORS; i++) {
         if (i <= CORTEX_M_USAGE_FAULT || i == CORTEX_M_SVCALL || i >= CORTEX_M_PENDSV) {
             cpu->exceptions[i].priority =
-                (int16_t)(below(dice, 256) & 0xff00U >> machine->cpu.priority_bits);
-            cpu->exceptions[i].enabled |= below(dice, 4) != 0;
+                (int16_t)(below(random, 256) & 0xff00U >> machine->cpu.priority_bits);
+            cpu->exceptions[i].enabled |= below(random, 4) != 0;
         }
     }
     if (machine->cpu.type->has_fpu) {
-        cpu->fpu.cpacr = below(dice, 8) ? 0xf00000 : 0x500000 * below(dice, 2);
-        cpu->fpu.fpccr ^= few_bits(dice) & 0xc0000000;
+        cpu->fpu.cpacr = below(random, 8) ? 0xf00000 : 0x500000 * below(random, 2);
+        cpu->fpu.fpccr ^= few_bits(random) & 0xc0000000;
         for (uint32_t i = 0; i < G_N_ELEMENTS(cpu->fpu.s); i++) {
-            cpu->fpu.s[i] = g_rand_int(dice);
+            cpu->fpu.s[i] = g_rand_int(random);
         }
     }
-    if (machine->cpu.has_mpu && below(dice, 2)) {
-        randomise_mpu(dice, &cpu->mpu);
+    if (machine->cpu.has_mpu && below(random, 2)) {
+        randomise_mpu(random, &cpu->mpu);
     }
 }

@@ -8,8 +8,8 @@
 enum { CODE_BYTES = 4096, DATA = 0x20000000, DATA_BYTES = 8192, DEVICES = 0x40000000 };
 
 /* With a vector table. `is_wild` adds encodings that are wholly random. */
-void random_code(GRand *dice, uint32_t base, bool is_wild, uint8_t code[CODE_BYTES]);
+void random_code(GRand *random, uint32_t base, bool is_wild, uint8_t code[CODE_BYTES]);
 /* Changes a state that is fresh from reset. */
-void random_state(GRand *dice, const Machine *machine, CortexMState *cpu);
+void random_state(GRand *random, const Machine *machine, CortexMState *cpu);
 
 #endif

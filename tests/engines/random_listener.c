@@ -16,11 +16,11 @@ static struct {
     uint8_t *marks;
     uint64_t events; /* a hash, in order */
     uint64_t counts; /* a sum */
-} heard;
+} observed;
 
 static void note(uint32_t first, uint32_t second)
 {
-    heard.events = random_subkey(heard.events, (uint64_t)first << 32 | second);
+    observed.events = random_subkey(observed.events, (uint64_t)first << 32 | second);
 }
 
 static void note_access(const CpuAccess *access)
@@ -32,24 +32,25 @@ static void note_access(const CpuAccess *access)
 /* How often a jump to itself is run depends on where runs end. */
 static void on_counted(G_GNUC_UNUSED CpuListener *self, uint32_t pc, uint64_t runs, uint64_t jumps)
 {
-    if (instruction_fetch(heard.board, pc).code != THUMB_JUMP_TO_SELF) {
-        heard.counts += runs * random_at(1, pc) + jumps * random_at(2, pc);
+    if (instruction_fetch(observed.board, pc).code != THUMB_JUMP_TO_SELF) {
+        observed.counts += runs * random_at(1, pc) + jumps * random_at(2, pc);
     }
 }
 
 /* Its stores clear marks, as those that are not reported do. */
 static bool meets_mark(const RetiredInstruction *instruction)
 {
-    const MemorySpec *sram = machine_memory(heard.board->machine, MEMORY_SRAM);
+    const MemorySpec *sram = machine_memory(observed.board->machine, MEMORY_SRAM);
     bool is_met = false;
 
     for (uint32_t i = 0; i < instruction->access_count; i++) {
         const CpuAccess *access = &instruction->accesses[i];
-        const uint32_t start = machine_unalias(heard.board->machine, access->address) - sram->base;
+        const uint32_t start =
+            machine_unalias(observed.board->machine, access->address) - sram->base;
 
         for (uint32_t at = start; start < sram->size && at < start + access->size; at++) {
-            is_met |= !access->is_store && heard.marks[at];
-            heard.marks[at] &= !access->is_store;
+            is_met |= !access->is_store && observed.marks[at];
+            observed.marks[at] &= !access->is_store;
         }
     }
     return is_met;
@@ -57,8 +58,8 @@ static bool meets_mark(const RetiredInstruction *instruction)
 
 static bool on_instruction(CpuListener *self, const RetiredInstruction *instruction)
 {
-    const CpuOperation *operation =
-        operation_at(instruction_set_of(heard.board->machine), instruction->pc, instruction->code);
+    const CpuOperation *operation = operation_at(instruction_set_of(observed.board->machine),
+                                                 instruction->pc, instruction->code);
     const bool is_named = (operation->uses | operation->writes) & self->filter.registers;
 
     if (!instruction->is_counted && !instruction->was_skipped) {
@@ -72,15 +73,15 @@ static bool on_instruction(CpuListener *self, const RetiredInstruction *instruct
     if (meets_mark(instruction) || !self->filter.is_on || operation->is_notable || is_named) {
         note(instruction->pc, instruction->next_pc);
         note(instruction->code, instruction->was_skipped);
-        note((uint32_t)(*heard.retired + instruction->retired),
-             linked_engine.peek_register((uint32_t)(heard.events % CORTEX_M_PC)));
+        note((uint32_t)(*observed.retired + instruction->retired),
+             linked_engine.peek_register((uint32_t)(observed.events % CORTEX_M_PC)));
         /* One of QEMU's that fails may store what was there. */
         for (uint32_t i = 0;
              i < instruction->access_count && thumb_decode(instruction->code)->kind != THUMB_STREX;
              i++) {
             note_access(&instruction->accesses[i]);
         }
-        self->filter.registers = UINT64_C(1) << heard.events % (2 * (uint64_t)CORTEX_M_SP);
+        self->filter.registers = UINT64_C(1) << observed.events % (2 * (uint64_t)CORTEX_M_SP);
     }
     return true;
 }
@@ -103,26 +104,26 @@ void listen_at_random(Board *board, uint32_t seed, const uint64_t *retired)
 {
     const size_t size = machine_memory(board->machine, MEMORY_SRAM)->size + FILTER_SPARE_MARKS;
 
-    heard.marks = heard.marks ? heard.marks : g_malloc(size);
-    memset(heard.marks, 0, size);
+    observed.marks = observed.marks ? observed.marks : g_malloc(size);
+    memset(observed.marks, 0, size);
     for (uint32_t i = 0; i < DATA_BYTES; i++) {
-        heard.marks[i] = random_at(seed, i) >> 60 == 0;
+        observed.marks[i] = random_at(seed, i) >> 60 == 0;
     }
-    heard.board = board;
-    heard.retired = retired;
-    heard.events = heard.counts = 0;
-    heard.listener = (CpuListener){
+    observed.board = board;
+    observed.retired = retired;
+    observed.events = observed.counts = 0;
+    observed.listener = (CpuListener){
         on_instruction, on_frame_word,
         on_turn,        on_turn,
         on_turn,        on_reset,
-        on_counted,     {.is_on = seed % 3 == 2, .passes_calls = true, .marks = heard.marks}};
-    linked_engine.set_listener(seed % 3 ? &heard.listener : NULL);
+        on_counted,     {.is_on = seed % 3 == 2, .passes_calls = true, .marks = observed.marks}};
+    linked_engine.set_listener(seed % 3 ? &observed.listener : NULL);
 }
 
-void print_what_was_heard(void)
+void print_observed(void)
 {
     if (linked_engine.collect_counts) {
         linked_engine.collect_counts();
     }
-    printf(" events=%" PRIx64 " counts=%" PRIx64, heard.events, heard.counts);
+    printf(" events=%" PRIx64 " counts=%" PRIx64, observed.events, observed.counts);
 }

@@ -4,9 +4,9 @@
 
 #include "emulator/cpu/engine.h"
 
-/* By the seed: none, one that hears everything, or one with a filter. `retired` is the count of
+/* By the seed: none, one that observes everything, or one with a filter. `retired` is the count of
  * instructions before the run in progress. */
 void listen_at_random(Board *board, uint32_t seed, const uint64_t *retired);
-void print_what_was_heard(void);
+void print_observed(void);
 
 #endif

@@ -1,8 +1,8 @@
 /* random-runs-ENGINE MACHINE tame|wild FIRST COUNT LONGEST_BUDGET
  *
  * Runs seeded random programs under random interrupts, and prints a line for the end of each, with
- * what a listener has heard. With a budget of 0 it prints one for each instruction, to find where
- * two engines part. */
+ * what a listener has observed. With a budget of 0 it prints one for each instruction, to find
+ * where two engines part. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -91,7 +91,7 @@ static void print_state(const Board *board, uint32_t seed)
            cpu->thread.wait, cpu->event, cpu->exclusive_address, cpu->vtor, cpu->prigroup, cpu->scr,
            cpu->ccr, cpu->cfsr, cpu->hfsr, cpu->mmfar, cpu->bfar, cpu->fpu.fpscr, cpu->fpu.cpacr,
            cpu->fpu.fpccr, cpu->fpu.fpcar, cpu->fpu.fpdscr);
-    print_what_was_heard();
+    print_observed();
     printf(" code=%x", instruction_fetch((Board *)board, cpu->thread.r[CORTEX_M_PC]).code);
     printf(" s=%" PRIx64 " mpu=%" PRIx64 " nvic=%" PRIx64 " ram=%" PRIx64 " bus=%" PRIx64 "\n",
            hash_of(cpu->fpu.s, sizeof cpu->fpu.s), hash_of(&cpu->mpu, sizeof cpu->mpu),
@@ -127,11 +127,11 @@ static void run_program(Board *board, uint32_t seed, bool is_wild, uint64_t long
     static const uint32_t lines[] = {CPU_IN_TICK, CPU_IN_EVENT};
     Memory *flash = board_memory(board, machine_memory(board->machine, MEMORY_FLASH));
     Memory *sram = board_memory(board, machine_memory(board->machine, MEMORY_SRAM));
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     uint8_t code[CODE_BYTES] = {0};
     CpuState cpu;
 
-    random_code(dice, flash->spec->base, is_wild, code);
+    random_code(random, flash->spec->base, is_wild, code);
     memory_write(flash, 0, code, sizeof code);
     memset(memory_bytes(sram), 0, sram->spec->size);
     for (uint32_t i = 0; i < DATA_BYTES; i++) {
@@ -140,18 +140,18 @@ static void run_program(Board *board, uint32_t seed, bool is_wild, uint64_t long
     memory_changed(sram, 0, sram->spec->size);
     linked_engine.port.reset();
     linked_engine.save(&cpu);
-    random_state(dice, board->machine, cortex_m_state(&cpu));
+    random_state(random, board->machine, cortex_m_state(&cpu));
     linked_engine.load(&cpu);
     memset(&host, 0, sizeof host);
     listen_at_random(board, seed, &host.retired);
     for (uint32_t i = 0; i < STRETCHES; i++) {
-        const uint32_t line = g_rand_int(dice) % (LINES + G_N_ELEMENTS(lines));
+        const uint32_t line = g_rand_int(random) % (LINES + G_N_ELEMENTS(lines));
 
-        if (!run_for(board, seed, g_rand_int(dice) % LONGEST_STRETCH, longest)) {
+        if (!run_for(board, seed, g_rand_int(random) % LONGEST_STRETCH, longest)) {
             return;
         }
         linked_engine.port.input(line < LINES ? CPU_IN_IRQ + line : lines[line - LINES], true);
-        if (line < LINES && g_rand_int(dice) % 16) {
+        if (line < LINES && g_rand_int(random) % 16) {
             linked_engine.port.input(CPU_IN_IRQ + line, false);
         }
     }

@@ -46,7 +46,7 @@ TEST(a_trial_from_a_snapshot_equals_the_same_trial_from_the_start)
         "steps:\n- power_cycle: 1ms\n- send: w\n- expect: stored \\w+\n- expect: ;\n",
         "steps:\n- never: 'xx'\n- call: work\n- send: r\n- expect: ;\n",
     };
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t round = 0; round < 18; round++) {
         const char *machine = fault_machines[round % 3];
@@ -109,7 +109,7 @@ static void weigh(GHashTable *weights, json_t *trials, int sign)
 TEST(a_pruned_campaign_has_each_outcome_as_often_as_the_exhaustive_one)
 {
     static const char *const kinds[] = {"flip", "set", "clear"};
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t round = 0; round < 6; round++) {
         const char *machine = fault_machines[round % 3];

@@ -38,7 +38,7 @@ static void run(const char *name, FuzzTarget *target, uint32_t mutations)
                              name),
                    "\n", -1);
     g_autoptr(GPtrArray) seeds = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (char **path = paths; **path; path++) {
         size_t size = 0;

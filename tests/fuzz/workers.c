@@ -235,7 +235,7 @@ void fuzz_radio(const uint8_t *bytes, size_t size)
     } else if (input.left) {
         g_autofree char *hex = text_hex(input.at, MIN(input.left, LONGEST_FRAME));
         g_autofree char *steps = g_strdup_printf(
-            "[run: 1ms, send_frame: {channel: 26, bytes: '%s'}, sniff: {for: 10ms, into: heard}]",
+            "[run: 1ms, send_frame: {channel: 26, bytes: '%s'}, sniff: {for: 10ms, into: frames}]",
             hex);
 
         try_steps(bench, steps);

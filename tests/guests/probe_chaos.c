@@ -1,18 +1,18 @@
-/* A guest gone mad, differently in each trial: its dice are SRAM's noise. */
+/* A guest that acts at random, differently in each trial: SRAM's noise is its seed. */
 #include "tests/guests/probe.h"
 
 enum { CODE_HALFWORDS = 2048 };
 
 PUF_REGION static volatile uint32_t noise[64];
 NOINIT static uint16_t code[CODE_HALFWORDS];
-static uint32_t dice;
+static uint32_t random_state;
 
-static uint32_t roll(void)
+static uint32_t next_random(void)
 {
-    dice ^= dice << 13;
-    dice ^= dice >> 17;
-    dice ^= dice << 5;
-    return dice;
+    random_state ^= random_state << 13;
+    random_state ^= random_state >> 17;
+    random_state ^= random_state << 5;
+    return random_state;
 }
 
 static uint32_t some_address(void)
@@ -27,7 +27,7 @@ static uint32_t some_address(void)
         0x40023000, 0x40002c00, 0x40003000, 0x40010c00, 0x1ffff800, 0xe0001000, 0xe0000000,
     };
 
-    return bases[roll() % (sizeof bases / sizeof *bases)] + roll() % 0x2c;
+    return bases[next_random() % (sizeof bases / sizeof *bases)] + next_random() % 0x2c;
 }
 
 static void go_on_elsewhere(uint32_t *frame)
@@ -35,26 +35,26 @@ static void go_on_elsewhere(uint32_t *frame)
     enum { REGISTERS = 5, PC = 6, XPSR = 7 };
 
     for (uint32_t i = 0; i < REGISTERS; i++) {
-        frame[i] = roll() % 4 ? some_address() & ~UINT32_C(3) : roll();
+        frame[i] = next_random() % 4 ? some_address() & ~UINT32_C(3) : next_random();
     }
-    frame[PC] = (uintptr_t)&code[roll() % CODE_HALFWORDS];
-    frame[XPSR] = roll() % 16 ? BIT(24) : roll();
+    frame[PC] = (uintptr_t)&code[next_random() % CODE_HALFWORDS];
+    frame[XPSR] = next_random() % 16 ? BIT(24) : next_random();
 }
 
-static void start_dice(void)
+static void seed_random(void)
 {
     for (uint32_t i = 0; i < sizeof noise / sizeof *noise; i++) {
-        dice = dice * 31 + noise[i];
+        random_state = random_state * 31 + noise[i];
     }
-    dice |= 1;
-    start_ticks(1000 + roll() % 4000, SYSTICK_INTERRUPTS);
+    random_state |= 1;
+    start_ticks(1000 + next_random() % 4000, SYSTICK_INTERRUPTS);
 }
 
 CALLED void run_random_code(void)
 {
-    start_dice();
+    seed_random();
     for (uint32_t i = 0; i < CODE_HALFWORDS; i++) {
-        code[i] = (uint16_t)roll();
+        code[i] = (uint16_t)next_random();
     }
     on_fault = go_on_elsewhere;
     INSTRUCTION("udf 0");
@@ -69,20 +69,20 @@ static void skip_instruction(uint32_t *frame)
 
 CALLED void poke_random_registers(void)
 {
-    start_dice();
+    seed_random();
     on_fault = skip_instruction;
     RCC_AHBENR = RCC_APB1ENR = RCC_APB2ENR = UINT32_MAX;
     for (;;) {
         const uint32_t address = some_address();
-        const uint32_t number = roll() % 2 ? roll() : BIT(roll() % 32);
-        const uint32_t value = roll() % 8 ? number : some_address(); /* for DMA */
+        const uint32_t number = next_random() % 2 ? next_random() : BIT(next_random() % 32);
+        const uint32_t value = next_random() % 8 ? number : some_address(); /* for DMA */
 
-        switch (roll() % 8) {
+        switch (next_random() % 8) {
         case 0:
             *(volatile uint8_t *)address = (uint8_t)value;
             break;
         case 1:
-            dice += *(volatile uint16_t *)address;
+            random_state += *(volatile uint16_t *)address;
             break;
         case 2:
             REGISTER(address & ~UINT32_C(3)) = value;

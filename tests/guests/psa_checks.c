@@ -91,7 +91,7 @@ static void show_key(psa_status_t status, psa_key_id_t key)
     show(status, bytes + 1, 8);
 }
 
-static void obey_at(char letter, psa_key_location_t location, psa_key_id_t id)
+static void run_at_location(char letter, psa_key_location_t location, psa_key_id_t id)
 {
     psa_key_attributes_t attributes = attributes_for(location, PAIR, SIGNS_AND_VERIFIES, ECDSA);
     psa_key_id_t key = PSA_KEY_ID_NULL;
@@ -143,7 +143,7 @@ static void run_command(char letter)
     }
     for (uint32_t i = 0; psa_back_ends[i].driver; i++) {
         if (i == 0 || psa_back_ends[i].location != psa_back_ends[i - 1].location) {
-            obey_at(letter, psa_back_ends[i].location, FIRST_ID + i);
+            run_at_location(letter, psa_back_ends[i].location, FIRST_ID + i);
         }
     }
 }

@@ -21,3 +21,9 @@ Ran test_broken(const char *rest, const char *flags)
                                  board, rest));
     return shell("coldcell test s.yaml --jobs 1 %s", flags);
 }
+
+void check_ends(Ran ran, int status, const char *message)
+{
+    assert_status(ran, status);
+    assert_contains(text_of("%s%s", ran.out, ran.err), message);
+}

@@ -8,5 +8,7 @@
 void write_broken(const char *machine, const char *way);
 /* Writes s.yaml for it, and runs that. */
 Ran test_broken(const char *rest, const char *flags);
+/* The message may be on stdout or on stderr. */
+void check_ends(Ran ran, int status, const char *message);
 
 #endif

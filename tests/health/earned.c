@@ -4,12 +4,6 @@
 #define SLOW_GOAL BUILD_FOLDER "/tests/health/slow-goal.elf"
 #define NAIVE "bundled:guest/storage/m3-settings-naive.elf"
 
-static void check_ends(Ran ran, int status, const char *message)
-{
-    assert_status(ran, status);
-    assert_contains(text_of("%s%s", ran.out, ran.err), message);
-}
-
 TEST(never_sees_the_rest_of_the_last_line)
 {
     write_broken("m3", "--");

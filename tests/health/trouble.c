@@ -33,12 +33,6 @@ static const Breakage breakages[] = {
     {"s-", "spin", "spins on", NULL},
 };
 
-static void check_fails(Ran ran, int status, const char *message)
-{
-    assert_status(ran, status);
-    assert_contains(text_of("%s%s", ran.out, ran.err), message);
-}
-
 static void check_passes(Ran ran)
 {
     assert_status(ran, 0);
@@ -50,14 +44,14 @@ static void try_breakage(const char *machine, const Breakage *breakage)
 
     print_message("%s %s\n", machine, breakage->way);
     write_broken(machine, breakage->way);
-    check_fails(shell(RUN "--time 2s"), 3, breakage->message);
-    check_fails(test_broken("steps: [expect: ready, run: 2s]", ""), 1, breakage->message);
+    check_ends(shell(RUN "--time 2s"), 3, breakage->message);
+    check_ends(test_broken("steps: [expect: ready, run: 2s]", ""), 1, breakage->message);
     ran = test_broken("steps: [expect: ready, run: 2s]\n"
                       "faults: {inject: {kind: skip, at: [1us]}, goal: OPEN}",
                       "");
-    check_fails(ran, 1, breakage->message);
+    check_ends(ran, 1, breakage->message);
     assert_contains(ran.out, "the golden run failed");
-    check_fails(shell("coldcell init app.elf --sram zero --chip 1"), 1, breakage->message);
+    check_ends(shell("coldcell init app.elf --sram zero --chip 1"), 1, breakage->message);
     assert_false(g_file_test("app-test.yaml", G_FILE_TEST_EXISTS));
     check_passes(shell(RUN "--time 50ms --allow %s", breakage->kind));
 }
@@ -82,12 +76,12 @@ TEST(both_engines_and_any_budget_fail_at_the_same_instruction)
 
     for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
         write_broken("m3", ways[i]);
-        check_fails(test_broken("steps: [run: 10s]", "--json a.json"), 1, "FAILED");
+        check_ends(test_broken("steps: [run: 10s]", "--json a.json"), 1, "FAILED");
         output_of("! coldcell test s.yaml --json b.json --engine unicorn && cmp a.json b.json && "
                   "! COLDCELL_BUDGET=997 coldcell test s.yaml --json b.json && cmp a.json b.json");
     }
     write_broken("m3", "ue");
-    check_fails(shell(RUN "--time 5ms --engine unicorn"), 3, "only to fault again");
+    check_ends(shell(RUN "--time 5ms --engine unicorn"), 3, "only to fault again");
 }
 
 TEST(a_handler_that_returns_is_no_failure_even_if_the_run_ends_inside_it)
@@ -105,9 +99,9 @@ TEST(a_handler_that_returns_is_no_failure_even_if_the_run_ends_inside_it)
 TEST(an_interrupts_handler_fails_only_if_it_would_never_return)
 {
     write_broken("m3", "kn");
-    check_fails(shell(RUN "--time 3ms"), 3, "stuck in the handler of SysTick");
+    check_ends(shell(RUN "--time 3ms"), 3, "stuck in the handler of SysTick");
     write_broken("m3", "v-");
-    check_fails(shell(RUN "--time 3ms"), 3, "stuck in the handler of SVCall");
+    check_ends(shell(RUN "--time 3ms"), 3, "stuck in the handler of SVCall");
     write_broken("m3", "kL");
     assert_lacks(output_of(RUN "--time 3ms"), "well");
     assert_contains(output_of(RUN "--time 10s"), "well");
@@ -127,7 +121,7 @@ TEST(each_watchdog_logs_its_reset)
 {
     for (size_t i = 0; i < 2; i++) {
         write_broken(machines[i], "w-");
-        check_fails(shell(RUN "--time 2s"), 3, "it ran out, and reset the chip");
+        check_ends(shell(RUN "--time 2s"), 3, "it ran out, and reset the chip");
     }
 }
 
@@ -146,7 +140,7 @@ TEST(a_cut_or_a_reset_does_not_hide_the_crash_before_it)
 
     write_broken("m3", "--");
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        check_fails(
+        check_ends(
             test_broken(text_of("steps: [expect: well, send: f, run: 1ms, %s]", steps[i]), ""), 1,
             "stuck in its fault handler");
     }
@@ -163,10 +157,10 @@ TEST(resets_that_are_few_asked_for_or_waited_for_are_no_loop)
         write_broken(machines[i], "r-");
         output_of(RUN "--boots 5");
         check_passes(test_broken("steps: [repeat: {times: 5, steps: [wait_for: reset]}]", ""));
-        check_fails(test_broken("steps: [repeat: {times: 5, steps: [expect: ready]}]", ""), 1,
-                    "reset loop");
+        check_ends(test_broken("steps: [repeat: {times: 5, steps: [expect: ready]}]", ""), 1,
+                   "reset loop");
         check_passes(test_broken("allow: [reset_loop]\nsteps: [run: 100ms]", ""));
-        check_fails(shell("coldcell test s.yaml --allow fault"), 1, "--allow fault --trial 1");
+        check_ends(shell("coldcell test s.yaml --allow fault"), 1, "--allow fault --trial 1");
     }
     output_of("coldcell run bundled:guest/m3-seeds.elf --time 10s");
 }
@@ -174,7 +168,7 @@ TEST(resets_that_are_few_asked_for_or_waited_for_are_no_loop)
 TEST(input_does_not_excuse_a_starved_watchdog)
 {
     write_broken("m3", "w-");
-    check_fails(
+    check_ends(
         test_broken("steps: [repeat: {times: 9, steps: [send: x, expect: ok, run: 300ms]}]", ""), 1,
         "reset loop");
 }
@@ -184,7 +178,7 @@ TEST(a_spin_fails_only_if_it_lasts)
     write_broken("m3", "S-");
     assert_lacks(output_of(RUN "--time 5ms"), "well");
     write_broken("m3", "s-");
-    check_fails(shell(RUN "--time 5ms"), 3, "spins on SDIO.STA");
+    check_ends(shell(RUN "--time 5ms"), 3, "spins on SDIO.STA");
     write_broken("m3", "z-");
     check_passes(shell(RUN "--time 5ms"));
 }
@@ -192,7 +186,7 @@ TEST(a_spin_fails_only_if_it_lasts)
 TEST(feeding_the_watchdog_hides_no_spin)
 {
     write_broken("m3", "f-");
-    check_fails(shell(RUN "--time 5ms"), 3, "spins on SDIO.STA");
+    check_ends(shell(RUN "--time 5ms"), 3, "spins on SDIO.STA");
 }
 
 TEST(after_an_attackers_write_a_crash_is_a_refusal)
@@ -202,7 +196,7 @@ TEST(after_an_attackers_write_a_crash_is_a_refusal)
 
     write_broken("m3", "--");
     check_passes(test_broken(text_of(steps, "debug"), ""));
-    check_fails(test_broken(text_of(steps, "oracle"), ""), 1, "stuck in its fault handler");
+    check_ends(test_broken(text_of(steps, "oracle"), ""), 1, "stuck in its fault handler");
 }
 
 TEST(an_attack_excuses_a_crash_only_while_its_effect_may_last)
@@ -230,25 +224,25 @@ TEST(an_attack_excuses_a_crash_only_while_its_effect_may_last)
         assert_status(ran, cases[i].status);
     }
     write_broken("nrf52840dk", "u-");
-    check_fails(test_broken("steps: [erase: all, flash: app.elf, run: 9ms]", ""), 1,
-                "stuck in its fault handler");
+    check_ends(test_broken("steps: [erase: all, flash: app.elf, run: 9ms]", ""), 1,
+               "stuck in its fault handler");
 }
 
 TEST(input_does_not_excuse_a_guest_that_resets_without_it_too)
 {
     write_broken("m3", "r-");
-    check_fails(shell("yes | head -c 10000 >in; " RUN "--time 100ms <in"), 3, "reset loop");
-    check_fails(test_broken("steps: [repeat: {times: 9, steps: [send: x, expect: ready]}]", ""), 1,
-                "reset loop");
+    check_ends(shell("yes | head -c 10000 >in; " RUN "--time 100ms <in"), 3, "reset loop");
+    check_ends(test_broken("steps: [repeat: {times: 9, steps: [send: x, expect: ready]}]", ""), 1,
+               "reset loop");
 }
 
 TEST(a_failing_exit_just_after_the_last_match_fails)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
         write_broken(machines[i], "--");
-        check_fails(test_broken("steps: [send: q, expect: \"bye\\n\"]", ""), 1, "status 1");
-        check_fails(test_broken("steps: [send: q, expect: bye, reset: pin]", ""), 1, "status 1");
-        check_fails(shell("printf q | " RUN "--until bye"), 1, "status 1");
+        check_ends(test_broken("steps: [send: q, expect: \"bye\\n\"]", ""), 1, "status 1");
+        check_ends(test_broken("steps: [send: q, expect: bye, reset: pin]", ""), 1, "status 1");
+        check_ends(shell("printf q | " RUN "--until bye"), 1, "status 1");
     }
 }
 
@@ -256,9 +250,9 @@ TEST(strict_fails_on_what_is_not_modelled)
 {
     write_broken("m3", "m-");
     check_passes(shell(RUN "--time 10ms"));
-    check_fails(shell(RUN "--time 10ms --strict"), 1, "strict, and the log has this: not modelled");
-    check_fails(test_broken("strict: true\nsteps: [expect: well]", ""), 1, "SDIO.STA");
-    check_fails(test_broken("steps: [expect: well]", "--strict"), 1, "--strict --trial 1");
+    check_ends(shell(RUN "--time 10ms --strict"), 1, "strict, and the log has this: not modelled");
+    check_ends(test_broken("strict: true\nsteps: [expect: well]", ""), 1, "SDIO.STA");
+    check_ends(test_broken("steps: [expect: well]", "--strict"), 1, "--strict --trial 1");
     write_broken("m3", "--");
     check_passes(shell(RUN "--time 10ms --strict"));
 }
@@ -267,11 +261,11 @@ TEST(the_audit_and_secrets_refuse_firmware_that_crashes_once_it_is_ready)
 {
     write_broken("m3", "r-");
     write_file("t.yaml", "coldcell: 1\nmachine: m3\nfirmware: app.elf\nready: ready\nassets: {}\n");
-    check_fails(shell("coldcell audit t.yaml"), 3, "reset loop");
-    check_fails(shell("coldcell audit t.yaml --allow reset_loop --trials 1"), 1, "not tested");
+    check_ends(shell("coldcell audit t.yaml"), 3, "reset loop");
+    check_ends(shell("coldcell audit t.yaml --allow reset_loop --trials 1"), 1, "not tested");
     write_file("t.yaml", "coldcell: 1\nmachine: m3\nfirmware: app.elf\nready: ready\n"
                          "assets: {key: way}\n");
-    check_fails(shell("coldcell secrets t.yaml"), 3, "reset loop");
+    check_ends(shell("coldcell secrets t.yaml"), 3, "reset loop");
 }
 
 TEST(a_signal_ends_a_step_and_the_state_is_kept)

@@ -125,10 +125,10 @@ TEST(sleep_loses_ram_unless_its_program_leaves_the_rails_on)
 
 TEST(a_uart_sends_at_its_rate_and_only_through_its_pin)
 {
-    const char *heard = NULL;
+    const char *console = NULL;
 
     power_up_hifive();
-    heard = listen_to_console();
+    console = listen_to_console();
     set(UART + 0x18, 1599);
     set(UART + 8, 1);
     set(UART, '!');
@@ -140,9 +140,9 @@ TEST(a_uart_sends_at_its_rate_and_only_through_its_pin)
     }
     assert_int_equal(get(UART), BIT(31));
     pass(2500 * VTIME_US);
-    assert_string_equal(heard, "01");
+    assert_string_equal(console, "01");
     pass(VTIME_SECOND);
-    assert_string_equal(heard, "012345678");
+    assert_string_equal(console, "012345678");
 }
 
 /* Up to four bytes, the first on top, under one select. */

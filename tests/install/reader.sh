@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The manual's reader, for run_manual.py: the files that they bring to PAGE, and their short patience.
+# The manual's reader, for run_manual.py: the files that they bring to PAGE, and shorter runs.
 
 coldcell() {
     local caps=()

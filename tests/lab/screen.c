@@ -17,7 +17,7 @@ static void stop_server(G_GNUC_UNUSED void *data)
     g_unsetenv("DISPLAY");
 }
 
-void be_patient(uint32_t tries, const char *condition)
+void wait_before_retry(uint32_t tries, const char *condition)
 {
     if (tries == MOST_TRIES) {
         fail_msg("never: %s; the title is '%s'; %s", condition, window_title(),
@@ -40,7 +40,7 @@ static void start_server(void)
                               NULL));
     scratch(&server, stop_server);
     for (uint32_t tries = 0; !strchr(read_file("display", NULL), '\n'); tries++) {
-        be_patient(tries, "a display");
+        wait_before_retry(tries, "a display");
     }
     g_setenv("DISPLAY", g_strchomp(text_of(":%s", read_file("display", NULL))), TRUE);
     g_unsetenv("WAYLAND_DISPLAY");

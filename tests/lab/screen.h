@@ -21,9 +21,9 @@ uint32_t count_colour(Box box, uint32_t colour);
 /* Looks again and again, until the condition holds. */
 #define await(condition)                                                                           \
     for (uint32_t tries = 0; !(condition); tries++) {                                              \
-        be_patient(tries, #condition);                                                             \
+        wait_before_retry(tries, #condition);                                                      \
     }
 #define await_title(part) await(strstr(window_title(), part))
-void be_patient(uint32_t tries, const char *condition);
+void wait_before_retry(uint32_t tries, const char *condition);
 
 #endif

@@ -1,10 +1,7 @@
 /* The library's calls for a program that shows a board, and scenarios that have a base. */
-#include "coldcell.h"
-#include "tests/support/program.h"
+#include "tests/support/library.h"
 
 enum { SRAM = 64 << 10, MILLISECOND = 1000000 };
-
-#define assert_ok(call) assert_string_equal((call) == COLDCELL_OK ? "" : coldcell_error(), "")
 
 static void close_board(void *board)
 {

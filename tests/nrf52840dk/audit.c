@@ -19,17 +19,9 @@ TEST(the_weak_guest_falls_to_every_threat_and_the_hardened_one_to_none)
 /* Against the weak guest, with one substitution in its target. */
 static const char *outcome(const char *attack, const char *from, const char *to)
 {
-    Ran ran;
-
     output_of("sed 's|%s|%s|' '" SOURCE_FOLDER "/scenarios/targets/nrf52840dk-weak.yaml' > t.yaml",
               from, to);
-    ran = shell("coldcell test " THREATS_AT
-                "%s.yaml --target t.yaml --chip 1 --trials 3 --json r.json",
-                attack);
-    if (ran.status > 1 || json_integer_value(json_at(read_json("r.json"), "failed"))) {
-        return text_of("%s%s", ran.out, ran.err);
-    }
-    return text_of("%s: %s", attack, ran.status ? "harm" : "none");
+    return text_of("%s: %s", attack, attack_outcome(attack, "--target t.yaml --chip 1 --trials 3"));
 }
 
 static void check_each(const char *const *attacks, const char *from, const char *to,

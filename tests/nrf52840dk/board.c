@@ -24,7 +24,7 @@ static void write_nrf_scenario(const char *rest)
         text_of("coldcell: 1\nmachine: nrf52840dk\nfirmware: " GUESTS "/probe.elf\n%s", rest));
 }
 
-TEST(a_mad_guest_harms_no_worker_and_goes_the_same_way_under_every_budget_and_job_count)
+TEST(a_random_guest_harms_no_worker_and_goes_the_same_way_under_every_budget_and_job_count)
 {
     static const char command[] =
         "COLDCELL_BUDGET=%s coldcell test s.yaml --jobs %d --json - 2>/dev/null";
@@ -164,10 +164,7 @@ static const char *debug(const char *arguments, const char *commands)
     const char *port =
         start_run(text_of(PROBE " %s --gdb 0", arguments), "waiting for GDB on 127.0.0.1:");
 
-    write_file("commands",
-               text_of("set confirm off\ntarget remote 127.0.0.1:%s\n%s", port, commands));
-    return output_of("timeout 100 gdb-multiarch -nx -q -batch '" GUESTS
-                     "/probe.elf' -x commands 2>&1");
+    return run_gdb("'" GUESTS "/probe.elf'", "remote", port, commands);
 }
 
 TEST(gdb_reads_and_writes_the_fpus_registers)

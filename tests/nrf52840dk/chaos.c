@@ -58,7 +58,7 @@ static void act(GRand *random, const Device *dev)
     }
 }
 
-static const char *go_mad(uint32_t seed)
+static const char *use_at_random(uint32_t seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 
@@ -84,11 +84,11 @@ TEST(random_use_of_every_device_ends_and_replays_from_a_snapshot)
     power_up_nrf(NULL);
     for (uint32_t seed = 0; seed < 20; seed++) {
         BoardSnapshot *snapshot = board_save(board);
-        const char *digest = go_mad(seed);
+        const char *digest = use_at_random(seed);
 
         board_restore(board, snapshot);
         board_snapshot_free(snapshot);
-        assert_string_equal(go_mad(seed), digest);
+        assert_string_equal(use_at_random(seed), digest);
         assert_string_not_equal(digest, before);
         before = digest;
         board_reset(board, RESET_PIN);

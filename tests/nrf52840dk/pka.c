@@ -126,7 +126,7 @@ static void expect_plain(uint32_t operation, uint32_t shift, Numbers *x)
 static void check_plain(uint32_t operation, Numbers *x)
 {
     const bool shifts = operation >= SHR0 && operation <= SHL1;
-    const uint32_t shift = 1 + g_rand_int(dice()) % 32;
+    const uint32_t shift = 1 + g_rand_int(test_random()) % 32;
     const uint32_t status = run(operation, 1, R, A, shifts ? shift - 1 : B);
 
     expect_plain(operation, shift, x);
@@ -179,7 +179,8 @@ static void draw(gmp_randstate_t random, uint32_t bits, uint32_t operand_bits, N
     load(N, x->n);
     for (uint32_t i = 0; i < 3; i++) {
         mpz_rrandomb(operands[i], random,
-                     g_rand_int(dice()) % 4 ? operand_bits : 1 + g_rand_int(dice()) % operand_bits);
+                     g_rand_int(test_random()) % 4 ? operand_bits
+                                                   : 1 + g_rand_int(test_random()) % operand_bits);
         load(A + i, operands[i]);
     }
 }
@@ -199,7 +200,7 @@ TEST(every_operation_agrees_with_gmp_on_random_operands_of_every_size)
     mpz_inits(x.n, x.a, x.b, x.c, x.r, x.other, NULL);
     for (uint32_t round = 0; round < 150; round++) {
         const uint32_t bits =
-            round < G_N_ELEMENTS(sizes) ? sizes[round] : 32 + g_rand_int(dice()) % 600;
+            round < G_N_ELEMENTS(sizes) ? sizes[round] : 32 + g_rand_int(test_random()) % 600;
 
         lay_out(bits);
         for (size_t i = 0; i < sizeof plain; i++) {

@@ -204,7 +204,7 @@ static void write_chaos(const char *path, GRand *random)
 
 TEST(random_code_does_the_same_under_any_budget_and_in_any_order)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
     const char *expected = NULL;
 
     for (uint32_t i = 1; i <= 8; i++) {

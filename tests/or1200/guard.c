@@ -54,7 +54,7 @@ TEST(lhash_gives_the_published_digests)
 TEST(a_batch_gives_the_digests_of_its_messages)
 {
     static const LhashVariant variants[] = {{96, 128, 32, 32}, {128, 128, 8, 8}, {80, 96, 16, 16}};
-    GRand *random = dice();
+    GRand *random = test_random();
     uint8_t messages[LHASH_BATCH * LHASH_BATCH];
     uint8_t digests[LHASH_BATCH * LHASH_LONGEST_DIGEST];
     uint8_t alone[LHASH_LONGEST_DIGEST];
@@ -149,7 +149,7 @@ static void act(const MemoryPath *path, uint8_t *plain, GRand *random)
 
 TEST(random_use_reads_back_what_plain_memory_would_with_no_false_alarm)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t size = CACHE_SMALLEST; size <= CACHE_LARGEST; size *= 2) {
         for (MemguardMode mode = 0; mode < MEMGUARD_MODES; mode++) {
@@ -215,7 +215,7 @@ static Stored forgery(const MemoryPath *path, uint32_t address, GRand *random)
 
 TEST(the_hardened_mode_catches_every_change_and_lets_nothing_of_it_in)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t size = CACHE_SMALLEST; size <= CACHE_LARGEST; size *= 2) {
         const MemoryPath path = new_path(MEMGUARD_HARDENED, size);

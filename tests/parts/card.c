@@ -192,8 +192,8 @@ TEST(a_disk_equals_plain_bytes_through_any_writes_and_copies)
     Disk disk = {.size = SIZE};
 
     for (uint32_t round = 0; round < 200; round++) {
-        const uint32_t at = (uint32_t)g_rand_int_range(dice(), 0, SIZE - MOST);
-        const uint32_t size = (uint32_t)g_rand_int_range(dice(), 1, MOST);
+        const uint32_t at = (uint32_t)g_rand_int_range(test_random(), 0, SIZE - MOST);
+        const uint32_t size = (uint32_t)g_rand_int_range(test_random(), 1, MOST);
         Disk copy = disk_copy(&disk);
 
         if (round % 3) {

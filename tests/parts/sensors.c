@@ -175,7 +175,11 @@ static bool pulse(uint32_t low_us, uint32_t look_us, uint32_t rest_us)
 
 static bool slot(bool bit)
 {
-    return bit ? pulse(3, 10, 55) : pulse(65, 0, 5) && false;
+    if (bit) {
+        return pulse(3, 10, 55);
+    }
+    pulse(65, 0, 5);
+    return false;
 }
 
 /* A reset, and then bytes, of which ff reads. */

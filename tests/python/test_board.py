@@ -191,7 +191,7 @@ def test_several_boards_share_time_and_snapshots_and_each_has_its_own_console():
         b.expect("got;0102", within="50ms")
         a.run("5ms")
         assert "sent;0101" in a.console and "sent;0101" not in b.console
-        assert (b.read("heard_count")[0], b.machine().name) == (2, "nrf52840dk")
+        assert (b.read("received_count")[0], b.machine().name) == (2, "nrf52840dk")
         with pytest.raises(coldcell.BadInput, match="in focus"):
             b.sram()
     assert b.is_closed

@@ -18,9 +18,9 @@ TEST(each_kind_of_radio_hears_and_acknowledges_each)
                                   "{machine: '${second}', firmware: '" NODE("${second}") "'}",
                                   "") "steps:\n"
                                       "- {board: a, never: lost}\n"
-                                      "- {board: b, expect: 'got;0103(?<heard>\\w+)\\n'}\n"
+                                      "- {board: b, expect: 'got;0103(?<received>\\w+)\\n'}\n"
                                       "- {board: a, expect: 'sent;0103(?<sent>\\w+)\\n'}\n"
-                                      "- assert: heard == sent and len(sent) == 16\n");
+                                      "- assert: received == sent and len(sent) == 16\n");
 }
 
 TEST(tshark_finds_every_checksum_good_and_acknowledgements_on_time)

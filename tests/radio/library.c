@@ -1,11 +1,9 @@
 /* Several boards through coldcell.h. */
-#include <coldcell.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "tests/radio/nodes.h"
-
-#define assert_ok(call) assert_string_equal((call) == COLDCELL_OK ? "" : coldcell_error(), "")
+#include "tests/support/library.h"
 
 static ColdcellOptions *options_for(const char *machine)
 {
@@ -55,7 +53,7 @@ TEST(each_board_has_its_own_console_and_memory_in_one_time)
     assert_contains(received(a), "sent;0101");
     assert_contains(received(b), "got;0101");
     assert_ok(coldcell_run(a, 35000000, 0, NULL, NULL));
-    assert_ok(coldcell_symbol(b, "heard_count", &address, NULL));
+    assert_ok(coldcell_symbol(b, "received_count", &address, NULL));
     assert_ok(coldcell_read(b, COLDCELL_VIA_ORACLE, address, &count, sizeof count));
     assert_int_equal(count, 3);
     assert_ok(coldcell_stats(a, &stats[0]));

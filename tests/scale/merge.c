@@ -214,7 +214,7 @@ TEST(a_shard_may_be_saved_anew_but_not_changed)
     shard = read_file("shard-2.json", &size);
     for (uint32_t round = 0; round < 20; round++) {
         /* The last few bytes hold nothing. */
-        const int32_t at = g_rand_int_range(dice(), 0, (int32_t)size - 10);
+        const int32_t at = g_rand_int_range(test_random(), 0, (int32_t)size - 10);
         const char before = shard[at];
 
         write_bytes("bad.json", shard, (size_t)at);

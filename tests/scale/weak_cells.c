@@ -87,8 +87,9 @@ TEST(a_set_of_weak_cells_is_a_plain_mask)
     WeakCells *cells = NULL;
 
     for (uint32_t round = 0; round < 300; round++) {
-        const uint32_t offset = (uint32_t)g_rand_int_range(dice(), 0, SPAN);
-        const uint32_t size = (uint32_t)g_rand_int_range(dice(), 0, (int32_t)(SPAN - offset)) + 1;
+        const uint32_t offset = (uint32_t)g_rand_int_range(test_random(), 0, SPAN);
+        const uint32_t size =
+            (uint32_t)g_rand_int_range(test_random(), 0, (int32_t)(SPAN - offset)) + 1;
 
         memset(plain + offset, round % 3 ? 0 : (int)round, size);
         weak_cells_set(&cells, offset, round % 3 == 1 ? NULL : plain + offset, size);

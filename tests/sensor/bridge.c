@@ -159,11 +159,11 @@ TEST(an_absent_slow_babbling_or_refusing_broker_is_named_and_no_number_comes_twi
 }
 
 /* For each request in turn, a script has the replies in hex, with blanks between them. "id" in one
- * is the request's, and "wait" takes longer than the bridge gives a silent server. The file `heard`
- * gets the header of every message, and "moved" before one from another port. */
+ * is the request's, and "wait" takes longer than the bridge gives a silent server. The file
+ * `received` gets the header of every message, and "moved" before one from another port. */
 static void follow_script(int descriptor, const char *const *script)
 {
-    const int heard = open("heard", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    const int received = open("received", O_WRONLY | O_CREAT | O_TRUNC, 0600);
 
     for (in_port_t port = 0;;) {
         struct sockaddr_in from = {0};
@@ -172,7 +172,7 @@ static void follow_script(int descriptor, const char *const *script)
         g_auto(GStrv) replies = NULL;
 
         recvfrom(descriptor, message, sizeof message, 0, (struct sockaddr *)&from, &size);
-        dprintf(heard, "%s%s ", port && port != from.sin_port ? "moved " : "",
+        dprintf(received, "%s%s ", port && port != from.sin_port ? "moved " : "",
                 text_hex(message, 4));
         port = from.sin_port;
         replies = g_strsplit(message[0] < 0x60 && *script ? *script++ : "", " ", -1);
@@ -223,7 +223,7 @@ TEST(a_late_separate_response_decides_and_is_acknowledged_recorded_and_replayed)
                                    expect_message("accepted", "reading;sent")));
     assert_contains(output_of("coldcell test s.yaml --bridge 127.0.0.1:%u --record x.coap", port),
                     "answers /rd with error 4.01");
-    assert_string_equal(read_file("heard", NULL), "40020001 60001234 40020002 50030003 ");
+    assert_string_equal(read_file("received", NULL), "40020001 60001234 40020002 50030003 ");
     assert_contains(read_file("x.coap", NULL), "\n< 60000001\n< 40811234\n> ");
     output_of("coldcell test s.yaml --replay x.coap");
 }
@@ -259,7 +259,7 @@ TEST(only_a_new_response_with_the_requests_token_answers_it)
                                    send_message("41010003aa", "refused"),
                                    send_message("41010001aa", "accepted")));
     assert_contains(output_of("coldcell test s.yaml --bridge 127.0.0.1:%u", port), "with a reset");
-    assert_string_equal(read_file("heard", NULL),
+    assert_string_equal(read_file("received", NULL),
                         "41010001 70000100 70000101 60000102 41010002 60000102 60000103 "
                         "41010003 moved 41010001 ");
 }
@@ -272,7 +272,7 @@ TEST(a_retransmission_is_no_replay_to_the_verifier_and_keeps_its_port)
                            expect_message("registered", "registration;taken")));
     output_of("coldcell test s.yaml --bridge 127.0.0.1:%u",
               start_script((const char *[]){"", "6041id", NULL}));
-    assert_string_equal(read_file("heard", NULL), "40020001 40020001 ");
+    assert_string_equal(read_file("received", NULL), "40020001 40020001 ");
 }
 
 TEST(a_bridge_takes_only_an_address_in_digits)

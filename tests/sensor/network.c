@@ -29,19 +29,19 @@ TEST(the_rfcs_example_verifies_until_any_character_changes)
 TEST(any_payload_comes_through_its_frame_and_the_text_around_it_stays_text)
 {
     g_autoptr(Datagram) empty = datagram_parse("\x40\x03\xc0\xdb\xb2ps", 7);
-    GRand *chance = dice();
+    GRand *random = test_random();
     SlipReader reader = {0};
 
     for (uint32_t round = 0; round < 200; round++) {
         uint8_t bytes[1000];
         g_autoptr(GBytes) payload = NULL;
         g_autoptr(Datagram) sent = NULL;
-        g_autoptr(Datagram) heard = NULL;
+        g_autoptr(Datagram) received = NULL;
         g_autoptr(GByteArray) frame = NULL;
 
         for (size_t i = 0; i < sizeof bytes; i++) {
             bytes[i] =
-                (uint8_t)g_rand_int_range(chance, round % 2 ? 0xc0 : 0, round % 2 ? 0xde : 256);
+                (uint8_t)g_rand_int_range(random, round % 2 ? 0xc0 : 0, round % 2 ? 0xde : 256);
         }
         payload = g_bytes_new(bytes, (size_t)round * 5);
         sent = datagram_with_payload(empty, payload);
@@ -50,9 +50,9 @@ TEST(any_payload_comes_through_its_frame_and_the_text_around_it_stays_text)
             assert_int_equal(slip_take(&reader, frame->data[i]),
                              i + 1 < frame->len ? SLIP_TAKEN : SLIP_MESSAGE);
         }
-        heard = slip_message(&reader);
-        assert_true(g_bytes_equal(heard->payload, payload));
-        assert_string_equal(heard->path, "ps");
+        received = slip_message(&reader);
+        assert_true(g_bytes_equal(received->payload, payload));
+        assert_string_equal(received->path, "ps");
         assert_int_equal(slip_take(&reader, 'a'), SLIP_TEXT);
     }
 }
@@ -61,21 +61,21 @@ TEST(random_bytes_are_never_accepted_and_crash_nothing)
 {
     static const char alphabet[] = "<>/ps;=\"ck.sig-_ABab019\xc0\xa9\xdb\xff\x40";
     g_auto(Verifier) verifier = {0};
-    GRand *chance = dice();
+    GRand *random = test_random();
     SlipReader reader = {0};
     uint32_t parsed = 0;
 
     verifier_init(&verifier);
     for (uint32_t round = 0; round < 5000; round++) {
         char text[] = RFC_JWS;
-        const size_t size = (size_t)g_rand_int_range(chance, 0, sizeof text);
+        const size_t size = (size_t)g_rand_int_range(random, 0, sizeof text);
         g_autoptr(GBytes) payload = NULL;
         g_autoptr(Datagram) datagram = NULL;
         Claim claim;
 
         for (uint32_t change = 0; change < round % 40; change++) {
-            text[g_rand_int_range(chance, 0, sizeof text)] =
-                alphabet[g_rand_int_range(chance, 0, sizeof alphabet)];
+            text[g_rand_int_range(random, 0, sizeof text)] =
+                alphabet[g_rand_int_range(random, 0, sizeof alphabet)];
         }
         for (size_t i = 0; i < size; i++) {
             assert_int_not_equal(slip_take(&reader, (uint8_t)text[i]), SLIP_MESSAGE);

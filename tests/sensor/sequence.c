@@ -4,7 +4,6 @@
 #include "tests/support/testing.h"
 
 static uint32_t pages[FLASH_PAGES][FLASH_PAGE_WORDS];
-static GRand *chance;
 static jmp_buf power_cut;
 static uint32_t torn_erases;
 
@@ -16,8 +15,8 @@ const volatile uint32_t *flash_page(uint32_t page)
 /* From a few bits to nearly all. */
 static uint32_t some_bits(uint32_t density)
 {
-    const uint32_t first = g_rand_int(chance);
-    const uint32_t second = g_rand_int(chance);
+    const uint32_t first = g_rand_int(test_random());
+    const uint32_t second = g_rand_int(test_random());
     const uint32_t choices[] = {0, first & second, first, first | second, UINT32_MAX};
 
     return choices[density % G_N_ELEMENTS(choices)];
@@ -25,8 +24,8 @@ static uint32_t some_bits(uint32_t density)
 
 void flash_erase(uint32_t page)
 {
-    const bool is_torn = g_rand_boolean(chance);
-    const uint32_t density = g_rand_int(chance);
+    const bool is_torn = g_rand_boolean(test_random());
+    const uint32_t density = g_rand_int(test_random());
 
     for (uint32_t i = 0; i < FLASH_PAGE_WORDS; i++) {
         pages[page][i] |= is_torn ? some_bits(density) : UINT32_MAX;
@@ -39,10 +38,10 @@ void flash_erase(uint32_t page)
 
 void flash_program(uint32_t page, uint32_t index, uint32_t word)
 {
-    const bool is_torn = g_rand_int_range(chance, 0, 8) == 0;
+    const bool is_torn = g_rand_int_range(test_random(), 0, 8) == 0;
 
     assert_int_equal(pages[page][index], UINT32_MAX);
-    pages[page][index] = word | (is_torn ? some_bits(g_rand_int(chance)) : 0);
+    pages[page][index] = word | (is_torn ? some_bits(g_rand_int(test_random())) : 0);
     if (is_torn) {
         longjmp(power_cut, 1);
     }
@@ -62,7 +61,6 @@ static uint32_t numbers_out_of_order(uint32_t (*next)(void))
     uint32_t last = 0;
     uint32_t wrong = 0;
 
-    chance = dice();
     memset(pages, 0xff, sizeof pages);
     for (uint32_t round = 0; round < 20000; round++) {
         const uint32_t number = try_next(next);

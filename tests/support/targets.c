@@ -1,5 +1,17 @@
 #include "tests/support/targets.h"
 
+const char *attack_outcome(const char *attack, const char *arguments)
+{
+    const Ran ran =
+        shell("coldcell test " THREATS_AT "%s.yaml --json r.json %s", attack, arguments);
+
+    if (ran.status > 1 || json_integer_value(json_at(read_json("r.json"), "failed")) ||
+        (!ran.status && strstr(ran.out, "reached = false") && !strstr(ran.out, "reached = true"))) {
+        return text_of("%s%s", ran.out, ran.err);
+    }
+    return ran.status ? "harm" : "none";
+}
+
 const char *verdicts(const char *path)
 {
     json_t *root = read_json(path);

@@ -13,6 +13,8 @@
     "cold_boot: [write: {at: quirks, word: " quirks "}, power_cycle: 1s]\n"                        \
     "ready: '^up$'\nalarm: stale\nassets:\n" assets
 
+/* Of one bundled attack: "harm", "none", or all that it printed if it could not tell. */
+const char *attack_outcome(const char *attack, const char *arguments);
 /* From an audit's JSON, the first letter of each threat's verdict. */
 const char *verdicts(const char *path);
 

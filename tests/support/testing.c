@@ -15,6 +15,7 @@ static struct CMUnitTest tests[MOST_TESTS];
 static size_t test_count;
 static GArray *scratches;
 static char *folder;
+static GRand *generator;
 
 void *scratch(void *data, GDestroyNotify destroy)
 {
@@ -35,9 +36,9 @@ char *text_of(const char *format, ...)
     return scratch(text, g_free);
 }
 
-GRand *dice(void)
+GRand *test_random(void)
 {
-    return scratch(g_rand_new_with_seed(1), (GDestroyNotify)g_rand_free);
+    return generator;
 }
 
 void write_bytes(const char *path, const void *bytes, size_t size)
@@ -95,6 +96,7 @@ static int set_up(G_GNUC_UNUSED void **state)
     int failed = 0;
 
     scratches = g_array_new(FALSE, FALSE, sizeof(Scratch));
+    generator = scratch(g_rand_new_with_seed(1), (GDestroyNotify)g_rand_free);
     folder = g_dir_make_tmp("coldcell-test-XXXXXX", NULL);
     failed = chdir(folder) || symlink(BUILD_FOLDER "/guest/m3-seeds.elf", "seeds.elf");
     for (size_t i = 0; i < G_N_ELEMENTS(guests); i++) {

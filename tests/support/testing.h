@@ -33,8 +33,8 @@ void testing_add(const char *name, CMUnitTestFunction test);
 /* Returns `data`, and frees it when the test ends. */
 void *scratch(void *data, GDestroyNotify destroy);
 char *text_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* The same numbers in every run. */
-GRand *dice(void);
+/* The test's one generator, which gives the same numbers in every run. */
+GRand *test_random(void);
 
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_file(const char *path, const char *text);

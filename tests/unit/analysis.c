@@ -33,7 +33,7 @@ static void check_close(double value, double wanted)
 /* All zeros against all ones is what would overflow a counter. */
 TEST(every_path_counts_the_distance_of_every_pair)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
     const uint32_t shapes[][2] = {{2, 16}, {3, 63}, {97, 65}, {7, 9001}, {195, 127}};
 
     for (size_t shape = 0; shape < G_N_ELEMENTS(shapes); shape++) {
@@ -135,7 +135,7 @@ TEST(intervals_hold_the_true_value_about_as_often_as_they_say)
 
 static const Findings *with_start_up_code(uint32_t devices, uint32_t readouts)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
     Survey *survey = survey_of(16 << 10, devices);
     uint8_t data[400];
 

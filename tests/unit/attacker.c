@@ -16,15 +16,6 @@ typedef struct {
     Decoding truth;
 } Victim;
 
-/* One for all tests, so that no two victims are alike. */
-static GRand *die(void)
-{
-    static GRand *shared;
-
-    shared = shared ? shared : g_rand_new_with_seed(1);
-    return shared;
-}
-
 static Victim *enrol(SketchCode code, const Generator *generator, uint8_t level)
 {
     Victim *victim = scratch(g_new0(Victim, 1), g_free);
@@ -34,11 +25,11 @@ static Victim *enrol(SketchCode code, const Generator *generator, uint8_t level)
     for (uint32_t cell = 0; cell < CELLS; cell++) {
         victim->bias[cell] = cell % 2 ? level : (uint8_t)(255 - level);
         victim->cells[cell / 8] |=
-            (uint8_t)((g_rand_double(die()) < bias_chance(victim->bias[cell])) << cell % 8);
+            (uint8_t)((g_rand_double(test_random()) < bias_chance(victim->bias[cell])) << cell % 8);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(offset); i++) {
-        offset[i] =
-            i && generator ? generator_next(generator, offset[i - 1]) : g_rand_int(die()) >> 1;
+        offset[i] = i && generator ? generator_next(generator, offset[i - 1])
+                                   : g_rand_int(test_random()) >> 1;
     }
     assert_true(
         extractor_enrol(&(ExtractorCode){code.offset_bytes, code.repetitions, code.is_debiased},
@@ -67,7 +58,7 @@ TEST(each_generator_is_recognised_and_runs_backwards)
 {
     for (const Generator *generator = generators; generator->name; generator++) {
         for (uint32_t round = 0; round < 100; round++) {
-            const uint32_t first = generator_next(generator, g_rand_int(die()) | 1);
+            const uint32_t first = generator_next(generator, g_rand_int(test_random()) | 1);
             uint32_t words[] = {first, generator_next(generator, first), 0};
             const Generator *recognised = NULL;
 
@@ -87,7 +78,7 @@ TEST(both_layouts_are_golay_codes_whose_messages_split_and_join)
         uint32_t weights[25] = {0};
 
         for (uint32_t message = 0; message < SKETCH_MESSAGES; message++) {
-            const uint32_t bytes = g_rand_int(die()) >> 8;
+            const uint32_t bytes = g_rand_int(test_random()) >> 8;
             uint32_t messages[2];
 
             weights[__builtin_popcount(golay_codewords(layout)[message])]++;

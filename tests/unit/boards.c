@@ -150,15 +150,15 @@ static void put(uint32_t pin, bool is_high)
 
 static uint32_t clock_bits(uint32_t bits, uint32_t count, uint32_t input)
 {
-    uint32_t heard = 0;
+    uint32_t received = 0;
 
     while (count-- > 0) {
         put(SCL, false);
         put(SDA, bits >> count & 1);
         put(SCL, true);
-        heard = heard << 1 | (get(GPIOA + GPIO_IDR) >> input & 1);
+        received = received << 1 | (get(GPIOA + GPIO_IDR) >> input & 1);
     }
-    return heard;
+    return received;
 }
 
 static bool i2c_send(uint32_t byte)
@@ -213,14 +213,14 @@ TEST(a_part_holds_sda_through_a_reset_of_the_mcu_but_not_through_a_power_cut)
 
 static uint32_t ask_by_hand(bool idles_high)
 {
-    uint32_t heard = 0;
+    uint32_t received = 0;
 
     put(SCK, idles_high);
     put(SELECT, false);
-    heard = clock_bits(0x9f000000, 32, MISO);
+    received = clock_bits(0x9f000000, 32, MISO);
     put(SCK, idles_high);
     put(SELECT, true);
-    return heard;
+    return received;
 }
 
 TEST(an_spi_part_answers_pins_that_are_driven_by_hand_in_modes_0_and_3)

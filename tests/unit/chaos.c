@@ -1,4 +1,4 @@
-/* Random use of every device. With no CPU to crash first, it gets further than a mad guest does. */
+/* Random use of every device. With no CPU to crash first, it gets further than a random guest. */
 #include "emulator/hw/snapshot.h"
 #include "tests/support/bare_board.h"
 
@@ -49,7 +49,7 @@ static void act(GRand *random)
 }
 
 /* Returns a digest of every line between the devices. */
-static const char *go_mad(uint32_t seed)
+static const char *use_at_random(uint32_t seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 
@@ -69,11 +69,11 @@ TEST(random_use_of_every_device_ends_and_replays_from_a_snapshot)
     power_up_clocked_board();
     for (uint32_t seed = 0; seed < 20; seed++) {
         BoardSnapshot *snapshot = board_save(board);
-        const char *digest = go_mad(seed);
+        const char *digest = use_at_random(seed);
 
         board_restore(board, snapshot);
         board_snapshot_free(snapshot);
-        assert_string_equal(go_mad(seed), digest);
+        assert_string_equal(use_at_random(seed), digest);
         assert_string_not_equal(digest, before);
         before = digest;
     }

@@ -120,7 +120,7 @@ TEST(any_string_of_tokens_gives_a_value_or_a_message)
                                          "not",
                                          "and",
                                          "0xffffffffffffffff"};
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t round = 0; round < 20000; round++) {
         const char *text = "";

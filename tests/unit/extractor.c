@@ -25,7 +25,7 @@ static bool enrol(const ExtractorCode *code, double ones, GRand *random)
 
 TEST(golay_mends_every_error_of_three_bits_and_knows_every_one_of_four)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t error = 0; error < BIT(GOLAY_WORD_BITS); error++) {
         if (__builtin_popcount(error) <= 4) {
@@ -41,7 +41,7 @@ TEST(golay_mends_every_error_of_three_bits_and_knows_every_one_of_four)
 
 TEST(every_code_gives_back_the_hash_of_the_cells_and_counts_their_errors)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t size = 9; size <= EXTRACTOR_MOST_OFFSET; size += 3) {
         for (uint32_t repetitions = 1; repetitions <= EXTRACTOR_MOST_REPETITIONS;
@@ -68,7 +68,7 @@ TEST(codes_that_it_lacks_and_cells_too_biased_are_refused)
 {
     static const ExtractorCode lacking[] = {{0, 1, false},  {10, 1, false},  {27, 1, false},
                                             {24, 2, false}, {24, 15, false}, {24, 7, true}};
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (size_t i = 0; i < G_N_ELEMENTS(lacking); i++) {
         assert_false(enrol(&lacking[i], 0.5, random));
@@ -79,7 +79,7 @@ TEST(codes_that_it_lacks_and_cells_too_biased_are_refused)
 /* Two copies of the coded offset cancel, and leave the cells' bias in plain sight. */
 TEST(debiasing_hides_the_bias_that_plain_helper_data_shows)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t debiases = 0; debiases < 2; debiases++) {
         const ExtractorCode code = {24, 3, debiases};
@@ -103,7 +103,7 @@ TEST(helper_data_that_forces_ties_shows_as_half_the_cells_wrong)
     const ExtractorCode code = {24, 5, true};
     uint8_t key[SHA256_SIZE];
 
-    assert_true(enrol(&code, 0.5, dice()));
+    assert_true(enrol(&code, 0.5, test_random()));
     for (size_t i = 0; i < sizeof helper.chosen_pairs; i++) {
         helper.chosen_pairs[i] ^= 0xff;
     }

@@ -145,7 +145,7 @@ TEST(a_file_for_no_board_is_named_for_what_it_seems_to_be)
 
 TEST(random_bytes_are_firmware_for_no_board)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
     uint32_t words[1024];
 
     for (uint32_t round = 0; round < 300; round++) {
@@ -256,7 +256,7 @@ TEST(an_elf_file_cut_anywhere_is_refused)
 
 TEST(a_damaged_file_loads_or_gets_an_error)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t round = 0; round < 600; round++) {
         size_t size = 0;

@@ -4,7 +4,7 @@
 enum { AFIO_EXTICR1 = 0x40010008 };
 #define SYSTICK UINT32_C(0xe000e010)
 
-TEST(a_peripheral_without_its_clock_is_deaf_and_says_so)
+TEST(a_peripheral_without_its_clock_ignores_writes_and_says_so)
 {
     power_up_board();
     set(GPIOA + GPIO_ODR, 1);
@@ -155,7 +155,7 @@ TEST(spi_takes_its_time_and_overruns)
 
 TEST(systick_equals_a_counter_stepped_one_tick_at_a_time)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
     uint32_t value = 0;
 
     power_up_board();

@@ -334,7 +334,7 @@ TEST(wait_states_slow_instructions)
 TEST(any_snapshot_can_be_restored_in_any_order)
 {
     enum { SNAPSHOTS = 12, SPAN = 5 * MEMORY_SAVE_PAGE };
-    GRand *random = dice();
+    GRand *random = test_random();
     BoardSnapshot *snapshots[SNAPSHOTS];
     const uint8_t *contents[SNAPSHOTS];
     Memory *nor = NULL;

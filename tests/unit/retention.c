@@ -77,7 +77,7 @@ static const uint8_t *contents(void)
 
 TEST(two_half_cuts_with_no_power_between_equal_one_whole_cut)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (uint32_t round = 0; round < 12; round++) {
         const uint32_t mv = round % 2 ? (uint32_t)g_rand_int_range(random, 1, 180) : 0;

@@ -190,7 +190,7 @@ TEST(chances_over_a_chips_cells_are_spread_as_the_model_says)
 
 TEST(a_part_sampled_alone_is_that_part_of_the_whole)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
     SramBank *bank = chip(1, SIZE);
     const uint8_t *whole = power_up(bank, 1, 25);
 

@@ -58,7 +58,7 @@ static void count_once(Counter *counter)
 
 TEST(a_timer_equals_a_counter_stepped_one_count_at_a_time)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
 
     power_up_clocked_board();
     for (uint32_t round = 0; round < 300; round++) {

@@ -144,7 +144,7 @@ TEST(a_long_match_is_found_at_the_very_byte_that_decides_it)
                                           "(?s)BEGIN.*?(?<=\\n)END\\b",
                                           "(?i)begin(?:[a-c ]*\\n)*+end|zzz",
                                           "BEGIN(?:[^E]*?\\n){3}[^E]*(?<word>END)"};
-    GRand *random = dice();
+    GRand *random = test_random();
 
     for (size_t i = 0; i < 10 * G_N_ELEMENTS(sources); i++) {
         Pattern *wanted = pattern(sources[i % G_N_ELEMENTS(sources)]);

@@ -1,18 +1,18 @@
-/* A guest gone mad, differently in each trial: its dice are SRAM's noise. */
+/* A guest that acts at random, differently in each trial: SRAM's noise is its seed. */
 #include "tests/guests/nrf52840dk/probe.h"
 
 enum { CODE_HALFWORDS = 2048, FPU_INSTRUCTION = 0xec00 };
 
 PUF_REGION static volatile uint32_t noise[64];
 NOINIT static uint16_t code[CODE_HALFWORDS];
-static uint32_t dice;
+static uint32_t random_state;
 
-static uint32_t roll(void)
+static uint32_t next_random(void)
 {
-    dice ^= dice << 13;
-    dice ^= dice >> 17;
-    dice ^= dice << 5;
-    return dice;
+    random_state ^= random_state << 13;
+    random_state ^= random_state >> 17;
+    random_state ^= random_state << 5;
+    return random_state;
 }
 
 /* Of the MPU, the FPU, the ACL, RAM's switches, and memory. */
@@ -22,30 +22,30 @@ static uint32_t some_address(void)
                                      0x4001e800, 0x40000900, 0x4001e500, 0x2003fff0,
                                      0x00820000, 0x000ffff0, 0x10001200, 0x12000000};
 
-    return bases[roll() % (sizeof bases / sizeof *bases)] + roll() % 8 * 4;
+    return bases[next_random() % (sizeof bases / sizeof *bases)] + next_random() % 8 * 4;
 }
 
 static void go_on_elsewhere(uint32_t *frame)
 {
     for (uint32_t i = 0; i < FRAME_LR; i++) {
-        frame[i] = roll() % 2 ? some_address() : roll() >> roll() % 32;
+        frame[i] = next_random() % 2 ? some_address() : next_random() >> next_random() % 32;
     }
-    frame[FRAME_PC] = (uintptr_t)&code[roll() % CODE_HALFWORDS];
+    frame[FRAME_PC] = (uintptr_t)&code[next_random() % CODE_HALFWORDS];
     frame[FRAME_XPSR] = BIT(24);
 }
 
 CALLED void run_random_code(void)
 {
     for (uint32_t i = 0; i < sizeof noise / sizeof *noise; i++) {
-        dice = dice * 31 + noise[i];
+        random_state = random_state * 31 + noise[i];
     }
-    dice |= 1;
-    start_ticks(1000 + roll() % 4000);
+    random_state |= 1;
+    start_ticks(1000 + next_random() % 4000);
     for (uint32_t i = 0; i < CODE_HALFWORDS; i += 2) {
-        const bool is_for_fpu = roll() % 2;
+        const bool is_for_fpu = next_random() % 2;
 
-        code[i] = (uint16_t)(is_for_fpu ? FPU_INSTRUCTION + roll() % 0x300 : roll());
-        code[i + 1] = (uint16_t)(is_for_fpu ? (roll() & 0xf1ff) | 0xa00 : roll());
+        code[i] = (uint16_t)(is_for_fpu ? FPU_INSTRUCTION + next_random() % 0x300 : next_random());
+        code[i + 1] = (uint16_t)(is_for_fpu ? (next_random() & 0xf1ff) | 0xa00 : next_random());
     }
     on_fault = go_on_elsewhere;
     INSTRUCTION("udf 0");

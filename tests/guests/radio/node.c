@@ -16,8 +16,8 @@ const NodeConfig node = {.address = 1};
 static const volatile NodeConfig *const config = &node;
 PUF_REGION static volatile uint8_t cells[NONCE_BYTES];
 
-static RadioFrame own, heard;
-static uint32_t heard_count;
+static RadioFrame own, received;
+static uint32_t received_count;
 
 static void report(const char *what, const uint8_t *bytes, uint32_t size)
 {
@@ -49,25 +49,25 @@ static void send_own(void)
 
 static void take_frame(void)
 {
-    const uint32_t size = radio_payload_size(&heard);
+    const uint32_t size = radio_payload_size(&received);
 
-    report("got;", heard.payload, size);
-    if (++heard_count % REPORTS_EVERY == 0) {
-        console_print("heard;");
-        console_print_word(heard_count);
+    report("got;", received.payload, size);
+    if (++received_count % REPORTS_EVERY == 0) {
+        console_print("received;");
+        console_print_word(received_count);
         console_print("\n");
     }
     if (size == 0) {
         send_own();
     }
     if (config->flags & STORES) {
-        board_store_replace(heard.payload, 4);
+        board_store_replace(received.payload, 4);
     }
     if (config->flags & (ANSWERS | RELAYS)) {
         for (uint32_t i = 0; i < size; i++) {
-            own.payload[i] = heard.payload[i];
+            own.payload[i] = received.payload[i];
         }
-        send(config->flags & ANSWERS ? heard.from : config->peer, size);
+        send(config->flags & ANSWERS ? received.from : config->peer, size);
     }
 }
 
@@ -81,7 +81,7 @@ int main(void)
     for (uint32_t wait = period ? 1 + period * (config->address % 32U) / 32 : 0;; wait = period) {
         radio_set_alarm(wait ? wait : 60000);
         while (radio_sleep()) {
-            if (radio_poll(&heard)) {
+            if (radio_poll(&received)) {
                 take_frame();
             }
         }
