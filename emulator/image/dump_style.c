@@ -4,7 +4,7 @@
 
 #include "emulator/image/dump.h"
 
-enum { LONG = DUMP_WIDEST_WORD + 1, RADIXES = 3, SAMPLED_ROWS = 256 };
+enum { LONG = DUMP_WIDEST_WORD + 1, RADIXES = 3, SAMPLED_ROWS = 256, FEWEST_ONES = 16 };
 
 static const uint32_t radixes[RADIXES] = {16, 10, 8};
 
@@ -32,7 +32,7 @@ typedef struct {
     size_t characters, in_rows; /* of all lines, and of those that are numbers */
     size_t rows, marked_rows, prefixed_rows;
     size_t digits_by_width[LONG + 1], padded_by_width[LONG + 1];
-    size_t digits, in_bits, with_letters, with_ones;
+    size_t digits, in_bits, with_letters, ones;
     size_t numbers, not_bits, widened_bytes;
     size_t longest_bits, padded_bits;
     bool has_last_digit[16];
@@ -47,7 +47,9 @@ static void count_number(TextStats *stats, Digits number)
     stats->digits_by_width[MIN(number.length, LONG)] += number.length;
     stats->padded_by_width[MIN(number.length, LONG)] += is_padded;
     stats->with_letters += strspn(number.start, "0123456789") < number.length;
-    stats->with_ones += memchr(number.start, '1', number.length) != NULL;
+    for (size_t i = 0; i < number.length; i++) {
+        stats->ones += number.start[i] == '1';
+    }
     stats->widened_bytes += is_widened_byte(number);
     stats->has_last_digit[g_ascii_xdigit_value(number.start[number.length - 1])] = true;
     if (is_bits(number)) {
@@ -115,7 +117,8 @@ static DumpStyle style_from(const TextStats *stats, bool has_address)
 {
     DumpStyle style = {has_address, .address_radix = 16, .width = usual_width(stats)};
 
-    style.is_binary = stats->with_ones && !stats->prefixed_rows &&
+    /* In hex, cleared RAM with a few flipped cells has as many digits 2, 4 and 8 as 1. */
+    style.is_binary = stats->ones >= FEWEST_ONES + 4 * stats->not_bits && !stats->prefixed_rows &&
                       stats->in_bits >= stats->digits - stats->digits / 100;
     if (style.is_binary) {
         const size_t longest = stats->longest_bits;
@@ -375,6 +378,15 @@ static bool is_mostly_numbers(const TextStats *stats)
     return stats->digits >= (size_t)2 * DUMP_LEAST_BYTES && stats->in_rows >= stats->characters / 4;
 }
 
+/* A title may look like hex, so it takes more than a stray letter to rule out decimal. RAM that is
+ * mostly clear has few letters, but shows its leading zeros. */
+static bool looks_decimal(const TextStats *stats, size_t width)
+{
+    return stats->with_letters <= stats->not_bits / 16 && !stats->prefixed_rows &&
+           stats->padded_by_width[width] <= stats->numbers / 2 &&
+           stats->in_bits < stats->digits - stats->digits / 100;
+}
+
 const char *dump_style_of(const char *text, DumpStyle *style)
 {
     TextStats stats = collect_stats(text, true);
@@ -388,10 +400,8 @@ const char *dump_style_of(const char *text, DumpStyle *style)
     if (!is_mostly_numbers(&stats)) {
         return "it is text with no dump in it";
     }
-    /* A title may look like hex, so it takes more than a stray letter to rule out decimal. */
-    if (!style->is_binary && ((style->width % 2 && style->width < LONG) ||
-                              (stats.with_letters <= stats.not_bits / 16 && !stats.prefixed_rows &&
-                               stats.in_bits < stats.digits - stats.digits / 100))) {
+    if (!style->is_binary &&
+        ((style->width % 2 && style->width < LONG) || looks_decimal(&stats, style->width))) {
         return "its numbers are not bytes or words in hex, nor bits";
     }
     if (!style->has_address && stats.numbers > stats.rows && !style->is_binary &&

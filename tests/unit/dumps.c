@@ -186,6 +186,22 @@ TEST(bytes_printed_as_signed_chars_or_as_unpadded_bits_are_bytes)
     check_readouts(dump_of(bits->str), 1);
 }
 
+/* As after a short cut of RAM that was cleared. */
+TEST(a_few_ones_among_zeros_are_neither_bits_nor_decimal)
+{
+    static const Listing listings[] = {{"", "%08X:", " %08X", 4, 32, .base = 0x20002000},
+                                       {"", "", "%08x", 4, .row_bytes = 4},
+                                       {"", "", "%02x ", 1, .row_bytes = 16}};
+    uint8_t bytes[SMALL] = {0x10};
+
+    for (uint32_t ones = 1; ones < SMALL; ones++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(listings); i++) {
+            check_bytes(dump_of(listed(&listings[i], bytes)), bytes, SMALL);
+        }
+        bytes[g_rand_int(test_random()) % SMALL] |= (uint8_t)(1 << g_rand_int(test_random()) % 8);
+    }
+}
+
 /* A word from each of the first `count` addresses. */
 static const char *with_stride(const char *format, int32_t stride, uint32_t count)
 {
@@ -446,7 +462,7 @@ TEST(cells_that_start_like_text_are_still_raw)
 /* The sanitizers are the other half of this. */
 TEST(a_damaged_listing_gives_an_error_or_readouts_of_one_size)
 {
-    GRand *random = dice();
+    GRand *random = test_random();
     const Listing xxd = {"", "%08x:", " %04x", 2, 16, BIG, 0, "  ", .after_text = ""};
     const char *const texts[] = {listed(&words, cells(1)), listed(&logged, cells(1)),
                                  listed(&xxd, cells(1))};
