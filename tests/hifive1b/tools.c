@@ -62,6 +62,12 @@ TEST(checks_traces_and_coverage_follow_its_instructions)
     assert_contains(read_file("lcov", NULL), "FNDA:0,use_unwritten\n");
 }
 
+TEST(a_puf_region_in_another_bank_excuses_no_read_of_the_first)
+{
+    assert_contains(run_probe("ux", "--check uninitialised --puf 0x08000000:8KiB").err,
+                    "uninitialised: never_written");
+}
+
 TEST(a_campaign_finds_the_branch_that_one_skip_defeats)
 {
     const Ran ran = test_probe("  - send: g\n  - expect: checked\n"

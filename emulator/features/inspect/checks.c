@@ -163,9 +163,10 @@ static bool take_kinds(Plan *plan, const Node *list, Checks *checks, GError **er
     return true;
 }
 
-static void add_region(Checks *checks, const Asset *asset)
+/* The checks follow the first bank alone. */
+static void add_region(const Plan *plan, Checks *checks, const Asset *asset)
 {
-    if (asset->memory && asset->memory->kind == MEMORY_SRAM) {
+    if (asset->memory == machine_memory(plan->config.machine, MEMORY_SRAM)) {
         g_array_append_vals(checks->puf, &(SramRange){asset->offset, asset->size}, 1);
     }
 }
@@ -178,7 +179,7 @@ static bool take_regions(Plan *plan, const Node *list, Checks *checks, GError **
         if (!asset_compile(plan, node_list_item(list, i), ASSET_SEED_CELLS, &region, error)) {
             return false;
         }
-        add_region(checks, &region);
+        add_region(plan, checks, &region);
     }
     return true;
 }
@@ -279,7 +280,7 @@ static bool compile(Plan *plan, const Scenario *scenario, GError **error)
     g_array_set_clear_func(checks->suppressions, suppression_clear);
     for (AssetId id = 0; plan_target(plan) && id < ASSETS_TO_NAME; id++) {
         if (asset_is_cells(id) || id == ASSET_MARKER) {
-            add_region(checks, &plan_target(plan)->assets[id]);
+            add_region(plan, checks, &plan_target(plan)->assets[id]);
         }
     }
     return (!node || take_key(plan, node, checks, error)) && take_flags(plan, own, checks, error) &&
