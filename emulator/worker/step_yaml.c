@@ -18,6 +18,14 @@ static void put_path(GString *out, const char *folder, const char *name)
     put_string(out, path);
 }
 
+static bool takes_a_path(const Node *key)
+{
+    static const char *const keys[] = {"flash", "dfu_download", "usb_copy_to", "save_display",
+                                       "file",  "image",        "replay",      NULL};
+
+    return text_choose(key->text->str, keys, "key", NULL) >= 0;
+}
+
 static void put_node(GString *out, Plan *plan, const Node *node, bool is_a_path);
 
 static void put_items(GString *out, Plan *plan, const Node *node, bool is_a_path)
@@ -29,8 +37,8 @@ static void put_items(GString *out, Plan *plan, const Node *node, bool is_a_path
         if (!is_a_value || !item->is_absent) {
             g_string_append(out, is_a_value ? ": " : i ? ", " : "");
             put_node(out, plan, item,
-                     is_a_value ? text_same(node_item(node, i - 1)->text->str, "flash")
-                                : is_a_path);
+                     is_a_value ? takes_a_path(node_item(node, i - 1))
+                                : is_a_path && node->kind == NODE_LIST);
         }
     }
 }

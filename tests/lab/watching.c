@@ -65,6 +65,18 @@ TEST(a_cut_that_is_watched_fades_by_degrees_and_ends_like_one_that_is_not)
     assert_memory_equal(coldcell_sram(watched, &size), coldcell_sram(unseen, &size), SRAM);
 }
 
+TEST(a_step_as_a_line_finds_its_file_from_any_folder)
+{
+    Coldcell *board = NULL;
+    const char *line = NULL;
+
+    write_file("r.txt", "> 40011234\n< 60451234\n");
+    write_scenario("seeds.elf", "steps: [run: 1ms]");
+    board = open_board("s.yaml");
+    assert_ok(coldcell_begin(board, "broker: {replay: r.txt}", &line));
+    assert_contains(line, "/r.txt");
+}
+
 TEST(the_chances_foretell_a_power_up)
 {
     Coldcell *board = open_board("fingerprint");
