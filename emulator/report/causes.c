@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "emulator/report/faults.h"
+#include "emulator/util/bytes.h"
 #include "emulator/util/nearest_line.h"
 
 enum { MOST_KEPT = 1000, MOST_SHOWN = 10 };
@@ -85,10 +86,7 @@ bool causes_add(Causes *causes, const TrialResult *trial)
 
 static int commonest_first(const void *a, const void *b)
 {
-    const uint64_t first = (*(Cause *const *)a)->trials;
-    const uint64_t second = (*(Cause *const *)b)->trials;
-
-    return (first < second) - (first > second);
+    return compare_numbers((*(Cause *const *)b)->trials, (*(Cause *const *)a)->trials);
 }
 
 void causes_print(const Causes *causes, FILE *out)

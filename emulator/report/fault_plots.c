@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/report/faults.h"
+#include "emulator/util/bytes.h"
 
 enum { MOST_COLUMNS = 300, MOST_BARS = 8, CHARACTERS_ACROSS = 140, SHORTEST_NAME = 5 };
 enum { MARKS_AT = 103, NAMES_AT = 118, TOP = 127 }; /* above the 100 % of the columns */
@@ -103,10 +104,7 @@ static void put_map(Page *page, const FaultTally *tally)
 
 static int most_failed_first(const void *a, const void *b)
 {
-    const uint64_t first = (*(FaultGroup *const *)a)->failed;
-    const uint64_t second = (*(FaultGroup *const *)b)->failed;
-
-    return (first < second) - (first > second);
+    return compare_numbers((*(FaultGroup *const *)b)->failed, (*(FaultGroup *const *)a)->failed);
 }
 
 static void put_worst_lines(Page *page, const FaultTally *tally)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/report/faults.h"
+#include "emulator/util/bytes.h"
 
 struct FaultTally {
     GHashTable *instructions; /* a set of FaultGroup */
@@ -18,10 +19,9 @@ static guint hash_instruction(const void *group)
 static int compare_places(const FaultPlace *a, const FaultPlace *b)
 {
     if (a->address != b->address) {
-        return a->address < b->address ? -1 : 1;
+        return compare_numbers(a->address, b->address);
     }
-    return a->code != b->code ? (a->code > b->code) - (a->code < b->code)
-                              : strcmp(a->source, b->source);
+    return a->code != b->code ? compare_numbers(a->code, b->code) : strcmp(a->source, b->source);
 }
 
 static gboolean is_same_instruction(const void *a, const void *b)

@@ -1,6 +1,7 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "emulator/report/json_values.h"
 #include "emulator/report/sram.h"
 
 enum { FORMAT_VERSION = 1, MOST_DEVICES_WITH_PAIRS = 64 };
@@ -25,22 +26,10 @@ static json_t *numbers(const double *values, size_t count)
     return list;
 }
 
-static json_t *texts(const GPtrArray *lines)
-{
-    json_t *list = json_array();
-
-    for (guint i = 0; i < lines->len; i++) {
-        json_array_append_new(list, json_string(lines->pdata[i]));
-    }
-    return list;
-}
-
 /* Nine digits hide any last-bit difference between maths libraries. */
 static void put(FILE *out, json_t *root)
 {
-    json_dumpf(root, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
-    (void)fputc('\n', out);
-    json_decref(root);
+    json_write(out, root, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
 }
 
 static void set_estimate(json_t *object, const char *key, Estimate estimate)
@@ -185,7 +174,7 @@ void report_analysis_json(FILE *out, const Analysis *analysis)
     if (findings->device_count > 1) {
         set_inter(root, findings);
     }
-    set(root, "warnings", texts(findings->warnings));
+    set(root, "warnings", json_texts(findings->warnings));
     set(root, "advice", advice_json(analysis));
     list = list_in(root, "layout");
     for (uint32_t i = 0; i < findings->pattern_count; i++) {
@@ -243,7 +232,7 @@ void report_fit_json(FILE *out, const Fit *fit, const Series *series)
     }
     put(out, json_pack("{si sI so so so}", "coldcell_fit", FORMAT_VERSION, "chips",
                        (json_int_t)fit->chips, "checks", checks, "series", series_json(series),
-                       "undetermined", texts(fit->undetermined)));
+                       "undetermined", json_texts(fit->undetermined)));
 }
 
 static json_t *claims_json(const GArray *claims)

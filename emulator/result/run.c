@@ -111,10 +111,9 @@ const char *sweep_value(const ScenarioResult *scenario, uint32_t axis, uint64_t 
 
 static void append_word(GString *command, const char *word)
 {
-    const size_t plain = strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=./@:,");
-    g_autofree char *quoted = *word && !word[plain] ? NULL : g_shell_quote(word);
+    g_autofree char *quoted = shell_word(word);
 
-    g_string_append_printf(command, "%s ", quoted ? quoted : word);
+    g_string_append_printf(command, "%s ", quoted);
 }
 
 char *replay_command(const ScenarioResult *scenario, uint64_t number)

@@ -228,13 +228,6 @@ bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **e
     return machine_check_options(config->machine, config->options, error);
 }
 
-char *shell_word(const char *word)
-{
-    const size_t plain = strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=./@:,");
-
-    return *word && !word[plain] ? g_strdup(word) : g_shell_quote(word);
-}
-
 static void format_flag(GString *text, const char *flag, const char *name, const char *value)
 {
     g_autofree char *argument = name ? g_strconcat(name, "=", value, NULL) : g_strdup(value);

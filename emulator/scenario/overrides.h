@@ -57,7 +57,5 @@ bool overrides_apply(const Overrides *overrides, BoardConfig *config, GError **e
 
 /* As the flags that say it, each after a space. */
 char *overrides_format(const Overrides *overrides);
-/* In quotes, if a shell needs them. */
-char *shell_word(const char *word);
 
 #endif

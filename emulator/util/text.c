@@ -47,6 +47,13 @@ char *text_decode(GBytes *file)
     return text;
 }
 
+char *shell_word(const char *word)
+{
+    const size_t plain = strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=./@:,");
+
+    return *word && !word[plain] ? g_strdup(word) : g_shell_quote(word);
+}
+
 bool text_same(const char *a, const char *b)
 {
     return g_ascii_strcasecmp(a, b) == 0;

@@ -37,6 +37,8 @@ int32_t text_choose(const char *word, const char *const *choices, const char *wh
 char *text_printable(const void *bytes, size_t size);
 /* The same, for a string. */
 char *text_shown(const char *text);
+/* In quotes, if a shell needs them. */
+char *shell_word(const char *word);
 
 char *text_hex(const void *bytes, size_t size);
 /* Pairs of hex digits, perhaps with 0x and blanks; NULL if the text is anything else. */
