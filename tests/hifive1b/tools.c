@@ -62,10 +62,12 @@ TEST(checks_traces_and_coverage_follow_its_instructions)
     assert_contains(read_file("lcov", NULL), "FNDA:0,use_unwritten\n");
 }
 
-TEST(a_puf_region_in_another_bank_excuses_no_read_of_the_first)
+/* If it were, these two would cover all of RAM, which is refused. */
+TEST(a_puf_region_in_another_bank_is_not_taken_for_one_in_the_first)
 {
-    assert_contains(run_probe("ux", "--check uninitialised --puf 0x08000000:8KiB").err,
-                    "uninitialised: never_written");
+    const Ran ran = run_probe("x", "--check uninitialised --puf 0x08000000:8KiB,0x80002000:8KiB");
+
+    assert_status(ran, 0);
 }
 
 TEST(a_campaign_finds_the_branch_that_one_skip_defeats)
