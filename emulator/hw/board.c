@@ -19,12 +19,11 @@ static CodePlace no_cpu_place(void)
     return (CodePlace){0};
 }
 
-static uint32_t add_devices(Board *board)
+static void add_devices(Board *board)
 {
     const Machine *machine = board->machine;
     size_t offsets[MACHINE_MAX_DEVICES] = {0};
     uint32_t inputs = 0;
-    uint32_t outputs = 0;
     uint32_t pins = 0;
 
     g_assert(machine->device_count <= MACHINE_MAX_DEVICES);
@@ -41,11 +40,9 @@ static uint32_t add_devices(Board *board)
             .inputs = &board->state.inputs[inputs],
             .now = &board->state.now,
             .first_timer = board->timer_count,
-            .first_output = outputs,
             .first_pin = pins,
         };
         inputs += MAX(spec->type->inputs, IN_FIRST);
-        outputs += spec->type->outputs;
         pins += spec->type->pins;
         g_assert(inputs <= BOARD_MAX_INPUTS && pins <= BOARD_MAX_PINS);
         g_assert(board->timer_count + spec->type->timers <= BOARD_MAX_TIMERS);
@@ -68,38 +65,6 @@ static uint32_t add_devices(Board *board)
     board->device_states = g_malloc0(board->device_states_size);
     for (uint32_t i = 0; i < machine->device_count; i++) {
         board->devices[i].state = board->device_states + offsets[i];
-    }
-    for (uint32_t i = 0; i < BUS_RECENT_RANGES; i++) {
-        board->recent_ranges[i] = board->ranges;
-    }
-    return outputs;
-}
-
-static uint32_t source_of(const Board *board, const Wire *wire)
-{
-    return board->devices[wire->from].first_output + wire->output;
-}
-
-/* A counting sort, which keeps the table's order among the wires of one output. */
-static void add_wires(Board *board, uint32_t outputs)
-{
-    const Machine *machine = board->machine;
-
-    board->wires = g_new(Wire, machine->wire_count);
-    board->first_wire = g_new0(uint32_t, outputs + 1);
-    for (const Wire *wire = machine->wires; wire < machine->wires + machine->wire_count; wire++) {
-        Device *target = &board->devices[wire->to];
-
-        g_assert(wire->output < board->devices[wire->from].type->outputs);
-        g_assert(wire->input < MAX(target->type->inputs, IN_FIRST));
-        target->is_clocked |= wire->input == IN_CLOCK;
-        board->first_wire[source_of(board, wire)]++;
-    }
-    for (uint32_t output = 0; output < outputs; output++) {
-        board->first_wire[output + 1] += board->first_wire[output];
-    }
-    for (uint32_t i = machine->wire_count; i-- > 0;) {
-        board->wires[--board->first_wire[source_of(board, &machine->wires[i])]] = machine->wires[i];
     }
 }
 
@@ -160,7 +125,8 @@ Board *board_new(const Machine *machine, uint8_t *sram)
     }
     board->state.supply.lost_all = true;
     board->accessor = BY_SOFTWARE;
-    add_wires(board, add_devices(board));
+    add_devices(board);
+    board_connect_devices(board);
     add_memories(board, sram);
     board_configure(board, &config, NULL);
     board_clear_domains(board, (Reset){RESET_LOCAL, DOMAIN_ALL});
@@ -181,8 +147,7 @@ void board_free(Board *board)
     g_array_unref(board->air_sent);
     port_inputs_clear(board->port_input);
     g_free(board->device_states);
-    g_free(board->wires);
-    g_free(board->first_wire);
+    g_free(board->connections);
     g_free(board);
 }
 

@@ -215,7 +215,7 @@ typedef struct {
     Device *device;
 } BusRange;
 
-enum { BUS_RECENT_RANGES = 61 };
+enum { BUS_RECENT_BITS = 7 };
 
 struct Board {
     BoardState state;
@@ -228,11 +228,10 @@ struct Board {
     size_t device_states_size;
     uint32_t timer_count;
     uint8_t timer_owner[BOARD_MAX_TIMERS];
-    Wire *wires;          /* sorted by source */
-    uint32_t *first_wire; /* for each output, and one past the last */
+    Connection *connections;
     BusRange ranges[MACHINE_MAX_DEVICES];
     uint32_t range_count;
-    const BusRange *recent_ranges[BUS_RECENT_RANGES]; /* by the KiB of their address */
+    BusRange recent_ranges[1 << BUS_RECENT_BITS]; /* by the KiB of their address */
 
     Memory memories[MACHINE_MAX_MEMORIES];
     uint8_t *storage_to_free;
@@ -284,6 +283,8 @@ const uint8_t *board_sram(const Board *board);
  * all. */
 const uint8_t *board_bytes_at(const Board *board, uint32_t address, uint32_t size);
 
+/* For board_new. */
+void board_connect_devices(Board *board);
 /* Sets an input that no wire leads to. */
 void board_drive(Board *board, uint32_t device, uint32_t input, uint64_t value);
 /* Whether a watchdog will reset it, unless the guest acts. */

@@ -12,30 +12,30 @@ enum { SPIN_SCORE = 1000, SPIN_PENALTY = 8 };
 #define SPIN_TICK VTIME_MS /* reads are timed no finer, so that most can be skipped */
 #define SPIN_TIMEOUT (1500 * VTIME_MS)
 
-static const BusRange **recent_range(Board *board, uint32_t address)
+static BusRange *recent_range(Board *board, uint32_t address)
 {
-    return &board->recent_ranges[(address >> 10) % BUS_RECENT_RANGES];
+    return &board->recent_ranges[(address >> 10) * UINT32_C(0x9e3779b9) >> (32 - BUS_RECENT_BITS)];
 }
 
 static inline Device *recent_device(Board *board, uint32_t address)
 {
-    const BusRange *range = *recent_range(board, address);
+    const BusRange *range = recent_range(board, address);
 
     return address - range->base < range->size ? range->device : NULL;
 }
 
 static Device *find_device(Board *board, uint32_t address)
 {
-    const BusRange **recent = recent_range(board, address);
+    BusRange *recent = recent_range(board, address);
 
     if (recent_device(board, address)) {
-        return (*recent)->device;
+        return recent->device;
     }
     for (const BusRange *range = board->ranges; range < board->ranges + board->range_count;
          range++) {
         if (address - range->base < range->size) {
             /* Only modelled ones are remembered: the others may lie under them. */
-            *recent = range->device->type->read ? range : *recent;
+            *recent = range->device->type->read ? *range : *recent;
             return range->device;
         }
     }
@@ -170,7 +170,7 @@ static inline uint32_t read_device(Device *dev, uint32_t offset)
 
 static inline void write_device(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
 {
-    if (!dev->type->is_counting_down) {
+    if (dev->board->state.spin.score && !dev->type->is_counting_down) {
         count_useful_access(dev->board);
     }
     if (!dev->type->write) {

@@ -97,6 +97,9 @@ typedef struct {
     void (*write)(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes);
     void (*timer)(Device *dev, uint32_t timer);
     void (*input)(Device *dev, uint32_t line, uint64_t value);
+    /* The bits of a line that `input` needs to hear of, as a word in the device's state; NULL for
+     * all. It is asked once. The other bits still arrive, for device_input. */
+    const uint64_t *(*heeded_bits)(const Device *dev, uint32_t line);
     /* The supply or the temperature has changed. */
     void (*environment)(Device *dev);
     /* A frame over a serial bus; returns the part's answer, or BUS_QUIET. */
@@ -129,6 +132,15 @@ typedef struct {
 
 enum { BUS_QUIET = 0xff };
 
+/* One of the wires of an output, with all that driving it needs at hand. */
+typedef struct Connection {
+    uint64_t *value; /* NULL if the output has no wire */
+    const uint64_t *heeded;
+    const struct Connection *next;
+    Device *target;
+    uint32_t input;
+} Connection;
+
 struct Device {
     const DeviceType *type;
     const char *name;
@@ -138,9 +150,10 @@ struct Device {
     Board *board;
     void *state;
     uint64_t *inputs;
+    Connection *outputs; /* the first of each */
     const VTime *now;
     bool is_clocked;
-    uint32_t first_timer, first_output, first_pin;
+    uint32_t first_timer, first_pin;
 };
 
 static inline void *device_state(const Device *dev)
@@ -163,7 +176,15 @@ static inline uint32_t merge_bits(uint32_t old, uint32_t value, uint32_t mask)
     return (old & ~mask) | (value & mask);
 }
 
-void device_output(Device *dev, uint32_t line, uint64_t value);
+void connection_drive(const Connection *connection, uint64_t value);
+
+static inline void device_output(Device *dev, uint32_t line, uint64_t value)
+{
+    if (dev->outputs[line].value) {
+        connection_drive(&dev->outputs[line], value);
+    }
+}
+
 void device_pulse(Device *dev, uint32_t line);
 /* Sends a frame to every part wired to `line`. */
 uint8_t device_exchange(Device *dev, uint32_t line, uint32_t frame);

@@ -63,7 +63,7 @@ bool board_expects_events(const Board *board)
     return false;
 }
 
-void board_advance(Board *board, VTime to)
+void board_fire_timers(Board *board, VTime to)
 {
     BoardState *state = &board->state;
 
@@ -81,5 +81,4 @@ void board_advance(Board *board, VTime to)
             owner->type->timer(owner, timer - owner->first_timer);
         }
     }
-    state->now = to;
 }

@@ -11,7 +11,15 @@ void board_schedule(Board *board, uint32_t timer, VTime when);
 /* Whether any timer is set that could wake the CPU. */
 bool board_expects_events(const Board *board);
 
-/* Moves time on, firing each timer at exactly its own time. */
-void board_advance(Board *board, VTime to);
+/* Fires each timer up to then, at exactly its own time. */
+void board_fire_timers(Board *board, VTime to);
+
+static inline void board_advance(Board *board, VTime to)
+{
+    if (G_UNLIKELY(board->state.next_timer <= to)) {
+        board_fire_timers(board, to);
+    }
+    board->state.now = to;
+}
 
 #endif

@@ -2,12 +2,8 @@
 #include "emulator/hw/board.h"
 #include "emulator/hw/power.h"
 
-static inline void drive(Device *target, uint32_t input, uint64_t value)
+static inline void hear(Device *target, uint32_t input, uint64_t value)
 {
-    if (value == target->inputs[input]) {
-        return;
-    }
-    target->inputs[input] = value;
     if (input == IN_RESET && value) {
         device_clear_domains(target, (Reset){RESET_LOCAL, DOMAIN_CORE});
     } else if (target->type->input) {
@@ -17,28 +13,78 @@ static inline void drive(Device *target, uint32_t input, uint64_t value)
 
 void board_drive(Board *board, uint32_t device, uint32_t input, uint64_t value)
 {
-    drive(&board->devices[device], input, value);
-}
+    Device *target = &board->devices[device];
 
-static G_NO_INLINE void drive_all(Board *board, const Wire *wire, uint32_t count, uint64_t value)
-{
-    for (; count > 0; count--, wire++) {
-        drive(&board->devices[wire->to], wire->input, value);
+    if (value != target->inputs[input]) {
+        target->inputs[input] = value;
+        hear(target, input, value);
     }
 }
 
-/* Most lines have one wire or none. */
-void device_output(Device *dev, uint32_t line, uint64_t value)
+static const uint64_t *heeded_bits(const Device *target, uint32_t input)
 {
-    Board *board = dev->board;
-    const uint32_t *first = &board->first_wire[dev->first_output + line];
-    const uint32_t count = board->is_peeking ? 0 : first[1] - first[0];
-    const Wire *wire = &board->wires[first[0]];
+    static const uint64_t all = UINT64_MAX;
+    static const uint64_t none = 0;
+    const DeviceType *type = target->type;
+    const uint64_t *own = type->heeded_bits ? type->heeded_bits(target, input) : NULL;
 
-    if (count == 1) {
-        drive(&board->devices[wire->to], wire->input, value);
-    } else if (count) {
-        drive_all(board, wire, count, value);
+    return own ? own : type->input || input == IN_RESET ? &all : &none;
+}
+
+/* Backwards, so that the wires of one output end up in the table's order. */
+void board_connect_devices(Board *board)
+{
+    const Machine *machine = board->machine;
+    uint32_t outputs = 0;
+    Connection *unused = NULL;
+
+    for (uint32_t i = 0; i < machine->device_count; i++) {
+        outputs += board->devices[i].type->outputs;
+    }
+    unused = board->connections = g_new0(Connection, outputs + machine->wire_count);
+    for (uint32_t i = 0; i < machine->device_count; i++) {
+        board->devices[i].outputs = unused;
+        unused += board->devices[i].type->outputs;
+    }
+    for (uint32_t i = machine->wire_count; i-- > 0;) {
+        const Wire *wire = &machine->wires[i];
+        Device *target = &board->devices[wire->to];
+        Connection *first = &board->devices[wire->from].outputs[wire->output];
+
+        g_assert(wire->output < board->devices[wire->from].type->outputs);
+        g_assert(wire->input < MAX(target->type->inputs, IN_FIRST));
+        target->is_clocked |= wire->input == IN_CLOCK;
+        *unused = *first;
+        *first = (Connection){&target->inputs[wire->input], heeded_bits(target, wire->input),
+                              first->value ? unused : NULL, target, wire->input};
+        unused += first->next != NULL;
+    }
+}
+
+static G_NO_INLINE void hear_and_go_on(const Connection *connection, uint64_t value)
+{
+    for (; connection; connection = connection->next) {
+        const uint64_t changed = *connection->value ^ value;
+
+        *connection->value = value;
+        if (changed & *connection->heeded) {
+            hear(connection->target, connection->input, value);
+        }
+    }
+}
+
+/* It needs no stack frame until a device has to hear of the change. */
+void connection_drive(const Connection *connection, uint64_t value)
+{
+    if (connection->target->board->is_peeking) {
+        return;
+    }
+    for (; connection; connection = connection->next) {
+        if ((*connection->value ^ value) & *connection->heeded) {
+            hear_and_go_on(connection, value);
+            return;
+        }
+        *connection->value = value;
     }
 }
 
@@ -69,9 +115,7 @@ bool device_frame_fails(Device *dev)
 
 Device *device_wired_to(const Device *dev, uint32_t line)
 {
-    Board *board = dev->board;
-
-    return &board->devices[board->wires[board->first_wire[dev->first_output + line]].to];
+    return dev->outputs[line].target;
 }
 
 uint8_t device_deliver(Device *part, uint32_t frame)
@@ -93,12 +137,10 @@ uint8_t device_peek(Device *part, uint32_t frame)
 
 uint8_t device_exchange(Device *dev, uint32_t line, uint32_t frame)
 {
-    Board *board = dev->board;
-    const uint32_t *first = &board->first_wire[dev->first_output + line];
     uint8_t answer = BUS_QUIET;
 
-    for (uint32_t i = first[0]; i < first[1]; i++) {
-        answer &= device_deliver(&board->devices[board->wires[i].to], frame);
+    for (const Connection *each = &dev->outputs[line]; each && each->target; each = each->next) {
+        answer &= device_deliver(each->target, frame);
     }
     return answer;
 }

@@ -10,7 +10,8 @@ static const NrfRegister registers[] = {{CONFIG, 0x133f03, 0, CHANNELS, 4}, {0}}
 
 typedef struct {
     NrfCommon common;
-    uint32_t levels; /* a bit for each channel: what it drives, or last saw */
+    uint32_t levels;              /* a bit for each channel: what it drives, or last saw */
+    uint64_t watched[GPIO_PORTS]; /* the pins of its events */
 } NrfGpiote;
 
 static uint32_t pin_of(uint32_t config)
@@ -42,6 +43,28 @@ static void drive_pins(Device *dev)
         }
     }
     nrf_drive_pins(dev, &drives);
+}
+
+static void update(Device *dev)
+{
+    NrfGpiote *gpiote = device_state(dev);
+
+    gpiote->watched[0] = gpiote->watched[1] = 0;
+    for (uint32_t channel = 0; channel < CHANNELS; channel++) {
+        const uint32_t config = nrf_get(dev, CONFIG + 4 * channel);
+
+        if ((config & MODE_MASK) == MODE_EVENT) {
+            gpiote->watched[pin_of(config) / GPIO_PINS] |= BIT(pin_of(config) % GPIO_PINS);
+        }
+    }
+    drive_pins(dev);
+}
+
+static const uint64_t *gpiote_heeded_bits(const Device *dev, uint32_t line)
+{
+    const NrfGpiote *gpiote = device_state(dev);
+
+    return line - NRF_IN_LEVELS < GPIO_PORTS ? &gpiote->watched[line - NRF_IN_LEVELS] : NULL;
 }
 
 static void gpiote_task(Device *dev, uint32_t task)
@@ -103,11 +126,12 @@ const NrfType nrf_gpiote = {
             .domains = DOMAIN_CORE,
             .reset = nrf_reset,
             .input = gpiote_input,
+            .heeded_bits = gpiote_heeded_bits,
         },
     .tasks = ALL_CHANNELS * (TASK(OUT) | TASK(SET) | TASK(CLR)),
     .events = ALL_CHANNELS | EVENT(PORT),
     .registers = registers,
     .task = gpiote_task,
     .write = gpiote_write,
-    .update = drive_pins,
+    .update = update,
 };

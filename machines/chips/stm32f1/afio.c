@@ -61,6 +61,7 @@ typedef struct {
     uint32_t words[REGISTERS];
     uint32_t exti_pins[GPIO_PORTS], drives[GPIO_PORTS];
     uint32_t timer_pins[GPIO_PORTS], timer_levels[GPIO_PORTS]; /* of timers that have a clock */
+    uint64_t heeded_pins[GPIO_PORTS];                          /* of EXTI or such a timer */
     bool lsi_is_high;
 } Stm32Afio;
 
@@ -82,6 +83,20 @@ static G_NO_INLINE void route_to_exti(Device *dev)
     device_output(dev, AFIO_OUT_EXTI_PINS, levels);
 }
 
+static void heed_pins(Stm32Afio *afio)
+{
+    for (uint32_t port = 0; port < GPIO_PORTS; port++) {
+        afio->heeded_pins[port] = afio->exti_pins[port] | afio->timer_pins[port];
+    }
+}
+
+static const uint64_t *afio_heeded_bits(const Device *dev, uint32_t line)
+{
+    const Stm32Afio *afio = device_state(dev);
+
+    return line - AFIO_IN_PORT < GPIO_PORTS ? &afio->heeded_pins[line - AFIO_IN_PORT] : NULL;
+}
+
 static void choose_exti_pins(Device *dev)
 {
     Stm32Afio *afio = device_state(dev);
@@ -94,6 +109,7 @@ static void choose_exti_pins(Device *dev)
                 merge_bits(afio->exti_pins[port], (uint32_t)is_chosen << pin, BIT(pin));
         }
     }
+    heed_pins(afio);
     route_to_exti(dev);
 }
 
@@ -131,6 +147,7 @@ static void note_timer_pins(Device *dev)
             }
         }
     }
+    heed_pins(afio);
 }
 
 static G_NO_INLINE void route_to_timers(Device *dev)
@@ -227,7 +244,10 @@ static void remap(Device *dev)
 
 static void afio_reset(Device *dev, G_GNUC_UNUSED Reset reset)
 {
-    ((Stm32Afio *)device_state(dev))->exti_pins[0] = BIT(GPIO_PINS) - 1;
+    Stm32Afio *afio = device_state(dev);
+
+    afio->exti_pins[0] = BIT(GPIO_PINS) - 1;
+    heed_pins(afio);
     remap(dev);
     route_to_exti(dev);
 }
@@ -314,4 +334,5 @@ const DeviceType stm32_afio = {
     .write = afio_write,
     .timer = afio_timer,
     .input = afio_input,
+    .heeded_bits = afio_heeded_bits,
 };

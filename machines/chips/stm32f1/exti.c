@@ -6,7 +6,8 @@ enum { LOW_VOLTAGE_LINE = 16, ALARM_LINE = 17, USB_LINE = 18, ALL_LINES = 0x7fff
 
 typedef struct {
     uint32_t words[REGISTERS];
-    uint32_t levels;
+    uint32_t levels;   /* which may be out of date for lines that have no trigger */
+    uint64_t triggers; /* on either edge */
 } Stm32Exti;
 
 static void drive_interrupts(Device *dev)
@@ -75,6 +76,8 @@ static void exti_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNUS
         exti->words[SWIER] &= ~value;
     } else if (offset / 4 < REGISTERS) {
         exti->words[offset / 4] = value & ALL_LINES;
+        exti->triggers = exti->words[RTSR] | exti->words[FTSR];
+        exti->levels = line_levels(dev);
     } else {
         device_write_unmodelled(dev, offset);
     }
@@ -94,6 +97,11 @@ static void exti_input(Device *dev, G_GNUC_UNUSED uint32_t line, G_GNUC_UNUSED u
     }
 }
 
+static const uint64_t *exti_heeded_bits(const Device *dev, uint32_t line)
+{
+    return line == EXTI_IN_PINS ? &((const Stm32Exti *)device_state(dev))->triggers : NULL;
+}
+
 const DeviceType stm32_exti = {
     .summary =
         "interrupts and events from pins, the voltage detector, the RTC's alarm, USB and software",
@@ -106,4 +114,5 @@ const DeviceType stm32_exti = {
     .read = exti_read,
     .write = exti_write,
     .input = exti_input,
+    .heeded_bits = exti_heeded_bits,
 };
