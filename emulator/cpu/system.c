@@ -21,29 +21,34 @@ static VTime time_after(const System *system, uint64_t retired)
     return system->slice_start + retired * system->slice_instruction_time;
 }
 
-static void catch_up(System *system, uint64_t retired)
+static inline void catch_up(System *system, uint64_t retired)
 {
     board_advance(system->board, time_after(system, retired));
 }
 
-static void after_access(System *system)
+static inline void after_access(System *system)
 {
     const BoardState *state = &system->board->state;
 
-    if (board_is_unsettled(system->board) || state->happened & system->stop_at ||
-        state->instruction_time != system->slice_instruction_time) {
+    if (G_UNLIKELY(board_is_unsettled(system->board) || state->happened & system->stop_at ||
+                   state->instruction_time != system->slice_instruction_time)) {
         system->engine->shorten(0);
-    } else if (state->next_timer < system->slice_end) {
+    } else if (G_UNLIKELY(state->next_timer < system->slice_end)) {
         system->slice_end = state->next_timer;
         system->engine->shorten(instructions_until(system, system->slice_end));
     }
 }
 
-static void report_access(Board *board, uint64_t access)
+static G_NO_INLINE void pulse_access(Device *cpu, uint64_t access)
 {
-    if (device_input(board->devices, CPU_IN_IS_WATCHING)) {
-        device_output(board->devices, CPU_OUT_ACCESS, access);
-        device_output(board->devices, CPU_OUT_ACCESS, 0);
+    device_output(cpu, CPU_OUT_ACCESS, access);
+    device_output(cpu, CPU_OUT_ACCESS, 0);
+}
+
+static inline void report_access(Board *board, uint64_t access)
+{
+    if (G_UNLIKELY(device_input(board->devices, CPU_IN_IS_WATCHING))) {
+        pulse_access(board->devices, access);
     }
 }
 
@@ -75,7 +80,7 @@ static bool on_write(void *context, EngineAccess *access)
     answered = bus_write(system->board, access->address, access->size, access->value);
     after_access(system);
     /* A run keeps the patches that it began with. */
-    if (access->address - CPU_PATCH_UNIT < CPU_PATCH_UNIT_SIZE) {
+    if (G_UNLIKELY(access->address - CPU_PATCH_UNIT < CPU_PATCH_UNIT_SIZE)) {
         system->engine->shorten(0);
     }
     return answered;

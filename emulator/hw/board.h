@@ -126,7 +126,7 @@ typedef struct {
 
 enum { CONSOLE_PORT, BOARD_PORTS = 8 };
 enum { BOARD_MAX_RADIOS = 3 };
-enum { BOARD_MAX_TIMERS = 128, BOARD_MAX_INPUTS = 1344, BOARD_MAX_PINS = 128 };
+enum { BOARD_MAX_TIMERS = 128, BOARD_MAX_INPUTS = 1344 };
 
 /* All of a board that changes, but for its devices, memories, log and console. */
 typedef struct {

@@ -12,23 +12,11 @@ enum { SPIN_SCORE = 1000, SPIN_PENALTY = 8 };
 #define SPIN_TICK VTIME_MS /* reads are timed no finer, so that most can be skipped */
 #define SPIN_TIMEOUT (1500 * VTIME_MS)
 
-static BusRange *recent_range(Board *board, uint32_t address)
-{
-    return &board->recent_ranges[(address >> 10) * UINT32_C(0x9e3779b9) >> (32 - BUS_RECENT_BITS)];
-}
-
-static inline Device *recent_device(Board *board, uint32_t address)
-{
-    const BusRange *range = recent_range(board, address);
-
-    return address - range->base < range->size ? range->device : NULL;
-}
-
 static Device *find_device(Board *board, uint32_t address)
 {
-    BusRange *recent = recent_range(board, address);
+    BusRange *recent = bus_recent_range(board, address);
 
-    if (recent_device(board, address)) {
+    if (address - recent->base < recent->size) {
         return recent->device;
     }
     for (const BusRange *range = board->ranges; range < board->ranges + board->range_count;
@@ -141,12 +129,7 @@ static void count_useful_access(Board *board)
     spin->score -= board->accessor == BY_SOFTWARE ? MIN(spin->score, SPIN_PENALTY) : 0;
 }
 
-static bool lacks_clock(const Device *dev)
-{
-    return dev->is_clocked && !device_input(dev, IN_CLOCK);
-}
-
-static inline uint32_t read_device(Device *dev, uint32_t offset)
+static uint32_t read_device(Device *dev, uint32_t offset)
 {
     Board *board = dev->board;
     uint32_t word = 0;
@@ -154,7 +137,7 @@ static inline uint32_t read_device(Device *dev, uint32_t offset)
     if (!dev->type->read) {
         return device_read_unmodelled(dev, offset);
     }
-    if (lacks_clock(dev)) {
+    if (device_lacks_clock(dev)) {
         device_misused(dev, "read while its clock is off, which gives 0");
         watch_for_spin(board, dev->base + offset, true);
         return 0;
@@ -168,14 +151,14 @@ static inline uint32_t read_device(Device *dev, uint32_t offset)
     return word;
 }
 
-static inline void write_device(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
+static void write_device(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
 {
-    if (dev->board->state.spin.score && !dev->type->is_counting_down) {
+    if (!dev->type->is_counting_down) {
         count_useful_access(dev->board);
     }
     if (!dev->type->write) {
         device_write_unmodelled(dev, offset);
-    } else if (lacks_clock(dev)) {
+    } else if (device_lacks_clock(dev)) {
         device_misused(dev, "written while its clock is off, which does nothing");
     } else if (!device_input(dev, IN_RESET)) {
         dev->type->write(dev, offset, value, lanes);
@@ -276,18 +259,17 @@ static bool find_bit(const Board *board, uint32_t *address, uint32_t size, uint3
     return false;
 }
 
-static G_NO_INLINE bool read_any(Board *board, uint32_t address, uint32_t size, uint32_t *value)
+bool bus_read_any(Board *board, uint32_t address, uint32_t size, uint32_t *value)
 {
     uint32_t bit = 0;
     const bool is_bit = find_bit(board, &address, size, &bit);
-    bool answered = false;
+    const bool answered = read_plain(board, address, size, value);
 
-    answered = read_plain(board, address, size, value);
     *value = is_bit ? *value >> bit & 1 : *value;
     return answered;
 }
 
-static G_NO_INLINE bool write_any(Board *board, uint32_t address, uint32_t size, uint32_t value)
+bool bus_write_any(Board *board, uint32_t address, uint32_t size, uint32_t value)
 {
     uint32_t bit = 0;
     uint32_t unit = 0;
@@ -297,35 +279,6 @@ static G_NO_INLINE bool write_any(Board *board, uint32_t address, uint32_t size,
     }
     return read_plain(board, address, size, &unit) &&
            write_plain(board, address, size, merge_bits(unit, value << bit, BIT(bit)));
-}
-
-/* The usual access is to a whole register of a device that has been used before. */
-static inline Device *usual_device(Board *board, uint32_t address, uint32_t size)
-{
-    return size == 4 && address % 4 == 0 ? recent_device(board, address) : NULL;
-}
-
-bool bus_read(Board *board, uint32_t address, uint32_t size, uint32_t *value)
-{
-    Device *dev = usual_device(board, address, size);
-
-    board->steady_until = 0;
-    if (!dev) {
-        return read_any(board, address, size, value);
-    }
-    *value = read_device(dev, register_at(dev, address));
-    return true;
-}
-
-bool bus_write(Board *board, uint32_t address, uint32_t size, uint32_t value)
-{
-    Device *dev = usual_device(board, address, size);
-
-    if (!dev) {
-        return write_any(board, address, size, value);
-    }
-    write_device(dev, register_at(dev, address), value, UINT32_MAX);
-    return true;
 }
 
 /* DMA sits outside the CPU, so it has no bit-banding and no private bus. */

@@ -176,13 +176,25 @@ static inline uint32_t merge_bits(uint32_t old, uint32_t value, uint32_t mask)
     return (old & ~mask) | (value & mask);
 }
 
+/* That one, and those after it. */
 void connection_drive(const Connection *connection, uint64_t value);
 
+/* It makes no call unless some device has to hear of a change. */
 static inline void device_output(Device *dev, uint32_t line, uint64_t value)
 {
-    if (dev->outputs[line].value) {
-        connection_drive(&dev->outputs[line], value);
+    const Connection *each = &dev->outputs[line];
+
+    if (!each->value) {
+        return;
     }
+    do {
+        if (G_UNLIKELY((*each->value ^ value) & *each->heeded)) {
+            connection_drive(each, value);
+            return;
+        }
+        *each->value = value;
+        each = each->next;
+    } while (each);
 }
 
 void device_pulse(Device *dev, uint32_t line);

@@ -61,8 +61,11 @@ void board_connect_devices(Board *board)
     }
 }
 
-static G_NO_INLINE void hear_and_go_on(const Connection *connection, uint64_t value)
+void connection_drive(const Connection *connection, uint64_t value)
 {
+    if (connection->target->board->is_peeking) {
+        return;
+    }
     for (; connection; connection = connection->next) {
         const uint64_t changed = *connection->value ^ value;
 
@@ -70,21 +73,6 @@ static G_NO_INLINE void hear_and_go_on(const Connection *connection, uint64_t va
         if (changed & *connection->heeded) {
             hear(connection->target, connection->input, value);
         }
-    }
-}
-
-/* It needs no stack frame until a device has to hear of the change. */
-void connection_drive(const Connection *connection, uint64_t value)
-{
-    if (connection->target->board->is_peeking) {
-        return;
-    }
-    for (; connection; connection = connection->next) {
-        if ((*connection->value ^ value) & *connection->heeded) {
-            hear_and_go_on(connection, value);
-            return;
-        }
-        *connection->value = value;
     }
 }
 

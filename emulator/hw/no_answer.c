@@ -127,16 +127,32 @@ static bool is_low(const Board *board, uint32_t watched)
     return board->state.pins[watched - 1] == PIN_LOW;
 }
 
+/* 0 if none has fallen before that change. */
+static uint32_t last_to_fall(const PinWatch *watch, uint64_t before)
+{
+    uint32_t last = 0;
+    uint64_t when = 0;
+
+    for (uint32_t pin = 1; pin < G_N_ELEMENTS(watch->fell_at); pin++) {
+        if (watch->fell_at[pin] > when && watch->fell_at[pin] < before) {
+            last = pin;
+            when = watch->fell_at[pin];
+        }
+    }
+    return last;
+}
+
 /* The last pin to fall that is still low; but one that has had its note stays the select, since a
  * display's data/command pin falls too. */
 static PinId guess_select(const Board *board, const BusPins *pins)
 {
-    const uint8_t *fallen = board->state.pin_watch.fallen;
+    const PinWatch *watch = &board->state.pin_watch;
     PinId select = NO_PIN_ID;
 
-    for (uint32_t i = 0; i < WATCHED_FALLS && fallen[i]; i++) {
-        const PinId pin = pin_at(board, fallen[i]);
-        bool can_select = is_low(board, fallen[i]);
+    for (uint32_t i = 0, fallen = last_to_fall(watch, UINT64_MAX); i < WATCHED_FALLS && fallen;
+         i++, fallen = last_to_fall(watch, watch->fell_at[fallen])) {
+        const PinId pin = pin_at(board, fallen);
+        bool can_select = is_low(board, fallen);
 
         for (uint32_t line = 0; line < BUS_PINS; line++) {
             can_select &= pin != pins->pins[line];
@@ -200,35 +216,6 @@ static void end_transfer_by_hand(Device *port, uint32_t sda)
     }
 }
 
-static void watch_for_i2c(Device *port, uint8_t pin, bool falls)
-{
-    const Board *board = port->board;
-    PinWatch *watch = &port->board->state.pin_watch;
-    const uint32_t own = pin == watch->pair[1];
-    bool other_is_high = false;
-
-    if (pin != watch->pair[own]) {
-        const uint8_t previous = watch->changes[watch->newest] >> 1;
-
-        watch->pair[0] = previous;
-        watch->pair[1] = pin;
-        watch->by_hand[0].clocks = previous && falls && is_low(board, previous);
-        watch->by_hand[1].clocks = previous && falls && !is_low(board, previous);
-        return;
-    }
-    other_is_high = watch->pair[!own] && !is_low(board, watch->pair[!own]);
-    if (other_is_high) {
-        end_transfer_by_hand(port, own);
-        watch->by_hand[own].clocks = falls;
-    }
-    if (!falls && watch->by_hand[!own].clocks) {
-        if (watch->by_hand[!own].clocks <= CLOCKS_OF_A_BYTE) {
-            watch->by_hand[!own].bits = (uint16_t)(watch->by_hand[!own].bits << 1 | other_is_high);
-        }
-        watch->by_hand[!own].clocks++;
-    }
-}
-
 /* Since a select fell, just two other pins have changed: one of them for whole bytes of clocks, and
  * the other, which begins with a byte that is not 0, at most once in each. */
 static void end_selection_by_hand(Device *port, uint32_t select)
@@ -242,7 +229,7 @@ static void end_selection_by_hand(Device *port, uint32_t select)
     uint32_t clock = 0;
 
     for (; back <= UINT8_MAX; back++) {
-        const uint32_t change = watch->changes[(uint8_t)(watch->newest - back)];
+        const uint32_t change = watch->changes[(uint8_t)(watch->count - back)];
         const uint32_t own = change >> 1 == watch->pair[1];
 
         if (change >> 1 != watch->pair[own]) {
@@ -255,7 +242,7 @@ static void end_selection_by_hand(Device *port, uint32_t select)
         }
     }
     clock = rises[1] > rises[0];
-    if (watch->changes[(uint8_t)(watch->newest - back)] == (select << 1 | 1) && rises[clock] &&
+    if (watch->changes[(uint8_t)(watch->count - back)] == (select << 1 | 1) && rises[clock] &&
         rises[clock] % 8 == 0 && sampled[clock] && 2 * rises[!clock] <= rises[clock]) {
         const BusPins pins = {
             BUS_SPI, {pin_at(board, watch->pair[clock]), pin_at(board, watch->pair[!clock])}};
@@ -266,30 +253,65 @@ static void end_selection_by_hand(Device *port, uint32_t select)
     }
 }
 
-void no_answer_watch_pin(Device *port, uint32_t pin)
+static inline void remember_change(PinWatch *watch, uint32_t pin, bool falls)
+{
+    watch->changes[(uint8_t)++watch->count] = (uint8_t)(pin << 1 | falls);
+    watch->fell_at[(size_t)pin * falls] = watch->count;
+    watch->is_spi_noted &= !falls;
+}
+
+static G_NO_INLINE void watch_new_pair(Device *port, uint32_t pin, bool falls)
 {
     PinWatch *watch = &port->board->state.pin_watch;
-    const uint8_t watched = (uint8_t)(port->first_pin + pin + 1);
-    const bool falls = is_low(port->board, watched);
+    const uint8_t previous = watch->changes[(uint8_t)watch->count] >> 1;
 
-    if (!falls && watch->pair[0] && watched != watch->pair[0] && watched != watch->pair[1]) {
-        end_selection_by_hand(port, watched);
+    if (!falls && watch->pair[0]) {
+        end_selection_by_hand(port, pin);
     }
-    watch_for_i2c(port, watched, falls);
-    watch->changes[++watch->newest] = (uint8_t)(watched << 1 | falls);
-    if (falls) {
-        uint8_t moved = watched;
+    watch->pair[0] = previous;
+    watch->pair[1] = (uint8_t)pin;
+    watch->by_hand[0].clocks = previous && falls && is_low(port->board, previous);
+    watch->by_hand[1].clocks = previous && falls && !is_low(port->board, previous);
+    remember_change(watch, pin, falls);
+}
 
-        watch->is_spi_noted = false;
-        for (uint32_t i = 0; i < WATCHED_FALLS; i++) {
-            const uint8_t next = watch->fallen[i];
+/* The pin may be SDA, which starts or stops a transfer if the other is high, and it may be SCL. No
+ * branch depends on their levels, which the host could not predict. */
+static inline void watch_pair(PinWatch *watch, uint32_t pin, bool falls, bool other_is_high)
+{
+    SdaWatch *as_data = &watch->by_hand[pin == watch->pair[1]];
+    SdaWatch *as_clock = &watch->by_hand[pin != watch->pair[1]];
+    const uint32_t clocks = !falls & (as_clock->clocks != 0);
+    const uint32_t shifts = clocks & (as_clock->clocks <= CLOCKS_OF_A_BYTE);
 
-            watch->fallen[i] = moved;
-            moved = next;
-            if (moved == watched) {
-                break;
-            }
-        }
+    as_data->clocks = (uint8_t)merge_bits(as_data->clocks, falls, 0U - other_is_high);
+    as_clock->bits = (uint16_t)((uint32_t)as_clock->bits << shifts | (shifts & other_is_high));
+    as_clock->clocks += (uint8_t)clocks;
+    remember_change(watch, pin, falls);
+}
+
+static G_NO_INLINE void watch_end_of_transfer(Device *port, uint32_t pin, bool falls)
+{
+    PinWatch *watch = &port->board->state.pin_watch;
+
+    end_transfer_by_hand(port, pin == watch->pair[1]);
+    watch_pair(watch, pin, falls, true);
+}
+
+void no_answer_watch_pin(Device *port, uint32_t pin, bool falls)
+{
+    PinWatch *watch = &port->board->state.pin_watch;
+    const uint32_t watched = port->first_pin + pin + 1;
+    const bool own = watched == watch->pair[1];
+    const uint32_t other = watch->pair[!own];
+    const bool other_is_high = other && !is_low(port->board, other);
+
+    if (watched != watch->pair[own]) {
+        watch_new_pair(port, watched, falls);
+    } else if (watch->by_hand[own].clocks * other_is_high > CLOCKS_OF_A_BYTE) {
+        watch_end_of_transfer(port, watched, falls);
+    } else {
+        watch_pair(watch, watched, falls, other_is_high);
     }
 }
 

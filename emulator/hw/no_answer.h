@@ -12,25 +12,27 @@ void no_answer_on_i2c(Device *master, const BusPins *pins, uint8_t address);
 /* With no `select`, it is guessed from the pins that have gone low. */
 void no_answer_on_spi(Device *master, const BusPins *pins, PinId select, uint8_t byte);
 
-enum { WATCHED_FALLS = 4 };
+enum { WATCHED_FALLS = 4, BOARD_MAX_PINS = 128 };
+
+/* What was clocked out, if a pin is the SDA of an I2C bus that the board does not have. */
+typedef struct {
+    uint8_t clocks; /* since a start, plus 1; 0 if there has been none */
+    uint16_t bits;
+} SdaWatch;
 
 /* What the pins have done of late. Pins are indices into the board's `pins`, plus 1. */
 typedef struct {
-    uint8_t fallen[WATCHED_FALLS]; /* the latest first */
-    bool is_spi_noted;             /* since a pin last fell */
-    uint8_t last_address;          /* that nobody answered at */
-    /* The last two pins to change, and what was clocked out if each of them is the SDA of an I2C
-     * bus that the board does not have. */
-    uint8_t pair[2];
-    struct {
-        uint8_t clocks; /* since a start, plus 1; 0 if there has been none */
-        uint16_t bits;
-    } by_hand[2];
-    /* The latest changes, round and round: a pin times 2, plus 1 if it fell. */
-    uint8_t changes[UINT8_MAX + 1], newest;
+    bool is_spi_noted;    /* since a pin last fell */
+    uint8_t last_address; /* that nobody answered at */
+    uint8_t pair[2];      /* the last two pins to change */
+    SdaWatch by_hand[2];
+    uint64_t count; /* of changes */
+    /* The latest of them, round and round: a pin times 2, plus 1 if it fell. */
+    uint8_t changes[UINT8_MAX + 1];
+    uint64_t fell_at[1 + BOARD_MAX_PINS]; /* by that count; the first means nothing */
 } PinWatch;
 
 /* After a pin has gone low, or has stopped being so. */
-void no_answer_watch_pin(Device *port, uint32_t pin);
+void no_answer_watch_pin(Device *port, uint32_t pin, bool falls);
 
 #endif

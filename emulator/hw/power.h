@@ -24,7 +24,8 @@ static inline bool board_is_unsettled(const Board *board)
     const BoardState *state = &board->state;
 
     return state->wants_reset || state->wants_standby ||
-           (state->mode != POWER_OFF && state->supply.mv < board->machine->resets_below_mv);
+           (G_UNLIKELY(state->supply.mv < board->machine->resets_below_mv) &&
+            state->mode != POWER_OFF);
 }
 
 void board_settle(Board *board);

@@ -124,20 +124,29 @@ void board_report_signal(Board *board, uint32_t signal, VTime when, uint32_t val
     }
 }
 
+static G_NO_INLINE void pass_pin_on(Device *dev, uint32_t pin, PinLevel level, bool was_low)
+{
+    if (was_low != (level == PIN_LOW)) {
+        no_answer_watch_pin(dev, pin, !was_low);
+    }
+    board_report_signal(dev->board, signal_of(dev, pin), device_now(dev), level);
+    device_output(dev, PORT_OUT_PIN + pin, level);
+}
+
 void device_set_pin(Device *dev, uint32_t pin, PinLevel level)
 {
     BoardState *state = &dev->board->state;
+    const PinLevel before = state->pins[dev->first_pin + pin];
 
-    if (state->pins[dev->first_pin + pin] != level) {
-        const bool was_low = state->pins[dev->first_pin + pin] == PIN_LOW;
-
-        state->pins[dev->first_pin + pin] = (uint8_t)level;
-        if (was_low || level == PIN_LOW) {
-            no_answer_watch_pin(dev, pin);
-        }
-        state->happened |= HAPPENED_PIN;
-        board_report_signal(dev->board, signal_of(dev, pin), state->now, level);
-        device_output(dev, PORT_OUT_PIN + pin, level);
+    if (before == level) {
+        return;
+    }
+    state->pins[dev->first_pin + pin] = (uint8_t)level;
+    state->happened |= HAPPENED_PIN;
+    if (G_UNLIKELY(dev->board->signal_listener || dev->outputs[PORT_OUT_PIN + pin].value)) {
+        pass_pin_on(dev, pin, level, before == PIN_LOW);
+    } else if ((before == PIN_LOW) != (level == PIN_LOW)) {
+        no_answer_watch_pin(dev, pin, level == PIN_LOW);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "tests/support/bare_board.h"
 
-#include "emulator/hw/events.h"
 #include "emulator/util/text.h"
 
 Board *board;

@@ -3,6 +3,7 @@
 #define TESTS_SUPPORT_BARE_BOARD_H
 
 #include "emulator/hw/bus.h"
+#include "emulator/hw/events.h"
 #include "emulator/hw/power.h"
 #include "emulator/hw/signals.h"
 #include "tests/support/testing.h"

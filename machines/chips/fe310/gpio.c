@@ -67,6 +67,14 @@ static void sense(Device *dev)
     device_output(dev, GPIO_OUT_IRQS, interrupts);
 }
 
+static void settle_pads(Device *dev, uint32_t pins)
+{
+    for (; pins; pins &= pins - 1) {
+        settle_pad(dev, (uint32_t)__builtin_ctz(pins));
+    }
+    sense(dev);
+}
+
 /* `touched` has the pads that may have changed other than by the chip's drivers. */
 static void update(Device *dev, uint32_t touched)
 {
@@ -82,10 +90,7 @@ static void update(Device *dev, uint32_t touched)
     touched |= (driven ^ gpio->driven) | (levels ^ gpio->levels);
     gpio->driven = driven;
     gpio->levels = levels;
-    for (; touched; touched &= touched - 1) {
-        settle_pad(dev, (uint32_t)__builtin_ctz(touched));
-    }
-    sense(dev);
+    settle_pads(dev, touched);
     device_output(dev, GPIO_OUT_IOF0, taken & ~registers[IOF_SEL]);
     device_output(dev, GPIO_OUT_IOF1, taken & registers[IOF_SEL]);
 }
@@ -102,12 +107,27 @@ static uint32_t gpio_read(Device *dev, uint32_t offset)
                                   : device_read_unmodelled(dev, offset);
 }
 
+/* Bit-banging changes no driver, so it need not look at the peripherals. */
+static void flip_outputs(Device *dev, uint32_t pins)
+{
+    Gpio *gpio = device_state(dev);
+
+    gpio->registers[OUTPUT_VAL] ^= pins;
+    pins &= ~gpio->registers[IOF_EN];
+    gpio->levels ^= pins;
+    settle_pads(dev, pins);
+}
+
 static void gpio_write(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
 {
     uint32_t *registers = ((Gpio *)device_state(dev))->registers;
     const uint32_t index = offset / 4;
     const uint32_t pulled_up = registers[PUE];
 
+    if (index == OUTPUT_VAL) {
+        flip_outputs(dev, (registers[OUTPUT_VAL] ^ value) & lanes);
+        return;
+    }
     if (index >= REGISTERS) {
         device_write_unmodelled(dev, offset);
     } else if (index >= RISE_IP && index <= LOW_IP && index % 2) {

@@ -17,6 +17,7 @@ enum {
     PIN_CNF = 0x200,
 };
 enum { CNF_OUTPUT = BIT(0), CNF_DISCONNECTED = BIT(1), CNF_WRITABLE = 0x3070f };
+enum { CNF_OPEN_OR_SENSED = 0x30400 };
 enum { PULL_DOWN = 1, PULL_UP = 3, SENSE_HIGH = 2, SENSE_LOW = 3 };
 enum { DRIVE_OPEN_SOURCE = 2, DRIVE_OPEN_DRAIN = 3 }; /* the upper two bits of DRIVE */
 enum { NFC_PINS = BIT(9) | BIT(10), PIN_NRESET = 18 };
@@ -194,12 +195,38 @@ static uint32_t gpio_read(Device *dev, uint32_t offset)
 }
 
 /* Of a register that has a SET and a CLR after it. */
-static void write_trio(Device *dev, uint32_t *word, uint32_t beyond, uint32_t value)
+static uint32_t after_write(uint32_t before, uint32_t beyond, uint32_t value)
 {
-    const uint32_t before = *word;
+    return beyond == 0 ? value : beyond == OUTSET - OUT ? before | value : before & ~value;
+}
 
-    *word = beyond == 0 ? value : beyond == OUTSET - OUT ? before | value : before & ~value;
-    drive_pins(dev, before ^ *word);
+/* Nothing but OUT decides its level, and nothing senses it. */
+static bool is_plain_output(const NrfGpio *gpio, uint32_t pin)
+{
+    const uint32_t taken = gpio->reserved | (uint32_t)(gpio->driven | gpio->driven >> GPIO_PINS);
+
+    return gpio->directions & ~taken & BIT(pin) && !(gpio->settings[pin] & CNF_OPEN_OR_SENSED);
+}
+
+static void set_outputs(Device *dev, uint32_t out)
+{
+    NrfGpio *gpio = device_state(dev);
+    const uint32_t changed = (gpio->out ^ out) & all_pins(dev);
+    const uint32_t pin = (uint32_t)__builtin_ctz(changed | BIT(GPIO_PINS - 1));
+
+    gpio->out = out;
+    if (changed == BIT(pin) && is_plain_output(gpio, pin)) { /* as in bit-banging */
+        const PinLevel level = PIN_LOW + (out >> pin & 1);
+
+        gpio->levels ^= changed;
+        gpio->in ^= gpio->settings[pin] & CNF_DISCONNECTED ? changed : 0;
+        device_output(dev, GPIO_OUT_ANALOG + pin, level);
+        one_wire_watch_pin(&gpio->one_wire, device_now(dev), pin, level == PIN_LOW);
+        device_set_pin(dev, pin, level);
+        device_output(dev, GPIO_OUT_LEVELS, gpio->levels);
+    } else if (changed) {
+        drive_pins(dev, changed);
+    }
 }
 
 static void gpio_write(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
@@ -209,9 +236,12 @@ static void gpio_write(Device *dev, uint32_t offset, uint32_t value, uint32_t la
 
     value &= lanes;
     if (offset >= OUT && offset <= OUTCLR) {
-        write_trio(dev, &gpio->out, offset - OUT, value);
+        set_outputs(dev, after_write(gpio->out, offset - OUT, value));
     } else if (offset >= DIRECTION && offset <= DIRCLR) {
-        write_trio(dev, &gpio->directions, offset - DIRECTION, value);
+        const uint32_t before = gpio->directions;
+
+        gpio->directions = after_write(before, offset - DIRECTION, value);
+        drive_pins(dev, before ^ gpio->directions);
     } else if (offset == LATCH) {
         /* What stays latched makes a new edge. */
         gpio->latch &= ~value;

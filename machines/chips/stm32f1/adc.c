@@ -316,6 +316,14 @@ static void adc_input(Device *dev, uint32_t line, uint64_t value)
     }
 }
 
+/* A pin counts only when it is sampled. */
+static const uint64_t *adc_heeded_bits(G_GNUC_UNUSED const Device *dev, uint32_t line)
+{
+    static const uint64_t none = 0;
+
+    return line - ADC_IN_PIN < ADC_PINS ? &none : NULL;
+}
+
 const DeviceType stm32_adc = {
     .summary = "regular and injected sequences, triggers, watchdog, DMA, temperature and reference",
     .not_modelled = "errors and noise, the stagger of interleaved and alternate dual modes",
@@ -331,4 +339,5 @@ const DeviceType stm32_adc = {
     .write = adc_write,
     .timer = adc_timer,
     .input = adc_input,
+    .heeded_bits = adc_heeded_bits,
 };

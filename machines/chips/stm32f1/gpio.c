@@ -15,6 +15,7 @@ typedef struct {
     uint32_t lock_pins, lock_writes;
     uint32_t alternate, modes, debug_pins; /* as on their lines */
     uint32_t at_a_voltage;                 /* pins whose level depends on the supply */
+    uint32_t push_pull;                    /* outputs that follow ODR, whatever else happens */
     OneWireWatch one_wire;
 } Stm32Gpio;
 
@@ -103,6 +104,8 @@ static void change_modes(Device *dev, uint32_t pins)
 
         gpio->modes = merge_bits(gpio->modes, (uint32_t)mode_of(config_of(gpio, pin)) << shift,
                                  (BIT(PIN_MODE_BITS) - 1) << shift);
+        gpio->push_pull =
+            merge_bits(gpio->push_pull, is_push_pull(gpio, pin) ? ALL_PINS : 0, BIT(pin));
     }
     device_output(dev, GPIO_OUT_MODES, gpio->modes);
     drive_pins(dev, pins);
@@ -194,15 +197,15 @@ static G_NO_INLINE void report_kept_pins(Device *dev, uint32_t pins)
     }
 }
 
-static void set_outputs(Device *dev, uint32_t odr)
+static inline void set_outputs(Device *dev, uint32_t odr)
 {
     Stm32Gpio *gpio = device_state(dev);
     const uint32_t changed = (gpio->odr ^ odr) & ALL_PINS;
-    const uint32_t pin = (uint32_t)__builtin_ctz(changed | BIT(PINS - 1));
 
     gpio->odr ^= changed;
-    if (changed == BIT(pin) && is_push_pull(gpio, pin)) { /* as in bit-banging */
-        const PinLevel level = gpio->odr & changed ? PIN_HIGH : PIN_LOW;
+    if (G_LIKELY(changed & gpio->push_pull && !(changed & (changed - 1)))) { /* as in bit-banging */
+        const uint32_t pin = (uint32_t)__builtin_ctz(changed);
+        const PinLevel level = PIN_LOW + (odr >> pin & 1);
 
         gpio->idr = merge_bits(gpio->idr, gpio->odr, changed);
         device_output(dev, GPIO_OUT_ANALOG + pin, level);
@@ -214,31 +217,27 @@ static void set_outputs(Device *dev, uint32_t odr)
     }
 }
 
+static G_NO_INLINE void write_setting(Device *dev, uint32_t offset, uint32_t value)
+{
+    if (offset == CRL || offset == CRH) {
+        configure(dev, offset == CRL ? 0 : PINS / 2, value);
+    } else if (offset == LCKR) {
+        write_lock(device_state(dev), value);
+    } else if (offset != IDR) {
+        device_write_unmodelled(dev, offset);
+    }
+}
+
 static void gpio_write(Device *dev, uint32_t offset, uint32_t value, G_GNUC_UNUSED uint32_t lanes)
 {
-    Stm32Gpio *gpio = device_state(dev);
+    const uint32_t odr = ((const Stm32Gpio *)device_state(dev))->odr;
 
-    switch (offset) {
-    case CRL:
-    case CRH:
-        configure(dev, offset == CRL ? 0 : PINS / 2, value);
-        break;
-    case IDR:
-        break;
-    case ODR:
-        set_outputs(dev, value);
-        break;
-    case BSRR:
-        set_outputs(dev, (gpio->odr & ~(value >> PINS)) | value);
-        break;
-    case BRR:
-        set_outputs(dev, gpio->odr & ~value);
-        break;
-    case LCKR:
-        write_lock(gpio, value);
-        break;
-    default:
-        device_write_unmodelled(dev, offset);
+    if (G_LIKELY(offset >= ODR && offset <= BRR)) {
+        set_outputs(dev, offset == BSRR  ? (odr & ~(value >> PINS)) | value
+                         : offset == BRR ? odr & ~value
+                                         : value);
+    } else {
+        write_setting(dev, offset, value);
     }
 }
 
