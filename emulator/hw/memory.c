@@ -98,7 +98,7 @@ static uint8_t *sampled(const Memory *memory, uint32_t offset, uint32_t size)
 
 const uint8_t *memory_contents(const Memory *memory)
 {
-    return sampled(memory, 0, memory->spec->size);
+    return memory->spec->disk ? NULL : sampled(memory, 0, memory->spec->size);
 }
 
 static void note_change(Memory *memory, uint32_t offset, uint32_t size, bool is_lost)
