@@ -72,6 +72,7 @@ void client_deliver(void *context, ReplyKind kind, Reader *reply)
     if (kind == REPLY_LOG) {
         client_log(board, &body.log);
     } else if (kind == REPLY_TRIAL) {
+        take_number(reply); /* there is only one */
         board->trial = trial_result_take(reply);
     } else if (kind == REPLY_OUTPUT) {
         deliver_output(board, body.serial.port % BOARD_PORTS, body.serial.bytes);

@@ -89,7 +89,7 @@ static void run_free(void *data)
     g_free(run);
 }
 
-static bool check_points(const Campaign *campaign, ScenarioRun *run, GError **error)
+static bool check_points(Campaign *campaign, ScenarioRun *run, GError **error)
 {
     GPtrArray *names = run->result->record_names;
     uint64_t number = 1;
@@ -229,6 +229,7 @@ Campaign *campaign_prepare(const char *const *paths, const ColdcellOptions *opti
 
 void campaign_free(Campaign *campaign)
 {
+    g_clear_pointer(&campaign->counter.link, link_free);
     g_ptr_array_unref(campaign->runs);
     g_ptr_array_unref(campaign->unfit);
     run_result_free(campaign->result);

@@ -32,6 +32,12 @@ typedef struct {
     StateFolder *state;
     ImageCache *images;
     CustomParts *parts;
+    /* The worker that has counted fault trials, or NULL. It then runs some, with its golden runs.
+     */
+    struct {
+        Link *link;
+        const ScenarioRun *loaded;
+    } counter;
     const volatile sig_atomic_t *interrupted; /* may be NULL */
     RecordingListener *recorder;              /* likewise; only for a single trial */
     TrialDriver *driver;                      /* likewise */

@@ -4,12 +4,13 @@
 #include <sys/eventfd.h>
 
 #include "emulator/client/checkpoint.h"
+#include "emulator/client/parcel.h"
 #include "emulator/client/point.h"
 #include "emulator/util/error.h"
 
 /* A worker idles between batches, so those of short trials grow until they take a while. Its socket
- * holds a few hundred results, and must then be emptied more often. */
-enum { DEFAULT_BATCH = 64, LARGEST_BATCH = 2048, BATCH_US = 20000, BATCHES_AHEAD_PER_JOB = 4 };
+ * holds a few thousand results, and must then be emptied more often. */
+enum { DEFAULT_BATCH = 64, LARGEST_BATCH = 16384, BATCH_US = 20000, BATCHES_AHEAD_PER_JOB = 4 };
 enum { POLL_MS = 10, FAST_POLL_MS = 1, FLUSH_US = 100000 };
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
     bool has_begun;
     bool is_resumed;  /* its results come from the checkpoint */
     bool goes_singly; /* since a worker has died with results that it had not sent */
-    GQueue results;
+    GQueue parcels;
 } Batch;
 
 typedef struct {
@@ -62,7 +63,7 @@ static void batch_free(void *data)
 {
     Batch *batch = data;
 
-    g_queue_clear_full(&batch->results, (GDestroyNotify)trial_result_free);
+    g_queue_clear_full(&batch->parcels, (GDestroyNotify)parcel_free);
     if (is_last_of_point(batch)) {
         point_free(batch->point);
     }
@@ -100,7 +101,7 @@ static void resume_batch(const Dispatch *dispatch, Batch *batch)
         if (checkpoint_has(checkpoint, trial) != batch->is_resumed) {
             batch->count = place;
         } else if (batch->is_resumed) {
-            g_queue_push_tail(&batch->results, checkpoint_take(checkpoint, trial));
+            g_queue_push_tail(&batch->parcels, parcel_of(checkpoint_take(checkpoint, trial)));
         }
     }
 }
@@ -124,11 +125,19 @@ static Batch *next_batch(Dispatch *dispatch)
     return batch;
 }
 
-static void add_result(Job *job, TrialResult *result)
+static void add_parcel(Job *job, Parcel *parcel)
 {
-    g_queue_push_tail(&job->batch->results, result);
-    if (++job->batch->received == job->batch->count) {
+    g_queue_push_tail(&job->batch->parcels, parcel);
+    job->batch->received += parcel->left;
+    if (job->batch->received == job->batch->count) {
         job->batch = NULL;
+    }
+}
+
+static void add_reply(Job *job, ReplyKind kind, Reader *reply)
+{
+    if (kind == REPLY_TRIAL && job->batch) {
+        add_parcel(job, parcel_take(reply, job->batch->count - job->batch->received));
     }
 }
 
@@ -169,7 +178,7 @@ static bool assign(Dispatch *dispatch, Job *job, Batch *batch, GError **error)
         TrialResult *result = driver->run(driver, job->link, &trials, error);
 
         if (result) {
-            add_result(job, result);
+            add_parcel(job, parcel_of(result));
         }
         return result != NULL;
     }
@@ -204,12 +213,11 @@ static bool feed_idle_jobs(Dispatch *dispatch, GError **error)
     return true;
 }
 
-static void resize_batches(Dispatch *dispatch, const Job *job)
+static void resize_batches(Dispatch *dispatch, const Job *job, const Batch *batch)
 {
     const uint64_t took_us = (uint64_t)(g_get_monotonic_time() - job->assigned_us) + 1;
 
-    dispatch->batch_size =
-        CLAMP(job->batch->count * BATCH_US / took_us, DEFAULT_BATCH, LARGEST_BATCH);
+    dispatch->batch_size = CLAMP(batch->count * BATCH_US / took_us, DEFAULT_BATCH, LARGEST_BATCH);
 }
 
 static bool receive(Dispatch *dispatch, Job *job, GError **error)
@@ -218,12 +226,11 @@ static bool receive(Dispatch *dispatch, Job *job, GError **error)
     Reader reply;
 
     if (link_receive(job->link, &kind, &reply, error)) {
-        while (kind == REPLY_TRIAL && job->batch && reply.left) {
-            if (job->batch->received + 1 == job->batch->count &&
-                job->batch->point == dispatch->point) {
-                resize_batches(dispatch, job);
-            }
-            add_result(job, trial_result_take(&reply));
+        const Batch *batch = job->batch;
+
+        add_reply(job, kind, &reply);
+        if (batch && !job->batch && batch->point == dispatch->point) {
+            resize_batches(dispatch, job, batch);
         }
         job->replies_due -= kind == REPLY_DONE;
         return true;
@@ -239,7 +246,7 @@ static bool receive(Dispatch *dispatch, Job *job, GError **error)
         dispatch->run->fault_trials[job->batch->point->result->index]) {
         job->batch->goes_singly = true;
     } else if (job->batch) {
-        add_result(job, trial_result_crashed(job->link->cause_of_death));
+        add_parcel(job, parcel_of(trial_result_crashed(job->link->cause_of_death)));
     }
     return !job->batch || assign(dispatch, job, job->batch, error);
 }
@@ -301,6 +308,21 @@ static bool wait_for_workers(Dispatch *dispatch, GError **error)
     return true;
 }
 
+static void deliver_trial(Dispatch *dispatch, Batch *batch, const TrialResult *result)
+{
+    const TrialId trial = trial_of(dispatch, batch, batch->delivered++);
+    TrialResult numbered = *result;
+
+    if (dispatch->campaign->checkpoint && !batch->is_resumed) {
+        checkpoint_add(dispatch->campaign->checkpoint, trial, result, true);
+    }
+    numbered.number = trial.number;
+    point_add(batch->point, &numbered, dispatch->listeners);
+    if (!result->failure) { /* the requirement may have given it one */
+        result_free(failure_fields, numbered.failure);
+    }
+}
+
 /* True once the whole batch has gone to the listeners. */
 static bool deliver(Dispatch *dispatch, Batch *batch)
 {
@@ -310,16 +332,13 @@ static bool deliver(Dispatch *dispatch, Batch *batch)
         CAMPAIGN_NOTIFY(dispatch->listeners, point_starts, point->result)
     }
     batch->has_begun = true;
-    while (batch->results.length > 0) {
-        TrialResult *result = g_queue_pop_head(&batch->results);
-        const TrialId trial = trial_of(dispatch, batch, batch->delivered++);
+    while (batch->parcels.length > 0) {
+        Parcel *parcel = g_queue_pop_head(&batch->parcels);
 
-        if (dispatch->campaign->checkpoint && !batch->is_resumed) {
-            checkpoint_add(dispatch->campaign->checkpoint, trial, result, true);
+        while (parcel->left) {
+            deliver_trial(dispatch, batch, parcel_next(parcel));
         }
-        result->number = trial.number;
-        point_add(point, result, dispatch->listeners);
-        trial_result_free(result);
+        parcel_free(parcel);
     }
     if (batch->delivered == batch->count && is_last_of_point(batch)) {
         point_end(point, dispatch->listeners);
@@ -335,19 +354,19 @@ static void keep_undelivered(Dispatch *dispatch)
         Reader reply;
 
         while (job->batch && has_sent(job) && link_receive(job->link, &kind, &reply, NULL)) {
-            while (kind == REPLY_TRIAL && job->batch && reply.left) {
-                add_result(job, trial_result_take(&reply));
-            }
+            add_reply(job, kind, &reply);
         }
     }
     for (const GList *each = dispatch->batches.head; each; each = each->next) {
         const Batch *batch = each->data;
         uint64_t place = batch->delivered;
 
-        for (const GList *result = batch->is_resumed ? NULL : batch->results.head; result;
-             result = result->next) {
-            checkpoint_add(dispatch->campaign->checkpoint, trial_of(dispatch, batch, place++),
-                           result->data, false);
+        for (const GList *link = batch->is_resumed ? NULL : batch->parcels.head; link;
+             link = link->next) {
+            for (Parcel *parcel = link->data; parcel->left;) {
+                checkpoint_add(dispatch->campaign->checkpoint, trial_of(dispatch, batch, place++),
+                               parcel_next(parcel), false);
+            }
         }
     }
 }
@@ -394,6 +413,12 @@ bool campaign_run(Campaign *campaign, uint32_t jobs, CampaignListener *const *li
 
     dispatch.job_count = jobs ? jobs : g_get_num_processors();
     dispatch.jobs = g_new0(Job, dispatch.job_count);
+    /* A worker is told what to record before it makes its board. */
+    if (!campaign->recorder && !campaign->driver) {
+        dispatch.jobs[0] = (Job){.link = g_steal_pointer(&campaign->counter.link),
+                                 .loaded = campaign->counter.loaded};
+    }
+    g_clear_pointer(&campaign->counter.link, link_free);
     CAMPAIGN_NOTIFY(listeners, run_starts, campaign->result)
     for (guint i = 0; ok && i < campaign->runs->len; i++) {
         dispatch.run_index = i;

@@ -12,6 +12,7 @@ client_sources += files(
   'link.c',
   'merge.c',
   'options.c',
+  'parcel.c',
   'pcap.c',
   'point.c',
   'requirement.c',

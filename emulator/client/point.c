@@ -33,20 +33,22 @@ Point *point_new(PointResult *result, ScenarioResult *scenario, uint64_t index,
 }
 
 /* Only the golden runs tell how many trials a fault campaign has. 0 after an error. */
-static uint64_t count_fault_trials(const Campaign *campaign, ScenarioRun *run, uint64_t index,
+static uint64_t count_fault_trials(Campaign *campaign, ScenarioRun *run, uint64_t index,
                                    const Plan *plan, GError **error)
 {
-    Link *link =
-        run->fault_trials[index] ? NULL : link_start(&plan->config, campaign->parts, error);
     const Message scenario = campaign_scenario_request(campaign, run);
+    Link **link = &campaign->counter.link;
     Message count = {0};
 
-    if (link && link_ask(link, REQUEST_SCENARIO, &scenario, NULL, error)) {
-        link_ask(link, REQUEST_COUNT_FAULTS, &(Message){.number = index}, &count, error);
-        run->fault_trials[index] = count.number;
+    if (*link && !link_can_run(*link, &plan->config)) {
+        g_clear_pointer(link, link_free);
     }
-    g_clear_pointer(&link, link_free);
-    return run->fault_trials[index];
+    *link = *link ? *link : link_start(&plan->config, campaign->parts, error);
+    campaign->counter.loaded = run;
+    if (*link && link_ask(*link, REQUEST_SCENARIO, &scenario, NULL, error)) {
+        link_ask(*link, REQUEST_COUNT_FAULTS, &(Message){.number = index}, &count, error);
+    }
+    return count.number;
 }
 
 /* An attack that does harm fails, unless its file requires something else. */
@@ -86,16 +88,18 @@ static PointResult *result_of_plan(const Plan *plan, uint64_t trials)
     return result;
 }
 
-Point *point_plan(const Campaign *campaign, ScenarioRun *run, uint64_t index, uint64_t first_number,
+Point *point_plan(Campaign *campaign, ScenarioRun *run, uint64_t index, uint64_t first_number,
                   GError **error)
 {
     g_autoptr(Plan) plan = plan_for_point(run->scenario, index, campaign->images, error);
     Point *point = NULL;
     uint64_t trials = 0;
 
+    if (plan && plan_faults(plan) && !run->fault_trials[index]) {
+        run->fault_trials[index] = count_fault_trials(campaign, run, index, plan, error);
+    }
     if (plan) {
-        trials = plan_faults(plan) ? count_fault_trials(campaign, run, index, plan, error)
-                                   : plan->trials;
+        trials = plan_faults(plan) ? run->fault_trials[index] : plan->trials;
     }
     if (trials == 0) {
         return NULL;
@@ -142,7 +146,9 @@ void point_add(Point *point, TrialResult *trial, CampaignListener *const *listen
         add_to_requirement(point, trial);
     }
     point->has_faults |= trial->fault != NULL;
-    point->has_reached_last_fault |= trial->fault && !strstr(trial->fault->what, FAULT_NOT_REACHED);
+    point->has_reached_last_fault |=
+        !point->has_reached_last_fault && trial->fault &&
+        (trial->fault->left_out || !strstr(trial->fault->what, FAULT_NOT_REACHED));
     for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
         totals[i]->trials[trial->status]++;
         totals[i]->failed_golden_runs += trial_is_failed_golden_run(trial);

@@ -19,7 +19,7 @@ typedef struct {
 Point *point_new(PointResult *result, ScenarioResult *scenario, uint64_t index,
                  uint64_t first_number);
 /* One that workers can run. */
-Point *point_plan(const Campaign *campaign, ScenarioRun *run, uint64_t index, uint64_t first_number,
+Point *point_plan(Campaign *campaign, ScenarioRun *run, uint64_t index, uint64_t first_number,
                   GError **error);
 void point_free(Point *point);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Point, point_free)

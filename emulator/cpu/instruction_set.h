@@ -9,10 +9,15 @@ typedef struct {
     uint32_t address, size, code;
 } Instruction;
 
+/* Where the CPU goes next, unless it takes an exception. */
+typedef enum { COURSE_UNUSUAL, COURSE_GOES_ON, COURSE_MAY_JUMP } Course;
+
 /* What an instruction may read or write. It errs toward too much. */
 typedef struct {
     uint64_t registers; /* a bit for each, by the debugger's numbers */
     bool memory;
+    Course course;
+    uint32_t overwritten; /* those that it is sure to write whole and not to read, if it runs */
 } Footprint;
 
 struct CpuOperation;
@@ -36,12 +41,13 @@ typedef struct {
     /* As in "ldr r0, [r1]". `block` is 0 unless it is in a block of conditional instructions. */
     char *(*format)(uint32_t pc, uint32_t code, uint32_t block);
     uint32_t (*block_after)(uint32_t code, uint32_t block); /* NULL without such blocks */
+    uint32_t (*block_of)(const CpuState *cpu);              /* likewise */
     char *(*register_name)(uint32_t number); /* NULL if each has the debugger's name */
     uint64_t data_registers;                 /* a bit for each that can hold a program's data */
     uint32_t flags_register;
 } InstructionSet;
 
-#define FOOTPRINT_EVERYTHING ((Footprint){UINT64_MAX, true})
+#define FOOTPRINT_EVERYTHING ((Footprint){UINT64_MAX, .memory = true})
 
 const InstructionSet *instruction_set_of(const Machine *machine);
 char *instruction_register_name(const Machine *machine, uint32_t number);

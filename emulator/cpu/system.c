@@ -4,6 +4,7 @@
 #include "emulator/hw/bus.h"
 #include "emulator/hw/events.h"
 #include "emulator/hw/power.h"
+#include "emulator/util/difference.h"
 
 /* A slice is short enough to notice soon that the CPU has parked. Work is counted in instructions,
  * and a turn of the loop costs about as much as a few hundred. */
@@ -31,7 +32,8 @@ static inline void after_access(System *system)
     const BoardState *state = &system->board->state;
 
     if (G_UNLIKELY(board_is_unsettled(system->board) || state->happened & system->stop_at ||
-                   state->instruction_time != system->slice_instruction_time)) {
+                   state->instruction_time != system->slice_instruction_time ||
+                   system->pauses_after_slice)) {
         system->engine->shorten(0);
     } else if (G_UNLIKELY(state->next_timer < system->slice_end)) {
         system->slice_end = state->next_timer;
@@ -95,11 +97,11 @@ static void on_fault(void *context, CodePlace place, uint64_t retired)
     g_autofree char *description = NULL;
     CpuState cpu;
 
+    system->faulted_at = place.pc;
     health_on_fault(system, place, system->board->state.instructions + retired,
                     time_after(system, retired));
-    if (system->health.fault.overdue_at < system->slice_end) {
-        system->engine->shorten(0);
-    }
+    /* The handler may be overdue already, and many park the CPU at once. */
+    system->engine->shorten(0);
     if (!board_has_logged(system->board, key)) {
         system->engine->save(&cpu);
         description = architecture_of(system->board->machine)->describe_fault(&cpu);
@@ -239,6 +241,7 @@ static EngineResult run_slice(System *system, VTime end, uint64_t longest)
         MIN(instructions_until(system, end), MIN(longest, last - state->instructions));
     result = run_engine(system, system->slice_budget);
     state->instructions += result.retired;
+    system->pause_before = system->pauses_after_slice ? 0 : system->pause_before;
     state->boots_run += state->latest_boot_run != state->boots;
     state->latest_boot_run = state->boots;
     catch_up(system, result.retired);
@@ -335,4 +338,17 @@ void system_restore(System *system, const SystemSnapshot *snapshot)
     system->features_read = snapshot->features_read;
     system->rtt = snapshot->rtt;
     system->health = snapshot->health;
+}
+
+bool system_put_difference(GByteArray *difference, System *system, const SystemSnapshot *snapshot)
+{
+    CpuState cpu = snapshot->cpu; /* for the bytes that an architecture does not use */
+
+    system->engine->save(&cpu);
+    PUT_DIFFERENCE(difference, cpu, snapshot->cpu);
+    PUT_DIFFERENCE(difference, system->exit, snapshot->exit);
+    PUT_DIFFERENCE(difference, system->features_read, snapshot->features_read);
+    PUT_DIFFERENCE(difference, system->rtt, snapshot->rtt);
+    PUT_DIFFERENCE(difference, system->health, snapshot->health);
+    return board_put_difference(difference, system->board, snapshot->board);
 }

@@ -39,6 +39,8 @@ typedef struct System {
     uint64_t last_instruction; /* by the board's count; UINT64_MAX is none */
     uint64_t pause_before;     /* likewise; it stops only once the CPU is about to execute again */
     bool is_single_stepping;   /* entering an exception then ends the step too */
+    bool pauses_after_slice;   /* as `pause_before` does; any access to a device ends that */
+    uint32_t faulted_at;       /* the latest instruction to do so */
     bool is_in_host_call;
     Watchpoint hit;
     const char *refused; /* what the engine cannot do */
@@ -75,5 +77,7 @@ void system_collect_counts(const System *system);
 
 SystemSnapshot system_save(System *system);
 void system_restore(System *system, const SystemSnapshot *snapshot);
+/* As board_put_difference. */
+bool system_put_difference(GByteArray *difference, System *system, const SystemSnapshot *snapshot);
 
 #endif

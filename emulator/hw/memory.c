@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "emulator/hw/board.h"
+#include "emulator/util/difference.h"
 #include "sram_model/allocate.h"
 #include "sram_model/keyed_random.h"
 
@@ -24,6 +25,10 @@ struct MemoryCopy {
 
 /* An SRAM has a whole number of KiB. One this large has a CPU that does not watch its stores. */
 enum { SMALLEST_SRAM_PAGE = 1 << 10, LARGEST_PAGED_SRAM = 1 << 20 };
+
+/* The next trial is likely to store to the same few pages, and copying them each time is cheaper
+ * than watching for that. */
+enum { MOST_UNWATCHED_PAGES = 4, RESTORES_UNWATCHED = 64 };
 
 static uint32_t page_size(const Memory *memory)
 {
@@ -345,15 +350,26 @@ MemoryCopy *memory_save(Memory *memory)
     return copy;
 }
 
-static void restore_pages(Memory *memory, const MemoryCopy *copy)
+/* The result is how many differed. */
+static uint32_t write_back(Memory *memory, const MemoryCopy *copy)
 {
     const uint32_t size = page_size(memory);
+    uint32_t count = 0;
 
     for (uint32_t page = 0; page < copy->page_count; page++) {
         if (memory->pages[page] != copy->pages[page]) {
             memory_write(memory, page * size, g_bytes_get_data(copy->pages[page], NULL), size);
-            memory->pages[page] = can_share_pages(memory) ? g_bytes_ref(copy->pages[page]) : NULL;
+            count++;
         }
+    }
+    return count;
+}
+
+static void share_pages(Memory *memory, const MemoryCopy *copy)
+{
+    for (uint32_t page = 0; page < copy->page_count && can_share_pages(memory); page++) {
+        memory->pages[page] =
+            memory->pages[page] ? memory->pages[page] : g_bytes_ref(copy->pages[page]);
     }
     watch_stores(memory);
 }
@@ -362,7 +378,10 @@ void memory_restore(Memory *memory, MemoryCopy *copy)
 {
     /* The CPU's stores do not change an SRAM's version. */
     if (memory->spec->kind == MEMORY_SRAM) {
-        restore_pages(memory, copy);
+        if (write_back(memory, copy) > MOST_UNWATCHED_PAGES ||
+            ++memory->restores % RESTORES_UNWATCHED == 0) {
+            share_pages(memory, copy);
+        }
         memory->version = ++memory->versions_used;
         return;
     }
@@ -372,10 +391,28 @@ void memory_restore(Memory *memory, MemoryCopy *copy)
     disk_clear(&memory->disk);
     memory->disk = disk_copy(&copy->disk);
     g_clear_pointer(&memory->weak, weak_cells_unref);
-    restore_pages(memory, copy);
+    write_back(memory, copy);
+    share_pages(memory, copy);
     memory->weak = weak_cells_ref(copy->weak);
     memory->version = copy->version;
     remember_copy(memory, copy);
+}
+
+bool memory_put_difference(GByteArray *difference, const Memory *memory, const MemoryCopy *copy)
+{
+    const uint32_t size = page_size(memory);
+
+    if (memory->spec->kind != MEMORY_SRAM) {
+        PUT_DIFFERENCE(difference, memory->version, copy->version);
+        return true;
+    }
+    for (uint32_t page = 0; page < copy->page_count && size <= MEMORY_SAVE_PAGE; page++) {
+        if (memory->pages[page] != copy->pages[page]) {
+            put_difference(difference, sampled(memory, page * size, size),
+                           g_bytes_get_data(copy->pages[page], NULL), size);
+        }
+    }
+    return size <= MEMORY_SAVE_PAGE;
 }
 
 void memory_copy_free(MemoryCopy *copy)

@@ -20,6 +20,7 @@ struct Memory {
     GBytes **pages;   /* for each page a copy that equals it, or NULL */
     uint64_t version; /* equal versions have equal contents */
     uint64_t versions_used;
+    uint32_t restores;
     MemoryCopy *latest_copy; /* or NULL; it serves again while the version is the same */
     WeakCells *weak;         /* `storage` has the side of the threshold that each is on */
     Disk disk;               /* in place of `storage` and `pages`, if its spec has one */
@@ -81,6 +82,8 @@ Disk *memory_disk_to_change(Memory *memory);
 
 MemoryCopy *memory_save(Memory *memory);
 void memory_restore(Memory *memory, MemoryCopy *copy);
+/* As in util/difference.h. False if it is too large to compare. */
+bool memory_put_difference(GByteArray *difference, const Memory *memory, const MemoryCopy *copy);
 void memory_copy_free(MemoryCopy *copy);
 
 #endif

@@ -9,6 +9,9 @@ typedef struct BoardSnapshot BoardSnapshot;
 BoardSnapshot *board_save(Board *board);
 /* Only to the board that it was taken of. */
 void board_restore(Board *board, const BoardSnapshot *snapshot);
+/* Appends all that a snapshot would hold, as in util/difference.h. False if that is too costly. */
+bool board_put_difference(GByteArray *difference, const Board *board,
+                          const BoardSnapshot *snapshot);
 void board_snapshot_free(BoardSnapshot *snapshot);
 
 #endif

@@ -92,7 +92,7 @@ typedef enum {
     REPLY_NEEDS_FILE, /* the worker signals the eventfd, and waits for REQUEST_FILE */
     REPLY_SAVES_FILE, /* likewise; a display's picture */
     REPLY_CALLS_PART, /* likewise; `path` is a custom part's name, and the bytes a CustomCall */
-    REPLY_TRIAL,      /* one TrialResult or more, in the codec of results */
+    REPLY_TRIAL,      /* how many; a TrialResult; and the rest as result/changes.h has them */
     REPLY_HAS_PEERS,  /* from now on SIGTERM ends the worker, after those of the other boards */
     REPLY_KINDS,
 } ReplyKind;

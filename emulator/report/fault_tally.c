@@ -8,7 +8,7 @@
 struct FaultTally {
     GHashTable *instructions; /* a set of FaultGroup */
     FaultGroup all;
-    uint64_t sampled_from;
+    uint64_t sampled_from, left_out;
 };
 
 static guint hash_instruction(const void *group)
@@ -63,6 +63,7 @@ void fault_tally_add(FaultTally **tally, const TrialResult *trial)
             g_hash_table_new_full(hash_instruction, is_same_instruction, instruction_free, NULL);
         (*tally)->sampled_from = fault->sampled_from;
     }
+    (*tally)->left_out += fault->left_out;
     one.place = *fault_own_place(fault);
     one.faults[fault->class] = fault->stands_for;
     group = g_hash_table_lookup((*tally)->instructions, &one);
@@ -175,6 +176,10 @@ char *describe_classes(const FaultTally *tally)
     g_string_printf(text, "%" PRIu64 " fault%s", faults, faults == 1 ? "" : "s");
     if (faults > tally->all.trials) {
         g_string_append_printf(text, ", pruned to %" PRIu64, tally->all.trials);
+    }
+    if (tally->left_out) {
+        g_string_append_printf(text, ", besides %" PRIu64 " whose first succeeds alone",
+                               tally->left_out);
     }
     if (tally->sampled_from) {
         g_string_append_printf(text, ", a sample of %" PRIu64 " trials", tally->sampled_from);

@@ -1,4 +1,5 @@
 common_sources += files(
+  'changes.c',
   'codec.c',
   'result.c',
   'run.c',

@@ -9,15 +9,23 @@ Records *records_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 }
 
+void records_assign(Records *to, const Records *from)
+{
+    if (to->len) {
+        g_ptr_array_set_size(to, 0);
+    }
+    for (uint32_t index = 0; index < from->len; index++) {
+        for (uint32_t sample = 0; sample < records_count(from, index); sample++) {
+            records_add(to, index, value_copy(records_get(from, index, sample)));
+        }
+    }
+}
+
 Records *records_copy(const Records *records)
 {
     Records *copy = records_new();
 
-    for (uint32_t index = 0; index < records->len; index++) {
-        for (uint32_t sample = 0; sample < records_count(records, index); sample++) {
-            records_add(copy, index, value_copy(records_get(records, index, sample)));
-        }
-    }
+    records_assign(copy, records);
     return copy;
 }
 
@@ -57,8 +65,21 @@ Failure *failure_new(const char *step, const char *expected, const char *seen, c
 
 void failure_clear(Failure *failure)
 {
-    fields_clear(failure_fields, failure);
+    if (failure->step || failure->expected || failure->seen || failure->cpu || failure->console ||
+        failure->stack) {
+        fields_clear(failure_fields, failure);
+    }
     *failure = (Failure){0};
+}
+
+uint32_t lines_in_common(const GPtrArray *a, const GPtrArray *b)
+{
+    uint32_t count = 0;
+
+    while (count < MIN(a->len, b->len) && strcmp(a->pdata[count], b->pdata[count]) == 0) {
+        count++;
+    }
+    return count;
 }
 
 const char *const fault_class_names[] = {"no_effect",    "detected", "crash", "hang",
@@ -145,16 +166,19 @@ void trial_result_put(GByteArray *message, const TrialResult *result)
     result_put(message, trial_result_fields, result);
 }
 
-TrialResult *trial_result_take(Reader *reader)
+TrialResult *trial_result_check(TrialResult *result, Reader *reader)
 {
-    TrialResult *result = result_take(reader, trial_result_fields);
-
     reader->failed |= (result->status == TRIAL_PASSED) != (result->failure == NULL);
     if (reader->failed) {
         trial_result_free(result);
         return trial_result_crashed("its result is damaged");
     }
     return result;
+}
+
+TrialResult *trial_result_take(Reader *reader)
+{
+    return trial_result_check(result_take(reader, trial_result_fields), reader);
 }
 
 TrialResult *trial_result_crashed(const char *why)

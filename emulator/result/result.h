@@ -24,6 +24,7 @@ typedef GPtrArray Records;
 extern const FieldType field_records;
 
 Records *records_new(void);
+void records_assign(Records *to, const Records *from);
 Records *records_copy(const Records *records);
 void records_add(Records *records, uint32_t index, Value taken);
 uint32_t records_count(const Records *records, uint32_t index);
@@ -54,6 +55,9 @@ static const Field failure_fields[] = {
 /* With no line and no console. */
 Failure *failure_new(const char *step, const char *expected, const char *seen, const char *cpu);
 void failure_clear(Failure *failure);
+
+/* How many at the start of both lists are equal. */
+uint32_t lines_in_common(const GPtrArray *a, const GPtrArray *b);
 
 /* A fault's effect, compared with the golden run. */
 typedef enum {
@@ -113,6 +117,7 @@ typedef struct {
     FaultPlace *caller;
     FaultWrite *write;
     GPtrArray *stack;
+    uint64_t left_out;
 } FaultResult;
 
 static const Field fault_result_fields[] = {
@@ -136,6 +141,8 @@ static const Field fault_result_fields[] = {
           .fields = fault_write_fields),
     FIELD("stack", field_texts, FaultResult, stack,
           "The calls that led there, if the trial failed"),
+    FIELD("left_out", field_count, FaultResult, left_out,
+          "Trials that were not run, since their first fault is this one's and succeeds alone"),
     FIELDS_END(FaultResult),
 };
 
@@ -177,6 +184,8 @@ bool trial_is_failed_golden_run(const TrialResult *result);
 void trial_result_put(GByteArray *message, const TrialResult *result);
 /* A damaged message gives a crashed trial, and sets `reader->failed`. */
 TrialResult *trial_result_take(Reader *reader);
+/* The same for a result that has been read from it, which this takes. */
+TrialResult *trial_result_check(TrialResult *result, Reader *reader);
 TrialResult *trial_result_crashed(const char *why);
 void trial_result_free(TrialResult *result);
 

@@ -143,6 +143,15 @@ void *session_extension(const Session *session, const Extension *type)
     return NULL;
 }
 
+static void state_init(SessionState *state)
+{
+    transcript_init(&state->transcript);
+    state->variables = values_new();
+    state->records = records_new();
+    state->loaded = g_ptr_array_new();
+    state->log = g_ptr_array_new_with_free_func(g_free);
+}
+
 Session *session_new(const Machine *machine, const Engine *engine, uint8_t *sram)
 {
     Session *session = g_new0(Session, 1);
@@ -152,43 +161,60 @@ Session *session_new(const Machine *machine, const Engine *engine, uint8_t *sram
     session->board->port_listener = on_port;
     session->board->console_context = session;
     system_start(&session->system, session->board, engine);
-    transcript_init(&session->state.transcript);
-    session->state.variables = values_new();
-    session->state.records = records_new();
-    session->state.loaded = g_ptr_array_new();
-    session->state.log = g_ptr_array_new_with_free_func(g_free);
+    state_init(&session->state);
     return session;
 }
 
-static void *copy_line(const void *line, G_GNUC_UNUSED void *context)
+static void assign_lines(GPtrArray *to, const GPtrArray *from)
 {
-    return g_strdup(line);
+    const guint shared = lines_in_common(to, from);
+
+    if (shared < to->len) {
+        g_ptr_array_set_size(to, (gint)shared);
+    }
+    while (to->len < from->len) {
+        g_ptr_array_add(to, g_strdup(from->pdata[to->len]));
+    }
 }
 
-static void state_copy(SessionState *to, const SessionState *from)
+static void free_extensions(SessionState *state)
+{
+    for (uint32_t i = 0; i < state->extension_count; i++) {
+        state->extensions[i].type->free(state->extensions[i].state);
+    }
+}
+
+/* It keeps the storage of `to`, since a trial can take less time than allocating that. */
+static void state_assign(SessionState *to, const SessionState *from)
 {
     to->marks = from->marks;
+    free_extensions(to);
     to->extension_count = from->extension_count;
     for (uint32_t i = 0; i < from->extension_count; i++) {
         to->extensions[i].type = from->extensions[i].type;
         to->extensions[i].state = from->extensions[i].type->copy(from->extensions[i].state);
     }
-    transcript_copy(&to->transcript, &from->transcript);
-    to->variables = values_new();
+    transcript_assign(&to->transcript, &from->transcript);
+    if (to->variables->len) {
+        g_array_set_size(to->variables, 0);
+    }
     for (guint i = 0; i < from->variables->len; i++) {
         values_set(to->variables, i, value_copy(&g_array_index(from->variables, Value, i)));
     }
-    to->records = records_copy(from->records);
-    to->loaded = g_ptr_array_copy(from->loaded, NULL, NULL);
-    to->log = g_ptr_array_copy(from->log, copy_line, NULL);
+    records_assign(to->records, from->records);
+    if (to->loaded->len != from->loaded->len) {
+        g_ptr_array_set_size(to->loaded, (gint)from->loaded->len);
+    }
+    for (guint i = 0; i < from->loaded->len; i++) {
+        to->loaded->pdata[i] = from->loaded->pdata[i];
+    }
+    assign_lines(to->log, from->log);
 }
 
 static void state_clear(SessionState *state)
 {
     transcript_clear(&state->transcript);
-    for (uint32_t i = 0; i < state->extension_count; i++) {
-        state->extensions[i].type->free(state->extensions[i].state);
-    }
+    free_extensions(state);
     g_array_unref(state->variables);
     g_ptr_array_unref(state->records);
     g_ptr_array_unref(state->loaded);
@@ -205,7 +231,8 @@ SessionSnapshot *session_save(Session *session)
     }
     session_collect_log(session);
     snapshot->system = system_save(&session->system);
-    state_copy(&snapshot->state, &session->state);
+    state_init(&snapshot->state);
+    state_assign(&snapshot->state, &session->state);
     return snapshot;
 }
 
@@ -223,8 +250,7 @@ void session_restore(Session *session, const SessionSnapshot *snapshot)
     }
     session->board->sram_listener = NULL; /* its plan may be gone already */
     system_restore(&session->system, &snapshot->system);
-    state_clear(&session->state);
-    state_copy(&session->state, &snapshot->state);
+    state_assign(&session->state, &snapshot->state);
     for (uint32_t i = 0; i < count; i++) {
         if (types[i]->attach) {
             types[i]->attach(session);
@@ -246,6 +272,20 @@ void session_snapshot_free(SessionSnapshot *snapshot)
     board_snapshot_free(snapshot->system.board);
     state_clear(&snapshot->state);
     g_free(snapshot);
+}
+
+TrialResult session_result(Session *session)
+{
+    session_collect_log(session);
+    return (TrialResult){
+        .status = session->status,
+        .instructions = session->board->state.instructions,
+        .boots = session->board->state.boots_run,
+        .time = session->board->state.now,
+        .records = session->state.records,
+        .log = session->state.log,
+        .failure = session->status == TRIAL_PASSED ? NULL : &session->failure,
+    };
 }
 
 void session_program(Session *session, const GPtrArray *images)

@@ -128,6 +128,9 @@ SessionSnapshot *session_save(Session *session);
 void session_restore(Session *session, const SessionSnapshot *snapshot);
 void session_snapshot_free(SessionSnapshot *snapshot);
 
+/* How it stands, as a trial's result. That borrows from the session. */
+TrialResult session_result(Session *session);
+
 /* Puts images into flash, as the experimenter. */
 void session_program(Session *session, const GPtrArray *images);
 

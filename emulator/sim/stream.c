@@ -16,17 +16,26 @@ void stream_open(Stream *stream)
     }
 }
 
-static GString *copy_of(const GString *string)
+static GString *assign(GString *to, const GString *from)
 {
-    return string ? g_string_new_len(string->str, (gssize)string->len) : NULL;
+    return to->len || from->len
+               ? g_string_append_len(g_string_truncate(to, 0), from->str, (gssize)from->len)
+               : to;
 }
 
-void stream_copy(Stream *to, const Stream *from)
+void stream_assign(Stream *to, const Stream *from)
 {
-    *to = *from;
-    to->views[VIEW_TEXT] = copy_of(from->views[VIEW_TEXT]);
-    to->views[VIEW_BYTES] = copy_of(from->views[VIEW_BYTES]);
-    to->is_text = copy_of(from->is_text);
+    Stream copy = *from;
+
+    if (from->is_text) {
+        stream_open(to);
+        copy.views[VIEW_TEXT] = assign(to->views[VIEW_TEXT], from->views[VIEW_TEXT]);
+        copy.views[VIEW_BYTES] = assign(to->views[VIEW_BYTES], from->views[VIEW_BYTES]);
+        copy.is_text = assign(to->is_text, from->is_text);
+    } else {
+        stream_clear(to);
+    }
+    *to = copy;
 }
 
 void stream_clear(Stream *stream)

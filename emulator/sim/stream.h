@@ -22,7 +22,7 @@ typedef struct {
 } Stream;
 
 void stream_open(Stream *stream);
-void stream_copy(Stream *to, const Stream *from);
+void stream_assign(Stream *to, const Stream *from);
 void stream_clear(Stream *stream);
 
 void stream_append(Stream *stream, uint8_t byte, bool is_text);

@@ -1,5 +1,6 @@
 #include "emulator/sim/transcript.h"
 
+#include "emulator/util/message.h"
 #include "sram_model/keyed_random.h"
 
 enum {
@@ -59,26 +60,29 @@ size_t transcript_unread(const Transcript *transcript, const Pattern *pattern)
     return transcript->streams[port_of(pattern)].unread[view_of(pattern)];
 }
 
-static void make_empty(Transcript *transcript)
+void transcript_init(Transcript *transcript)
 {
     *transcript = (Transcript){
         .forbidden = g_array_new(FALSE, FALSE, sizeof(Watch)),
         .captures = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
     };
     g_array_set_clear_func(transcript->forbidden, (GDestroyNotify)watch_clear);
-}
-
-void transcript_init(Transcript *transcript)
-{
-    make_empty(transcript);
     stream_open(&transcript->streams[CONSOLE_PORT]);
 }
 
-void transcript_copy(Transcript *to, const Transcript *from)
+void transcript_assign(Transcript *to, const Transcript *from)
 {
-    make_empty(to);
     for (uint32_t port = 0; port < BOARD_PORTS; port++) {
-        stream_copy(&to->streams[port], &from->streams[port]);
+        if (to->streams[port].is_text || from->streams[port].is_text) {
+            stream_assign(&to->streams[port], &from->streams[port]);
+        }
+    }
+    watch_clear(&to->expected);
+    to->watch_result = SEEN_NOTHING;
+    to->sighted = (Watch){0};
+    if (to->captures->len || to->forbidden->len) {
+        g_ptr_array_set_size(to->captures, 0);
+        g_array_set_size(to->forbidden, 0);
     }
     for (guint i = 0; i < from->forbidden->len; i++) {
         const Watch watch = watch_copy(forbidden_watch(from, i));
@@ -88,6 +92,27 @@ void transcript_copy(Transcript *to, const Transcript *from)
     to->lost_unread = from->lost_unread;
     to->watched_views = from->watched_views;
     to->quiet_at = from->streams[CONSOLE_PORT].quiet_at;
+}
+
+void transcript_put_state(GByteArray *message, Transcript *transcript)
+{
+    for (uint32_t port = 0; port < BOARD_PORTS; port++) {
+        const Stream *stream = &transcript->streams[port];
+
+        if (stream->is_text) {
+            const uint64_t facts[] = {port, stream->hash, stream->quiet_at,
+                                      stream->views[VIEW_TEXT]->len, stream->unread[VIEW_BYTES]};
+
+            put_bytes(message, facts, sizeof facts);
+        }
+    }
+    for (guint i = 0; i <= transcript->forbidden->len; i++) {
+        const Watch *watch = any_watch(transcript, i);
+        const uint64_t facts[] = {watch->from, watch->is_undecided, watch->has_listened,
+                                  transcript->watch_result};
+
+        put_bytes(message, facts, sizeof facts);
+    }
 }
 
 void transcript_resume(Transcript *transcript, const Watch *expected)

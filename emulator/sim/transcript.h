@@ -33,7 +33,10 @@ typedef struct {
 } Transcript;
 
 void transcript_init(Transcript *transcript);
-void transcript_copy(Transcript *to, const Transcript *from);
+/* `to` has been initialised, and keeps its storage. */
+void transcript_assign(Transcript *to, const Transcript *from);
+/* Appends what tells it from that of another run, which began the same wait in the same state. */
+void transcript_put_state(GByteArray *message, Transcript *transcript);
 void transcript_clear(Transcript *transcript);
 
 /* Returns whether the byte is text. */

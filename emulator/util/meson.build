@@ -2,6 +2,7 @@ common_sources += files(
   'bundle.c',
   'bytes.c',
   'crc.c',
+  'difference.c',
   'document.c',
   'error.c',
   'field.c',

@@ -1,13 +1,15 @@
 /* Requests for whole trials. */
+#include <string.h>
 #include <sys/resource.h>
 
 #include "emulator/features/faults/fault_space.h"
 #include "emulator/features/target/boot.h"
 #include "emulator/medium/party.h"
+#include "emulator/result/changes.h"
 #include "emulator/worker/worker.h"
 
 enum { MOST_PREPARED = 16 };
-enum { LONGEST_HELD_US = 2000, MOST_HELD_BYTES = 16 << 10 };
+enum { LONGEST_HELD_US = 2000, MOST_HELD_BYTES = 64 << 10 };
 #define MOST_GRADED_BYTES (UINT64_C(2) << 30)
 
 static void forget_point(Worker *worker)
@@ -152,16 +154,14 @@ void worker_judge(Worker *worker)
 
 /* Where the setup or a golden run failed, the session stays as that left it, and so each trial
  * fails alike. */
-static void run_trial(Worker *worker, uint64_t index, GByteArray *message)
+static TrialResult run_trial(Worker *worker, uint64_t index)
 {
     Session *session = worker->session;
     const Party *party = (const Party *)session->group;
-    FaultResult *fault = NULL;
     uint64_t setup_boots = 0;
+    TrialResult result;
 
-    if (worker->faults) {
-        fault = fault_space_trials(worker->faults) ? fault_space_run(worker->faults, index) : NULL;
-    } else if (worker->after_setup) {
+    if (!worker->faults && worker->after_setup) {
         session_restore(session, worker->after_setup);
         session->board->state.noise.trial = index + 1;
         session->board->state.has_drawn_noise = false;
@@ -171,20 +171,12 @@ static void run_trial(Worker *worker, uint64_t index, GByteArray *message)
         }
         worker_judge(worker);
     }
-    session_collect_log(session);
+    result = worker->faults && fault_space_trials(worker->faults)
+                 ? fault_space_run(worker->faults, index)
+                 : session_result(session);
     recording_end(session);
-    trial_result_put(
-        message,
-        &(TrialResult){
-            .status = session->status,
-            .instructions = session->board->state.instructions,
-            .boots = session->board->state.boots_run,
-            .time = party && party->failed_at ? party->failed_at : session->board->state.now,
-            .records = session->state.records,
-            .log = session->state.log,
-            .failure = session->status == TRIAL_PASSED ? NULL : &session->failure,
-            .fault = fault,
-        });
+    result.time = party && party->failed_at ? party->failed_at : result.time;
+    return result;
 }
 
 static bool go_to_point(Worker *worker, uint64_t point, GError **error)
@@ -203,26 +195,47 @@ bool worker_count_faults(Worker *worker, const Message *request, GError **error)
         &(Message){.number = worker->faults ? MAX(fault_space_trials(worker->faults), 1) : 1});
 }
 
-/* A fault trial can be shorter than the sending of its result, so several go together. */
+/* A fault trial can be shorter than the sending of its result, so several go together. The result
+ * is how many did. */
+static uint64_t send_trials(Worker *worker, uint64_t first, uint64_t most, uint64_t stride)
+{
+    const int64_t due_us = g_get_monotonic_time() + LONGEST_HELD_US;
+    g_autoptr(GByteArray) message = g_byte_array_new();
+    TrialResult result = run_trial(worker, first);
+    TrialResult *latest = NULL;
+    uint64_t count = 1;
+    guint start = 0;
+
+    put_number(message, REPLY_TRIAL);
+    put_number(message, count);
+    start = message->len;
+    trial_result_put(message, &result);
+    for (; worker->faults && count < most && message->len < MOST_HELD_BYTES &&
+           g_get_monotonic_time() < due_us;
+         count++) {
+        if (!latest) {
+            latest = trial_result_take(
+                &(Reader){.at = message->data + start, .left = message->len - start});
+        }
+        result = run_trial(worker, first + count * stride);
+        changes_put(message, trial_result_fields, &result, latest);
+    }
+    trial_result_free(latest);
+    memcpy(message->data + start - sizeof count, &(uint64_t){GUINT64_TO_LE(count)}, sizeof count);
+    worker_reply(message);
+    return count;
+}
+
 bool worker_trials(Worker *worker, const Message *request, GError **error)
 {
-    g_autoptr(GByteArray) message = g_byte_array_new();
-    int64_t due_us = 0;
+    const uint64_t stride = request->trials.stride;
 
     if (!go_to_point(worker, request->trials.point, error)) {
         return false;
     }
-    for (uint64_t i = 0; i < request->trials.count; i++) {
-        if (message->len == 0) {
-            put_number(message, REPLY_TRIAL);
-            due_us = g_get_monotonic_time() + LONGEST_HELD_US;
-        }
-        run_trial(worker, request->trials.first + i * request->trials.stride, message);
-        if (!worker->faults || i + 1 == request->trials.count || message->len >= MOST_HELD_BYTES ||
-            g_get_monotonic_time() >= due_us) {
-            worker_reply(message);
-            g_byte_array_set_size(message, 0);
-        }
+    for (uint64_t done = 0; done < request->trials.count;) {
+        done += send_trials(worker, request->trials.first + done * stride,
+                            request->trials.count - done, stride);
     }
     return true;
 }

@@ -2,6 +2,8 @@ foreach name, engine : {'qemu': qemu_arm_engine, 'unicorn': unicorn_engine}
   executable('random-runs-' + name, 'random_runs.c', 'random_code.c', 'random_listener.c',
     dependencies: [common, engine], build_by_default: not is_sanitized)
 endforeach
+executable('footprints', 'footprints.c', dependencies: [common, qemu_arm_engine],
+  build_by_default: not is_sanitized)
 
 # Name: source, support and flags.
 foreach name, recipe : {

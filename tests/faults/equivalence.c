@@ -145,3 +145,161 @@ TEST(a_pruned_campaign_has_each_outcome_as_often_as_the_exhaustive_one)
         }
     }
 }
+
+TEST(an_instruction_reads_no_register_that_pruning_takes_it_not_to)
+{
+    for (uint32_t i = 0; i < 2; i++) {
+        const char *out =
+            output_of("'" BUILD_FOLDER "/tests/engines/footprints' %s 20000", fault_machines[i]);
+
+        assert_string_equal(text_of("%.13s", out), "overwriting: ");
+        assert_true(g_ascii_strtoull(out + strlen("overwriting: "), NULL, 10) > 2000);
+    }
+}
+
+static size_t count_with(json_t *trials, const char *text)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < json_array_size(trials); i++) {
+        count += strstr(fault_text(json_array_get(trials, i), "what"), text) != NULL;
+    }
+    return count;
+}
+
+TEST(one_trial_stands_for_all_bits_and_hits_of_a_register_that_is_overwritten)
+{
+    static const char *const machines[] = {"m3", "hifive1b"};
+    static const char *const registers[] = {"[r2, r3, lr]", "[a4, a5, ra]"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
+        const char *campaign = text_of(DOES("c") "faults:\n  inject: {kind: flip, register: %s, "
+                                                 "bits: 0..2, during: count_to_ten}\n",
+                                       registers[i]);
+        json_t *pruned = run_campaign(machines[i], campaign);
+        json_t *all = run_campaign(machines[i], text_of("%s  prune: false\n", campaign));
+
+        for (size_t k = 0; k < G_N_ELEMENTS(classes); k++) {
+            assert_int_equal(count_class(pruned, classes[k]), count_class(all, classes[k]));
+        }
+        /* Otherwise each site would have a trial for each bit. */
+        assert_true(count_with(pruned, "bits 0x1 ") > count_with(pruned, "bits 0x2 "));
+    }
+}
+
+static void assert_same_without_snapshots(const char *scenario, const char *flags)
+{
+    for (uint32_t i = 0; i < 2; i++) {
+        write_file("s.yaml", text_of("%s  snapshots: %s\n", scenario, i ? "true" : "false"));
+        output_of("coldcell test s.yaml --jobs 1 %s --json %u.json || [ $? = 1 ]", flags, i);
+    }
+    assert_true(json_array_size(json_at(read_json("1.json"), "scenarios/0/points/0/trials")) > 20);
+    if (!json_equal(json_at(read_json("0.json"), "scenarios/0/points/0/trials"),
+                    json_at(read_json("1.json"), "scenarios/0/points/0/trials"))) {
+        fail_msg("with '%s':\n%s", flags, scenario);
+    }
+}
+
+/* Neighbouring faults often lead to the same state, long before the guest has answered. */
+TEST(a_trial_that_meets_an_earlier_one_ends_as_it_would_by_itself)
+{
+    static const char *const faults[] = {
+        "{kind: skip, during: work}",
+        "{kind: flip, register: [r2, r3], bits: [0, 9], during: work}",
+        "{kind: set, memory: words+4, size: 1, bits: 1, during: work}",
+        "{kind: skip, in: sort, hit: 3, then: {kind: skip, after: 0..3}}",
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        assert_same_without_snapshots(
+            text_of("coldcell: 1\nmachine: %s\nfirmware: '" BUILD_FOLDER
+                    "/tests/faults/%s-faulted.elf'\nsetup: [expect: 'stored .*\\n']\n"
+                    "steps: [send: w, {expect: '(?<t>.+);', within: 20ms}, record: {t: t}]\n"
+                    "faults:\n  goal: '^0+;'\n  inject: %s\n",
+                    fault_machines[i % 2], fault_machines[i % 2], faults[i]),
+            "");
+    }
+}
+
+/* Without snapshots, the golden run goes an instruction at a time. */
+TEST(a_survey_by_blocks_finds_the_same_moments_around_exceptions)
+{
+    static const char *const engines[] = {"--engine qemu", "--engine unicorn"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(engines); i++) {
+        assert_same_without_snapshots(
+            "coldcell: 1\nmachine: m3\nfirmware: '" BUILD_FOLDER "/tests/guests/probe.elf'\n"
+            "setup: [expect: ready]\n"
+            "steps: [call: fault_from_running_off_the_end, call: base_after_half_an_ldrd,\n"
+            "        call: {function: fault_from_unaligned_load, args: [0x208]}]\n"
+            "faults:\n  inject: {kind: clear, register: [r0, r3, pc], bits: 26}\n",
+            engines[i]);
+        assert_same_without_snapshots(
+            "coldcell: 1\nmachine: m3\nfirmware: '" BUILD_FOLDER "/tests/faults/m3-faulted.elf'\n"
+            "setup: [expect: 'stored .*\\n', send: w, run_to: work]\nsteps: [run_to: finished]\n"
+            "faults:\n  inject: [skip, {kind: clear, memory: ticks, size: 1, bits: 0}]\n",
+            engines[i]);
+    }
+}
+
+/* Its first fault, and with `is_whole` the rest too. */
+static const char *name_of(json_t *trial, bool is_whole)
+{
+    const char *what = fault_text(trial, "what");
+
+    return text_of("%lld %.*s", json_integer_value(json_at(trial, "fault/address")),
+                   (int)(is_whole ? strlen(what) : strcspn(what, ";")), what);
+}
+
+static int64_t fault_number(json_t *trial, const char *field)
+{
+    return json_integer_value(json_object_get(json_at(trial, "fault"), field));
+}
+
+/* The pairs that a trial stands for come just before it. */
+TEST(pairs_are_pruned_only_if_the_second_comes_too_late_or_the_first_succeeds_alone)
+{
+    static const char *const campaign =
+        "steps: [send: c, run_to: finished, {expect: ;, within: 20ms}]\n"
+        "faults:\n  goal: '0B;'\n  inject: {kind: flip, register: r3, bits: 0, in: count_to_ten, "
+        "hit: 9..10, then: {kind: skip, after: %s}}\n%s";
+    static const char *const spans[] = {"0..15", "100000..100015"};
+    json_t *singles = NULL;
+    int64_t left_out = 0;
+    int64_t too_late = 0;
+
+    for (size_t i = G_N_ELEMENTS(spans); i-- > 0;) {
+        json_t *all = run_campaign("m3", text_of(campaign, spans[i], "  prune: false\n"));
+        json_t *pruned = run_campaign("m3", text_of(campaign, spans[i], ""));
+        size_t next = 0;
+
+        singles = singles ? singles : all;
+        for (size_t k = 0; k < json_array_size(pruned); k++) {
+            json_t *trial = json_array_get(pruned, k);
+            const int64_t stands_for = fault_number(trial, "stands_for");
+            size_t own = next;
+
+            if (fault_number(trial, "left_out")) {
+                assert_string_equal(fault_text(json_array_get(singles, next), "class"), "goal");
+                assert_string_equal(fault_text(trial, "class"), "goal");
+            }
+            left_out += fault_number(trial, "left_out");
+            too_late += stands_for - 1;
+            next += (size_t)(fault_number(trial, "left_out") + stands_for);
+            while (!g_str_equal(name_of(trial, true), name_of(json_array_get(all, own), true))) {
+                assert_true(++own < next);
+            }
+            for (size_t same = own + 1 - (size_t)stands_for; same <= own; same++) {
+                json_t *other = json_array_get(all, same);
+
+                assert_string_equal(name_of(trial, false), name_of(other, false));
+                assert_string_equal(fault_text(trial, "class"), fault_text(other, "class"));
+                assert_true(json_equal(json_at(trial, "virtual_ns"), json_at(other, "virtual_ns")));
+            }
+        }
+        assert_int_equal(next, json_array_size(all));
+    }
+    assert_true(left_out > 0 && too_late > 0);
+    assert_contains(shell("coldcell test s.yaml").out,
+                    text_of("besides %lld whose first succeeds alone", (long long)left_out));
+}

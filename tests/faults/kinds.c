@@ -38,8 +38,12 @@ TEST(two_skips_lose_two_rounds)
         json_t *one = run_campaign(*machine, COUNTS "{kind: skip, in: count_to_ten, hit: 2}\n");
         json_t *two = run_campaign(*machine, COUNTS "{kind: skip, in: count_to_ten, hit: 2,\n"
                                                     "    then: {kind: skip, after: 0..19}}\n");
+        int64_t pairs = 0;
 
-        assert_int_equal(json_array_size(two), 20 * json_array_size(one));
+        for (size_t i = 0; i < json_array_size(two); i++) {
+            pairs += json_integer_value(json_at(json_array_get(two, i), "fault/stands_for"));
+        }
+        assert_int_equal(pairs, 20 * json_array_size(one));
         assert_int_equal(totals(one, *machine, 8), 0);
         assert_true(totals(two, *machine, 8) > 0);
     }

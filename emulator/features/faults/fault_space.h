@@ -14,7 +14,7 @@ void fault_space_free(FaultSpace *space);
 
 uint64_t fault_space_trials(const FaultSpace *space);
 
-/* The session passes or fails. The result lasts until the next trial. */
-FaultResult *fault_space_run(FaultSpace *space, uint64_t index);
+/* What the result points to lasts until the next trial. */
+TrialResult fault_space_run(FaultSpace *space, uint64_t index);
 
 #endif

@@ -145,15 +145,8 @@ void golden_clear(Golden *golden)
 
 uint32_t golden_log_shared(const Golden *golden, Session *session)
 {
-    const GPtrArray *log = session->state.log;
-    uint32_t count = 0;
-
     session_collect_log(session);
-    while (count < MIN(log->len, golden->log->len) &&
-           g_str_equal(log->pdata[count], golden->log->pdata[count])) {
-        count++;
-    }
-    return count;
+    return lines_in_common(session->state.log, golden->log);
 }
 
 static bool values_match(const Value *a, const Value *b)

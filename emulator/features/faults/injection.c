@@ -32,8 +32,12 @@ typedef struct {
     const FaultTrial *trial;
     Checkpoint *checkpoint; /* NULL if none may be kept */
     bool needs_fast_forward;
+    Convergence *convergence; /* or NULL */
+    uint64_t next_look;       /* for that */
+    bool has_converged;
 
     uint32_t struck;
+    uint64_t struck_at, boots_at_first;
     Trigger trigger;
     Effects effects;
     uint64_t instruction_limit;
@@ -178,9 +182,16 @@ static void announce(Session *session, const Fault *fault)
 
 static void strike(Injection *injection, const Fault *fault)
 {
+    BoardState *state = &injection->session->board->state;
+
     announce(injection->session, fault);
     if (injection->struck++ == 0) {
-        injection->session->board->state.noise.trial += injection->trial->repeat;
+        state->noise.trial += injection->trial->repeat;
+        injection->boots_at_first = state->boots;
+    }
+    injection->struck_at = state->instructions;
+    if (injection->convergence && injection->struck == injection->trial->count) {
+        injection->next_look = convergence_first_look(injection->convergence, state->instructions);
     }
     if (BIT(fault->rule->kind) & FAULTS_OF_POWER) {
         injection->cut = fault->rule;
@@ -220,7 +231,7 @@ static bool has_ended(const Injection *injection)
 {
     const Ending *ending = &injection->ending;
 
-    return injection->cut || ending->at_goal || ending->is_given_up ||
+    return injection->cut || injection->has_converged || ending->at_goal || ending->is_given_up ||
            (ending->at_detected && !landmark_is_given(&injection->plan->goal));
 }
 
@@ -229,7 +240,7 @@ static SystemStop run_to_trigger(Injection *injection, bool was_before, VTime de
 {
     Session *session = injection->session;
     const Trigger *trigger = &injection->trigger;
-    uint64_t pause = injection->instruction_limit;
+    uint64_t pause = MIN(injection->instruction_limit, injection->next_look);
 
     if (effects_need_steps(&injection->effects)) {
         pause = MIN(pause, session->board->state.instructions + was_before);
@@ -265,6 +276,27 @@ static void pass_limit(Injection *injection)
         instructions + MAX(instructions - injection->trial->survey->start, LIMIT_MARGIN);
 }
 
+/* A step's own state cannot be compared, but is the golden run's until a wait ends. Nor can the
+ * lines that resets have broken. */
+static void look_for_equal(Injection *injection)
+{
+    Session *session = injection->session;
+    const BoardState *state = &session->board->state;
+    const Ending *ending = &injection->ending;
+    const uint64_t hidden[] = {(uintptr_t)injection->trial->survey, injection->instruction_limit,
+                               (uintptr_t)ending->at_detected, ending->is_over_limit};
+
+    injection->next_look = UINT64_MAX;
+    if (session->state.marks.waits == injection->trial->site->context->wait &&
+        state->boots == injection->boots_at_first && !session->state.extension_count &&
+        !effects_need_steps(&injection->effects) && !has_ended(injection) &&
+        !injection->is_cutting) {
+        injection->has_converged = convergence_look(injection->convergence, session, hidden,
+                                                    G_N_ELEMENTS(hidden), &injection->next_look);
+        session->hides_failure |= injection->has_converged;
+    }
+}
+
 static SystemStop direct(RunHook *run_hook, VTime deadline, uint32_t stop_at)
 {
     Injection *injection = (Injection *)run_hook;
@@ -291,6 +323,9 @@ static SystemStop direct(RunHook *run_hook, VTime deadline, uint32_t stop_at)
         }
         if (session->board->state.instructions >= injection->instruction_limit) {
             pass_limit(injection);
+        }
+        if (session->board->state.instructions >= injection->next_look) {
+            look_for_equal(injection);
         }
         follow_triggers(injection, true);
         effects_before_instruction(&injection->effects);
@@ -321,7 +356,7 @@ static uint32_t resume(Injection *injection, const SessionSnapshot *start)
         return 0;
     }
     bookmark_open(&checkpoint->step_start, injection->session, &trial->survey->golden);
-    return checkpoint->site->step;
+    return checkpoint->site->context->step;
 }
 
 static Difference compare(const Injection *injection)
@@ -390,12 +425,13 @@ static Difference conclude(Injection *injection, Ending *ending)
 static bool run_steps(Injection *injection, const GArray *steps, uint32_t step)
 {
     Checkpoint *checkpoint = injection->checkpoint;
-    const uint32_t struck_step = injection->trial->site->step;
+    const uint32_t struck_step = injection->trial->site->context->step;
     bool goes_on = true;
 
     for (; goes_on && step < steps->len && !has_ended(injection); step++) {
         if (checkpoint && steps != injection->plan->check && step == struck_step &&
-            !injection->struck && (!checkpoint->survey || checkpoint->site->step != step)) {
+            !injection->struck &&
+            (!checkpoint->survey || checkpoint->site->context->step != step)) {
             checkpoint_clear(checkpoint);
             save_step_start(injection);
         }
@@ -468,42 +504,83 @@ static bool only_goal_matters(const Injection *injection)
            !fault_rule_of_power(injection->trial->survey->rule) && !injection->session->debug_hook;
 }
 
-FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapshot *start,
-                         Checkpoint *checkpoint, const FaultTrial *trial, uint32_t *struck)
+/* A guest that has crashed, hung or given up is bound to have findings; its class judges it. */
+static FaultClass judge_findings(Session *session, FaultClass class)
 {
+    const bool has_passed = session->status == TRIAL_PASSED;
+
+    inspector_judge(inspector_of(session));
+    if (!has_passed || session->status == TRIAL_PASSED) {
+        return class;
+    }
+    if (class == CLASS_CRASH || class == CLASS_HANG || class == CLASS_DETECTED) {
+        session->status = TRIAL_PASSED;
+    }
+    return class == CLASS_NO_EFFECT ? CLASS_WRONG_OUTPUT : class;
+}
+
+/* From the end of the steps and the check. */
+static Conclusion finish(Injection *injection, const Plan *plan)
+{
+    Session *session = injection->session;
+    const Survey *survey = injection->trial->survey;
+    Ending ending;
+    const Difference difference = conclude(injection, &ending);
+    Conclusion conclusion;
+
+    if (survey->golden.has_tail && !has_ended(injection)) {
+        injection->is_in_tail = true;
+        run_tail(session);
+    }
+    ending.at_goal = injection->ending.at_goal;
+    run_end(session, injection->plan);
+    conclusion.class = golden_judge(session, injection->plan, survey->rule, ending, difference);
+    if (plan_checks(plan)) {
+        conclusion.class = judge_findings(session, conclusion.class);
+    }
+    conclusion.golden_lines = golden_log_shared(&survey->golden, session);
+    conclusion.result = session_result(session);
+    if (injection->convergence) {
+        convergence_keep(injection->convergence, &conclusion);
+    }
+    return conclusion;
+}
+
+Injected injection_run(Injector *injector, const FaultTrial *trial)
+{
+    Session *session = injector->session;
+    const FaultPlan *faults = plan_faults(injector->plan);
     const Survey *survey = trial->survey;
-    const FaultClock clock = survey->rule->clock;
     Injection injection = {
         .run_hook = {direct},
         .session = session,
-        .plan = plan_faults(plan),
+        .plan = faults,
         .trial = trial,
-        .checkpoint = plan_faults(plan)->uses_snapshots ? checkpoint : NULL,
-        .trigger = {clock, trial->site->moment, trial->site->wait, true},
+        .checkpoint = faults->uses_snapshots ? &injector->checkpoint : NULL,
+        .convergence = injector->convergence,
+        .next_look = UINT64_MAX,
+        .trigger = {survey->rule->clock, trial->site->moment, trial->site->context->wait, true},
         .effects = {.session = session, .dice = trial->dice},
-        .instruction_limit = first_limit(plan_faults(plan), survey),
+        .instruction_limit = first_limit(faults, survey),
     };
-    const uint32_t first_step = resume(&injection, start);
-    Difference difference;
-    Ending ending;
-    FaultClass class = CLASS_NO_EFFECT;
+    const uint32_t first_step = resume(&injection, injector->start);
+    Injected injected;
     bool goes_on = false;
 
     session->has_injected_fault = true;
-    run_begin(session, plan_faults(plan), &injection.run_hook);
+    run_begin(session, faults, &injection.run_hook);
     session->hides_failure = only_goal_matters(&injection);
-    goes_on = run_steps(&injection, plan->steps, first_step);
+    goes_on = run_steps(&injection, injector->plan->steps, first_step);
     session->hides_failure = false;
-    run_check(&injection, goes_on);
-    difference = conclude(&injection, &ending);
-    if (survey->golden.has_tail && !has_ended(&injection)) {
-        injection.is_in_tail = true;
-        run_tail(session);
+    if (injection.has_converged) {
+        run_end(session, faults);
+        injected = (Injected){.conclusion = convergence_recall(injection.convergence)};
+    } else {
+        run_check(&injection, goes_on);
+        injected.went_on_for = session->board->state.instructions - injection.struck_at;
+        injected.conclusion = finish(&injection, injector->plan);
     }
-    ending.at_goal = injection.ending.at_goal;
-    run_end(session, plan_faults(plan));
-    class = golden_judge(session, plan_faults(plan), survey->rule, ending, difference);
+    injected.struck = injection.struck;
     session->has_injected_fault = false;
-    *struck = injection.struck;
-    return class;
+    return injected;
 }

@@ -2,6 +2,7 @@
 #ifndef FEATURES_FAULTS_INJECTION_H
 #define FEATURES_FAULTS_INJECTION_H
 
+#include "emulator/features/faults/convergence.h"
 #include "emulator/features/faults/effects.h"
 #include "emulator/features/faults/survey.h"
 
@@ -34,8 +35,21 @@ void checkpoint_clear(Checkpoint *checkpoint);
 /* Puts the session at the start of the steps. */
 void injection_rewind(Session *session, const SessionSnapshot *start, const FaultRule *rule);
 
-/* Leaves the session passed or failed, and counts the faults that struck. */
-FaultClass injection_run(Session *session, const Plan *plan, const SessionSnapshot *start,
-                         Checkpoint *checkpoint, const FaultTrial *trial, uint32_t *struck);
+/* What the trials of one point share. */
+typedef struct {
+    Session *session;
+    const Plan *plan;
+    const SessionSnapshot *start;
+    Checkpoint checkpoint;
+    Convergence *convergence; /* NULL if each trial must run to its end */
+} Injector;
+
+typedef struct {
+    Conclusion conclusion; /* which lasts until the next run */
+    uint32_t struck;       /* of its faults */
+    uint64_t went_on_for;  /* instructions, between the last of those and the end of the steps */
+} Injected;
+
+Injected injection_run(Injector *injector, const FaultTrial *trial);
 
 #endif

@@ -1,7 +1,10 @@
 common_sources += files(
+  'blocks.c',
+  'convergence.c',
   'effects.c',
   'fault_plan.c',
   'fault_space.c',
+  'fault_text.c',
   'golden.c',
   'injection.c',
   'inlined.c',

@@ -16,6 +16,7 @@ struct Places {
 static void place_free(void *place)
 {
     fault_place_clear(&((Place *)place)->named);
+    g_free(((Place *)place)->overwritten);
     g_free(place);
 }
 

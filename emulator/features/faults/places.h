@@ -8,7 +8,9 @@
 typedef struct {
     uint64_t key;
     FaultPlace named;
-    uint64_t hits; /* for its finder to count */
+    /* For its finder. */
+    uint64_t hits;
+    uint32_t *overwritten; /* NULL, or for each target one more than the index of such a site */
 } Place;
 
 /* The calls that lead to a place. */

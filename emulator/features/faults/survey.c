@@ -1,6 +1,7 @@
 #include "emulator/features/faults/survey.h"
 
 #include "emulator/cpu/architecture.h"
+#include "emulator/features/faults/blocks.h"
 #include "emulator/features/faults/effects.h"
 #include "emulator/features/inspect/inspector.h"
 
@@ -10,7 +11,7 @@ enum { MOST_SITES = 2000000, MOST_STEPPED = 100000000 };
 typedef struct {
     bool exists;
     Site site;
-    Instruction instruction;
+    Decoded *decoded; /* until it has executed */
     Footprint footprint;
 } Sighted;
 
@@ -31,6 +32,12 @@ typedef struct {
     uint32_t return_address;
     uint64_t writes, frames, times; /* seen so far */
     uint64_t writes_before;
+
+    Blocks *blocks;
+    CodeBlock block; /* that the CPU is running */
+    uint64_t block_start;
+    uint32_t conditions; /* see block_of in InstructionSet */
+    bool has_entered_handler;
 
     Sighted pending, latest; /* the first may yet be stopped short of; the second has executed */
     CpuState cpu_before;
@@ -66,11 +73,29 @@ static void add_site(Surveyor *surveyor, Site site)
     }
 }
 
-static Site site_here(const Surveyor *surveyor, uint64_t moment)
+/* Each write has a context of its own. */
+static const SiteContext *context_here(const Surveyor *surveyor, const CallPath *path)
+{
+    const BoardState *state = &surveyor->session->board->state;
+    GPtrArray *all = surveyor->survey->contexts;
+    const SiteContext *latest = all->len ? all->pdata[all->len - 1] : NULL;
+    SiteContext context = {surveyor->step, surveyor->session->state.marks.waits, .path = path};
+
+    if (surveyor->rule->clock == AT_WRITES) {
+        context.device = (uint16_t)state->write.device;
+        context.knows_write = state->write_target.number == state->write.number;
+        context.write = (FaultWrite){state->write_target.erases, state->write_target.address};
+    } else if (latest && latest->step == context.step && latest->wait == context.wait &&
+               latest->path == path) {
+        return latest;
+    }
+    g_ptr_array_add(all, g_memdup2(&context, sizeof context));
+    return all->pdata[all->len - 1];
+}
+
+static Site site_at(const Surveyor *surveyor, uint64_t moment)
 {
     return (Site){.moment = moment,
-                  .step = surveyor->step,
-                  .wait = surveyor->session->state.marks.waits,
                   .weight = 1,
                   .variants = surveyor->rule->masks->len * (uint32_t)surveyor->rule->cuts};
 }
@@ -86,7 +111,7 @@ static void add_event(Surveyor *surveyor, Site site, uint64_t hit, uint32_t pc)
     site.hit = (uint32_t)hit;
     site.place =
         places_find(surveyor->survey->places, session, instruction_fetch(session->board, pc));
-    site.path = places_find_path(surveyor->survey->places, session, pc);
+    site.context = context_here(surveyor, places_find_path(surveyor->survey->places, session, pc));
     for (; site.target < surveyor->rule->targets->len; site.target++) {
         add_site(surveyor, site);
     }
@@ -107,13 +132,9 @@ static VTime next_time(const Surveyor *surveyor)
 static void note_write(Surveyor *surveyor)
 {
     const LatestWrite *write = &surveyor->session->board->state.write;
-    const WriteTarget *target = &surveyor->session->board->state.write_target;
-    Site site = site_here(surveyor, write->number);
+    Site site = site_at(surveyor, write->number);
 
     surveyor->writes = write->number;
-    site.device = (uint16_t)write->device;
-    site.knows_write = target->number == write->number;
-    site.write = (FaultWrite){target->erases, target->address};
     if (!write->length && surveyor->faults->prunes) { /* all its cuts are one */
         site.weight = (uint32_t)surveyor->rule->cuts;
         site.variants /= site.weight;
@@ -132,11 +153,11 @@ static void note_events(Surveyor *surveyor)
     }
     /* Frames come in bursts, so a trial makes ready when the burst before is over. */
     while (clock == AT_FRAMES && surveyor->frames < board->state.part_fault.frames) {
-        add_event(surveyor, site_here(surveyor, frames_before), ++surveyor->frames,
+        add_event(surveyor, site_at(surveyor, frames_before), ++surveyor->frames,
                   board->cpu.place().pc);
     }
     while (next_time(surveyor) <= board->state.now && !surveyor->excess) {
-        const Site site = site_here(surveyor, next_time(surveyor));
+        const Site site = site_at(surveyor, next_time(surveyor));
 
         add_event(surveyor, site, ++surveyor->times, board->cpu.place().pc);
         surveyor->excess = surveyor->times > MOST_STEPPED ? "100,000,000 times" : surveyor->excess;
@@ -146,30 +167,55 @@ static void note_events(Surveyor *surveyor)
 static bool uses(const Surveyor *surveyor, const Sighted *sighted, const FaultTarget *target)
 {
     const Machine *machine = surveyor->session->board->machine;
-    const uint32_t code = machine_unalias(machine, sighted->instruction.address);
 
     if (target->is_register) {
         return target->number >= 64 || sighted->footprint.registers >> target->number & 1;
     }
     return sighted->footprint.memory ||
-           machine_memory_at(machine, code, 1) == machine_memory_at(machine, target->number, 1);
+           machine_memory_at(machine, machine_unalias(machine, sighted->site.place->named.address),
+                             1) == machine_memory_at(machine, target->number, 1);
+}
+
+/* Each fault in a register that is about to be overwritten ends as the golden run does. So one
+ * trial stands for all of them at that instruction, whatever their bits and whenever it runs. */
+static void add_overwritten(Surveyor *surveyor, Site site)
+{
+    GArray *sites = surveyor->survey->sites;
+    Place *place = (Place *)site.place;
+
+    if (!place->overwritten) {
+        place->overwritten = g_new0(uint32_t, surveyor->rule->targets->len);
+    }
+    if (place->overwritten[site.target]) {
+        g_array_index(sites, Site, place->overwritten[site.target] - 1).weight += site.weight;
+        return;
+    }
+    site.is_overwritten = true;
+    site.variants = 1;
+    add_site(surveyor, site);
+    place->overwritten[site.target] = sites->len;
 }
 
 /* A fault in data before an instruction that has nothing to do with it equals the same fault after
  * that instruction, so only the last of such a row is kept. */
 static void close_latest(Surveyor *surveyor, bool is_followed)
 {
+    const Sighted *latest = &surveyor->latest;
     const GArray *targets = surveyor->rule->targets;
-    Site site = surveyor->latest.site;
 
-    for (; surveyor->latest.exists && site.target < targets->len; site.target++) {
-        uint32_t *carried = &surveyor->carried[site.target];
+    for (guint i = 0; latest->exists && i < targets->len; i++) {
+        const FaultTarget *target = &g_array_index(targets, FaultTarget, i);
 
-        site.weight = ++*carried;
-        if (!is_followed ||
-            uses(surveyor, &surveyor->latest, &g_array_index(targets, FaultTarget, site.target))) {
-            add_site(surveyor, site);
-            *carried = 0;
+        surveyor->carried[i]++;
+        if (!is_followed || uses(surveyor, latest, target)) {
+            const bool is_overwritten = target->is_register && target->number < 32 &&
+                                        latest->footprint.overwritten & BIT(target->number);
+            Site site = latest->site;
+
+            site.target = (uint16_t)i;
+            site.weight = surveyor->carried[i];
+            (is_overwritten ? add_overwritten : add_site)(surveyor, site);
+            surveyor->carried[i] = 0;
         }
     }
 }
@@ -186,43 +232,54 @@ static uint32_t masks_that_fit(const FaultRule *rule, Instruction instruction)
 }
 
 /* Exceptions and resets use all there is, and whatever a timer starts may use memory. */
-static Footprint footprint_of_pending(const Surveyor *surveyor)
+static void widen_footprint(const Surveyor *surveyor, Footprint *footprint)
 {
     const Session *session = surveyor->session;
     const BoardState *state = &session->board->state;
-    const InstructionSet *set = instruction_set_of(session->board->machine);
-    Footprint footprint = set->footprint(surveyor->pending.instruction);
     CpuState cpu;
 
     session->system.engine->save(&cpu);
-    if (set->exception_changed(&surveyor->cpu_before, &cpu) ||
+    if (instruction_set_of(session->board->machine)
+            ->exception_changed(&surveyor->cpu_before, &cpu) ||
         state->boots != surveyor->boots_before) {
-        return (Footprint){UINT64_MAX, true};
+        *footprint = FOOTPRINT_EVERYTHING;
     }
-    footprint.memory |= state->now >= surveyor->timer_before || session->system.rtt.block;
-    return footprint;
+    footprint->memory |= state->now >= surveyor->timer_before;
+}
+
+/* It has executed, and nothing else has happened since it was sighted. */
+static void accept_pending(Surveyor *surveyor)
+{
+    Sighted *pending = &surveyor->pending;
+    Decoded *decoded = pending->decoded;
+    const Site *latest = &surveyor->latest.site;
+
+    if (!decoded->place) {
+        decoded->place =
+            places_find(surveyor->survey->places, surveyor->session, decoded->instruction);
+    }
+    if (is_wanted_hit(surveyor->rule, ++decoded->place->hits)) {
+        pending->site.place = decoded->place;
+        pending->site.hit = (uint32_t)decoded->place->hits;
+        pending->site.variants = masks_that_fit(surveyor->rule, decoded->instruction);
+        close_latest(surveyor, surveyor->prunes && surveyor->latest.exists &&
+                                   latest->context->wait == pending->site.context->wait &&
+                                   latest->moment + 1 == pending->site.moment);
+        surveyor->latest = *pending;
+    }
+    pending->exists = false;
 }
 
 static void settle_pending(Surveyor *surveyor)
 {
     Sighted *pending = &surveyor->pending;
-    const Site *latest = &surveyor->latest.site;
-    Place *place = NULL;
 
-    if (!pending->exists || surveyor->session->board->state.instructions == pending->site.moment) {
-        return;
+    if (pending->exists && surveyor->session->board->state.instructions != pending->site.moment) {
+        if (surveyor->prunes) {
+            widen_footprint(surveyor, &pending->footprint);
+        }
+        accept_pending(surveyor);
     }
-    place = places_find(surveyor->survey->places, surveyor->session, pending->instruction);
-    if (is_wanted_hit(surveyor->rule, ++place->hits)) {
-        pending->site.place = place;
-        pending->site.hit = (uint32_t)place->hits;
-        pending->site.variants = masks_that_fit(surveyor->rule, pending->instruction);
-        pending->footprint = surveyor->prunes ? footprint_of_pending(surveyor) : (Footprint){0};
-        close_latest(surveyor, surveyor->prunes && latest->wait == pending->site.wait &&
-                                   latest->moment + 1 == pending->site.moment);
-        surveyor->latest = *pending;
-    }
-    pending->exists = false;
 }
 
 static bool starts_function(const GPtrArray *images, uint32_t pc)
@@ -260,34 +317,83 @@ static void follow_call(Surveyor *surveyor, uint32_t pc)
     }
 }
 
-static void note_instruction(Surveyor *surveyor)
+/* The CPU is about to execute it, or was as it went through its block. */
+static void sight(Surveyor *surveyor, Decoded *decoded, uint64_t moment)
+{
+    const Session *session = surveyor->session;
+    const FaultRule *rule = surveyor->rule;
+    const Instruction instruction = decoded->instruction;
+    Sighted *pending = &surveyor->pending;
+
+    if (rule->during) {
+        follow_call(surveyor, instruction.address);
+    }
+    pending->exists = rule->clock == AT_INSTRUCTIONS && instruction.size &&
+                      is_in_window(surveyor, instruction.address);
+    if (pending->exists) {
+        pending->site = site_at(surveyor, moment);
+        pending->site.context = context_here(
+            surveyor, BIT(rule->kind) & FAULTS_OF_POWER
+                          ? places_find_path(surveyor->survey->places, session, instruction.address)
+                          : NULL);
+        pending->decoded = decoded;
+        pending->footprint = decoded->footprint;
+        pending->footprint.memory |= session->system.rtt.block != 0;
+        if (!surveyor->prunes || surveyor->conditions || rule->is_lasting) {
+            pending->footprint.overwritten = 0;
+        }
+    }
+    if (surveyor->prunes) {
+        surveyor->conditions = instruction_block_after(instruction_set_of(session->board->machine),
+                                                       instruction.code, surveyor->conditions);
+    }
+}
+
+/* The result is how many instructions the CPU may run. */
+static uint32_t begin_block(Surveyor *surveyor)
 {
     const Session *session = surveyor->session;
     const BoardState *state = &session->board->state;
-    const uint32_t pc = session->board->cpu.place().pc;
-    const Site site = site_here(surveyor, state->instructions);
+    const InstructionSet *set = instruction_set_of(session->board->machine);
 
     settle_pending(surveyor);
-    if (surveyor->pending.exists && surveyor->pending.site.wait == site.wait) {
-        return;
-    }
-    if (surveyor->rule->during) {
-        follow_call(surveyor, pc);
-    }
-    surveyor->pending.exists = false;
-    if (surveyor->rule->clock != AT_INSTRUCTIONS || !is_in_window(surveyor, pc)) {
-        return;
-    }
-    surveyor->pending =
-        (Sighted){.site = site, .instruction = instruction_fetch(session->board, pc)};
-    surveyor->pending.exists = surveyor->pending.instruction.size != 0;
-    if (BIT(surveyor->rule->kind) & FAULTS_OF_POWER) {
-        surveyor->pending.site.path = places_find_path(surveyor->survey->places, session, pc);
+    if (surveyor->pending.exists &&
+        surveyor->pending.site.context->wait == session->state.marks.waits) {
+        return 1;
     }
     if (surveyor->prunes) {
         session->system.engine->save(&surveyor->cpu_before);
         surveyor->boots_before = state->boots;
         surveyor->timer_before = state->next_timer;
+        surveyor->conditions = set->block_of ? set->block_of(&surveyor->cpu_before) : 0;
+    }
+    surveyor->block = blocks_find(surveyor->blocks, session->board, session->board->cpu.place().pc);
+    surveyor->block_start = state->instructions;
+    sight(surveyor, surveyor->block.instructions, state->instructions);
+    return surveyor->block.count;
+}
+
+/* Sights what the CPU has gone through, as single steps would have. They also come to an
+ * instruction that a breakpoint or an exception then keeps from running, but not to the first of
+ * that exception's handler. */
+static void end_block(Surveyor *surveyor, SystemStop stop)
+{
+    const System *system = &surveyor->session->system;
+    const CodeBlock *block = &surveyor->block;
+    const uint64_t retired = system->board->state.instructions - surveyor->block_start;
+    const bool last_has_faulted =
+        retired && system->faulted_at == block->instructions[retired - 1].instruction.address;
+
+    surveyor->has_entered_handler = stop == SYSTEM_STEPPED && !last_has_faulted;
+    for (uint32_t i = 1;
+         i <
+         MIN(retired + (surveyor->has_entered_handler || stop == SYSTEM_BREAKPOINT), block->count);
+         i++) {
+        if (surveyor->pending.exists) {
+            accept_pending(surveyor);
+        }
+        sight(surveyor, &block->instructions[i], surveyor->block_start + i);
+        surveyor->stepped++;
     }
 }
 
@@ -298,19 +404,43 @@ static VTime take_step(Surveyor *surveyor)
     System *system = &surveyor->session->system;
     const BoardState *state = &system->board->state;
     const bool was_parked = surveyor->was_parked;
+    uint32_t count = 0;
 
+    if (surveyor->has_entered_handler) {
+        surveyor->has_entered_handler = false;
+        system->pause_before = state->instructions + 1;
+        return VTIME_NEVER;
+    }
     surveyor->was_parked = system->engine->activity() == CPU_PARKED;
     if (was_parked && surveyor->was_parked) {
         settle_pending(surveyor);
         system->pause_before = UINT64_MAX;
         return state->next_timer;
     }
-    note_instruction(surveyor);
-    system->pause_before = state->instructions + 1;
+    count = begin_block(surveyor);
+    /* A step that counts instructions has the CPU stop for reasons of its own. */
+    system->pauses_after_slice = count > 1 && system->last_instruction == UINT64_MAX;
+    system->pause_before = state->instructions + (system->pauses_after_slice ? count : 1);
     if (++surveyor->stepped > MOST_STEPPED) {
         surveyor->excess = "100,000,000 instructions";
     }
     return VTIME_NEVER;
+}
+
+static SystemStop run_system(Surveyor *surveyor, VTime deadline, uint32_t stop_at)
+{
+    System *system = &surveyor->session->system;
+    SystemStop stop = SYSTEM_STEPPED;
+
+    if (!system->pauses_after_slice) {
+        return session_run_system(surveyor->session, deadline, stop_at);
+    }
+    system->is_single_stepping = true;
+    system->faulted_at = UINT32_MAX;
+    stop = session_run_system(surveyor->session, deadline, stop_at);
+    system->is_single_stepping = system->pauses_after_slice = false;
+    end_block(surveyor, stop);
+    return stop == SYSTEM_STEPPED ? SYSTEM_HAPPENED : stop; /* the steps see no more than that */
 }
 
 static SystemStop direct(RunHook *run_hook, VTime deadline, uint32_t stop_at)
@@ -330,10 +460,10 @@ static SystemStop direct(RunHook *run_hook, VTime deadline, uint32_t stop_at)
             note_events(surveyor);
             look_again = MIN(look_again, next_time(surveyor));
         }
-        stop = session_run_system(session, MIN(deadline, look_again),
-                                  stop_at | happenings[rule->clock]);
+        stop = run_system(surveyor, MIN(deadline, look_again), stop_at | happenings[rule->clock]);
         look_again = stop == SYSTEM_BEFORE_INSTRUCTION ? take_step(surveyor) : VTIME_NEVER;
     }
+    session->system.pauses_after_slice = false;
     if (surveyor->is_watching && rule->clock != AT_TIMES) {
         note_events(surveyor);
     }
@@ -392,6 +522,10 @@ bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **err
         .writes = state->write.number,
         .writes_before = state->write.number,
         .carried = carried,
+        /* The call stack of a power fault is known only where the CPU stops. */
+        .blocks = blocks_new(rule->during, !plan_faults(plan)->uses_snapshots || session->group ||
+                                               (BIT(rule->kind) & FAULTS_OF_POWER &&
+                                                rule->clock == AT_INSTRUCTIONS)),
     };
     bool has_passed = false;
 
@@ -399,7 +533,9 @@ bool survey_run(Survey *survey, Session *session, const Plan *plan, GError **err
     survey->start_time = state->now;
     survey->places = places_new(plan_faults(plan)->sources);
     survey->sites = g_array_new(FALSE, FALSE, sizeof(Site));
+    survey->contexts = g_ptr_array_new_with_free_func(g_free);
     run_golden(&surveyor, plan);
+    blocks_free(surveyor.blocks);
     survey->golden.instructions = state->instructions - survey->start;
     has_passed = !surveyor.excess &&
                  golden_keep(&survey->golden, session, plan_faults(plan), surveyor.ending);
@@ -423,4 +559,5 @@ void survey_clear(Survey *survey)
     golden_clear(&survey->golden);
     g_clear_pointer(&survey->places, places_free);
     g_clear_pointer(&survey->sites, g_array_unref);
+    g_clear_pointer(&survey->contexts, g_ptr_array_unref);
 }

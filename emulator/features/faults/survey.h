@@ -5,20 +5,26 @@
 #include "emulator/features/faults/golden.h"
 #include "emulator/features/faults/places.h"
 
+/* What many sites in a row may have in common. */
+typedef struct {
+    uint32_t step, wait;  /* that they come in */
+    const CallPath *path; /* NULL for a fault in the CPU, at an instruction */
+    uint16_t device;      /* that is written */
+    bool knows_write;
+    FaultWrite write;
+} SiteContext;
+
 /* A moment and a target. Its variants are the rule's masks, or its cuts. */
 typedef struct {
     uint64_t moment; /* by the rule's clock */
     uint64_t first;  /* the variants of all before it */
     const Place *place;
-    const CallPath *path; /* NULL for a fault in the CPU, at an instruction */
-    uint32_t step, wait;  /* that it comes in */
+    const SiteContext *context;
     uint32_t hit;
     uint32_t weight; /* it, and those pruned as its equals */
     uint32_t variants;
     uint16_t target;
-    uint16_t device; /* that is written */
-    bool knows_write;
-    FaultWrite write;
+    bool is_overwritten; /* before it is read, so its one variant stands for all masks */
 } Site;
 
 typedef struct {
@@ -26,6 +32,7 @@ typedef struct {
     Golden golden;
     Places *places;
     GArray *sites; /* in order of time */
+    GPtrArray *contexts;
     uint64_t variants;
     uint64_t start; /* the count of instructions as the steps begin */
     VTime start_time;

@@ -3,6 +3,7 @@
 #include "emulator/cpu/arch/cortex_m/cortex_m.h"
 #include "emulator/cpu/arch/cortex_m/patches.h"
 #include "emulator/cpu/arch/cortex_m/thumb.h"
+#include "emulator/cpu/arch/cortex_m/thumb_footprint.h"
 #include "emulator/cpu/arch/cortex_m/unwind.h"
 #include "emulator/cpu/semihosting.h"
 
@@ -98,14 +99,6 @@ static void skip(CpuState *cpu, uint32_t size)
     cortex_m_skip(&cortex_m_state(cpu)->thread, size);
 }
 
-static Footprint footprint(Instruction instruction)
-{
-    const ThumbInstruction *decoded = thumb_decode(instruction.code);
-
-    return (Footprint){decoded->registers | UINT64_MAX << CORTEX_M_SP,
-                       decoded->flags & THUMB_USES_MEMORY};
-}
-
 static bool exception_changed(const CpuState *before, const CpuState *after)
 {
     return (cortex_m_state(before)->thread.xpsr ^ cortex_m_state(after)->thread.xpsr) &
@@ -115,6 +108,11 @@ static bool exception_changed(const CpuState *before, const CpuState *after)
 static char *disassemble(Instruction instruction)
 {
     return instruction.size ? thumb_listing(instruction.address, instruction.code) : NULL;
+}
+
+static uint32_t it_state_of(const CpuState *cpu)
+{
+    return cortex_m_it_state(&cortex_m_state(cpu)->thread);
 }
 
 static uint32_t it_state_after(uint32_t code, uint32_t it_state)
@@ -141,11 +139,12 @@ static const InstructionSet instructions = {
     .size_from = thumb_size,
     .nop = nop,
     .skip = skip,
-    .footprint = footprint,
+    .footprint = thumb_footprint,
     .exception_changed = exception_changed,
     .disassemble = disassemble,
     .decode = thumb_operation,
     .format = thumb_format,
+    .block_of = it_state_of,
     .block_after = it_state_after,
     .register_name = register_name,
     .data_registers = (BIT(CORTEX_M_PC) - 1) | (uint64_t)UINT32_MAX << CORTEX_M_S0,

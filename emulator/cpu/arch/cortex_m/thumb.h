@@ -40,7 +40,7 @@ enum {
 
 typedef struct {
     uint32_t code;
-    uint16_t registers; /* a bit for each of r0 to r12 that it may read or write */
+    uint16_t registers; /* a bit for each that it names; r0 to r12 are used in no other way */
     uint8_t kind, flags;
 } ThumbInstruction;
 

@@ -235,7 +235,7 @@ static Footprint footprint(Instruction instruction)
     }
     return (Footprint){BIT(code >> 21 & 31) | BIT(code >> 16 & 31) | BIT(code >> 11 & 31) | BIT(0) |
                            BIT(OR1K_LINK) | UINT64_MAX << OR1K_GPRS,
-                       true};
+                       .memory = true};
 }
 
 static bool exception_changed(const CpuState *before, const CpuState *after)

@@ -155,7 +155,8 @@ static Footprint footprint(Instruction instruction)
     }
     return (Footprint){
         BIT(decoded.rd) | BIT(decoded.rs1) | BIT(decoded.rs2) | UINT64_MAX << RISCV_PC,
-        decoded.kind == RV_LOAD || decoded.kind == RV_STORE || decoded.kind == RV_ATOMIC};
+        decoded.kind == RV_LOAD || decoded.kind == RV_STORE || decoded.kind == RV_ATOMIC,
+        .overwritten = BIT(decoded.rd) & ~(BIT(0) | BIT(decoded.rs1) | BIT(decoded.rs2))};
 }
 
 static bool exception_changed(const CpuState *before, const CpuState *after)

@@ -3,6 +3,12 @@
 
 enum { NVIC_SET_ENABLE = 0x100 };
 
+_Static_assert(sizeof(VecInfo) == sizeof(CortexMException) &&
+                   offsetof(VecInfo, enabled) == offsetof(CortexMException, enabled) &&
+                   offsetof(VecInfo, pending) == offsetof(CortexMException, pending) &&
+                   offsetof(VecInfo, level) == offsetof(CortexMException, line_level),
+               "vectors are copied as they are");
+
 static bool has_fpu(const QemuArm *arm)
 {
     return cpu_isar_feature(aa32_vfp_simd, arm->cpu);
@@ -100,12 +106,22 @@ void qemu_arm_save(const QemuArm *arm, CortexMState *state)
     if (arm->cpu->has_mpu) {
         state->mpu = save_mpu(env);
     }
-    for (uint32_t i = 0; i < arm->nvic->num_irq; i++) {
-        const VecInfo *vector = &arm->nvic->vectors[i];
+    memcpy(state->exceptions, arm->nvic->vectors, arm->nvic->num_irq * sizeof(VecInfo));
+}
 
-        state->exceptions[i] = (CortexMException){vector->prio, vector->enabled, vector->pending,
-                                                  vector->active, vector->level};
+static void load_nvic(NVICState *nvic, const CortexMState *state)
+{
+    const size_t size = nvic->num_irq * sizeof(VecInfo);
+
+    if (nvic->prigroup[M_REG_NS] == state->prigroup &&
+        memcmp(nvic->vectors, state->exceptions, size) == 0) {
+        return;
     }
+    nvic->prigroup[M_REG_NS] = state->prigroup;
+    memcpy(nvic->vectors, state->exceptions, size);
+    qemu_arm_interrupts_changed();
+    /* Enabling nothing makes it work out what is pending. */
+    nvic->sysregmem.ops->write_with_attrs(nvic, NVIC_SET_ENABLE, 0, 4, MEMTXATTRS_UNSPECIFIED);
 }
 
 void qemu_arm_load(QemuArm *arm, const CortexMState *state)
@@ -131,14 +147,6 @@ void qemu_arm_load(QemuArm *arm, const CortexMState *state)
     env->v7m.dfsr = state->dfsr;
     env->v7m.mmfar[M_REG_NS] = state->mmfar;
     env->v7m.bfar = state->bfar;
-    arm->nvic->prigroup[M_REG_NS] = state->prigroup;
-    for (uint32_t i = 0; i < arm->nvic->num_irq; i++) {
-        const CortexMException *exception = &state->exceptions[i];
-
-        arm->nvic->vectors[i] =
-            (VecInfo){exception->priority, exception->enabled, exception->pending,
-                      exception->active, exception->line_level};
-    }
     if (has_fpu(arm)) {
         load_fpu(env, state);
     }
@@ -147,8 +155,6 @@ void qemu_arm_load(QemuArm *arm, const CortexMState *state)
     }
     arm->wait = state->thread.wait;
     arm->event = state->event;
-    qemu_arm_interrupts_changed();
-    /* Enabling nothing makes the NVIC work out what is pending, and rebuild the CPU's hflags. */
-    arm->nvic->sysregmem.ops->write_with_attrs(arm->nvic, NVIC_SET_ENABLE, 0, 4,
-                                               MEMTXATTRS_UNSPECIFIED);
+    load_nvic(arm->nvic, state);
+    arm_rebuild_hflags(env);
 }
