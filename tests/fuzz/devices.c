@@ -5,6 +5,7 @@
 #include "emulator/hw/i2c_bus.h"
 #include "emulator/hw/power.h"
 #include "emulator/hw/signals.h"
+#include "emulator/hw/slave.h"
 #include "emulator/hw/snapshot.h"
 #include "emulator/util/packet.h"
 #include "machines/parts/atecc/command.h"
@@ -164,6 +165,79 @@ void fuzz_registers(const uint8_t *bytes, size_t size)
 
         for (uint32_t left = 1U << next_number(&input, 1) % 8; left && input.left; left--) {
             use_device(board, dev, &input);
+        }
+    }
+}
+
+typedef struct {
+    uint32_t base;
+    BusPins pins;
+    uint32_t writes[12][2]; /* that enable it, on I2C at the address 0x42 */
+} Slave;
+
+#define NRF_SLAVE(mode)                                                                            \
+    {0x40003508, 2}, {0x4000350c, 3}, {0x40003510, 4}, {0x40003514, 5}, {0x40003534, 0x2003fff0},  \
+        {0x40003538, 8}, {0x40003544, 0x2003fff8}, {0x40003548, 8}, {0x40003588, 0x42},            \
+    {                                                                                              \
+        0x40003500, mode                                                                           \
+    }
+
+/* A byte of kind, and one for the bus. */
+static void use_master(Device *dev, const BusPins *pins, Reader *input)
+{
+    static const uint32_t i2c_frames[] = {
+        I2C_ADDRESS | 0x84, I2C_ADDRESS | 0x85, I2C_ADDRESS, I2C_WRITE,
+        I2C_READ,           I2C_READ_LAST,      I2C_STOP};
+    Board *board = dev->board;
+    const uint32_t kind = next_number(input, 1) % G_N_ELEMENTS(i2c_frames);
+    const uint32_t byte = next_number(input, 1);
+    uint32_t frame = byte;
+
+    if (pins->kind == BUS_I2C) {
+        frame = i2c_frames[kind] | (kind == 2 || kind == 3 ? byte : 0);
+    } else if (kind < 2) { /* PA4 or P0.05 */
+        board_drive_pin(board,
+                        (Pin){board->machine->ports, 4 + (board->machine != machine_bundled(0))},
+                        kind ? PIN_HIGH : PIN_LOW);
+        frame = SLAVE_SELECT_CHANGES;
+    }
+    if (frame == SLAVE_SELECT_CHANGES ||
+        dev->type->as_slave(dev, pins, SLAVE_BYTE_BEGINS) != SLAVE_STRETCHES) {
+        dev->type->as_slave(dev, pins, frame);
+    }
+    board_settle(board);
+}
+
+void fuzz_slaves(const uint8_t *bytes, size_t size)
+{
+    static Bench benches[] = {{.machine = "m3", "usb", "unplugged"},
+                              {.machine = "nrf52840dk", "usb", "unplugged"}};
+    static const Slave slaves[] = {
+        {0x40005400,
+         {BUS_I2C, {pin_id(1, 6), pin_id(1, 7)}},
+         {{0x40010c00, 0xff444444}, {0x40005408, 0x4084}, {0x40005400, 0x401}}},
+        {0x40013000,
+         {BUS_SPI, {pin_id(0, 5), pin_id(0, 7), pin_id(0, 6)}},
+         {{0x40010800, 0x4b444444}, {0x40013000, 0x40}}},
+        {0x40003000, {BUS_I2C, {pin_id(0, 2), pin_id(0, 3)}}, {NRF_SLAVE(9)}},
+        {0x40003000, {BUS_SPI, {pin_id(0, 2), pin_id(0, 4), pin_id(0, 3)}}, {NRF_SLAVE(2)}}};
+    Reader input = {bytes, size, false};
+    const uint32_t choice = next_number(&input, 1) % G_N_ELEMENTS(slaves);
+    const Slave *slave = &slaves[choice];
+    Board *board = fresh_board(&benches[choice / 2]);
+    uint32_t index = 0;
+
+    while (board->machine->devices[index].base != slave->base) {
+        index++;
+    }
+    for (size_t i = 0; slave->writes[i][0]; i++) {
+        bus_write(board, slave->writes[i][0], 4, slave->writes[i][1]);
+    }
+    while (input.left) {
+        if (next_number(&input, 1) % 2 && board->state.mode == POWER_ON) {
+            use_master(&board->devices[index], &slave->pins, &input);
+        } else {
+            use_device(board, &board->machine->devices[index], &input);
         }
     }
 }

@@ -5,7 +5,8 @@ fuzz_targets = declare_dependency(dependencies: report, link_with: static_librar
 
 # `./dev fuzz` builds these, with clang.
 foreach name : ['image', 'dump', 'scenario', 'expression', 'settings', 'state', 'results', 'gdb', 'atecc',
-                'registers', 'parts', 'usb', 'fat', 'guest', 'board', 'files', 'series', 'can', 'replies', 'radio']
+                'registers', 'parts', 'usb', 'fat', 'guest', 'board', 'files', 'series', 'can', 'replies', 'radio',
+                'slaves']
   executable('fuzz-' + name, 'guided.c', c_args: '-DFUZZ_TARGET=fuzz_' + name,
     link_args: '-fsanitize=fuzzer', dependencies: fuzz_targets, build_by_default: false)
 endforeach

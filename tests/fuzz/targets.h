@@ -9,7 +9,7 @@ typedef void FuzzTarget(const uint8_t *bytes, size_t size);
 
 FuzzTarget fuzz_image, fuzz_dump, fuzz_scenario, fuzz_expression, fuzz_settings, fuzz_state,
     fuzz_results, fuzz_gdb, fuzz_atecc, fuzz_registers, fuzz_parts, fuzz_usb, fuzz_fat, fuzz_guest,
-    fuzz_board, fuzz_files, fuzz_series, fuzz_can, fuzz_replies, fuzz_radio;
+    fuzz_board, fuzz_files, fuzz_series, fuzz_can, fuzz_replies, fuzz_radio, fuzz_slaves;
 
 /* Writes them to a file, and gives its name. */
 const char *as_file(const void *bytes, size_t size);
