@@ -33,7 +33,7 @@ endforeach
 test_guests = {}
 foreach name, recipe : test_guest_recipes
   test_guests += {name: custom_target(output: name + '.elf', input: recipe[0],
-    depend_files: guest_inputs + files('common.h', 'probe.h'),
+    depend_files: guest_inputs + files('common.h', 'probe.h', 'random.h'),
     command: [m3['gcc'], recipe[1], link], kwargs: built)}
 endforeach
 

@@ -1,19 +1,10 @@
-/* A guest that acts at random, differently in each trial: SRAM's noise is its seed. */
+/* A guest that acts at random. */
 #include "tests/guests/probe.h"
+#include "tests/guests/random.h"
 
 enum { CODE_HALFWORDS = 2048 };
 
-PUF_REGION static volatile uint32_t noise[64];
 NOINIT static uint16_t code[CODE_HALFWORDS];
-static uint32_t random_state;
-
-static uint32_t next_random(void)
-{
-    random_state ^= random_state << 13;
-    random_state ^= random_state >> 17;
-    random_state ^= random_state << 5;
-    return random_state;
-}
 
 static uint32_t some_address(void)
 {
@@ -41,18 +32,15 @@ static void go_on_elsewhere(uint32_t *frame)
     frame[XPSR] = next_random() % 16 ? BIT(24) : next_random();
 }
 
-static void seed_random(void)
+static void start_chaos(void)
 {
-    for (uint32_t i = 0; i < sizeof noise / sizeof *noise; i++) {
-        random_state = random_state * 31 + noise[i];
-    }
-    random_state |= 1;
+    seed_random();
     start_ticks(1000 + next_random() % 4000, SYSTICK_INTERRUPTS);
 }
 
 CALLED void run_random_code(void)
 {
-    seed_random();
+    start_chaos();
     for (uint32_t i = 0; i < CODE_HALFWORDS; i++) {
         code[i] = (uint16_t)next_random();
     }
@@ -69,7 +57,7 @@ static void skip_instruction(uint32_t *frame)
 
 CALLED void poke_random_registers(void)
 {
-    seed_random();
+    start_chaos();
     on_fault = skip_instruction;
     RCC_AHBENR = RCC_APB1ENR = RCC_APB2ENR = UINT32_MAX;
     for (;;) {

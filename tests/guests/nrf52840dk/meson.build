@@ -6,7 +6,7 @@ foreach name, sources : {
   'weak-confined': files('confined.c') + demos['weak'] + nrf['puf'],
 }
   nrf_test_guests += {name: custom_target(output: name + '.elf', input: [sources, nrf['support']],
-    depend_files: nrf_inputs + files('probe.h'),
+    depend_files: nrf_inputs + files('probe.h', '../random.h'),
     command: [nrf['gcc'], '-Wl,--wrap=device_confine', link], kwargs: built)}
 endforeach
 

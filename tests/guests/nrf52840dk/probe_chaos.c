@@ -1,19 +1,10 @@
-/* A guest that acts at random, differently in each trial: SRAM's noise is its seed. */
+/* A guest that acts at random. */
 #include "tests/guests/nrf52840dk/probe.h"
+#include "tests/guests/random.h"
 
 enum { CODE_HALFWORDS = 2048, FPU_INSTRUCTION = 0xec00 };
 
-PUF_REGION static volatile uint32_t noise[64];
 NOINIT static uint16_t code[CODE_HALFWORDS];
-static uint32_t random_state;
-
-static uint32_t next_random(void)
-{
-    random_state ^= random_state << 13;
-    random_state ^= random_state >> 17;
-    random_state ^= random_state << 5;
-    return random_state;
-}
 
 /* Of the MPU, the FPU, the ACL, RAM's switches, and memory. */
 static uint32_t some_address(void)
@@ -36,10 +27,7 @@ static void go_on_elsewhere(uint32_t *frame)
 
 CALLED void run_random_code(void)
 {
-    for (uint32_t i = 0; i < sizeof noise / sizeof *noise; i++) {
-        random_state = random_state * 31 + noise[i];
-    }
-    random_state |= 1;
+    seed_random();
     start_ticks(1000 + next_random() % 4000);
     for (uint32_t i = 0; i < CODE_HALFWORDS; i += 2) {
         const bool is_for_fpu = next_random() % 2;
