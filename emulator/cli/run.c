@@ -295,8 +295,8 @@ const Command command_run = {
     .summary = "Boot firmware, with its console on stdin and stdout",
     .operands = "FIRMWARE...",
     .description =
-        "Boots firmware (ELF, Intel HEX, S-record, or raw as FILE[@ADDRESS]). Its console is on\n"
-        "stdin and stdout; everything else goes to stderr.",
+        "Boots firmware (ELF, Intel HEX, S-record, UF2, DFU, or raw as FILE[@ADDRESS]). Its\n"
+        "console is on stdin and stdout; everything else goes to stderr.",
     .examples =
         "coldcell run app.elf --boots 3\n"
         "coldcell run app.elf --until 'seed;\\w+' --power-cycles 5 --off 1ms --temperature -40C",

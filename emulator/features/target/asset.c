@@ -9,13 +9,20 @@ enum { LARGEST_ASSET = 1 << 20, WORD = 4, VECTOR_BYTES = 64 };
 enum { PROTECTION_GRAIN = 32 }; /* the least that an MPU guards */
 
 // clang-format off
-#define NAMED_ASSETS(EACH)                                                                         \
-    EACH(SEED, "seed") EACH(SECURE_SEED, "secure_seed") EACH(NONCE, "nonce") EACH(KEY, "key")      \
-    EACH(IDENTITY, "identity") EACH(MARKER, "marker") EACH(HELPER, "helper")                       \
-    EACH(SEED_CELLS, "seed_cells") EACH(SECURE_CELLS, "secure_cells") EACH(KEY_CELLS, "key_cells")
-#define AS_NAME(id, name) name,
-#define AS_KEY(id, name) KEY(ASSET_##id, name, "Where it is to be seen: also a symbol, " \
-                             "ADDRESS:SIZE or none", .example = "none", .fields = asset_keys),
+#define NAMED_ASSETS(EACH)                                                           \
+    EACH(SEED, "seed", "The small seed for general use")                             \
+    EACH(SECURE_SEED, "secure_seed", "The seed for cryptography")                    \
+    EACH(NONCE, "nonce", "Random output that an outsider sees")                      \
+    EACH(KEY, "key", "The key")                                                      \
+    EACH(IDENTITY, "identity", "A public value that follows from the key")           \
+    EACH(MARKER, "marker", "What tells a soft reset from a cold boot")               \
+    EACH(HELPER, "helper", "The helper data")                                        \
+    EACH(SEED_CELLS, "seed_cells", "The RAM that the small seed is made from")       \
+    EACH(SECURE_CELLS, "secure_cells", "The RAM that the secure seed is made from")  \
+    EACH(KEY_CELLS, "key_cells", "The RAM that the key is made from")
+#define AS_NAME(id, name, meaning) name,
+#define AS_KEY(id, name, meaning) KEY(ASSET_##id, name, meaning "; give a symbol, " \
+    "ADDRESS:SIZE, a map or none", .example = "none", .fields = asset_keys),
 
 const char *const asset_names[ASSETS + 1] = {
     NAMED_ASSETS(AS_NAME) "best_seed", "best_cells", "ram", "vectors",
