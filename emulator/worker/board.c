@@ -9,6 +9,9 @@
 #include "emulator/util/quantity.h"
 #include "emulator/worker/worker.h"
 
+/* Only a hint. Translated code reaches the first 2 GiB with fewer instructions. */
+#define LOW_ADDRESS ((void *)0x70000000)
+
 static Worker *paused_worker;
 
 static void on_pause(G_GNUC_UNUSED Session *session)
@@ -25,9 +28,10 @@ static bool start_session(Worker *worker, const Machine *machine, GError **error
 {
     const char *budget = g_getenv("COLDCELL_BUDGET");
     const uint32_t size = machine_sram_size(machine);
-    void *sram = ftruncate(WORKER_SRAM_FILE, size) == 0
-                     ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_SRAM_FILE, 0)
-                     : MAP_FAILED;
+    void *sram =
+        ftruncate(WORKER_SRAM_FILE, size) == 0
+            ? mmap(LOW_ADDRESS, size, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_SRAM_FILE, 0)
+            : MAP_FAILED;
 
     if (sram == MAP_FAILED) {
         return cannot_run(error, "the board's SRAM cannot be mapped");

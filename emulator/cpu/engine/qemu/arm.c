@@ -5,6 +5,8 @@
 #include "emulator/cpu/arch/cortex_m/polling_loop.h"
 #include "emulator/cpu/arch/cortex_m/thumb.h"
 #include "emulator/cpu/engine/qemu/listening.h"
+#include "emulator/cpu/engine/qemu/regions/profile.h"
+#include "emulator/cpu/engine/qemu/regions/regions.h"
 #include "exec/address-spaces.h"
 #include "hw/core/tcg-cpu-ops.h"
 #include "hw/irq.h"
@@ -204,6 +206,7 @@ static void take_exception(CPUState *cpu)
     qemu_arm_open_fpu(&arm); /* a return may have restored FPSCR */
     arm.event = true;
     if (active_faults() & ~faults_before && cortex_m_is_fault((uint32_t)env->v7m.exception)) {
+        profile_of(from.pc)->misses = 0;
         qemu_host()->faulted(qemu_host()->context, from, qemu_retired());
     } else if (faults_before && !active_faults()) {
         qemu_host()->returned(qemu_host()->context, qemu_retired());
@@ -421,12 +424,13 @@ static void loop_state(uint32_t words[POLLING_WORDS])
     }
 }
 
-static PlainLoop *plain_loop(uintptr_t host_pc)
+static PlainLoop *plain_loop(uintptr_t host_pc, bool follows_read)
 {
     enum { SLOT_BITS = 10 };
     static struct {
         uintptr_t host_pc;
         uint64_t flushes;
+        uint32_t pc;
         PollingCode code;
     } known[1 << SLOT_BITS];
     const CPUState *cpu = &arm.cpu->parent_obj;
@@ -435,8 +439,11 @@ static PlainLoop *plain_loop(uintptr_t host_pc)
     if (known[slot].host_pc != host_pc || known[slot].flushes != qemu_flushes()) {
         known[slot].host_pc = host_pc;
         known[slot].flushes = qemu_flushes();
-        cortex_m_find_polling_code(&known[slot].code, board, qemu_pc_at(host_pc));
+        known[slot].pc = qemu_pc_at(host_pc);
+        cortex_m_find_polling_code(&known[slot].code, board, known[slot].pc);
     }
+    /* Only a block can skip the turns of a polling loop. */
+    profile_of(known[slot].pc)->stays_outside |= follows_read;
     /* A loop that is skipped from its first turn would be late with a stop or an event there. */
     known[slot].code.loop.has_waited &= !device_input(board->devices, CPU_IN_IS_WATCHING) &&
                                         QTAILQ_EMPTY(&cpu->breakpoints) &&
@@ -469,6 +476,7 @@ static void start(const Board *our_board, const EngineHost *host)
     board = our_board;
     qemu_runtime_start(&target, board, host);
     qemu_listening_start(&listened, board->machine);
+    regions_start(board);
     qemu_arm_save(&arm, &reset_state);
 }
 
@@ -569,6 +577,18 @@ static uint32_t peek_register(uint32_t number)
     return arm.cpu->env.regs[number % G_N_ELEMENTS(arm.cpu->env.regs)];
 }
 
+static void set_watchpoint(Watchpoint watchpoint, bool on)
+{
+    qemu_set_watchpoint(watchpoint, on);
+    regions_forget_pages();
+}
+
+static void forget_code(uint32_t address, uint32_t size)
+{
+    qemu_forget_code(address, size);
+    regions_forget_code(address, size);
+}
+
 const Engine linked_engine = {
     .start = start,
     .run = run,
@@ -577,11 +597,11 @@ const Engine linked_engine = {
     .save = save,
     .load = load,
     .set_breakpoint = qemu_set_breakpoint,
-    .set_watchpoint = qemu_set_watchpoint,
+    .set_watchpoint = set_watchpoint,
     .stop_at_handlers = stop_at_handlers,
     .access_own_register = access_own_register,
     .set_listener = qemu_set_listener,
     .peek_register = peek_register,
     .collect_counts = qemu_collect_counts,
-    .port = {reset, input, qemu_forget_code, place, qemu_watch_stores},
+    .port = {reset, input, forget_code, place, qemu_watch_stores},
 };

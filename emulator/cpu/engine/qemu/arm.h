@@ -7,7 +7,7 @@
 #include "emulator/cpu/arch/cortex_m/cortex_m.h"
 #include "hw/intc/armv7m_nvic.h"
 
-enum { ARM_PAGE_BITS = 10, ARM_PAGE_SIZE = 1 << ARM_PAGE_BITS };
+enum { ARM_PAGE_BITS = 10, ARM_PAGE_SIZE = 1 << ARM_PAGE_BITS, ARM_MODES = 4 };
 
 typedef struct {
     ARMCPU *cpu;
@@ -30,9 +30,14 @@ void qemu_note_access(uint32_t address, bool may_store);
 /* Whether instructions have left RAM as it was at the first call. If in doubt, they have not. */
 void qemu_keep_ram(void);
 bool qemu_ram_is_as_kept(void);
+/* Those of the TLB, which takes the page in if it may. With none, the access is to plain memory. */
+uint32_t qemu_page_flags(uint32_t address, MMUAccessType type, uint32_t mode);
 /* NULL unless that access is allowed, and nothing else need know of it. */
 uint32_t *qemu_plain_words(CPUARMState *env, uint32_t address, uint32_t count, bool is_store,
                            int mmu_index);
+
+/* Of a load or store; `host_pc` is 0 if the CPU already stands before its instruction. */
+void qemu_raise_bus_fault(uint32_t address, bool is_store, MemOpIdx operation, uintptr_t host_pc);
 
 /* False, with nothing changed, if it is not the usual case. */
 bool qemu_arm_enter_quickly(const QemuArm *arm);

@@ -57,13 +57,11 @@ static bool is_user(MemOpIdx operation)
     return !(get_mmuidx(operation) & ARM_MMU_IDX_M_PRIV);
 }
 
-static void raise_bus_fault(CPUArchState *env, uint32_t address, MMUAccessType type,
-                            MemOpIdx operation, uintptr_t host_pc)
+void qemu_raise_bus_fault(uint32_t address, bool is_store, MemOpIdx operation, uintptr_t host_pc)
 {
-    CPUState *cpu = env_cpu(env);
-
-    cpu->cc->tcg_ops->do_transaction_failed(
-        cpu, address, address, 4, type, (int)get_mmuidx(operation),
+    current_cpu->cc->tcg_ops->do_transaction_failed(
+        current_cpu, address, address, memop_size(get_memop(operation)),
+        is_store ? MMU_DATA_STORE : MMU_DATA_LOAD, (int)get_mmuidx(operation),
         (MemTxAttrs){.user = is_user(operation)}, MEMTX_ERROR, host_pc);
 }
 
@@ -76,7 +74,7 @@ tcg_target_ulong helper_le_ldul_mmu(CPUArchState *env, target_ulong addr, MemOpI
         return cpu_ldl_le_mmu(env, addr, oi, retaddr);
     }
     if (!hook_io_read(addr, 4, is_user(oi), retaddr, &value)) {
-        raise_bus_fault(env, addr, MMU_DATA_LOAD, oi, retaddr);
+        qemu_raise_bus_fault(addr, false, oi, retaddr);
     }
     return value;
 }
@@ -87,6 +85,6 @@ void helper_le_stl_mmu(CPUArchState *env, target_ulong addr, uint32_t val, MemOp
     if (!is_device(env, tlb_entry(env, get_mmuidx(oi), addr)->addr_write, addr)) {
         cpu_stl_le_mmu(env, addr, val, oi, retaddr);
     } else if (!hook_io_write(addr, 4, is_user(oi), retaddr, val)) {
-        raise_bus_fault(env, addr, MMU_DATA_STORE, oi, retaddr);
+        qemu_raise_bus_fault(addr, true, oi, retaddr);
     }
 }

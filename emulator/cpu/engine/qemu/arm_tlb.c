@@ -10,11 +10,12 @@
 
 #include <sys/mman.h>
 
+#include "emulator/cpu/engine/qemu/regions/regions.h"
 #include "exec/cputlb.h"
 #include "qemu/bitmap.h"
 
-enum { MODES = 4, PAGES = 256, REGIONS = 4, REGION_SHIFT = 29 - ARM_PAGE_BITS };
-enum { SLOTS = REGIONS * MODES * PAGES, MOST_WRITTEN = 8 };
+enum { PAGES = 256, REGIONS = 4, REGION_SHIFT = 29 - ARM_PAGE_BITS };
+enum { SLOTS = REGIONS * ARM_MODES * PAGES, MOST_WRITTEN = 8 };
 
 static Board *own_board;
 static CPUTLBEntry *entries;
@@ -29,7 +30,7 @@ static struct {
 
 static size_t index_of(size_t slot)
 {
-    return slot / ((size_t)MODES * PAGES) << REGION_SHIFT | slot % ((size_t)MODES * PAGES);
+    return slot / ((size_t)ARM_MODES * PAGES) << REGION_SHIFT | slot % ((size_t)ARM_MODES * PAGES);
 }
 
 static void *reserve(size_t entry_size)
@@ -53,7 +54,7 @@ void qemu_spread_tlb(CPUState *cpu, Board *board)
     g_assert(TARGET_PAGE_BITS == ARM_PAGE_BITS);
     own_board = board;
     entries = reserve(sizeof *entries);
-    for (size_t mode = 0; mode < MODES; mode++) {
+    for (size_t mode = 0; mode < ARM_MODES; mode++) {
         g_free(tlb->f[mode].table);
         g_free(tlb->d[mode].fulltlb);
         tlb->f[mode].table = entries + mode * PAGES;
@@ -73,7 +74,7 @@ static void for_each_entry(CPUState *cpu, void (*change)(CPUTLBEntry *, const vo
                    context);
         }
     }
-    for (size_t mode = 0; mode < MODES; mode++) {
+    for (size_t mode = 0; mode < ARM_MODES; mode++) {
         for (size_t i = 0; i < CPU_VTLB_SIZE; i++) {
             change(&env_tlb(cpu->env_ptr)->d[mode].vtable[i], context);
         }
@@ -90,6 +91,7 @@ void tlb_flush(CPUState *cpu)
     for_each_entry(cpu, empty, NULL);
     bitmap_zero(filled, SLOTS);
     tcg_flush_jmp_cache(cpu);
+    regions_forget_pages();
 }
 
 static const uint8_t *written_page(const CPUTLBEntry *entry)
@@ -112,6 +114,7 @@ static void trap_stores(CPUTLBEntry *entry, const void *context)
 void tlb_reset_dirty(CPUState *cpu, ram_addr_t start1, ram_addr_t length)
 {
     for_each_entry(cpu, trap_stores, (ram_addr_t[]){start1, length});
+    regions_forget_stores();
 }
 
 static void note_writable(CPUTLBEntry *entry, bool is_store)
@@ -154,8 +157,9 @@ void qemu_note_tlb_entry(CPUState *cpu, uint32_t address, int mmu_index, bool is
     CPUTLBEntry *entry = tlb_entry(cpu->env_ptr, (uintptr_t)mmu_index, address);
     const size_t index = (size_t)(entry - entries);
 
-    set_bit((long)((index >> REGION_SHIFT) * MODES * PAGES + index % ((size_t)MODES * PAGES)),
-            filled);
+    set_bit(
+        (long)((index >> REGION_SHIFT) * ARM_MODES * PAGES + index % ((size_t)ARM_MODES * PAGES)),
+        filled);
     qemu_note_access(address, false);
     if (written.count <= MOST_WRITTEN && !(entry->addr_write & TLB_MMIO)) {
         note_writable(entry, is_store);
@@ -173,6 +177,7 @@ static void forbid_stores(CPUTLBEntry *entry, G_GNUC_UNUSED const void *context)
 void qemu_watch_stores(void)
 {
     for_each_entry(current_cpu, forbid_stores, NULL);
+    regions_forget_stores();
     written.count = 0;
 }
 
@@ -198,20 +203,26 @@ bool qemu_ram_is_as_kept(void)
     return is_same;
 }
 
+uint32_t qemu_page_flags(uint32_t address, MMUAccessType type, uint32_t mode)
+{
+    CPUARMState *env = current_cpu->env_ptr;
+    const target_ulong *tag = &tlb_entry(env, mode, address)->addr_read + type;
+    const uint32_t page = address & -(uint32_t)ARM_PAGE_SIZE;
+
+    /* An entry for part of a page, as an MPU makes, would only be filled in vain. */
+    if ((*tag & -(uint32_t)ARM_PAGE_SIZE) != page) {
+        tlb_vaddr_to_host(env, address, type, (int)mode);
+    }
+    return *tag ^ page;
+}
+
 uint32_t *qemu_plain_words(CPUARMState *env, uint32_t address, uint32_t count, bool is_store,
                            int mmu_index)
 {
-    const CPUTLBEntry *entry = tlb_entry(env, (uintptr_t)mmu_index, address);
-    const target_ulong *tag = is_store ? &entry->addr_write : &entry->addr_read;
-    const uint32_t page = address & -(uint32_t)ARM_PAGE_SIZE;
-
-    if (address % 4 || address - page + 4 * count > ARM_PAGE_SIZE) {
+    if (address % 4 || address % ARM_PAGE_SIZE + 4 * count > ARM_PAGE_SIZE ||
+        qemu_page_flags(address, is_store ? MMU_DATA_STORE : MMU_DATA_LOAD, (uint32_t)mmu_index)) {
         return NULL;
     }
-    /* An entry for part of a page, as an MPU makes, would only be filled in vain. */
-    if ((*tag & -(uint32_t)ARM_PAGE_SIZE) != page) {
-        tlb_vaddr_to_host(env, address, is_store ? MMU_DATA_STORE : MMU_DATA_LOAD, mmu_index);
-    }
     // NOLINTNEXTLINE(performance-no-int-to-ptr): QEMU keeps it as a number
-    return *tag == page ? (uint32_t *)(entry->addend + address) : NULL;
+    return (uint32_t *)(tlb_entry(env, (uintptr_t)mmu_index, address)->addend + address);
 }

@@ -5,11 +5,8 @@
  * they load. If it has, the block is left, and one that reports everything runs in its place. */
 #include "emulator/cpu/engine/qemu/listening.h"
 
+#include "emulator/cpu/engine/qemu/emit.h"
 #include "exec/helper-proto.h"
-#include "exec/translator.h"
-#include "tcg/tcg-op.h"
-
-#include "tcg/tcg-internal.h"
 
 enum { MOST_INSTRUCTIONS = 64 };
 
@@ -34,15 +31,7 @@ static struct {
 
 static void move_before(TCGOp *place)
 {
-    for (TCGOp *op; (op = QTAILQ_NEXT(pass.tail, link));) {
-        QTAILQ_REMOVE(&tcg_ctx->ops, op, link);
-        QTAILQ_INSERT_BEFORE(place, op, link);
-    }
-}
-
-static TCGv_ptr pointer_to(const void *host)
-{
-    return tcg_constant_ptr((intptr_t)host);
+    move_operations(pass.tail, place);
 }
 
 static void store_constant(void *place, uint32_t value, size_t size)
@@ -57,28 +46,26 @@ static void store_word(uint32_t *place, TCGv_i32 value)
     tcg_gen_st_i32(value, pointer_to(&listening), (char *)place - (char *)&listening);
 }
 
-static void count(Counter *counter)
+void qemu_emit_count(Counter *counter, TCGv_i64 more)
 {
     TCGv_i64 value = tcg_temp_new_i64();
 
     tcg_gen_ld_i64(value, pointer_to(&counter->now), 0);
-    tcg_gen_addi_i64(value, value, 1);
+    tcg_gen_add_i64(value, value, more);
     tcg_gen_st_i64(value, pointer_to(&counter->now), 0);
     tcg_temp_free_i64(value);
 }
 
-/* QEMU's own way knows only the functions in its tables. */
+static void count(Counter *counter)
+{
+    qemu_emit_count(counter, tcg_constant_i64(1));
+}
+
 static void call(void *function, const BlockInstruction *instruction, uint32_t argument)
 {
-    static const TCGHelperInfo info = {.name = "listening", .flags = TCG_CALL_NO_WG};
-    TCGOp *op = tcg_emit_op(INDEX_op_call);
-
-    TCGOP_CALLO(op) = 0;
-    TCGOP_CALLI(op) = 2;
-    op->args[0] = tcgv_ptr_arg(pointer_to(instruction));
-    op->args[1] = tcgv_i64_arg(tcg_constant_i64(argument));
-    op->args[2] = (uintptr_t)function;
-    op->args[3] = (uintptr_t)&info;
+    emit_call(function, NULL, 2,
+              (TCGTemp *[]){tcgv_ptr_temp(pointer_to(instruction)),
+                            tcgv_i64_temp(tcg_constant_i64(argument))});
 }
 
 static TCGLabel *restart_label(Step *step, bool has_begun)
@@ -355,7 +342,7 @@ static void add_restarts(const Step *step)
 
 static void instrument(const TranslationBlock *translated)
 {
-    Block *block = listening_new_block(translated, translated->icount);
+    Block *block = listening_new_block(translated, NULL, translated->icount);
     Step steps[MOST_INSTRUCTIONS];
     Step *const end = steps + block->count;
 
@@ -389,17 +376,28 @@ static void stop_block(DisasContextBase *context, CPUState *cpu)
     pass.last = tcg_last_op();
 }
 
-void translator_loop(CPUState *cpu, TranslationBlock *tb, int max_insns, target_ulong pc,
-                     void *host_pc, const TranslatorOps *ops, DisasContextBase *db)
+void qemu_translate_block(const Translation *translation)
 {
-    TranslatorOps wrapped = *ops;
+    TranslationBlock *block = translation->block;
+    const bool is_heard = tb_cflags(block) & CF_CLUSTER_MASK;
+    TranslatorOps wrapped = *translation->ops;
 
-    if (!(tb_cflags(tb) & CF_CLUSTER_MASK)) {
-        qemus_translator_loop(cpu, tb, max_insns, pc, host_pc, ops, db);
-        return;
-    }
-    pass.ops = ops;
+    pass.ops = translation->ops;
     wrapped.tb_stop = stop_block;
-    qemus_translator_loop(cpu, tb, MIN(max_insns, MOST_INSTRUCTIONS), pc, host_pc, &wrapped, db);
-    instrument(tb);
+    qemus_translator_loop(
+        translation->cpu, block,
+        MIN(translation->most_instructions, is_heard ? MOST_INSTRUCTIONS : INT_MAX), block->pc,
+        translation->code, &wrapped, translation->context);
+    if (is_heard) {
+        instrument(block);
+    }
+}
+
+void (*qemu_translate)(const Translation *translation) = qemu_translate_block;
+
+void translator_loop(CPUState *cpu, TranslationBlock *tb, int max_insns,
+                     G_GNUC_UNUSED target_ulong pc, void *host_pc, const TranslatorOps *ops,
+                     DisasContextBase *db)
+{
+    qemu_translate(&(Translation){cpu, tb, max_insns, host_pc, ops, db});
 }

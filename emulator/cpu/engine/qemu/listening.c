@@ -4,7 +4,7 @@
 
 Listening listening;
 
-static GHashTable *blocks; /* by their TranslationBlock */
+static GHashTable *blocks; /* by their TranslationBlock, if they are its first */
 static GPtrArray *turn;    /* some of them */
 static unsigned flushes;
 
@@ -84,7 +84,7 @@ void qemu_set_listener(CpuListener *listener)
     current_cpu->tcg_cflags |= listener ? flags_for(listener) : 0;
 }
 
-Block *listening_new_block(const TranslationBlock *translated, uint32_t count)
+Block *listening_new_block(const TranslationBlock *translated, Block *last, uint32_t count)
 {
     Block *block = g_malloc0(sizeof *block + count * sizeof *block->instructions);
 
@@ -97,7 +97,10 @@ Block *listening_new_block(const TranslationBlock *translated, uint32_t count)
     }
     block->translated = translated;
     block->count = count;
-    g_hash_table_insert(blocks, (void *)translated, block);
+    if (last) {
+        last->next = block;
+    }
+    g_hash_table_insert(blocks, last ? block : (void *)translated, block);
     return block;
 }
 
@@ -195,9 +198,8 @@ static void repeat(Counter *counter, uint64_t turns)
 
 void qemu_add_to_turn(const TranslationBlock *block)
 {
-    Block *own = g_hash_table_lookup(blocks, block);
-
-    if (!own->is_in_turn) {
+    for (Block *own = g_hash_table_lookup(blocks, block); own && !own->is_in_turn;
+         own = own->next) {
         own->is_in_turn = true;
         for_each_counter(own, keep, 0);
         g_ptr_array_add(turn, own);

@@ -6,6 +6,7 @@
 #include "emulator/cpu/engine/qemu/runtime.h"
 
 #include "emulator/cpu/operation.h"
+#include "tcg/tcg.h"
 
 /* What a block was translated for, in bits of its cflags that QEMU compares and does not use. Both
  * of the first two mark a block that stands in, once, for one that the filter has stopped. */
@@ -35,6 +36,7 @@ typedef struct {
 
 typedef struct Block {
     const TranslationBlock *translated;
+    struct Block *next; /* of the same region, or NULL */
     Counter entries;
     uint32_t count;
     bool is_in_turn;
@@ -85,7 +87,9 @@ void qemu_add_to_turn(const TranslationBlock *block);
 void qemu_repeat_counted_turn(uint64_t turns);
 
 /* The rest is for instrument.c and the code that it makes. */
-Block *listening_new_block(const TranslationBlock *translated, uint32_t count);
+/* `last` is NULL, but for the later blocks of a region. */
+Block *listening_new_block(const TranslationBlock *translated, Block *last, uint32_t count);
+void qemu_emit_count(Counter *counter, TCGv_i64 more);
 
 enum { NEXT_PC_UNKNOWN = 1 };
 void listening_report(const BlockInstruction *instruction, uint32_t next_pc);

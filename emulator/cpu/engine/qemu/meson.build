@@ -30,7 +30,9 @@ endforeach
 qemu_targets = {
   'arm': ['arm', files('arm.c', 'arm_exceptions.c', 'arm_fpu.c', 'arm_helpers.c', 'arm_holes.c',
                        'arm_listening.c', 'arm_mpu.c', 'arm_state.c', 'arm_tlb.c', 'arm_waiting.c',
-                       'arm_watched.c', 'arm_weak.c')],
+                       'arm_watched.c', 'arm_weak.c', 'regions/build.c', 'regions/effect.c',
+                       'regions/exits.c', 'regions/regions.c', 'regions/transfers.c',
+                       'regions/values.c', 'regions/windows.c')],
   'or1k': ['openrisc', files('or1k.c', 'or1k_memory.c', 'or1k_sprs.c', 'or1k_translate.c')],
   'riscv32': ['riscv', files('riscv.c', 'riscv_interpret.c', 'riscv_memory.c', 'riscv_translate.c')],
 }

@@ -211,7 +211,9 @@ static void skip_idle_turns(const EngineAccess *access, uintptr_t host_pc)
         .is_interrupted = cpu_neg(runtime.cpu)->icount_decr.u16.high != 0,
         .remaining = qemu_remaining(),
         .loop_state = runtime.target->loop_state,
-        .plain = runtime.target->plain_loop ? runtime.target->plain_loop(host_pc) : NULL,
+        .plain = runtime.target->plain_loop
+                     ? runtime.target->plain_loop(host_pc, runtime.loop.site != 0)
+                     : NULL,
     };
     PollingSkip skip;
 
@@ -245,12 +247,16 @@ bool hook_io_read(uint32_t address, uint32_t size, bool user, uintptr_t host_pc,
     const bool answered =
         perform(&low, false, user, host_pc) && (size <= 4 || perform(&high, false, user, host_pc));
 
-    if (answered && size <= 4 && low.steady_for && host_pc) {
+    if (answered && size <= 4 && low.steady_for) {
         QemuTurn *turn = &runtime.turn;
 
         turn->steady_through = MIN(turn->steady_through, low.retired + low.steady_for);
         turn->answers = (turn->answers + low.value + 1) * UINT64_C(0x9e3779b97f4a7c15);
-        skip_idle_turns(&low, host_pc);
+        if (host_pc) {
+            skip_idle_turns(&low, host_pc);
+        } else {
+            runtime.loop.site = 0;
+        }
     } else {
         qemu_forget_loop();
     }

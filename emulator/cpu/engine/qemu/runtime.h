@@ -16,7 +16,8 @@ typedef struct {
     /* Serves what lies inside the CPU, and hands the rest to qemu_host_access. */
     bool (*access)(EngineAccess *access, bool is_write, bool user);
     void (*loop_state)(uint32_t words[POLLING_WORDS]);
-    PlainLoop *(*plain_loop)(uintptr_t host_pc); /* may be NULL */
+    /* May be NULL. It is told whether the last access to a device was a steady read too. */
+    PlainLoop *(*plain_loop)(uintptr_t host_pc, bool follows_read);
     bool maps_sram; /* calls memory_map before it first reaches each KiB */
 } QemuTarget;
 
