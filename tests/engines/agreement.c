@@ -1,25 +1,30 @@
 /* The two engines give the same results, to the instruction. */
 #include "tests/engines/marked_lines.h"
 
-static char **random_runs(const char *engine, const char *what, uint32_t longest_budget)
+static char **random_runs(const char *engine, const char *regions, const char *what,
+                          uint32_t longest_budget)
 {
-    return scratch(g_strsplit(output_of("'" ENGINES_FOLDER "/random-runs-%s' %s %u", engine, what,
-                                        longest_budget),
-                              "\n", -1),
-                   (GDestroyNotify)g_strfreev);
+    return scratch(
+        g_strsplit(output_of("COLDCELL_REGIONS=%s '" ENGINES_FOLDER "/random-runs-%s' %s %u",
+                             regions, engine, what, longest_budget),
+                   "\n", -1),
+        (GDestroyNotify)g_strfreev);
 }
 
 /* Each engine has its runs cut in other places. */
 static void assert_same_ends(const char *machine, const char *kind, uint32_t count)
 {
     const char *what = text_of("%s %s 1 %u", machine, kind, count);
-    char **qemu = random_runs("qemu", what, 1000);
-    char **unicorn = random_runs("unicorn", what, 7);
+    char **qemu = random_runs("qemu", "never", what, 1000);
+    char **in_regions = random_runs("qemu", "always", what, 999);
+    char **unicorn = random_runs("unicorn", "", what, 7);
     uint32_t compared_whole = 0;
 
     assert_int_equal(g_strv_length(qemu), count + 1);
+    assert_int_equal(g_strv_length(in_regions), count + 1);
     assert_int_equal(g_strv_length(unicorn), count + 1);
     for (uint32_t i = 0; i < count; i++) {
+        assert_string_equal(qemu[i], in_regions[i]);
         if (!strstr(unicorn[i], "refused")) {
             assert_string_equal(qemu[i], unicorn[i]);
             compared_whole += !strstr(qemu[i], "locked-up");
@@ -38,6 +43,12 @@ TEST(so_do_random_encodings)
 {
     assert_same_ends("m3", "wild", 500);
     assert_same_ends("nrf52840dk", "wild", 500);
+}
+
+TEST(and_random_loops)
+{
+    assert_same_ends("m3", "loops", 200);
+    assert_same_ends("nrf52840dk", "loops", 200);
 }
 
 static char **files(const char *patterns)

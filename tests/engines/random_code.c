@@ -39,6 +39,33 @@ static const Form plain[] = {
     {0xf8880000, 0x0013303f}, /* the same, in bytes */
 };
 
+enum { NVIC_FORMS = 2 };
+
+/* All that computes, with any flags. */
+static const Form arithmetic[] = {
+    {0x0000, 0x0ffb},         /* lsl, lsr */
+    {0x1000, 0x0ffb},         /* asr, add, sub */
+    {0x2000, 0x1bff},         /* with an immediate */
+    {0x2800, 0x0707},         /* cmp */
+    {0x4280, 0x007f},         /* cmp, cmn */
+    {0x4000, 0x03fb},         /* data processing */
+    {0x201f, 0x0300},         /* a count for it */
+    {0xac00, 0x031f},         /* a pointer that is good again */
+    {0xba00, 0x007b},         /* rev, rev16 */
+    {0xf0000000, 0x041773ff}, /* and, with a constant */
+    {0xf1400000, 0x041773ff}, /* adc */
+    {0xf1600000, 0x041773ff}, /* sbc */
+    {0xf1c00000, 0x041773ff}, /* rsb */
+    {0xea000000, 0x007773f7}, /* logic with a shift */
+    {0xeba00000, 0x001773f7}, /* sub */
+    {0xfa00f000, 0x00770307}, /* shifts by a register */
+    {0xf3400000, 0x008723cf}, /* sbfx, ubfx */
+    {0xf3600010, 0x000723cf}, /* bfi */
+    {0xfab1f081, 0x00000300}, /* clz */
+    {0xfb000000, 0x00077317}, /* mla, mls */
+    {0xfb800100, 0x00670007}, /* long multiplications */
+};
+
 static const Form special[] = {
     {0xb662, 0x0010},                                   /* cpsie, cpsid */
     {0xb661, 0x0010},                                   /* and of faults */
@@ -166,6 +193,66 @@ static void put_stretch(GRand *random, uint8_t *at, const uint8_t *end, bool is_
     }
 }
 
+static uint32_t draw_for_loop(GRand *random)
+{
+    if (!below(random, 64)) {
+        return draw_straight(random);
+    }
+    return below(random, 3) ? draw(random, arithmetic, G_N_ELEMENTS(arithmetic))
+                            : draw(random, plain, G_N_ELEMENTS(plain) - NVIC_FORMS);
+}
+
+/* Jumps go to the starts of cells. The result is its end. */
+static uint8_t *put_cell(GRand *random, uint8_t *at, const uint8_t *function)
+{
+    enum { CELL_BYTES = 32 };
+    uint8_t *end = at + CELL_BYTES;
+    const uint32_t kind = below(random, 8);
+    const uint32_t mask = 1 + below(random, 15);
+    const uint32_t cells = (below(random, 6) - 4) * CELL_BYTES / 2;
+
+    if (below(random, 2)) {
+        at = put(at, 0xbf00 | below(random, 14) << 4 | mask);
+    }
+    for (uint32_t i = 0; i < 4 || at + 8 <= end; i++) {
+        at = put(at, draw_for_loop(random));
+    }
+    while (at + 4 < end) {
+        at = put(at, draw(random, arithmetic, 7));
+    }
+    if (kind == 0 && function) { /* bl */
+        const uint32_t halves = (uint32_t)(function - end) / 2;
+
+        put(at, 0xf400f800 | (halves >> 11 & 0x3ff) << 16 | (halves & 0x7ff));
+    } else {
+        at = put(at, draw(random, arithmetic, 7));
+        put(at, kind < 6 && function ? 0xd000 | below(random, 14) << 8 | ((cells - 1) & 0xff)
+                                     : THUMB_NOP);
+    }
+    return end;
+}
+
+/* After a few functions, which it starts by jumping over, and cells that no jump leaves. */
+static void put_loops(GRand *random, uint8_t *start, const uint8_t *end)
+{
+    enum { FUNCTIONS = 4, STRAIGHT_CELLS = 4 };
+    const uint8_t *functions[FUNCTIONS];
+    uint8_t *at = start + 2;
+
+    for (uint32_t i = 0; i < FUNCTIONS; i++) {
+        functions[i] = at;
+        at = put(put_cell(random, at, NULL), 0x4770);
+    }
+    put(start, 0xe000 | (uint32_t)(at - start - 4) / 2);
+    start = at;
+    for (uint32_t i = 0; at + 128 <= end; i++) {
+        const bool may_jump = i >= STRAIGHT_CELLS && at + 192 <= end;
+
+        at = put_cell(random, at, may_jump ? functions[below(random, FUNCTIONS)] : NULL);
+    }
+    put(at, 0xf7ffb800 | ((uint32_t)(start - at - 4) / 2 & 0x7ff)); /* b.w */
+}
+
 /* It returns past what may have faulted, and out of any IT block. */
 static void put_fault_handler(uint8_t *at)
 {
@@ -181,8 +268,9 @@ static void put_fault_handler(uint8_t *at)
     }
 }
 
-void random_code(GRand *random, uint32_t base, bool is_wild, uint8_t code[CODE_BYTES])
+void random_code(GRand *random, uint32_t base, CodeKind kind, uint8_t code[CODE_BYTES])
 {
+    const bool is_wild = kind == CODE_WILD;
     uint32_t vectors[VECTORS] = {DATA + DATA_BYTES - 1024, base + MAIN + 1};
 
     for (uint32_t i = CORTEX_M_NMI; i < VECTORS; i++) {
@@ -201,7 +289,11 @@ void random_code(GRand *random, uint32_t base, bool is_wild, uint8_t code[CODE_B
         put(below(random, 16) ? end : put(end, 0xf08e0e00 | below(random, 32)),
             0x4770); /* eor lr */
     }
-    put_stretch(random, code + MAIN, code + CODE_BYTES, is_wild);
+    if (kind == CODE_LOOPS) {
+        put_loops(random, code + MAIN, code + CODE_BYTES);
+    } else {
+        put_stretch(random, code + MAIN, code + CODE_BYTES, is_wild);
+    }
 }
 
 static uint32_t random_pointer(GRand *random, const Machine *machine)

@@ -18,9 +18,15 @@ static struct {
     uint64_t counts; /* a sum */
 } observed;
 
+static bool only_counts(void)
+{
+    return observed.listener.filter.is_on && !observed.listener.filter.passes_calls;
+}
+
 static void note(uint32_t first, uint32_t second)
 {
-    observed.events = random_subkey(observed.events, (uint64_t)first << 32 | second);
+    observed.events =
+        only_counts() ? 0 : random_subkey(observed.events, (uint64_t)first << 32 | second);
 }
 
 static void note_access(const CpuAccess *access)
@@ -112,12 +118,17 @@ void listen_at_random(Board *board, uint32_t seed, const uint64_t *retired)
     observed.board = board;
     observed.retired = retired;
     observed.events = observed.counts = 0;
-    observed.listener = (CpuListener){
-        on_instruction, on_frame_word,
-        on_turn,        on_turn,
-        on_turn,        on_reset,
-        on_counted,     {.is_on = seed % 3 == 2, .passes_calls = true, .marks = observed.marks}};
-    linked_engine.set_listener(seed % 3 ? &observed.listener : NULL);
+    observed.listener = (CpuListener){on_instruction,
+                                      on_frame_word,
+                                      on_turn,
+                                      on_turn,
+                                      on_turn,
+                                      on_reset,
+                                      on_counted,
+                                      {.is_on = seed % 4 > 1,
+                                       .passes_calls = seed % 4 < 3,
+                                       .marks = seed % 4 < 3 ? observed.marks : NULL}};
+    linked_engine.set_listener(seed % 4 ? &observed.listener : NULL);
 }
 
 void print_observed(void)

@@ -1,4 +1,4 @@
-/* random-runs-ENGINE MACHINE tame|wild FIRST COUNT LONGEST_BUDGET
+/* random-runs-ENGINE MACHINE tame|wild|loops FIRST COUNT LONGEST_BUDGET
  *
  * Runs seeded random programs under random interrupts, and prints a line for the end of each, with
  * what a listener has observed. With a budget of 0 it prints one for each instruction, to find
@@ -13,7 +13,7 @@
 #include "tests/engines/random_code.h"
 #include "tests/engines/random_listener.h"
 
-enum { STRETCHES = 24, LONGEST_STRETCH = 40 };
+enum { STRETCHES = 24, LONGEST_STRETCH = 40, LONGEST_STRETCH_OF_LOOPS = 600 };
 enum { LINES = 38 }; /* the next is the FPU's, which the engine drives */
 
 static struct {
@@ -122,16 +122,17 @@ static bool run_for(const Board *board, uint32_t seed, uint64_t count, uint64_t 
     return true;
 }
 
-static void run_program(Board *board, uint32_t seed, bool is_wild, uint64_t longest)
+static void run_program(Board *board, uint32_t seed, CodeKind kind, uint64_t longest)
 {
     static const uint32_t lines[] = {CPU_IN_TICK, CPU_IN_EVENT};
     Memory *flash = board_memory(board, machine_memory(board->machine, MEMORY_FLASH));
     Memory *sram = board_memory(board, machine_memory(board->machine, MEMORY_SRAM));
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    const uint32_t stretch = kind == CODE_LOOPS ? LONGEST_STRETCH_OF_LOOPS : LONGEST_STRETCH;
     uint8_t code[CODE_BYTES] = {0};
     CpuState cpu;
 
-    random_code(random, flash->spec->base, is_wild, code);
+    random_code(random, flash->spec->base, kind, code);
     memory_write(flash, 0, code, sizeof code);
     memset(memory_bytes(sram), 0, sram->spec->size);
     for (uint32_t i = 0; i < DATA_BYTES; i++) {
@@ -147,7 +148,7 @@ static void run_program(Board *board, uint32_t seed, bool is_wild, uint64_t long
     for (uint32_t i = 0; i < STRETCHES; i++) {
         const uint32_t line = g_rand_int(random) % (LINES + G_N_ELEMENTS(lines));
 
-        if (!run_for(board, seed, g_rand_int(random) % LONGEST_STRETCH, longest)) {
+        if (!run_for(board, seed, g_rand_int(random) % stretch, longest)) {
             return;
         }
         linked_engine.port.input(line < LINES ? CPU_IN_IRQ + line : lines[line - LINES], true);
@@ -174,7 +175,11 @@ int main(int count, char **words)
     linked_engine.start(board, &(EngineHost){NULL, on_read, on_write, on_fault, on_return, NULL});
     board->cpu = linked_engine.port;
     for (uint64_t seed = numbers[0]; seed < numbers[0] + numbers[1]; seed++) {
-        run_program(board, (uint32_t)seed, g_str_equal(words[2], "wild"), numbers[2]);
+        run_program(board, (uint32_t)seed,
+                    g_str_equal(words[2], "wild")    ? CODE_WILD
+                    : g_str_equal(words[2], "loops") ? CODE_LOOPS
+                                                     : CODE_TAME,
+                    numbers[2]);
     }
     _exit(fflush(stdout) != 0); /* an engine cannot be taken down */
 }

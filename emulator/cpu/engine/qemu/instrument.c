@@ -81,28 +81,39 @@ static uint64_t bit_of(uint32_t number)
     return number == NO_REGISTER ? 0 : UINT64_C(1) << number;
 }
 
-/* For the instructions from this one up to the next that is reported. */
-static void test_registers(Step *first, const Step *end)
+uint64_t qemu_registers_named(const CpuOperation *does)
+{
+    return does->uses | does->writes | does->moved | bit_of(does->to) | bit_of(does->from) |
+           bit_of(does->operand) |
+           (does->sets_flags || does->flags_used ? bit_of(listening.instructions->flags_register)
+                                                 : 0);
+}
+
+TCGOp *qemu_emit_register_test(uint64_t named, TCGLabel *if_wanted)
 {
     TCGv_ptr listener = tcg_temp_new_ptr();
     TCGv_i64 wanted = tcg_temp_new_i64();
-    uint64_t named = bit_of(listening.instructions->link); /* so that there is one */
+    TCGOp *masking = NULL;
 
-    for (const Step *step = first; step < end && !step->is_reported; step++) {
-        const CpuOperation *does = &step->operation;
-
-        named |= does->uses | does->writes | does->moved | bit_of(does->to) | bit_of(does->from) |
-                 bit_of(does->operand);
-        named |= does->sets_flags || does->flags_used
-                     ? bit_of(listening.instructions->flags_register)
-                     : 0;
-    }
     tcg_gen_ld_ptr(listener, pointer_to(&listening), offsetof(Listening, listener));
     tcg_gen_ld_i64(wanted, listener, offsetof(CpuListener, filter.registers));
-    tcg_gen_andi_i64(wanted, wanted, (int64_t)named);
-    tcg_gen_brcondi_i64(TCG_COND_NE, wanted, 0, restart_label(first, false));
+    tcg_gen_and_i64(wanted, wanted, tcg_constant_i64((int64_t)named));
+    masking = tcg_last_op();
+    tcg_gen_brcondi_i64(TCG_COND_NE, wanted, 0, if_wanted);
     tcg_temp_free_i64(wanted);
     tcg_temp_free_ptr(listener);
+    return masking;
+}
+
+/* For the instructions from this one up to the next that is reported. */
+static void test_registers(Step *first, const Step *end)
+{
+    uint64_t named = 0;
+
+    for (const Step *step = first; step < end && !step->is_reported; step++) {
+        named |= qemu_registers_named(&step->operation);
+    }
+    qemu_emit_register_test(named, restart_label(first, false));
 }
 
 /* An address outside SRAM has the spare marks past its end. */

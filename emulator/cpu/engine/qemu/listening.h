@@ -90,6 +90,9 @@ void qemu_repeat_counted_turn(uint64_t turns);
 /* `last` is NULL, but for the later blocks of a region. */
 Block *listening_new_block(const TranslationBlock *translated, Block *last, uint32_t count);
 void qemu_emit_count(Counter *counter, TCGv_i64 more);
+uint64_t qemu_registers_named(const CpuOperation *does);
+/* The result is an AND whose last operand is `named`. */
+TCGOp *qemu_emit_register_test(uint64_t named, TCGLabel *if_wanted);
 
 enum { NEXT_PC_UNKNOWN = 1 };
 void listening_report(const BlockInstruction *instruction, uint32_t next_pc);

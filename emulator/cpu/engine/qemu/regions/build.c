@@ -38,7 +38,8 @@ typedef struct {
     Node *node;
     Point at;
     uint32_t length;
-    TCGOp *charge;
+    TCGOp *charge, *register_test;
+    uint64_t named; /* the registers of that test */
     Block *counted; /* or NULL */
     bool has_stored, has_ended;
 } Walk;
@@ -170,6 +171,10 @@ static void count_instruction(Walk *walk)
         walk->charge = tcg_last_op();
         tcg_gen_brcondi_i32(TCG_COND_LT, slot(SLOT_BUDGET), 0,
                             exit_add(exit_here(walk, EXIT_TO_PC), &walk->at.flags, NULL));
+    }
+    if (!walk->length && is_translated_for(BLOCK_REPORTS_CALLS)) {
+        walk->register_test =
+            qemu_emit_register_test(0, exit_add(exit_here(walk, EXIT_RARE), &walk->at.flags, NULL));
     }
     if (!walk->length && qemu_counts_blocks()) {
         walk->counted = draft.counted =
@@ -346,7 +351,15 @@ static void take_step(Walk *walk)
         route = transfers_route(&effect, at->pc);
         condition = at->outcome == UNTESTED ? it_condition(at->it_state, &at->flags) : condition;
     }
-    if (route == BY_NOTHING) {
+    if (route != BY_NOTHING && is_translated_for(BLOCK_REPORTS_CALLS)) {
+        const CpuOperation *operation =
+            operation_at(listening.instructions, at->pc, listening.target->code_at(at->pc));
+
+        walk->named |= qemu_registers_named(operation);
+        route = operation->is_notable ? BY_NOTHING : route;
+    }
+    if (route == BY_NOTHING ||
+        (route != BY_WINDOWS && is_translated_for(BLOCK_REPORTS_CALLS | BLOCK_TESTS_MARKS))) {
         leave(walk, EXIT_TO_PC);
     } else if (at->outcome == FAILED) {
         count_instruction(walk);
@@ -418,6 +431,9 @@ static uint32_t build_block(Node *node)
     }
     if (walk.length) {
         walk.charge->args[2] = tcgv_i32_arg(tcg_constant_i32((int32_t)walk.length));
+    }
+    if (walk.register_test) {
+        walk.register_test->args[2] = tcgv_i64_arg(tcg_constant_i64((int64_t)walk.named));
     }
     /* So far each has the number of instructions before it. */
     for (uint32_t number = first_exit; number < exit_count(); number++) {

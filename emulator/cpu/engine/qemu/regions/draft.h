@@ -9,6 +9,11 @@
 
 enum { MOST_EXITS = 320 };
 
+static inline bool is_translated_for(uint32_t listening_flag)
+{
+    return tcg_ctx->tb_cflags & listening_flag;
+}
+
 /* In exits.c. Each exit is made from the block that is being emitted, whose flags are those. */
 void exits_start(void);
 uint32_t exit_count(void);

@@ -264,9 +264,9 @@ static bool translate_region(const Translation *translation)
 static void translate(const Translation *translation)
 {
     const TranslationBlock *block = translation->block;
-    const uint32_t counting = BLOCK_IS_FILTERED | BLOCK_COUNTS;
+    const uint32_t filters = CF_CLUSTER_MASK & ~(uint32_t)BLOCK_REPORTS_ALL;
     Profile *profile = profile_of(block->pc);
-    const bool is_whole = (tb_cflags(block) & ~counting) == CF_USE_ICOUNT && translation->code &&
+    const bool is_whole = (tb_cflags(block) & ~filters) == CF_USE_ICOUNT && translation->code &&
                           machine_unalias(board->machine, block->pc) - flash->base < flash->size;
 
     if (is_whole && (profile->wants_region || regions_are_eager)) {
@@ -291,6 +291,6 @@ void regions_start(const Board *of)
     regions = g_ptr_array_new_with_free_func(g_free);
     regions_are_eager = g_strcmp0(setting, "always") == 0;
     qemu_translate = g_strcmp0(setting, "never") == 0 ? qemu_translate : translate;
-    windows_start(board);
+    windows_start((Board *)board);
     values_start();
 }

@@ -20,6 +20,7 @@ static struct {
     uint32_t check_count;
     Value *aligned[MOST_EXITS];
     uint32_t aligned_count;
+    Value *marks; /* those of the filter, or NULL until they are needed */
 } block;
 
 /* Of the instruction whose transfers are being emitted. */
@@ -37,6 +38,7 @@ typedef struct {
 void transfers_start_block(void)
 {
     block.check_count = block.aligned_count = 0;
+    block.marks = NULL;
 }
 
 static uint32_t size_of(const Transfer *transfer)
@@ -253,6 +255,34 @@ static void emit_transfer(const Transfer *transfer, HostAddress address)
     }
 }
 
+/* Of a transfer in SRAM: a store clears a listener's marks, and a load must meet none. */
+static void follow_marks(const Transfer *transfer)
+{
+    Transfer marks = *transfer;
+    uint32_t offset = 0;
+    Value *base = value_base(transfer->address, &offset);
+    const Check *check = block.checks + block.check_count - 1;
+
+    while (check->base != base ||
+           offset - check->anchor + check->exit->before >= check->exit->size) {
+        check--;
+    }
+    if (!block.marks) {
+        block.marks = load(INDEX_op_ld_i64,
+                           (HostAddress){value_constant((uintptr_t)&listening, TCG_TYPE_I64), 0},
+                           offsetof(Listening, marks));
+    }
+    marks.data = transfer->is_store ? value_word(0) : value_unknown(TCG_TYPE_I32);
+    emit_transfer(&marks, (HostAddress){value_apply(INDEX_op_add_i64, block.marks,
+                                                    value_apply(INDEX_op_extu_i32_i64,
+                                                                check->offset_in_window, NULL)),
+                                        (int32_t)(offset - check->anchor)});
+    if (!transfer->is_store) {
+        emit_branch((Condition){TCG_COND_NE, marks.data, value_word(0)},
+                    add_exit(EXIT_RARE, transfer, WINDOWS));
+    }
+}
+
 static void reach_device(const Transfer *transfer)
 {
     static const TCGOpcode narrowings[] = {[MO_UB] = INDEX_op_ext8u_i32,
@@ -287,6 +317,7 @@ void transfers_emit(const Effect *effect, Route route, Exit before, const Flags 
 {
     const Transfer *transfers = effect->transfers;
     HostAddress addresses[G_N_ELEMENTS(effect->transfers)];
+    WindowKind window = WINDOWS;
 
     now = (typeof(now)){before, flags, mode};
     if (route == BY_DEVICE) {
@@ -294,14 +325,15 @@ void transfers_emit(const Effect *effect, Route route, Exit before, const Flags 
         return;
     }
     for (uint32_t i = 0; i < effect->transfer_count; i++) {
+        window = window_for(expected_address(transfers, before.pc), transfers->is_store);
         check_alignment(&transfers[i]);
         addresses[i] =
-            route == BY_TLB
-                ? through_tlb(&transfers[i])
-                : through_window(&transfers[i], window_for(expected_address(transfers, before.pc),
-                                                           transfers->is_store));
+            route == BY_TLB ? through_tlb(&transfers[i]) : through_window(&transfers[i], window);
     }
     for (uint32_t i = 0; i < effect->transfer_count; i++) {
+        if (is_translated_for(BLOCK_TESTS_MARKS) && window != WINDOW_FLASH_LOADS) {
+            follow_marks(&transfers[i]);
+        }
         emit_transfer(&transfers[i], addresses[i]);
     }
 }

@@ -7,7 +7,7 @@ static Window windows[WINDOWS][ARM_MODES];
 static _Alignas(64) uint8_t rooms[WINDOWS][ARM_MODES][MARGIN + LARGEST + MARGIN];
 static GPtrArray *open_pages[WINDOWS]; /* their room */
 
-void windows_start(const Board *board)
+void windows_start(Board *board)
 {
     for (uint32_t kind = 0; kind < WINDOWS; kind++) {
         const MemorySpec *spec =
@@ -15,9 +15,9 @@ void windows_start(const Board *board)
 
         open_pages[kind] = g_ptr_array_new();
         for (uint32_t mode = 0; mode < ARM_MODES; mode++) {
-            windows[kind][mode] = (Window){spec->base, MIN(spec->size, LARGEST),
-                                           board->memories[spec - board->machine->memories].bytes,
-                                           rooms[kind][mode] + MARGIN};
+            windows[kind][mode] =
+                (Window){spec->base, MIN(spec->size, LARGEST),
+                         memory_map(board_memory(board, spec), 0, 0), rooms[kind][mode] + MARGIN};
         }
     }
 }

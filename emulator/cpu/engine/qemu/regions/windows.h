@@ -17,7 +17,7 @@ typedef struct {
     uint8_t *room;
 } Window;
 
-void windows_start(const Board *board);
+void windows_start(Board *board);
 const Window *window_of(WindowKind kind, uint32_t mode);
 /* WINDOWS if none has that address. */
 WindowKind window_for(uint32_t address, bool is_store);
