@@ -495,12 +495,9 @@ Region *region_build(const Translation *translation)
         return NULL;
     }
     for (Node *node = draft.nodes; node < draft.nodes + draft.node_count; node++) {
-        if (!node->is_built) {
-            Walk walk = start_walk(node);
-
-            leave(&walk, EXIT_TO_PC);
-        }
-    }
+        if (node->is_built) {
+ profile_of(node->point.pc)->cooled = profile_of(node->point.pc)->heat;
+ } else { Walk walk = start_walk(node); leave(&walk, EXIT_TO_PC); } }
     if (!draft.has_loop && !regions_are_eager) {
         memset(draft.uses, 0, SLOT_BUDGET * sizeof *draft.uses);
     }

@@ -105,6 +105,7 @@ void regions_forget_stores(void)
 static void translate_again(TranslationBlock *block)
 {
     profile_of(block->pc)->wants_region = true;
+ profile_of(block->pc)->cooled = profile_of(block->pc)->heat;
     tb_phys_invalidate(block, (tb_page_addr_t)-1);
 }
 
@@ -228,15 +229,18 @@ static void emit_address_records(void)
 
 static void translate_profiled(const Translation *translation)
 {
-    TCGv_ptr place = pointer_to(&profile_of(translation->block->pc)->heat);
+    TCGv_ptr profile = pointer_to(profile_of(translation->block->pc));
     TCGv_i32 heat = tcg_temp_new_i32();
+    TCGv_i32 cooled = tcg_temp_new_i32();
     TCGLabel *hot = gen_new_label();
 
-    tcg_gen_ld_i32(heat, place, 0);
+    tcg_gen_ld_i32(heat, profile, offsetof(Profile, heat));
     tcg_gen_addi_i32(heat, heat, 1);
-    tcg_gen_st_i32(heat, place, 0);
-    tcg_gen_andi_i32(heat, heat, regions_are_eager ? 1 : HOT - 1);
-    tcg_gen_brcondi_i32(TCG_COND_EQ, heat, 0, hot);
+    tcg_gen_st_i32(heat, profile, offsetof(Profile, heat));
+    tcg_gen_ld_i32(cooled, profile, offsetof(Profile, cooled));
+    tcg_gen_sub_i32(heat, heat, cooled);
+    tcg_gen_brcondi_i32(TCG_COND_GEU, heat, HOT, hot);
+    tcg_temp_free_i32(cooled);
     tcg_temp_free_i32(heat);
     qemu_translate_block(translation);
     gen_set_label(hot);
