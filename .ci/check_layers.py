@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 # Each may include those before it.
-LAYERS = ("util result hw usb image cpu sim puf scenario features experiments medium steps "
+LAYERS = ("util result hw usb image cpu engine sim puf scenario features experiments medium steps "
           "protocol worker client report coverage audit gdb lab cli").split()
 # These may include fewer.
 ONLY = {"report": {"util", "result"}, "gdb": {"util"}, "lab": {"util"}}

@@ -47,5 +47,5 @@ report = declare_dependency(
   dependencies: report_needs)
 
 subdir('lab')
-subdir('cpu/engine/qemu')
-subdir('cpu/engine/unicorn')
+subdir('engine/qemu')
+subdir('engine/unicorn')

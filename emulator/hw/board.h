@@ -258,7 +258,10 @@ struct Board {
     BoardListener *listener;
     CellSource *cell_source; /* or NULL */
 
-    /* About the access in progress. */
+    /* Goes up whenever the CPU's inputs or weak cells may have changed how it reaches memory. */
+ uint64_t map_changes;
+
+ /* About the access in progress. */
     Accessor accessor;
     VTime steady_until;
     bool read_was_unmodelled;
