@@ -35,36 +35,31 @@ void report(const char *what, double value, Goal goal, double limit, const char 
     (void)fflush(stdout);
 }
 
-void compare_boots(const char *title, Measure (*measure)(const char *flags), uint32_t boots,
-                   double goal)
+static void bench_boots(void)
 {
-    enum { RESTARTS = 5 };
-    g_autofree char *flags = g_strdup_printf("--boots %u", boots);
+    enum { RESTARTS = 5, BOOTS = 10000 };
+    g_autofree char *flags = g_strdup_printf("--boots %d", BOOTS);
+    g_autofree char *waking = g_strconcat("--option wake_timer=1s ", flags, NULL);
     g_autofree char *detail = NULL;
+    g_autofree char *nrf_detail = NULL;
     double stock[ROUNDS] = {0};
-    double ours[ROUNDS];
+    double m3[ROUNDS];
+    double nrf[ROUNDS];
     Measure run = {0};
 
     for (uint32_t round = 0; round < ROUNDS; round++) {
         for (uint32_t restart = 0; restart < RESTARTS; restart++) {
             stock[round] += measure_stock_qemu("nothing").seconds / RESTARTS;
         }
-        run = measure(flags);
-        ours[round] = run.seconds / boots;
+        run = measure_coldcell("boot", flags);
+        m3[round] = run.seconds / BOOTS;
+        nrf[round] = measure_nrf52840dk("bench-boot", waking).seconds / BOOTS;
     }
     detail = g_strdup_printf("%.0f a second of %" G_GUINT64_FORMAT " instructions, %.1f a second",
-                             1 / median(ours), run.instructions / boots, 1 / median(stock));
-    report(title, median(stock) / median(ours), AT_LEAST, goal, detail);
-}
-
-static Measure measure_boots(const char *flags)
-{
-    return measure_coldcell("boot", flags);
-}
-
-static void bench_boots(void)
-{
-    compare_boots("boots / stock restarts", measure_boots, 5000, 100);
+                             1 / median(m3), run.instructions / BOOTS, 1 / median(stock));
+    nrf_detail = g_strdup_printf("%.0f a second, %.0f", 1 / median(nrf), 1 / median(m3));
+    report("boots / stock restarts", median(stock) / median(m3), AT_LEAST, 200, detail);
+    report("nRF52840 boots / the M3's", median(m3) / median(nrf), AT_LEAST, 0.9, nrf_detail);
 }
 
 static double time_stock(const char *guest, const char *flags)

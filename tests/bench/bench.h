@@ -36,10 +36,6 @@ Measure measure_stock_qemu_with(const char *guest, const char *flags);
 /* Memory once so many lines have been printed, in the one run. */
 void measure_memory(const char *guest, uint64_t early_lines, uint64_t late_lines, double mib[2]);
 
-/* Against restarts of stock QEMU. */
-void compare_boots(const char *title, Measure (*measure)(const char *flags), uint32_t boots,
-                   double goal);
-
 SramBank *bench_chip(uint64_t chip);
 /* With its first power-up. */
 double time_new_chip(void);

@@ -1,13 +1,6 @@
 #include "tests/bench/bench.h"
 
-static Measure measure_boots(const char *flags)
-{
-    g_autofree char *waking = g_strconcat("--option wake_timer=1s ", flags, NULL);
-
-    return measure_nrf52840dk("bench-boot", waking);
-}
-
-static void bench_idling(void)
+void bench_nrf52840dk(void)
 {
     enum { SECONDS = 20 };
     g_autofree char *flags = g_strdup_printf("--step 'send: E' --time %ds", SECONDS);
@@ -19,10 +12,4 @@ static void bench_idling(void)
     }
     detail = g_strdup_printf("%d s in %.2f s, with start-up", SECONDS, median(took));
     report("idling in WFE / real time", SECONDS / median(took), AT_LEAST, 1, detail);
-}
-
-void bench_nrf52840dk(void)
-{
-    compare_boots("nRF52840 boots / stock restarts", measure_boots, 3000, 50);
-    bench_idling();
 }
