@@ -31,6 +31,10 @@ static void take(RecordingListener *self, const Machine *machine, RecordingKind 
         lcov_add(files->lcov, machine, piece);
         return;
     }
+    if (kind == RECORDING_TRACE) {
+        trace_file_add(files->trace, piece);
+        return;
+    }
     while (kind == RECORDING_PACKETS && piece->left > 0 && !piece->failed) {
         CapturedPacket packet = {0};
 
@@ -94,6 +98,8 @@ bool recording_open(RecordingFiles *files, GError **error)
     files->lcov = files->paths[RECORDING_COVERAGE] ? lcov_new() : NULL;
     files->pcap =
         files->paths[RECORDING_PACKETS] ? pcap_new(files->files[RECORDING_PACKETS].stream) : NULL;
+    files->trace =
+        files->paths[RECORDING_TRACE] ? trace_file_new(&files->files[RECORDING_TRACE]) : NULL;
     files->vcd = files->paths[RECORDING_SIGNALS] ? vcd_new(error) : NULL;
     return files->vcd || !files->paths[RECORDING_SIGNALS];
 }
@@ -103,6 +109,9 @@ static bool write_out(RecordingFiles *files, GError **error)
     FILE *coverage = files->files[RECORDING_COVERAGE].stream;
     FILE *signals = files->files[RECORDING_SIGNALS].stream;
 
+    if (files->trace && files->files[RECORDING_TRACE].stream) {
+        trace_file_finish(files->trace);
+    }
     if (coverage && !lcov_write(files->lcov, coverage)) {
         return bad_input(error, "--coverage: no firmware has source lines, so there is nothing to "
                                 "cover; build it with -g");
@@ -125,6 +134,7 @@ bool recording_close(RecordingFiles *files, bool keeps)
     outputs_close(files->files, RECORDING_KINDS, false, NULL);
     g_clear_pointer(&files->vcd, vcd_free);
     g_clear_pointer(&files->pcap, pcap_free);
+    g_clear_pointer(&files->trace, trace_file_free);
     g_clear_pointer(&files->lcov, lcov_free);
     return !error;
 }

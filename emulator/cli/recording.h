@@ -5,6 +5,7 @@
 #include "emulator/cli/cli.h"
 #include "emulator/client/link.h"
 #include "emulator/client/pcap.h"
+#include "emulator/client/trace_file.h"
 #include "emulator/client/vcd.h"
 #include "emulator/coverage/lcov.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     Vcd *vcd;
     Pcap *pcap;
     Lcov *lcov;
+    TraceFile *trace;
 } RecordingFiles;
 
 extern const Field recording_flags[];

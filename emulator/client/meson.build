@@ -24,6 +24,7 @@ client_sources += files(
   'state_folder.c',
   'statistics.c',
   'testing.c',
+  'trace_file.c',
   'values.c',
   'vcd.c',
   'watching.c',

@@ -105,7 +105,7 @@ typedef enum {
     RECORDING_JOURNAL,  /* texts */
     RECORDING_SIGNALS,  /* SignalChanges */
     RECORDING_EXCHANGE, /* texts */
-    RECORDING_TRACE,    /* texts */
+    RECORDING_TRACE,    /* see inspect/trace_records.h */
     RECORDING_COVERAGE, /* see inspect/coverage.h */
     RECORDING_PACKETS,  /* CapturedPackets */
     RECORDING_KINDS,

@@ -154,14 +154,14 @@ static void on_exchange(const Exchange *exchange)
     put_text(message_for(RECORDING_EXCHANGE), lines);
 }
 
-static void on_trace(const char *lines, size_t size)
+static void on_trace(const void *records, size_t size)
 {
     static GByteArray *message;
 
     message = message ? g_byte_array_set_size(message, 0) : g_byte_array_new();
     put_number(message, REPLY_RECORDING);
     put_number(message, RECORDING_TRACE);
-    put_bytes(message, lines, size);
+    put_bytes(message, records, size);
     worker_reply(message);
 }
 

@@ -5,7 +5,7 @@
 #include "tests/bench/bench.h"
 
 /* A trace has about 90 bytes for each instruction, so it is of only the start of a run. */
-#define TRACED "--time 100ms"
+#define TRACED "--time 400ms"
 
 static double time_instruction(const char *guest, const char *flags)
 {

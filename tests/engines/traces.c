@@ -143,6 +143,20 @@ TEST(a_trace_has_each_instruction_that_the_board_counts)
     assert_lacks(read_file("t", NULL), "call ");
 }
 
+/* A file is written in large blocks, and a pipe piece by piece. */
+TEST(a_long_trace_counts_each_line_and_is_the_same_in_a_pipe)
+{
+    static const char command[] =
+        "coldcell run '" BUILD_FOLDER "/tests/guests/bench-switches.elf' --time 12ms --trace %s";
+
+    output_of(command, "t");
+    output_of(command, "/dev/stdout | cmp - t");
+    assert_string_equal(output_of("find t -size +5M"), "t\n");
+    assert_string_equal(output_of("grep -E '^.{11}[0-9a-f]{8} ' t | "
+                                  "awk 'substr($0, 1, 11) != sprintf(\"%%10d \", NR)' | wc -l"),
+                        "0\n");
+}
+
 TEST(calls_are_indented_and_stores_are_named)
 {
     output_of("coldcell run '" COVERED "' --trace t --trace-only calls,memory");

@@ -1,63 +1,123 @@
 #include "emulator/features/inspect/trace.h"
 
-#include <inttypes.h>
 #include <string.h>
 
+#include "emulator/features/inspect/trace_records.h"
 #include "emulator/hw/bus.h"
 
-enum { CODE_SLOTS = 1 << 15, DATA_SLOTS = 1 << 16, DEEPEST_INDENT = 32 };
-enum { COUNT_WIDTH = 10, CHUNK = 96 << 10 };
+enum { CODE_SLOTS = 1 << 15, DATA_SLOTS = 1 << 16, CHUNK_WORDS = 16 << 10 };
+
+/* The client's slots. */
+enum {
+    FIRST_INSTRUCTION,
+    FIRST_PLACE = FIRST_INSTRUCTION + CODE_SLOTS,
+    FIRST_DATUM = FIRST_PLACE + CODE_SLOTS,
+    SLOT_CALL = FIRST_DATUM + DATA_SLOTS,
+    SLOT_RETURN,
+    SLOT_EVENT,
+};
+_Static_assert(SLOT_EVENT + 1 == TRACE_SLOTS, "the client has room for each");
 
 /* Looking a text up is slow, so each is kept until another needs its slot. */
 typedef struct {
     uint64_t key;
+    bool is_known;
+    uint32_t block_after;
+    /* The state of a conditional block by its next address, where it outlasts any interrupt. */
+    uint32_t block_pc, block;
+} KnownInstruction;
+
+typedef struct {
+    uint32_t pc;
     char *text; /* NULL in an empty slot */
-    uint32_t length;
-    uint32_t block_after; /* of an instruction */
-} Cached;
+} KnownPlace;
 
 struct Trace {
     uint32_t kinds;
-    void (*put)(const char *lines, size_t size);
+    void (*put)(const void *records, size_t size);
     uint64_t count; /* the board's, at the latest instruction */
+    uint64_t count_sent;
     bool is_muted;
     uint64_t count_when_muted;
-    struct {
-        uint64_t count;
-        char text[24]; /* ends with a space */
-        size_t length;
-    } shown;
-    size_t filled;
-    char lines[CHUNK];
-    Cached instructions[CODE_SLOTS], places[CODE_SLOTS], data[DATA_SLOTS];
-    /* The state of a conditional block by its next address, where it outlasts any interrupt. */
-    struct {
-        uint32_t pc, block;
-    } blocks[CODE_SLOTS];
+    uint32_t *words;
+    size_t filled, room;
+    KnownInstruction instructions[CODE_SLOTS];
+    KnownPlace places[CODE_SLOTS];
+    uint64_t data[DATA_SLOTS]; /* each slot's address plus 1 */
 };
 
-Trace *trace_new(uint32_t kinds, void (*put)(const char *lines, size_t size))
+void trace_flush(Trace *trace)
+{
+    const size_t filled = trace->filled;
+
+    trace->filled = 0;
+    if (filled) {
+        trace->put(trace->words, filled * sizeof *trace->words);
+    }
+}
+
+static G_NO_INLINE void make_room(Trace *trace, size_t size)
+{
+    trace_flush(trace);
+    trace->room = MAX(size, CHUNK_WORDS);
+    trace->words = g_renew(uint32_t, trace->words, trace->room);
+}
+
+/* Returns where the words after its first go. */
+static inline uint32_t *add_record(Trace *trace, TraceRecord kind, uint32_t slot, size_t words)
+{
+    uint32_t *record = NULL;
+
+    if (G_UNLIKELY(trace->filled + 1 + words > trace->room)) {
+        make_room(trace, 1 + words);
+    }
+    record = trace->words + trace->filled;
+    trace->filled += 1 + words;
+    *record = kind | slot << RECORD_SLOT_SHIFT;
+    return record + 1;
+}
+
+static void send_text(Trace *trace, uint32_t slot, const char *text)
+{
+    const size_t length = strlen(text);
+    const size_t words = 1 + (length + 3) / 4;
+    uint32_t *rest = add_record(trace, RECORD_TEXT, slot, words);
+
+    rest[words - 1] = 0;
+    rest[0] = (uint32_t)length;
+    memcpy(rest + 1, text, length); // NOLINT(bugprone-not-null-terminated-result)
+}
+
+static inline void send_count(Trace *trace, uint64_t count)
+{
+    if (G_UNLIKELY(count != trace->count_sent)) {
+        uint32_t *rest = add_record(trace, RECORD_COUNT, 0, 2);
+
+        rest[0] = (uint32_t)count;
+        rest[1] = (uint32_t)(count >> 32);
+        trace->count_sent = count;
+    }
+}
+
+Trace *trace_new(uint32_t kinds, void (*put)(const void *records, size_t size))
 {
     Trace *trace = g_new0(Trace, 1);
 
     trace->kinds = kinds;
     trace->put = put;
+    trace->count_sent = UINT64_MAX;
+    send_text(trace, SLOT_CALL, "call ");
+    send_text(trace, SLOT_RETURN, "return to ");
     return trace;
-}
-
-static void forget(Cached *slots, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        g_clear_pointer(&slots[i].text, g_free);
-    }
 }
 
 void trace_forget_code(Trace *trace)
 {
-    forget(trace->instructions, CODE_SLOTS);
-    forget(trace->places, CODE_SLOTS);
-    forget(trace->data, DATA_SLOTS);
-    memset(trace->blocks, 0, sizeof trace->blocks);
+    for (size_t i = 0; i < CODE_SLOTS; i++) {
+        g_clear_pointer(&trace->places[i].text, g_free);
+    }
+    memset(trace->instructions, 0, sizeof trace->instructions);
+    memset(trace->data, 0, sizeof trace->data);
 }
 
 void trace_mute(Trace *trace, bool is_muted)
@@ -68,97 +128,53 @@ void trace_mute(Trace *trace, bool is_muted)
     }
 }
 
-void trace_flush(Trace *trace)
+static uint32_t code_slot(uint32_t pc)
 {
-    const size_t size = trace->filled;
-
-    trace->filled = 0;
-    if (size) {
-        trace->put(trace->lines, size);
-    }
+    return pc / 2 % CODE_SLOTS;
 }
 
-static bool lacks(const Cached *slot, uint64_t key)
+static const char *know_place(const Inspector *inspector, uint32_t pc)
 {
-    return slot->key != key || !slot->text;
-}
+    KnownPlace *place = &inspector->trace->places[code_slot(pc)];
 
-static void keep(Cached *slot, uint64_t key, char *text)
-{
-    g_free(slot->text);
-    *slot = (Cached){key, text, .length = (uint32_t)strlen(text)};
-}
-
-static void put_part(Trace *trace, const char *text, size_t length)
-{
-    if (G_UNLIKELY(trace->filled + length > CHUNK)) {
-        trace_flush(trace);
+    if (place->pc != pc || !place->text) {
+        g_free(place->text);
+        *place = (KnownPlace){pc, naming_code(inspector->session, pc)};
+        send_text(inspector->trace, FIRST_PLACE + code_slot(pc), place->text);
     }
-    if (G_UNLIKELY(length > CHUNK)) {
-        trace->put(text, length);
-    } else {
-        memcpy(trace->lines + trace->filled, text, length);
-        trace->filled += length;
-    }
-}
-
-/* The count is formatted once for each thousand. */
-static void start_line(Trace *trace)
-{
-    const uint64_t rest = trace->count % 1000;
-
-    if (trace->shown.count < 1000 || trace->count / 1000 != trace->shown.count / 1000) {
-        trace->shown.length = (size_t)g_snprintf(trace->shown.text, sizeof trace->shown.text,
-                                                 "%*" PRIu64 " ", COUNT_WIDTH, trace->count);
-    }
-    if (trace->filled + sizeof trace->shown.text > CHUNK) {
-        trace_flush(trace);
-    }
-    memcpy(trace->lines + trace->filled, trace->shown.text, sizeof trace->shown.text);
-    trace->filled += trace->shown.length;
-    trace->shown.count = trace->count;
-    if (trace->count >= 1000) {
-        char *const end = trace->lines + trace->filled - 1;
-
-        end[-1] = (char)('0' + rest % 10);
-        end[-2] = (char)('0' + rest / 10 % 10);
-        end[-3] = (char)('0' + rest / 100);
-    }
-}
-
-static const Cached *place_of(const Inspector *inspector, uint32_t pc)
-{
-    Cached *slot = &inspector->trace->places[pc / 2 % CODE_SLOTS];
-
-    if (lacks(slot, pc)) {
-        keep(slot, pc, naming_code(inspector->session, pc));
-    }
-    return slot;
+    return place->text;
 }
 
 /* All of its line but the count, and whether it was skipped. */
-static const Cached *text_of(const Inspector *inspector, const RetiredInstruction *instruction,
-                             uint32_t size)
+static G_NO_INLINE void send_instruction(const Inspector *inspector, uint32_t pc, uint32_t code,
+                                         uint32_t block)
 {
-    Trace *trace = inspector->trace;
+    g_autofree char *text = inspector->instructions->format(pc, code, block);
+    g_autofree char *line =
+        g_strdup_printf("%08x  %-36s %s\n", pc, text, know_place(inspector, pc));
+
+    send_text(inspector->trace, FIRST_INSTRUCTION + code_slot(pc), line);
+}
+
+static inline void know_instruction(const Inspector *inspector,
+                                    const RetiredInstruction *instruction, uint32_t size)
+{
     const uint32_t pc = instruction->pc;
-    const uint32_t index = pc / 2 % CODE_SLOTS;
-    const uint32_t block = trace->blocks[index].pc == pc ? trace->blocks[index].block : 0;
+    KnownInstruction *known = &inspector->trace->instructions[code_slot(pc)];
+    KnownInstruction *next = &inspector->trace->instructions[code_slot(pc + size)];
+    const uint32_t block = known->block_pc == pc ? known->block : 0;
     /* The slot tells the low bits of the address. */
     const uint64_t key = (uint64_t)instruction->code << 32 | (pc & ~UINT32_C(0xff00)) | block << 8;
-    Cached *slot = &trace->instructions[index];
 
-    if (lacks(slot, key)) {
-        g_autofree char *text = inspector->instructions->format(pc, instruction->code, block);
-
-        keep(slot, key,
-             g_strdup_printf("%08x  %-36s %s\n", pc, text, place_of(inspector, pc)->text));
-        slot->block_after =
+    if (G_UNLIKELY(known->key != key || !known->is_known)) {
+        send_instruction(inspector, pc, instruction->code, block);
+        known->key = key;
+        known->is_known = true;
+        known->block_after =
             instruction_block_after(inspector->instructions, instruction->code, block);
     }
-    trace->blocks[(pc + size) / 2 % CODE_SLOTS].pc = pc + size;
-    trace->blocks[(pc + size) / 2 % CODE_SLOTS].block = slot->block_after;
-    return slot;
+    next->block_pc = pc + size;
+    next->block = known->block_after;
 }
 
 /* The end of its line. */
@@ -184,64 +200,44 @@ static char *name_data(const Inspector *inspector, uint32_t address)
     return g_strdup("\n");
 }
 
-static void write_hex(char *to, uint32_t value, uint32_t digits)
+static G_NO_INLINE void send_datum(const Inspector *inspector, uint32_t slot, uint32_t address)
 {
-    for (uint32_t i = digits; i-- > 0; value >>= 4) {
-        to[i] = "0123456789abcdef"[value & 15];
-    }
+    g_autofree char *name = name_data(inspector, address);
+
+    inspector->trace->data[slot] = (uint64_t)address + 1;
+    send_text(inspector->trace, FIRST_DATUM + slot, name);
 }
 
 void trace_access(const Inspector *inspector, const CpuAccess *access)
 {
-    enum { ADDRESS_AT = 6, VALUE_AT = 17 };
     Trace *trace = inspector->trace;
-    Cached *name = &trace->data[(access->address ^ access->address >> 15) % DATA_SLOTS];
-    char text[] = "read  00000000 = 00000000";
+    const uint32_t slot = (access->address ^ access->address >> 15) % DATA_SLOTS;
+    uint32_t *rest = NULL;
 
     if (!(trace->kinds & BIT(TRACE_MEMORY)) || trace->is_muted) {
         return;
     }
-    if (lacks(name, access->address)) {
-        keep(name, access->address, name_data(inspector, access->address));
+    if (G_UNLIKELY(trace->data[slot] != (uint64_t)access->address + 1)) {
+        send_datum(inspector, slot, access->address);
     }
-    if (access->is_store) {
-        memcpy(text, "write ", ADDRESS_AT); // NOLINT(bugprone-not-null-terminated-result)
-    }
-    write_hex(text + ADDRESS_AT, access->address, 8);
-    write_hex(text + VALUE_AT, access->value, 2 * access->size);
-    start_line(trace);
-    put_part(trace, text, VALUE_AT + 2 * access->size);
-    put_part(trace, name->text, name->length);
+    send_count(trace, trace->count);
+    rest = add_record(trace, RECORD_ACCESS, FIRST_DATUM + slot, 3);
+    rest[0] = access->address;
+    rest[1] = access->value;
+    rest[2] = access->size + RECORD_IS_STORE * access->is_store;
 }
 
-static void put_call(const Inspector *inspector, uint32_t depth, const char *what, uint32_t pc)
+static void put_call(const Inspector *inspector, uint32_t depth, uint32_t what, uint32_t pc)
 {
     Trace *trace = inspector->trace;
+    uint32_t *rest = NULL;
 
     if (trace->kinds & BIT(TRACE_CALLS) && !trace->is_muted) {
-        const Cached *place = place_of(inspector, pc);
-
-        start_line(trace);
-        for (uint32_t i = 0; i < MIN(depth - 1, DEEPEST_INDENT); i++) {
-            put_part(trace, "  ", 2);
-        }
-        put_part(trace, what, strlen(what));
-        put_part(trace, " ", 1);
-        put_part(trace, place->text, place->length);
-        put_part(trace, "\n", 1);
-    }
-}
-
-static void put_instruction(Trace *trace, const Cached *line, bool was_skipped)
-{
-    static const char skipped[] = ", skipped\n";
-
-    if (!trace->is_muted) {
-        start_line(trace);
-        put_part(trace, line->text, line->length - was_skipped);
-        if (was_skipped) {
-            put_part(trace, skipped, sizeof skipped - 1);
-        }
+        know_place(inspector, pc);
+        send_count(trace, trace->count);
+        rest = add_record(trace, RECORD_CALL, FIRST_PLACE + code_slot(pc), 2);
+        rest[0] = depth - 1;
+        rest[1] = what;
     }
 }
 
@@ -252,17 +248,22 @@ void trace_instruction(const Inspector *inspector, const CpuOperation *operation
     const uint32_t new_depth = inspector->calls.stack.depth;
 
     trace->count = inspector->session->board->state.instructions + instruction->retired;
-    if (trace->kinds & BIT(TRACE_INSTRUCTIONS)) {
-        put_instruction(trace, text_of(inspector, instruction, operation->size),
-                        instruction->was_skipped);
+    if (G_LIKELY(trace->kinds & BIT(TRACE_INSTRUCTIONS))) {
+        know_instruction(inspector, instruction, operation->size);
+        if (G_LIKELY(!trace->is_muted)) {
+            send_count(trace, trace->count - 1);
+            add_record(trace, instruction->was_skipped ? RECORD_SKIPPED : RECORD_INSTRUCTION,
+                       FIRST_INSTRUCTION + code_slot(instruction->pc), 0);
+            trace->count_sent++;
+        }
     }
     for (uint32_t i = 0; i < instruction->access_count; i++) {
         trace_access(inspector, &instruction->accesses[i]);
     }
-    if (operation->calls && !instruction->was_skipped) {
-        put_call(inspector, depth, "call", instruction->next_pc);
-    } else if (new_depth < depth) {
-        put_call(inspector, new_depth, "return to", instruction->next_pc);
+    if (G_UNLIKELY(operation->calls && !instruction->was_skipped)) {
+        put_call(inspector, depth, SLOT_CALL, instruction->next_pc);
+    } else if (G_UNLIKELY(new_depth < depth)) {
+        put_call(inspector, new_depth, SLOT_RETURN, instruction->next_pc);
     }
 }
 
@@ -274,7 +275,9 @@ void trace_event(const Inspector *inspector, uint32_t pc, const char *format, ..
     va_start(arguments, format);
     g_vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
+    g_strlcat(what, " ", sizeof what);
+    send_text(inspector->trace, SLOT_EVENT, what);
     inspector->trace->count =
         MAX(inspector->trace->count, inspector->session->board->state.instructions);
-    put_call(inspector, inspector->calls.stack.depth, what, pc);
+    put_call(inspector, inspector->calls.stack.depth, SLOT_EVENT, pc);
 }

@@ -8,8 +8,8 @@ typedef enum { TRACE_INSTRUCTIONS, TRACE_CALLS, TRACE_MEMORY, TRACE_KINDS } Trac
 
 typedef struct Trace Trace;
 
-/* `kinds` has a bit for each TraceKind. `put` gets the text in large pieces. */
-Trace *trace_new(uint32_t kinds, void (*put)(const char *lines, size_t size));
+/* `kinds` has a bit for each TraceKind. `put` gets many records at once; see trace_records.h. */
+Trace *trace_new(uint32_t kinds, void (*put)(const void *records, size_t size));
 void trace_flush(Trace *trace);
 void trace_forget_code(Trace *trace);
 /* While it is muted, it has no lines. `trace` may be NULL. */
