@@ -40,6 +40,13 @@ TEST(what_traps_on_the_chip_traps_here)
           TRAPS("jump", "0x10012000", 1) TRAPS("read_time", "", 2) TRAPS("call_kernel", "", 11));
 }
 
+TEST(a_load_that_follows_sound_ones_by_the_same_register_traps_too)
+{
+    check(TRAPS("load_past", "0x80003ff0", 0) TRAPS("load_past", "0x80003ff4", 5)
+          TRAPS("load_between", "0x80003ff0", 4) TRAPS("load_wider", "0x80003ff1", 4)
+          TRAPS("load_moved", "0x80003ffc", 5));
+}
+
 TEST(the_pmp_binds_a_user_and_once_locked_the_machine)
 {
     check(CALL("protect", "0") TRAPS("read_mode_as_user", "", 2) CALL("store", "cell, 9")

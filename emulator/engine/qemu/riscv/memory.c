@@ -110,11 +110,11 @@ uint32_t HELPER(load)(G_GNUC_UNUSED CPURISCVState *env, uint32_t address, uint32
     const uint8_t *bytes = NULL;
     uint32_t value = 0;
 
-    if (address & (size - 1) || !riscv_is_in_flash(address) || !has_plain_flash() ||
-        riscv.block_pmp || riscv.block_flags & MMU_USER || !QTAILQ_EMPTY(&riscv.cpu->watchpoints)) {
-        return load_through_qemu(address, size, GETPC());
+    if (G_UNLIKELY(size > LOAD_IS_GUARDED || address & (size - 1) || !riscv_is_in_flash(address) ||
+                   !has_plain_flash())) {
+        return load_through_qemu(address, size % LOAD_IS_GUARDED, GETPC());
     }
-    bytes = memory_bytes(riscv.flash) + offset;
+    bytes = riscv.flash_bytes + offset;
     value = (uint32_t)(size == 4 ? ldl_le_p(bytes) : size == 2 ? lduw_le_p(bytes) : *bytes);
     /* A block that calls this is in no idle loop. */
     riscv.host.wait(riscv.host.context, core_read_flash(riscv.core, offset, size));

@@ -293,6 +293,7 @@ static void start(const Board *board, const EngineHost *host)
     riscv.core = &riscv.board->devices[RISCV_CORE_DEVICE];
     riscv.flash = board_memory(riscv.board, machine_memory(board->machine, MEMORY_FLASH));
     riscv.sram = board_memory(riscv.board, machine_memory(board->machine, MEMORY_SRAM));
+    riscv.flash_bytes = memory_bytes(riscv.flash);
     riscv.flash_base = riscv.flash->spec->base;
     riscv.flash_size = riscv.flash->spec->size;
     riscv.host = *host;

@@ -25,6 +25,7 @@ enum { MMU_MACHINE, MMU_USER, MMU_FETCH };
 enum { BLOCK_USER = 2, BLOCK_LISTENS = 4 };
 /* Beside QEMU's marks: a load or store that has gone elsewhere than to SRAM, and one to flash. */
 enum { MARK_LEAVES_SRAM = 4, MARK_READS_FLASH = 8 };
+enum { LOAD_IS_GUARDED = 8 }; /* added to the size of a load from flash */
 enum { LARGEST_FLASH = 4 << 20, NO_LINE = LARGEST_FLASH / CACHE_LINE };
 /* No instruction has this code, since a short one has no upper half. */
 enum { CANNOT_BE_FETCHED = 0x10000 };
@@ -46,6 +47,7 @@ typedef struct {
     Board *board;
     Device *core;
     const Memory *flash, *sram;
+    const uint8_t *flash_bytes;
     uint32_t flash_base, flash_size;
     EngineHost host;
     CpuListener *listener;

@@ -17,6 +17,12 @@ typedef struct {
     int32_t instructions_before;
 } Exit;
 
+/* Earlier tests have shown that a register plus each of these displacements is in SRAM. */
+typedef struct {
+    int32_t lowest, highest;
+    uint32_t size; /* of the widest access, to which the register is aligned; 0 if none */
+} Tested;
+
 typedef struct {
     DisasContextBase base;
     uint32_t pc, code; /* of the latest instruction */
@@ -24,6 +30,7 @@ typedef struct {
     uint32_t exit_count;
     uint32_t line; /* the latest that has been tested */
     bool has_stored;
+    Tested tested[RISCV_GPRS];
 } Block;
 
 static TCGv registers[RISCV_GPRS], program_counter;
@@ -195,14 +202,47 @@ static void note_access(TCGv address, uint32_t size, TCGv value, bool is_store)
     tcg_gen_st8_i32(constant(is_store), cpu_env, HART_OFFSET(access.is_store));
 }
 
+/* Whether the PMP or a debugger has a say in each access. */
+static bool is_guarded(const Block *block)
+{
+    return block->base.tb->cs_base || block->base.tb->flags & MMU_USER ||
+           !QTAILQ_EMPTY(&riscv.cpu->watchpoints);
+}
+
 static bool may_reach_sram_directly(const Block *block, bool stores)
 {
-    return !(*hook_mark(block->pc) & MARK_LEAVES_SRAM) && !block->base.tb->cs_base &&
-           !(block->base.tb->flags & MMU_USER) && QTAILQ_EMPTY(&riscv.cpu->watchpoints) &&
+    return !(*hook_mark(block->pc) & MARK_LEAVES_SRAM) && !is_guarded(block) &&
            !(stores && sram_has_had_code);
 }
 
-/* SRAM's size is a power of two, and it is not near address 0, where a sum could wrap. */
+/* SRAM's size is a power of two. What lies between two accesses to it needs no test of its own. */
+static void test_for_sram(Block *block, const RiscvInstruction *decoded)
+{
+    const MemorySpec *sram = riscv.sram->spec;
+    const uint32_t size = riscv_access_size(decoded);
+    const int32_t displacement = (int32_t)decoded->immediate;
+    const bool is_aligned = decoded->immediate % size == 0;
+    Tested *tested = &block->tested[decoded->rs1];
+    TCGv offset = NULL;
+
+    if (is_aligned && size <= tested->size && displacement >= tested->lowest &&
+        displacement <= tested->highest) {
+        return;
+    }
+    offset = tcg_temp_new();
+    tcg_gen_addi_i32(offset, source(decoded->rs1), (int32_t)(decoded->immediate - sram->base));
+    tcg_gen_andi_i32(offset, offset, (int32_t) ~(sram->size - size));
+    tcg_gen_brcondi_i32(TCG_COND_NE, offset, 0, add_exit(block, NO_LINE));
+    tcg_temp_free(offset);
+    if (is_aligned) {
+        *tested = tested->size
+                      ? (Tested){MIN(tested->lowest, displacement),
+                                 MAX(tested->highest, displacement), MAX(tested->size, size)}
+                      : (Tested){displacement, displacement, size};
+    }
+}
+
+/* SRAM is not near address 0, where a sum could wrap. */
 static void reach_sram(Block *block, const RiscvInstruction *decoded, TCGv value)
 {
     typedef void Move(TCGv_i32 value, TCGv_ptr base, tcg_target_long offset);
@@ -211,20 +251,15 @@ static void reach_sram(Block *block, const RiscvInstruction *decoded, TCGv value
                                   tcg_gen_ld16u_i32};
     static Move *const stores[] = {tcg_gen_st8_i32, tcg_gen_st16_i32, tcg_gen_st_i32};
     const MemorySpec *sram = riscv.sram->spec;
-    const int32_t displacement = (int32_t)(decoded->immediate - sram->base);
-    TCGv offset = tcg_temp_new();
     TCGv_ptr place = tcg_temp_new_ptr();
 
-    tcg_gen_addi_i32(offset, source(decoded->rs1), displacement);
-    tcg_gen_andi_i32(offset, offset, (int32_t) ~(sram->size - riscv_access_size(decoded)));
-    tcg_gen_brcondi_i32(TCG_COND_NE, offset, 0, add_exit(block, NO_LINE));
+    test_for_sram(block, decoded);
     tcg_gen_extu_i32_i64((TCGv_i64)place, source(decoded->rs1));
     tcg_gen_addi_ptr(place, place, (intptr_t)memory_bytes(riscv.sram) - (intptr_t)sram->base);
     (decoded->kind == RV_STORE ? stores : loads)[decoded->function](value, place,
                                                                     (int32_t)decoded->immediate);
     block->has_stored |= decoded->kind == RV_STORE;
     tcg_temp_free_ptr(place);
-    tcg_temp_free(offset);
 }
 
 static void translate_access(Block *block, const RiscvInstruction *decoded)
@@ -247,7 +282,8 @@ static void translate_access(Block *block, const RiscvInstruction *decoded)
         /* The wait may end the run. */
         block->base.max_insns = block->base.num_insns;
         gen_io_start();
-        gen_helper_load(value, cpu_env, address, constant(size));
+        gen_helper_load(value, cpu_env, address,
+                        constant(size + (is_guarded(block) ? LOAD_IS_GUARDED : 0)));
         if (is_signed) {
             tcg_gen_sextract_i32(value, value, 0, 8 * size);
         }
@@ -356,6 +392,9 @@ static void translate_next(DisasContextBase *base, CPUState *cpu)
     block->code = fetch(block, cpu->env_ptr);
     decoded = riscv_decode(block->code);
     translate(block, &decoded);
+    if (decoded.kind != RV_STORE) {
+        block->tested[decoded.rd].size = 0;
+    }
     /* Only a block's first instruction may reach into another page. */
     if (listens(block) || (base->pc_first ^ (base->pc_next + 2)) >> TARGET_PAGE_BITS) {
         base->max_insns = base->num_insns;
