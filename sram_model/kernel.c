@@ -212,21 +212,26 @@ static void blend(const float *old, float keep, const uint8_t *held, float gain,
     }
 }
 
-/* x^exponent to 0.4 %, for x from 0.001 to 1. A float's bits are nearly its logarithm, and a
- * least-squares polynomial mends them on each way. It takes a third of cell_log's and cell_exp's
- * time. */
-INLINE float rough_power(float x, float exponent)
-{
-    const uint32_t fraction_bits = 0x7fffff;
-    const float unit = 0x1p23F;
-    const uint32_t bits = (CellFloat){.real = x}.bits;
-    const float f = (float)(int32_t)(bits & fraction_bits) / unit;
-    const float log2_x =
-        (float)(int32_t)bits / unit - 127.0F + f * (1.0F - f) * (0.4209F - 0.1564F * f);
-    const int32_t result = (int32_t)((exponent * log2_x + 127.0F) * unit);
-    const float g = (float)(int32_t)((uint32_t)result & fraction_bits) / unit;
+/* These two give a power of x to 0.4 %, for x from 0.001 to 1. A float's bits are nearly its
+ * logarithm, and a least-squares polynomial mends them on each way. It takes a third of cell_log's
+ * and cell_exp's time. */
+#define FRACTION_BITS UINT32_C(0x7fffff)
+#define UNIT 0x1p23F
 
-    return (CellFloat){.bits = (uint32_t)(result - (int32_t)(0.3436F * unit * g * (1.0F - g)))}
+INLINE float rough_log2(float x)
+{
+    const uint32_t bits = (CellFloat){.real = x}.bits;
+    const float f = (float)(int32_t)(bits & FRACTION_BITS) / UNIT;
+
+    return (float)(int32_t)bits / UNIT - 127.0F + f * (1.0F - f) * (0.4209F - 0.1564F * f);
+}
+
+INLINE float rough_exp2(float x)
+{
+    const int32_t result = (int32_t)((x + 127.0F) * UNIT);
+    const float g = (float)(int32_t)((uint32_t)result & FRACTION_BITS) / UNIT;
+
+    return (CellFloat){.bits = (uint32_t)(result - (int32_t)(0.3436F * UNIT * g * (1.0F - g)))}
         .real;
 }
 
@@ -239,12 +244,21 @@ INLINE void add_drift(const BlockWear *wear, size_t first, float *restrict skew)
     const float n = of.time_exponent;
     /* The parabola that is (1 - share)^n in value and slope at 0, and in value at a half. */
     const float bend = 4.0F * (cell_exp(-n * CELL_LN_2) - 1.0F + 0.5F * n);
+    float shares[GROUP_CELLS]; /* the lesser of the two */
+    float powers[GROUP_CELLS];
 
+    /* In three passes, since the CPU overlaps the turns of a short loop better. The power is linear
+     * near 0, where it would blow up the rounding errors of a mean. */
     for (uint32_t i = 0; i < GROUP_CELLS; i++) {
-        const float lesser_share = fabsf(0.5F - 0.5F * fabsf(of.lasting[i]));
-        /* Linear near 0, where the power would blow up the rounding errors of a mean. */
-        const float less = lesser_share * rough_power(lesser_share + 0.001F, n - 1.0F);
-        const float more = 1.0F + lesser_share * (bend * lesser_share - n);
+        shares[i] = fabsf(0.5F - 0.5F * fabsf(of.lasting[i]));
+        powers[i] = rough_log2(shares[i] + 0.001F);
+    }
+    for (uint32_t i = 0; i < GROUP_CELLS; i++) {
+        powers[i] = shares[i] * rough_exp2((n - 1.0F) * powers[i]);
+    }
+    for (uint32_t i = 0; i < GROUP_CELLS; i++) {
+        const float less = powers[i];
+        const float more = 1.0F + shares[i] * (bend * shares[i] - n);
         const float over_1 = more + less - 1.0F;
         const float root_of_sum = 1.0F + over_1 * (0.4874F - 0.0747F * over_1);
 
@@ -270,13 +284,6 @@ INLINE void sum_terms(const BlockPhysics *physics, size_t group, float *skew)
         EACH_PART (part) {
             sums[part] = (Reals){0} + physics->group_bias[group];
         }
-        if (physics->wear.lasting && group + 1 < BLOCK_GROUPS) {
-            const size_t next = (group + 1) * GROUP_CELLS + row;
-
-            __builtin_prefetch(physics->wear.lasting + next);
-            __builtin_prefetch(physics->wear.recent + next);
-            __builtin_prefetch(physics->wear.luck + next);
-        }
         for (uint32_t term = 0; term < physics->terms; term++) {
             const float *values = physics->values[term] + group * GROUP_CELLS + row;
 
@@ -291,8 +298,20 @@ INLINE void sum_terms(const BlockPhysics *physics, size_t group, float *skew)
     }
 }
 
+/* A little at a time and amid arithmetic, so that nothing waits for it. */
+INLINE void prefetch_wear(const BlockWear *wear, size_t first, size_t count)
+{
+    for (size_t at = first; wear->lasting && at < first + count; at += GROUP_WORDS) {
+        __builtin_prefetch(wear->lasting + at % BLOCK_CELLS);
+        __builtin_prefetch(wear->recent + at % BLOCK_CELLS);
+        __builtin_prefetch(wear->luck + at % BLOCK_CELLS);
+    }
+}
+
 static void make_planes(const BlockPhysics *physics, CommonPlanes *common, RarePlanes *rare)
 {
+    enum { PIECE = 4 * GROUP_WORDS };
+
     for (size_t group = 0; group < BLOCK_GROUPS; group++) {
         alignas(Plane) float skew[GROUP_CELLS];
         CellWords words;
@@ -301,10 +320,13 @@ static void make_planes(const BlockPhysics *physics, CommonPlanes *common, RareP
         if (physics->wear.lasting) {
             add_drift(&physics->wear, group * GROUP_CELLS, skew);
         }
-        for (uint32_t i = 0; i < GROUP_CELLS; i++) {
-            const uint32_t prefers_one = ~(CellFloat){.real = skew[i]}.bits & 0x80000000;
+        for (size_t row = 0; row < GROUP_CELLS; row += PIECE) {
+            prefetch_wear(&physics->wear, (group + 1) * GROUP_CELLS + row, PIECE);
+            for (size_t i = row; i < row + PIECE; i++) {
+                const uint32_t prefers_one = ~(CellFloat){.real = skew[i]}.bits & 0x80000000;
 
-            words.bits[i] = prefers_one | cell_tail_fraction(skew[i] * physics->inverse_noise);
+                words.bits[i] = prefers_one | cell_tail_fraction(skew[i] * physics->inverse_noise);
+            }
         }
         transpose(&words);
         for (uint32_t plane = 0; plane < COMMON_PLANES; plane++) {

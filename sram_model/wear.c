@@ -8,9 +8,10 @@
 
 #define YEAR_S 31557600.0
 
+static atomic_uint_least64_t serials;
+
 SramWear *sram_wear_new(uint32_t size)
 {
-    static atomic_uint_least64_t serials;
     SramWear *wear = sram_allocate(sizeof *wear + (size_t)size * 8 * 2 * sizeof(float));
 
     *wear = (SramWear){.references = 1, .size = size, .serial = ++serials};
@@ -48,13 +49,13 @@ static double recovered_share(const SramProfile *profile, double seconds)
     return x < 0.01 ? x * (1 - x / 2) : 1.0 - (double)cell_exp_clamped((float)-x);
 }
 
-SramWear *sram_wear_after(const SramWear *wear, const SramProfile *profile, const SramUse *use,
-                          const uint8_t *held, uint32_t size)
+/* `next` may be `wear` itself. */
+static void add_use(SramWear *next, const SramWear *wear, const SramProfile *profile,
+                    const SramUse *use, const uint8_t *held)
 {
-    const size_t cells = (size_t)size * 8;
+    const size_t cells = (size_t)next->size * 8;
     const double gain = recovered_share(profile, use->powered_s);
     const double keep = (1 - gain) * (wear ? 1 - recovered_share(profile, use->rest_s) : 1);
-    SramWear *next = sram_wear_new(size);
     double share = 0;
 
     next->stress_s = (wear ? wear->stress_s : 0) + use->stress_s;
@@ -66,7 +67,29 @@ SramWear *sram_wear_after(const SramWear *wear, const SramProfile *profile, cons
         sram_kernel()->blend(wear ? wear->cells + cells + at : NULL, (float)keep, held + at / 8,
                              (float)gain, next->cells + cells + at);
     }
+}
+
+SramWear *sram_wear_after(const SramWear *wear, const SramProfile *profile, const SramUse *use,
+                          const uint8_t *held, uint32_t size)
+{
+    SramWear *next = sram_wear_new(size);
+
+    add_use(next, wear, profile, use, held);
     return next;
+}
+
+void sram_wear_add_use(SramWear **wear, const SramProfile *profile, const SramUse *use,
+                       const uint8_t *held, uint32_t size)
+{
+    SramWear *before = *wear;
+
+    if (before && before->references == 1) {
+        add_use(before, before, profile, use, held);
+        before->serial = ++serials;
+    } else {
+        *wear = sram_wear_after(before, profile, use, held, size);
+        sram_wear_unref(before);
+    }
 }
 
 /* Of a cell that has held one value all along. */

@@ -1,5 +1,5 @@
-/* What holding values has done to the cells of one bank. Wear never changes once it is made, so a
- * snapshot of it is a reference. NULL is no wear. */
+/* What holding values has done to the cells of one bank. Wear never changes while it is shared, so
+ * a snapshot of it is a reference. NULL is no wear. */
 #ifndef SRAM_WEAR_H
 #define SRAM_WEAR_H
 
@@ -37,6 +37,9 @@ typedef struct {
 /* New wear: `wear`, and then `use` with `held` in the cells. */
 SramWear *sram_wear_after(const SramWear *wear, const SramProfile *profile, const SramUse *use,
                           const uint8_t *held, uint32_t size);
+/* Puts that in the place of `*wear`, whose memory it reuses if nobody else holds it. */
+void sram_wear_add_use(SramWear **wear, const SramProfile *profile, const SramUse *use,
+                       const uint8_t *held, uint32_t size);
 
 /* What a cell's past share of zeros, its two means and its own luck count for in its drift. */
 typedef struct {

@@ -58,9 +58,10 @@ void aging_sample(Board *board, uint32_t bank)
     const SramUse use = is_up(rail) ? rail->unsampled : (SramUse){.rest_s = rail->unsampled.rest_s};
 
     if (board->wear[bank] || is_up(rail)) {
-        replace_wear(board, bank,
-                     sram_wear_after(board->wear[bank], board->config.profile, &use,
-                                     memory_contents(memory), memory->spec->size));
+        const uint8_t *held = memory_contents(memory);
+
+        sram_wear_add_use(&board->wear[bank], board->config.profile, &use, held,
+                          memory->spec->size);
     }
     rail->unsampled = (SramUse){0, rail->unsampled.powered_s - use.powered_s,
                                 rail->unsampled.stress_s - use.stress_s};

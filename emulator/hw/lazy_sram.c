@@ -58,6 +58,9 @@ static void sample_blocks(LazySram *sram, uint32_t block, uint32_t end, uint8_t 
                              sram->bytes + (size_t)first * BLOCK);
         }
     }
+    if (!sram->pending) { /* it is 64 times the size of the SRAM */
+        g_clear_pointer(&sram->power_up.wear, sram_wear_unref);
+    }
 }
 
 static bool powers_up(const PowerUp *power_up, uint32_t block)

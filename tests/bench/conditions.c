@@ -24,11 +24,8 @@ static void change_temperature(Chip *chip)
 
 static void change_age(Chip *chip)
 {
-    SramWear *before = chip->wear;
-
-    chip->wear = sram_wear_after(before, profile_load("m3", NULL), &(SramUse){0, 1e7, 1e7},
-                                 chip->bytes, SIZE);
-    sram_wear_unref(before);
+    sram_wear_add_use(&chip->wear, profile_load("m3", NULL), &(SramUse){0, 1e7, 1e7}, chip->bytes,
+                      SIZE);
     power_up(chip, 25, chip->bytes);
 }
 

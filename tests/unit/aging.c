@@ -20,6 +20,28 @@ static const SramWear *holding(const SramWear *wear, const uint8_t *held, double
     return after(wear, (SramUse){0, years * YEAR_S, years * YEAR_S}, held);
 }
 
+TEST(wear_that_is_changed_in_place_is_the_same_and_shared_wear_is_left_alone)
+{
+    const SramUse use = {1e5, 1e6, 2e6};
+    const size_t size = 2 * sizeof(float) * CELLS;
+    const SramWear *once = after(NULL, use, filled_with(0x0f));
+    const SramWear *twice = after(once, use, filled_with(0x33));
+    SramWear *wear = NULL;
+    SramWear *shared = NULL;
+    uint64_t serial = 0;
+
+    sram_wear_add_use(&wear, profile("m3-new"), &use, filled_with(0x0f), SIZE);
+    serial = wear->serial;
+    sram_wear_add_use(&wear, profile("m3-new"), &use, filled_with(0x33), SIZE);
+    assert_int_not_equal(wear->serial, serial);
+    shared = sram_wear_ref(wear);
+    sram_wear_add_use(&wear, profile("m3-new"), &use, filled_with(0x55), SIZE);
+    assert_memory_equal(shared->cells, twice->cells, size);
+    assert_memory_equal(wear->cells, after(twice, use, filled_with(0x55))->cells, size);
+    sram_wear_unref(shared);
+    sram_wear_unref(wear);
+}
+
 /* Of all cells toward 1, in units of the mismatch. */
 static Moments drifts(SramBank *bank, const SramWear *wear)
 {
