@@ -37,6 +37,7 @@ static void add_devices(Board *board)
             .base = spec->base,
             .variant = spec->variant,
             .board = board,
+            .version = &board->device_versions[i],
             .inputs = &board->state.inputs[inputs],
             .now = &board->state.now,
             .first_timer = board->timer_count,

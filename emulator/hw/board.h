@@ -226,6 +226,9 @@ struct Board {
     Device devices[MACHINE_MAX_DEVICES];
     uint8_t *device_states;
     size_t device_states_size;
+    /* Equal versions have equal states. A device has none, which is 0, while someone may hold on to
+     * its state. */
+    uint64_t device_versions[MACHINE_MAX_DEVICES], device_versions_used;
     uint32_t timer_count;
     uint8_t timer_owner[BOARD_MAX_TIMERS];
     Connection *connections;
@@ -259,9 +262,9 @@ struct Board {
     CellSource *cell_source; /* or NULL */
 
     /* Goes up whenever the CPU's inputs or weak cells may have changed how it reaches memory. */
- uint64_t map_changes;
+    uint64_t map_changes;
 
- /* About the access in progress. */
+    /* About the access in progress. */
     Accessor accessor;
     VTime steady_until;
     bool read_was_unmodelled;

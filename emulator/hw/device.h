@@ -85,6 +85,7 @@ typedef struct {
     uint32_t inputs, outputs, timers, pins;
     uint32_t domains; /* the resets that it hears of */
     bool clears_itself;
+    bool is_part_of_cpu;  /* so the engine may keep a pointer to its state for good */
     bool is_block_cipher; /* by DMA, it takes a key and a block of 16 bytes each, and gives one */
     bool has_byte_registers; /* then `offset` is of a byte, and so is the value */
 
@@ -148,7 +149,8 @@ struct Device {
     uint32_t variant;     /* the board's word to the device; each type says what it means */
     const PartSpec *part; /* NULL for a device of the chip */
     Board *board;
-    void *state;
+    void *state;       /* only for device_state */
+    uint64_t *version; /* see device_versions in Board */
     uint64_t *inputs;
     Connection *outputs; /* the first of each */
     const VTime *now;
@@ -156,8 +158,10 @@ struct Device {
     uint32_t first_timer, first_pin;
 };
 
+/* The pointer may be kept until the running step ends. */
 static inline void *device_state(const Device *dev)
 {
+    *dev->version = 0;
     return dev->state;
 }
 

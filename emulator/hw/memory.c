@@ -183,7 +183,7 @@ static void clear_weak_cells(Memory *memory, uint32_t offset, uint32_t size)
 {
     if (memory->weak && weak_cells_near(memory->weak, offset, size)) {
         weak_cells_set(&memory->weak, offset, NULL, size);
- memory->board->map_changes++;
+        memory->board->map_changes++;
         memory->version = ++memory->versions_used;
     }
 }
@@ -277,7 +277,7 @@ void memory_program(Memory *memory, uint32_t offset, const uint8_t *goal, uint32
     }
     if (weak) {
         weak_cells_set(&memory->weak, offset, weak, size);
- memory->board->map_changes++;
+        memory->board->map_changes++;
     }
     memory_changed(memory, offset, size);
 }
@@ -352,15 +352,36 @@ MemoryCopy *memory_save(Memory *memory)
     return copy;
 }
 
+/* Of flash, only from the first byte that differs to the last, so that other code stays translated.
+ */
+static void write_page_back(Memory *memory, uint32_t page, const uint8_t *saved)
+{
+    const uint32_t offset = page * page_size(memory);
+    const uint8_t *bytes = memory->storage + offset;
+    uint32_t start = 0;
+    uint32_t end = page_size(memory);
+
+    if (memory->spec->kind == MEMORY_FLASH && memcmp(bytes, saved, end) == 0) {
+        g_clear_pointer(&memory->pages[page], g_bytes_unref);
+        return;
+    }
+    while (memory->spec->kind == MEMORY_FLASH && bytes[start] == saved[start]) {
+        start++;
+    }
+    while (memory->spec->kind == MEMORY_FLASH && bytes[end - 1] == saved[end - 1]) {
+        end--;
+    }
+    memory_write(memory, offset + start, saved + start, end - start);
+}
+
 /* The result is how many differed. */
 static uint32_t write_back(Memory *memory, const MemoryCopy *copy)
 {
-    const uint32_t size = page_size(memory);
     uint32_t count = 0;
 
     for (uint32_t page = 0; page < copy->page_count; page++) {
         if (memory->pages[page] != copy->pages[page]) {
-            memory_write(memory, page * size, g_bytes_get_data(copy->pages[page], NULL), size);
+            write_page_back(memory, page, g_bytes_get_data(copy->pages[page], NULL));
             count++;
         }
     }
@@ -404,7 +425,8 @@ bool memory_put_difference(GByteArray *difference, const Memory *memory, const M
 {
     const uint32_t size = page_size(memory);
 
-    if (memory->spec->kind != MEMORY_SRAM) {
+    if (memory->spec->kind != MEMORY_SRAM &&
+        (memory->version == copy->version || memory->spec->kind != MEMORY_FLASH || memory->weak)) {
         PUT_DIFFERENCE(difference, memory->version, copy->version);
         return true;
     }
@@ -414,7 +436,7 @@ bool memory_put_difference(GByteArray *difference, const Memory *memory, const M
                            g_bytes_get_data(copy->pages[page], NULL), size);
         }
     }
-    return size <= MEMORY_SAVE_PAGE;
+    return size <= MEMORY_SAVE_PAGE && !copy->weak;
 }
 
 void memory_copy_free(MemoryCopy *copy)

@@ -19,7 +19,7 @@ void device_clear_domains(Device *dev, Reset reset)
         return;
     }
     if (!(type->domains & ~reset.domains) && !type->clears_itself) {
-        memset(dev->state, 0, type->state_size);
+        memset(device_state(dev), 0, type->state_size);
         for (uint32_t timer = 0; timer < type->timers; timer++) {
             device_schedule(dev, timer, VTIME_NEVER);
         }

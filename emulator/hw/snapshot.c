@@ -18,6 +18,7 @@ struct BoardSnapshot {
     BoardState state; /* only its `parts` */
     Parts parts;
     uint8_t *device_states;
+    uint64_t device_versions[MACHINE_MAX_DEVICES];
     MemoryCopy *memories[MACHINE_MAX_MEMORIES];
     SramWear *wear[MACHINE_MAX_MEMORIES];
     GArray *log, *air_received, *air_sent; /* or NULL */
@@ -61,6 +62,37 @@ static void restore_list(GArray *list, const GArray *saved)
     }
 }
 
+static const uint8_t *saved_state(const BoardSnapshot *snapshot, const Device *dev)
+{
+    return snapshot->device_states + ((const uint8_t *)dev->state - dev->board->device_states);
+}
+
+static void restore_devices(Board *board, const BoardSnapshot *snapshot)
+{
+    const uint32_t count = board->machine->device_count;
+    uint64_t *versions = board->device_versions;
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (versions[i] != snapshot->device_versions[i]) {
+            const Device *dev = &board->devices[i];
+
+            memcpy(dev->state, saved_state(snapshot, dev), dev->type->state_size);
+            versions[i] = versions[i] ? snapshot->device_versions[i] : 0;
+        }
+    }
+}
+
+void board_release_devices(Board *board, const BoardSnapshot *restored)
+{
+    const uint32_t count = board->machine->device_count;
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (!board->device_versions[i] && !board->devices[i].type->is_part_of_cpu) {
+            board->device_versions[i] = restored->device_versions[i];
+        }
+    }
+}
+
 BoardSnapshot *board_save(Board *board)
 {
     BoardSnapshot *snapshot = g_new0(BoardSnapshot, 1);
@@ -68,6 +100,10 @@ BoardSnapshot *board_save(Board *board)
     snapshot->parts = parts_in_use(board);
     copy_parts(&snapshot->state, &board->state, &snapshot->parts);
     snapshot->device_states = g_memdup2(board->device_states, board->device_states_size);
+    for (uint32_t i = 0; i < board->machine->device_count; i++) {
+        snapshot->device_versions[i] =
+            board->device_versions[i] ? board->device_versions[i] : ++board->device_versions_used;
+    }
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
         snapshot->memories[i] = memory_save(&board->memories[i]);
         snapshot->wear[i] = sram_wear_ref(board->wear[i]);
@@ -82,7 +118,7 @@ BoardSnapshot *board_save(Board *board)
 void board_restore(Board *board, const BoardSnapshot *snapshot)
 {
     copy_parts(&board->state, &snapshot->state, &snapshot->parts);
-    memcpy(board->device_states, snapshot->device_states, board->device_states_size);
+    restore_devices(board, snapshot);
     for (uint32_t i = 0; i < board->machine->memory_count; i++) {
         memory_restore(&board->memories[i], snapshot->memories[i]);
         if (board->wear[i] != snapshot->wear[i]) {
@@ -117,8 +153,14 @@ bool board_put_difference(GByteArray *difference, const Board *board, const Boar
                        (const char *)&snapshot->state + parts->starts[i],
                        parts->ends[i] - parts->starts[i]);
     }
-    put_difference(difference, board->device_states, snapshot->device_states,
-                   board->device_states_size);
+    for (uint32_t i = 0; i < board->machine->device_count; i++) {
+        const Device *dev = &board->devices[i];
+
+        if (board->device_versions[i] != snapshot->device_versions[i]) {
+            put_difference(difference, dev->state, saved_state(snapshot, dev),
+                           dev->type->state_size);
+        }
+    }
     put_list(difference, board->log);
     put_list(difference, board->air_received);
     put_list(difference, board->air_sent);

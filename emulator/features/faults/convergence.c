@@ -6,7 +6,11 @@
 
 /* A look costs about as much as running a thousand instructions, so looks get rarer as a trial goes
  * on. When they are made changes no result. */
-enum { FIRST_GAP = 512, GAP_GROWTH = 8, MOST_LOOKS = 8 };
+enum { FIRST_GAP = 512, GAP_GROWTH_BITS = 3, MOST_LOOKS = 8 };
+/* So the looks of each rank have a credit, in instructions saved less their cost. When that runs
+ * out, so many trials do without them. */
+enum { LOOK_COST = 1500, FIRST_CREDIT = 128 * LOOK_COST, MOST_CREDIT = 8 * FIRST_CREDIT };
+enum { RESTING_TRIALS = 1024 };
 enum { SLOT_BITS = 12, LARGEST_STATE = 8 << 10, MOST_KEPT_BYTES = 1 << 20 };
 
 /* Its state and its conclusion are at those offsets in `kept`. */
@@ -20,12 +24,18 @@ struct Convergence {
     GByteArray *kept;
     Visit slots[1 << SLOT_BITS]; /* an empty one has no size */
     TrialResult *recalled;
+    uint64_t trials;
+    struct {
+        int64_t credit; /* beyond the first */
+        uint64_t rests_until;
+    } ranks[MOST_LOOKS];
 
     /* Of this trial. */
     Visit visits[MOST_LOOKS];
     uint32_t visit_count;
-    uint64_t gap;
+    uint32_t rank; /* of its next look, or of the one that has met another trial */
     uint32_t met;
+    uint64_t met_at;
 };
 
 Convergence *convergence_new(const SessionSnapshot *start)
@@ -44,15 +54,34 @@ void convergence_free(Convergence *convergence)
     g_free(convergence);
 }
 
-static uint64_t next_multiple(uint64_t instructions, uint64_t gap)
+static uint64_t next_look_after(Convergence *convergence, uint64_t instructions)
 {
-    return ((instructions + gap / 2) | (gap - 1)) + 1;
+    for (; convergence->rank < MOST_LOOKS; convergence->rank++) {
+        const uint64_t gap = (uint64_t)FIRST_GAP << GAP_GROWTH_BITS * convergence->rank;
+
+        if (convergence->trials >= convergence->ranks[convergence->rank].rests_until) {
+            return ((instructions + gap / 2) | (gap - 1)) + 1;
+        }
+    }
+    return UINT64_MAX;
 }
 
 uint64_t convergence_first_look(Convergence *convergence, uint64_t instructions)
 {
-    convergence->gap = FIRST_GAP;
-    return next_multiple(instructions, convergence->gap);
+    convergence->trials++;
+    convergence->rank = 0;
+    return next_look_after(convergence, instructions);
+}
+
+static void add_credit(Convergence *convergence, int64_t instructions)
+{
+    int64_t *credit = &convergence->ranks[convergence->rank].credit;
+
+    *credit = MIN(*credit + instructions, MOST_CREDIT);
+    if (*credit < -FIRST_CREDIT) {
+        *credit = 0;
+        convergence->ranks[convergence->rank].rests_until = convergence->trials + RESTING_TRIALS;
+    }
 }
 
 static uint64_t hash_of(const uint8_t *bytes, size_t size)
@@ -88,6 +117,7 @@ bool convergence_look(Convergence *convergence, Session *session, const uint64_t
     const Visit *known = NULL;
 
     *next_look = UINT64_MAX;
+    add_credit(convergence, -LOOK_COST);
     put_bytes(kept, hidden, count * sizeof *hidden);
     if (!put_state(kept, session, convergence->start) || kept->len - visit.state > LARGEST_STATE) {
         g_byte_array_set_size(kept, visit.state);
@@ -100,13 +130,12 @@ bool convergence_look(Convergence *convergence, Session *session, const uint64_t
         memcmp(kept->data + known->state, kept->data + visit.state, visit.size) == 0) {
         g_byte_array_set_size(kept, visit.state);
         convergence->met = known->conclusion;
+        convergence->met_at = session->board->state.instructions;
         return true;
     }
     convergence->visits[convergence->visit_count++] = visit;
-    convergence->gap *= GAP_GROWTH;
-    if (convergence->visit_count < MOST_LOOKS) {
-        *next_look = next_multiple(session->board->state.instructions, convergence->gap);
-    }
+    convergence->rank++;
+    *next_look = next_look_after(convergence, session->board->state.instructions);
     return false;
 }
 
@@ -136,6 +165,8 @@ Conclusion convergence_recall(Convergence *convergence)
     conclusion.result = *convergence->recalled;
     conclusion.class = (FaultClass)take_number(&reader);
     conclusion.golden_lines = (uint32_t)take_number(&reader);
+    add_credit(convergence,
+               (int64_t)MIN(conclusion.result.instructions - convergence->met_at, MOST_CREDIT));
     end_trial(convergence, convergence->met);
     return conclusion;
 }

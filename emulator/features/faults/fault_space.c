@@ -77,18 +77,24 @@ static uint64_t sampled(const FaultSpace *space, uint64_t index)
 
 static uint64_t take_digit(uint64_t *number, uint64_t base)
 {
-    const uint64_t digit = *number % base;
+    uint64_t digit = 0;
 
-    *number /= base;
+    if (base > 1) {
+        digit = *number % base;
+        *number /= base;
+    }
     return digit;
 }
 
-static const Site *find_site(const Survey *survey, uint64_t variant)
+/* It is mostly that of the trial before, or soon after it. */
+static const Site *find_site(const Survey *survey, uint64_t variant, const FaultTrial *before)
 {
     const Site *sites = (const Site *)survey->sites->data;
-    guint low = 0;
+    const bool is_later = before->survey == survey && before->site->first <= variant;
+    guint low = is_later ? (guint)(before->site - sites) : 0;
+    guint high = (guint)MIN(survey->sites->len, low + (variant - sites[low].first) + 1);
 
-    for (guint high = survey->sites->len; high - low > 1;) {
+    while (high - low > 1) {
         const guint middle = low + (high - low) / 2;
 
         *(sites[middle].first <= variant ? &low : &high) = middle;
@@ -128,7 +134,7 @@ static FaultTrial choose(const FaultSpace *space, uint64_t number)
         fault->after =
             rule->after.first + take_digit(&number, rule->after.last - rule->after.first + 1);
     }
-    trial.site = find_site(trial.survey, number);
+    trial.site = find_site(trial.survey, number, &space->last_run);
     number -= trial.site->first;
     trial.faults[0] = choose_variant(first, &number, first->masks->len);
     trial.faults[0].target = &g_array_index(first->targets, FaultTarget, trial.site->target);

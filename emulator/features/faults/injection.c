@@ -346,17 +346,23 @@ static uint32_t resume(Injection *injection, const SessionSnapshot *start)
 {
     const FaultTrial *trial = injection->trial;
     Checkpoint *checkpoint = injection->checkpoint;
+    uint32_t step = 0;
 
     if (checkpoint && (checkpoint->survey != trial->survey || checkpoint->site > trial->site)) {
         checkpoint_clear(checkpoint);
     }
     injection->needs_fast_forward = checkpoint && checkpoint->within_step.snapshot;
-    if (!checkpoint || !checkpoint->step_start.snapshot) {
+    if (checkpoint && checkpoint->step_start.snapshot) {
+        start = checkpoint->step_start.snapshot;
+        step = checkpoint->site->context->step;
+        bookmark_open(&checkpoint->step_start, injection->session, &trial->survey->golden);
+    } else {
         injection_rewind(injection->session, start, trial->survey->rule);
-        return 0;
     }
-    bookmark_open(&checkpoint->step_start, injection->session, &trial->survey->golden);
-    return checkpoint->site->context->step;
+    if (checkpoint) {
+        board_release_devices(injection->session->board, start->system.board);
+    }
+    return step;
 }
 
 static Difference compare(const Injection *injection)

@@ -242,6 +242,7 @@ const DeviceType or1200_memguard = {
     .not_modelled =
         "prefetching and locking; stalls are counted as a cost, and take no virtual time",
     .registers = "MODE STATUS VIOLATION",
+    .is_part_of_cpu = true,
     .state_size = sizeof(GuardDevice),
     .outputs = 1,
     .timers = 1,

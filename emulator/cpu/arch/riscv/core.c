@@ -101,6 +101,7 @@ const DeviceType riscv_core = {
         "the count of cycles; a 16 KiB instruction cache, and the time of each read of flash",
     .not_modelled = "stale lines after flash is rewritten, and the lines that the ITIM takes",
     .registers = "mcycle mcycleh",
+    .is_part_of_cpu = true,
     .state_size = sizeof(Core),
     .inputs = CORE_INPUTS,
     .domains = DOMAIN_CORE,
