@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "emulator/hw/board.h"
+#include "emulator/hw/erased.h"
 #include "emulator/util/difference.h"
-#include "sram_model/allocate.h"
 #include "sram_model/keyed_random.h"
 
 /* A cell is left weak if the cut comes within this share of the operation of its moment (assumed).
@@ -63,14 +63,11 @@ void memory_init(Memory *memory, const MemorySpec *spec, Board *board, uint8_t *
         memory->disk = disk_copy(spec->disk);
         return;
     }
-    memory->storage = g_aligned_alloc(1, spec->size, MEMORY_SAVE_PAGE);
-    /* With small pages, erasing a large flash takes a quarter of a worker's start. */
-    sram_advise_huge_pages(memory->storage, spec->size);
+    memory->storage = erased_new(spec->size);
     if (spec->factory) {
         memcpy(memory->storage, spec->factory, spec->size);
         return;
     }
-    memset(memory->storage, MEMORY_ERASED, spec->size);
     erased = g_bytes_new(memory->storage, page_size(memory));
     for (uint32_t page = 0; page < page_count(memory); page++) {
         memory->pages[page] = g_bytes_ref(erased);
@@ -88,8 +85,8 @@ void memory_clear(Memory *memory)
     weak_cells_unref(memory->weak);
     if (memory->lazy) {
         lazy_sram_free(memory->lazy);
-    } else {
-        g_aligned_free(memory->storage);
+    } else if (memory->storage) {
+        erased_free(memory->storage, memory->spec->size);
     }
 }
 

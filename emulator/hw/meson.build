@@ -9,6 +9,7 @@ common_sources += files(
   'config.c',
   'console.c',
   'disk.c',
+  'erased.c',
   'events.c',
   'i2c_bus.c',
   'i2c_tap.c',

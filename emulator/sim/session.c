@@ -370,11 +370,12 @@ bool session_fail(Session *session, char *expected, char *seen)
 {
     failure_clear(&session->failure);
     session->status = TRIAL_FAILED;
-    session->failure.expected = take_printable(expected);
-    session->failure.seen = take_printable(seen);
     if (session->hides_failure) {
+        session->failure = (Failure){.expected = expected, .seen = seen};
         return false;
     }
+    session->failure.expected = take_printable(expected);
+    session->failure.seen = take_printable(seen);
     if (!session->has_injected_fault) {
         rtt_log_unread(&session->system.rtt, session->board);
     }

@@ -1,53 +1,48 @@
-/* Every instruction of a function of 10,000 is skipped in turn, against starting stock QEMU. */
+/* Faults at every instruction of a function of 10,000, with snapshots and pruning and without. */
 #include <glib/gstdio.h>
 #include <unistd.h>
 
 #include "tests/bench/bench.h"
 
-enum { TRIALS = 40000, RESTARTS = 5 };
-
-static char *write_campaign(bool uses_snapshots)
+static double time_campaign(const char *fault, const char *shortcuts)
 {
-    g_autofree char *text =
-        g_strdup_printf("coldcell: 1\nmachine: m3\n"
-                        "firmware: '" BUILD_FOLDER "/tests/faults/m3-faulted.elf'\n"
-                        "setup: [{send: b}, {run_to: churn}]\n"
-                        "steps: [{run_to: finished}, {read: {at: total, into: sum}},\n"
-                        "        {record: {sum: sum}}]\ntrials: 4\n"
-                        "faults: {inject: skip, sample: %d, fail_on: [], snapshots: %s}\n",
-                        TRIALS, uses_snapshots ? "true" : "false");
-    char *path = NULL;
+    g_autofree char *text = g_strdup_printf(
+        "coldcell: 1\nmachine: m3\n"
+        "firmware: '" BUILD_FOLDER "/tests/faults/m3-faulted.elf'\n"
+        "setup: [{send: b}, {run_to: churn}]\n"
+        "steps: [{run_to: finished, within: 10ms}, {read: {at: total, into: sum}},\n"
+        "        {record: {sum: sum}}]\n"
+        "faults: {inject: %s, fail_on: [], snapshots: %s, prune: %s}\n",
+        fault, shortcuts, shortcuts);
+    g_autofree char *path = NULL;
+    g_autofree char *command = NULL;
+    double seconds = 0;
 
     close(g_file_open_tmp("faults-XXXXXX.yaml", &path, NULL));
     g_file_set_contents(path, text, -1, NULL);
-    return path;
+    command = g_strdup_printf("'" BUILD_FOLDER "/coldcell' test '%s' --jobs 1", path);
+    seconds = measure_command(command).seconds;
+    g_unlink(path);
+    return seconds;
 }
 
-static void bench_campaign(const char *title, bool uses_snapshots, Goal goal)
+static void bench_campaign(const char *title, const char *fault, Goal goal, double limit)
 {
-    g_autofree char *path = write_campaign(uses_snapshots);
-    /* The last trial is there only if the function is as long as it is meant to be. */
-    g_autofree char *last =
-        g_strdup_printf("'" BUILD_FOLDER "/coldcell' test '%s' --trial %d", path, TRIALS);
-    g_autofree char *all = g_strdup_printf("'" BUILD_FOLDER "/coldcell' test '%s' --jobs 1", path);
     g_autofree char *detail = NULL;
-    double stock[ROUNDS] = {0};
-    double ours[ROUNDS];
+    double with[ROUNDS];
+    double without[ROUNDS];
 
-    measure_command(last);
     for (uint32_t round = 0; round < ROUNDS; round++) {
-        for (uint32_t restart = 0; restart < RESTARTS; restart++) {
-            stock[round] += measure_stock_qemu("nothing").seconds / RESTARTS;
-        }
-        ours[round] = measure_command(all).seconds / TRIALS;
+        with[round] = time_campaign(fault, "true");
+        without[round] = time_campaign(fault, "false");
     }
-    g_unlink(path);
-    detail = g_strdup_printf("%.0f a second, %.1f a second", 1 / median(ours), 1 / median(stock));
-    report(title, median(stock) / median(ours), goal, 500, detail);
+    detail = g_strdup_printf("%.3f s, %.3f s", median(with), median(without));
+    report(title, median(without) / median(with), goal, limit, detail);
 }
 
 void bench_faults(void)
 {
-    bench_campaign("fault trials / stock restarts", true, AT_LEAST);
-    bench_campaign("the same without snapshots", false, NO_GOAL);
+    bench_campaign("register flips / no snapshots or pruning",
+                   "{kind: flip, register: all, bits: 3}", AT_LEAST, 4);
+    bench_campaign("skips / the same", "skip", NO_GOAL, 0);
 }
