@@ -25,6 +25,18 @@ void sram_advise_huge_pages(uint8_t *start, size_t size)
     }
 }
 
+/* With small pages, faults take half the time of making a large chip. A large array is mapped on
+ * its own, so that the system gets it back. */
+static size_t alignment_for(size_t size)
+{
+    return size >= SRAM_HUGE_PAGE ? SRAM_HUGE_PAGE : SRAM_ALIGNMENT;
+}
+
+static size_t whole_size(size_t size)
+{
+    return sizeof(Header) + alignment_for(size) + size;
+}
+
 void *sram_allocate(size_t size)
 {
     Header *header = NULL;
@@ -37,17 +49,26 @@ void *sram_allocate(size_t size)
             return header + 1;
         }
     }
-    /* Aligned by hand: glibc fragments its heap over many large aligned_alloc calls. */
-    start = malloc(sizeof *header + SRAM_ALIGNMENT + size);
-    if (!start) {
+    start = size >= SRAM_HUGE_PAGE ? mmap(NULL, whole_size(size), PROT_READ | PROT_WRITE,
+                                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                   : malloc(whole_size(size));
+    if (!start || start == MAP_FAILED) {
         (void)fputs("sram_model: out of memory\n", stderr);
         abort();
     }
-    /* With small pages, faults take half the time of making a large chip. */
-    sram_advise_huge_pages(start, size);
-    header = (Header *)(start + -(uintptr_t)(start + sizeof *header) % SRAM_ALIGNMENT);
+    header = (Header *)(start + -(uintptr_t)(start + sizeof *header) % alignment_for(size));
+    sram_advise_huge_pages((uint8_t *)(header + 1), size);
     *header = (Header){start, size};
     return header + 1;
+}
+
+static void give_back(const Header *header)
+{
+    if (header && header->size >= SRAM_HUGE_PAGE) {
+        munmap(header->allocation, whole_size(header->size));
+    } else if (header) {
+        free(header->allocation);
+    }
 }
 
 void sram_release(void *memory)
@@ -60,7 +81,13 @@ void sram_release(void *memory)
         kept[i] = header;
         header = older;
     }
-    if (header) {
-        free(header->allocation);
+    give_back(header);
+}
+
+void sram_free_released(void)
+{
+    for (size_t i = 0; i < KEPT; i++) {
+        give_back(kept[i]);
+        kept[i] = NULL;
     }
 }

@@ -21,7 +21,7 @@ typedef struct {
 
 struct SramBank {
     Cells cells;
-    uint64_t uses;
+    uint64_t uses, uses_at_trim;
     PlaneTable tables[CACHED_CONDITIONS];
 };
 
@@ -43,6 +43,17 @@ void sram_bank_free(SramBank *bank)
     }
     cells_clear(&bank->cells);
     sram_release(bank);
+}
+
+void sram_bank_trim(SramBank *bank)
+{
+    for (PlaneTable *table = bank->tables; table < bank->tables + CACHED_CONDITIONS; table++) {
+        if (table->last_use <= bank->uses_at_trim && table->last_use < bank->uses) {
+            sram_release(table->common);
+            *table = (PlaneTable){0};
+        }
+    }
+    bank->uses_at_trim = bank->uses;
 }
 
 static uint64_t noise_key(const SramBank *bank, RandomPurpose purpose, const SramNoise *noise)
@@ -72,7 +83,9 @@ static const PlaneTable *table_for(SramBank *bank, const SramConditions *conditi
             sram_allocate(bank->cells.blocks * (sizeof(CommonPlanes) + sizeof(RarePlanes)));
         oldest->rare = (RarePlanes *)(oldest->common + bank->cells.blocks);
     }
-    cells_make_planes(&bank->cells, conditions, oldest->common, oldest->rare);
+    for (uint32_t block = 0; block < bank->cells.blocks; block++) {
+        cells_make_planes(&bank->cells, conditions, block, &oldest->common[block], &oldest->rare[block]);
+    }
     oldest->celsius = conditions->celsius;
     oldest->rise_s = conditions->rise_s;
     oldest->wear_serial = wear_serial;
@@ -109,6 +122,21 @@ void sram_bank_power_up(SramBank *bank, const SramNoise *noise, const SramCondit
                         uint8_t *bytes)
 {
     sram_bank_sample(bank, noise, conditions, 0, bank->cells.place.size, bytes);
+}
+
+void sram_power_up_once(const SramProfile *profile, uint64_t chip, SramPlace place,
+                        const SramNoise *noise, const SramConditions *conditions, uint8_t *bytes)
+{
+    SramBank bank = {.cells = {profile, chip, place, place.size / BLOCK_BYTES, .is_used_once = true}};
+    const uint64_t key = noise_key(&bank, RANDOM_POWER_UP_NOISE, noise);
+    CommonPlanes common;
+    RarePlanes rare;
+
+    for (uint32_t block = 0; block < bank.cells.blocks; block++) {
+        cells_make_planes(&bank.cells, conditions, block, &common, &rare);
+        sram_kernel()->power_up(&common, &rare, random_subkey(key, block), BLOCK_GROUPS,
+                                bytes + (size_t)block * BLOCK_BYTES);
+    }
 }
 
 SramWear *sram_bank_use_typically(SramBank *bank, const SramWear *wear, double seconds)

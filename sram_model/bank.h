@@ -34,12 +34,18 @@ typedef struct {
 /* `profile` must outlive the bank. Aborts if memory runs out. */
 SramBank *sram_bank_new(const SramProfile *profile, uint64_t chip, SramPlace place);
 void sram_bank_free(SramBank *bank);
+/* Drops what it keeps for conditions that it has not met since the last call. */
+void sram_bank_trim(SramBank *bank);
 
 void sram_bank_power_up(SramBank *bank, const SramNoise *noise, const SramConditions *conditions,
                         uint8_t *bytes);
 /* `size` of those same bytes, from `from` on, at the cost of little more than their own cells. */
 void sram_bank_sample(SramBank *bank, const SramNoise *noise, const SramConditions *conditions,
                       uint32_t from, uint32_t size, uint8_t *bytes);
+
+/* The bytes that a new bank would power up as, without the memory that a bank takes. */
+void sram_power_up_once(const SramProfile *profile, uint64_t chip, SramPlace place,
+                        const SramNoise *noise, const SramConditions *conditions, uint8_t *bytes);
 
 /* Gives each lost cell of `bytes` its value in `fresh`. */
 void sram_bank_decay(const SramBank *bank, const SramNoise *noise, const SramLoss *loss,

@@ -5,6 +5,12 @@
 
 #define WRITTEN_SKEW 100.0F /* past any noise */
 
+enum { LARGEST_KEEPING_BANK = 96 << 10 };
+
+typedef struct {
+    alignas(Plane) float skew[BLOCK_CELLS], per_kelvin[BLOCK_CELLS], per_ramp[BLOCK_CELLS], drift_luck[BLOCK_CELLS];
+} SpareValues;
+
 _Static_assert((int)SRAM_REGION_GRAIN == (int)GROUP_BYTES, "a region is made of whole groups");
 
 void cells_clear(Cells *cells)
@@ -51,32 +57,20 @@ bool sram_ramp_is_over(const SramProfile *profile, uint32_t mv)
     return (float)mv > profile->ramp_mean_mv.value && sram_ramp_weight(profile, mv) == 0;
 }
 
-static float *draw_normals(const Cells *cells, RandomPurpose purpose)
-{
-    float *normals = sram_allocate((size_t)cells->blocks * BLOCK_CELLS * sizeof(float));
-
-    for (size_t block = 0; block < cells->blocks; block++) {
-        sram_kernel()->draw_normals(random_subkey(cells_key(cells, purpose), block),
-                                    normals + block * BLOCK_CELLS);
-    }
-    return normals;
-}
-
-static void apply_clone(Cells *cells)
+static void apply_clone(const Cells *cells, uint32_t block, float *skew)
 {
     const SramClone *clone = &cells->profile->clone;
 
-    for (uint32_t byte = 0; clone->size && byte < cells->place.size; byte++) {
-        const size_t in_clone = cells->place.offset + byte - clone->from;
+    for (uint32_t byte = 0; clone->size && byte < BLOCK_BYTES; byte++) {
+        const size_t in_clone = cells->place.offset + block * BLOCK_BYTES + byte - clone->from;
 
         for (uint32_t bit = 0; in_clone < clone->size && bit < 8; bit++) {
-            cells->skew[sampler_order(byte * 8 + bit)] =
-                sram_clone_skew(clone->levels[in_clone * 8 + bit]);
+            skew[sampler_order(byte * 8 + bit)] = sram_clone_skew(clone->levels[in_clone * 8 + bit]);
         }
     }
 }
 
-static void draw_skew(Cells *cells)
+static void add_bias(const Cells *cells, uint32_t block, float *skew)
 {
     const SramProfile *profile = cells->profile;
     const uint64_t key = random_chip_key(RANDOM_CHIP_BIAS, cells->chip);
@@ -91,11 +85,35 @@ static void draw_skew(Cells *cells)
         bias.mask[i] = term->mask;
         bias.amplitude[i] = term->amplitude + term->amplitude_deviation * normal_at(key, i + 1);
     }
-    cells->skew = draw_normals(cells, RANDOM_CELL_MISMATCH);
-    for (uint32_t at = 0; at < cells->blocks * BLOCK_CELLS; at += BLOCK_CELLS) {
-        sram_kernel()->add_bias(&bias, cells->place.offset * 8 + at, cells->skew + at);
+    sram_kernel()->add_bias(&bias, cells->place.offset * 8 + block * BLOCK_CELLS, skew);
+}
+
+static float *draw_block(const Cells *cells, RandomPurpose purpose, uint32_t block, float *values)
+{
+    sram_kernel()->draw_normals(random_subkey(cells_key(cells, purpose), block), values);
+    if (purpose == RANDOM_CELL_MISMATCH) {
+        add_bias(cells, block, values);
+        apply_clone(cells, block, values);
     }
-    apply_clone(cells);
+    return values;
+}
+
+/* Keeping one value for each cell takes 32 times the size of the bank. So a large one keeps only
+ * its skew, and draws the others anew in `spare`. */
+static const float *values_of(const Cells *cells, RandomPurpose purpose, float **kept,
+                              uint32_t block, float *spare)
+{
+    if (cells->is_used_once ||
+        (cells->place.size > LARGEST_KEEPING_BANK && purpose != RANDOM_CELL_MISMATCH)) {
+        return draw_block(cells, purpose, block, spare);
+    }
+    if (!*kept) {
+        *kept = sram_allocate((size_t)cells->blocks * BLOCK_CELLS * sizeof(float));
+        for (uint32_t each = 0; each < cells->blocks; each++) {
+            draw_block(cells, purpose, each, *kept + (size_t)each * BLOCK_CELLS);
+        }
+    }
+    return *kept + (size_t)block * BLOCK_CELLS;
 }
 
 static float value_at(const SramRegions *regions, uint32_t offset, float elsewhere)
@@ -108,12 +126,10 @@ static float value_at(const SramRegions *regions, uint32_t offset, float elsewhe
     return elsewhere;
 }
 
-static void add_term(BlockPhysics *physics, const float *values, uint32_t block, float weight)
+static void add_term(BlockPhysics *physics, const float *values, float weight)
 {
-    if (weight != 0.0F) {
-        physics->values[physics->terms] = values + (size_t)block * BLOCK_CELLS;
-        physics->weight[physics->terms++] = weight;
-    }
+    physics->values[physics->terms] = values;
+    physics->weight[physics->terms++] = weight;
 }
 
 /* A clone's cells are as they were measured, at whatever temperature that was. */
@@ -138,27 +154,25 @@ static SramDriftWeights drift_weights(const Cells *cells, const SramWear *wear)
     return sram_wear_drift(wear, cells->profile, sram_past_use_s(cells->profile, cells->chip));
 }
 
-static BlockWear block_wear(Cells *cells, const SramWear *wear, uint32_t block)
+static BlockWear block_wear(Cells *cells, const SramWear *wear, uint32_t block, float *spare)
 {
     const size_t first = (size_t)block * BLOCK_CELLS;
 
-    if (!cells->drift_luck) {
-        cells->drift_luck = draw_normals(cells, RANDOM_CELL_DRIFT);
-    }
     return (BlockWear){wear->cells + first, wear->cells + (size_t)wear->size * 8 + first,
-                       cells->drift_luck + first, drift_weights(cells, wear),
-                       cells->profile->drift_time_exponent.value};
+                       values_of(cells, RANDOM_CELL_DRIFT, &cells->drift_luck, block, spare),
+                       drift_weights(cells, wear), cells->profile->drift_time_exponent.value};
 }
 
 void cells_drift(Cells *cells, const SramWear *wear, uint32_t block, float drifts[BLOCK_CELLS])
 {
-    const BlockWear of_block = block_wear(cells, wear, block);
+    alignas(Plane) float spare[BLOCK_CELLS];
+    const BlockWear of_block = block_wear(cells, wear, block, spare);
 
     sram_kernel()->drift(&of_block, drifts);
 }
 
-static BlockPhysics block_physics(const Cells *cells, uint32_t block,
-                                  const SramConditions *conditions, float past_drift)
+static BlockPhysics block_physics(Cells *cells, uint32_t block, const SramConditions *conditions,
+                                  SpareValues *spare)
 {
     const SramProfile *profile = cells->profile;
     const float ramp = sram_ramp_effect(profile, conditions->rise_s);
@@ -166,6 +180,9 @@ static BlockPhysics block_physics(const Cells *cells, uint32_t block,
     const float noise = profile->noise.value *
                         cell_exp(profile->noise_log_deviation.value * level) *
                         noise_factor(profile, conditions->celsius, ramp);
+    const float past_drift = drift_weights(cells, conditions->wear).past;
+    const float of_kelvin = temperature_weight(profile, conditions->celsius);
+    const float of_ramp = ramp * profile->ramp_mismatch.value;
     BlockPhysics physics = {.inverse_noise = 1.0F / noise};
 
     for (uint32_t group = 0; group < BLOCK_GROUPS; group++) {
@@ -176,33 +193,29 @@ static BlockPhysics block_physics(const Cells *cells, uint32_t block,
             ramp * profile->ramp_bias.value +
             WRITTEN_SKEW * (2.0F * value_at(&profile->written, offset, 0.5F) - 1.0F);
     }
-    add_term(&physics, cells->skew, block, 1.0F);
-    add_term(&physics, cells->per_kelvin, block, temperature_weight(profile, conditions->celsius));
-    add_term(&physics, cells->per_ramp, block, ramp * profile->ramp_mismatch.value);
+    add_term(&physics, values_of(cells, RANDOM_CELL_MISMATCH, &cells->skew, block, spare->skew), 1.0F);
+    if (of_kelvin != 0.0F) {
+        add_term(&physics,
+                 values_of(cells, RANDOM_CELL_TEMPERATURE, &cells->per_kelvin, block,
+                            spare->per_kelvin),
+                 of_kelvin);
+    }
+    if (of_ramp != 0.0F) {
+        add_term(&physics,
+                 values_of(cells, RANDOM_CELL_RAMP, &cells->per_ramp, block, spare->per_ramp),
+                 of_ramp);
+    }
+    if (conditions->wear) {
+        physics.wear = block_wear(cells, conditions->wear, block, spare->drift_luck);
+    }
     return physics;
 }
 
-void cells_make_planes(Cells *cells, const SramConditions *conditions, CommonPlanes *common,
-                       RarePlanes *rare)
+void cells_make_planes(Cells *cells, const SramConditions *conditions, uint32_t block,
+                       CommonPlanes *common, RarePlanes *rare)
 {
-    const SramProfile *profile = cells->profile;
-    const float past_drift = drift_weights(cells, conditions->wear).past;
+    SpareValues spare;
+    const BlockPhysics physics = block_physics(cells, block, conditions, &spare);
 
-    if (!cells->skew) {
-        draw_skew(cells);
-    }
-    if (!cells->per_kelvin && temperature_weight(profile, conditions->celsius) != 0.0F) {
-        cells->per_kelvin = draw_normals(cells, RANDOM_CELL_TEMPERATURE);
-    }
-    if (!cells->per_ramp && conditions->rise_s > 0) {
-        cells->per_ramp = draw_normals(cells, RANDOM_CELL_RAMP);
-    }
-    for (uint32_t block = 0; block < cells->blocks; block++) {
-        BlockPhysics physics = block_physics(cells, block, conditions, past_drift);
-
-        if (conditions->wear) {
-            physics.wear = block_wear(cells, conditions->wear, block);
-        }
-        sram_kernel()->make_planes(&physics, &common[block], &rare[block]);
-    }
+    sram_kernel()->make_planes(&physics, common, rare);
 }

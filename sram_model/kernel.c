@@ -298,13 +298,14 @@ INLINE void sum_terms(const BlockPhysics *physics, size_t group, float *skew)
     }
 }
 
-/* A little at a time and amid arithmetic, so that nothing waits for it. */
+/* A little at a time and amid arithmetic, so that nothing waits for it. The next block's values
+ * follow the last group's. */
 INLINE void prefetch_wear(const BlockWear *wear, size_t first, size_t count)
 {
     for (size_t at = first; wear->lasting && at < first + count; at += GROUP_WORDS) {
-        __builtin_prefetch(wear->lasting + at % BLOCK_CELLS);
-        __builtin_prefetch(wear->recent + at % BLOCK_CELLS);
-        __builtin_prefetch(wear->luck + at % BLOCK_CELLS);
+        __builtin_prefetch(wear->lasting + at);
+        __builtin_prefetch(wear->recent + at);
+        __builtin_prefetch(wear->luck + at);
     }
 }
 
@@ -417,19 +418,62 @@ static void draw_planes(Generator *generator, Plane *planes, uint32_t count)
     }
 }
 
-static Vector lost_cells(const SramLoss *loss, const RetentionPlanes *cells, uint32_t part)
+/* Compares each cell's rank with the fraction of its class, from the highest bit down to the first
+ * that differs. That takes about a third of the planes. */
+INLINE Bits lost_in_time(const SramLossBand *band, const RetentionPlanes *cells,
+                         const Bits *classes)
 {
-    Vector lost = {0};
+    Bits lost = {0};
+    Bits undecided;
 
-    for (uint32_t i = 0; i < loss->bands; i++) {
-        const SramLossBand *band = &loss->band[i];
-        Vector in_time = {0};
-
-        for (uint32_t jitter = 0; jitter < SRAM_JITTER_CLASSES; jitter++) {
-            in_time |= between(cells->jitter, SRAM_JITTER_CLASS_BITS, part, jitter, jitter + 1) &
-                       below(cells->rank, PLANES, part, band->fraction[jitter]);
+    for (uint32_t jitter = 0; jitter < SRAM_JITTER_CLASSES; jitter++) {
+        EACH_PART (part) {
+            lost.part[part] |= classes[jitter].part[part] & -(band->fraction[jitter] >> PLANES);
         }
-        lost |= in_time & ~below(cells->voltage, SRAM_VOLTAGE_RANK_BITS, part, band->first_rank);
+    }
+    EACH_PART (part) {
+        undecided.part[part] = ~lost.part[part];
+    }
+    for (uint32_t bit = PLANES; bit-- > 0 && (bit % 4 != 3 || any_set(&undecided));) {
+        Bits limit = {0};
+
+#pragma GCC unroll 8
+        for (uint32_t jitter = 0; jitter < SRAM_JITTER_CLASSES; jitter++) {
+            EACH_PART (part) {
+                limit.part[part] |=
+                    classes[jitter].part[part] & -(band->fraction[jitter] >> bit & 1);
+            }
+        }
+        EACH_PART (part) {
+            const Vector differs =
+                undecided.part[part] & (limit.part[part] ^ part_of(&cells->rank[bit], part));
+
+            lost.part[part] |= differs & limit.part[part];
+            undecided.part[part] ^= differs;
+        }
+    }
+    return lost;
+}
+
+INLINE Bits lost_cells(const SramLoss *loss, const RetentionPlanes *cells)
+{
+    Bits classes[SRAM_JITTER_CLASSES];
+    Bits lost = {0};
+
+#pragma GCC unroll 8
+    for (uint32_t jitter = 0; jitter < SRAM_JITTER_CLASSES; jitter++) {
+        EACH_PART (part) {
+            classes[jitter].part[part] =
+                between(cells->jitter, SRAM_JITTER_CLASS_BITS, part, jitter, jitter + 1);
+        }
+    }
+    for (const SramLossBand *band = loss->band; band < loss->band + loss->bands; band++) {
+        const Bits in_time = lost_in_time(band, cells, classes);
+
+        EACH_PART (part) {
+            lost.part[part] |= in_time.part[part] & ~below(cells->voltage, SRAM_VOLTAGE_RANK_BITS,
+                                                           part, band->first_rank);
+        }
     }
     return lost;
 }
@@ -444,15 +488,16 @@ static void decay(const SramLoss *loss, uint64_t cell_key, uint64_t jitter_key,
         RetentionPlanes cells;
         Bits held;
         Bits powered_up;
+        Bits lost;
 
         draw_planes(&of_cell, cells.rank, PLANES);
         draw_planes(&of_cell, cells.voltage, SRAM_VOLTAGE_RANK_BITS);
         draw_planes(&of_cut, cells.jitter, SRAM_JITTER_CLASS_BITS);
+        lost = lost_cells(loss, &cells);
         memcpy(&held, bytes + offset, sizeof held);
         memcpy(&powered_up, fresh + offset, sizeof powered_up);
         EACH_PART (part) {
-            held.part[part] ^=
-                (held.part[part] ^ powered_up.part[part]) & lost_cells(loss, &cells, part);
+            held.part[part] ^= (held.part[part] ^ powered_up.part[part]) & lost.part[part];
         }
         memcpy(bytes + offset, &held, sizeof held);
     }

@@ -6,6 +6,7 @@
 #include "emulator/hw/part.h"
 #include "emulator/hw/ports.h"
 #include "emulator/hw/power.h"
+#include "sram_model/allocate.h"
 #include "sram_model/keyed_random.h"
 
 static void no_cpu_reset(void) {}
@@ -157,6 +158,12 @@ void board_configure(Board *board, const BoardConfig *config, GBytes *sram_dump)
     const bool same_cells =
         config->profile == board->config.profile && config->chip == board->config.chip;
 
+    for (uint32_t i = 0; i < board->machine->memory_count && same_cells; i++) {
+        if (board->banks[i]) {
+            sram_bank_trim(board->banks[i]);
+        }
+    }
+    sram_free_released();
     for (uint32_t i = 0; i < board->machine->memory_count && !same_cells; i++) {
         const MemorySpec *spec = &board->machine->memories[i];
 

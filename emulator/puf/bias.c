@@ -90,11 +90,9 @@ GBytes *bias_of_layout(const uint8_t *ram, uint32_t ram_size, uint32_t from, uin
 
 void bias_sample_twin(const BoardConfig *config, uint64_t twin, uint32_t size, uint8_t *bytes)
 {
-    SramBank *bank = sram_bank_new(config->profile, FIRST_TWIN + twin, (SramPlace){0, 0, size});
-
-    sram_bank_sample(bank, &(SramNoise){config->seed, 0, 1},
-                     &(SramConditions){.celsius = config->celsius}, 0, size, bytes);
-    sram_bank_free(bank);
+    sram_power_up_once(config->profile, FIRST_TWIN + twin, (SramPlace){0, 0, size},
+                       &(SramNoise){config->seed, 0, 1},
+                       &(SramConditions){.celsius = config->celsius}, bytes);
 }
 
 int32_t cost_of(float chance)

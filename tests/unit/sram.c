@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "sram_model/allocate.h"
 #include "sram_model/cell_math.h"
 #include "sram_model/sampler.h"
 #include "tests/support/cells.h"
@@ -201,6 +202,38 @@ TEST(a_part_sampled_alone_is_that_part_of_the_whole)
 
         sram_bank_sample(bank, &(SramNoise){1, 0, 1}, &room, from, size, part);
         assert_memory_equal(part, whole + from, size);
+    }
+}
+
+/* A small bank keeps what it has drawn, and a large one draws some of it anew. */
+TEST(a_chip_that_is_used_once_a_trimmed_one_and_a_large_one_give_the_same_bytes)
+{
+    enum { SMALL = 16 << 10, LARGE = 128 << 10 };
+    const SramNoise noise = {1, 2, 3};
+    g_autofree uint8_t *bytes = g_malloc0(LARGE);
+    uint8_t expected[SMALL];
+
+    for (uint32_t size = SMALL; size <= LARGE; size += LARGE - SMALL) {
+        const SramPlace place = {.size = size};
+        SramBank *bank = sram_bank_new(profile("m3"), 1, place);
+        SramWear *wear = sram_wear_after(NULL, profile("m3"), &(SramUse){0, 1e8, 1e8}, memset(bytes, 0x35, size), size);
+        const SramConditions conditions = {-20, 0.5F, wear};
+
+        sram_power_up_once(profile("m3"), 1, place, &noise, &conditions, bytes);
+        if (size == SMALL) {
+            memcpy(expected, bytes, SMALL);
+        }
+        assert_memory_equal(bytes, expected, SMALL);
+        for (uint32_t turn = 0; turn < 2; turn++) {
+            sram_bank_power_up(bank, &noise, &conditions, memset(bytes, 0, size));
+            assert_memory_equal(bytes, expected, SMALL);
+            sram_bank_trim(bank);
+            sram_bank_power_up(bank, &noise, &(SramConditions){.celsius = 25}, bytes);
+            sram_bank_trim(bank);
+            sram_free_released();
+        }
+        sram_wear_unref(wear);
+        sram_bank_free(bank);
     }
 }
 
