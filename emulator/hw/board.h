@@ -235,6 +235,7 @@ struct Board {
     BusRange ranges[MACHINE_MAX_DEVICES];
     uint32_t range_count;
     BusRange recent_ranges[1 << BUS_RECENT_BITS]; /* by the KiB of their address */
+    BusRange recent_gap;                          /* between devices, as where a memory is */
 
     Memory memories[MACHINE_MAX_MEMORIES];
     uint8_t *storage_to_free;

@@ -12,12 +12,31 @@ enum { SPIN_SCORE = 1000, SPIN_PENALTY = 8 };
 #define SPIN_TICK VTIME_MS /* reads are timed no finer, so that most can be skipped */
 #define SPIN_TIMEOUT (1500 * VTIME_MS)
 
+static BusRange gap_around(const Board *board, uint32_t address)
+{
+    uint32_t start = 0;
+    uint32_t end = UINT32_MAX;
+
+    for (const BusRange *range = board->ranges; range < board->ranges + board->range_count;
+         range++) {
+        if (range->base > address) {
+            end = MIN(end, range->base);
+        } else {
+            start = MAX(start, range->base + range->size);
+        }
+    }
+    return (BusRange){start, end - start, NULL};
+}
+
 static Device *find_device(Board *board, uint32_t address)
 {
     BusRange *recent = bus_recent_range(board, address);
 
     if (address - recent->base < recent->size) {
         return recent->device;
+    }
+    if (address - board->recent_gap.base < board->recent_gap.size) {
+        return NULL;
     }
     for (const BusRange *range = board->ranges; range < board->ranges + board->range_count;
          range++) {
@@ -27,6 +46,7 @@ static Device *find_device(Board *board, uint32_t address)
             return range->device;
         }
     }
+    board->recent_gap = gap_around(board, address);
     return NULL;
 }
 

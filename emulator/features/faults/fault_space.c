@@ -276,7 +276,8 @@ static bool survey_unrecorded(FaultSpace *space, GError **error)
 static bool is_watched(const Session *session)
 {
     return inspector_of(session) || session->debug_hook || session->output || session->on_text ||
-           session->on_log_line || exchange_listener || session->board->signal_listener;
+           session->on_log_line || exchange_listener || session->board->signal_listener ||
+           session->board->packet_listener;
 }
 
 FaultSpace *fault_space_new(Session *session, const Plan *plan, const SessionSnapshot *start,

@@ -276,6 +276,14 @@ static void pass_limit(Injection *injection)
         instructions + MAX(instructions - injection->trial->survey->start, LIMIT_MARGIN);
 }
 
+static bool keeps_other_state(const Session *session)
+{
+    const Board *board = session->board;
+
+    return session->state.extension_count || session->system.listener || board->listener ||
+           board->sram_listener || board->air_listener;
+}
+
 /* A step's own state cannot be compared, but is the golden run's until a wait ends. Nor can the
  * lines that resets have broken. */
 static void look_for_equal(Injection *injection)
@@ -288,7 +296,7 @@ static void look_for_equal(Injection *injection)
 
     injection->next_look = UINT64_MAX;
     if (session->state.marks.waits == injection->trial->site->context->wait &&
-        state->boots == injection->boots_at_first && !session->state.extension_count &&
+        state->boots == injection->boots_at_first && !keeps_other_state(session) &&
         !effects_need_steps(&injection->effects) && !has_ended(injection) &&
         !injection->is_cutting) {
         injection->has_converged = convergence_look(injection->convergence, session, hidden,
