@@ -208,15 +208,19 @@ TEST(a_trial_that_meets_an_earlier_one_ends_as_it_would_by_itself)
         "{kind: flip, register: [r2, r3], bits: [0, 9], during: work}",
         "{kind: set, memory: words+4, size: 1, bits: 1, during: work}",
         "{kind: skip, in: sort, hit: 3, then: {kind: skip, after: 0..3}}",
+        /* For a long while, these differ only in RAM, or only in a register. */
+        "{kind: flip, memory: words, size: 1, in: churn, hit: 1}",
+        "{kind: flip, register: all, bits: 1..2, in: churn, hit: 1}",
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         assert_same_without_snapshots(
             text_of("coldcell: 1\nmachine: %s\nfirmware: '" BUILD_FOLDER
                     "/tests/faults/%s-faulted.elf'\nsetup: [expect: 'stored .*\\n']\n"
-                    "steps: [send: w, {expect: '(?<t>.+);', within: 20ms}, record: {t: t}]\n"
+                    "steps: [send: %c, {expect: '(?<t>.+);', within: 20ms}, record: {t: t}]\n"
                     "faults:\n  goal: '^0+;'\n  inject: %s\n",
-                    fault_machines[i % 2], fault_machines[i % 2], faults[i]),
+                    fault_machines[i % 2], fault_machines[i % 2],
+                    strstr(faults[i], "churn") ? 'b' : 'w', faults[i]),
             "");
     }
 }
