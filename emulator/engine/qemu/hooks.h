@@ -30,6 +30,8 @@ extern bool hook_chain_across_pages;
 bool hook_io_read(uint32_t address, uint32_t size, bool user, uintptr_t host_pc, uint64_t *value);
 bool hook_io_write(uint32_t address, uint32_t size, bool user, uintptr_t host_pc, uint64_t value);
 
+/* A word of an exception's frame; NULL unless it is in plain memory, and nothing need be told. */
+uint32_t *hook_arm_frame_word(uint32_t address, bool is_store, int mmu_index);
 void hook_arm_wait_for_interrupt(void);
 void hook_arm_wait_for_event(void);
 void hook_arm_send_event(void);

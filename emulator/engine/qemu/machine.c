@@ -91,6 +91,12 @@ static void request_interrupt(CPUState *cpu, int mask)
     cpu_neg(cpu)->icount_decr.u16.high = UINT16_MAX;
 }
 
+/* In place of QEMU's, which takes a lock. */
+void cpu_reset_interrupt(CPUState *cpu, int mask)
+{
+    cpu->interrupt_request &= ~(uint32_t)mask;
+}
+
 static void init_machine(G_GNUC_UNUSED MachineState *state)
 {
     static const AccelOpsClass one_thread = {

@@ -15,8 +15,8 @@ qemu_needs = [dependency('pixman-1', include_type: 'system'), dependency('thread
 # The overlay's own versions of these, where it has them, take the place of QEMU's. Those that it
 # wraps it calls by a second name.
 wrapped = ['address_space_ldl', 'address_space_stl_le', 'translator_loop']
-replaced = ['helper_le_ldul_mmu', 'helper_le_stl_mmu', 'helper_lookup_tb_ptr', 'tlb_flush',
-            'tlb_reset_dirty']
+replaced = ['cpu_reset_interrupt', 'helper_le_ldul_mmu', 'helper_le_stl_mmu', 'helper_lookup_tb_ptr',
+            'tlb_flush', 'tlb_reset_dirty']
 second_names = []
 weakened = []
 foreach name : wrapped
@@ -31,7 +31,7 @@ qemu_targets = {
   'arm': ['arm', files('arm/arm.c', 'arm/exceptions.c', 'arm/fpu.c', 'arm/helpers.c', 'arm/holes.c',
                        'arm/listening.c', 'arm/mpu.c', 'arm/state.c', 'arm/tlb.c', 'arm/waiting.c',
                        'arm/watched.c', 'arm/weak.c', 'regions/build.c', 'regions/effect.c',
-                       'regions/exits.c', 'regions/regions.c', 'regions/transfers.c',
+                       'regions/exits.c', 'regions/helpers.c', 'regions/regions.c', 'regions/transfers.c',
                        'regions/values.c', 'regions/windows.c')],
   'or1k': ['openrisc', files('or1k/or1k.c', 'or1k/memory.c', 'or1k/sprs.c', 'or1k/translate.c')],
   'riscv32': ['riscv', files('riscv/riscv.c', 'riscv/interpret.c', 'riscv/memory.c', 'riscv/translate.c')],

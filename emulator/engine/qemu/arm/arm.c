@@ -16,7 +16,7 @@
 #include "qemu/memalign.h"
 #include "sram_model/keyed_random.h"
 
-enum { ICTR = 0x004, ISER = 0x100, ICSR = 0xd04, VTOR = 0xd08 };
+enum { ICTR = 0x004, ISER = 0x100, ICSR = 0xd04, VTOR = 0xd08, FPCCR = 0xf34 };
 enum { ICSR_SET_PENDSV = 1 << 28 };
 enum { MPU_CONTROL = 0xd94, MPU_SELECT = 0xd98, MPU_END = 0xdbc };
 
@@ -241,6 +241,21 @@ static bool take_interrupt(CPUState *cpu, int requests)
     return qemu_remaining() > 0 && qemu_take_interrupt(cpu, requests);
 }
 
+void qemu_take_exceptions(bool is_returning)
+{
+    CPUState *cpu = &arm.cpu->parent_obj;
+
+    if (is_returning) {
+        cpu->exception_index = EXCP_EXCEPTION_EXIT;
+        do_interrupt(cpu);
+    }
+    if (!cpu->exit_request) {
+        cpu_neg(cpu)->icount_decr.u16.high = 0;
+        take_interrupt(cpu, (int)cpu->interrupt_request);
+    }
+    cpu->exception_index = -1;
+}
+
 static void on_reset_request(G_GNUC_UNUSED void *opaque, G_GNUC_UNUSED int line, int level)
 {
     if (level) {
@@ -351,7 +366,8 @@ static bool access_system_control(EngineAccess *access, bool is_write, bool user
     } else if (offset == VTOR) {
         arm.cpu->env.v7m.vecbase[M_REG_NS] &= cortex_m_vtor_bits(board->machine->cpu.type);
     }
-    if (is_write && offset - MPU_CONTROL < MPU_END - MPU_CONTROL && offset != MPU_SELECT) {
+    if (is_write && ((offset - MPU_CONTROL < MPU_END - MPU_CONTROL && offset != MPU_SELECT) ||
+                     offset / 4 == FPCCR / 4)) {
         qemu_stop(ENGINE_BUDGET);
     }
     return result == MEMTX_OK;
@@ -391,8 +407,9 @@ static bool access_bus(EngineAccess *access, bool is_write, bool user)
     } else if (!is_private || !user) {
         answered = qemu_host_access(access, is_write);
     }
-    if (is_write && map_changes_seen != board->map_changes && (qemu_holes_have_moved(board) || qemu_weak_cells_have_changed(board) ||
-                     qemu_watches_have_moved(board))) {
+    if (is_write && map_changes_seen != board->map_changes &&
+        (qemu_holes_have_moved(board) || qemu_weak_cells_have_changed(board) ||
+         qemu_watches_have_moved(board))) {
         qemu_stop(ENGINE_BUDGET);
     }
     return answered;
@@ -521,7 +538,7 @@ static EngineResult run(uint64_t budget)
 
     qemu_map_flash(!device_input(board->devices, CPU_IN_FLASH_BARRED));
     map_changes_seen = board->map_changes;
- qemu_move_holes(board);
+    qemu_move_holes(board);
     qemu_follow_weak_cells(CPU(arm.cpu), board);
     qemu_follow_watches(CPU(arm.cpu), board);
     watch_fpu();

@@ -93,6 +93,13 @@ void qemu_arm_note_frame(const uint32_t *words)
     }
 }
 
+uint32_t *hook_arm_frame_word(uint32_t address, bool is_store, int mmu_index)
+{
+    return hears_exceptions()
+               ? NULL
+               : qemu_plain_words(current_cpu->env_ptr, address, 1, is_store, mmu_index);
+}
+
 uint32_t address_space_ldl(AddressSpace *as, hwaddr addr, MemTxAttrs attrs, MemTxResult *result)
 {
     uint32_t value = 0;

@@ -205,24 +205,30 @@ bool qemu_ram_is_as_kept(void)
 
 uint32_t qemu_page_flags(uint32_t address, MMUAccessType type, uint32_t mode)
 {
-    CPUARMState *env = current_cpu->env_ptr;
-    const target_ulong *tag = &tlb_entry(env, mode, address)->addr_read + type;
     const uint32_t page = address & -(uint32_t)ARM_PAGE_SIZE;
 
     /* An entry for part of a page, as an MPU makes, would only be filled in vain. */
-    if ((*tag & -(uint32_t)ARM_PAGE_SIZE) != page) {
-        tlb_vaddr_to_host(env, address, type, (int)mode);
+    if ((tlb_tag(address, type, mode) & -(uint32_t)ARM_PAGE_SIZE) != page) {
+        tlb_vaddr_to_host(current_cpu->env_ptr, address, type, (int)mode);
     }
-    return *tag ^ page;
+    return tlb_tag(address, type, mode) ^ page;
 }
 
 uint32_t *qemu_plain_words(CPUARMState *env, uint32_t address, uint32_t count, bool is_store,
                            int mmu_index)
 {
-    if (address % 4 || address % ARM_PAGE_SIZE + 4 * count > ARM_PAGE_SIZE ||
-        qemu_page_flags(address, is_store ? MMU_DATA_STORE : MMU_DATA_LOAD, (uint32_t)mmu_index)) {
+    const MMUAccessType type = is_store ? MMU_DATA_STORE : MMU_DATA_LOAD;
+    const uint32_t last = address + 4 * count - 4;
+    uintptr_t addend = 0;
+
+    if (address % 4 || qemu_page_flags(address, type, (uint32_t)mmu_index)) {
         return NULL;
     }
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): QEMU keeps it as a number
-    return (uint32_t *)(tlb_entry(env, (uintptr_t)mmu_index, address)->addend + address);
+    addend = tlb_entry(env, (uintptr_t)mmu_index, address)->addend;
+    if ((last ^ address) >= ARM_PAGE_SIZE &&
+        (qemu_page_flags(last, type, (uint32_t)mmu_index) ||
+         tlb_entry(env, (uintptr_t)mmu_index, last)->addend != addend)) {
+        return NULL;
+    }
+    return (uint32_t *)(addend + address); // NOLINT(performance-no-int-to-ptr): QEMU keeps it so
 }

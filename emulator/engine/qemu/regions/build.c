@@ -233,16 +233,12 @@ static void check_target(Walk *walk, Effect *effect, Exit before)
 
         at->returns[at->depth] = 0;
         exit_if(walk, (Condition){TCG_COND_NE, effect->target, value_word(expected + 1)}, before,
-                EXIT_RETURN);
+                EXIT_MISPREDICTED);
         effect->next[CORTEX_M_PC] = value_word(expected);
         return;
     }
     exit_if(walk, (Condition){TCG_COND_EQ, effect->next[CORTEX_M_PC], effect->target}, before,
             EXIT_RARE);
-    if (effect->may_end_exception) {
-        exit_if(walk, (Condition){TCG_COND_GEU, effect->target, value_word(EXC_RETURN_MIN_MAGIC)},
-                before, EXIT_RARE);
-    }
 }
 
 static void follow_jump(Walk *walk, const Effect *effect, BlockInstruction *counted)
@@ -252,9 +248,11 @@ static void follow_jump(Walk *walk, const Effect *effect, BlockInstruction *coun
     Value *target = effect->next[CORTEX_M_PC];
     const uint32_t pc = (uint32_t)target->is.constants[0];
 
-    if (!value_is_constant(target)) {
+    if (!value_is_constant(target) || (effect->may_end_exception && pc >= EXC_RETURN_MIN_MAGIC)) {
         value_assign(CORTEX_M_PC, target);
-        leave(walk, EXIT_COMPUTED);
+        leave(walk, effect->may_end_exception ? EXIT_RETURNING : EXIT_COMPUTED);
+        draft.expected_length +=
+            effect->may_end_exception ? walk->node->chance * SHORTEST_WORTH : 0;
     } else if (effect->jumps_if.kind != TCG_COND_ALWAYS) {
         if (counted && pc != at->pc) {
             count_jump(counted, effect->jumps_if);
@@ -271,6 +269,19 @@ static void follow_jump(Walk *walk, const Effect *effect, BlockInstruction *coun
             jump(walk);
         }
     }
+}
+
+/* If one is pending, the next block does not start. */
+static void stop_for_interrupt(void)
+{
+    Value *requests = value_define(value_unknown(TCG_TYPE_I32), INDEX_op_ld_i32, value_of_cpu(),
+                                   CPU_OFFSET(parent_obj.interrupt_request));
+    Value *mark = value_of((Expression){
+        INDEX_op_movcond_i32,
+        .inputs = {requests, value_word(0), value_word(~(uint32_t)UINT16_MAX), value_word(0)},
+        .constants = {TCG_COND_NE}});
+
+    tcg_gen_or_i32(slot(SLOT_BUDGET), slot(SLOT_BUDGET), temp_tcgv_i32(value_compute(mark)));
 }
 
 static void apply(Walk *walk, Effect *effect, Route route)
@@ -292,7 +303,11 @@ static void apply(Walk *walk, Effect *effect, Route route)
         value_assign(number, effect->next[number]);
     }
     memcpy(at->flags.of, &effect->next[SLOT_CARRY], sizeof at->flags.of);
-    walk->has_stored |= effect->transfer_count && effect->transfers->is_store;
+    walk->has_stored |=
+        effect->action_count || (effect->transfer_count && effect->transfers->is_store);
+    for (uint32_t i = 0; i < effect->action_count; i++) {
+        draft.has_calls |= effect->actions[i].operation.opc == INDEX_op_call;
+    }
     at->pc += effect->size;
     at->it_state = effect->it_state;
     at->outcome = UNTESTED;
@@ -300,6 +315,11 @@ static void apply(Walk *walk, Effect *effect, Route route)
         follow_jump(walk, effect, before.counted);
     } else if (route == BY_DEVICE) { /* which may have ended the run */
         draft.has_calls = true;
+        draft.expected_length += walk->node->chance * SHORTEST_WORTH / 4;
+        jump(walk);
+    } else if (effect->may_unmask) {
+        stop_for_interrupt();
+        draft.expected_length += walk->node->chance * SHORTEST_WORTH;
         jump(walk);
     }
 }
@@ -308,7 +328,7 @@ static void apply(Walk *walk, Effect *effect, Route route)
  */
 static bool make_conditional(Effect *effect, Condition condition, const Flags *flags)
 {
-    if (effect->transfer_count || effect->next[CORTEX_M_PC] ||
+    if (effect->transfer_count || effect->action_count || effect->next[CORTEX_M_PC] ||
         effect->is_rare.kind != TCG_COND_NEVER ||
         memcmp(&effect->next[SLOT_CARRY], flags->of, sizeof flags->of) != 0 ||
         qemu_counts_blocks()) {
@@ -449,7 +469,7 @@ static void emit_start(TCGLabel *not_started, uint32_t length, TCGOp *before)
 {
     TCGOp *tail = tcg_last_op();
 
-    tcg_gen_ld_i32(slot(SLOT_BUDGET), cpu_env, BUDGET_OFFSET);
+    tcg_gen_ld_i32(slot(SLOT_BUDGET), cpu_env, CPU_OFFSET(neg.icount_decr));
     tcg_gen_brcondi_i32(TCG_COND_LT, slot(SLOT_BUDGET), (int32_t)length, not_started);
     move_operations(tail, before);
     gen_set_label(not_started);
@@ -496,8 +516,12 @@ Region *region_build(const Translation *translation)
     }
     for (Node *node = draft.nodes; node < draft.nodes + draft.node_count; node++) {
         if (node->is_built) {
- profile_of(node->point.pc)->cooled = profile_of(node->point.pc)->heat;
- } else { Walk walk = start_walk(node); leave(&walk, EXIT_TO_PC); } }
+            profile_of(node->point.pc)->cooled = profile_of(node->point.pc)->heat;
+        } else {
+            Walk walk = start_walk(node);
+            leave(&walk, EXIT_TO_PC);
+        }
+    }
     if (!draft.has_loop && !regions_are_eager) {
         memset(draft.uses, 0, SLOT_BUDGET * sizeof *draft.uses);
     }

@@ -5,7 +5,7 @@
 #include "emulator/engine/qemu/regions/effect.h"
 #include "emulator/engine/qemu/regions/region.h"
 
-#define BUDGET_OFFSET ((intptr_t)(offsetof(ArchCPU, neg.icount_decr) - offsetof(ArchCPU, env)))
+#define CPU_OFFSET(member) ((intptr_t)offsetof(ArchCPU, member) - (intptr_t)offsetof(ArchCPU, env))
 
 enum { MOST_EXITS = 320 };
 
@@ -30,7 +30,8 @@ void transfers_start_block(void);
 Route transfers_route(const Effect *effect, uint32_t pc);
 /* Puts what the instruction loads from beside its code into its effect. */
 void transfers_fold_literal(Effect *effect, Region *region, uint32_t pc);
-/* `before` is an exit before the instruction. If one is taken, nothing has been stored. */
+/* With its actions. `before` is an exit before the instruction. If one is taken, nothing has been
+ * stored. */
 void transfers_emit(const Effect *effect, Route route, Exit before, const Flags *flags,
                     uint32_t mode);
 

@@ -1,7 +1,7 @@
 #include "emulator/engine/qemu/regions/effect.h"
 
 #include "emulator/cpu/arch/cortex_m/thumb.h"
-#include "exec/helper-proto.h"
+#include "emulator/engine/qemu/regions/helpers.h"
 #include "translate.h"
 
 enum { IT_ALWAYS = 0xe0 };
@@ -46,7 +46,8 @@ static Value *read_input(TCGArg argument)
 {
     const TCGTemp *temp = arg_temp(argument);
     Value *value = temp->kind == TEMP_CONST ? value_constant((uint64_t)temp->val, temp->type)
-                                            : *value_place(argument);
+                   : temp == tcgv_ptr_temp(cpu_env) ? value_of_cpu()
+                                                    : *value_place(argument);
 
     reading.is_known &= value != NULL;
     return reading.is_known ? value : value_word(0);
@@ -57,10 +58,11 @@ static void read_computation(const TCGOp *op)
     const TCGOpDef *kind = &tcg_op_defs[op->opc];
     Expression is = {.code = op->opc};
 
-    reading.is_known &= kind->nb_oargs > 0 && kind->nb_iargs > 0 &&
-                        kind->nb_iargs <= G_N_ELEMENTS(is.inputs) &&
-                        kind->nb_cargs <= G_N_ELEMENTS(is.constants) &&
-                        !(kind->flags & (TCG_OPF_SIDE_EFFECTS | TCG_OPF_VECTOR));
+    reading.is_known &=
+        kind->nb_oargs > 0 && kind->nb_iargs > 0 && kind->nb_iargs <= G_N_ELEMENTS(is.inputs) &&
+        kind->nb_cargs <= G_N_ELEMENTS(is.constants) &&
+        !(kind->flags & (TCG_OPF_SIDE_EFFECTS | TCG_OPF_VECTOR)) &&
+        (op->args[kind->nb_oargs] != tcgv_ptr_arg(cpu_env) || op->opc == INDEX_op_add_i64);
     for (uint32_t i = 0; reading.is_known && i < kind->nb_iargs; i++) {
         is.inputs[i] = read_input(op->args[kind->nb_oargs + i]);
     }
@@ -80,7 +82,8 @@ static void read_transfer(const TCGOp *op, bool is_store)
 {
     Effect *effect = reading.effect;
     const Transfer transfer = {read_input(op->args[1]),
-                               is_store ? read_input(op->args[0]) : value_unknown(TCG_TYPE_I32),
+                               is_store ? read_input(op->args[0])
+                                        : value_unknown(arg_temp(op->args[0])->type),
                                (MemOpIdx)op->args[2], is_store};
 
     reading.is_known &= effect->transfer_count < G_N_ELEMENTS(effect->transfers) &&
@@ -135,55 +138,47 @@ static Condition simplify(Condition test)
 
 static void read_operations(TCGOp *tail);
 
-/* By up to 31 bits. */
-static void emit_shift(const TCGOp *op)
+/* An operation on the rest of the CPU's state, which keeps its order among such. */
+static void read_action(const TCGOp *op, uint32_t outputs, uint32_t inputs)
 {
-    const void *helper = tcg_call_func((TCGOp *)op);
-    TCGv_i32 value = temp_tcgv_i32(arg_temp(op->args[2]));
-    TCGv_i32 count = tcg_temp_new_i32();
-    TCGv_i32 carry = tcg_temp_new_i32();
+    Effect *effect = reading.effect;
+    Action action = {.operation = *op, .outputs = outputs, .inputs = inputs};
 
-    tcg_gen_andi_i32(count, temp_tcgv_i32(arg_temp(op->args[3])), 31);
-    tcg_gen_subi_i32(carry, count, 1);
-    if (helper == helper_shl_cc) {
-        tcg_gen_not_i32(carry, carry);
+    reading.is_known &= effect->action_count < G_N_ELEMENTS(effect->actions) && outputs <= 1 &&
+                        outputs + inputs <= G_N_ELEMENTS(action.values);
+    for (uint32_t i = outputs; reading.is_known && i < outputs + inputs; i++) {
+        action.values[i] = read_input(op->args[i]);
     }
-    tcg_gen_andi_i32(carry, carry, 31);
-    tcg_gen_shr_i32(carry, value, carry);
-    tcg_gen_andi_i32(carry, carry, 1);
-    tcg_gen_movcond_i32(TCG_COND_EQ, slot(SLOT_CARRY), count, tcg_constant_i32(0), slot(SLOT_CARRY),
-                        carry);
-    (helper == helper_shl_cc ? tcg_gen_shl_i32
-     : helper == helper_shr_cc
-         ? tcg_gen_shr_i32
-         : tcg_gen_sar_i32)(temp_tcgv_i32(arg_temp(op->args[0])), value, count);
-    tcg_temp_free_i32(carry);
-    tcg_temp_free_i32(count);
+    if (outputs) {
+        *value_place(op->args[0]) = action.values[0] = value_unknown(arg_temp(op->args[0])->type);
+    }
+    if (reading.is_known) {
+        effect->actions[effect->action_count++] = action;
+    }
 }
 
-/* The usual cases of a few helpers, which all take the CPU and two operands. */
 static void read_call(TCGOp *op)
 {
-    const void *helper = tcg_call_func(op);
-    const bool is_signed = helper == helper_sdiv;
     TCGOp *tail = tcg_last_op();
+    const uint32_t last = TCGOP_CALLO(op) + TCGOP_CALLI(op) - 1U;
+    RareOperand rare = {TCG_COND_NEVER, 0, 0};
+    const HelperUse use = helper_use(op, first_context.v7m_handler_mode, &rare);
 
-    /* What QEMU has freed still holds the operands. */
-    memset(tcg_ctx->free_temps, 0, sizeof tcg_ctx->free_temps);
-    if (helper == helper_udiv || is_signed) {
+    if (rare.kind != TCG_COND_NEVER) {
         reading.effect->is_rare = (Condition){
-            TCG_COND_LEU, value_add(read_input(op->args[3]), is_signed), value_word(is_signed)};
-        (is_signed ? tcg_gen_div_i32 : tcg_gen_divu_i32)(temp_tcgv_i32(arg_temp(op->args[0])),
-                                                         temp_tcgv_i32(arg_temp(op->args[2])),
-                                                         temp_tcgv_i32(arg_temp(op->args[3])));
-    } else if (helper == helper_shl_cc || helper == helper_shr_cc || helper == helper_sar_cc) {
-        reading.effect->is_rare =
-            (Condition){TCG_COND_GTU, read_input(op->args[3]), value_word(31)};
-        emit_shift(op);
-    } else {
-        reading.is_known = false;
+            rare.kind, value_add(read_input(op->args[last]), rare.bias), value_word(rare.limit)};
     }
+    reading.is_known &= use != HELPER_UNKNOWN;
+    reading.effect->may_unmask |= use == HELPER_UNMASKS;
     read_operations(tail);
+    if (use >= HELPER_CALLED) {
+        read_action(op, TCGOP_CALLO(op), TCGOP_CALLI(op));
+    }
+}
+
+static bool is_in_fpu(const TCGOp *op)
+{
+    return op->args[2] - offsetof(CPUARMState, vfp) < sizeof(((CPUARMState *)NULL)->vfp);
 }
 
 static void read_thumb_bit(const TCGOp *op)
@@ -199,13 +194,23 @@ static void read_thumb_bit(const TCGOp *op)
 
 static void read_operation(TCGOp *op)
 {
+    const TCGOpDef *kind = &tcg_op_defs[op->opc];
     Condition *jumps_if = &reading.effect->jumps_if;
 
     switch (op->opc) {
     case INDEX_op_qemu_ld_i32:
+    case INDEX_op_qemu_ld_i64:
     case INDEX_op_qemu_st_i32:
+    case INDEX_op_qemu_st_i64:
     case INDEX_op_qemu_st8_i32:
-        read_transfer(op, op->opc != INDEX_op_qemu_ld_i32);
+        read_transfer(op, !kind->nb_oargs);
+        break;
+    case INDEX_op_ld_i32:
+    case INDEX_op_ld_i64:
+    case INDEX_op_st_i32:
+    case INDEX_op_st_i64:
+        reading.is_known &= is_in_fpu(op);
+        read_action(op, kind->nb_oargs, kind->nb_iargs);
         break;
     case INDEX_op_st8_i32:
         read_thumb_bit(op);
@@ -223,9 +228,7 @@ static void read_operation(TCGOp *op)
         reading.is_known &= reading.has_left_block;
         break;
     case INDEX_op_call:
-        if (tcg_call_func(op) != helper_lookup_tb_ptr) {
-            read_call(op);
-        }
+        read_call(op);
         break;
     default:
         read_computation(op);
@@ -243,7 +246,9 @@ static void read_operations(TCGOp *tail)
 
 static void start_reading(Effect *effect, const Flags *flags)
 {
-    *effect = (Effect){.jumps_if.kind = TCG_COND_ALWAYS, .is_rare.kind = TCG_COND_NEVER};
+    memset(effect, 0, offsetof(Effect, transfers));
+    effect->jumps_if.kind = TCG_COND_ALWAYS;
+    effect->is_rare.kind = TCG_COND_NEVER;
     for (uint32_t number = 0; number < CORTEX_M_PC; number++) {
         effect->next[number] = value_in(number);
     }
@@ -276,7 +281,8 @@ static bool ends_as_expected(const Effect *effect, uint32_t end, bool is_in_it_b
     const bool is_conditional = effect->jumps_if.kind != TCG_COND_ALWAYS;
 
     if (!effect->next[CORTEX_M_PC]) {
-        return !is_conditional && (end == DISAS_NEXT || end == DISAS_TOO_MANY);
+        return !is_conditional &&
+               (end == DISAS_NEXT || end == DISAS_TOO_MANY || effect->may_unmask);
     }
     if (end == DISAS_NORETURN) {
         return reading.has_left_block && !effect->it_state && !(is_conditional && is_in_it_block);
@@ -304,6 +310,7 @@ bool effect_read(Effect *effect, uint32_t pc, const uint8_t *code, uint32_t it_s
     tcg_op_remove(tcg_ctx, QTAILQ_NEXT(tail, link));
     start_reading(effect, flags);
     read_operations(tail);
+    effect->next[CORTEX_M_PC] = effect->may_unmask ? NULL : effect->next[CORTEX_M_PC];
     effect->size = context.base.pc_next - pc;
     effect->it_state = it_state
                            ? it_advance(it_state)

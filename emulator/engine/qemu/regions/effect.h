@@ -11,6 +11,13 @@ typedef struct {
     bool is_store;
 } Transfer;
 
+/* A load or store of the FPU's registers, or a call. */
+typedef struct {
+    TCGOp operation;
+    uint32_t outputs, inputs;
+    Value *values[5]; /* in place of those arguments */
+} Action;
+
 typedef struct {
     uint32_t size;
     uint32_t it_state;           /* after it */
@@ -18,8 +25,10 @@ typedef struct {
     Value *target;               /* NULL, or where it jumps, with the Thumb bit */
     bool may_end_exception;      /* by that jump */
     Condition jumps_if, is_rare; /* TCG_COND_ALWAYS and TCG_COND_NEVER, unless they are given */
-    uint32_t transfer_count;
+    bool may_unmask;             /* an interrupt */
+    uint32_t transfer_count, action_count;
     Transfer transfers[SLOT_CARRY];
+    Action actions[SLOT_CARRY];
 } Effect;
 
 /* False unless it is for plain Thumb code. */

@@ -8,13 +8,14 @@
 
 typedef enum {
     EXIT_TO_PC,
-    EXIT_COMPUTED, /* to the pc that the region has set */
-    /* The rest come before an instruction, which a block then runs. */
+    EXIT_COMPUTED,  /* to the pc that the region has set */
+    EXIT_RETURNING, /* likewise, and that may end an exception */
+                    /* The rest come before an instruction, which a block then runs. */
     EXIT_AT_ENTRY,
     EXIT_WINDOW, /* this and the next have set SLOT_ADDRESS */
     EXIT_TLB,
     EXIT_DEVICE,
-    EXIT_RETURN, /* to another place than after the call */
+    EXIT_MISPREDICTED, /* a return to another place than after the call */
     EXIT_RARE,
 } ExitKind;
 

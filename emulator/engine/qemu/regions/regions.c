@@ -6,6 +6,7 @@
 #include "emulator/engine/qemu/regions/region.h"
 #include "emulator/engine/qemu/regions/values.h"
 #include "exec/helper-proto.h"
+#include "internals.h"
 
 /* A block is hot when it has run so often. Making a region takes about as long. */
 enum { HOT = 1 << 13 };
@@ -105,7 +106,7 @@ void regions_forget_stores(void)
 static void translate_again(TranslationBlock *block)
 {
     profile_of(block->pc)->wants_region = true;
- profile_of(block->pc)->cooled = profile_of(block->pc)->heat;
+    profile_of(block->pc)->cooled = profile_of(block->pc)->heat;
     tb_phys_invalidate(block, (tb_page_addr_t)-1);
 }
 
@@ -129,7 +130,7 @@ static void note_miss(const Region *region, const Exit *exit, uint32_t address)
     profile->misses = (uint8_t)MIN(profile->misses + 1, MANY_MISSES);
     if (profile->misses >= SOME_MISSES && exit->kind == EXIT_WINDOW && is_in_memory) {
         profile->needs_tlb = true;
-    } else if (profile->misses >= SOME_MISSES && exit->kind == EXIT_RETURN) {
+    } else if (profile->misses >= SOME_MISSES && exit->kind == EXIT_MISPREDICTED) {
         profile->is_unpredictable = true;
     } else if (profile->misses == MANY_MISSES) {
         profile->stays_outside = true;
@@ -147,9 +148,17 @@ const void *region_leave(Region *region, uint32_t number, uint32_t budget, uint3
 
     cpu_neg(cpu)->icount_decr.u32 = budget + exit->refund;
     cpu_neg(cpu)->only_registers_changed &= !exit->has_stored && !region->has_stored;
-    env->regs[CORTEX_M_PC] = exit->kind == EXIT_COMPUTED ? env->regs[CORTEX_M_PC] : exit->pc;
+    env->regs[CORTEX_M_PC] = exit->kind == EXIT_COMPUTED || exit->kind == EXIT_RETURNING
+                                 ? env->regs[CORTEX_M_PC]
+                                 : exit->pc;
     env->condexec_bits = exit->it_state;
-    if (exit->kind <= EXIT_COMPUTED) {
+    if (exit->kind < EXIT_AT_ENTRY) {
+        const bool ends_exception =
+            exit->kind == EXIT_RETURNING && env->regs[CORTEX_M_PC] >= EXC_RETURN_MIN_MAGIC;
+
+        if (ends_exception || (int32_t)budget < 0) {
+            qemu_take_exceptions(ends_exception);
+        }
         return helper_lookup_tb_ptr(env);
     }
     if (exit->counted) {
@@ -178,15 +187,15 @@ int64_t region_reach_device(uint32_t pc, uint32_t address, uint32_t value, uint3
     const uint32_t mode = get_mmuidx(access);
     const uint32_t size = memop_size(get_memop(access));
     const bool is_store = access & DEVICE_ACCESS_STORES;
+    const MMUAccessType type = is_store ? MMU_DATA_STORE : MMU_DATA_LOAD;
     const bool is_user = !(mode & ARM_MMU_IDX_M_PRIV);
     const uint32_t epoch = region_epoch;
     uint64_t answer = 0;
 
     counter->icount_decr.u32 = budget;
-    /* The CPU's own registers may need all of its state. */
     if (address & (size - 1) ||
-        qemu_page_flags(address, is_store ? MMU_DATA_STORE : MMU_DATA_LOAD, mode) != TLB_MMIO ||
-        (cortex_m_is_private(address) && cortex_m_owns_register(address))) {
+        (tlb_tag(address, type, mode) != ((address & -(uint32_t)ARM_PAGE_SIZE) | TLB_MMIO) &&
+         qemu_page_flags(address, type, mode) != TLB_MMIO)) {
         return -1;
     }
     cpu_state()->regs[CORTEX_M_PC] = pc;

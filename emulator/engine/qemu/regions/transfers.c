@@ -75,8 +75,7 @@ Route transfers_route(const Effect *effect, uint32_t pc)
         return first->is_store && qemu_page_flags(address, MMU_DATA_STORE, mode) ? BY_NOTHING
                                                                                  : BY_TLB;
     }
-    return effect->transfer_count == 1 && !effect->next[CORTEX_M_PC] &&
-                   !(cortex_m_is_private(address) && cortex_m_owns_register(address))
+    return effect->transfer_count == 1 && !effect->action_count && !effect->next[CORTEX_M_PC]
                ? BY_DEVICE
                : BY_NOTHING;
 }
@@ -239,12 +238,11 @@ static HostAddress through_tlb(const Transfer *transfer)
 
 static void emit_transfer(const Transfer *transfer, HostAddress address)
 {
-    static const TCGOpcode loads[] = {[MO_UB] = INDEX_op_ld8u_i32,
-                                      [MO_UW] = INDEX_op_ld16u_i32,
-                                      [MO_UL] = INDEX_op_ld_i32,
-                                      [MO_SB] = INDEX_op_ld8s_i32,
-                                      [MO_SW] = INDEX_op_ld16s_i32};
-    static const TCGOpcode stores[] = {INDEX_op_st8_i32, INDEX_op_st16_i32, INDEX_op_st_i32};
+    static const TCGOpcode loads[] = {
+        [MO_UB] = INDEX_op_ld8u_i32, [MO_UW] = INDEX_op_ld16u_i32, [MO_UL] = INDEX_op_ld_i32,
+        [MO_SB] = INDEX_op_ld8s_i32, [MO_SW] = INDEX_op_ld16s_i32, [MO_UQ] = INDEX_op_ld_i64};
+    static const TCGOpcode stores[] = {INDEX_op_st8_i32, INDEX_op_st16_i32, INDEX_op_st_i32,
+                                       INDEX_op_st_i64};
     const MemOp operation = get_memop(transfer->operation);
 
     if (transfer->is_store) {
@@ -258,6 +256,7 @@ static void emit_transfer(const Transfer *transfer, HostAddress address)
 /* Of a transfer in SRAM: a store clears a listener's marks, and a load must meet none. */
 static void follow_marks(const Transfer *transfer)
 {
+    const TCGType type = transfer->data->is.type;
     Transfer marks = *transfer;
     uint32_t offset = 0;
     Value *base = value_base(transfer->address, &offset);
@@ -272,13 +271,13 @@ static void follow_marks(const Transfer *transfer)
                            (HostAddress){value_constant((uintptr_t)&listening, TCG_TYPE_I64), 0},
                            offsetof(Listening, marks));
     }
-    marks.data = transfer->is_store ? value_word(0) : value_unknown(TCG_TYPE_I32);
+    marks.data = transfer->is_store ? value_constant(0, type) : value_unknown(type);
     emit_transfer(&marks, (HostAddress){value_apply(INDEX_op_add_i64, block.marks,
                                                     value_apply(INDEX_op_extu_i32_i64,
                                                                 check->offset_in_window, NULL)),
                                         (int32_t)(offset - check->anchor)});
     if (!transfer->is_store) {
-        emit_branch((Condition){TCG_COND_NE, marks.data, value_word(0)},
+        emit_branch((Condition){TCG_COND_NE, marks.data, value_constant(0, type)},
                     add_exit(EXIT_RARE, transfer, WINDOWS));
     }
 }
@@ -302,8 +301,8 @@ static void reach_device(const Transfer *transfer)
               (TCGTemp *[]){value_compute(value_word(now.before.pc)),
                             value_compute(transfer->address), value_compute(stored),
                             slots[SLOT_BUDGET], value_compute(value_word(access))});
-    tcg_gen_ld_i32(slot(SLOT_BUDGET), cpu_env, BUDGET_OFFSET);
-    tcg_gen_brcondi_i64(TCG_COND_LT, temp_tcgv_i64(answer->temp), 0, miss);
+    tcg_gen_ld_i32(slot(SLOT_BUDGET), cpu_env, CPU_OFFSET(neg.icount_decr));
+    emit_branch((Condition){TCG_COND_LT, answer, value_constant(0, TCG_TYPE_I64)}, miss);
     if (!transfer->is_store) {
         Value *word = value_define(value_unknown(TCG_TYPE_I32), INDEX_op_mov_i32, answer, 0);
 
@@ -312,11 +311,29 @@ static void reach_device(const Transfer *transfer)
     }
 }
 
+static void emit_actions(const Effect *effect)
+{
+    for (const Action *action = effect->actions; action < effect->actions + effect->action_count;
+         action++) {
+        TCGOp operation = action->operation;
+        TCGOp *emitted = NULL;
+
+        for (uint32_t i = action->outputs + action->inputs; i-- > 0;) {
+            operation.args[i] =
+                temp_arg((i < action->outputs ? value_receive : value_compute)(action->values[i]));
+        }
+        emitted = tcg_emit_op(operation.opc);
+        operation.link = emitted->link;
+        *emitted = operation;
+    }
+}
+
 void transfers_emit(const Effect *effect, Route route, Exit before, const Flags *flags,
                     uint32_t mode)
 {
     const Transfer *transfers = effect->transfers;
     HostAddress addresses[G_N_ELEMENTS(effect->transfers)];
+    const bool stores = effect->transfer_count && transfers->is_store;
     WindowKind window = WINDOWS;
 
     now = (typeof(now)){before, flags, mode};
@@ -334,6 +351,15 @@ void transfers_emit(const Effect *effect, Route route, Exit before, const Flags 
         if (is_translated_for(BLOCK_TESTS_MARKS) && window != WINDOW_FLASH_LOADS) {
             follow_marks(&transfers[i]);
         }
+    }
+    /* An instruction that stores first reads the FPU, and one that loads then writes it. */
+    if (stores) {
+        emit_actions(effect);
+    }
+    for (uint32_t i = 0; i < effect->transfer_count; i++) {
         emit_transfer(&transfers[i], addresses[i]);
+    }
+    if (!stores) {
+        emit_actions(effect);
     }
 }

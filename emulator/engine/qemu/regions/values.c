@@ -12,6 +12,7 @@ TCGTemp *slots[SLOTS];
 
 static GHashTable *known;
 static Value *at_start[VALUE_SLOTS];
+static Value cpu = {.is = {CODE_OF_SLOT, .type = TCG_TYPE_I64}};
 
 static struct {
     uint32_t number;
@@ -92,6 +93,7 @@ void values_start_block(void)
 {
     block.number++;
     block.pools[TCG_TYPE_I32].used = block.pools[TCG_TYPE_I64].used = 0;
+    place(&cpu, tcgv_ptr_temp(cpu_env));
     for (uint32_t number = 0; number < VALUE_SLOTS; number++) {
         block.held[number] = at_start[number];
         place(at_start[number], slots[number]);
@@ -238,6 +240,11 @@ Value *value_in(uint32_t number)
     return block.held[number];
 }
 
+Value *value_of_cpu(void)
+{
+    return &cpu;
+}
+
 /* A slot that holds the value, but for `difference`; or VALUE_SLOTS. */
 static uint32_t slot_near(Value *value, uint32_t *difference)
 {
@@ -329,8 +336,14 @@ void value_assign(uint32_t number, Value *value)
 
 TCGOp *emit_branch(Condition condition, TCGLabel *label)
 {
-    tcg_gen_brcond_i32(condition.kind, temp_tcgv_i32(value_compute(condition.left)),
-                       temp_tcgv_i32(value_compute(condition.right)), label);
+    TCGTemp *left = value_compute(condition.left);
+    TCGTemp *right = value_compute(condition.right);
+
+    if (condition.left->is.type == TCG_TYPE_I64) {
+        tcg_gen_brcond_i64(condition.kind, temp_tcgv_i64(left), temp_tcgv_i64(right), label);
+    } else {
+        tcg_gen_brcond_i32(condition.kind, temp_tcgv_i32(left), temp_tcgv_i32(right), label);
+    }
     return tcg_last_op();
 }
 

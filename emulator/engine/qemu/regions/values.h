@@ -3,8 +3,8 @@
 #ifndef ENGINE_QEMU_REGIONS_VALUES_H
 #define ENGINE_QEMU_REGIONS_VALUES_H
 
-#include "emulator/engine/qemu/regions/target.h"
 #include "emulator/engine/qemu/emit.h"
+#include "emulator/engine/qemu/regions/target.h"
 
 /* Where something lasts from one block to the next: first the guest's registers. */
 typedef enum {
@@ -71,6 +71,7 @@ Value *value_define(Value *unknown, TCGOpcode load, Value *pointer, intptr_t off
 /* Or this gives the temporary for an operation that makes it. */
 TCGTemp *value_receive(Value *unknown);
 Value *value_in(uint32_t number);
+Value *value_of_cpu(void); /* its address */
 bool value_is_constant(const Value *value);
 bool value_is_aligned(const Value *value);
 /* What it is a constant more than. */
