@@ -49,7 +49,8 @@ static void collect_block(G_GNUC_UNUSED void *key, void *value, void *listener)
         const uint64_t runs = each->runs.now + (each->is_conditional ? 0 : block->entries.now);
 
         if (runs && listener) {
-            listening.listener->counted(listener, each->pc, runs, each->jumps.now);
+            listening.listener->counted(listener, each->pc, runs,
+                                        each->jumps.now + (each->usually_jumps ? runs : 0));
         }
         each->runs.now = each->jumps.now = 0;
     }

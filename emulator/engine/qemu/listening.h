@@ -28,6 +28,7 @@ typedef struct {
     uint32_t pc, code;
     uint32_t left; /* the instructions after it in its block */
     bool is_conditional, is_counted;
+    bool usually_jumps;   /* then `jumps` goes down when it does not, and is added to its runs */
     bool may_change_more; /* than the registers that a polling loop is known by */
     uint64_t start_words[TARGET_INSN_START_WORDS];
     Counter runs; /* to be added to its block's entries, unless it is conditional */

@@ -205,13 +205,15 @@ bool qemu_ram_is_as_kept(void)
 
 uint32_t qemu_page_flags(uint32_t address, MMUAccessType type, uint32_t mode)
 {
+    CPUARMState *env = current_cpu->env_ptr;
+    const target_ulong *tag = &tlb_entry(env, mode, address)->addr_read + type;
     const uint32_t page = address & -(uint32_t)ARM_PAGE_SIZE;
 
     /* An entry for part of a page, as an MPU makes, would only be filled in vain. */
-    if ((tlb_tag(address, type, mode) & -(uint32_t)ARM_PAGE_SIZE) != page) {
-        tlb_vaddr_to_host(current_cpu->env_ptr, address, type, (int)mode);
+    if ((*tag & -(uint32_t)ARM_PAGE_SIZE) != page) {
+        tlb_vaddr_to_host(env, address, type, (int)mode);
     }
-    return tlb_tag(address, type, mode) ^ page;
+    return *tag ^ page;
 }
 
 uint32_t *qemu_plain_words(CPUARMState *env, uint32_t address, uint32_t count, bool is_store,

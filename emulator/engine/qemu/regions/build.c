@@ -44,6 +44,12 @@ typedef struct {
     bool has_stored, has_ended;
 } Walk;
 
+/* The rarer way out of a branch, which is counted. */
+typedef struct {
+    TCGLabel *label, *target;
+    BlockInstruction *branch;
+} CountedEdge;
+
 static struct {
     Region head;
     Node nodes[MOST_NODES];
@@ -52,7 +58,9 @@ static struct {
     double expected_length;
     bool has_loop, has_calls;
     Block *counted; /* the last that was made */
-    Node *next;     /* that the last block falls into, or NULL */
+    CountedEdge edges[MOST_NODES];
+    uint32_t edge_count;
+    Node *next; /* that the last block falls into, or NULL */
 } draft;
 
 static bool has_room(void)
@@ -61,11 +69,18 @@ static bool has_room(void)
            tcg_ctx->nb_temps < MOST_TEMPS && draft.node_count + 4 < MOST_NODES;
 }
 
+/* Or has been one. */
+static bool is_breakpoint(uint32_t pc)
+{
+ return *hook_mark(pc) & HOOK_MARK_STARTS_BLOCK;
+}
+
 static Node *node_for(const Walk *walk, Point point, double share, uint32_t heat)
 {
-    Node *node = draft.nodes;
+    /* A breakpoint at the entry must be met each time. */
+ Node *node = draft.nodes + is_breakpoint(draft.nodes->point.pc);
 
-    while (node < draft.nodes + draft.node_count &&
+ while (node < draft.nodes + draft.node_count &&
            memcmp(&node->point, &point, sizeof point) != 0) {
         node++;
     }
@@ -126,7 +141,8 @@ static uint32_t heat_at(uint32_t pc)
 }
 
 /* If the condition holds, to that pc or outcome; and otherwise to where the walk is. */
-static void branch(Walk *walk, Condition condition, uint32_t pc, Outcome outcome)
+static void branch(Walk *walk, Condition condition, uint32_t pc, Outcome outcome,
+                   BlockInstruction *counted)
 {
     const bool is_it = outcome != UNTESTED;
     const uint32_t heat = is_it ? walk->node->heat : heat_at(pc);
@@ -134,20 +150,28 @@ static void branch(Walk *walk, Condition condition, uint32_t pc, Outcome outcome
     const double share = (heat + 0.5) / (heat + (double)other_heat + 1);
     Node *taken = NULL;
     Node *other = NULL;
+    TCGLabel *aside = NULL;
 
     end_block(walk);
     other = node_for(walk, walk->at, 1 - share, other_heat);
     walk->at.pc = pc;
     walk->at.outcome = outcome;
     taken = node_for(walk, walk->at, share, heat);
-    if (!taken->is_built && (other->is_built || taken->priority > other->priority)) {
+    if (counted ? share > 0.5
+                : !taken->is_built && (other->is_built || taken->priority > other->priority)) {
         condition.kind = tcg_invert_cond(condition.kind);
-        emit_branch(condition, other->label);
-        go_to(taken);
+        aside = other->label;
+        other = taken;
     } else {
-        emit_branch(condition, taken->label);
-        go_to(other);
+        aside = taken->label;
     }
+    if (counted) {
+        counted->usually_jumps = share > 0.5;
+        draft.edges[draft.edge_count] = (CountedEdge){gen_new_label(), aside, counted};
+        aside = draft.edges[draft.edge_count++].label;
+    }
+    emit_branch(condition, aside);
+    go_to(other);
 }
 
 static Exit exit_here(const Walk *walk, ExitKind kind)
@@ -201,13 +225,13 @@ static BlockInstruction *add_counted(const Walk *walk)
     return &block->instructions[block->count++];
 }
 
-static void count_jump(BlockInstruction *counted, Condition condition)
+static void count_if(Counter *counter, Condition condition)
 {
     Value *holds =
         value_of((Expression){INDEX_op_setcond_i32, .inputs = {condition.left, condition.right},
                               .constants = {condition.kind}});
 
-    qemu_emit_count(&counted->jumps,
+    qemu_emit_count(counter,
                     temp_tcgv_i64(value_compute(value_apply(INDEX_op_extu_i32_i64, holds, NULL))));
 }
 
@@ -254,10 +278,7 @@ static void follow_jump(Walk *walk, const Effect *effect, BlockInstruction *coun
         draft.expected_length +=
             effect->may_end_exception ? walk->node->chance * SHORTEST_WORTH : 0;
     } else if (effect->jumps_if.kind != TCG_COND_ALWAYS) {
-        if (counted && pc != at->pc) {
-            count_jump(counted, effect->jumps_if);
-        }
-        branch(walk, effect->jumps_if, pc, UNTESTED);
+        branch(walk, effect->jumps_if, pc, UNTESTED, pc != at->pc ? counted : NULL);
     } else if (is_call(effect, from) && at->depth < DEEPEST_CALL) {
         at->returns[at->depth++] = at->pc;
         at->pc = pc;
@@ -284,13 +305,17 @@ static void stop_for_interrupt(void)
     tcg_gen_or_i32(slot(SLOT_BUDGET), slot(SLOT_BUDGET), temp_tcgv_i32(value_compute(mark)));
 }
 
-static void apply(Walk *walk, Effect *effect, Route route)
+static void apply(Walk *walk, Effect *effect, Route route, Condition condition)
 {
     Point *at = &walk->at;
     Exit before = exit_here(walk, EXIT_RARE);
 
     count_instruction(walk);
     before.counted = add_counted(walk);
+    if (before.counted && condition.kind != TCG_COND_ALWAYS) {
+        before.counted->is_conditional = true;
+        count_if(&before.counted->runs, condition);
+    }
     if (effect->is_rare.kind != TCG_COND_NEVER) {
         exit_if(walk, effect->is_rare, before, EXIT_RARE);
     }
@@ -330,8 +355,7 @@ static bool make_conditional(Effect *effect, Condition condition, const Flags *f
 {
     if (effect->transfer_count || effect->action_count || effect->next[CORTEX_M_PC] ||
         effect->is_rare.kind != TCG_COND_NEVER ||
-        memcmp(&effect->next[SLOT_CARRY], flags->of, sizeof flags->of) != 0 ||
-        qemu_counts_blocks()) {
+        memcmp(&effect->next[SLOT_CARRY], flags->of, sizeof flags->of) != 0) {
         return false;
     }
     for (uint32_t number = 0; number < CORTEX_M_PC; number++) {
@@ -351,7 +375,7 @@ static const uint8_t *fetch(uint32_t pc)
     const bool is_first = !draft.instructions && draft.node_count == 1;
     const uint8_t *code = region_use_page(&draft.head, pc);
 
-    return code && (is_first || !(*hook_mark(pc) & HOOK_MARK_STARTS_BLOCK)) &&
+    return code && (is_first || !is_breakpoint(pc)) &&
                    !profile_of(pc)->stays_outside && lduw_le_p(code) != THUMB_JUMP_TO_SELF &&
                    region_use_page(&draft.head, pc + thumb_size((uint32_t)lduw_le_p(code)) - 1)
                ? code
@@ -388,10 +412,10 @@ static void take_step(Walk *walk)
         at->outcome = UNTESTED;
     } else if (condition.kind == TCG_COND_ALWAYS ||
                make_conditional(&effect, condition, &at->flags)) {
-        apply(walk, &effect, route);
+        apply(walk, &effect, route, condition);
     } else {
         at->outcome = FAILED;
-        branch(walk, condition, at->pc, PASSED);
+        branch(walk, condition, at->pc, PASSED, NULL);
     }
 }
 
@@ -521,6 +545,12 @@ Region *region_build(const Translation *translation)
             Walk walk = start_walk(node);
             leave(&walk, EXIT_TO_PC);
         }
+    }
+    for (const CountedEdge *edge = draft.edges; edge < draft.edges + draft.edge_count; edge++) {
+        gen_set_label(edge->label);
+        qemu_emit_count(&edge->branch->jumps,
+                        tcg_constant_i64(edge->branch->usually_jumps ? -1 : 1));
+        tcg_gen_br(edge->target);
     }
     if (!draft.has_loop && !regions_are_eager) {
         memset(draft.uses, 0, SLOT_BUDGET * sizeof *draft.uses);

@@ -12,7 +12,7 @@ typedef enum {
     EXIT_RETURNING, /* likewise, and that may end an exception */
                     /* The rest come before an instruction, which a block then runs. */
     EXIT_AT_ENTRY,
-    EXIT_WINDOW, /* this and the next have set SLOT_ADDRESS */
+    EXIT_WINDOW, /* this and the next two have set SLOT_ADDRESS */
     EXIT_TLB,
     EXIT_DEVICE,
     EXIT_MISPREDICTED, /* a return to another place than after the call */
@@ -57,9 +57,11 @@ const uint8_t *region_use_page(Region *region, uint32_t address);
 
 /* By the exit with that number. The result is the code to go on with. */
 const void *region_leave(Region *region, uint32_t number, uint32_t budget, uint32_t address);
-/* As the last instruction that is counted. The result is negative if it has not been done. */
-int64_t region_reach_device(uint32_t pc, uint32_t address, uint32_t value, uint32_t budget,
+/* As the last instruction that is counted. `access` has the size. A negative result is a fault. */
+int64_t region_read_device(uint32_t pc, uint32_t address, uint32_t value, uint32_t budget,
+                           uint32_t access);
+int64_t region_write_device(uint32_t pc, uint32_t address, uint32_t value, uint32_t budget,
                             uint32_t access);
-enum { DEVICE_ACCESS_STORES = 1 << 16 }; /* beside its MemOpIdx */
+enum { DEVICE_ACCESS_BY_USER = 1 << 8 };
 
 #endif

@@ -19,21 +19,18 @@ Profile profiles[PROFILE_SLOTS];
 uint32_t region_epoch;
 bool regions_are_eager;
 
+static ARMCPU *arm;
 static const Board *board;
 static const MemorySpec *flash;
-static uint32_t *page_versions;
+static struct {
+ uint32_t version;
+ bool has_profile;
+} *pages;
 static GPtrArray *regions;
 static unsigned flushes;
 
-static struct {
-    bool has_come;
-    uint32_t address, access;
-} bus_fault;
-
-static CPUARMState *cpu_state(void)
-{
-    return current_cpu->env_ptr;
-}
+static bool has_bus_fault;
+static uint32_t bus_fault_address;
 
 /* NULL unless it is of flash that may simply be run and read. */
 static const uint32_t *page_version(uint32_t address, uint32_t mode)
@@ -42,7 +39,7 @@ static const uint32_t *page_version(uint32_t address, uint32_t mode)
 
     return offset < flash->size && !qemu_page_flags(address, MMU_INST_FETCH, mode) &&
                    !qemu_page_flags(address, MMU_DATA_LOAD, mode)
-               ? &page_versions[offset / ARM_PAGE_SIZE]
+               ? &pages[offset / ARM_PAGE_SIZE].version
                : NULL;
 }
 
@@ -87,7 +84,13 @@ void regions_forget_code(uint32_t address, uint32_t size)
     }
     for (uint32_t page = offset / ARM_PAGE_SIZE; page <= (offset + size - 1) / ARM_PAGE_SIZE;
          page++) {
-        page_versions[page]++;
+        const uint32_t start = MAX(offset, page * ARM_PAGE_SIZE);
+        const uint32_t end = MIN(offset + size, (page + 1) * ARM_PAGE_SIZE);
+
+        pages[page].version++;
+        if (pages[page].has_profile) {
+            memset(profile_of(flash->base + start), 0, (end - start) / 2 * sizeof(Profile));
+        }
     }
     region_epoch++;
 }
@@ -121,11 +124,15 @@ static void note_miss(const Region *region, const Exit *exit, uint32_t address)
         window_open(exit->window, region->mode, address - exit->before, exit->size)) {
         return;
     }
-    is_in_memory = (exit->kind == EXIT_WINDOW || exit->kind == EXIT_TLB) &&
-                   !qemu_page_flags(address, access, region->mode);
-    /* The TLB has only lacked the page. */
-    if (exit->kind == EXIT_TLB && is_in_memory && address % exit->size == 0) {
-        return;
+    if (exit->kind >= EXIT_WINDOW && exit->kind <= EXIT_DEVICE) {
+        const uint32_t flags = qemu_page_flags(address, access, region->mode);
+
+        is_in_memory = !flags;
+        /* The TLB has only lacked the page. */
+        if (exit->kind != EXIT_WINDOW && flags == (exit->kind == EXIT_TLB ? 0 : TLB_MMIO) &&
+            address % exit->size == 0) {
+            return;
+        }
     }
     profile->misses = (uint8_t)MIN(profile->misses + 1, MANY_MISSES);
     if (profile->misses >= SOME_MISSES && exit->kind == EXIT_WINDOW && is_in_memory) {
@@ -142,8 +149,8 @@ static void note_miss(const Region *region, const Exit *exit, uint32_t address)
 
 const void *region_leave(Region *region, uint32_t number, uint32_t budget, uint32_t address)
 {
-    CPUState *cpu = current_cpu;
-    CPUARMState *env = cpu_state();
+    CPUState *cpu = &arm->parent_obj;
+    CPUARMState *env = &arm->env;
     const Exit *exit = &region->exits[number];
 
     cpu_neg(cpu)->icount_decr.u32 = budget + exit->refund;
@@ -168,10 +175,10 @@ const void *region_leave(Region *region, uint32_t number, uint32_t budget, uint3
         check_pages(region);
         return helper_lookup_tb_ptr(env);
     }
-    if (bus_fault.has_come) {
-        bus_fault.has_come = false;
-        qemu_raise_bus_fault(bus_fault.address, bus_fault.access & DEVICE_ACCESS_STORES,
-                             bus_fault.access % DEVICE_ACCESS_STORES, 0);
+    if (has_bus_fault) {
+        has_bus_fault = false;
+        qemu_raise_bus_fault(bus_fault_address, exit->window == WINDOW_SRAM_STORES,
+                             make_memop_idx(size_memop(exit->size), region->mode), 0);
     }
     if (exit->kind != EXIT_AT_ENTRY) {
         note_miss(region, exit, address);
@@ -180,39 +187,42 @@ const void *region_leave(Region *region, uint32_t number, uint32_t budget, uint3
     return tcg_code_gen_epilogue;
 }
 
-int64_t region_reach_device(uint32_t pc, uint32_t address, uint32_t value, uint32_t budget,
-                            uint32_t access)
+static inline int64_t reach_device(uint32_t pc, uint32_t address, uint64_t value, uint32_t budget,
+                                   uint32_t access, bool is_write)
 {
-    CPUNegativeOffsetState *counter = cpu_neg(current_cpu);
-    const uint32_t mode = get_mmuidx(access);
-    const uint32_t size = memop_size(get_memop(access));
-    const bool is_store = access & DEVICE_ACCESS_STORES;
-    const MMUAccessType type = is_store ? MMU_DATA_STORE : MMU_DATA_LOAD;
-    const bool is_user = !(mode & ARM_MMU_IDX_M_PRIV);
     const uint32_t epoch = region_epoch;
-    uint64_t answer = 0;
+    const uint32_t size = access % DEVICE_ACCESS_BY_USER;
+    const bool is_user = access & DEVICE_ACCESS_BY_USER;
 
-    counter->icount_decr.u32 = budget;
-    if (address & (size - 1) ||
-        (tlb_tag(address, type, mode) != ((address & -(uint32_t)ARM_PAGE_SIZE) | TLB_MMIO) &&
-         qemu_page_flags(address, type, mode) != TLB_MMIO)) {
-        return -1;
-    }
-    cpu_state()->regs[CORTEX_M_PC] = pc;
-    if (is_store ? !hook_io_write(address, size, is_user, 0, value)
-                 : !hook_io_read(address, size, is_user, 0, &answer)) {
-        bus_fault = (typeof(bus_fault)){true, address, access};
+    arm->neg.icount_decr.u32 = budget;
+    arm->env.regs[CORTEX_M_PC] = pc;
+    if (is_write ? !hook_io_write(address, size, is_user, 0, value)
+                 : !hook_io_read(address, size, is_user, 0, &value)) {
+        has_bus_fault = true;
+ bus_fault_address = address;
         return -1;
     }
     if (epoch != region_epoch) {
-        counter->icount_decr.u16.high = UINT16_MAX;
+        arm->neg.icount_decr.u16.high = UINT16_MAX;
     }
-    return (int64_t)answer;
+    return (int64_t)value;
+}
+
+int64_t region_read_device(uint32_t pc, uint32_t address, uint32_t value, uint32_t budget,
+                           uint32_t access)
+{
+    return reach_device(pc, address, value, budget, access, false);
+}
+
+int64_t region_write_device(uint32_t pc, uint32_t address, uint32_t value, uint32_t budget,
+                            uint32_t access)
+{
+    return reach_device(pc, address, value, budget, access, true);
 }
 
 static void become_hot(TranslationBlock *block)
 {
-    cpu_state()->regs[CORTEX_M_PC] = block->pc;
+    arm->env.regs[CORTEX_M_PC] = block->pc;
     translate_again(block);
 }
 
@@ -279,10 +289,13 @@ static void translate(const Translation *translation)
     const TranslationBlock *block = translation->block;
     const uint32_t filters = CF_CLUSTER_MASK & ~(uint32_t)BLOCK_REPORTS_ALL;
     Profile *profile = profile_of(block->pc);
-    const bool is_whole = (tb_cflags(block) & ~filters) == CF_USE_ICOUNT && translation->code &&
-                          machine_unalias(board->machine, block->pc) - flash->base < flash->size;
+    const uint32_t offset = machine_unalias(board->machine, block->pc) - flash->base;
+ const bool is_whole = (tb_cflags(block) & ~filters) == CF_USE_ICOUNT && translation->code && offset < flash->size;
 
-    if (is_whole && (profile->wants_region || regions_are_eager)) {
+    if (is_whole) {
+ pages[offset / ARM_PAGE_SIZE].has_profile = true;
+ }
+ if (is_whole && (profile->wants_region || regions_are_eager)) {
         profile->wants_region = false;
         profile->starts_no_region = true; /* which stands if QEMU finds it too large */
         if (translation->most_instructions == TCG_MAX_INSNS && translate_region(translation)) {
@@ -298,9 +311,10 @@ void regions_start(Board *our_board)
 {
     const char *setting = g_getenv("COLDCELL_REGIONS");
 
+    arm = ARM_CPU(current_cpu);
     board = our_board;
     flash = machine_memory(board->machine, MEMORY_FLASH);
-    page_versions = g_new0(uint32_t, flash->size / ARM_PAGE_SIZE + 1);
+    pages = g_new0(typeof(*pages), flash->size / ARM_PAGE_SIZE + 1);
     regions = g_ptr_array_new_with_free_func(g_free);
     regions_are_eager = g_strcmp0(setting, "always") == 0;
     qemu_translate = g_strcmp0(setting, "never") == 0 ? qemu_translate : translate;

@@ -5,14 +5,8 @@
 #include "emulator/engine/qemu/runtime.h"
 
 #include "emulator/cpu/arch/cortex_m/cortex_m.h"
-#include "exec/cpu_ldst.h"
 
 enum { ARM_PAGE_BITS = 10, ARM_PAGE_SIZE = 1 << ARM_PAGE_BITS, ARM_MODES = 4 };
-
-static inline uint32_t tlb_tag(uint32_t address, MMUAccessType type, uint32_t mode)
-{
-    return (&tlb_entry(current_cpu->env_ptr, mode, address)->addr_read)[type];
-}
 
 /* Those of the TLB, which takes the page in if it may. With none, the access is to plain memory. */
 uint32_t qemu_page_flags(uint32_t address, MMUAccessType type, uint32_t mode);

@@ -183,7 +183,6 @@ static bool widen(Check *check, WindowKind kind, uint32_t offset, uint32_t size)
         (kind == WINDOW_FLASH_LOADS) != (exit->window == WINDOW_FLASH_LOADS)) {
         return false;
     }
-    /* What may be stored to may be loaded. */
     if (kind < exit->window) {
         check->room_at += window_of(kind, now.mode)->room - window_of(exit->window, now.mode)->room;
         exit->window = (uint8_t)kind;
@@ -214,22 +213,38 @@ static HostAddress through_window(const Transfer *transfer, WindowKind kind)
     return address;
 }
 
-static HostAddress through_tlb(const Transfer *transfer)
+/* For an exit that only tells a load from a store. */
+static WindowKind window_of_access(const Transfer *transfer)
+{
+    return transfer->is_store ? WINDOW_SRAM_STORES : WINDOW_SRAM_LOADS;
+}
+
+/* The result is the TLB's entry. It must have those flags, and the access must not leave the page.
+ */
+static HostAddress check_tlb(const Transfer *transfer, uint32_t flags, TCGLabel *miss)
 {
     const CPUTLBDescFast *tlb = &env_tlb(current_cpu->env_ptr)->f[now.mode];
-    TCGLabel *miss =
-        add_exit(EXIT_TLB, transfer, transfer->is_store ? WINDOW_SRAM_STORES : WINDOW_SRAM_LOADS);
+    const uint32_t last = size_of(transfer) - 1;
     Value *shifted = value_apply(INDEX_op_shr_i32, transfer->address,
                                  value_word(ARM_PAGE_BITS - CPU_TLB_ENTRY_BITS));
     const HostAddress entry = host_address(
         tlb->table, value_apply(INDEX_op_and_i32, shifted, value_word((uint32_t)tlb->mask)));
-    Value *last_page =
-        value_apply(INDEX_op_and_i32, value_add(transfer->address, size_of(transfer) - 1),
-                    value_word(-(uint32_t)ARM_PAGE_SIZE));
+    /* A device's address must also be aligned. */
+    Value *page = value_apply(INDEX_op_and_i32, value_add(transfer->address, flags ? 0 : last),
+                              value_word(-(uint32_t)ARM_PAGE_SIZE | (flags ? last : 0)));
     const size_t tag =
         transfer->is_store ? offsetof(CPUTLBEntry, addr_write) : offsetof(CPUTLBEntry, addr_read);
 
-    emit_branch((Condition){TCG_COND_NE, load(INDEX_op_ld_i32, entry, tag), last_page}, miss);
+    emit_branch((Condition){TCG_COND_NE, load(INDEX_op_ld_i32, entry, tag), value_add(page, flags)},
+                miss);
+    return entry;
+}
+
+static HostAddress through_tlb(const Transfer *transfer)
+{
+    const HostAddress entry =
+        check_tlb(transfer, 0, add_exit(EXIT_TLB, transfer, window_of_access(transfer)));
+
     return (HostAddress){value_apply(INDEX_op_add_i64,
                                      load(INDEX_op_ld_i64, entry, offsetof(CPUTLBEntry, addend)),
                                      value_apply(INDEX_op_extu_i32_i64, transfer->address, NULL)),
@@ -290,14 +305,17 @@ static void reach_device(const Transfer *transfer)
                                            [MO_SB] = INDEX_op_ext8s_i32,
                                            [MO_SW] = INDEX_op_ext16s_i32};
     const MemOp operation = get_memop(transfer->operation);
-    TCGLabel *miss = add_exit(EXIT_DEVICE, transfer, WINDOWS);
+    TCGLabel *miss = add_exit(EXIT_DEVICE, transfer, window_of_access(transfer));
     Value *stored = transfer->is_store
                         ? value_apply(narrowings[operation & MO_SIZE], transfer->data, NULL)
                         : value_word(0);
     Value *answer = value_unknown(TCG_TYPE_I64);
-    const uint32_t access = transfer->operation | (transfer->is_store ? DEVICE_ACCESS_STORES : 0);
+    const uint32_t access =
+        size_of(transfer) | (now.mode & ARM_MMU_IDX_M_PRIV ? 0 : DEVICE_ACCESS_BY_USER);
 
-    emit_call(region_reach_device, value_receive(answer), 5,
+    check_tlb(transfer, TLB_MMIO, miss);
+    emit_call(transfer->is_store ? region_write_device : region_read_device, value_receive(answer),
+              5,
               (TCGTemp *[]){value_compute(value_word(now.before.pc)),
                             value_compute(transfer->address), value_compute(stored),
                             slots[SLOT_BUDGET], value_compute(value_word(access))});

@@ -66,8 +66,8 @@ bool window_open(WindowKind kind, uint32_t mode, uint32_t address, uint32_t size
         if (window->room[page]) {
             continue;
         }
-        if (qemu_page_flags(window->base + page,
-                            kind == WINDOW_SRAM_STORES ? MMU_DATA_STORE : MMU_DATA_LOAD, mode)) {
+        if (qemu_page_flags(window->base + page, MMU_DATA_LOAD, mode) ||
+            (kind == WINDOW_SRAM_STORES && qemu_page_flags(window->base + page, MMU_DATA_STORE, mode))) {
             return false;
         }
         open_page(window->room + page);

@@ -6,6 +6,7 @@
 
 #include "emulator/engine/qemu/regions/target.h"
 
+/* What is open for stores may be loaded too. */
 typedef enum { WINDOW_SRAM_STORES, WINDOW_SRAM_LOADS, WINDOW_FLASH_LOADS, WINDOWS } WindowKind;
 
 enum { MOST_ROOM = UINT8_MAX };
