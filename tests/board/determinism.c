@@ -84,6 +84,7 @@ TEST(the_guest_tests_pass_alike_under_every_budget)
 
     assert_string_equal(expected, output_of(command, "1"));
     assert_string_equal(expected, output_of(command, "7"));
+    assert_string_equal(expected, output_of(command, "999 COLDCELL_REGIONS=always"));
 }
 
 TEST(a_random_guest_harms_no_worker_and_goes_the_same_way_under_every_budget)
@@ -101,6 +102,7 @@ TEST(a_random_guest_harms_no_worker_and_goes_the_same_way_under_every_budget)
     assert_contains(unlimited.out, "fault: ");
     assert_true(strcmp(unlimited.out, shell(command, "1").out) == 0);
     assert_true(strcmp(unlimited.out, shell(command, "7").out) == 0);
+    assert_true(strcmp(unlimited.out, shell(command, "999 COLDCELL_REGIONS=always").out) == 0);
 }
 
 TEST(loops_that_only_seem_to_wait_end_as_they_do_with_no_shortcut)
