@@ -262,6 +262,7 @@ static ColdcellStatus run_firmware(Invocation *call, GError **error)
     uint16_t gdb_port = 0;
     bool is_kept = true;
 
+    call->options->ignores_sram = true;
     if (prepare(call, run, error) && open_ports(&console, run, &gdb_port, error) &&
         client_succeeded(coldcell_open(call->options, &board), error) &&
         (console_attach(&console, board, error) || error_within(error, "--serial: "))) {

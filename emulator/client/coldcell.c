@@ -237,6 +237,7 @@ static ColdcellStatus open_board(Coldcell *board, const ColdcellOptions *options
     if (!scenario || !start_worker(board, options, scenario, overrides, &error)) {
         return client_status(error);
     }
+    request.scenario.ignores_sram = options->ignores_sram;
     request.scenario.stored_state = board->state ? board->state->bytes : NULL;
     if (!link_ask(board->link, REQUEST_OPEN, &request, NULL, &error)) {
         return client_status(error);

@@ -9,6 +9,7 @@ struct ColdcellOptions {
     Overrides *overrides;
     char *state, *scenario;
     bool reuses_worker;
+    bool ignores_sram; /* coldcell_sram is not called, so it need not be kept up to date */
     GHashTable *parts; /* see custom_parts.h */
 };
 

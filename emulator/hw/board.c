@@ -202,12 +202,16 @@ const uint8_t *board_sram(const Board *board)
 
 const uint8_t *board_bytes_at(const Board *board, uint32_t address, uint32_t size)
 {
-    const uint32_t real = machine_unalias(board->machine, address);
-    const MemorySpec *spec = machine_memory_at(board->machine, real, size);
+    for (uint32_t i = 0; i < board->machine->memory_count; i++) {
+        const MemorySpec *spec = &board->machine->memories[i];
+        const uint32_t offset = spec->has_alias ? MIN(address - spec->base, address - spec->alias)
+                                                : address - spec->base;
 
-    return spec ? memory_map(&board->memories[spec - board->machine->memories], real - spec->base,
-                             size)
-                : NULL;
+        if (offset < spec->size && size <= spec->size - offset && spec->kind < MEMORY_EXTERNAL) {
+            return memory_map(&board->memories[i], offset, size);
+        }
+    }
+    return NULL;
 }
 
 bool board_is_watched(const Board *board)

@@ -18,11 +18,9 @@ static const Field named_bytes[] = {ROW(text, file.path), ROW(span, file.bytes),
 static const Field serial[] = {ROW(count, serial.port), ROW(span, serial.bytes), {0}};
 
 static const Field scenario[] = {
-    ROW(text, scenario.path),
-    ROW(text, scenario.text),
-    ROW(overrides, scenario.overrides),
-    ROW(bytes, scenario.stored_state),
-    {0},
+    ROW(text, scenario.path),           ROW(text, scenario.text),
+    ROW(overrides, scenario.overrides), ROW(bytes, scenario.stored_state),
+    ROW(truth, scenario.ignores_sram),  {0},
 };
 
 static const Field memory[] = {

@@ -151,6 +151,7 @@ typedef struct {
             const char *path, *text; /* a board is opened by the path alone, or by neither */
             const Overrides *overrides;
             GBytes *stored_state;
+            bool ignores_sram;
         } scenario;
         struct {
             uint32_t port;

@@ -39,7 +39,9 @@ void worker_flush(Worker *worker)
     if (!session || !session->output) {
         return;
     }
-    board_sram(session->board); /* which the client has mapped */
+    if (!worker->client_ignores_sram) {
+        board_sram(session->board); /* which it has mapped */
+    }
     if (worker->forwarder) {
         forwarder_flush(worker->forwarder);
     }
@@ -66,6 +68,7 @@ bool worker_open(Worker *worker, const Message *request, GError **error)
     GBytes *stored_state = request->scenario.stored_state;
     const MemorySpec *flash = NULL;
 
+    worker->client_ignores_sram = request->scenario.ignores_sram;
     worker->stored_state = stored_state ? g_bytes_ref(stored_state) : NULL;
     worker->plan = plan_for_opening(request->scenario.path, overrides, worker->images,
                                     &worker->scenario, error);

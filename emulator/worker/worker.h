@@ -29,6 +29,7 @@ typedef struct {
     Plan *plan;
     GBytes *stored_state;
     uint64_t stored_chip;
+    bool client_ignores_sram;
     DebugHook *debug_hook; /* for its session, or NULL */
 
     /* A board that is driven a step at a time. */
