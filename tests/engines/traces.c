@@ -151,6 +151,8 @@ TEST(a_long_trace_counts_each_line_and_is_the_same_in_a_pipe)
 
     output_of(command, "t");
     output_of(command, "/dev/stdout | cmp - t");
+    output_of(command,
+              "u --coverage c && cmp t u"); /* by which no instruction takes the short way */
     assert_string_equal(output_of("find t -size +5M"), "t\n");
     assert_string_equal(output_of("grep -E '^.{11}[0-9a-f]{8} ' t | "
                                   "awk 'substr($0, 1, 11) != sprintf(\"%%10d \", NR)' | wc -l"),

@@ -40,7 +40,7 @@ static void update_filter(Inspector *inspector)
                                : 0;
 }
 
-static bool on_instruction(CpuListener *self, const RetiredInstruction *instruction)
+bool inspector_follow(CpuListener *self, const RetiredInstruction *instruction)
 {
     Inspector *inspector = (Inspector *)self;
     const CpuOperation *operation =
@@ -181,7 +181,8 @@ static Inspector *inspector_new(Session *session, const Checks *checks)
     const MemorySpec *sram = machine_memory(session->board->machine, MEMORY_SRAM);
 
     *inspector = (Inspector){
-        {on_instruction, on_frame_word, on_interrupted, on_entered, on_resumed, .reset = on_reset},
+        {inspector_follow, on_frame_word, on_interrupted, on_entered, on_resumed,
+         .reset = on_reset},
         {on_sram_changed, on_sram_sent},
         session,
         checks,
@@ -226,6 +227,10 @@ static void inspector_free(Inspector *inspector)
 
 static void choose_filter(Inspector *inspector)
 {
+    const bool only_traces = inspector->trace && !inspector->coverage && !inspector->unwritten &&
+                             !inspector->overflows && !inspector->writers;
+
+    inspector->listener.instruction = only_traces ? trace_alone : inspector_follow;
     inspector->listener.counted = inspector->coverage ? on_counted : NULL;
     inspector->listener.filter = (CpuFilter){
         .lets_loops_skip = true,

@@ -33,6 +33,8 @@ Inspector *inspector_of(const Session *session);
 Inspector *inspector_start(Session *session, const Checks *checks);
 /* Makes the session's own inspector, or none, the one that is told. */
 void inspector_attach(Session *session);
+/* What its listener does with each instruction. */
+bool inspector_follow(CpuListener *self, const RetiredInstruction *instruction);
 
 /* The offset of an access in SRAM, through its alias too; false if it lies elsewhere. */
 static inline bool inspector_in_sram(const Inspector *inspector, const CpuAccess *access,

@@ -21,7 +21,8 @@ _Static_assert(SLOT_EVENT + 1 == TRACE_SLOTS, "the client has room for each");
 /* Looking a text up is slow, so each is kept until another needs its slot. */
 typedef struct {
     uint64_t key;
-    bool is_known;
+    uint8_t size;  /* 0 in an empty slot */
+    bool is_usual; /* it has no effect on the call stack */
     uint32_t block_after;
     /* The state of a conditional block by its next address, where it outlasts any interrupt. */
     uint32_t block_pc, block;
@@ -146,8 +147,7 @@ static const char *know_place(const Inspector *inspector, uint32_t pc)
 }
 
 /* All of its line but the count, and whether it was skipped. */
-static G_NO_INLINE void send_instruction(const Inspector *inspector, uint32_t pc, uint32_t code,
-                                         uint32_t block)
+static void send_instruction(const Inspector *inspector, uint32_t pc, uint32_t code, uint32_t block)
 {
     g_autofree char *text = inspector->instructions->format(pc, code, block);
     g_autofree char *line =
@@ -156,25 +156,41 @@ static G_NO_INLINE void send_instruction(const Inspector *inspector, uint32_t pc
     send_text(inspector->trace, FIRST_INSTRUCTION + code_slot(pc), line);
 }
 
-static inline void know_instruction(const Inspector *inspector,
-                                    const RetiredInstruction *instruction, uint32_t size)
+static inline uint32_t block_at(const KnownInstruction *known, uint32_t pc)
+{
+    return known->block_pc == pc ? known->block : 0;
+}
+
+/* The slot tells the low bits of the address. */
+static inline uint64_t key_of(const KnownInstruction *known, const RetiredInstruction *instruction)
+{
+    return (uint64_t)instruction->code << 32 | (instruction->pc & ~UINT32_C(0xff00)) |
+           block_at(known, instruction->pc) << 8;
+}
+
+static inline void pass_block_on(Trace *trace, const KnownInstruction *known, uint32_t pc)
+{
+    KnownInstruction *next = &trace->instructions[code_slot(pc + known->size)];
+
+    next->block_pc = pc + known->size;
+    next->block = known->block_after;
+}
+
+static void know_instruction(const Inspector *inspector, const CpuOperation *operation,
+                             const RetiredInstruction *instruction)
 {
     const uint32_t pc = instruction->pc;
     KnownInstruction *known = &inspector->trace->instructions[code_slot(pc)];
-    KnownInstruction *next = &inspector->trace->instructions[code_slot(pc + size)];
-    const uint32_t block = known->block_pc == pc ? known->block : 0;
-    /* The slot tells the low bits of the address. */
-    const uint64_t key = (uint64_t)instruction->code << 32 | (pc & ~UINT32_C(0xff00)) | block << 8;
 
-    if (G_UNLIKELY(known->key != key || !known->is_known)) {
-        send_instruction(inspector, pc, instruction->code, block);
-        known->key = key;
-        known->is_known = true;
-        known->block_after =
-            instruction_block_after(inspector->instructions, instruction->code, block);
+    if (known->key != key_of(known, instruction) || !known->size) {
+        send_instruction(inspector, pc, instruction->code, block_at(known, pc));
+        known->key = key_of(known, instruction);
+        known->size = (uint8_t)operation->size;
+        known->is_usual = !operation->is_notable && !operation->calls && !operation->delays;
+        known->block_after = instruction_block_after(inspector->instructions, instruction->code,
+                                                     block_at(known, pc));
     }
-    next->block_pc = pc + size;
-    next->block = known->block_after;
+    pass_block_on(inspector->trace, known, pc);
 }
 
 /* The end of its line. */
@@ -241,6 +257,37 @@ static void put_call(const Inspector *inspector, uint32_t depth, uint32_t what, 
     }
 }
 
+/* It is always false, so that a listener can end with it. */
+static G_NO_INLINE bool trace_accesses(const Inspector *inspector,
+                                       const RetiredInstruction *instruction)
+{
+    for (uint32_t i = 0; i < instruction->access_count; i++) {
+        trace_access(inspector, &instruction->accesses[i]);
+    }
+    return false;
+}
+
+bool trace_alone(CpuListener *listener, const RetiredInstruction *instruction)
+{
+    Inspector *inspector = (Inspector *)listener;
+    Trace *trace = inspector->trace;
+    const uint32_t slot = code_slot(instruction->pc);
+    const KnownInstruction *known = &trace->instructions[slot];
+    const uint64_t count = inspector->session->board->state.instructions + instruction->retired;
+
+    if (G_UNLIKELY(!known->is_usual || known->key != key_of(known, instruction) ||
+                   inspector->calls.delayed || trace->is_muted || count != trace->count_sent + 1 ||
+                   trace->filled + 1 > trace->room)) {
+        return inspector_follow(listener, instruction);
+    }
+    inspector->pc = instruction->pc;
+    trace->count = trace->count_sent = count;
+    add_record(trace, instruction->was_skipped ? RECORD_SKIPPED : RECORD_INSTRUCTION,
+               FIRST_INSTRUCTION + slot, 0);
+    pass_block_on(trace, known, instruction->pc);
+    return instruction->access_count ? trace_accesses(inspector, instruction) : false;
+}
+
 void trace_instruction(const Inspector *inspector, const CpuOperation *operation,
                        const RetiredInstruction *instruction, uint32_t depth)
 {
@@ -249,7 +296,7 @@ void trace_instruction(const Inspector *inspector, const CpuOperation *operation
 
     trace->count = inspector->session->board->state.instructions + instruction->retired;
     if (G_LIKELY(trace->kinds & BIT(TRACE_INSTRUCTIONS))) {
-        know_instruction(inspector, instruction, operation->size);
+        know_instruction(inspector, operation, instruction);
         if (G_LIKELY(!trace->is_muted)) {
             send_count(trace, trace->count - 1);
             add_record(trace, instruction->was_skipped ? RECORD_SKIPPED : RECORD_INSTRUCTION,
@@ -257,9 +304,7 @@ void trace_instruction(const Inspector *inspector, const CpuOperation *operation
             trace->count_sent++;
         }
     }
-    for (uint32_t i = 0; i < instruction->access_count; i++) {
-        trace_access(inspector, &instruction->accesses[i]);
-    }
+    trace_accesses(inspector, instruction);
     if (G_UNLIKELY(operation->calls && !instruction->was_skipped)) {
         put_call(inspector, depth, SLOT_CALL, instruction->next_pc);
     } else if (G_UNLIKELY(new_depth < depth)) {

@@ -15,6 +15,8 @@ void trace_forget_code(Trace *trace);
 /* While it is muted, it has no lines. `trace` may be NULL. */
 void trace_mute(Trace *trace, bool is_muted);
 
+/* In place of inspector_follow, where there is nothing to do but trace. */
+bool trace_alone(CpuListener *listener, const RetiredInstruction *instruction);
 /* `depth` is that of the call stack before it. */
 void trace_instruction(const Inspector *inspector, const CpuOperation *operation,
                        const RetiredInstruction *instruction, uint32_t depth);
