@@ -72,9 +72,13 @@ static bool on_read(void *context, EngineAccess *access)
     return answered;
 }
 
-static bool on_write(void *context, EngineAccess *access)
+static bool is_patch_unit(uint32_t address)
 {
-    System *system = context;
+    return address - CPU_PATCH_UNIT < CPU_PATCH_UNIT_SIZE;
+}
+
+static G_NO_INLINE bool write_unusually(System *system, const EngineAccess *access)
+{
     bool answered = false;
 
     catch_up(system, access->retired);
@@ -82,9 +86,27 @@ static bool on_write(void *context, EngineAccess *access)
     answered = bus_write(system->board, access->address, access->size, access->value);
     after_access(system);
     /* A run keeps the patches that it began with. */
-    if (G_UNLIKELY(access->address - CPU_PATCH_UNIT < CPU_PATCH_UNIT_SIZE)) {
+    if (is_patch_unit(access->address)) {
         system->engine->shorten(0);
     }
+    return answered;
+}
+
+static bool on_write(void *context, EngineAccess *access)
+{
+    System *system = context;
+    Board *board = system->board;
+    const VTime now = time_after(system, access->retired);
+    bool answered = false;
+
+    /* The CPU's inputs are the board's first. */
+    if (G_UNLIKELY(board->state.next_timer <= now || board->state.inputs[CPU_IN_IS_WATCHING] ||
+                   is_patch_unit(access->address))) {
+        return write_unusually(system, access);
+    }
+    board->state.now = now;
+    answered = bus_write(board, access->address, access->size, access->value);
+    after_access(system);
     return answered;
 }
 

@@ -183,22 +183,32 @@ static inline uint32_t merge_bits(uint32_t old, uint32_t value, uint32_t mask)
 /* That one, and those after it. */
 void connection_drive(const Connection *connection, uint64_t value);
 
-/* It makes no call unless some device has to hear of a change. */
-static inline void device_output(Device *dev, uint32_t line, uint64_t value)
+/* Hands the value on, up to the first device that has to hear of the change. Returns that one's
+ * connection, or NULL if the output is complete. */
+static inline const Connection *device_output_quietly(Device *dev, uint32_t line, uint64_t value)
 {
     const Connection *each = &dev->outputs[line];
 
     if (!each->value) {
-        return;
+        return NULL;
     }
     do {
         if (G_UNLIKELY((*each->value ^ value) & *each->heeded)) {
-            connection_drive(each, value);
-            return;
+            return each;
         }
         *each->value = value;
         each = each->next;
-    } while (each);
+    } while (G_UNLIKELY(each));
+    return NULL;
+}
+
+static inline void device_output(Device *dev, uint32_t line, uint64_t value)
+{
+    const Connection *rest = device_output_quietly(dev, line, value);
+
+    if (rest) {
+        connection_drive(rest, value);
+    }
 }
 
 void device_pulse(Device *dev, uint32_t line);

@@ -304,11 +304,11 @@ void no_answer_watch_pin(Device *port, uint32_t pin, bool falls)
     const uint32_t watched = port->first_pin + pin + 1;
     const bool own = watched == watch->pair[1];
     const uint32_t other = watch->pair[!own];
-    const bool other_is_high = other && !is_low(port->board, other);
+    const bool other_is_high = (other != 0) & !is_low(port->board, other + !other);
 
-    if (watched != watch->pair[own]) {
+    if (G_UNLIKELY(watched != watch->pair[own])) {
         watch_new_pair(port, watched, falls);
-    } else if (watch->by_hand[own].clocks * other_is_high > CLOCKS_OF_A_BYTE) {
+    } else if (G_UNLIKELY((watch->by_hand[own].clocks & (0U - other_is_high)) > CLOCKS_OF_A_BYTE)) {
         watch_end_of_transfer(port, watched, falls);
     } else {
         watch_pair(watch, watched, falls, other_is_high);

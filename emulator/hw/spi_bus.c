@@ -104,7 +104,7 @@ static void take_bit(Device *dev, bool on_falling_edge)
 static void bus_input(Device *dev, uint32_t line, uint64_t value)
 {
     SpiBus *bus = device_state(dev);
-    Device *part = line == SPI_BUS_IN_MOSI ? NULL : selected_part(dev);
+    Device *part = selected_part(dev);
     const bool on_falling_edges = part && part->part->samples_on_falling_edges;
     const PinLevel shifts_at = on_falling_edges ? PIN_HIGH : PIN_LOW;
     const PinLevel before = bus->clock;
@@ -122,6 +122,14 @@ static void bus_input(Device *dev, uint32_t line, uint64_t value)
     }
 }
 
+/* MOSI counts only at an edge of the clock. */
+static const uint64_t *bus_heeded_bits(G_GNUC_UNUSED const Device *dev, uint32_t line)
+{
+    static const uint64_t none = 0;
+
+    return line == SPI_BUS_IN_MOSI ? &none : NULL;
+}
+
 static void bus_reset(Device *dev, G_GNUC_UNUSED Reset reset)
 {
     ((SpiBus *)device_state(dev))->clock = (PinLevel)device_input(dev, SPI_BUS_IN_SCK);
@@ -137,4 +145,5 @@ const DeviceType spi_bus = {
     .domains = DOMAIN_PARTS,
     .reset = bus_reset,
     .input = bus_input,
+    .heeded_bits = bus_heeded_bits,
 };

@@ -264,13 +264,25 @@ bool hook_io_read(uint32_t address, uint32_t size, bool user, uintptr_t host_pc,
     return answered;
 }
 
+static G_NO_INLINE bool write_double(uint32_t address, bool user, uintptr_t host_pc, uint64_t value)
+{
+    EngineAccess low = {.address = address, .size = 4, .value = (uint32_t)value};
+    EngineAccess high = {.address = address + 4, .size = 4, .value = (uint32_t)(value >> 32)};
+    const bool answered = perform(&low, true, user, host_pc) && perform(&high, true, user, host_pc);
+
+    qemu_forget_loop();
+    return answered;
+}
+
 bool hook_io_write(uint32_t address, uint32_t size, bool user, uintptr_t host_pc, uint64_t value)
 {
-    EngineAccess low = {.address = address, .size = MIN(size, 4), .value = (uint32_t)value};
-    EngineAccess high = {.address = address + 4, .size = 4, .value = (uint32_t)(value >> 32)};
-    const bool answered =
-        perform(&low, true, user, host_pc) && (size <= 4 || perform(&high, true, user, host_pc));
+    EngineAccess low = {.address = address, .size = size, .value = (uint32_t)value};
+    bool answered = false;
 
+    if (G_UNLIKELY(size > 4)) {
+        return write_double(address, user, host_pc, value);
+    }
+    answered = perform(&low, true, user, host_pc);
     qemu_forget_loop();
     return answered;
 }

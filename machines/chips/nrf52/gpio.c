@@ -208,6 +208,13 @@ static bool is_plain_output(const NrfGpio *gpio, uint32_t pin)
     return gpio->directions & ~taken & BIT(pin) && !(gpio->settings[pin] & CNF_OPEN_OR_SENSED);
 }
 
+static G_NO_INLINE void drive_heeded_pin(Device *dev, uint32_t pin, PinLevel level)
+{
+    device_output(dev, GPIO_OUT_ANALOG + pin, level);
+    device_set_pin(dev, pin, level);
+    device_output(dev, GPIO_OUT_LEVELS, ((const NrfGpio *)device_state(dev))->levels);
+}
+
 static void set_outputs(Device *dev, uint32_t out)
 {
     NrfGpio *gpio = device_state(dev);
@@ -220,24 +227,24 @@ static void set_outputs(Device *dev, uint32_t out)
 
         gpio->levels ^= changed;
         gpio->in ^= gpio->settings[pin] & CNF_DISCONNECTED ? changed : 0;
-        device_output(dev, GPIO_OUT_ANALOG + pin, level);
         one_wire_watch_pin(&gpio->one_wire, device_now(dev), pin, level == PIN_LOW);
-        device_set_pin(dev, pin, level);
-        device_output(dev, GPIO_OUT_LEVELS, gpio->levels);
+        if (device_output_quietly(dev, GPIO_OUT_LEVELS, gpio->levels) ||
+            device_output_quietly(dev, GPIO_OUT_ANALOG + pin, level)) {
+            drive_heeded_pin(dev, pin, level);
+        } else {
+            device_set_pin(dev, pin, level);
+        }
     } else if (changed) {
         drive_pins(dev, changed);
     }
 }
 
-static void gpio_write(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
+static G_NO_INLINE void write_setting(Device *dev, uint32_t offset, uint32_t value)
 {
     NrfGpio *gpio = device_state(dev);
     const uint32_t pin = (offset - PIN_CNF) / 4;
 
-    value &= lanes;
-    if (offset >= OUT && offset <= OUTCLR) {
-        set_outputs(dev, after_write(gpio->out, offset - OUT, value));
-    } else if (offset >= DIRECTION && offset <= DIRCLR) {
+    if (offset >= DIRECTION && offset <= DIRCLR) {
         const uint32_t before = gpio->directions;
 
         gpio->directions = after_write(before, offset - DIRECTION, value);
@@ -256,6 +263,17 @@ static void gpio_write(Device *dev, uint32_t offset, uint32_t value, uint32_t la
         drive_pins(dev, BIT(pin));
     } else if (offset != IN) {
         device_write_unmodelled(dev, offset);
+    }
+}
+
+static void gpio_write(Device *dev, uint32_t offset, uint32_t value, uint32_t lanes)
+{
+    const NrfGpio *gpio = device_state(dev);
+
+    if (G_LIKELY(offset >= OUT && offset <= OUTCLR)) {
+        set_outputs(dev, after_write(gpio->out, offset - OUT, value & lanes));
+    } else {
+        write_setting(dev, offset, value & lanes);
     }
 }
 

@@ -184,17 +184,27 @@ static void write_lock(Stm32Gpio *gpio, uint32_t value)
     }
 }
 
-static G_NO_INLINE void report_kept_pins(Device *dev, uint32_t pins)
+static G_NO_INLINE void drive_outputs(Device *dev, uint32_t pins)
 {
-    for (; pins; pins &= pins - 1) {
-        const uint32_t pin = (uint32_t)__builtin_ctz(pins);
+    const Stm32Gpio *gpio = device_state(dev);
 
-        if (is_kept_from_driving(device_state(dev), pin)) {
+    for (uint32_t left = pins & gpio->debug_pins; left; left &= left - 1) {
+        const uint32_t pin = (uint32_t)__builtin_ctz(left);
+
+        if (is_kept_from_driving(gpio, pin)) {
             device_notice(
                 dev, "P%c%u drives nothing until AFIO_MAPR.SWJ_CFG frees it from the debug port",
                 (char)('A' + dev->variant), pin);
         }
     }
+    drive_pins(dev, pins);
+}
+
+static G_NO_INLINE void drive_heeded_pin(Device *dev, uint32_t pin, PinLevel level)
+{
+    device_output(dev, GPIO_OUT_ANALOG + pin, level);
+    device_set_pin(dev, pin, level);
+    device_output(dev, GPIO_OUT_LEVELS, ((const Stm32Gpio *)device_state(dev))->idr);
 }
 
 static inline void set_outputs(Device *dev, uint32_t odr)
@@ -208,12 +218,14 @@ static inline void set_outputs(Device *dev, uint32_t odr)
         const PinLevel level = PIN_LOW + (odr >> pin & 1);
 
         gpio->idr = merge_bits(gpio->idr, gpio->odr, changed);
-        device_output(dev, GPIO_OUT_ANALOG + pin, level);
-        device_set_pin(dev, pin, level);
-        device_output(dev, GPIO_OUT_LEVELS, gpio->idr);
+        if (device_output_quietly(dev, GPIO_OUT_LEVELS, gpio->idr) ||
+            device_output_quietly(dev, GPIO_OUT_ANALOG + pin, level)) {
+            drive_heeded_pin(dev, pin, level);
+        } else {
+            device_set_pin(dev, pin, level);
+        }
     } else if (changed) {
-        report_kept_pins(dev, changed & gpio->debug_pins);
-        drive_pins(dev, changed);
+        drive_outputs(dev, changed);
     }
 }
 

@@ -122,7 +122,7 @@ static bool is_vector_fetch(uint32_t address)
            own_vtor != STAND_IN_TABLE && arm.cpu->env.v7m.vecbase[M_REG_NS] == STAND_IN_TABLE;
 }
 
-static bool fetch_vector(EngineAccess *access)
+static G_NO_INLINE bool fetch_vector(EngineAccess *access)
 {
     const uint32_t address =
         cortex_m_vector_address(board, own_vtor, (access->address - STAND_IN_TABLE) / 4);
@@ -373,7 +373,7 @@ static bool access_system_control(EngineAccess *access, bool is_write, bool user
     return result == MEMTX_OK;
 }
 
-static bool access_from_code(EngineAccess *access, bool is_write, bool user)
+static G_NO_INLINE bool access_from_code(EngineAccess *access, bool is_write, bool user)
 {
     const CPUARMTBFlags before = arm.cpu->env.hflags;
     bool answered = false;
@@ -407,7 +407,7 @@ static bool access_bus(EngineAccess *access, bool is_write, bool user)
     } else if (!is_private || !user) {
         answered = qemu_host_access(access, is_write);
     }
-    if (is_write && map_changes_seen != board->map_changes &&
+    if (G_UNLIKELY(is_write && map_changes_seen != board->map_changes) &&
         (qemu_holes_have_moved(board) || qemu_weak_cells_have_changed(board) ||
          qemu_watches_have_moved(board))) {
         qemu_stop(ENGINE_BUDGET);
