@@ -7,7 +7,7 @@ programs = {
             'mitigations', 'paper',
             'plots', 'ports', 'progress', 'puf', 'real_dumps', 'recording', 'run', 'runners', 'scenarios', 'sram_commands', 'state',
             'weakness_audit', 'weaknesses', 'wear'],
-  'engines': ['agreement', 'checks', 'traces'],
+  'engines': ['agreement', 'checks', 'hot_code', 'traces'],
   'faults': ['campaigns', 'equivalence', 'explained', 'goals', 'kinds'],
   'formats': ['applications', 'containers', 'limits', 'schema', 'stored'],
   'fuzz': ['seeded'],

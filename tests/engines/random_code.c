@@ -63,6 +63,9 @@ static const Form arithmetic[] = {
     {0xf3600010, 0x000723cf}, /* bfi */
     {0xfab1f081, 0x00000300}, /* clz */
     {0xfb000000, 0x00077317}, /* mla, mls */
+    {0xfbc001c0, 0x00070017}, /* smlald */
+    {0xfb100000, 0x00073337}, /* smlaxy */
+    {0xf3000000, 0x0087731f}, /* ssat, usat */
     {0xfb800100, 0x00670007}, /* long multiplications */
 };
 
@@ -195,8 +198,11 @@ static void put_stretch(GRand *random, uint8_t *at, const uint8_t *end, bool is_
 
 static uint32_t draw_for_loop(GRand *random)
 {
-    if (!below(random, 64)) {
+    if (!below(random, 32)) {
         return draw_straight(random);
+    }
+    if (!below(random, 64)) {
+        return draw_wild(random);
     }
     return below(random, 3) ? draw(random, arithmetic, G_N_ELEMENTS(arithmetic))
                             : draw(random, plain, G_N_ELEMENTS(plain) - NVIC_FORMS);
@@ -321,12 +327,11 @@ static void randomise_mpu(GRand *random, CortexMMpu *mpu)
                    below(random, 2) * CORTEX_M_MPU_IN_FAULTS;
     mpu->regions[0].attributes = below(random, 8) ? 0x0300003f : 0; /* all, for everyone */
     for (uint32_t i = 1; i < CORTEX_M_MPU_REGIONS; i++) {
-        /* Over code, only whole pages: QEMU checks fetches where a block starts. */
-        const uint32_t bits = i == 1 ? 10 : 5 + below(random, 6);
+        const uint32_t bits = 5 + below(random, 6);
 
         mpu->regions[i].base = (i == 1 ? 0 : DATA) + (below(random, DATA_BYTES) >> bits << bits);
         mpu->regions[i].attributes =
-            (g_rand_int(random) & (bits >= 8 && i > 1 ? 0x1700ff01 : 0x17000001)) | (bits - 1) << 1;
+            (g_rand_int(random) & (bits >= 8 ? 0x1700ff01 : 0x17000001)) | (bits - 1) << 1;
     }
 }
 

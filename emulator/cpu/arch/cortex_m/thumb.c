@@ -165,6 +165,18 @@ static bool is_exempt_from_alignment(uint32_t code, uint32_t flags)
             (__builtin_popcount(code & UINT16_MAX) < 2 || (code & BIT(21) && code & BIT(base))));
 }
 
+/* A VLDM or VSTM of no register, or of more than there are. */
+static bool has_bad_float_list(uint32_t code)
+{
+    const bool is_double = code & BIT(8);
+    const uint32_t words = code & (is_double ? 0xfe : 0xff);
+    const uint32_t high = code >> 22 & 1;
+    const uint32_t first = (code >> 11 & 0x1e) + (is_double ? 32 * high : high);
+
+    return (code & 0xfe000e00) == 0xec000a00 && (code & (BIT(24) | BIT(21))) != BIT(24) &&
+           code & (BIT(24) | BIT(23)) && (words == 0 || first + words > 32);
+}
+
 static ThumbInstruction decode(uint32_t code)
 {
     const Encoding *row = thumb_code_size(code) == 2 ? narrow : wide;
@@ -181,8 +193,9 @@ static ThumbInstruction decode(uint32_t code)
     if (is_exempt_from_alignment(code, flags)) {
         flags &= ~(uint32_t)ALIGNED;
     }
-    return (ThumbInstruction){code, (uint16_t)registers_of(code, flags), (uint8_t)row->kind,
-                              (uint8_t)flags};
+    return (ThumbInstruction){
+        code, (uint16_t)registers_of(code, flags),
+        (uint8_t)(has_bad_float_list(code) ? THUMB_UNDEFINED_FLOAT : row->kind), (uint8_t)flags};
 }
 
 const ThumbInstruction *thumb_decode(uint32_t code)

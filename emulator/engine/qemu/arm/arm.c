@@ -483,6 +483,15 @@ static bool is_conditional(const BlockInstruction *instruction)
     return it_state % 16 && it_state / 16 < ALWAYS && instruction->code >> 8 != BKPT;
 }
 
+static void translate(const Translation *request)
+{
+    Translation translation = *request;
+
+    translation.most_instructions = qemu_arm_instructions_allowed(&arm.cpu->env, request->block->pc,
+                                                                  request->most_instructions);
+    regions_translate(&translation);
+}
+
 static void start(const Board *our_board, const EngineHost *host)
 {
     static const QemuTarget target = {create_cpu, access_bus, loop_state, plain_loop,
@@ -495,6 +504,7 @@ static void start(const Board *our_board, const EngineHost *host)
     qemu_runtime_start(&target, board, host);
     qemu_listening_start(&listened, board->machine);
     regions_start((Board *)board);
+    qemu_translate = translate;
     qemu_arm_save(&arm, &reset_state);
 }
 
@@ -539,6 +549,7 @@ static EngineResult run(uint64_t budget)
     qemu_map_flash(!device_input(board->devices, CPU_IN_FLASH_BARRED));
     map_changes_seen = board->map_changes;
     qemu_move_holes(board);
+    qemu_arm_follow_mpu(arm.cpu, board->machine);
     qemu_follow_weak_cells(CPU(arm.cpu), board);
     qemu_follow_watches(CPU(arm.cpu), board);
     watch_fpu();

@@ -49,6 +49,10 @@ uint64_t qemu_arm_look_for_loop(const QemuArm *arm, const TranslationBlock *next
 
 /* Of a whole word, by its offset in the system control space. False if it is of no region. */
 bool qemu_arm_write_mpu_region(ARMCPU *cpu, uint32_t offset, uint32_t value);
+/* QEMU checks a fetch only where a block starts, so in a page that the MPU divides, a block must
+ * end at each place where it could. The first comes before a run, and forgets those that do not. */
+void qemu_arm_follow_mpu(const ARMCPU *cpu, const Machine *machine);
+int qemu_arm_instructions_allowed(CPUARMState *env, uint32_t pc, int most);
 
 /* The first comes before translated code runs, and may shut the FPU. The second comes before
  * anything else sees the CPU, and says whether it was shut. Both keep the FPU's interrupt right. */

@@ -23,11 +23,12 @@ static ARMCPU *arm;
 static const Board *board;
 static const MemorySpec *flash;
 static struct {
- uint32_t version;
- bool has_profile;
-} *pages;
+    uint32_t version;
+    bool has_profile;
+} * pages;
 static GPtrArray *regions;
 static unsigned flushes;
+static bool is_off;
 
 static bool has_bus_fault;
 static uint32_t bus_fault_address;
@@ -93,6 +94,12 @@ void regions_forget_code(uint32_t address, uint32_t size)
         }
     }
     region_epoch++;
+}
+
+void regions_forget_page(uint32_t address)
+{
+    windows_close_page(address);
+    region_epoch += machine_unalias(board->machine, address) - flash->base < flash->size;
 }
 
 void regions_forget_pages(void)
@@ -199,7 +206,7 @@ static inline int64_t reach_device(uint32_t pc, uint32_t address, uint64_t value
     if (is_write ? !hook_io_write(address, size, is_user, 0, value)
                  : !hook_io_read(address, size, is_user, 0, &value)) {
         has_bus_fault = true;
- bus_fault_address = address;
+        bus_fault_address = address;
         return -1;
     }
     if (epoch != region_epoch) {
@@ -284,18 +291,19 @@ static bool translate_region(const Translation *translation)
     return region != NULL;
 }
 
-static void translate(const Translation *translation)
+void regions_translate(const Translation *translation)
 {
     const TranslationBlock *block = translation->block;
     const uint32_t filters = CF_CLUSTER_MASK & ~(uint32_t)BLOCK_REPORTS_ALL;
     Profile *profile = profile_of(block->pc);
     const uint32_t offset = machine_unalias(board->machine, block->pc) - flash->base;
- const bool is_whole = (tb_cflags(block) & ~filters) == CF_USE_ICOUNT && translation->code && offset < flash->size;
+    const bool is_whole = !is_off && (tb_cflags(block) & ~filters) == CF_USE_ICOUNT &&
+                          translation->code && offset < flash->size;
 
     if (is_whole) {
- pages[offset / ARM_PAGE_SIZE].has_profile = true;
- }
- if (is_whole && (profile->wants_region || regions_are_eager)) {
+        pages[offset / ARM_PAGE_SIZE].has_profile = true;
+    }
+    if (is_whole && (profile->wants_region || regions_are_eager)) {
         profile->wants_region = false;
         profile->starts_no_region = true; /* which stands if QEMU finds it too large */
         if (translation->most_instructions == TCG_MAX_INSNS && translate_region(translation)) {
@@ -317,7 +325,7 @@ void regions_start(Board *our_board)
     pages = g_new0(typeof(*pages), flash->size / ARM_PAGE_SIZE + 1);
     regions = g_ptr_array_new_with_free_func(g_free);
     regions_are_eager = g_strcmp0(setting, "always") == 0;
-    qemu_translate = g_strcmp0(setting, "never") == 0 ? qemu_translate : translate;
+    is_off = g_strcmp0(setting, "never") == 0;
     windows_start(our_board);
     values_start();
 }

@@ -5,11 +5,13 @@
 #ifndef ENGINE_QEMU_REGIONS_REGIONS_H
 #define ENGINE_QEMU_REGIONS_REGIONS_H
 
-#include "emulator/engine/qemu/regions/target.h"
+#include "emulator/engine/qemu/emit.h"
 
 void regions_start(Board *our_board);
+void regions_translate(const Translation *translation);
 void regions_forget_code(uint32_t address, uint32_t size);
 /* For whoever takes a right to a page out of the TLB. */
+void regions_forget_page(uint32_t address);
 void regions_forget_pages(void);
 void regions_forget_stores(void);
 

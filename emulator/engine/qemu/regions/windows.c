@@ -37,19 +37,22 @@ WindowKind window_for(uint32_t address, bool is_store)
     return kind;
 }
 
+/* For the page before one that is closed. */
+static void taper(uint8_t *end)
+{
+    for (uint32_t i = 0; i < MOST_ROOM; i++) {
+        (end - MOST_ROOM)[i] = (uint8_t)(MOST_ROOM - i);
+    }
+}
+
 static void open_page(uint8_t *room)
 {
-    uint8_t *last = room + ARM_PAGE_SIZE - MOST_ROOM - 1;
-
     memset(room, MOST_ROOM, ARM_PAGE_SIZE);
     if (room[-1]) {
         memset(room - MOST_ROOM, MOST_ROOM, MOST_ROOM);
     }
     if (!room[ARM_PAGE_SIZE]) {
-        for (uint32_t i = 0; i <= MOST_ROOM; i++) {
-            last[i] = (uint8_t)-i;
-        }
-        last[0] = MOST_ROOM;
+        taper(room + ARM_PAGE_SIZE);
     }
 }
 
@@ -67,13 +70,33 @@ bool window_open(WindowKind kind, uint32_t mode, uint32_t address, uint32_t size
             continue;
         }
         if (qemu_page_flags(window->base + page, MMU_DATA_LOAD, mode) ||
-            (kind == WINDOW_SRAM_STORES && qemu_page_flags(window->base + page, MMU_DATA_STORE, mode))) {
+            (kind == WINDOW_SRAM_STORES &&
+             qemu_page_flags(window->base + page, MMU_DATA_STORE, mode))) {
             return false;
         }
         open_page(window->room + page);
         g_ptr_array_add(open_pages[kind], window->room + page);
     }
     return true;
+}
+
+void windows_close_page(uint32_t address)
+{
+    for (uint32_t kind = 0; kind < WINDOWS; kind++) {
+        const uint32_t offset = address - address % ARM_PAGE_SIZE - windows[kind]->base;
+
+        for (uint32_t mode = 0; offset < windows[kind]->size && mode < ARM_MODES; mode++) {
+            uint8_t *room = windows[kind][mode].room + offset;
+
+            if (*room) {
+                g_ptr_array_remove_fast(open_pages[kind], room);
+                memset(room, 0, ARM_PAGE_SIZE);
+            }
+            if (room[-1]) {
+                taper(room);
+            }
+        }
+    }
 }
 
 void windows_close(WindowKind last)

@@ -24,6 +24,7 @@ const Window *window_of(WindowKind kind, uint32_t mode);
 WindowKind window_for(uint32_t address, bool is_store);
 /* Whether all of those bytes are now open. */
 bool window_open(WindowKind kind, uint32_t mode, uint32_t address, uint32_t size);
+void windows_close_page(uint32_t address);
 /* Up to and including that kind. */
 void windows_close(WindowKind last);
 

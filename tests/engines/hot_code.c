@@ -1,0 +1,45 @@
+/* Code that has run long enough to become a region still sees each change around it. */
+#include "tests/engines/marked_lines.h"
+
+static void assert_passes_everywhere(const char *steps)
+{
+    static const char *const settings[] = {"never", "", "always"};
+
+    write_file("s.yaml", text_of("coldcell: 1\nmachine: nrf52840dk\nfirmware: '" ENGINES_FOLDER
+                                 "/hot-loops.elf'\nsteps:\n- run_to: count_turns\n  within: 1s\n%s",
+                                 steps));
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        assert_contains(output_of("COLDCELL_REGIONS=%s coldcell test s.yaml", settings[i]),
+                        "passed");
+    }
+    assert_contains(output_of("coldcell test s.yaml --engine unicorn"), "passed");
+}
+
+static void assert_word(const char *symbol, uint32_t expected)
+{
+    assert_passes_everywhere(
+        text_of("- read: {at: %s, into: found}\n- assert: le(found) == %u\n", symbol, expected));
+}
+
+TEST(a_new_region_of_the_mpu_stops_the_very_next_store)
+{
+    assert_word("stores_before_fault", 30000);
+}
+
+TEST(a_constant_that_is_programmed_is_loaded_anew)
+{
+    assert_word("sum_after_programming", 60000);
+}
+
+TEST(code_that_runs_on_into_a_small_no_execute_region_faults_there)
+{
+    assert_word("fault_offset", 32);
+}
+
+TEST(a_breakpoint_at_the_head_of_a_loop_is_met_in_each_turn)
+{
+    assert_passes_everywhere(
+        "- run: 10ms\n- run_to: count_turns\n- read: {at: turns, into: first}\n"
+        "- run_to: count_turns\n- read: {at: turns, into: second}\n"
+        "- assert: le(first) > 100000 and le(second) == le(first) + 1\n");
+}
