@@ -95,6 +95,11 @@ void qemu_arm_note_frame(const uint32_t *words)
 
 uint32_t *hook_arm_frame_word(uint32_t address, bool is_store, int mmu_index)
 {
+    /* A frame that does not fit the return is pushed again. */
+    if (is_store && exception.env && exception.is_return) {
+        resume();
+        start_push(address);
+    }
     return hears_exceptions()
                ? NULL
                : qemu_plain_words(current_cpu->env_ptr, address, 1, is_store, mmu_index);
@@ -124,11 +129,6 @@ void address_space_stl_le(AddressSpace *as, hwaddr addr, uint32_t val, MemTxAttr
 {
     const CPUARMState *env = current_cpu->env_ptr;
 
-    /* A frame that does not fit the return is pushed again. */
-    if (exception.env && exception.is_return) {
-        resume();
-        start_push((uint32_t)addr);
-    }
     qemu_note_access((uint32_t)addr, true);
     qemus_address_space_stl_le(as, addr, val, attrs, result);
     if (hears_exceptions() && *result == MEMTX_OK) {
