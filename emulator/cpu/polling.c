@@ -45,31 +45,40 @@ static G_NO_INLINE PollingSkip skip_repeated_turns(PollingLoop *loop, const Engi
                                                    const PollingRead *read)
 {
     const uint64_t steady_through = access->retired + MIN(access->steady_for, read->remaining);
-    PollingLoop turn = {read->site,      access->address,       access->value,
-                        access->retired, .has_registers = true, .others_through = UINT64_MAX};
+    uint32_t registers[POLLING_WORDS] = {0};
     PollingSkip skip = {0};
+    bool is_repeat = false;
 
     if (read->is_idle && read->loop_state && loop->site && read->site != loop->site &&
         loop->other_reads++ < MAX_OTHER_READS) {
         loop->others_through = MIN(loop->others_through, steady_through);
         return skip;
     }
-    if (read->loop_state) {
-        read->loop_state(turn.registers);
+    is_repeat = read->is_idle && loop->has_registers && read->site == loop->site &&
+                access->address == loop->address && access->value == loop->value &&
+                !read->is_interrupted && access->retired > loop->retired;
+    if (read->loop_state && is_repeat) {
+        read->loop_state(registers);
+        is_repeat = memcmp(registers, loop->registers, sizeof registers) == 0;
     }
-    turn.is_repeat = read->is_idle && loop->has_registers && turn.site == loop->site &&
-                     turn.address == loop->address && turn.value == loop->value &&
-                     !read->is_interrupted && turn.retired > loop->retired &&
-                     memcmp(turn.registers, loop->registers, sizeof turn.registers) == 0;
-    if (turn.is_repeat && (loop->is_repeat || !loop->other_reads) &&
-        loop->others_through > turn.retired) {
-        const uint64_t length = turn.retired - loop->retired;
+    if (read->loop_state && !is_repeat) {
+        read->loop_state(loop->registers);
+    }
+    if (is_repeat && (loop->is_repeat || !loop->other_reads) &&
+        loop->others_through > access->retired) {
+        const uint64_t length = access->retired - loop->retired;
 
-        skip.turns = (MIN(steady_through, loop->others_through) - turn.retired) / length;
+        skip.turns = (MIN(steady_through, loop->others_through) - access->retired) / length;
         skip.instructions = skip.turns * length;
-        turn.retired += skip.instructions;
     }
-    *loop = turn;
+    loop->site = read->site;
+    loop->address = access->address;
+    loop->value = access->value;
+    loop->retired = access->retired + skip.instructions;
+    loop->has_registers = true;
+    loop->is_repeat = is_repeat;
+    loop->other_reads = 0;
+    loop->others_through = UINT64_MAX;
     return skip;
 }
 

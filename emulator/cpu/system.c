@@ -27,11 +27,12 @@ static inline void catch_up(System *system, uint64_t retired)
     board_advance(system->board, time_after(system, retired));
 }
 
-static inline void after_access(System *system)
+/* Only a timer lowers the supply, so `is_unsettled` need not cover that if none has fired. */
+static inline void after_access(System *system, bool is_unsettled)
 {
     const BoardState *state = &system->board->state;
 
-    if (G_UNLIKELY(board_is_unsettled(system->board) || state->happened & system->stop_at ||
+    if (G_UNLIKELY(is_unsettled || state->happened & system->stop_at ||
                    state->instruction_time != system->slice_instruction_time ||
                    system->pauses_after_slice)) {
         system->engine->shorten(0);
@@ -64,7 +65,7 @@ static bool on_read(void *context, EngineAccess *access)
     catch_up(system, access->retired);
     answered = bus_read(board, access->address, access->size, &access->value);
     report_access(board, access->address);
-    after_access(system);
+    after_access(system, board_is_unsettled(system->board));
     steady_until = MIN(board->steady_until, board->state.next_timer);
     if (steady_until > board->state.now) {
         access->steady_for = (steady_until - 1 - board->state.now) / system->slice_instruction_time;
@@ -84,7 +85,7 @@ static G_NO_INLINE bool write_unusually(System *system, const EngineAccess *acce
     catch_up(system, access->retired);
     report_access(system->board, access->address | CPU_ACCESS_WRITES);
     answered = bus_write(system->board, access->address, access->size, access->value);
-    after_access(system);
+    after_access(system, board_is_unsettled(system->board));
     /* A run keeps the patches that it began with. */
     if (is_patch_unit(access->address)) {
         system->engine->shorten(0);
@@ -106,7 +107,7 @@ static bool on_write(void *context, EngineAccess *access)
     }
     board->state.now = now;
     answered = bus_write(board, access->address, access->size, access->value);
-    after_access(system);
+    after_access(system, board->state.wants_reset || board->state.wants_standby);
     return answered;
 }
 

@@ -79,7 +79,8 @@ static void log_unmodelled(Device *dev, uint32_t offset)
     const bool is_whole = !dev->type->read;
     const LogKey key = {dev->type, dev->base + (is_whole ? 0 : offset)};
 
-    if (!board_has_logged(dev->board, key)) {
+    if (!dev->board->is_peeking && !board_has_logged(dev->board, key) &&
+        !board_log_is_full(dev->board, LOG_NOT_MODELLED)) {
         board_log(dev->board, LOG_NOT_MODELLED, key, NULL, "%s reads as 0 and ignores writes%s",
                   bus_register_name(dev->board, dev->base + offset).text,
                   is_whole ? ", as does the rest of that device" : "");

@@ -21,6 +21,16 @@ bool board_has_logged(const Board *board, LogKey key)
     return false;
 }
 
+static LogKey key_of_full(LogKind kind)
+{
+    return (LogKey){log_kind_name(kind), 0};
+}
+
+bool board_log_is_full(const Board *board, LogKind kind)
+{
+    return board_has_logged(board, key_of_full(kind));
+}
+
 static uint32_t count_entries(const Board *board, LogKind kind)
 {
     uint32_t count = 0;
@@ -38,7 +48,7 @@ static void append(Board *board, LogEntry entry, const CodePlace *place)
     const char *kind = log_kind_name(entry.kind);
 
     if (count_entries(board, entry.kind) >= LOG_MAX_OF_A_KIND) {
-        entry = (LogEntry){{kind, 0}, LOG_NOTICE, .code = "log_full"};
+        entry = (LogEntry){key_of_full(entry.kind), LOG_NOTICE, .code = "log_full"};
         g_snprintf(entry.text, sizeof entry.text, "the log is full; more of '%s' is left out",
                    kind);
         if (board_has_logged(board, entry.key)) {

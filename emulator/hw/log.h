@@ -42,6 +42,8 @@ enum { LOG_MAX_OF_A_KIND = 200, LOG_MAX_ENTRIES = LOG_KINDS * (LOG_MAX_OF_A_KIND
 const char *log_kind_name(LogKind kind);
 
 bool board_has_logged(const Board *board, LogKey key);
+/* Whether it has said that it leaves out more of that kind. */
+bool board_log_is_full(const Board *board, LogKind kind);
 /* With no `place`, it is where the CPU is; a notice has none. */
 void board_log(Board *board, LogKind kind, LogKey key, const CodePlace *place, const char *format,
                ...) G_GNUC_PRINTF(5, 6);
