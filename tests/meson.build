@@ -24,7 +24,7 @@ programs = {
   'scale': ['examples', 'inputs', 'merge', 'outputs', 'resume', 'weak_cells'],
   'sensor': has_psa ? ['bridge', 'device', 'network', 'sequence'] : [],
   'unit': ['adc', 'aging', 'analysis', 'attacker', 'boards', 'chaos', 'dma', 'dumps', 'expressions', 'extractor',
-           'flash', 'i2c', 'images', 'lazy_sram', 'nor', 'pads', 'peripherals', 'pin_shortcuts', 'power', 'profiles', 'radio', 'retention',
+           'flash', 'folded_rows', 'i2c', 'images', 'lazy_sram', 'nor', 'pads', 'peripherals', 'pin_shortcuts', 'power', 'profiles', 'radio', 'retention',
            'sram', 'supervisors', 'svd', 'text', 'thumb', 'timers', 'transcript', 'usart'],
   'usb': ['can', 'controllers', 'descriptors', 'fat', 'host', 'updates'],
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "emulator/experiments/folded_rows.h"
 #include "emulator/experiments/twin.h"
 #include "emulator/puf/secret_search.h"
 
@@ -37,6 +38,7 @@ typedef struct {
 typedef struct {
     GPtrArray *owned; /* of GBytes */
     uint32_t twins;
+    FoldedRows folded; /* the haystack, less bytes that are always copies and so tell nothing new */
     Table haystack, storage, secrets[SECRETS];
     GHashTable *public_columns;
     double copied[SECRETS]; /* the share that the search for known forms finds on the first twin */
@@ -152,7 +154,7 @@ static GArray *find_candidates(const Samples *samples)
         }
     }
     for (uint32_t at = 0; at < table->size; at++) {
-        if (changes[at] > samples->twins / 4) {
+        if (changes[at] > samples->twins / 4 && folded_rows_have(&samples->folded, at)) {
             g_array_append_val(candidates, at);
         }
     }
@@ -197,7 +199,7 @@ static void sample_twin(Samples *samples, Experiment *experiment, Haystack where
 {
     Session *session = experiment->session;
     Boot boot = experiment->target->scratch;
-    GBytes *haystack = NULL;
+    g_autoptr(GBytes) haystack = NULL;
 
     boot.reads_all = where == IN_MEMORY;
     if (!boot_start_cold(session, experiment->target) ||
@@ -218,7 +220,13 @@ static void sample_twin(Samples *samples, Experiment *experiment, Haystack where
         samples->copied[i] = samples->twins ? samples->copied[i] : secret_share(secret, haystack);
         add_row(samples, &samples->secrets[i], secret);
     }
-    add_row(samples, &samples->haystack, haystack);
+    if (!samples->twins) {
+        const size_t size = g_bytes_get_size(haystack);
+        const size_t reads = where == IN_MEMORY ? size / experiment->ram_size : 1;
+
+        folded_rows_init(&samples->folded, size / MAX(reads, 1));
+    }
+    folded_rows_add(&samples->folded, haystack);
     add_row(samples, &samples->storage, read_storage(storage, session->board));
     samples->twins++;
 }
@@ -262,6 +270,10 @@ static bool run_find_leaks(Session *session, const Step *step)
         }
     }
     experiment_end(&experiment);
+    for (uint32_t twin = 0; twin < samples.twins; twin++) {
+        samples.haystack.rows[twin] = samples.folded.rows->pdata[twin];
+        samples.haystack.size = folded_rows_size(&samples.folded);
+    }
     for (size_t at = 0; leak->haystack != IN_STORAGE && at < samples.storage.size; at++) {
         g_hash_table_add(public_columns, column_name(&samples, &samples.storage, at));
     }
@@ -274,8 +286,9 @@ static bool run_find_leaks(Session *session, const Step *step)
         values[i] = value_real(round(100 * MAX(share, samples.copied[i])));
     }
     values[SECRETS] = value_integer(samples.twins);
-    values[SECRETS + 1] = value_integer(samples.haystack.size);
+    values[SECRETS + 1] = value_integer(samples.folded.shortest);
     values[SECRETS + 2] = value_of_text(describe_leaks(values));
+    folded_rows_clear(&samples.folded);
     return results_set_unless(samples.twins < LEAST_TWINS ? NO_TWINS : NULL, session,
                               &leak->results, values);
 }

@@ -7,6 +7,7 @@ common_sources += files(
   'feature.c',
   'guess_cells.c',
   'helper_model.c',
+  'folded_rows.c',
   'hijack_steps.c',
   'leaks.c',
   'learn_helper.c',
