@@ -87,3 +87,16 @@ TEST(a_fault_that_never_strikes_is_no_pass)
                         "then: {kind: skip, after: 100000000}}}",
                    1, "no trial reached all of its faults");
 }
+
+/* The guest raises its alarm, and then takes thousands of instructions to open. */
+TEST(a_trial_is_given_up_at_its_limit_only_if_nothing_later_counts)
+{
+    static const char *const campaign =
+        "steps: [send: a, expect: denied, run: 20ms, record: {done: true}]\n%s"
+        "faults: {hang_after: 12000, fail_on: [], %s" ALLOWS "}";
+
+    check_campaign(text_of(campaign, "", ""), 0, ": hang");
+    check_campaign(text_of(campaign, "", "goal: OPEN, "), 0, ": goal reached");
+    check_campaign(text_of(campaign, "", "detected: OPEN, "), 0, ": detected");
+    check_campaign(text_of(campaign, "require: count(done) == 1\n", ""), 0, ": wrong output");
+}

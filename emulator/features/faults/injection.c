@@ -41,6 +41,7 @@ typedef struct {
     Trigger trigger;
     Effects effects;
     uint64_t instruction_limit;
+    bool is_sure_to_pass;
     const FaultRule *cut; /* a power fault that has ended the steps */
     bool is_cutting, is_in_tail;
     Ending ending;
@@ -255,8 +256,8 @@ static SystemStop run_to_trigger(Injection *injection, bool was_before, VTime de
     return session_run_system(session, deadline, stop_at);
 }
 
-/* A run is given up only if it fails whatever comes next, or if nothing can come. Otherwise it goes
- * on for as long as its steps wait, and is looked at again now and then. */
+/* A run is given up only if it fails or passes whatever comes next, or if nothing can come.
+ * Otherwise it goes on for as long as its steps wait, and is looked at again now and then. */
 static void pass_limit(Injection *injection)
 {
     const uint32_t any_end = BIT(CLASS_CRASH) | BIT(CLASS_HANG) | BIT(CLASS_WRONG_OUTPUT);
@@ -269,7 +270,7 @@ static void pass_limit(Injection *injection)
 
     injection->ending.is_over_limit = true;
     injection->ending.is_given_up =
-        ((plan->failing & any_end) == any_end && !may_pass) ||
+        injection->is_sure_to_pass || ((plan->failing & any_end) == any_end && !may_pass) ||
         (system->awaited != AWAITS_NOTHING && !is_waiting(injection) &&
          !effects_need_steps(&injection->effects) && health_is_hung(system));
     injection->instruction_limit =
@@ -511,6 +512,16 @@ static uint64_t first_limit(const FaultPlan *plan, const Survey *survey)
                : UINT64_MAX;
 }
 
+/* An attack has a requirement even if it states none. */
+static bool judges_nothing(const Plan *plan)
+{
+    const FaultPlan *faults = plan_faults(plan);
+
+    return !faults->failing && !landmark_is_given(&faults->goal) &&
+           !landmark_is_given(&faults->detected) && !plan_checks(plan) && !plan->requirement &&
+           !plan->compiler.is_attack;
+}
+
 /* Then golden_judge passes a trial whose steps fail, or gives a reason of its own. */
 static bool only_goal_matters(const Injection *injection)
 {
@@ -576,6 +587,7 @@ Injected injection_run(Injector *injector, const FaultTrial *trial)
         .trigger = {survey->rule->clock, trial->site->moment, trial->site->context->wait, true},
         .effects = {.session = session, .dice = trial->dice},
         .instruction_limit = first_limit(faults, survey),
+        .is_sure_to_pass = judges_nothing(injector->plan),
     };
     const uint32_t first_step = resume(&injection, injector->start);
     Injected injected;
