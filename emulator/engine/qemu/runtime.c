@@ -8,6 +8,7 @@ bool hook_chain_across_pages;
 
 /* QEMU counts down in 16 bits, and gives back the rest of a block that faults. */
 enum { LONGEST_COUNT = UINT16_MAX - CF_COUNT_MASK - 1 };
+enum { RUNS_PER_GRACE_PERIOD = 64 };
 
 static struct {
     const QemuTarget *target;
@@ -23,6 +24,7 @@ static struct {
     QemuTurn turn;
     uint64_t look_at; /* by the count of this run; 0 until the target first looks */
     uint64_t flushes; /* and other work that was put off */
+    uint64_t runs;
 } runtime;
 
 void qemu_use_caches(const QemuCaches *caches)
@@ -37,6 +39,7 @@ void qemu_runtime_start(const QemuTarget *target, const Board *board, const Engi
     hook_chain_across_pages = !board->machine->cpu.has_mpu;
     runtime.cpu = qemu_make_machine(target, runtime.caches, board);
     qemu_mutex_unlock_iothread();
+    rcu_read_lock();
 }
 
 const EngineHost *qemu_host(void)
@@ -152,6 +155,11 @@ EngineResult qemu_run(uint64_t budget)
     CPUState *cpu = runtime.cpu;
     Watchpoint hit = {0};
 
+    /* Held between runs, it saves QEMU two fences in each. Letting go frees old memory maps. */
+    if (++runtime.runs % RUNS_PER_GRACE_PERIOD == 0) {
+        rcu_read_unlock();
+        rcu_read_lock();
+    }
     runtime.budget = budget;
     runtime.stop = ENGINE_BUDGET;
     set_remaining(budget);
