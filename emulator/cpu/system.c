@@ -34,7 +34,7 @@ static inline void after_access(System *system, bool is_unsettled)
 
     if (G_UNLIKELY(is_unsettled || state->happened & system->stop_at ||
                    state->instruction_time != system->slice_instruction_time ||
-                   system->pauses_after_slice)) {
+                   system->pauses_after_slice || system->board->has_new_map)) {
         system->engine->shorten(0);
     } else if (G_UNLIKELY(state->next_timer < system->slice_end)) {
         system->slice_end = state->next_timer;
@@ -257,6 +257,7 @@ static EngineResult run_slice(System *system, VTime end, uint64_t longest)
     const uint64_t last = MIN(system->last_instruction, system->pause_before);
     EngineResult result;
 
+    system->board->has_new_map = false;
     system->slice_start = state->now;
     system->slice_end = end;
     system->slice_instruction_time = state->instruction_time;

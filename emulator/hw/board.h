@@ -262,8 +262,8 @@ struct Board {
     BoardListener *listener;
     CellSource *cell_source; /* or NULL */
 
-    /* Goes up whenever the CPU's inputs or weak cells may have changed how it reaches memory. */
-    uint64_t map_changes;
+    /* The CPU's inputs or weak cells may have changed how it reaches memory, which ends its run. */
+    bool has_new_map;
 
     /* About the access in progress. */
     Accessor accessor;

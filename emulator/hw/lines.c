@@ -142,8 +142,8 @@ static void cpu_input(Device *dev, uint32_t line, uint64_t value)
         board->cpu.input(line, value != 0);
         return;
     }
-    board->map_changes++;
- board->state.instruction_time =
+    board->has_new_map = true;
+    board->state.instruction_time =
         (device_input(dev, CPU_IN_STALL) ? 0 : device_input(dev, IN_CLOCK)) *
         (cpu->sixteenths_per_instruction +
          cpu->sixteenths_per_wait_state * device_input(dev, CPU_IN_WAIT_STATES)) /

@@ -180,7 +180,7 @@ static void clear_weak_cells(Memory *memory, uint32_t offset, uint32_t size)
 {
     if (memory->weak && weak_cells_near(memory->weak, offset, size)) {
         weak_cells_set(&memory->weak, offset, NULL, size);
-        memory->board->map_changes++;
+        memory->board->has_new_map = true;
         memory->version = ++memory->versions_used;
     }
 }
@@ -274,7 +274,7 @@ void memory_program(Memory *memory, uint32_t offset, const uint8_t *goal, uint32
     }
     if (weak) {
         weak_cells_set(&memory->weak, offset, weak, size);
-        memory->board->map_changes++;
+        memory->board->has_new_map = true;
     }
     memory_changed(memory, offset, size);
 }

@@ -294,3 +294,12 @@ bool hook_io_write(uint32_t address, uint32_t size, bool user, uintptr_t host_pc
     qemu_forget_loop();
     return answered;
 }
+
+bool qemu_write_to_host(uint32_t address, uint32_t size, uint32_t value)
+{
+    qemu_forget_loop();
+    return qemu_host_access(
+        &(EngineAccess){
+            .retired = qemu_retired(), .address = address, .size = size, .value = value},
+        true);
+}

@@ -35,6 +35,8 @@ void qemu_use_caches(const QemuCaches *caches);
 void qemu_runtime_start(const QemuTarget *target, const Board *board, const EngineHost *host);
 const EngineHost *qemu_host(void);
 bool qemu_host_access(EngineAccess *access, bool is_write);
+/* As hook_io_write, for an address that the target leaves to the host and a pc that is set. */
+bool qemu_write_to_host(uint32_t address, uint32_t size, uint32_t value);
 
 EngineResult qemu_run(uint64_t budget);
 uint64_t qemu_remaining(void);

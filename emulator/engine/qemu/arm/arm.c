@@ -31,7 +31,6 @@ static QemuArm arm;
 static const Board *board;
 static CortexMState reset_state;
 static bool has_requested_reset, is_taking_exception, stops_at_handlers;
-static uint64_t map_changes_seen;
 static uint32_t own_vtor; /* while VTOR holds STAND_IN_TABLE */
 static void (*qemu_do_interrupt)(CPUState *cpu);
 static bool (*qemu_take_interrupt)(CPUState *cpu, int requests);
@@ -398,21 +397,14 @@ static G_NO_INLINE bool access_from_code(EngineAccess *access, bool is_write, bo
 static bool access_bus(EngineAccess *access, bool is_write, bool user)
 {
     const bool is_private = cortex_m_is_private(access->address);
-    bool answered = false;
 
     if (!is_write && is_vector_fetch(access->address)) {
-        answered = fetch_vector(access);
-    } else if (is_private && cortex_m_owns_register(access->address)) {
-        answered = access_from_code(access, is_write, user);
-    } else if (!is_private || !user) {
-        answered = qemu_host_access(access, is_write);
+        return fetch_vector(access);
     }
-    if (G_UNLIKELY(is_write && map_changes_seen != board->map_changes) &&
-        (qemu_holes_have_moved(board) || qemu_weak_cells_have_changed(board) ||
-         qemu_watches_have_moved(board))) {
-        qemu_stop(ENGINE_BUDGET);
+    if (is_private && cortex_m_owns_register(access->address)) {
+        return access_from_code(access, is_write, user);
     }
-    return answered;
+    return (!is_private || !user) && qemu_host_access(access, is_write);
 }
 
 static bool access_own_register(EngineAccess *access, bool is_write, bool *requests_reset)
@@ -547,7 +539,6 @@ static EngineResult run(uint64_t budget)
     EngineResult result;
 
     qemu_map_flash(!device_input(board->devices, CPU_IN_FLASH_BARRED));
-    map_changes_seen = board->map_changes;
     qemu_move_holes(board);
     qemu_arm_follow_mpu(arm.cpu, board->machine);
     qemu_follow_weak_cells(CPU(arm.cpu), board);

@@ -60,15 +60,12 @@ void qemu_arm_watch_fpu(const QemuArm *arm);
 bool qemu_arm_open_fpu(const QemuArm *arm);
 
 /* Accesses to the holes in flash and SRAM go to the host, and no code runs from there. */
-bool qemu_holes_have_moved(const Board *board);
 void qemu_move_holes(const Board *board);
 
 /* So do loads from pages with weak cells. A page is marked each time that the TLB takes it in. */
-bool qemu_weak_cells_have_changed(const Board *board);
 void qemu_follow_weak_cells(CPUState *cpu, const Board *board);
 void qemu_mark_weak_page(CPUState *cpu, const Board *board, uint32_t address, int mmu_index);
 
-bool qemu_watches_have_moved(const Board *board);
 void qemu_follow_watches(CPUState *cpu, const Board *board);
 void qemu_mark_watched_page(CPUState *cpu, const Board *board, uint32_t address, int mmu_index);
 

@@ -10,7 +10,7 @@ static MemoryRegion regions[CPU_FLASH_HOLES];
 static uint64_t sections_covered;
 static MemoryRegion covers[SRAM_SECTIONS][2]; /* at its address, and at its alias */
 
-bool qemu_holes_have_moved(const Board *board)
+static bool holes_have_moved(const Board *board)
 {
     return sections_covered != device_input(board->devices, CPU_IN_SRAM_OFF) ||
            memcmp(mapped, &board->devices->inputs[CPU_IN_FLASH_HOLE], sizeof mapped) != 0;
@@ -61,7 +61,7 @@ static void cover_sections(const MemorySpec *sram, uint64_t off)
 
 void qemu_move_holes(const Board *board)
 {
-    if (!qemu_holes_have_moved(board)) {
+    if (!holes_have_moved(board)) {
         return;
     }
     qemu_mutex_lock_iothread();

@@ -6,7 +6,7 @@
 
 static uint64_t reads_marked, writes_marked;
 
-bool qemu_watches_have_moved(const Board *board)
+static bool watches_have_moved(const Board *board)
 {
     return reads_marked != device_input(board->devices, CPU_IN_READS_WATCHED) ||
            writes_marked != device_input(board->devices, CPU_IN_WRITES_WATCHED);
@@ -14,7 +14,7 @@ bool qemu_watches_have_moved(const Board *board)
 
 void qemu_follow_watches(CPUState *cpu, const Board *board)
 {
-    if (qemu_watches_have_moved(board)) {
+    if (watches_have_moved(board)) {
         reads_marked = device_input(board->devices, CPU_IN_READS_WATCHED);
         writes_marked = device_input(board->devices, CPU_IN_WRITES_WATCHED);
         tlb_flush(cpu);

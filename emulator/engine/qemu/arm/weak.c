@@ -14,14 +14,14 @@ static WeakCells *weak_in_flash(const Board *board)
     return board->memories[flash_spec - board->machine->memories].weak;
 }
 
-bool qemu_weak_cells_have_changed(const Board *board)
+static bool weak_cells_have_changed(const Board *board)
 {
     return marked != weak_in_flash(board);
 }
 
 void qemu_follow_weak_cells(CPUState *cpu, const Board *board)
 {
-    if (qemu_weak_cells_have_changed(board)) {
+    if (weak_cells_have_changed(board)) {
         weak_cells_unref(marked);
         marked = weak_cells_ref(weak_in_flash(board));
         tlb_flush(cpu);

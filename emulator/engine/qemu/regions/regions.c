@@ -200,11 +200,18 @@ static inline int64_t reach_device(uint32_t pc, uint32_t address, uint64_t value
     const uint32_t epoch = region_epoch;
     const uint32_t size = access % DEVICE_ACCESS_BY_USER;
     const bool is_user = access & DEVICE_ACCESS_BY_USER;
+    bool answered = false;
 
     arm->neg.icount_decr.u32 = budget;
     arm->env.regs[CORTEX_M_PC] = pc;
-    if (is_write ? !hook_io_write(address, size, is_user, 0, value)
-                 : !hook_io_read(address, size, is_user, 0, &value)) {
+    if (!is_write) {
+        answered = hook_io_read(address, size, is_user, 0, &value);
+    } else if (G_UNLIKELY(cortex_m_is_private(address))) {
+        answered = hook_io_write(address, size, is_user, 0, value);
+    } else {
+        answered = qemu_write_to_host(address, size, (uint32_t)value);
+    }
+    if (G_UNLIKELY(!answered)) {
         has_bus_fault = true;
         bus_fault_address = address;
         return -1;
