@@ -14,6 +14,7 @@ enum { CACHED_CONDITIONS = 4 };
 typedef struct {
     float celsius, rise_s;
     uint64_t wear_serial;
+    uintptr_t wear_address;
     uint64_t last_use;
     CommonPlanes *common; /* NULL until it is first filled */
     RarePlanes *rare;
@@ -67,6 +68,7 @@ static const PlaneTable *table_for(SramBank *bank, const SramConditions *conditi
 {
     const uint64_t wear_serial = conditions->wear ? conditions->wear->serial : 0;
     PlaneTable *oldest = &bank->tables[0];
+    PlaneTable *outdated = NULL;
 
     for (PlaneTable *table = bank->tables; table < bank->tables + CACHED_CONDITIONS; table++) {
         if (table->common && table->celsius == conditions->celsius &&
@@ -74,21 +76,29 @@ static const PlaneTable *table_for(SramBank *bank, const SramConditions *conditi
             table->last_use = ++bank->uses;
             return table;
         }
+        /* Other wear has taken the place of its own, which can never come back. */
+        if (conditions->wear && table->wear_address == (uintptr_t)conditions->wear &&
+            table->wear_serial != wear_serial) {
+            outdated = table;
+        }
         if (table->last_use < oldest->last_use) {
             oldest = table;
         }
     }
+    oldest = outdated ? outdated : oldest;
     if (!oldest->common) {
         oldest->common =
             sram_allocate(bank->cells.blocks * (sizeof(CommonPlanes) + sizeof(RarePlanes)));
         oldest->rare = (RarePlanes *)(oldest->common + bank->cells.blocks);
     }
     for (uint32_t block = 0; block < bank->cells.blocks; block++) {
-        cells_make_planes(&bank->cells, conditions, block, &oldest->common[block], &oldest->rare[block]);
+        cells_make_planes(&bank->cells, conditions, block, &oldest->common[block],
+                          &oldest->rare[block]);
     }
     oldest->celsius = conditions->celsius;
     oldest->rise_s = conditions->rise_s;
     oldest->wear_serial = wear_serial;
+    oldest->wear_address = (uintptr_t)conditions->wear;
     oldest->last_use = ++bank->uses;
     return oldest;
 }
@@ -127,7 +137,8 @@ void sram_bank_power_up(SramBank *bank, const SramNoise *noise, const SramCondit
 void sram_power_up_once(const SramProfile *profile, uint64_t chip, SramPlace place,
                         const SramNoise *noise, const SramConditions *conditions, uint8_t *bytes)
 {
-    SramBank bank = {.cells = {profile, chip, place, place.size / BLOCK_BYTES, .is_used_once = true}};
+    SramBank bank = {
+        .cells = {profile, chip, place, place.size / BLOCK_BYTES, .is_used_once = true}};
     const uint64_t key = noise_key(&bank, RANDOM_POWER_UP_NOISE, noise);
     CommonPlanes common;
     RarePlanes rare;
