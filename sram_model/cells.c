@@ -8,7 +8,8 @@
 enum { LARGEST_KEEPING_BANK = 96 << 10 };
 
 typedef struct {
-    alignas(Plane) float skew[BLOCK_CELLS], per_kelvin[BLOCK_CELLS], per_ramp[BLOCK_CELLS], drift_luck[BLOCK_CELLS];
+    alignas(Plane) float skew[BLOCK_CELLS], per_kelvin[BLOCK_CELLS], per_ramp[BLOCK_CELLS],
+        drift_luck[BLOCK_CELLS];
 } SpareValues;
 
 _Static_assert((int)SRAM_REGION_GRAIN == (int)GROUP_BYTES, "a region is made of whole groups");
@@ -65,7 +66,8 @@ static void apply_clone(const Cells *cells, uint32_t block, float *skew)
         const size_t in_clone = cells->place.offset + block * BLOCK_BYTES + byte - clone->from;
 
         for (uint32_t bit = 0; in_clone < clone->size && bit < 8; bit++) {
-            skew[sampler_order(byte * 8 + bit)] = sram_clone_skew(clone->levels[in_clone * 8 + bit]);
+            skew[sampler_order(byte * 8 + bit)] =
+                sram_clone_skew(clone->levels[in_clone * 8 + bit]);
         }
     }
 }
@@ -193,12 +195,13 @@ static BlockPhysics block_physics(Cells *cells, uint32_t block, const SramCondit
             ramp * profile->ramp_bias.value +
             WRITTEN_SKEW * (2.0F * value_at(&profile->written, offset, 0.5F) - 1.0F);
     }
-    add_term(&physics, values_of(cells, RANDOM_CELL_MISMATCH, &cells->skew, block, spare->skew), 1.0F);
+    add_term(&physics, values_of(cells, RANDOM_CELL_MISMATCH, &cells->skew, block, spare->skew),
+             1.0F);
     if (of_kelvin != 0.0F) {
-        add_term(&physics,
-                 values_of(cells, RANDOM_CELL_TEMPERATURE, &cells->per_kelvin, block,
-                            spare->per_kelvin),
-                 of_kelvin);
+        add_term(
+            &physics,
+            values_of(cells, RANDOM_CELL_TEMPERATURE, &cells->per_kelvin, block, spare->per_kelvin),
+            of_kelvin);
     }
     if (of_ramp != 0.0F) {
         add_term(&physics,

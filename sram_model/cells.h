@@ -23,7 +23,7 @@ uint64_t cells_key(const Cells *cells, RandomPurpose purpose);
 /* How far `wear` has moved each cell of a block toward 1, in the sampler's order. */
 void cells_drift(Cells *cells, const SramWear *wear, uint32_t block, float drifts[BLOCK_CELLS]);
 
-void cells_make_planes(Cells *cells, const SramConditions *conditions, uint32_t block, CommonPlanes *common,
-                       RarePlanes *rare);
+void cells_make_planes(Cells *cells, const SramConditions *conditions, uint32_t block,
+                       CommonPlanes *common, RarePlanes *rare);
 
 #endif

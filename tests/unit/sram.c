@@ -216,7 +216,8 @@ TEST(a_chip_that_is_used_once_a_trimmed_one_and_a_large_one_give_the_same_bytes)
     for (uint32_t size = SMALL; size <= LARGE; size += LARGE - SMALL) {
         const SramPlace place = {.size = size};
         SramBank *bank = sram_bank_new(profile("m3"), 1, place);
-        SramWear *wear = sram_wear_after(NULL, profile("m3"), &(SramUse){0, 1e8, 1e8}, memset(bytes, 0x35, size), size);
+        SramWear *wear = sram_wear_after(NULL, profile("m3"), &(SramUse){0, 1e8, 1e8},
+                                         memset(bytes, 0x35, size), size);
         const SramConditions conditions = {-20, 0.5F, wear};
 
         sram_power_up_once(profile("m3"), 1, place, &noise, &conditions, bytes);

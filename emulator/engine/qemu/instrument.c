@@ -414,7 +414,8 @@ void qemu_translate_block(const Translation *translation)
         translation->code, &wrapped, translation->context);
     if (is_heard) {
         instrument(block);
-    } else if (listening.target && listening.target->restore && block->icount == 1 && listening.target->code_at(block->pc) == listening.target->jump_to_self) {
+    } else if (listening.target && listening.target->restore && block->icount == 1 &&
+               listening.target->code_at(block->pc) == listening.target->jump_to_self) {
         park();
     }
 }

@@ -57,7 +57,7 @@ static bool run_fleet(Session *session, const Step *step)
 {
     const FleetArguments *fleet = step->arguments;
     Board *board = session->board;
- const uint32_t from = asset_ram_offset(fleet->cells, board->machine);
+    const uint32_t from = asset_ram_offset(fleet->cells, board->machine);
 
     values_set(session->state.variables, fleet->into.index,
                (Value){.type = VALUE_BYTES,

@@ -72,15 +72,15 @@ static bool has_room(void)
 /* Or has been one. */
 static bool is_breakpoint(uint32_t pc)
 {
- return *hook_mark(pc) & HOOK_MARK_STARTS_BLOCK;
+    return *hook_mark(pc) & HOOK_MARK_STARTS_BLOCK;
 }
 
 static Node *node_for(const Walk *walk, Point point, double share, uint32_t heat)
 {
     /* A breakpoint at the entry must be met each time. */
- Node *node = draft.nodes + is_breakpoint(draft.nodes->point.pc);
+    Node *node = draft.nodes + is_breakpoint(draft.nodes->point.pc);
 
- while (node < draft.nodes + draft.node_count &&
+    while (node < draft.nodes + draft.node_count &&
            memcmp(&node->point, &point, sizeof point) != 0) {
         node++;
     }
@@ -375,8 +375,8 @@ static const uint8_t *fetch(uint32_t pc)
     const bool is_first = !draft.instructions && draft.node_count == 1;
     const uint8_t *code = region_use_page(&draft.head, pc);
 
-    return code && (is_first || !is_breakpoint(pc)) &&
-                   !profile_of(pc)->stays_outside && lduw_le_p(code) != THUMB_JUMP_TO_SELF &&
+    return code && (is_first || !is_breakpoint(pc)) && !profile_of(pc)->stays_outside &&
+                   lduw_le_p(code) != THUMB_JUMP_TO_SELF &&
                    region_use_page(&draft.head, pc + thumb_size((uint32_t)lduw_le_p(code)) - 1)
                ? code
                : NULL;

@@ -116,7 +116,7 @@ Region *exits_finish(const Region *head, const uint32_t uses[SLOTS], TCGOp *entr
     uint32_t pinned = 0;
 
     *region = *head;
- region->exits = (Exit *)(region + 1);
+    region->exits = (Exit *)(region + 1);
     for (uint32_t number = 0; number < count; number++) {
         region->exits[number] = exits[number].exit;
     }

@@ -8,8 +8,8 @@
 
 typedef struct {
     uint32_t heat;    /* how often a block has started there */
-    uint32_t cooled; /* its heat when a region last took it in */
- uint32_t address; /* that it last reached */
+    uint32_t cooled;  /* its heat when a region last took it in */
+    uint32_t address; /* that it last reached */
     uint8_t misses;   /* in regions, since it last faulted */
     bool wants_region : 1;
     bool starts_no_region : 1;
