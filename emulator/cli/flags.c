@@ -288,16 +288,6 @@ bool flags_check_parameters(const ColdcellOptions *options, GError **error)
     if (path || !options->scenario) {
         scenario = path ? scenario_open(path, overrides, NULL) : scenario_of_flags(overrides, NULL);
     }
-    if (!scenario) {
-        return true;
-    }
-    for (guint i = 0; i < overrides->parameters->len; i += 2) {
-        Suggestion suggestion = {.wrong = overrides->parameters->pdata[i]};
-
-        if (!scenario_has_setting(scenario, suggestion.wrong, &suggestion)) {
-            return bad_input(error, "--set: there is no parameter '%s'%s", suggestion.wrong,
-                             suggestion_hint(&suggestion));
-        }
-    }
-    return true;
+    return !scenario || scenarios_check_parameters(&(GPtrArray){(void **)&scenario, 1},
+                                                   overrides->parameters, error);
 }

@@ -158,23 +158,16 @@ static bool add_scenario(Campaign *campaign, const char *path, bool may_be_unfit
 
 static bool check_parameters(const Campaign *campaign, const Settings *parameters, GError **error)
 {
-    for (guint i = 0; i < parameters->len; i += 2) {
-        Suggestion suggestion = {.wrong = parameters->pdata[i]};
-        bool is_known = false;
+    g_autoptr(GPtrArray) scenarios = g_ptr_array_new();
 
-        for (guint j = 0; j < campaign->runs->len + campaign->unfit->len; j++) {
-            const ScenarioRun *run = j < campaign->runs->len
-                                         ? campaign->runs->pdata[j]
-                                         : campaign->unfit->pdata[j - campaign->runs->len];
+    for (guint i = 0; i < campaign->runs->len + campaign->unfit->len; i++) {
+        const ScenarioRun *run = i < campaign->runs->len
+                                     ? campaign->runs->pdata[i]
+                                     : campaign->unfit->pdata[i - campaign->runs->len];
 
-            is_known |= scenario_has_setting(run->scenario, suggestion.wrong, &suggestion);
-        }
-        if (!is_known) {
-            return bad_input(error, "--set: there is no parameter '%s'%s", suggestion.wrong,
-                             suggestion_hint(&suggestion));
-        }
+        g_ptr_array_add(scenarios, run->scenario);
     }
-    return true;
+    return scenarios_check_parameters(scenarios, parameters, error);
 }
 
 static Campaign *campaign_new(const Selection *selection)

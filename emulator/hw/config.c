@@ -85,8 +85,8 @@ static const FieldType load_type = {"1mA", .parse = set_load};
 
 const Field board_options[] = {
     {"machine", &machine_type,
-     .help = "A board that `coldcell machines` lists, or a board file (default: as the firmware "
-             "suggests)"},
+     .help = "A board that `coldcell machines` lists, or a board file (without a scenario, "
+             "the firmware suggests one)"},
     FIELD("chip", field_count, BoardConfig, chip,
           "The individual chip, which fixes its SRAM cells and unique ID", .initial = "1",
           .most = INT64_MAX),

@@ -431,7 +431,7 @@ char *scenario_title(const Scenario *scenario)
     return document_title(scenario->document, scenario_key(scenario, "name"));
 }
 
-bool scenario_has_setting(const Scenario *scenario, const char *name, Suggestion *suggestion)
+static bool has_setting(const Scenario *scenario, const char *name, Suggestion *suggestion)
 {
     const Node *const maps[] = {scenario_key(scenario, "parameters"),
                                 scenario_key(scenario, "sweep"),
@@ -447,7 +447,25 @@ bool scenario_has_setting(const Scenario *scenario, const char *name, Suggestion
         }
         is_known |= node_find(maps[i], name) != NULL;
     }
-    return is_known || (scenario->base && scenario_has_setting(scenario->base, name, suggestion));
+    return is_known || (scenario->base && has_setting(scenario->base, name, suggestion));
+}
+
+bool scenarios_check_parameters(const GPtrArray *scenarios, const Settings *parameters,
+                                GError **error)
+{
+    for (guint i = 0; i < parameters->len; i += 2) {
+        Suggestion suggestion = {.wrong = parameters->pdata[i]};
+        bool is_known = false;
+
+        for (guint j = 0; j < scenarios->len; j++) {
+            is_known |= has_setting(scenarios->pdata[j], suggestion.wrong, &suggestion);
+        }
+        if (!is_known) {
+            return bad_input(error, "--set: there is no parameter '%s'%s", suggestion.wrong,
+                             suggestion_hint(&suggestion));
+        }
+    }
+    return true;
 }
 
 Overrides *scenario_own_overrides(const Scenario *scenario)
@@ -457,7 +475,7 @@ Overrides *scenario_own_overrides(const Scenario *scenario)
     for (guint i = overrides->parameters->len; i > 0; i -= 2) {
         const char *name = overrides->parameters->pdata[i - 2];
 
-        if (!scenario_has_setting(scenario, name, &(Suggestion){.wrong = name})) {
+        if (!has_setting(scenario, name, &(Suggestion){.wrong = name})) {
             g_ptr_array_remove_range(overrides->parameters, i - 2, 2);
         }
     }

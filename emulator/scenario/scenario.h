@@ -72,8 +72,9 @@ bool file_only_describes(const char *path);
 
 /* Its `name`, or its file's. Safe to show. */
 char *scenario_title(const Scenario *scenario);
-/* Whether --set can change that. */
-bool scenario_has_setting(const Scenario *scenario, const char *name, Suggestion *suggestion);
+/* False unless each --set names something in one of them. */
+bool scenarios_check_parameters(const GPtrArray *scenarios, const Settings *parameters,
+                                GError **error);
 /* A copy with no --set that is meant for another scenario, which this one alone would refuse. */
 Overrides *scenario_own_overrides(const Scenario *scenario);
 

@@ -30,9 +30,10 @@ endforeach
 qemu_targets = {
   'arm': ['arm', files('arm/arm.c', 'arm/exceptions.c', 'arm/fpu.c', 'arm/helpers.c', 'arm/holes.c',
                        'arm/listening.c', 'arm/mpu.c', 'arm/state.c', 'arm/tlb.c', 'arm/waiting.c',
-                       'arm/watched.c', 'arm/weak.c', 'regions/build.c', 'regions/effect.c',
-                       'regions/exits.c', 'regions/helpers.c', 'regions/regions.c', 'regions/transfers.c',
-                       'regions/values.c', 'regions/windows.c')],
+                       'arm/watched.c', 'arm/weak.c', 'regions/build.c', 'regions/counting.c',
+                       'regions/effect.c', 'regions/exits.c', 'regions/graph.c', 'regions/helpers.c',
+                       'regions/pages.c', 'regions/profile.c', 'regions/regions.c', 'regions/runtime.c',
+                       'regions/transfers.c', 'regions/values.c', 'regions/windows.c')],
   'or1k': ['openrisc', files('or1k/or1k.c', 'or1k/memory.c', 'or1k/sprs.c', 'or1k/translate.c')],
   'riscv32': ['riscv', files('riscv/riscv.c', 'riscv/interpret.c', 'riscv/memory.c', 'riscv/translate.c')],
 }

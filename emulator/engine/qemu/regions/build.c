@@ -1,37 +1,17 @@
-/* Builds a region by following the likeliest ways from its entry, into calls and back.
- *
- * Flags are left as expressions across blocks, so a block is made once for each way in which they
- * can stand at its start, and for each chain of calls that leads to it. */
+/* Builds a region by following the likeliest ways from its entry, into calls and back. */
 #include "emulator/engine/qemu/regions/draft.h"
 
 #include "emulator/cpu/arch/cortex_m/thumb.h"
+#include "emulator/engine/qemu/regions/counting.h"
+#include "emulator/engine/qemu/regions/graph.h"
 #include "emulator/engine/qemu/regions/profile.h"
 #include "internals.h"
 
-enum { MOST_NODES = 128, MOST_INSTRUCTIONS = 400, LONGEST_BLOCK = 64, DEEPEST_CALL = 4 };
-enum { MOST_VERSIONS = 3 }; /* of one block; then its flags are computed on the way in */
+enum { MOST_INSTRUCTIONS = 400, LONGEST_BLOCK = 64 };
 /* These leave room for one more instruction, and for the exits. */
 enum { MOST_TEMPS = 300, MOST_BLOCK_TEMPS = 120, MOST_BUILT_EXITS = 120 };
 /* Without a loop, a shorter way through would not pay for entering and leaving. */
 enum { SHORTEST_WORTH = 16 };
-
-typedef enum { UNTESTED, PASSED, FAILED } Outcome; /* of an IT block's condition */
-
-typedef struct {
-    uint32_t pc, it_state, outcome, depth;
-    uint32_t returns[DEEPEST_CALL];
-    Flags flags;
-} Point;
-
-/* Where a block starts. It is an exit unless it gets built. */
-typedef struct {
-    Point point;
-    TCGLabel *label;
-    double chance; /* that a run from the entry comes here */
-    double priority;
-    uint32_t heat;
-    bool is_built, has_stored;
-} Node;
 
 /* The block that is being emitted. */
 typedef struct {
@@ -44,72 +24,24 @@ typedef struct {
     bool has_stored, has_ended;
 } Walk;
 
-/* The rarer way out of a branch, which is counted. */
-typedef struct {
-    TCGLabel *label, *target;
-    BlockInstruction *branch;
-} CountedEdge;
-
 static struct {
     Region head;
-    Node nodes[MOST_NODES];
-    uint32_t node_count, instructions;
+    uint32_t instructions;
     uint32_t uses[SLOTS];
     double expected_length;
-    bool has_loop, has_calls;
-    Block *counted; /* the last that was made */
-    CountedEdge edges[MOST_NODES];
-    uint32_t edge_count;
+    bool has_calls;
     Node *next; /* that the last block falls into, or NULL */
 } draft;
 
 static bool has_room(void)
 {
     return draft.instructions < MOST_INSTRUCTIONS && exit_count() < MOST_BUILT_EXITS &&
-           tcg_ctx->nb_temps < MOST_TEMPS && draft.node_count + 4 < MOST_NODES;
-}
-
-/* Or has been one. */
-static bool is_breakpoint(uint32_t pc)
-{
-    return *hook_mark(pc) & HOOK_MARK_STARTS_BLOCK;
-}
-
-static Node *node_for(const Walk *walk, Point point, double share, uint32_t heat)
-{
-    /* A breakpoint at the entry must be met each time. */
-    Node *node = draft.nodes + is_breakpoint(draft.nodes->point.pc);
-
-    while (node < draft.nodes + draft.node_count &&
-           memcmp(&node->point, &point, sizeof point) != 0) {
-        node++;
-    }
-    if (node == draft.nodes + draft.node_count) {
-        draft.nodes[draft.node_count++] = (Node){.point = point, .label = gen_new_label()};
-    }
-    if (node->is_built) {
-        draft.has_loop = true;
-        draft.head.has_stored |= walk->has_stored && !node->has_stored;
-        return node;
-    }
-    node->has_stored |= walk->has_stored;
-    node->heat = MAX(node->heat, heat);
-    node->chance += walk->node->chance * share;
-    /* What follows a loop is as likely as the loop. */
-    node->priority = MAX(node->priority, heat ? walk->node->priority * MAX(share, 0.25) : 0);
-    return node;
+           tcg_ctx->nb_temps < MOST_TEMPS && graph.node_count + 4 < MOST_NODES;
 }
 
 static Node *likeliest_node(void)
 {
-    Node *best = NULL;
-
-    for (Node *node = draft.nodes; node < draft.nodes + draft.node_count; node++) {
-        if (!node->is_built && node->priority > (best ? best->priority : 0)) {
-            best = node;
-        }
-    }
-    return has_room() ? best : NULL;
+    return has_room() ? graph_likeliest() : NULL;
 }
 
 static void go_to(Node *node)
@@ -132,7 +64,7 @@ static void end_block(Walk *walk)
 static void jump(Walk *walk)
 {
     end_block(walk);
-    go_to(node_for(walk, walk->at, 1, walk->node->heat));
+    go_to(graph_add_edge(walk->node, walk->has_stored, walk->at, 1, walk->node->heat));
 }
 
 static uint32_t heat_at(uint32_t pc)
@@ -153,10 +85,10 @@ static void branch(Walk *walk, Condition condition, uint32_t pc, Outcome outcome
     TCGLabel *aside = NULL;
 
     end_block(walk);
-    other = node_for(walk, walk->at, 1 - share, other_heat);
+    other = graph_add_edge(walk->node, walk->has_stored, walk->at, 1 - share, other_heat);
     walk->at.pc = pc;
     walk->at.outcome = outcome;
-    taken = node_for(walk, walk->at, share, heat);
+    taken = graph_add_edge(walk->node, walk->has_stored, walk->at, share, heat);
     if (counted ? share > 0.5
                 : !taken->is_built && (other->is_built || taken->priority > other->priority)) {
         condition.kind = tcg_invert_cond(condition.kind);
@@ -165,12 +97,7 @@ static void branch(Walk *walk, Condition condition, uint32_t pc, Outcome outcome
     } else {
         aside = taken->label;
     }
-    if (counted) {
-        counted->usually_jumps = share > 0.5;
-        draft.edges[draft.edge_count] = (CountedEdge){gen_new_label(), aside, counted};
-        aside = draft.edges[draft.edge_count++].label;
-    }
-    emit_branch(condition, aside);
+    emit_branch(condition, counted ? count_rarer_way(counted, share > 0.5, aside) : aside);
     go_to(other);
 }
 
@@ -187,8 +114,8 @@ static void leave(Walk *walk, ExitKind kind)
     draft.next = NULL;
 }
 
-/* A block counts all of its instructions before the first. */
-static void count_instruction(Walk *walk)
+/* A block takes all of its instructions from the budget before the first. */
+static void charge_instruction(Walk *walk)
 {
     if (!walk->length) {
         tcg_gen_sub_i32(slot(SLOT_BUDGET), slot(SLOT_BUDGET), tcg_constant_i32(0));
@@ -201,38 +128,10 @@ static void count_instruction(Walk *walk)
             qemu_emit_register_test(0, exit_add(exit_here(walk, EXIT_RARE), &walk->at.flags, NULL));
     }
     if (!walk->length && qemu_counts_blocks()) {
-        walk->counted = draft.counted =
-            listening_new_block(draft.head.block, draft.counted, LONGEST_BLOCK);
-        walk->counted->count = 0;
-        qemu_emit_count(&walk->counted->entries, tcg_constant_i64(1));
+        walk->counted = count_block(LONGEST_BLOCK);
     }
     walk->length++;
     draft.instructions++;
-}
-
-/* Of an instruction that is about to run, for a listener that counts; or NULL. */
-static BlockInstruction *add_counted(const Walk *walk)
-{
-    Block *block = walk->counted;
-
-    if (!block) {
-        return NULL;
-    }
-    for (uint32_t i = 0; i < block->count; i++) {
-        block->instructions[i].left++;
-    }
-    block->instructions[block->count] = (BlockInstruction){block, walk->at.pc, .is_counted = true};
-    return &block->instructions[block->count++];
-}
-
-static void count_if(Counter *counter, Condition condition)
-{
-    Value *holds =
-        value_of((Expression){INDEX_op_setcond_i32, .inputs = {condition.left, condition.right},
-                              .constants = {condition.kind}});
-
-    qemu_emit_count(counter,
-                    temp_tcgv_i64(value_compute(value_apply(INDEX_op_extu_i32_i64, holds, NULL))));
 }
 
 static void exit_if(const Walk *walk, Condition condition, Exit before, ExitKind kind)
@@ -310,12 +209,8 @@ static void apply(Walk *walk, Effect *effect, Route route, Condition condition)
     Point *at = &walk->at;
     Exit before = exit_here(walk, EXIT_RARE);
 
-    count_instruction(walk);
-    before.counted = add_counted(walk);
-    if (before.counted && condition.kind != TCG_COND_ALWAYS) {
-        before.counted->is_conditional = true;
-        count_if(&before.counted->runs, condition);
-    }
+    charge_instruction(walk);
+    before.counted = walk->counted ? count_run(walk->counted, at->pc, condition) : NULL;
     if (effect->is_rare.kind != TCG_COND_NEVER) {
         exit_if(walk, effect->is_rare, before, EXIT_RARE);
     }
@@ -323,7 +218,7 @@ static void apply(Walk *walk, Effect *effect, Route route, Condition condition)
     if (effect->target) {
         check_target(walk, effect, before);
     }
-    /* Each load is made before a later store can come. */
+    /* This also makes each load, before a later store can come. */
     for (uint32_t number = 0; number < CORTEX_M_PC; number++) {
         value_assign(number, effect->next[number]);
     }
@@ -349,8 +244,7 @@ static void apply(Walk *walk, Effect *effect, Route route, Condition condition)
     }
 }
 
-/* False unless the instruction only computes registers, which can then be chosen by the condition.
- */
+/* False unless it only computes registers, which the condition can then choose. */
 static bool make_conditional(Effect *effect, Condition condition, const Flags *flags)
 {
     if (effect->transfer_count || effect->action_count || effect->next[CORTEX_M_PC] ||
@@ -372,7 +266,7 @@ static bool make_conditional(Effect *effect, Condition condition, const Flags *f
 /* NULL if the instruction there must be left to a block. */
 static const uint8_t *fetch(uint32_t pc)
 {
-    const bool is_first = !draft.instructions && draft.node_count == 1;
+    const bool is_first = !draft.instructions && graph.node_count == 1;
     const uint8_t *code = region_use_page(&draft.head, pc);
 
     return code && (is_first || !is_breakpoint(pc)) && !profile_of(pc)->stays_outside &&
@@ -406,7 +300,7 @@ static void take_step(Walk *walk)
         (route != BY_WINDOWS && is_translated_for(BLOCK_REPORTS_CALLS | BLOCK_TESTS_MARKS))) {
         leave(walk, EXIT_TO_PC);
     } else if (at->outcome == FAILED) {
-        count_instruction(walk);
+        charge_instruction(walk);
         at->pc += effect.size;
         at->it_state = effect.it_state;
         at->outcome = UNTESTED;
@@ -417,17 +311,6 @@ static void take_step(Walk *walk)
         at->outcome = FAILED;
         branch(walk, condition, at->pc, PASSED, NULL);
     }
-}
-
-static bool has_too_many_versions(const Point *point)
-{
-    const Flags assigned = flags_as_assigned();
-    uint32_t versions = 0;
-
-    for (const Node *node = draft.nodes; node < draft.nodes + draft.node_count; node++) {
-        versions += node->is_built && memcmp(&node->point, point, offsetof(Point, flags)) == 0;
-    }
-    return versions > MOST_VERSIONS && memcmp(&point->flags, &assigned, sizeof assigned) != 0;
 }
 
 static void count_uses(TCGOp *op, uint32_t heat)
@@ -459,11 +342,11 @@ static uint32_t build_block(Node *node)
     const uint32_t first_exit = exit_count();
     Walk walk = start_walk(node);
 
-    if (has_too_many_versions(&node->point)) {
+    if (graph_has_too_many_versions(&node->point)) {
         flags_assign(&walk.at.flags);
         walk.at.flags = flags_as_assigned();
         walk.has_ended = true;
-        go_to(node_for(&walk, walk.at, 1, node->heat));
+        go_to(graph_add_edge(walk.node, walk.has_stored, walk.at, 1, node->heat));
     }
     while (!walk.has_ended) {
         if (walk.length &&
@@ -504,7 +387,7 @@ Region *region_build(const Translation *translation)
 {
     TranslationBlock *block = translation->block;
     const CPUARMState *env = translation->cpu->env_ptr;
-    Node *first = draft.nodes;
+    Node *first = graph.nodes;
     TCGOp *start = NULL;
     uint32_t length = 0;
     Region *region = NULL;
@@ -518,12 +401,9 @@ Region *region_build(const Translation *translation)
     values_start_region();
     values_start_block();
     exits_start();
-    draft.nodes[draft.node_count++] =
-        (Node){{block->pc, env->condexec_bits, .flags = flags_as_assigned()},
-               gen_new_label(),
-               1,
-               1,
-               .heat = MAX(heat_at(block->pc), 1)};
+    graph_start((Point){block->pc, env->condexec_bits, .flags = flags_as_assigned()},
+                MAX(heat_at(block->pc), 1));
+    counting_start(block);
     tcg_gen_insn_start(block->pc, 0, 0);
     start = tcg_last_op();
     exit_add((Exit){block->pc, EXIT_AT_ENTRY, .it_state = (uint8_t)env->condexec_bits},
@@ -535,26 +415,23 @@ Region *region_build(const Translation *translation)
     for (Node *node; (node = draft.next ? draft.next : likeliest_node());) {
         build_block(node);
     }
-    if (!draft.has_loop && draft.expected_length < SHORTEST_WORTH && !regions_are_eager) {
+    if (!graph.has_loop && draft.expected_length < SHORTEST_WORTH && !regions_are_eager) {
         return NULL;
     }
-    for (Node *node = draft.nodes; node < draft.nodes + draft.node_count; node++) {
+    for (Node *node = graph.nodes; node < graph.nodes + graph.node_count; node++) {
         if (node->is_built) {
             profile_of(node->point.pc)->cooled = profile_of(node->point.pc)->heat;
         } else {
             Walk walk = start_walk(node);
+
             leave(&walk, EXIT_TO_PC);
         }
     }
-    for (const CountedEdge *edge = draft.edges; edge < draft.edges + draft.edge_count; edge++) {
-        gen_set_label(edge->label);
-        qemu_emit_count(&edge->branch->jumps,
-                        tcg_constant_i64(edge->branch->usually_jumps ? -1 : 1));
-        tcg_gen_br(edge->target);
-    }
-    if (!draft.has_loop && !regions_are_eager) {
+    counting_finish();
+    if (!graph.has_loop && !regions_are_eager) {
         memset(draft.uses, 0, SLOT_BUDGET * sizeof *draft.uses);
     }
+    draft.head.has_stored = graph.may_have_stored;
     region = exits_finish(&draft.head, draft.uses, QTAILQ_NEXT(start, link), draft.has_calls);
     emit_start(gen_new_label(), length, QTAILQ_NEXT(start, link));
     block->icount = (uint16_t)length;

@@ -3,8 +3,7 @@
 #ifndef ENGINE_QEMU_REGIONS_PROFILE_H
 #define ENGINE_QEMU_REGIONS_PROFILE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "emulator/engine/qemu/emit.h"
 
 typedef struct {
     uint32_t heat;    /* how often a block has started there */
@@ -26,5 +25,10 @@ static inline Profile *profile_of(uint32_t pc)
 {
     return &profiles[pc / 2 % PROFILE_SLOTS];
 }
+
+/* As a block that keeps the profile, and gives way to a region once it is hot. */
+void translate_profiled(const Translation *translation);
+/* Discards it, so that a region is made there. */
+void translate_as_region(TranslationBlock *block);
 
 #endif

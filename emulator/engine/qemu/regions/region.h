@@ -10,9 +10,8 @@ typedef enum {
     EXIT_TO_PC,
     EXIT_COMPUTED,  /* to the pc that the region has set */
     EXIT_RETURNING, /* likewise, and that may end an exception */
-                    /* The rest come before an instruction, which a block then runs. */
-    EXIT_AT_ENTRY,
-    EXIT_WINDOW, /* this and the next two have set SLOT_ADDRESS */
+    EXIT_AT_ENTRY,  /* this and the rest come before an instruction that a block then runs */
+    EXIT_WINDOW,    /* this and the next two have set SLOT_ADDRESS */
     EXIT_TLB,
     EXIT_DEVICE,
     EXIT_MISPREDICTED, /* a return to another place than after the call */
@@ -52,9 +51,16 @@ extern bool regions_are_eager;
 /* In build.c. NULL if none is worth making there; some operations are then left. */
 Region *region_build(const Translation *translation);
 
+/* In pages.c. The second says whether that code is in flash, and may have a profile. */
+void pages_start(const Board *our_board);
+bool pages_admit(uint32_t pc);
 /* Adds the page of that address, unless it is no plain flash or one too many. NULL then. */
 const uint8_t *region_use_page(Region *region, uint32_t address);
+/* Brings its epoch up to date, or discards it. */
+void region_check_pages(Region *region);
 
+/* In runtime.c. */
+void region_runtime_start(void);
 /* By the exit with that number. The result is the code to go on with. */
 const void *region_leave(Region *region, uint32_t number, uint32_t budget, uint32_t address);
 /* As the last instruction that is counted. `access` has the size. A negative result is a fault. */
