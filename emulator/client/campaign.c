@@ -235,5 +235,5 @@ void campaign_free(Campaign *campaign)
 Message campaign_scenario_request(const Campaign *campaign, const ScenarioRun *run)
 {
     return (Message){.scenario = {run->result->path, run->scenario->text, run->scenario->overrides,
-                                  campaign->state ? campaign->state->bytes : NULL}};
+                                  .stored_state = campaign->state ? campaign->state->bytes : NULL}};
 }

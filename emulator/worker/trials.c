@@ -1,4 +1,5 @@
 /* Requests for whole trials. */
+#include <malloc.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -39,6 +40,7 @@ bool worker_scenario(Worker *worker, const Message *request, GError **error)
     }
     forget_point(worker);
     g_clear_pointer(&worker->scenario, scenario_free);
+    malloc_trim(0); /* or what one attack has freed adds to the peak of the next */
     g_bytes_unref(worker->stored_state);
     worker->stored_state = stored_state ? g_bytes_ref(stored_state) : NULL;
     worker->scenario =

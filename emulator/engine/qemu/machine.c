@@ -131,7 +131,7 @@ CPUState *qemu_make_machine(const QemuTarget *target, const QemuCaches *caches, 
 {
     char **arguments =
         g_strsplit("coldcell -M coldcell -nodefaults -no-user-config -S "
-                   "-display none -accel tcg,tb-size=16 -icount 0"
+                   "-display none -accel tcg,tb-size=8 -icount 0"
 #ifdef TARGET_ARM
                    /* QEMU only decodes the instruction: the target takes the call. */
                    " -semihosting-config enable=on,userspace=on"
