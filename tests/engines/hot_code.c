@@ -43,3 +43,14 @@ TEST(a_breakpoint_at_the_head_of_a_loop_is_met_in_each_turn)
         "- run_to: count_turns\n- read: {at: turns, into: second}\n"
         "- assert: le(first) > 100000 and le(second) == le(first) + 1\n");
 }
+
+TEST(the_skipped_turns_of_a_wait_are_all_in_the_coverage)
+{
+    static const char command[] = "%s coldcell run '" ENGINES_FOLDER "/hot-waits.elf' --machine "
+                                  "nrf52840dk --time 1s --coverage c.info && cat c.info";
+    const char *expected = output_of(command, "COLDCELL_REGIONS=never");
+
+    assert_contains(expected, ",read_ticks\n");
+    assert_string_equal(output_of(command, "COLDCELL_REGIONS="), expected);
+    assert_string_equal(output_of(command, "COLDCELL_REGIONS=always"), expected);
+}

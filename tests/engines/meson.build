@@ -12,6 +12,7 @@ foreach name, recipe : {
   'planted-m3-small': ['planted.c', m3_sources, [m3_flags, '-Os']],
   'planted-nrf52840dk': ['planted.c', nrf['support'], nrf_flags],
   'hot-loops': ['hot_loops.c', nrf['support'], nrf_flags],
+  'hot-waits': ['hot_waits.c', nrf['support'], nrf_flags],
   'first-use': ['first_use.c', m3['support'], m3_flags],
   'covered': ['covered.c', m3_sources, [m3_flags, '-O0', '-ffunction-sections', '-Wl,--gc-sections']],
   'leaky': ['leaky.c', m3_sources + puf_portable, [m3_flags, '-ffixed-r9']],

@@ -96,6 +96,8 @@ Block *listening_new_block(const TranslationBlock *translated, Block *last, uint
         qemu_forget_loop();
         g_hash_table_remove_all(blocks);
     }
+    /* It may run in place of the one that was added to the turn. */
+    qemu_turn()->is_broken |= qemu_counts_blocks();
     block->translated = translated;
     block->count = count;
     if (last) {

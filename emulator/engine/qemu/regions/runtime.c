@@ -74,6 +74,8 @@ const void *region_leave(Region *region, uint32_t number, uint32_t budget, uint3
         }
         return helper_lookup_tb_ptr(env);
     }
+    /* The block that stands in may run unseen, and its counts would not be repeated. */
+    qemu_turn()->is_broken |= qemu_counts_blocks();
     if (exit->counted) {
         listening_abandon(exit->counted, true);
     }
