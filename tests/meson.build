@@ -102,11 +102,11 @@ foreach folder, names : programs
   endforeach
 endforeach
 
-executable('bench', 'bench/bench.c', 'bench/nrf52840dk.c', 'bench/process.c',
-  'bench/everyday.c', 'bench/faults.c', 'bench/growth.c', 'bench/lab.c', 'bench/sampler.c', 'bench/scale.c', 'bench/analysis.c',
-  'bench/audit.c', 'bench/boards.c', 'bench/conditions.c', 'bench/hifive1b.c', 'bench/or1200.c', 'bench/parts.c',
-  'bench/cryptocell.c', 'bench/secure_element.c', 'bench/instrumentation.c', 'bench/renode.c',
-  'bench/usb.c', 'bench/python.c', 'bench/radio.c',
+executable('bench', 'bench/analysis.c', 'bench/audit.c', 'bench/bench.c', 'bench/boards.c',
+  'bench/conditions.c', 'bench/cryptocell.c', 'bench/everyday.c', 'bench/faults.c', 'bench/growth.c',
+  'bench/hifive1b.c', 'bench/instrumentation.c', 'bench/lab.c', 'bench/m3.c', 'bench/nrf52840dk.c',
+  'bench/or1200.c', 'bench/parts.c', 'bench/process.c', 'bench/python.c', 'bench/radio.c', 'bench/renode.c',
+  'bench/sampler.c', 'bench/scale.c', 'bench/secure_element.c', 'bench/usb.c',
   c_args: folders, dependencies: [gsl, libcoldcell], build_by_default: not is_sanitized)
 executable('key-failures', 'bench/key_failures.c', 'support/key_trial.c',
   dependencies: [common, sram_analysis], build_by_default: not is_sanitized)

@@ -141,7 +141,8 @@ static bool access_register(System *system, const Access *access, EngineAccess *
     uint32_t peeked = 0;
     bool requests_reset = false;
 
-    if (system->engine->access_own_register(unit, access->writes, &requests_reset)) {
+    if (system->engine->access_own_register &&
+        system->engine->access_own_register(unit, access->writes, &requests_reset)) {
         if (requests_reset) {
             device_request_reset(board->devices, RESET_SOFTWARE);
         }

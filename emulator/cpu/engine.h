@@ -86,7 +86,7 @@ typedef struct {
     /* While this is on, a run ends as it enters an exception, before the handler is fetched. An
      * engine that counts the entry as an instruction lacks it. */
     void (*stop_at_handlers)(bool on);
-    /* Between runs, and privileged. False if the register is not inside the engine. */
+    /* Between runs, and privileged. False if the register is not inside the engine. May be NULL. */
     bool (*access_own_register)(EngineAccess *access, bool is_write, bool *requests_reset);
     /* Between runs; NULL removes it. */
     void (*set_listener)(CpuListener *listener);

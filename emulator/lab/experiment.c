@@ -200,8 +200,7 @@ bool experiment_is_busy(const Experiment *experiment)
 
 static uint64_t next_slice(const Experiment *experiment, uint64_t real_ns)
 {
-    const GPtrArray *levels = experiment->history.lists[LIST_LEVELS];
-    const Level *level = levels->len ? levels->pdata[levels->len - 1] : NULL;
+    const Level *level = history_latest(&experiment->history, LIST_LEVELS);
     double slice = (double)real_ns * experiment->speed;
 
     if (level && experiment->state.power == COLDCELL_POWER_OFF) {

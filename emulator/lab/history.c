@@ -28,7 +28,7 @@ void history_clear(History *history)
     g_string_free(history->open_line, TRUE);
 }
 
-static void *latest(const History *history, ListId id)
+void *history_latest(const History *history, ListId id)
 {
     const GPtrArray *list = history->lists[id];
 
@@ -50,7 +50,7 @@ static void *add(History *history, ListId id, size_t size, const char *text)
 static void add_seed(History *history, const char *text)
 {
     const GPtrArray *seeds = history->lists[LIST_SEEDS];
-    const Seed *before = latest(history, LIST_SEEDS);
+    const Seed *before = history_latest(history, LIST_SEEDS);
     const uint64_t number = before ? before->number + 1 : 1;
     Seed *seed = add(history, LIST_SEEDS, sizeof *seed, text);
 
@@ -103,7 +103,7 @@ static void on_log(void *history, const char *text)
 static void add_transfer(History *history, const ColdcellEvent *event)
 {
     g_autoptr(GString) text = g_string_new(event->text);
-    Transfer *transfer = latest(history, LIST_TRANSFERS);
+    Transfer *transfer = history_latest(history, LIST_TRANSFERS);
 
     g_string_append(text, *event->text || event->is_answered ? "\n" : "no answer\n");
     for (size_t i = 1; i < event->size; i++) {
@@ -121,7 +121,7 @@ static void add_transfer(History *history, const ColdcellEvent *event)
 static void on_event(void *context, const ColdcellEvent *event)
 {
     History *history = context;
-    Level *level = latest(history, LIST_LEVELS);
+    Level *level = history_latest(history, LIST_LEVELS);
 
     if (event->kind == COLDCELL_EVENT_I2C) {
         add_transfer(history, event);
@@ -156,25 +156,10 @@ void history_rewind(History *history, const HistoryMark *mark)
     for (ListId id = 0; id < LISTS; id++) {
         const Entry *entry = NULL;
 
-        while ((entry = latest(history, id)) && entry->serial > mark->serial) {
+        while ((entry = history_latest(history, id)) && entry->serial > mark->serial) {
             g_ptr_array_remove_index(history->lists[id], history->lists[id]->len - 1);
         }
     }
     g_string_truncate(history->console, mark->console_size);
     g_string_assign(history->open_line, mark->open_line);
-}
-
-char *duration_text(uint64_t ns)
-{
-    static const struct {
-        double ns;
-        const char *name;
-    } units[] = {{3.15576e16, "y"}, {8.64e13, "d"}, {3.6e12, "h"}, {6e10, "min"},
-                 {1e9, "s"},        {1e6, "ms"},    {1e3, "µs"}};
-    size_t unit = 0;
-
-    while (unit + 1 < G_N_ELEMENTS(units) && (double)ns < 0.9995 * units[unit].ns) {
-        unit++;
-    }
-    return g_strdup_printf("%.3g %s", (double)ns / units[unit].ns, units[unit].name);
 }

@@ -56,10 +56,10 @@ void history_init(History *history);
 void history_clear(History *history);
 void history_listen(History *history, Coldcell *board);
 
+/* NULL if the list is empty. */
+void *history_latest(const History *history, ListId id);
+
 void history_mark(const History *history, HistoryMark *mark);
 void history_rewind(History *history, const HistoryMark *mark);
-
-/* With three figures and a unit, to be freed. */
-char *duration_text(uint64_t ns);
 
 #endif

@@ -183,8 +183,7 @@ void ui_press(Ui *ui, gunichar key)
     } else if (key == KEY_ENTER || key == ':') {
         ui->typing = key == ':' ? TYPING_STEP : TYPING_INPUT;
     } else if (key == KEY_TAB) {
-        ui->tab =
-            (ui->tab + 1) % (ui->experiment->description->has_memory_bus ? TABS : TAB_MEMORY_BUS);
+        ui->tab = (ui->tab + 1) % ui_tab_count(ui);
     } else if (key == 'w') {
         ui_save_scenario(ui);
     } else if (key == 'q') {
@@ -193,4 +192,10 @@ void ui_press(Ui *ui, gunichar key)
         ui_show_message(ui, false, "%s", "");
         press_for_board(ui, key);
     }
+}
+
+void ui_click(Ui *ui, gunichar key)
+{
+    ui->typing = TYPING_NOTHING;
+    ui_press(ui, key);
 }

@@ -67,7 +67,7 @@ void panel_console(Ui *ui, Box box)
     const History *history = &ui->experiment->history;
     const GPtrArray *lines = history->lists[LIST_LINES];
     Box text = widget_panel(ui, box, "CONSOLE");
-    int32_t skipped = ui->console_scrolled += 3 * mouse_wheeled(ui, box);
+    int32_t skipped = ui->console_scrolled += WHEEL_LINES * mouse_wheeled(ui, box);
 
     if (mouse_clicked(ui, box)) {
         ui->typing = TYPING_INPUT;

@@ -1,7 +1,7 @@
 /* The switches, dials, LEDs and buttons. */
 #include "emulator/lab/ui.h"
 
-enum { ROW_STEP = ROW_HEIGHT + GAP / 2, DIAL_LABEL = 58, DIAL_ARROW = 22, LAMP = 14 };
+enum { DIAL_LABEL = 58, DIAL_ARROW = 22, LAMP = 14 };
 
 typedef struct {
     const char *label;
@@ -16,8 +16,7 @@ static void draw_switches(Ui *ui, Box row, const Switch *switches, int32_t count
 
         box_take_left(&row, GAP / 2);
         if (widget_button(ui, box, switches[i].label, switches[i].is_on)) {
-            ui->typing = TYPING_NOTHING;
-            ui_press(ui, switches[i].key);
+            ui_click(ui, switches[i].key);
         }
     }
 }
@@ -48,9 +47,7 @@ static void draw_leds(Ui *ui, Box row)
         const Box lamp = box_take_left(&row, ROW_HEIGHT);
         const Box light = box_inset(lamp, (ROW_HEIGHT - LAMP) / 2, (ROW_HEIGHT - LAMP) / 2);
 
-        canvas_fill(&ui->canvas, box_inset(light, -1, -1), COLOUR_FAINT);
-        canvas_fill(&ui->canvas, light,
-                    experiment->state.leds >> i & 1 ? COLOUR_YELLOW : COLOUR_WELL);
+        widget_lamp(ui, light, experiment->state.leds >> i & 1);
     }
 }
 

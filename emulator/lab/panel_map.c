@@ -154,7 +154,7 @@ static void describe_cell(Ui *ui, Box row, Box area, int32_t number)
                  cell.drift, name ? name : "", asset ? "  asset " : "", asset ? asset->name : "");
 }
 
-static void heed_mouse(Ui *ui, Box area)
+static void zoom_and_pan(Ui *ui, Box area)
 {
     const Mouse *mouse = &ui->mouse;
     const int32_t notches = mouse_wheeled(ui, area);
@@ -183,12 +183,12 @@ void panel_map(Ui *ui, Box box)
     box_take_left(&tabs, 2 * GAP);
     for (int32_t i = 0; map->pages > 1 && i < 2; i++) {
         if (widget_tab(ui, &tabs, i ? "▼" : "▲", false)) {
-            ui_press(ui, i ? KEY_PAGE_DOWN : KEY_PAGE_UP);
+            ui_click(ui, i ? KEY_PAGE_DOWN : KEY_PAGE_UP);
         }
     }
     draw_legend(ui, tabs);
     area = box_inset(area, -GAP / 2, GAP / 2);
-    heed_mouse(ui, area);
+    zoom_and_pan(ui, area);
     map_fetch(map, ui->experiment);
     map_draw(map, &ui->canvas, area);
     draw_regions(ui, area);

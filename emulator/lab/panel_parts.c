@@ -54,8 +54,7 @@ static void draw_led(Ui *ui, Box box, const char *name, bool is_lit)
 {
     const Box lamp = box_inset(box_take_left(&box, LAMP + GAP), GAP / 2, (ROW_HEIGHT - LAMP) / 2);
 
-    canvas_fill(&ui->canvas, box_inset(lamp, -1, -1), COLOUR_FAINT);
-    canvas_fill(&ui->canvas, lamp, is_lit ? COLOUR_YELLOW : COLOUR_WELL);
+    widget_lamp(ui, lamp, is_lit);
     canvas_text(&ui->canvas, box_inset(box, GAP / 4, 0), FACE_PLAIN, COLOUR_TEXT, name);
 }
 
@@ -66,17 +65,16 @@ void panel_parts(Ui *ui, Box *column)
     const ColdcellDescription *board = experiment->description;
     const int32_t leds = count_of(board->led_parts);
     const int32_t count = leds + count_of(board->button_parts);
-    const int32_t step = ROW_HEIGHT + GAP / 2;
     Box inside;
 
     if (count == 0) {
         return;
     }
     inside = widget_panel(
-        ui, box_take_top(column, (count + IN_ROW - 1) / IN_ROW * step + 3 * GAP / 2), NULL);
+        ui, box_take_top(column, (count + IN_ROW - 1) / IN_ROW * ROW_STEP + 3 * GAP / 2), NULL);
     for (int32_t i = 0; i < count; i++) {
         const int32_t width = inside.width / IN_ROW;
-        const Box box = {inside.x + i % IN_ROW * width, inside.y + i / IN_ROW * step,
+        const Box box = {inside.x + i % IN_ROW * width, inside.y + i / IN_ROW * ROW_STEP,
                          width - GAP / 2, ROW_HEIGHT};
         const bool is_on =
             i < leds ? experiment->state.leds >> (count_of(board->leds) + i) & 1

@@ -152,6 +152,11 @@ static void draw_goal(Ui *ui, Box *column)
     box_take_top(column, GAP);
 }
 
+uint32_t ui_tab_count(const Ui *ui)
+{
+    return ui->experiment->description->has_memory_bus ? TABS : TAB_MEMORY_BUS;
+}
+
 static void draw_tabs(Ui *ui, Box box)
 {
     static const struct {
@@ -161,8 +166,7 @@ static void draw_tabs(Ui *ui, Box box)
     Box inside = widget_panel(ui, box, NULL);
     Box row = box_take_top(&inside, ROW_HEIGHT);
 
-    for (TabId tab = 0; tab < (ui->experiment->description->has_memory_bus ? TABS : TAB_MEMORY_BUS);
-         tab++) {
+    for (TabId tab = 0; tab < ui_tab_count(ui); tab++) {
         ui->tab = widget_tab(ui, &row, tabs[tab].name, tab == ui->tab) ? tab : ui->tab;
     }
     if (ui->tab == TAB_MEMORY_BUS) {

@@ -55,6 +55,8 @@ void ui_close(Ui *ui);
 void ui_change_chip(Ui *ui, uint64_t chip);
 void ui_show_message(Ui *ui, bool is_warning, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void ui_draw(Ui *ui);
+/* Only some boards have the last tab. */
+uint32_t ui_tab_count(const Ui *ui);
 /* The state of the board as one line, to be freed. */
 char *ui_status(const Ui *ui);
 
@@ -66,10 +68,13 @@ int32_t mouse_wheeled(Ui *ui, Box box);
 bool widget_button(Ui *ui, Box box, const char *label, bool is_on);
 /* One as wide as its label, taken off the left of `row`. */
 bool widget_tab(Ui *ui, Box *row, const char *label, bool is_on);
+void widget_lamp(const Ui *ui, Box box, bool is_lit);
 /* Returns its inside. `title` may be NULL. */
 Box widget_panel(Ui *ui, Box box, const char *title);
 /* The first of `count` lines to show in that box, as the wheel scrolls them. */
 size_t widget_scroll(Ui *ui, Box box, size_t count, int32_t *back);
+/* With three figures and a unit, to be freed. */
+char *duration_text(uint64_t ns);
 
 /* dials.c */
 void dials_reset(Ui *ui);
@@ -89,6 +94,8 @@ enum {
 };
 // clang-format on
 void ui_press(Ui *ui, gunichar key);
+/* For a button that stands for a key. It ends any typing, which would take the key as text. */
+void ui_click(Ui *ui, gunichar key);
 void panel_help(Ui *ui, Box window);
 
 /* files.c */
@@ -111,6 +118,6 @@ void panel_bus_tools(Ui *ui, Box row);
 const ColdcellRegion *region_at(const Ui *ui, ColdcellRegionKind kind, uint32_t offset);
 uint32_t address_of(const Ui *ui, uint32_t offset);
 
-enum { GAP = 8, ROW_HEIGHT = 26, BUS_LINE = 16 };
+enum { GAP = 8, ROW_HEIGHT = 26, ROW_STEP = ROW_HEIGHT + GAP / 2, WHEEL_LINES = 3, BUS_LINE = 16 };
 
 #endif

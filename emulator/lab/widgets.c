@@ -1,7 +1,5 @@
 #include "emulator/lab/ui.h"
 
-enum { WHEEL_LINES = 3 };
-
 bool mouse_is_over(const Ui *ui, Box box)
 {
     return !ui->shows_help &&
@@ -44,6 +42,12 @@ bool widget_tab(Ui *ui, Box *row, const char *label, bool is_on)
     return widget_button(ui, box, label, is_on);
 }
 
+void widget_lamp(const Ui *ui, Box box, bool is_lit)
+{
+    canvas_fill(&ui->canvas, box_inset(box, -1, -1), COLOUR_FAINT);
+    canvas_fill(&ui->canvas, box, is_lit ? COLOUR_YELLOW : COLOUR_WELL);
+}
+
 Box widget_panel(Ui *ui, Box box, const char *title)
 {
     Box inside = box_inset(box, GAP, GAP);
@@ -64,4 +68,19 @@ size_t widget_scroll(Ui *ui, Box box, size_t count, int32_t *back)
     *back += WHEEL_LINES * mouse_wheeled(ui, box);
     *back = CLAMP(*back, 0, hidden);
     return (size_t)(hidden - *back);
+}
+
+char *duration_text(uint64_t ns)
+{
+    static const struct {
+        double ns;
+        const char *name;
+    } units[] = {{3.15576e16, "y"}, {8.64e13, "d"}, {3.6e12, "h"}, {6e10, "min"},
+                 {1e9, "s"},        {1e6, "ms"},    {1e3, "µs"}};
+    size_t unit = 0;
+
+    while (unit + 1 < G_N_ELEMENTS(units) && (double)ns < 0.9995 * units[unit].ns) {
+        unit++;
+    }
+    return g_strdup_printf("%.3g %s", (double)ns / units[unit].ns, units[unit].name);
 }

@@ -22,6 +22,12 @@ static bool is_own_chip(const Fitting *fitting, uint32_t device)
     return fitting->findings->devices[device].same_chip_as == device;
 }
 
+static double pair_distance(const Findings *findings, uint32_t device, uint32_t earlier)
+{
+    return findings->inter.pair_bits[(size_t)device * findings->device_count + earlier] /
+           (8.0 * findings->size);
+}
+
 /* Four places are all that dumps can give, and they keep the last bits of libm out of the file. */
 static float rounded(double value, double least, double most)
 {
@@ -82,10 +88,7 @@ static double relative_noise_or_modelled(const Fitting *fitting, uint32_t device
  * the correlation between two temperatures is the cosine of the angle. */
 static double per_kelvin_from(const Fitting *fitting, uint32_t device, uint32_t earlier)
 {
-    const Findings *findings = fitting->findings;
-    const double distance =
-        findings->inter.pair_bits[(size_t)device * findings->device_count + earlier] /
-        (8.0 * findings->size);
+    const double distance = pair_distance(fitting->findings, device, earlier);
     const double cosine =
         class_correlation(&fitting->classes, &fitting->biases[earlier], distance) *
         sqrt((1 + relative_noise_or_modelled(fitting, device)) *
@@ -289,11 +292,7 @@ static void check_by_simulation(const Fitting *fitting)
             add_figures(real, &findings->devices[i].figures);
         }
         for (uint32_t j = 0; j < i && is_own_chip(fitting, i); j++) {
-            moments_add(&apart,
-                        is_own_chip(fitting, j)
-                            ? findings->inter.pair_bits[(size_t)i * findings->device_count + j] /
-                                  (8.0 * findings->size)
-                            : NAN);
+            moments_add(&apart, is_own_chip(fitting, j) ? pair_distance(findings, i, j) : NAN);
         }
     }
     add_check(fit, (FitCheck){"Hamming weight", "hamming_weight", moments_mean(&real[0]),

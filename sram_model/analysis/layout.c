@@ -9,7 +9,7 @@
 #define LEAST_DEVIATIONS 6.0 /* chance reaches this for one mask in 500 million */
 #define LEAST_EFFECT 0.003   /* a fleet shows smaller ones, which matter to no one */
 
-enum { WORD_BITS = 8 * WORD_BYTES, MOST_TRIED = 32, MOST_TERMS = SRAM_MAX_LAYOUT_TERMS + 1 };
+enum { MOST_TRIED = 32, MOST_TERMS = SRAM_MAX_LAYOUT_TERMS + 1 };
 
 static void transform(float *values, size_t count)
 {
@@ -188,15 +188,6 @@ void layout_search(const Findings *findings, Tally *tally, const uint8_t *is_ove
     g_free(residuals.values);
 }
 
-static void blank_overwritten(const Findings *findings, uint8_t *bytes)
-{
-    for (guint i = 0; i < findings->overwritten->len; i++) {
-        const Span span = g_array_index(findings->overwritten, Overwritten, i).span;
-
-        memset(bytes + span.from, 0, span.size);
-    }
-}
-
 /* Ones where the parity is odd. */
 static uint8_t *pattern_of(const Findings *findings, uint32_t mask)
 {
@@ -209,7 +200,7 @@ static uint8_t *pattern_of(const Findings *findings, uint32_t mask)
     for (uint32_t i = 0; i < findings->size; i++) {
         bytes[i] = layout_sign((findings->offset + i) * 8, mask) > 0 ? even : (uint8_t)~even;
     }
-    blank_overwritten(findings, bytes);
+    overwritten_blank(findings, bytes);
     return bytes;
 }
 
@@ -259,7 +250,7 @@ void layout_measure(Findings *findings, GArray *candidates)
     for (uint32_t i = 0; i < findings->pattern_count; i++) {
         findings->patterns[i].mask = g_array_index(candidates, LayoutCandidate, i).mask;
     }
-    blank_overwritten(findings, memset(readout, 0xff, findings->size));
+    overwritten_blank(findings, memset(readout, 0xff, findings->size));
     cells = bits_differing(readout, NULL, findings->size);
     fit = regression_new(findings, cells);
     for (DeviceFindings *device = findings->devices;
@@ -269,7 +260,7 @@ void layout_measure(Findings *findings, GArray *candidates)
         gsl_vector_view sums_view = gsl_vector_view_array(sums, fit.terms);
         gsl_vector_view solved_view = gsl_vector_view_array(solved, fit.terms);
 
-        blank_overwritten(findings, memcpy(readout, device->first_readout, findings->size));
+        overwritten_blank(findings, memcpy(readout, device->first_readout, findings->size));
         for (size_t i = 0; i < fit.terms; i++) {
             sums[i] = bits_differing(readout, fit.patterns[i], findings->size) - fit.odd_cells[i];
         }

@@ -7,7 +7,7 @@
 #define FALSE_ALARMS 1e-4 /* for each device */
 #define QUIETEST_PART 0.8 /* of a chip's typical noise: no part of it is taken to have less */
 
-enum { WORD_BITS = 8 * WORD_BYTES, PIECE_WORDS = 64 };
+enum { PIECE_WORDS = 64 };
 enum { TRIVIAL = 1, CONSTANT = 2 };
 
 static uint32_t word_at(const uint8_t *pattern, size_t index)
@@ -136,4 +136,13 @@ bool overwritten_find(Tally *tally, const uint8_t *pattern, const uint8_t *is_tr
     evidence[CONSTANT] = evidence[CONSTANT] > 0 ? evidence[CONSTANT] : evidence[0];
     memset(is_overwritten, 0, words);
     return mark_runs(flags, evidence, words, is_overwritten);
+}
+
+void overwritten_blank(const Findings *findings, uint8_t *bytes)
+{
+    for (guint i = 0; i < findings->overwritten->len; i++) {
+        const Span span = g_array_index(findings->overwritten, Overwritten, i).span;
+
+        memset(bytes + span.from, 0, span.size);
+    }
 }

@@ -6,9 +6,10 @@
 
 #include <stdbool.h>
 
+#include "sram_model/analysis/findings.h"
 #include "sram_model/analysis/tally.h"
 
-enum { WORD_BYTES = 4 };
+enum { WORD_BYTES = 4, WORD_BITS = 8 * WORD_BYTES };
 
 /* Sets the flag of each whole word that is all zeros, all ones, or equal to the one before. */
 void overwritten_flag_trivial(const uint8_t *pattern, uint32_t size, uint8_t *is_trivial);
@@ -17,5 +18,8 @@ void overwritten_flag_trivial(const uint8_t *pattern, uint32_t size, uint8_t *is
  * one of them, and `is_trivial` is from them all. `tally` or `is_trivial` may be NULL. */
 bool overwritten_find(Tally *tally, const uint8_t *pattern, const uint8_t *is_trivial,
                       uint32_t size, uint8_t *is_overwritten);
+
+/* Sets the bytes of a pattern that were found to be overwritten to 0. */
+void overwritten_blank(const Findings *findings, uint8_t *bytes);
 
 #endif

@@ -3,10 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "sram_model/analysis/overwritten.h"
+
 #define MOST_KELVIN_APART 10.0F
-#define OTHER_CHIP_DISTANCE                                                                        \
-    0.4               /* other chips are nearer to 0.5, and no known ramp gets this far            \
-                       */
+/* Other chips are nearer to 0.5, and no known ramp gets this far. */
+#define OTHER_CHIP_DISTANCE 0.4
 #define MOST_LOST 1.2 /* 1, and room for chips that differ in weight */
 
 typedef struct {
@@ -32,13 +33,9 @@ Series *series_new(const Findings *findings, const float *celsius, SeriesBench b
         .previous = g_malloc(findings->size),
     };
     g_array_set_clear_func(series->points, clear_point);
-    for (guint i = 0; i < findings->overwritten->len; i++) {
-        const Span *span = &g_array_index(findings->overwritten, Overwritten, i).span;
-
-        memset(series->clean + span->from, 0, span->size);
-    }
+    overwritten_blank(findings, series->clean);
     for (uint32_t i = 0; i < findings->size; i++) {
-        series->cells += series->clean[i] & 8;
+        series->cells += series->clean[i] ? 8 : 0;
     }
     return series;
 }

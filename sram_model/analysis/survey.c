@@ -315,7 +315,7 @@ Findings *survey_finish(Survey *survey)
 {
     Findings *findings = survey->findings;
 
-    survey_last_tally(survey);
+    survey_last_tally(survey); /* while it can still find the last device */
     findings->device_count = survey->devices->len;
     findings->devices = g_array_steal(survey->devices, NULL);
     summarize_readouts(survey);

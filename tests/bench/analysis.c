@@ -1,10 +1,7 @@
 /* `sram analyze` and `sram reproduce`, as whole programs. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "tests/bench/bench.h"
-
-#define COLDCELL "'" BUILD_FOLDER "/coldcell'"
 
 enum { DEVICES = 708, FEW_READOUTS = 700 };
 
@@ -16,12 +13,10 @@ static char *shell(const char *command)
     char *out = NULL;
     int status = 0;
 
-    if (!g_spawn_sync(folder, (char *[]){"/bin/sh", "-c", (char *)command, NULL}, NULL,
-                      G_SPAWN_DEFAULT, NULL, NULL, &out, NULL, &status, NULL) ||
-        status != 0) {
-        (void)fprintf(stderr, "bench: this failed in %s: %s\n", folder, command);
-        exit(3);
-    }
+    require(g_spawn_sync(folder, (char *[]){"/bin/sh", "-c", (char *)command, NULL}, NULL,
+                         G_SPAWN_DEFAULT, NULL, NULL, &out, NULL, &status, NULL) &&
+                status == 0,
+            command);
     return out;
 }
 

@@ -1,7 +1,5 @@
 /* The CPU time and the memory of a default audit. */
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "tests/bench/bench.h"
@@ -41,14 +39,8 @@ static void measure_audit(const char *target)
             g_usleep(SAMPLE_US);
         }
     }
-    if (!WIFEXITED(status) || WEXITSTATUS(status) > 1) {
-        (void)fprintf(stderr, "bench: the audit of %s failed\n", path);
-        exit(2);
-    }
-    report(time_title,
-           (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-               (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
-           AT_MOST, MOST_SECONDS, "");
+    require(WIFEXITED(status) && WEXITSTATUS(status) <= 1, time_title);
+    report(time_title, cpu_seconds(&usage), AT_MOST, MOST_SECONDS, "");
     report(memory_title, peak, AT_MOST, MOST_MIB, "with its workers");
 }
 

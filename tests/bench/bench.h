@@ -5,8 +5,11 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 
 #include "sram_model/bank.h"
+
+#define COLDCELL "'" BUILD_FOLDER "/coldcell'"
 
 enum { ROUNDS = 7 };
 
@@ -22,6 +25,9 @@ typedef struct {
     uint64_t instructions;
 } Measure;
 
+/* Unless it holds, says that the command has failed, and exits. */
+void require(bool holds, const char *command);
+double cpu_seconds(const struct rusage *used);
 /* The CPU time of those that have been waited for. */
 double seconds_of_children(void);
 /* Each exits if the program fails. */
@@ -31,8 +37,9 @@ Measure measure_coldcell(const char *guest, const char *flags);
 Measure measure_nrf52840dk(const char *guest, const char *flags);
 /* Without its start-up. */
 Measure measure_guest_alone(const char *guest, const char *flags);
-Measure measure_stock_qemu(const char *guest);
-Measure measure_stock_qemu_with(const char *guest, const char *flags);
+Measure measure_stock_qemu(const char *guest, const char *flags);
+/* Without its start-up. */
+double time_stock_guest_alone(const char *guest, const char *flags);
 /* Memory once so many lines have been printed, in the one run. */
 void measure_memory(const char *guest, uint64_t early_lines, uint64_t late_lines, double mib[2]);
 
@@ -40,8 +47,12 @@ SramBank *bench_chip(uint64_t chip);
 /* With its first power-up. */
 double time_new_chip(void);
 
+void bench_analysis(void);
 void bench_audit(void);
 void bench_boards(void);
+void bench_boots(void);
+void bench_computing(void);
+void bench_conditions(void);
 void bench_cryptocell(void);
 void bench_everyday(void);
 void bench_faults(void);
@@ -49,17 +60,17 @@ void bench_growth(void);
 void bench_hifive1b(void);
 void bench_instrumentation(void);
 void bench_lab(void);
-void bench_or1200(void);
+void bench_memory(void);
 void bench_nrf52840dk(void);
+void bench_or1200(void);
 void bench_parts(void);
 void bench_python(void);
 void bench_radio(void);
 void bench_renode(void);
-void bench_scale(void);
 void bench_sampler(void);
-void bench_conditions(void);
+void bench_scale(void);
 void bench_secure_element(void);
-void bench_analysis(void);
 void bench_usb(void);
+void bench_waiting(void);
 
 #endif

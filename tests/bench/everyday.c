@@ -16,9 +16,8 @@ static void bench_work(const char *title, const char *guest, uint32_t ticks, dou
         const Measure run = measure_guest_alone(guest, "");
 
         ours[round] = (double)run.instructions / run.seconds;
-        stock[round] = ticks * STOCK_INSTRUCTIONS_PER_TICK /
-                       (measure_stock_qemu_with(guest, STOCK_FLAGS).seconds -
-                        measure_stock_qemu_with("nothing", STOCK_FLAGS).seconds);
+        stock[round] =
+            ticks * STOCK_INSTRUCTIONS_PER_TICK / time_stock_guest_alone(guest, STOCK_FLAGS);
     }
     detail = g_strdup_printf("%.0f M instructions a second, %.0f M", median(ours) / 1e6,
                              median(stock) / 1e6);

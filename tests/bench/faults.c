@@ -20,7 +20,7 @@ static double time_campaign(const char *fault, const char *shortcuts)
 
     close(g_file_open_tmp("faults-XXXXXX.yaml", &path, NULL));
     g_file_set_contents(path, text, -1, NULL);
-    command = g_strdup_printf("'" BUILD_FOLDER "/coldcell' test '%s' --jobs 1", path);
+    command = g_strdup_printf(COLDCELL " test '%s' --jobs 1", path);
     seconds = measure_command(command).seconds;
     g_unlink(path);
     return seconds;

@@ -61,7 +61,7 @@ static double seconds_for(const char *words, Writer *write, uint32_t count)
 {
     g_autofree char *path = NULL;
     FILE *file = fdopen(g_file_open_tmp(NULL, &path, NULL), "w");
-    g_autofree char *command = g_strdup_printf("'" BUILD_FOLDER "/coldcell' %s '%s'", words, path);
+    g_autofree char *command = g_strdup_printf(COLDCELL " %s '%s'", words, path);
     double seconds[ROUNDS];
 
     write(file, count);

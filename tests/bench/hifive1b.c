@@ -4,8 +4,8 @@
 
 static double ours_on(char letter)
 {
-    g_autofree char *command = g_strdup_printf(
-        "'" BUILD_FOLDER "/coldcell' run --sram zero --stats --step 'send: %c' " GUEST, letter);
+    g_autofree char *command =
+        g_strdup_printf(COLDCELL " run --sram zero --stats --step 'send: %c' " GUEST, letter);
 
     return measure_command(command).seconds;
 }

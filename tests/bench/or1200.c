@@ -4,9 +4,10 @@
 
 static Measure ours_on(const char *guest)
 {
-    g_autofree char *command = g_strdup_printf("'" BUILD_FOLDER "/coldcell' run --machine or1200 "
-                                               "--option memguard=paper --sram zero --stats " GUEST,
-                                               guest);
+    g_autofree char *command =
+        g_strdup_printf(COLDCELL " run --machine or1200 "
+                                 "--option memguard=paper --sram zero --stats " GUEST,
+                        guest);
 
     return measure_command(command);
 }

@@ -4,9 +4,7 @@
 static double time_campaign(const char *size)
 {
     g_autofree char *command = g_strdup_printf(
-        "'" BUILD_FOLDER
-        "/coldcell' test bundled:scenarios/faults/sd-sound.yaml --jobs 1 --set size=%s",
-        size);
+        COLDCELL " test bundled:scenarios/faults/sd-sound.yaml --jobs 1 --set size=%s", size);
     const double start = seconds_now();
 
     g_free(output_of_command(command));

@@ -1,19 +1,18 @@
+/* Running programs, and measuring what they cost. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "tests/bench/bench.h"
 
-#define COLDCELL "'" BUILD_FOLDER "/coldcell' run"
 #define GUEST "'" BUILD_FOLDER "/tests/guests/bench-%s.elf'"
 
-static void require(bool holds, const char *command)
+void require(bool holds, const char *command)
 {
     if (!holds) {
-        (void)fprintf(stderr, "failed: %s\n", command);
+        (void)fprintf(stderr, "bench: this failed: %s\n", command);
         exit(2);
     }
 }
@@ -28,13 +27,18 @@ char *output_of_command(const char *command)
     return printed;
 }
 
+double cpu_seconds(const struct rusage *used)
+{
+    return (double)(used->ru_utime.tv_sec + used->ru_stime.tv_sec) +
+           (double)(used->ru_utime.tv_usec + used->ru_stime.tv_usec) / 1e6;
+}
+
 double seconds_of_children(void)
 {
     struct rusage used;
 
     getrusage(RUSAGE_CHILDREN, &used);
-    return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-           (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+    return cpu_seconds(&used);
 }
 
 Measure measure_command(const char *command)
@@ -54,7 +58,7 @@ Measure measure_command(const char *command)
 
 Measure measure_coldcell(const char *guest, const char *flags)
 {
-    g_autofree char *command = g_strdup_printf(COLDCELL " " GUEST " --stats %s", guest, flags);
+    g_autofree char *command = g_strdup_printf(COLDCELL " run " GUEST " --stats %s", guest, flags);
 
     return measure_command(command);
 }
@@ -71,14 +75,14 @@ Measure measure_guest_alone(const char *guest, const char *flags)
 Measure measure_nrf52840dk(const char *guest, const char *flags)
 {
     g_autofree char *command =
-        g_strdup_printf(COLDCELL " --machine nrf52840dk '" BUILD_FOLDER
+        g_strdup_printf(COLDCELL " run --machine nrf52840dk '" BUILD_FOLDER
                                  "/tests/guests/nrf52840dk/%s.elf' --stats %s",
                         guest, flags);
 
     return measure_command(command);
 }
 
-Measure measure_stock_qemu_with(const char *guest, const char *flags)
+Measure measure_stock_qemu(const char *guest, const char *flags)
 {
     g_autofree char *command = g_strdup_printf(
         "qemu-system-arm -M stm32vldiscovery -nodefaults -display none -semihosting -kernel " GUEST
@@ -88,9 +92,9 @@ Measure measure_stock_qemu_with(const char *guest, const char *flags)
     return measure_command(command);
 }
 
-Measure measure_stock_qemu(const char *guest)
+double time_stock_guest_alone(const char *guest, const char *flags)
 {
-    return measure_stock_qemu_with(guest, "");
+    return measure_stock_qemu(guest, flags).seconds - measure_stock_qemu("nothing", flags).seconds;
 }
 
 static double number_in_proc(const char *path, const char *label)
@@ -118,7 +122,7 @@ static GPid child_of(GPid parent)
 
 void measure_memory(const char *guest, uint64_t early_lines, uint64_t late_lines, double mib[2])
 {
-    g_autofree char *command = g_strdup_printf(COLDCELL " " GUEST, guest);
+    g_autofree char *command = g_strdup_printf(COLDCELL " run " GUEST, guest);
     g_auto(GStrv) words = NULL;
     GPid client = 0;
     GPid worker = 0;

@@ -42,9 +42,7 @@ static Node not_relaying(uint32_t index)
 
 static void write_text(const char *text)
 {
-    if (!g_file_set_contents(SCENARIO, text, -1, NULL)) {
-        exit(2);
-    }
+    require(g_file_set_contents(SCENARIO, text, -1, NULL), "writing " SCENARIO);
 }
 
 static void write_scenario(const char *const machines[2], uint32_t count, Node (*node_at)(uint32_t),
@@ -80,7 +78,7 @@ static double time_scenario(void)
     double took[ROUNDS];
 
     for (uint32_t round = 0; round < ROUNDS; round++) {
-        took[round] = measure_command("'" BUILD_FOLDER "/coldcell' test '" SCENARIO "'").seconds;
+        took[round] = measure_command(COLDCELL " test '" SCENARIO "'").seconds;
     }
     return median(took);
 }
@@ -97,9 +95,7 @@ static double mib_of_descendants(long parent)
         g_autofree char *path = g_strdup_printf("/proc/%ld/smaps_rollup", child);
         g_autofree char *text = NULL;
 
-        if (!g_file_get_contents(path, &text, NULL, NULL)) {
-            exit(2);
-        }
+        require(g_file_get_contents(path, &text, NULL, NULL), path);
         mib +=
             strtod(strstr(text, "Pss:") + strlen("Pss:"), NULL) / 1024 + mib_of_descendants(child);
     }

@@ -1,6 +1,4 @@
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/resource.h>
+/* Campaigns with two jobs, and with a million trials. */
 #include <sys/wait.h>
 
 #include "tests/bench/bench.h"
@@ -16,13 +14,12 @@ static double run_shell(const char *script)
     GPid process = 0;
     int status = 0;
 
-    if (!g_spawn_async(folder, words, NULL,
-                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
-                       NULL, NULL, &process, NULL) ||
-        wait4(process, &status, 0, &usage) != process || status != 0) {
-        (void)fprintf(stderr, "bench: %s failed\n", script);
-        exit(2);
-    }
+    require(
+        g_spawn_async(folder, words, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
+                      NULL, NULL, &process, NULL) &&
+            wait4(process, &status, 0, &usage) == process && status == 0,
+        script);
     return (double)usage.ru_maxrss / 1024;
 }
 

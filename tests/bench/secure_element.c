@@ -1,6 +1,4 @@
 /* A guest that spends its time polling a busy secure element, on each board. */
-#include <stdlib.h>
-
 #include "tests/bench/bench.h"
 
 enum { VIRTUAL_SECONDS = 10 };
@@ -8,19 +6,14 @@ enum { VIRTUAL_SECONDS = 10 };
 /* The guest would print only if a signature failed. */
 static double time_signing(const char *board)
 {
-    g_autofree char *command = g_strdup_printf("'" BUILD_FOLDER "/coldcell' run '" BUILD_FOLDER
-                                               "/tests/atecc/%s-signing.elf' --machine %s "
-                                               "--option atecc=riot --time %ds",
-                                               board, board, VIRTUAL_SECONDS);
-    g_autofree char *printed = NULL;
+    g_autofree char *command =
+        g_strdup_printf(COLDCELL " run '" BUILD_FOLDER "/tests/atecc/%s-signing.elf' --machine %s "
+                                 "--option atecc=riot --time %ds",
+                        board, board, VIRTUAL_SECONDS);
     const double start = seconds_now();
-    int status = 0;
+    g_autofree char *printed = output_of_command(command);
 
-    if (!g_spawn_command_line_sync(command, &printed, NULL, &status, NULL) || status != 0 ||
-        *printed) {
-        g_printerr("failed: %s\n", command);
-        exit(2);
-    }
+    require(!*printed, command);
     return seconds_now() - start;
 }
 

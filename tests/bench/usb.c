@@ -3,11 +3,10 @@
 /* With start-up and enumeration. */
 static void bench_gadget(const char *board, bool streams, uint32_t seconds, double goal)
 {
-    g_autofree char *command =
-        g_strdup_printf("'" BUILD_FOLDER "/coldcell' run '" BUILD_FOLDER
-                        "/tests/guests/usb/%s-gadget.elf' --stats --machine %s "
-                        "--option console=usb --time %us %s",
-                        board, board, seconds, streams ? "--step \"send: '*'\"" : "");
+    g_autofree char *command = g_strdup_printf(
+        COLDCELL " run '" BUILD_FOLDER "/tests/guests/usb/%s-gadget.elf' --stats --machine %s "
+                 "--option console=usb --time %us %s",
+        board, board, seconds, streams ? "--step \"send: '*'\"" : "");
     g_autofree char *title =
         g_strdup_printf("%s USB on %s / real time", streams ? "saturated" : "idle", board);
     g_autofree char *detail = NULL;

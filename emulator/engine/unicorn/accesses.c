@@ -63,7 +63,6 @@ static AccessResult check_half(uint32_t address)
 
 AccessResult accesses_check_fetch(uint32_t pc)
 {
-
     const AccessResult first = check_half(pc);
 
     return first == ACCESS_DONE && (pc + 2) % CORTEX_M_SMALLEST_REGION == 0 &&

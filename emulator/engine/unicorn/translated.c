@@ -3,11 +3,11 @@
  * does. That is harmless, because all its memory is read-only: a hook makes each store, which is
  * also several times faster than Unicorn's own way. */
 #include "emulator/engine/unicorn/translated.h"
-#include "emulator/cpu/arch/cortex_m/polling_loop.h"
 
 #include <string.h>
 #include <unicorn/unicorn.h>
 
+#include "emulator/cpu/arch/cortex_m/polling_loop.h"
 #include "emulator/engine/unicorn/code.h"
 #include "emulator/engine/unicorn/exceptions.h"
 #include "emulator/engine/unicorn/nvic.h"
@@ -503,10 +503,11 @@ static void take_over(uc_err error)
 {
     CortexMThread *thread = &core.cpu.thread;
     const uint32_t reached = registers_read_pc(unicorn.uc);
-    const bool is_undefined = error == UC_ERR_INSN_INVALID && reached & 1;
+    const bool is_undefined = (error == UC_ERR_INSN_INVALID && reached & 1) ||
+                              (unicorn.raised && reached == (core.pc | 1));
 
     core_check_next();
-    if (is_undefined || (unicorn.raised && reached == (core.pc | 1))) {
+    if (is_undefined) {
         withdraw();
     } else {
         finish_instruction(reached & ~UINT32_C(1));
@@ -514,7 +515,7 @@ static void take_over(uc_err error)
     }
     registers_take(unicorn.uc);
     unicorn.is_running = false;
-    if (is_undefined || (unicorn.raised && reached == (core.pc | 1))) {
+    if (is_undefined) {
         exceptions_fault(CAUSE_UNDEFINED);
     } else if (unicorn.raised == UNICORN_EXCEPTION_RETURN && core_exception()) {
         exceptions_return();

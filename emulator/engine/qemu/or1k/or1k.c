@@ -108,6 +108,12 @@ static CodePlace place(void)
     return (CodePlace){qemu_pc(), cpu_get_gpr(or1k.env, OR1K_LINK) - 6};
 }
 
+/* In a delay slot, that of its jump. */
+static uint32_t pc_outside_delay_slot(void)
+{
+    return or1k.env->pc - (or1k.env->dflag ? 4 : 0);
+}
+
 static void enter_exception(Or1kException exception)
 {
     CPUOpenRISCState *env = or1k.env;
@@ -119,7 +125,7 @@ static void enter_exception(Or1kException exception)
                           exception != OR1K_DATA_TLB_MISS && exception != OR1K_CODE_TLB_MISS;
 
     qemu_forget_loop();
-    control->epcr = env->pc + (is_done ? 4 : 0) - (env->dflag ? 4 : 0);
+    control->epcr = pc_outside_delay_slot() + (is_done ? 4 : 0);
     control->esr = cpu_get_sr(env);
     control->pmr &= ~(uint32_t)(PMR_DME | PMR_SME);
     env->sr = (env->sr & ~(uint32_t)(SR_TEE | SR_IEE | SR_DME | SR_IME | SR_OVE | SR_DSX)) | SR_SM |
@@ -190,7 +196,7 @@ void or1k_update_interrupts(void)
     }
 }
 
-/* As an instruction starts, never after the last of a run: see arm.c. */
+/* As an instruction starts, never after the last of a run: see arm/arm.c. */
 static bool take_interrupt(G_GNUC_UNUSED CPUState *cpu, G_GNUC_UNUSED int requests)
 {
     const Or1kException exception = qemu_remaining() ? interrupt_to_take() : OR1K_NO_EXCEPTION;
@@ -307,7 +313,7 @@ static void start(const Board *board, const EngineHost *host)
 static bool is_parked(void)
 {
     const CPUOpenRISCState *env = or1k.env;
-    const uint32_t jump = env->pc - (env->dflag ? 4 : 0);
+    const uint32_t jump = pc_outside_delay_slot();
 
     return or1k_instruction_at(jump) == JUMP_TO_SELF && (!env->dflag || env->jmp_pc == jump) &&
            or1k_fetch_is_quiet(jump, JUMP_TO_SELF) && or1k_fetch_is_quiet(jump + 4, OR1K_NOP) &&
@@ -318,7 +324,7 @@ static bool is_parked(void)
 static EngineResult run_parked(uint64_t budget)
 {
     CPUOpenRISCState *env = or1k.env;
-    const uint32_t jump = env->pc - (env->dflag ? 4 : 0);
+    const uint32_t jump = pc_outside_delay_slot();
 
     env->dflag ^= (uint32_t)(budget % 2);
     env->pc = env->dflag ? jump + 4 : jump;
@@ -381,13 +387,6 @@ static void set_watchpoint(Watchpoint watchpoint, bool on)
     tb_flush(or1k.cpu);
 }
 
-static bool access_own_register(G_GNUC_UNUSED EngineAccess *access, G_GNUC_UNUSED bool is_write,
-                                bool *requests_reset)
-{
-    *requests_reset = false;
-    return false;
-}
-
 /* Each fetch that could find a change checks for one. */
 static void forget_code(G_GNUC_UNUSED uint32_t address, G_GNUC_UNUSED uint32_t size) {}
 
@@ -400,7 +399,6 @@ const Engine linked_engine = {
     .load = load,
     .set_breakpoint = qemu_set_breakpoint,
     .set_watchpoint = set_watchpoint,
-    .access_own_register = access_own_register,
     .set_listener = qemu_set_listener,
     .peek_register = peek_register,
     .port = {reset, input, forget_code, .place = place},

@@ -2,9 +2,9 @@
  * calls out only on a miss. It uses none of QEMU's memory. */
 #include "emulator/engine/qemu/or1k/or1k.h"
 
+#include "emulator/cpu/arch/or1k/operation.h"
+#include "emulator/engine/qemu/emit.h"
 #include "emulator/engine/qemu/listening.h"
-#include "exec/translator.h"
-#include "tcg/tcg-op.h"
 
 #include "exec/helper-gen.h"
 #include "translate.h"
@@ -34,11 +34,6 @@ static TCGv source(const DisasContext *dc, uint32_t word, int32_t first_bit)
     const uint32_t number = extract32(word, first_bit, 5);
 
     return number ? cpu_regs[number] : dc->R0;
-}
-
-static TCGv_ptr pointer_to(const void *host)
-{
-    return tcg_constant_ptr((intptr_t)host);
 }
 
 static void count(uint64_t *counter)
@@ -128,33 +123,33 @@ static void swap_bytes(TCGv to, TCGv from, uint32_t size)
     }
 }
 
-static void access_line(Operand operand, TCGv value, bool stores)
+static void access_line(Operand operand, TCGv value, bool is_store)
 {
     typedef void Move(TCGv_i32 value, TCGv_ptr base, tcg_target_long offset);
     static Move *const loads[] = {[1] = tcg_gen_ld8u_i32, tcg_gen_ld16u_i32, [4] = tcg_gen_ld_i32};
-    static Move *const puts[] = {[1] = tcg_gen_st8_i32, tcg_gen_st16_i32, [4] = tcg_gen_st_i32};
+    static Move *const stores[] = {[1] = tcg_gen_st8_i32, tcg_gen_st16_i32, [4] = tcg_gen_st_i32};
     MemguardCounters *counters = &or1k.path.caches->counters;
     TCGv word = address_of(operand);
     TCGv_ptr place = index_caches(word, or1k.path.caches->data.size - 1, 0);
 
-    if (stores) {
+    if (is_store) {
         swap_bytes(word, value, operand.size);
-        puts[operand.size](word, place, offsetof(Caches, data.lines));
+        stores[operand.size](word, place, offsetof(Caches, data.lines));
     } else {
         loads[operand.size](word, place, offsetof(Caches, data.lines));
         swap_bytes(value, word, operand.size);
     }
-    count(stores ? &counters->write_hits : &counters->read_hits);
+    count(is_store ? &counters->write_hits : &counters->read_hits);
     tcg_temp_free_ptr(place);
     tcg_temp_free(word);
 }
 
-static void call_out(Operand operand, TCGv value, bool stores)
+static void call_out(Operand operand, TCGv value, bool is_store)
 {
     TCGv address = address_of(operand);
     TCGv size = tcg_constant_i32((int32_t)operand.size);
 
-    if (stores) {
+    if (is_store) {
         gen_helper_store(cpu_env, address, size, value);
     } else {
         gen_helper_load(value, cpu_env, address, size);
@@ -162,23 +157,23 @@ static void call_out(Operand operand, TCGv value, bool stores)
     tcg_temp_free(address);
 }
 
-static void access_data(const DisasContext *dc, Operand operand, TCGv value, bool stores)
+static void access_data(const DisasContext *dc, Operand operand, TCGv value, bool is_store)
 {
     TCGLabel *hit = NULL;
     TCGLabel *done = NULL;
 
     if (!has_fast_path(dc)) {
-        call_out(operand, value, stores);
+        call_out(operand, value, is_store);
         return;
     }
     hit = gen_new_label();
     done = gen_new_label();
-    branch_on_hit(operand, stores ? offsetof(Caches, data.dirty_tags) : offsetof(Caches, data.tags),
-                  hit);
-    call_out(operand, value, stores);
+    branch_on_hit(operand,
+                  is_store ? offsetof(Caches, data.dirty_tags) : offsetof(Caches, data.tags), hit);
+    call_out(operand, value, is_store);
     tcg_gen_br(done);
     gen_set_label(hit);
-    access_line(operand, value, stores);
+    access_line(operand, value, is_store);
     gen_set_label(done);
 }
 
@@ -251,7 +246,7 @@ static bool translate_ours(DisasContext *dc, uint32_t word)
         translate_nop(dc, word);
     } else if (opcode == L_BF || opcode == L_BNF) {
         branch.is_known = true;
-        branch.target = dc->base.pc_next + (uint32_t)sextract32(word, 0, 26) * 4;
+        branch.target = or1k_jump_target(dc->base.pc_next, word);
         dc->jmp_pc_imm = UINT32_MAX;
     } else if (opcode == L_JR || opcode == L_JALR) {
         check_jump(dc, word);

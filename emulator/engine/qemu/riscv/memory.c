@@ -127,7 +127,7 @@ bool riscv_may_execute(uint32_t address)
            riscv_pmp_rights(&riscv.state->pmp, riscv.state->is_user, address, 2) & MAY_EXECUTE;
 }
 
-bool riscv_is_at_hand(uint32_t address)
+bool riscv_fetch_is_instant(uint32_t address)
 {
     return riscv_may_execute(address) &&
            (!riscv_is_in_flash(address) ||

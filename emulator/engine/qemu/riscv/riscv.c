@@ -110,7 +110,7 @@ static void do_exception(CPUState *cpu)
     riscv_trap((uint32_t)cpu->exception_index, riscv.fault_address);
 }
 
-/* As an instruction starts, never after the last of a run: see arm.c. */
+/* As an instruction starts, never after the last of a run: see arm/arm.c. */
 static bool take_interrupt(G_GNUC_UNUSED CPUState *cpu, G_GNUC_UNUSED int requests)
 {
     const uint32_t cause = qemu_remaining() ? riscv_interrupt_to_take(riscv.state, riscv.board) : 0;
@@ -340,8 +340,8 @@ static bool is_parked(void)
     }
     next = instruction_fetch(riscv.board, pc);
     decoded = riscv_decode(next.code);
-    return riscv_jumps_to_itself(&decoded) && riscv_is_at_hand(pc) &&
-           riscv_is_at_hand(pc + next.size - 2) &&
+    return riscv_jumps_to_itself(&decoded) && riscv_fetch_is_instant(pc) &&
+           riscv_fetch_is_instant(pc + next.size - 2) &&
            !riscv_interrupt_to_take(riscv.state, riscv.board) &&
            !cpu_breakpoint_test(riscv.cpu, pc, BP_ANY);
 }
@@ -386,12 +386,6 @@ static void stop_at_handlers(bool on)
     stops_at_handlers = on;
 }
 
-static bool access_own_register(G_GNUC_UNUSED EngineAccess *access, G_GNUC_UNUSED bool is_write,
-                                bool *requests_reset)
-{
-    return *requests_reset = false;
-}
-
 const Engine linked_engine = {
     .start = start,
     .run = run,
@@ -402,7 +396,6 @@ const Engine linked_engine = {
     .set_breakpoint = qemu_set_breakpoint,
     .set_watchpoint = set_watchpoint,
     .stop_at_handlers = stop_at_handlers,
-    .access_own_register = access_own_register,
     .set_listener = set_listener,
     .peek_register = peek_register,
     .port = {reset, input, qemu_forget_code, .place = place},

@@ -75,7 +75,7 @@ G_NORETURN void riscv_raise(uint32_t cause, uint32_t address, uintptr_t host_pc)
 bool riscv_access_bus(EngineAccess *access, bool is_write);
 bool riscv_may_execute(uint32_t address);
 /* Whether fetching that halfword takes no time. */
-bool riscv_is_at_hand(uint32_t address);
+bool riscv_fetch_is_instant(uint32_t address);
 /* After the cache has changed from outside. */
 void riscv_forget_lines(void);
 
