@@ -54,3 +54,13 @@ TEST(the_skipped_turns_of_a_wait_are_all_in_the_coverage)
     assert_string_equal(output_of(command, "COLDCELL_REGIONS="), expected);
     assert_string_equal(output_of(command, "COLDCELL_REGIONS=always"), expected);
 }
+
+TEST(a_loop_that_is_too_large_for_a_region_runs_as_blocks)
+{
+    write_file("s.yaml", "coldcell: 1\nmachine: nrf52840dk\nfirmware: '" ENGINES_FOLDER
+                         "/hot-giant.elf'\nsteps:\n- run: 1s\n- read: {at: total, into: found}\n"
+                         "- assert: le(found) == 60000\n");
+    assert_contains(output_of("COLDCELL_REGIONS= coldcell test s.yaml"), "1 of 1 trial passed");
+    assert_contains(output_of("COLDCELL_REGIONS=always coldcell test s.yaml"),
+                    "1 of 1 trial passed");
+}

@@ -11,6 +11,7 @@ foreach name, recipe : {
   'planted-m3-plain': ['planted.c', m3_sources, [m3_flags, '-O0']],
   'planted-m3-small': ['planted.c', m3_sources, [m3_flags, '-Os']],
   'planted-nrf52840dk': ['planted.c', nrf['support'], nrf_flags],
+  'hot-giant': ['hot_giant.c', nrf['support'], nrf_flags],
   'hot-loops': ['hot_loops.c', nrf['support'], nrf_flags],
   'hot-waits': ['hot_waits.c', nrf['support'], nrf_flags],
   'first-use': ['first_use.c', m3['support'], m3_flags],

@@ -6,11 +6,16 @@
 #include "emulator/engine/qemu/regions/region.h"
 #include "emulator/engine/qemu/regions/values.h"
 
+int qemus_tcg_gen_code(TCGContext *context, TranslationBlock *block, target_ulong pc);
+
+enum { CODE_TOO_LARGE = -2 };
+
 bool regions_are_eager;
 
 static GPtrArray *regions;
 static unsigned flushes;
 static bool is_off;
+static uint16_t first_length; /* of the region that awaits its code, or 0 */
 
 static bool translate_region(const Translation *translation)
 {
@@ -22,6 +27,9 @@ static bool translate_region(const Translation *translation)
     }
     if (region) {
         g_ptr_array_add(regions, region);
+        /* If the code is too large, QEMU tries again with half this count, and aborts at 1. */
+        first_length = translation->block->icount;
+        translation->block->icount = TCG_MAX_INSNS;
     } else {
         tcg_func_start(tcg_ctx);
     }
@@ -40,12 +48,25 @@ void regions_translate(const Translation *translation)
         profile->wants_region = false;
         profile->starts_no_region = true; /* which stands if QEMU finds it too large */
         if (translation->most_instructions == TCG_MAX_INSNS && translate_region(translation)) {
-            profile->starts_no_region = false;
             return;
         }
     }
     (is_whole && !profile->starts_no_region ? translate_profiled
                                             : qemu_translate_block)(translation);
+}
+
+int tcg_gen_code(TCGContext *s, TranslationBlock *tb, target_ulong pc_start)
+{
+    int size = 0;
+
+    if (!first_length) {
+        return qemus_tcg_gen_code(s, tb, pc_start);
+    }
+    tb->icount = first_length;
+    first_length = 0;
+    size = qemus_tcg_gen_code(s, tb, pc_start);
+    profile_of(pc_start)->starts_no_region = size == CODE_TOO_LARGE;
+    return size;
 }
 
 void regions_start(Board *our_board)
