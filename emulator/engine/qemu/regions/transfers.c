@@ -297,6 +297,14 @@ static void follow_marks(const Transfer *transfer)
     }
 }
 
+/* Of a function's result, whose upper half may hold anything. */
+static Value *define_low_word(Value *unknown, Value *result)
+{
+    return value_define(unknown,
+                        TCG_TARGET_HAS_extrl_i64_i32 ? INDEX_op_extrl_i64_i32 : INDEX_op_mov_i32,
+                        result, 0);
+}
+
 static void reach_device(const Transfer *transfer)
 {
     static const TCGOpcode narrowings[] = {[MO_UB] = INDEX_op_ext8u_i32,
@@ -322,10 +330,8 @@ static void reach_device(const Transfer *transfer)
     tcg_gen_ld_i32(slot(SLOT_BUDGET), cpu_env, CPU_OFFSET(neg.icount_decr));
     emit_branch((Condition){TCG_COND_LT, answer, value_constant(0, TCG_TYPE_I64)}, miss);
     if (!transfer->is_store) {
-        Value *word = value_define(value_unknown(TCG_TYPE_I32), INDEX_op_mov_i32, answer, 0);
-
-        word->is.code = TCG_TARGET_HAS_extrl_i64_i32 ? INDEX_op_extrl_i64_i32 : word->is.code;
-        value_define(transfer->data, narrowings[operation & MO_SSIZE], word, 0);
+        value_define(transfer->data, narrowings[operation & MO_SSIZE],
+                     define_low_word(value_unknown(TCG_TYPE_I32), answer), 0);
     }
 }
 
@@ -334,11 +340,18 @@ static void emit_actions(const Effect *effect)
     for (const Action *action = effect->actions; action < effect->actions + effect->action_count;
          action++) {
         TCGOp operation = action->operation;
+        Value *result = action->outputs ? action->values[0] : NULL;
         TCGOp *emitted = NULL;
 
-        for (uint32_t i = action->outputs + action->inputs; i-- > 0;) {
-            operation.args[i] =
-                temp_arg((i < action->outputs ? value_receive : value_compute)(action->values[i]));
+        for (uint32_t i = action->outputs; i < action->outputs + action->inputs; i++) {
+            operation.args[i] = temp_arg(value_compute(action->values[i]));
+        }
+        if (result && operation.opc == INDEX_op_call && result->is.type == TCG_TYPE_I32) {
+            result = value_unknown(TCG_TYPE_I64);
+            define_low_word(action->values[0], result);
+        }
+        if (result) {
+            operation.args[0] = temp_arg(value_receive(result));
         }
         emitted = tcg_emit_op(operation.opc);
         operation.link = emitted->link;
