@@ -40,12 +40,13 @@ static void write_unread_console(FILE *file, uint32_t count)
 static void write_scattered_image(FILE *file, uint32_t count)
 {
     for (uint32_t i = count; i-- > 0;) {
-        const uint32_t address = 0x08000000 + 8 + 2 * i;
+        const uint32_t address = 0x08000000 + 10 + 2 * i;
         const uint32_t sum = 6 + (address >> 24) + (address >> 16) + (address >> 8) + address;
 
         (void)fprintf(file, "S306%08X00%02X\n", address, ~sum & 0xff);
     }
-    (void)fputs("S30D080000000010002009000008A9\nS70508000009E9\n", file);
+    /* The vectors, and a jump to itself. */
+    (void)fputs("S30F080000000010002009000008FEE7C2\nS70508000009E9\n", file);
 }
 
 static void write_dump(FILE *file, uint32_t count)

@@ -37,7 +37,7 @@ static void write_scenario(uint32_t trials, const char *span)
     g_autofree char *text = g_strdup_printf(
         "coldcell: 1\nmachine: m3\nfirmware: '" BUILD_FOLDER "/tests/guests/bench-hash.elf'\n"
         "setup: [run: 1ms]\ntrials: %u\nsteps: [run: %s, read_time: now, record: {now: now}]\n"
-        "require: mean(now) > 0\n",
+        "require: min(now) > 0\n",
         trials, span);
 
     g_file_set_contents(path, text, -1, NULL);
