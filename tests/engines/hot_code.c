@@ -1,5 +1,6 @@
 /* Code that has run long enough to become a region still sees each change around it. */
 #include "tests/engines/marked_lines.h"
+#include "tests/support/library.h"
 
 static void assert_passes_everywhere(const char *steps)
 {
@@ -63,4 +64,35 @@ TEST(a_loop_that_is_too_large_for_a_region_runs_as_blocks)
     assert_contains(output_of("COLDCELL_REGIONS= coldcell test s.yaml"), "1 of 1 trial passed");
     assert_contains(output_of("COLDCELL_REGIONS=always coldcell test s.yaml"),
                     "1 of 1 trial passed");
+}
+
+TEST(a_new_watchpoint_halts_a_loop_that_is_already_hot)
+{
+    ColdcellOptions *options =
+        scratch(coldcell_options_new(), (GDestroyNotify)coldcell_options_free);
+    Coldcell *board = NULL;
+    const ColdcellHalt *halt = NULL;
+    ColdcellStop stop = COLDCELL_STOP_IDLE;
+    uint32_t turns = 0;
+    uint32_t size = 0;
+    uint32_t counts[2] = {0};
+
+    coldcell_options_add_firmware(options, ENGINES_FOLDER "/hot-loops.elf");
+    coldcell_options_set(options, "machine", "nrf52840dk");
+    assert_ok(coldcell_open(options, &board));
+    assert_ok(coldcell_step(board, "run: 1s")); /* a breakpoint would keep the loop in blocks */
+    assert_ok(coldcell_symbol(board, "turns", &turns, &size));
+    assert_ok(coldcell_attach(board));
+    assert_ok(coldcell_read(board, COLDCELL_VIA_DEBUG, turns, &counts[0], size));
+    assert_ok(coldcell_add_breakpoint(board, COLDCELL_BREAK_WRITE, turns, size));
+    /* The first may come before the region is entered again. */
+    for (uint32_t i = 0; i < 2; i++) {
+        assert_ok(coldcell_resume(board, 0));
+        assert_ok(coldcell_run(board, 10000000, 0, NULL, &stop));
+        assert_ok(coldcell_halt_status(board, &halt));
+        assert_int_equal(halt->cause, COLDCELL_HALT_WATCHPOINT);
+    }
+    assert_ok(coldcell_read(board, COLDCELL_VIA_DEBUG, turns, &counts[1], size));
+    assert_in_range(counts[1] - counts[0], 1, 2);
+    assert_ok(coldcell_close(board));
 }

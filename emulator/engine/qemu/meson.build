@@ -14,7 +14,8 @@ qemu_needs = [dependency('pixman-1', include_type: 'system'), dependency('thread
 
 # The overlay's own versions of these, where it has them, take the place of QEMU's. Those that it
 # wraps it calls by a second name.
-wrapped = ['address_space_ldl', 'address_space_stl_le', 'tcg_gen_code', 'translator_loop']
+wrapped = ['address_space_ldl', 'address_space_stl_le', 'tcg_gen_code', 'tlb_flush_page',
+           'translator_loop']
 replaced = ['cpu_reset_interrupt', 'helper_le_ldul_mmu', 'helper_le_stl_mmu', 'helper_lookup_tb_ptr',
             'tlb_flush', 'tlb_reset_dirty']
 second_names = []

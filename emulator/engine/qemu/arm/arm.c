@@ -598,12 +598,6 @@ static uint32_t peek_register(uint32_t number)
     return arm.cpu->env.regs[number % G_N_ELEMENTS(arm.cpu->env.regs)];
 }
 
-static void set_watchpoint(Watchpoint watchpoint, bool on)
-{
-    qemu_set_watchpoint(watchpoint, on);
-    regions_forget_pages();
-}
-
 static void forget_code(uint32_t address, uint32_t size)
 {
     qemu_forget_code(address, size);
@@ -618,7 +612,7 @@ const Engine linked_engine = {
     .save = save,
     .load = load,
     .set_breakpoint = qemu_set_breakpoint,
-    .set_watchpoint = set_watchpoint,
+    .set_watchpoint = qemu_set_watchpoint,
     .stop_at_handlers = stop_at_handlers,
     .access_own_register = access_own_register,
     .set_listener = qemu_set_listener,

@@ -3,7 +3,6 @@
 #include "emulator/engine/qemu/arm/arm.h"
 
 #include "emulator/cpu/arch/cortex_m/thumb.h"
-#include "emulator/engine/qemu/regions/regions.h"
 #include "exec/cpu_ldst.h"
 
 enum { RBAR = 0xd9c, RASR_ALIAS_3 = 0xdb8, RBAR_SELECTS = 1 << 4, MAX_PAGES_ONE_BY_ONE = 8 };
@@ -32,7 +31,6 @@ static void forget_region(ARMCPU *cpu, MpuRegion region)
     }
     for (uint64_t page = start; page < start + size; page += (uint64_t)TARGET_PAGE_SIZE) {
         tlb_flush_page(CPU(cpu), (uint32_t)page);
-        regions_forget_page((uint32_t)page);
     }
 }
 

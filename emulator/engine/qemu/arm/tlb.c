@@ -14,8 +14,10 @@
 #include "exec/cputlb.h"
 #include "qemu/bitmap.h"
 
-enum { PAGES = 256, REGIONS = 4, REGION_SHIFT = 29 - ARM_PAGE_BITS };
-enum { SLOTS = REGIONS * ARM_MODES * PAGES, MOST_WRITTEN = 8 };
+enum { PAGES = 256, AREAS = 4, AREA_SHIFT = 29 - ARM_PAGE_BITS };
+enum { SLOTS = AREAS * ARM_MODES * PAGES, MOST_WRITTEN = 8 };
+
+void qemus_tlb_flush_page(CPUState *cpu, target_ulong address);
 
 static Board *own_board;
 static CPUTLBEntry *entries;
@@ -30,7 +32,7 @@ static struct {
 
 static size_t index_of(size_t slot)
 {
-    return slot / ((size_t)ARM_MODES * PAGES) << REGION_SHIFT | slot % ((size_t)ARM_MODES * PAGES);
+    return slot / ((size_t)ARM_MODES * PAGES) << AREA_SHIFT | slot % ((size_t)ARM_MODES * PAGES);
 }
 
 static void *reserve(size_t entry_size)
@@ -59,7 +61,7 @@ void qemu_spread_tlb(CPUState *cpu, Board *board)
         g_free(tlb->d[mode].fulltlb);
         tlb->f[mode].table = entries + mode * PAGES;
         tlb->d[mode].fulltlb = details + mode * PAGES;
-        tlb->f[mode].mask = ((REGIONS - 1) << REGION_SHIFT | (PAGES - 1)) * sizeof *entries;
+        tlb->f[mode].mask = ((AREAS - 1) << AREA_SHIFT | (PAGES - 1)) * sizeof *entries;
     }
     bitmap_fill(filled, SLOTS);
     tlb_flush(cpu);
@@ -92,6 +94,12 @@ void tlb_flush(CPUState *cpu)
     bitmap_zero(filled, SLOTS);
     tcg_flush_jmp_cache(cpu);
     regions_forget_pages();
+}
+
+void tlb_flush_page(CPUState *cpu, target_ulong addr)
+{
+    qemus_tlb_flush_page(cpu, addr);
+    regions_forget_page(addr);
 }
 
 static const uint8_t *written_page(const CPUTLBEntry *entry)
@@ -157,9 +165,8 @@ void qemu_note_tlb_entry(CPUState *cpu, uint32_t address, int mmu_index, bool is
     CPUTLBEntry *entry = tlb_entry(cpu->env_ptr, (uintptr_t)mmu_index, address);
     const size_t index = (size_t)(entry - entries);
 
-    set_bit(
-        (long)((index >> REGION_SHIFT) * ARM_MODES * PAGES + index % ((size_t)ARM_MODES * PAGES)),
-        filled);
+    set_bit((long)((index >> AREA_SHIFT) * ARM_MODES * PAGES + index % ((size_t)ARM_MODES * PAGES)),
+            filled);
     qemu_note_access(address, false);
     if (written.count <= MOST_WRITTEN && !(entry->addr_write & TLB_MMIO)) {
         note_writable(entry, is_store);

@@ -286,7 +286,7 @@ static void take_step(Walk *walk)
 
     if (code && effect_read(&effect, at->pc, code, at->it_state, &at->flags)) {
         transfers_fold_literal(&effect, &draft.head, at->pc);
-        route = transfers_route(&effect, at->pc);
+        route = transfers_route(&effect, at->pc, draft.head.mode);
         condition = at->outcome == UNTESTED ? it_condition(at->it_state, &at->flags) : condition;
     }
     if (route != BY_NOTHING && is_translated_for(BLOCK_REPORTS_CALLS)) {

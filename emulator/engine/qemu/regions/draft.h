@@ -27,7 +27,7 @@ Region *exits_finish(const Region *head, const uint32_t uses[SLOTS], TCGOp *entr
 typedef enum { BY_WINDOWS, BY_TLB, BY_DEVICE, BY_NOTHING } Route;
 
 void transfers_start_block(void);
-Route transfers_route(const Effect *effect, uint32_t pc);
+Route transfers_route(const Effect *effect, uint32_t pc, uint32_t mode);
 /* Puts what the instruction loads from beside its code into its effect. */
 void transfers_fold_literal(Effect *effect, Region *region, uint32_t pc);
 /* With its actions. `before` is an exit before the instruction. If one is taken, nothing has been

@@ -20,9 +20,15 @@ void pages_start(const Board *our_board)
     pages = g_new0(typeof(*pages), flash->size / ARM_PAGE_SIZE + 1);
 }
 
+/* At least its size, for any other address. */
+static uint32_t offset_in_flash(uint32_t address)
+{
+    return machine_unalias(board->machine, address) - flash->base;
+}
+
 bool pages_admit(uint32_t pc)
 {
-    const uint32_t offset = machine_unalias(board->machine, pc) - flash->base;
+    const uint32_t offset = offset_in_flash(pc);
 
     if (offset < flash->size) {
         pages[offset / ARM_PAGE_SIZE].has_profile = true;
@@ -33,7 +39,7 @@ bool pages_admit(uint32_t pc)
 /* NULL unless it is of flash that may simply be run and read. */
 static const uint32_t *page_version(uint32_t address, uint32_t mode)
 {
-    const uint32_t offset = machine_unalias(board->machine, address) - flash->base;
+    const uint32_t offset = offset_in_flash(address);
 
     return offset < flash->size && !qemu_page_flags(address, MMU_INST_FETCH, mode) &&
                    !qemu_page_flags(address, MMU_DATA_LOAD, mode)
@@ -96,7 +102,7 @@ void regions_forget_code(uint32_t address, uint32_t size)
 void regions_forget_page(uint32_t address)
 {
     windows_close_page(address);
-    region_epoch += machine_unalias(board->machine, address) - flash->base < flash->size;
+    region_epoch += offset_in_flash(address) < flash->size;
 }
 
 void regions_forget_pages(void)

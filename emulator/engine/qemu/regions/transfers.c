@@ -55,10 +55,9 @@ static uint32_t expected_address(const Transfer *transfer, uint32_t pc)
                                    : window_of(WINDOW_SRAM_LOADS, 0)->base;
 }
 
-Route transfers_route(const Effect *effect, uint32_t pc)
+Route transfers_route(const Effect *effect, uint32_t pc, uint32_t mode)
 {
     const Transfer *first = effect->transfers;
-    const uint32_t mode = (uint32_t)cpu_mmu_index(current_cpu->env_ptr, false);
     uint32_t address = 0;
 
     if (!effect->transfer_count) {
@@ -103,16 +102,18 @@ void transfers_fold_literal(Effect *effect, Region *region, uint32_t pc)
     }
 }
 
+static Value *add_offset(Value *pointer, Value *offset)
+{
+    return value_apply(INDEX_op_add_i64, pointer, value_apply(INDEX_op_extu_i32_i64, offset, NULL));
+}
+
 /* Where the host keeps its registers' upper halves clear, a low address is only a displacement. */
 static HostAddress host_address(const void *start, Value *offset)
 {
     if (TCG_TARGET_HAS_extrl_i64_i32 && (uintptr_t)start < INT32_MAX - UINT16_MAX) {
         return (HostAddress){offset, (intptr_t)start};
     }
-    return (HostAddress){value_apply(INDEX_op_add_i64,
-                                     value_apply(INDEX_op_extu_i32_i64, offset, NULL),
-                                     value_constant((uintptr_t)start, TCG_TYPE_I64)),
-                         0};
+    return (HostAddress){add_offset(value_constant((uintptr_t)start, TCG_TYPE_I64), offset), 0};
 }
 
 static Value *load(TCGOpcode code, HostAddress address, size_t offset)
@@ -245,10 +246,9 @@ static HostAddress through_tlb(const Transfer *transfer)
     const HostAddress entry =
         check_tlb(transfer, 0, add_exit(EXIT_TLB, transfer, window_of_access(transfer)));
 
-    return (HostAddress){value_apply(INDEX_op_add_i64,
-                                     load(INDEX_op_ld_i64, entry, offsetof(CPUTLBEntry, addend)),
-                                     value_apply(INDEX_op_extu_i32_i64, transfer->address, NULL)),
-                         0};
+    return (HostAddress){
+        add_offset(load(INDEX_op_ld_i64, entry, offsetof(CPUTLBEntry, addend)), transfer->address),
+        0};
 }
 
 static void emit_transfer(const Transfer *transfer, HostAddress address)
@@ -287,9 +287,7 @@ static void follow_marks(const Transfer *transfer)
                            offsetof(Listening, marks));
     }
     marks.data = transfer->is_store ? value_constant(0, type) : value_unknown(type);
-    emit_transfer(&marks, (HostAddress){value_apply(INDEX_op_add_i64, block.marks,
-                                                    value_apply(INDEX_op_extu_i32_i64,
-                                                                check->offset_in_window, NULL)),
+    emit_transfer(&marks, (HostAddress){add_offset(block.marks, check->offset_in_window),
                                         (int32_t)(offset - check->anchor)});
     if (!transfer->is_store) {
         emit_branch((Condition){TCG_COND_NE, marks.data, value_constant(0, type)},
@@ -365,7 +363,9 @@ void transfers_emit(const Effect *effect, Route route, Exit before, const Flags 
     const Transfer *transfers = effect->transfers;
     HostAddress addresses[G_N_ELEMENTS(effect->transfers)];
     const bool stores = effect->transfer_count && transfers->is_store;
-    WindowKind window = WINDOWS;
+    const WindowKind window = effect->transfer_count
+                                  ? window_for(expected_address(transfers, before.pc), stores)
+                                  : WINDOWS;
 
     now = (typeof(now)){before, flags, mode};
     if (route == BY_DEVICE) {
@@ -373,7 +373,6 @@ void transfers_emit(const Effect *effect, Route route, Exit before, const Flags 
         return;
     }
     for (uint32_t i = 0; i < effect->transfer_count; i++) {
-        window = window_for(expected_address(transfers, before.pc), transfers->is_store);
         check_alignment(&transfers[i]);
         addresses[i] =
             route == BY_TLB ? through_tlb(&transfers[i]) : through_window(&transfers[i], window);
